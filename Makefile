@@ -1,0 +1,57 @@
+# Needs Python 3.11 or later. Without uv on the PATH, one is installed into .tools/.
+PYTHON ?= python3
+UV ?= $(or $(shell command -v uv),$(CURDIR)/.tools/uv/bin/uv)
+RUN = "$(UV)" run --quiet
+export UV
+
+.PHONY: help setup demo test lint format test-live test-codex dist-test soak fuzz train bench bench-gateway
+
+help: ## List these targets
+	@sed -n 's/^\([a-z-]*\):.*## /\1|/p' Makefile | awk -F'|' '{printf "%-14s %s\n", $$1, $$2}'
+
+setup: ## Install every package and the development tools into .venv
+	@command -v "$(UV)" >/dev/null || { $(PYTHON) -m venv .tools/uv && .tools/uv/bin/pip install --quiet uv; }
+	@test ! -e .git || git config filter.lock.clean 'sed -E -f .ci/lock-filter.sed'
+	@"$(UV)" sync --quiet --inexact
+
+demo: setup ## Search and read a sample site on loopback
+	@$(RUN) python docs/examples/demo.py
+
+test: setup ## Run the tests; no key and no network needed
+	$(RUN) pytest -q
+
+lint: setup ## Check style, types and imports
+	$(RUN) ruff check
+	$(RUN) ruff format --check
+	$(RUN) mypy
+	$(RUN) lint-imports
+
+format: setup ## Apply the style
+	$(RUN) ruff check --fix-only
+	$(RUN) ruff format
+
+test-live: setup ## Run one real search per provider that has a key
+	$(RUN) pytest -m live -v -rs tests/live
+
+test-codex: setup ## Run the Codex CLI against the gateway; needs npm
+	npm install --silent --no-fund --no-audit --prefix .tools/codex @openai/codex@0.177.3
+	CODEX="$(CURDIR)/.tools/codex/node_modules/.bin/codex" $(RUN) pytest -q -m codex tests/gateway
+
+dist-test: setup ## Build the wheels, then install and use them outside the checkout
+	$(RUN) pytest -q -m dist tests/dist
+
+soak: setup ## Run thousands of faulty fetches and gateway requests on loopback
+	$(RUN) python -m tests.benchmarks.soak_fetch
+	$(RUN) python -m tests.benchmarks.soak_gateway
+
+fuzz: setup ## Run the property tests with many fresh examples
+	$(RUN) pytest -q -m hypothesis --hypothesis-profile=fuzz --timeout=0
+
+train: setup ## Rebuild the extractor's weights: make train DATA=path/to/wcxb/dev
+	$(RUN) --group train python -m tests.benchmarks.extraction.train "$(DATA)"
+
+bench: setup ## Measure extraction beside its peers: make bench DATA=path/to/wcxb/dev
+	$(RUN) --group bench python -m tests.benchmarks.extraction.bench "$(DATA)"
+
+bench-gateway: setup ## Measure the gateway beside LiteLLM's proxy
+	$(RUN) python -m tests.benchmarks.gateway

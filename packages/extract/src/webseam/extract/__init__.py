@@ -1,0 +1,1 @@
+"""The main content of HTML pages, PDFs and feeds as Markdown."""

@@ -1,0 +1,1 @@
+"""Fetch pages from this machine without exposing its network."""

@@ -1,0 +1,1 @@
+"""Hosted-style web search for any model, over Chat Completions, Responses and Messages."""

@@ -1,0 +1,1 @@
+"""Search through Brave with webseam."""

@@ -1,0 +1,1 @@
+"""Search through DeepSeek with webseam."""

@@ -1,0 +1,1 @@
+"""Search through Exa with webseam."""

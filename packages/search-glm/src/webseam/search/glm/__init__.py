@@ -1,0 +1,1 @@
+"""Search through GLM (Z.ai and Zhipu) with webseam."""

@@ -1,0 +1,1 @@
+"""Search through Perplexity with webseam."""

@@ -1,0 +1,1 @@
+"""Search through Qwen (Alibaba Model Studio) with webseam."""

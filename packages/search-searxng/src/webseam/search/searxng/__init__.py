@@ -1,0 +1,1 @@
+"""Search through a SearXNG instance with webseam."""

@@ -1,0 +1,1 @@
+"""Search through Tavily with webseam."""

@@ -1,0 +1,1 @@
+"""One interface to web search and fetch providers."""

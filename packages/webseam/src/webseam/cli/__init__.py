@@ -1,0 +1,1 @@
+"""Web search and web reading for any language model."""
