@@ -1,0 +1,93 @@
+"""What a page says about itself outside its visible text."""
+
+import json
+import re
+from collections.abc import Iterator
+from typing import Any
+
+import attrs
+from selectolax.lexbor import LexborHTMLParser
+
+from webseam.extract._page import HEADINGS, Page
+from webseam.extract._text import one_line
+from webseam.extract._urls import Resolver
+
+MAX_TITLE_LENGTH = 300
+MAX_RECORDS = 500
+
+Record = dict[str, Any]
+
+_WORD = re.compile(r"\w+")
+
+
+@attrs.frozen(kw_only=True)
+class Metadata:
+    """`records` are the page's JSON-LD objects. Absent strings are empty."""
+
+    title: str
+    social_title: str
+    description: str
+    kind: str
+    base: str | None
+    records: list[Record]
+    has_scripts: bool
+
+
+def read_metadata(tree: LexborHTMLParser, url: str | None) -> Metadata:
+    meta = {
+        attributes.get("property") or attributes.get("name"): attributes.get("content") or ""
+        for attributes in (node.attributes for node in reversed(tree.tags("meta")))
+    }
+    titles = (t.text() for t in tree.tags("title") if t.parent and t.parent.tag in ("head", "body"))
+    bases = (Resolver(url).link(base.attrs.get("href")) for base in tree.tags("base"))
+    scripts = tree.tags("script")
+    sources = [s.text() for s in scripts if s.attrs.get("type") == "application/ld+json"]
+    return Metadata(
+        title=one_line(next(titles, ""))[:MAX_TITLE_LENGTH],
+        social_title=one_line(meta.get("og:title", ""))[:MAX_TITLE_LENGTH],
+        description=one_line(meta.get("description") or meta.get("og:description", "")),
+        kind=meta.get("og:type", ""),
+        base=next(filter(None, bases), url),
+        records=[record for source in sources for record in _records(source)][:MAX_RECORDS],
+        has_scripts=len(scripts) > len(sources),
+    )
+
+
+def _records(source: str) -> Iterator[Record]:
+    """The top-level objects of one JSON-LD script, with graphs and main entities opened."""
+    try:
+        pending = [json.loads(source.strip().removesuffix(";"), strict=False)]
+    except (ValueError, RecursionError):
+        return
+    while pending:
+        value = pending.pop()
+        if isinstance(value, list):
+            pending += reversed(value)
+        elif isinstance(value, dict):
+            yield value
+            pending += (value.get("mainEntity"), value.get("@graph"))
+
+
+def find_headline(page: Page, metadata: Metadata) -> int | None:
+    """The index of the block that is the page's own title: the heading most like the stated one."""
+    titles = [_words(metadata.title), _words(metadata.social_title)]
+    best, best_score = None, 0.45
+    for box in page.boxes:
+        if box.tag not in HEADINGS:
+            continue
+        inside = range(box.start, min(box.end, box.start + 3))
+        index = max(inside, key=lambda i: len(page.blocks[i].text), default=None)
+        if index is None or not 0 < len(page.blocks[index].text) <= MAX_TITLE_LENGTH:
+            continue
+        block = page.blocks[index]
+        words = _words(block.text)
+        likeness = max(2 * len(words & title) / (len(words) + len(title) or 1) for title in titles)
+        is_logo = any(link == "/" for _, _, link in block.runs)
+        score = likeness + (0.5 if box.tag == "h1" else -0.15) - is_logo
+        if score > best_score:
+            best, best_score = index, score
+    return best
+
+
+def _words(text: str) -> set[str]:
+    return set(_WORD.findall(text.lower()))

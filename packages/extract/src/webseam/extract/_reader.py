@@ -1,0 +1,257 @@
+"""Parse HTML, and cut what is visible into blocks in one walk without recursion."""
+
+import re
+
+from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNode, SelectolaxError
+
+from webseam.extract._code import CODE_CLASSES, is_numbered_listing, language_of, read_code
+from webseam.extract._document import ExtractError
+from webseam.extract._hidden import Visibility
+from webseam.extract._math import MATH_CLASSES, MATH_TAGS, read_formula
+from webseam.extract._page import HEADINGS, Attributes, Block, Box, Page, Run, Style
+from webseam.extract._text import one_line
+
+_BOXES = HEADINGS | {
+    "address", "article", "aside", "blockquote", "caption", "center", "dd", "details", "dialog",
+    "div", "dl", "dt", "fieldset", "figcaption", "figure", "footer", "form", "header", "hgroup",
+    "hr", "legend", "li", "main", "menu", "nav", "ol", "p", "search", "section", "summary",
+    "table", "tbody", "td", "tfoot", "th", "thead", "tr", "ul",
+}  # fmt: skip
+_INLINES = {
+    **dict.fromkeys(("a", "span", "label", "small", "time", "font", "abbr", "u"), Style.PLAIN),
+    **dict.fromkeys(("ins", "mark", "q", "cite", "bdi", "bdo", "big", "data"), Style.PLAIN),
+    **dict.fromkeys(("picture", "ruby", "nobr", "wbr", "acronym", "slot"), Style.PLAIN),
+    **dict.fromkeys(("em", "i", "dfn", "var"), Style.EMPHASIS),
+    **dict.fromkeys(("strong", "b"), Style.STRONG),
+    **dict.fromkeys(("del", "s", "strike"), Style.STRUCK),
+    **dict.fromkeys(("code", "kbd", "samp", "tt"), Style.CODE),
+    "sub": Style.SUBSCRIPT,
+    "sup": Style.SUPERSCRIPT,
+}
+_IGNORED = frozenset({
+    "-comment", "audio", "canvas", "datalist", "embed", "iframe", "input", "link", "map", "meta",
+    "noembed", "noframes", "object", "rp", "rt", "select", "source", "svg", "textarea", "title",
+    "video", "col", "colgroup", "style",
+})  # fmt: skip
+_PROSE = HEADINGS | {"p", "dt"}
+_STRUCK_CLASSES = frozenset({
+    "line-through", "strike", "strikethrough", "old-price", "was-price", "price-old", "price-was",
+    "price--compare", "compare-at-price", "compare-price", "original-price", "a-text-strike",
+})  # fmt: skip
+_PERMALINK = re.compile(r"[\s¶#§🔗⚓\u200b\ue000-\uf8ff]*")
+_PREFORMATTED = re.compile(r"white-space\s*:\s*pre\s*(?:;|$)")
+_BREAK: Run = ("\n", Style.BREAK, None)
+_PLAIN, _IMAGE = Style.PLAIN, Style.IMAGE  # Looking up a member is slow in the inner loop.
+
+
+def parse(html: str) -> LexborHTMLParser:
+    try:
+        return LexborHTMLParser(html, options=LexborDocumentOptions.WO_EVENTS)
+    except SelectolaxError as error:
+        raise ExtractError(
+            "The HTML parser gave up on this page, most likely for lack of memory. "
+            "Try another source."
+        ) from error
+
+
+def read(tree: LexborHTMLParser) -> Page:
+    """Read the body. This removes the tree's scripts and styles, so read metadata first."""
+    visibility = Visibility(tree)
+    for node in (*tree.tags("script"), *tree.tags("style")):
+        if not (node.attrs.get("type") or "").startswith("math/tex"):
+            node.decompose(recursive=False)
+    return _Reader(visibility).read(tree.body)
+
+
+class _Reader:
+    def __init__(self, visibility: Visibility) -> None:
+        self._visibility = visibility
+        self._notable = visibility.classes | CODE_CLASSES | MATH_CLASSES | _STRUCK_CLASSES
+        self._box = Box("body", {}, None, 0, 0, 0)
+        self._boxes = [self._box]
+        self._blocks: list[Block] = []
+        self._style = _PLAIN
+        self._link: str | None = None
+        self._runs: list[Run] = []
+        self._images: list[Attributes] = []
+        self._inlines: list[tuple[str, Attributes]] = []
+        self._abutting = False  # Whether an element began where another ended.
+
+    def read(self, body: LexborNode | None) -> Page:
+        # For each open element: where to go on afterwards, and the state to return to.
+        stack: list[tuple[LexborNode | None, Box, Style, str | None]] = []
+        node = body.first_child if body else None
+        just_closed = False
+        while node is not None or stack:
+            if node is None:
+                node, box, self._style, self._link = stack.pop()
+                if box is not self._box:
+                    self._end_box()
+                    self._box = box
+                just_closed = True
+            elif (text := node.text_content) is not None:
+                if self._runs or not text.isspace():
+                    self._add_text(text)
+                node, just_closed = node.next, False
+            else:
+                stack.append((node.next, self._box, self._style, self._link))
+                self._abutting |= just_closed
+                node = self._enter(node)
+        self._end_box()
+        return Page(self._boxes, self._blocks)
+
+    def _enter(self, node: LexborNode) -> LexborNode | None:
+        """Open an element, and return the first child to visit."""
+        tag = node.tag or ""
+        if tag in _IGNORED:
+            return None
+        attributes = node.attributes
+        if attributes and self._is_notable(attributes) and self._take(node, tag, attributes):
+            return None
+        if (style := _INLINES.get(tag)) is not None:
+            if tag == "a":
+                self._link = link = attributes.get("href")
+                if link and "#" in link and _is_permalink(node, attributes):
+                    return None
+            elif style > self._style:
+                if tag == "code" and not self._runs and _is_sample(node):
+                    self._add_code(node, attributes)
+                    return None
+                self._style = style
+            self._inlines.append((tag, attributes))
+        elif tag in _BOXES and (tag != "table" or not is_numbered_listing(node)):
+            self._start_box(tag, attributes)
+        else:
+            return self._enter_special(node, tag, attributes)
+        return node.first_child
+
+    def _enter_special(
+        self, node: LexborNode, tag: str, attributes: Attributes
+    ) -> LexborNode | None:
+        if tag in ("img", "amp-img"):
+            self._add_image(node, attributes)
+        elif tag == "br":
+            self._add_break()
+        elif tag in ("pre", "table", "xmp", "listing"):
+            self._add_code(node, attributes)
+        elif tag == "template":
+            if "shadowrootmode" in attributes or "shadowroot" in attributes:
+                return node.template_fragments()[0].first_child
+        elif tag in MATH_TAGS and (formula := read_formula(node)) is not None:
+            self._runs += formula
+        elif tag != "noscript" or not self._visibility.hides_fallback(node):
+            # Buttons and custom elements stand alone, unless they are part of a sentence.
+            if not self._runs and self._box.tag not in _PROSE:
+                self._start_box(tag, attributes)
+            elif tag == "button" and "copy" in str(attributes).lower():
+                return None
+            return node.first_child
+        return None
+
+    def _is_notable(self, attributes: Attributes) -> bool:
+        classes = attributes.get("class")
+        return (
+            (classes is not None and not self._notable.isdisjoint(classes.split()))
+            or "style" in attributes
+            or "hidden" in attributes
+            or attributes.get("id") in self._visibility.ids
+        )
+
+    def _take(self, node: LexborNode, tag: str, attributes: Attributes) -> bool:
+        """Deal with what classes and styles say. True if nothing is left to read."""
+        classes = (attributes.get("class") or "").split()
+        style = attributes.get("style") or ""
+        if self._visibility.hides(node, attributes):
+            return True
+        if not MATH_CLASSES.isdisjoint(classes) and (formula := read_formula(node)) is not None:
+            self._runs += formula
+            return True
+        if not CODE_CLASSES.isdisjoint(classes) or (tag == "div" and _is_set_as_code(style)):
+            self._add_code(node, attributes)
+            return True
+        if "line-through" in style or not _STRUCK_CLASSES.isdisjoint(classes):
+            self._style = max(self._style, Style.STRUCK)
+        return False
+
+    def _add_text(self, text: str) -> None:
+        if self._abutting:
+            self._abutting = False
+            if self._runs and self._style < Style.SUBSCRIPT and self._needs_gap(text):
+                self._runs.append((" ", _PLAIN, self._link if self._runs[-1][2] else None))
+        self._runs.append((text, self._style, self._link))
+
+    def _needs_gap(self, after: str) -> bool:
+        """Whether touching elements are a label and its value, which CSS would have parted."""
+        before = self._runs[-1][0]
+        if len(before) < 2 or not after or before[-1] in "([/.-_@#" or before[-1].isspace():
+            return False
+        if not (after[0].isalnum() or after[0] in "$€£¥"):
+            return False
+        return self._box.tag not in _PROSE or not (after[0].islower() or after[0] > "\u2e7f")
+
+    def _add_break(self) -> None:
+        runs = self._runs
+        while runs and runs[-1] is not _BREAK and runs[-1][0].isspace():
+            runs.pop()
+        if runs and runs[-1] is _BREAK:
+            self._end_block()
+        elif runs:
+            runs.append(_BREAK)
+
+    def _add_image(self, node: LexborNode, attributes: Attributes) -> None:
+        before = node.prev
+        if before is not None and before.is_text_node:
+            before = before.prev
+        if before is not None and before.tag == "source":
+            offered = before.attrs.get("srcset") or before.attrs.get("data-srcset")
+            attributes = {"srcset": offered, **attributes}
+        self._images.append(attributes)
+        self._runs.append(("", _IMAGE, self._link))
+
+    def _add_code(self, node: LexborNode, attributes: Attributes) -> None:
+        self._start_box("pre", attributes)
+        if code := read_code(node, self._visibility):
+            runs: list[Run] = [(code, Style.CODE, None)]
+            self._blocks.append(Block(self._box, code, runs, [], [], language_of(node)))
+
+    def _start_box(self, tag: str, attributes: Attributes) -> None:
+        if self._runs:
+            self._end_block()
+        parent = self._box
+        self._box = Box(
+            tag, attributes, parent, len(self._boxes), parent.depth + 1, len(self._blocks)
+        )
+        self._boxes.append(self._box)
+
+    def _end_box(self) -> None:
+        if self._runs:
+            self._end_block()
+        elif self._inlines:
+            self._inlines = []
+        self._box.end = len(self._blocks)
+
+    def _end_block(self) -> None:
+        runs = self._runs
+        text = one_line(runs[0][0] if len(runs) == 1 else "".join([run[0] for run in runs]))
+        if text or self._images:
+            self._blocks.append(Block(self._box, text, runs, self._images, self._inlines))
+        self._runs, self._images, self._inlines = [], [], []
+
+
+def _is_permalink(link: LexborNode, attributes: Attributes) -> bool:
+    if "headerlink" in (attributes.get("class") or ""):
+        return True
+    child = link.first_child
+    text = child.text_content if child is not None and child.next is None else None
+    return text is not None and _PERMALINK.fullmatch(text) is not None
+
+
+def _is_sample(code: LexborNode) -> bool:
+    """Whether a `code` outside any `pre` is nevertheless a block of several lines."""
+    if (code.next is not None and not code.next.is_empty_text_node) or code.css_first("pre"):
+        return False
+    return code.text().strip().count("\n") > 0 or code.css_first("br, div") is not None
+
+
+def _is_set_as_code(style: str) -> bool:
+    return "monospace" in style and _PREFORMATTED.search(style) is not None

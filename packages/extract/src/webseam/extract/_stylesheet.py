@@ -1,0 +1,146 @@
+"""Find the rules of a page's own style sheets that put text out of sight.
+
+This is no cascade. A rule counts if it is unconditional and no other rule displays the same
+class or id, since that is how responsive layouts and scripted panels are written.
+"""
+
+import re
+from collections.abc import Iterator
+
+MAX_RULES = 2_000
+
+_ZERO = r"(?:0+(?:\.0*)?|\.0+)(?:[a-z]+|%)?\s*(?:[;!]|$)"
+_CONCEALS = re.compile(
+    rf"""(?:^|;)\s*(?:
+        display\s*:\s*none
+      | (?:content-)?visibility\s*:\s*(?:hidden|collapse)
+      | (?:left|right|top|text-indent|margin-left|margin-top)\s*:\s*-(?:\d{{4}}|999|\d{{3}}r?em)
+      | clip\s*:\s*rect\(\s*[01](?:px)?[\s,]+[01](?:px)?[\s,]
+      | clip-path\s*:\s*(?:inset\(\s*(?:50|100)%\s*\)|circle\(\s*0(?:px|%)?\s*\))
+      | transform\s*:\s*scale\(\s*0\s*\)
+    )""",
+    re.X,
+)
+_TRANSPARENT = re.compile(rf"(?:^|;)\s*opacity\s*:\s*(?:{_ZERO}|0?\.0[0-4])")
+_ANIMATED = re.compile(r"transform|transition|animation|will-change")
+_CLIPS = re.compile(r"overflow(?:-[xy])?\s*:\s*(?:hidden|clip)")
+_FLAT = re.compile(rf"(?:^|;)\s*(?:max-)?(?:height|width)\s*:\s*(?:{_ZERO}|1px)")
+_TINY = re.compile(rf"(?:^|;)\s*font-size\s*:\s*(?:{_ZERO}|(?:0?\.\d+|1)p[xt]|0?\.0\d*r?em)")
+_COLOUR = re.compile(r"(?:^|;)\s*color\s*:([^;!]+)")
+_BACKGROUND = re.compile(r"(?:^|;)\s*background(?:-color)?\s*:([^;!]+)")
+_CLEAR = re.compile(r"transparent|rgba\(\d+,\d+,\d+,0\)")
+_SAME_COLOURS = {
+    "white": "#fff", "#ffffff": "#fff", "rgb(255,255,255)": "#fff",
+    "black": "#000", "#000000": "#000", "rgb(0,0,0)": "#000",
+}  # fmt: skip
+
+# A cheap test that every concealing declaration passes.
+SUSPECT = re.compile(r"none|hidden|collapse|opacity|font-size|color|clip|scale|-\d\d\d", re.I)
+
+_COMMENT = re.compile(r"/\*.*?(?:\*/|\Z)", re.S)
+_CONDITION = re.compile(r"@(?!layer|media\s+(?:screen|all)\s*\{)[a-z-][^{};@]*\{")
+_NESTED_END = re.compile(r"\}\s*\}")
+_CLUES = [
+    re.compile(clue)
+    for clue in (
+        r"display\s*:\s*none",
+        r"visibility\s*:\s*hidden",
+        r"opacity\s*:\s*0\s*[;}!]",
+        r"font-size\s*:\s*[01](?:px)?\s*[;}!]",
+        r"-999|-\d000",
+        r"clip(?:-path)?\s*:",
+        r"overflow\s*:\s*hidden",
+    )
+]
+_SUBJECT = re.compile(r"[.#][\w-]+$")
+_SIMPLE = re.compile(r"[\w\s.#>-]{1,200}")
+_REST_OF_RULE = re.compile(r"(?![\w-])[^\s{},>]{0,100}+\s*(?:,[^{}]{0,500}+)?\{([^{}]{0,2000})")
+_SHOWS = re.compile(r"display\s*:\s*(?!none|\s)|visibility\s*:\s*visible|opacity\s*:\s*1")
+
+
+def conceals(declarations: str) -> bool:
+    """Whether lower-case declarations hide an element with all that it holds."""
+    return bool(
+        _CONCEALS.search(declarations)
+        or (_TRANSPARENT.search(declarations) and not _ANIMATED.search(declarations))
+        or (
+            _CLIPS.search(declarations)
+            and _FLAT.search(declarations)
+            and "padding-" not in declarations
+        )
+    )
+
+
+def blanks_text(declarations: str) -> bool:
+    """Whether they make text unreadable, in a way that a child's own style can undo."""
+    if _TINY.search(declarations):
+        return True
+    colour = _colour(_COLOUR, declarations)
+    if colour and _CLEAR.fullmatch(colour):
+        return "background" not in declarations  # Gradient lettering is clear text on a clip.
+    return colour is not None and colour == _colour(_BACKGROUND, declarations)
+
+
+def _colour(pattern: re.Pattern[str], declarations: str) -> str | None:
+    found = pattern.search(declarations)
+    if found is None:
+        return None
+    value = found[1].replace(" ", "")
+    return None if value in ("inherit", "initial", "unset") else _SAME_COLOURS.get(value, value)
+
+
+class Stylesheet:
+    """Concealing rules, indexed by the `.class` or `#id` that ends their selector."""
+
+    def __init__(self, css: str) -> None:
+        self._css = _COMMENT.sub("", css) if "/*" in css else css
+        self._displayed: dict[str, bool] = {}
+        self.rules: dict[str, list[tuple[str, str]]] = {}
+        for selectors, declarations in _suspect_rules(_unconditional(self._css)):
+            for selector in map(str.strip, selectors.split(",")):
+                if _SIMPLE.fullmatch(selector) and (subject := _SUBJECT.search(selector)):
+                    self.rules.setdefault(subject[0], []).append((selector, declarations))
+
+    def ever_displays(self, subject: str) -> bool:
+        """Whether some rule, at some width or in some state, shows `subject` again."""
+        if subject not in self._displayed:
+            self._displayed[subject] = any(
+                _SHOWS.search(declarations) and not conceals(declarations)
+                for declarations in _declarations_for(subject, self._css)
+            )
+        return self._displayed[subject]
+
+
+def _declarations_for(subject: str, css: str) -> Iterator[str]:
+    position = 0
+    while (start := css.find(subject, position)) >= 0:
+        position = start + len(subject)
+        if rule := _REST_OF_RULE.match(css, position):
+            yield rule[1]
+
+
+def _unconditional(css: str) -> str:
+    """The sheet less its media queries and other conditional groups."""
+    kept, position = [], 0
+    while condition := _CONDITION.search(css, position):
+        kept.append(css[position : condition.start()])
+        close = css.find("}", condition.end())
+        if close >= 0 and css.find("{", condition.end(), close) < 0:
+            position = close + 1
+        else:
+            end = _NESTED_END.search(css, condition.end())
+            position = end.end() if end else len(css)
+    return "".join(kept) + css[position:]
+
+
+def _suspect_rules(css: str) -> Iterator[tuple[str, str]]:
+    # Sheets run to megabytes, so search for the few telling declarations and read outwards.
+    places = sorted(found.start() for clue in _CLUES for found in clue.finditer(css))
+    end = 0
+    for place in places[:MAX_RULES]:
+        opening = css.rfind("{", end, place)
+        if opening < 0:
+            continue
+        start = max(end, *(css.rfind(mark, end, opening) + 1 for mark in "{};"))
+        end = css.find("}", place) + 1 or len(css) + 1
+        yield css[start:opening], css[opening + 1 : end - 1].lower()

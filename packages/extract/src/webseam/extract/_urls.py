@@ -1,0 +1,74 @@
+"""Make the addresses of links and images absolute, and safe to write in Markdown."""
+
+import re
+from urllib.parse import quote, urljoin
+
+from webseam.extract._page import Attributes
+from webseam.extract._text import visible
+
+MAX_URL_LENGTH = 2_000
+
+_SCHEME = re.compile(r"([a-zA-Z][a-zA-Z0-9+.-]*):")
+_SCHEMES = frozenset({"http", "https", "ftp", "mailto", "tel"})
+_ORIGIN = re.compile(r"https?://[^/?#]+")
+_UNSAFE = re.compile(r'[\s<>()\\|`"]')
+_LAZY_SOURCES = (
+    "data-src", "data-lazy-src", "data-original", "data-lazy", "data-actualsrc", "data-orig-src",
+    "data-original-src", "data-echo", "data-url", "data-image", "data-hi-res-src",
+)  # fmt: skip
+_SOURCE_SETS = ("data-srcset", "data-lazy-srcset", "srcset")
+_CANDIDATE = re.compile(r"[\s,]*(\S*[^\s,])(?:\s+(\d{1,5}(?:\.\d+)?)[wx])?")
+_PLACEHOLDER = re.compile(
+    r"(?:^|[/_.-])(?:blank|spacer|placeholder|pixel|transparent|loading|lazy|1x1|gr[ae]y)"
+    r"[\w-]{0,12}\.(?:gif|png|svg|jpg)",
+    re.I,
+)
+
+
+class Resolver:
+    """Resolves addresses against one base. Without a base, relative ones stay relative."""
+
+    def __init__(self, base: str | None) -> None:
+        self._base = base or ""
+        origin = _ORIGIN.match(self._base)
+        self._origin = origin[0] if origin else ""
+
+    def link(self, reference: str | None) -> str | None:
+        """None for what cannot be followed: scripts, inline data, broken or huge addresses."""
+        reference = visible(reference or "").strip().replace("\n", "").replace("\t", "")
+        if reference in ("", "#") or len(reference) > MAX_URL_LENGTH:
+            return None
+        address = self._join(reference)
+        scheme = _SCHEME.match(address)
+        if (scheme and scheme[1].lower() not in _SCHEMES) or len(address) > MAX_URL_LENGTH:
+            return None
+        return _UNSAFE.sub(lambda found: quote(found[0]), address) or None
+
+    def image(self, attributes: Attributes) -> str | None:
+        """The address that a lazy loader would end up with."""
+        for name in _LAZY_SOURCES:
+            if address := self.link(attributes.get(name)):
+                return address
+        source = self.link(attributes.get("src"))
+        if source and not _PLACEHOLDER.search(source):
+            return source
+        for name in _SOURCE_SETS:
+            if address := self.link(_largest(attributes.get(name) or "")):
+                return address
+        return None
+
+    def _join(self, reference: str) -> str:
+        # The two common forms skip urljoin, which costs more than rendering the paragraph.
+        if reference.startswith(("https://", "http://")):
+            return reference
+        if reference[0] == "/" and reference[1:2] != "/" and "/." not in reference:
+            return self._origin + reference
+        try:
+            return urljoin(self._base, reference)
+        except ValueError:
+            return ""
+
+
+def _largest(source_set: str) -> str | None:
+    candidates = _CANDIDATE.findall(source_set[: 5 * MAX_URL_LENGTH].rstrip(", \t\n"))
+    return max(candidates, key=lambda found: float(found[1] or 1))[0] if candidates else None
