@@ -1,0 +1,33 @@
+"""The one exception that callers handle, and how foreign ones are worded for it."""
+
+
+class WebError(Exception):
+    """A failure with a `code` for programs and a `message` for people and models.
+
+    Codes are open: a provider may raise its own, so tolerate those you do not know.
+    """
+
+    def __init__(self, message: str, code: str = "WEB_PROVIDER_ERROR") -> None:
+        super().__init__(message)
+        self.message = message
+        self.code = code
+
+
+class SettingsError(WebError):
+    """A failure that only a change to the settings will mend."""
+
+    def __init__(self, message: str, code: str = "WEB_INVALID_SETTINGS") -> None:
+        super().__init__(message, code)
+
+
+def describe(error: BaseException) -> str:
+    """Name an exception of someone else's code in a bounded line."""
+    text = " ".join(str(error).split())
+    return f"{type(error).__name__}: {text}"[:2000] if text else type(error).__name__
+
+
+def redact(text: str, provider: object) -> str:
+    """Remove the provider's key, which vendors and libraries like to quote in errors."""
+    key = str(getattr(provider, "api_key", None) or "").strip()
+    # Replacing a placeholder key such as "k" would only garble the message.
+    return text.replace(key, "[key]") if len(key) >= 6 else text

@@ -1,0 +1,61 @@
+"""Trying the chosen providers in turn within one deadline."""
+
+import asyncio
+from collections.abc import Awaitable, Callable, Sequence
+from typing import TypeVar
+
+from ._deadline import deadline
+from ._errors import WebError, describe, redact
+from ._registry import P, Registry
+
+R = TypeVar("R")
+
+# These are the caller's will or policy, which another provider must not get round.
+_FINAL = ("WEB_ABORTED", "WEB_BLOCKED_URL")
+_LATE = {"search": "WEB_TIMEOUT", "fetch": "WEB_FETCH_TIMEOUT"}
+
+
+async def first_answer(
+    registry: Registry[P], names: Sequence[str], ask: Callable[[P], Awaitable[R]], seconds: float
+) -> R:
+    """Ask each usable provider until one answers.
+
+    Each gets an equal share of the time that is left, so one that hangs leaves the next a chance.
+    """
+    clock = asyncio.get_running_loop().time
+    ends_at = clock() + seconds
+    reasons = {name: registry.obstacle(name) for name in names}
+    usable = [(name, registry.providers[name]) for name in names if not reasons[name]]
+    errors = []
+    for tried, (name, provider) in enumerate(usable):
+        share = max(0, ends_at - clock()) / (len(usable) - tried)
+        late = WebError(
+            f"{name} did not answer within {round(share, 1):g} s. Try again, or allow more time "
+            f"with WEBSEAM_TOOLS_{registry.kind.upper()}_TIMEOUT.",
+            _LATE[registry.kind],
+        )
+        try:
+            async with deadline(share, late):
+                return await ask(provider)
+        except Exception as failure:
+            error = _as_web_error(failure, provider)
+        if len(names) == 1 or error.code in _FINAL:
+            raise error
+        errors.append(error)
+        reasons[name] = f"{error.code}: {error.message}"
+    codes = {error.code for error in errors}
+    raise WebError(
+        f"Every {registry.kind} provider failed. "
+        + " ".join(f"[{name}] {reason}" for name, reason in reasons.items()),
+        codes.pop() if len(codes) == 1 else "WEB_PROVIDER_ERROR",
+    )
+
+
+def _as_web_error(failure: Exception, provider: P) -> WebError:
+    """Give any failure a code, and leave behind whatever quotes the provider's key."""
+    if isinstance(failure, WebError):
+        message = redact(failure.message, provider)
+        return failure if message == failure.message else WebError(message, failure.code)
+    detail = redact(describe(failure), provider)
+    error = WebError(f"The provider {provider.id} failed: {detail}. Report this to its author.")
+    return error.with_traceback(failure.__traceback__)

@@ -1,0 +1,123 @@
+"""Requests, results and the two provider contracts. `None` means the provider did not say."""
+
+from typing import Literal, Protocol, TypeAlias
+
+import attrs
+
+
+@attrs.frozen
+class WebSearchRequest:
+    """What to search for.
+
+    The bounds are hints that save a provider work: the service enforces them on the way back.
+    Domains are bare host names and cover their subdomains.
+    """
+
+    query: str
+    max_results: int | None = attrs.field(default=None, kw_only=True)
+    allowed_domains: tuple[str, ...] = attrs.field(default=(), kw_only=True)
+    blocked_domains: tuple[str, ...] = attrs.field(default=(), kw_only=True)
+
+
+@attrs.frozen(kw_only=True)
+class WebSearchSource:
+    """A page that an answer can cite. `published_at` is an ISO 8601 date or time."""
+
+    url: str
+    title: str | None = None
+    snippet: str | None = None
+    published_at: str | None = None
+
+
+@attrs.frozen(kw_only=True)
+class WebSearchResult:
+    """Sources, and in `content` the answer of a provider that writes one.
+
+    The service sets `truncated` when it cuts to `max_results`, and `provider` to the id that
+    answered.
+    """
+
+    content: str | None = None
+    sources: tuple[WebSearchSource, ...] = ()
+    truncated: bool = False
+    provider: str | None = None
+
+
+@attrs.frozen
+class WebFetchRequest:
+    """What to retrieve. Limits belong to the provider and presentation to the tools."""
+
+    url: str
+
+
+@attrs.frozen
+class HtmlBody:
+    """A decoded HTML page."""
+
+    content: str
+    kind: Literal["html"] = attrs.field(default="html", init=False, repr=False)
+
+
+@attrs.frozen
+class TextBody:
+    """Decoded text that is not HTML: plain text, Markdown, JSON, XML and the like."""
+
+    content: str
+    media_type: str = "text/plain"
+    kind: Literal["text"] = attrs.field(default="text", init=False, repr=False)
+
+
+@attrs.frozen
+class PdfBody:
+    """A whole PDF file."""
+
+    content: bytes = attrs.field(repr=False)
+    kind: Literal["pdf"] = attrs.field(default="pdf", init=False, repr=False)
+
+
+WebFetchBody: TypeAlias = HtmlBody | TextBody | PdfBody
+"""A closed union: match it with `assert_never`."""
+
+
+@attrs.frozen(kw_only=True)
+class WebFetchResult:
+    """What a URL gave, whatever its status: a 404 is a result and not an error.
+
+    `url` is the address after redirects, `truncated` tells that the provider cut the body, and
+    `retry_after` is the wait that the server asked for, in seconds.
+    """
+
+    url: str
+    status_code: int
+    body: WebFetchBody
+    truncated: bool = False
+    retry_after: float | None = None
+    provider: str | None = None
+
+
+class Provider(Protocol):
+    """What both kinds of provider have.
+
+    The service also looks for these, all optional: `fallback` (chosen only when nothing else is
+    usable), `setup` (how to make it usable), `note` (what its users should know) and `aclose()`.
+    """
+
+    @property
+    def id(self) -> str: ...
+
+    def available(self) -> bool:
+        """Tell whether it is set up. This is cheap and never touches the network."""
+
+
+class WebSearchProvider(Provider, Protocol):
+    """Anything that can answer a search."""
+
+    async def search(self, request: WebSearchRequest) -> WebSearchResult:
+        """Search or raise `WebError`. Let cancellation through."""
+
+
+class WebFetchProvider(Provider, Protocol):
+    """Anything that can retrieve a URL."""
+
+    async def fetch(self, request: WebFetchRequest) -> WebFetchResult:
+        """Fetch or raise `WebError`. Call `check_domain` before following a redirect."""

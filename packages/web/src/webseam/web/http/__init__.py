@@ -1,0 +1,23 @@
+"""The one place that sends HTTP: connections, proxies, bounds, retries and error codes."""
+
+from ._client import HttpCall, HttpClient, http_url
+from ._conventions import output_items, output_text, with_site_operators
+from ._proxy import proxy_in_use
+from ._replies import HttpReply, Json, structure
+from ._response import HttpResponse
+from ._search import HttpSearch
+
+__all__ = [
+    "HttpCall",
+    "HttpClient",
+    "HttpReply",
+    "HttpResponse",
+    "HttpSearch",
+    "Json",
+    "http_url",
+    "output_items",
+    "output_text",
+    "proxy_in_use",
+    "structure",
+    "with_site_operators",
+]

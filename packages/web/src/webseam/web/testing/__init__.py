@@ -1,0 +1,1 @@
+"""Fakes and a conformance check for provider authors."""
