@@ -1,0 +1,56 @@
+"""Rebuild a model's turns from the flat list of items in which a client returns them."""
+
+import attrs
+
+from .._conversation import Call, Message, Native, Part, Result, Role
+from .state import Opener
+
+
+@attrs.define
+class _Turn:
+    parts: list[Part] = attrs.Factory(list)
+    results: list[Part] = attrs.Factory(list)
+    closed: bool = False
+
+
+class History:
+    """Calls stay with the turn that made them, and our results join the client's after it."""
+
+    def __init__(self) -> None:
+        self.opener = Opener()
+        self.next_call: Native = {}
+        """Fields that an upstream attached to the call that comes next."""
+        self._messages: list[Message] = []
+        self._turn = _Turn()
+
+    def say(self, role: Role, *parts: Part) -> None:
+        if parts:
+            self._end_turn()
+            self._messages.append(Message(role, parts))
+
+    def assistant(self, part: Part) -> None:
+        if self._turn.closed or (self._turn.results and not isinstance(part, Call)):
+            self._end_turn()
+        if isinstance(part, Call):
+            part = attrs.evolve(part, native={**self.next_call, **part.native})
+            self.next_call = {}
+        self._turn.parts.append(part)
+
+    def ours(self, call: Call, result: Result) -> None:
+        self.assistant(call)
+        self._turn.results.append(result)
+
+    def theirs(self, result: Result) -> None:
+        self._turn.results.append(result)
+        self._turn.closed = True
+
+    def messages(self) -> tuple[Message, ...]:
+        self._end_turn()
+        return tuple(self._messages)
+
+    def _end_turn(self) -> None:
+        turn, self._turn = self._turn, _Turn()
+        if turn.parts:
+            self._messages.append(Message("assistant", tuple(turn.parts)))
+        if turn.results:
+            self._messages.append(Message("tool", tuple(turn.results)))

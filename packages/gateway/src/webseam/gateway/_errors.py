@@ -1,0 +1,39 @@
+"""The failure that a client is told about, before any protocol has given it a shape."""
+
+from collections.abc import Mapping
+
+# Anthropic's names, which most other vendors use too.
+ERROR_TYPES = {
+    400: "invalid_request_error",
+    401: "authentication_error",
+    402: "billing_error",
+    403: "permission_error",
+    404: "not_found_error",
+    413: "request_too_large",
+    429: "rate_limit_error",
+    504: "timeout_error",
+    529: "overloaded_error",
+}
+
+
+class GatewayError(Exception):
+    """`status` and `headers` are sent only if the reply has not begun.
+
+    `kind` and `code` keep an upstream's own error type and code where it gave them.
+    """
+
+    def __init__(
+        self,
+        status: int,
+        message: str,
+        *,
+        code: str | None = None,
+        kind: str | None = None,
+        headers: Mapping[str, str] | None = None,
+    ) -> None:
+        super().__init__(message)
+        self.status = status
+        self.message = message
+        self.code = code
+        self.kind = kind
+        self.headers = headers or {}

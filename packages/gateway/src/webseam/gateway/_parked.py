@@ -1,0 +1,93 @@
+"""Keep what a Chat Completions client cannot carry while it runs its own tools.
+
+Such a client returns only its own calls. Our searches of that turn, and the model's signed
+reasoning, wait here and are put back. Its history is valid without them, so a miss costs only what
+the model had found.
+"""
+
+import hashlib
+import time
+from collections import OrderedDict
+from collections.abc import Iterator, Sequence
+
+import attrs
+
+from ._conversation import Call, Message, Reasoning, all_parts, each, text_of
+
+MAX_TURNS = 2_000
+MAX_CHARACTERS = 16_000_000
+MAX_SECONDS = 3_600
+
+
+@attrs.frozen
+class _Entry:
+    messages: Sequence[Message]
+    size: int
+    expires: float
+
+
+class ParkedTurns:
+    """`owner` is whatever tells callers apart; it is kept only as a digest."""
+
+    def __init__(self) -> None:
+        self._entries: OrderedDict[bytes, _Entry] = OrderedDict()
+        self._size = 0
+
+    def park(self, owner: object, history: Sequence[Message], turn: Sequence[Message]) -> None:
+        parts = list(all_parts(turn))
+        theirs = [call for call in each(Call, parts) if not call.ours]
+        if not theirs or not (
+            len(turn) > 1 or each(Reasoning, parts) or any(c.native for c in theirs)
+        ):
+            return
+        asked = next((message for message in reversed(history) if message.role == "user"), None)
+        key = _key(owner, _digest(asked), theirs)
+        self._drop(key)
+        entry = self._entries[key] = _Entry(turn, len(repr(turn)), time.monotonic() + MAX_SECONDS)
+        self._size += entry.size
+        while self._size > MAX_CHARACTERS or len(self._entries) > MAX_TURNS:
+            self._drop(next(iter(self._entries)))
+
+    def restore(self, owner: object, history: Sequence[Message]) -> Iterator[Message]:
+        asked = _digest(None)
+        for message in history:
+            if message.role == "user" and self._entries:
+                asked = _digest(message)
+            calls = each(Call, message.parts)
+            parked = self._use(_key(owner, asked, calls)) if calls else None
+            yield from (_as_returned(m, calls) for m in parked) if parked else (message,)
+
+    def _use(self, key: bytes) -> Sequence[Message] | None:
+        entry = self._entries.get(key)
+        if entry is None or entry.expires < time.monotonic():
+            self._drop(key)
+            return None
+        self._entries.move_to_end(key)
+        return entry.messages
+
+    def _drop(self, key: bytes) -> None:
+        if entry := self._entries.pop(key, None):
+            self._size -= entry.size
+
+
+def _digest(question: Message | None) -> bytes:
+    text = text_of(question.parts) if question else ""
+    return hashlib.sha256(text.encode(errors="replace")).digest()
+
+
+def _key(owner: object, question: bytes, calls: Sequence[Call]) -> bytes:
+    """Some upstreams number their calls from 0, so ids alone would mix up conversations."""
+    named = [(call.id, call.name) for call in calls]
+    return hashlib.sha256(question + ascii((owner, named)).encode()).digest()
+
+
+def _as_returned(message: Message, returned: Sequence[Call]) -> Message:
+    """Keep any edit that the client made to its own calls before it ran them."""
+    arguments = {call.id: call.arguments for call in returned}
+    parts = (
+        attrs.evolve(p, arguments=arguments[p.id])
+        if isinstance(p, Call) and p.id in arguments
+        else p
+        for p in message.parts
+    )
+    return attrs.evolve(message, parts=tuple(parts))

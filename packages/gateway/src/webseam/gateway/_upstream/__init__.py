@@ -1,0 +1,1 @@
+"""The model's side: a module per protocol, the sending, and the text-only layer."""

@@ -1,0 +1,194 @@
+"""Ask an upstream over HTTP, within bounds of time and size."""
+
+import asyncio
+from collections.abc import AsyncIterator, Mapping
+from contextlib import asynccontextmanager, suppress
+
+import attrs
+
+from webseam.web import WebError
+from webseam.web.http import HttpCall, HttpClient, HttpResponse
+
+from .._conversation import Conversation
+from .._errors import GatewayError
+from .._events import Emit, Turn
+from .._json import Json, Malformed, children, dumps, load_object, loads, only
+from .._settings import Route
+from .._sse import EventReader
+from . import chat_request, messages_request
+from .chat_reply import ChatReader
+from .messages_reply import MessagesReader
+from .wire import Reader, Wire, upstream_error
+
+MAX_REPLY_BYTES = 128 * 1024 * 1024
+MAX_BODY_BYTES = 16 * 1024 * 1024
+MAX_ERROR_BYTES = 64 * 1024
+MAX_ERROR_CHARACTERS = 2_000
+
+_LINGER_SECONDS = 0.25
+
+
+def _bearer(key: str | None) -> dict[str, str]:
+    return {"authorization": f"Bearer {key}"} if key else {}
+
+
+def _anthropic_headers(key: str | None) -> dict[str, str]:
+    # Anthropic reads the first form of the key, and some of its imitators only the second.
+    return {"anthropic-version": "2023-06-01"} | ({"x-api-key": key} if key else {}) | _bearer(key)
+
+
+_WIRES = {
+    "chat": Wire(
+        api_root=lambda base: base,
+        path="/chat/completions",
+        headers=_bearer,
+        encode=chat_request.encode,
+        reader=ChatReader,
+    ),
+    "messages": Wire(
+        api_root=lambda base: base.removesuffix("/v1") + "/v1",
+        path="/messages",
+        headers=_anthropic_headers,
+        encode=messages_request.encode,
+        reader=MessagesReader,
+    ),
+}
+
+
+@attrs.frozen(kw_only=True)
+class Upstream:
+    """A route as one caller reaches it. It is a `Model`."""
+
+    client: HttpClient
+    route: Route
+    timeout: float
+    key: str | None = attrs.field(repr=False)
+    forwarded: Mapping[str, str] = attrs.field(repr=False)
+
+    async def __call__(self, conversation: Conversation, emit: Emit) -> Turn:
+        wire = _WIRES[self.route.protocol]
+        reader = wire.reader(emit)
+        body = dumps(self._adjusted(wire.encode(conversation)))
+        async with self._open("POST", wire.path, body) as (response, deadline):
+            if "json" in response.headers.get("content-type", "").partition(";")[0]:
+                reader.whole(await _read_object(response))
+            else:
+                await self._stream(response, reader, deadline)
+            return reader.turn()
+
+    async def models(self) -> list[Json]:
+        async with self._open("GET", "/models", None) as (response, _):
+            return children(await _read_object(response), "data")
+
+    def _adjusted(self, body: Json) -> Json:
+        extra = self.route.extra_body
+        adjusted = body | extra | {"model": self.route.upstream_model or body["model"]}
+        if "tools" in body and "tools" in extra:
+            adjusted["tools"] = body["tools"] + extra["tools"]
+        return adjusted
+
+    @asynccontextmanager
+    async def _open(
+        self, method: str, path: str, body: bytes | None
+    ) -> AsyncIterator[tuple[HttpResponse, asyncio.Timeout]]:
+        """Yield a successful response. Whatever goes wrong leaves as a `GatewayError`."""
+        wire = _WIRES[self.route.protocol]
+        base, mark, query = self.route.base_url.partition("?")
+        url = wire.api_root(base.rstrip("/").removesuffix(wire.path)) + path + mark + query
+        headers = {"content-type": "application/json", **wire.headers(self.key), **self.forwarded}
+        call = HttpCall(method, url, content=body, headers=headers)
+        try:
+            async with (
+                asyncio.timeout(self.timeout) as deadline,
+                self.client.open(call) as response,
+            ):
+                if response.status != 200:
+                    raise await _refusal(response)
+                yield response, deadline
+        except (GatewayError, WebError, Malformed, TimeoutError) as failure:
+            raise self._reported(failure) from None
+
+    async def _stream(
+        self, response: HttpResponse, reader: Reader, deadline: asyncio.Timeout
+    ) -> None:
+        events, size, now = EventReader(), 0, asyncio.get_running_loop().time
+        async for chunk in response.iter_bytes():
+            size += len(chunk)
+            if size > MAX_REPLY_BYTES:
+                raise Malformed(f"it is over {MAX_REPLY_BYTES >> 20} MB")
+            for data in events.feed(chunk):
+                _take(data, reader)
+            if reader.done:
+                await _linger(response)
+                return
+            deadline.reschedule(now() + self.timeout)
+        with suppress(Malformed):  # Half an event: `turn` will say that the reply broke off.
+            for data in events.close():
+                _take(data, reader)
+
+    def _reported(self, failure: Exception) -> GatewayError:
+        match failure:
+            case GatewayError():
+                error = failure
+            case TimeoutError():
+                message = f"The upstream sent nothing for {self.timeout:g} seconds. Try again."
+                error = GatewayError(504, message, code="upstream_timeout")
+            case Malformed():
+                message = (
+                    f"The upstream's reply cannot be read: {failure}. Check the route's protocol."
+                )
+                error = GatewayError(502, message, code="upstream_malformed")
+            case _:
+                error = GatewayError(
+                    502, f"The upstream failed. {failure}", code="upstream_unreachable"
+                )
+        # Vendors quote the key that they refuse. A placeholder as short as a word is left alone.
+        message = (
+            error.message.replace(self.key, "[key]")
+            if self.key and len(self.key) >= 6
+            else error.message
+        )
+        error.message = message[:MAX_ERROR_CHARACTERS]
+        error.args = (error.message,)
+        return error
+
+
+def _take(data: bytes, reader: Reader) -> None:
+    if data == b"[DONE]":
+        reader.done = True
+    elif not reader.done:
+        reader.event(load_object(data))
+
+
+async def _linger(response: HttpResponse) -> None:
+    """Read to the end of the body, so that its connection can serve again."""
+    with suppress(TimeoutError, WebError):
+        async with asyncio.timeout(_LINGER_SECONDS):
+            await response.read(MAX_ERROR_BYTES)
+
+
+async def _read_object(response: HttpResponse) -> Json:
+    body, cut = await response.read(MAX_BODY_BYTES)
+    if cut:
+        raise Malformed(f"it is over {MAX_BODY_BYTES >> 20} MB")
+    return load_object(body)
+
+
+async def _refusal(response: HttpResponse) -> GatewayError:
+    if not 400 <= response.status < 600:
+        message = (
+            f"The upstream answered with status {response.status}. Check the route's base_url."
+        )
+        return GatewayError(502, message, code="upstream_malformed")
+    body = b""
+    with suppress(WebError):
+        body, _ = await response.read(MAX_ERROR_BYTES)
+    try:
+        error = upstream_error(loads(body), response.status)
+    except Malformed:
+        error = upstream_error(body.decode(errors="replace"), response.status)
+    advice = only(response.headers, "retry-after", "retry-after-ms", "x-should-retry")
+    error.headers = {
+        name: value for name, value in advice.items() if value.isascii() and value.isprintable()
+    }
+    return error
