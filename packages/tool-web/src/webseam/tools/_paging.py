@@ -1,0 +1,112 @@
+"""Cutting a document into parts that each read well alone.
+
+A part is an exact slice of the document, so successive parts lose nothing. Only where a cut falls
+inside a code block or a table is something added: a fence to close and reopen it, or its header.
+"""
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterator
+from typing import NamedTuple
+
+# A fence or a table may stand inside quotes and lists.
+_FENCE = re.compile(r"^([ \t>]*(?:(?:[-*+]|\d{1,9}[.)]) +)?)(`{3,}(?=[^`\n]*$)|~{3,}).*$", re.M)
+_TABLE = re.compile(r"^([ \t>]*\|.*\n[ \t>]*\|[ :]*-[-:| ]*\n)(?:[ \t>]*\|.*(?:\n|\Z))*+", re.M)
+_BLANK_LINE = re.compile(r"\n(?:[ \t\r>]*+\n)++")
+_ENDS_IN_HEADING = re.compile(r"\n\n(#{1,6} .*\n+)\Z")
+_PAUSES = ("\n", " ", "。", "，", "、", ",")
+
+
+class Part(NamedTuple):
+    text: str
+    start: int
+    end: int
+
+
+class _Span(NamedTuple):
+    """A code block or table, and what a part needs to begin or end in the middle of it."""
+
+    start: int
+    end: int
+    opener: str
+    closer: str = ""
+
+
+class Layout:
+    """Where a document may be cut. Plain text has no spans, so its parts are never added to."""
+
+    def __init__(self, text: str, is_markdown: bool) -> None:
+        self.text = text
+        self.is_markdown = is_markdown
+        self._spans = list(_spans(text)) if is_markdown else []
+
+    def part(self, start: int, size: int, stop: int | None = None) -> Part:
+        """At most `size` characters from `start`, ending between blocks where it can."""
+        stop = len(self.text) if stop is None else stop
+        inside = self._span_at(start)
+        opener = inside.opener if inside and len(inside.opener) < size // 2 else ""
+        limit = start + size - len(opener)
+        end = stop if stop <= limit else self._cut(start, limit, size)
+        text = opener + self.text[start:end]
+        if (inside := self._span_at(end)) and 0 < len(inside.closer) < size // 4:
+            text += inside.closer if text.endswith("\n") else f"\n{inside.closer}"
+        return Part(text, start, end)
+
+    def blocks(self, start: int = 0) -> Iterator[tuple[int, int]]:
+        """Each block from `start` on, with the blank lines that follow it."""
+        for gap in _BLANK_LINE.finditer(self.text, start):
+            if not self._span_at(gap.end()):
+                yield start, gap.end()
+                start = gap.end()
+        if start < len(self.text):
+            yield start, len(self.text)
+
+    def _cut(self, start: int, limit: int, size: int) -> int:
+        gaps = (gap.end() for gap in _BLANK_LINE.finditer(self.text, start, limit))
+        boundary = max((end for end in gaps if not self._span_at(end)), default=None)
+        # A block that will be split anyway might as well begin here.
+        if boundary and next(self.blocks(boundary))[1] - boundary <= size:
+            heading = self.is_markdown and _ENDS_IN_HEADING.search(self.text, start, boundary)
+            return heading.start(1) if heading else boundary
+        if span := self._span_at(limit):
+            has_room = span.start + len(span.opener) + size // 10 < limit
+            if span.start > start and (span.end - span.start <= size or not has_room):
+                return span.start
+            limit -= min(len(span.closer) + 1, size // 4)
+            start = max(start, min(span.start + len(span.opener), limit - 1))
+        pauses = (self.text.rfind(pause, start, limit) + 1 for pause in _PAUSES)
+        return next(filter(None, pauses), limit)
+
+    def _span_at(self, offset: int) -> _Span | None:
+        """The span that a cut at `offset` would split."""
+        index = bisect_right(self._spans, offset - 1, key=lambda span: span.start) - 1
+        return self._spans[index] if index >= 0 and offset < self._spans[index].end else None
+
+
+def _spans(text: str) -> Iterator[_Span]:
+    position = 0
+    for code in _code_blocks(text):
+        yield from _tables(text, position, code.start)
+        yield code
+        position = code.end
+    yield from _tables(text, position, len(text))
+
+
+def _tables(text: str, start: int, end: int) -> Iterator[_Span]:
+    return (_Span(*table.span(), table[1]) for table in _TABLE.finditer(text, start, end))
+
+
+def _code_blocks(text: str) -> Iterator[_Span]:
+    fences = _FENCE.finditer(text)
+    for opening in fences:
+        margin, mark = re.sub(r"[^>\t]", " ", opening[1]), opening[2]
+        closings = (
+            fence.end() + 1
+            for fence in fences
+            if fence[2].startswith(mark)
+            and fence[0].strip(" \t\r>") == fence[2]
+            and len(fence[1]) < len(margin) + 4
+        )
+        opener = margin + opening[0][len(margin) :] + "\n"
+        end = min(next(closings, len(text)), len(text))
+        yield _Span(opening.start(), end, opener, margin + mark)
