@@ -1,1 +1,5 @@
-"""Web search and web reading for any language model."""
+"""The `webseam` command."""
+
+from ._main import main
+
+__all__ = ["main"]

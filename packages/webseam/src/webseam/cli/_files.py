@@ -1,0 +1,37 @@
+"""Reading a saved page for `webseam extract`."""
+
+import mimetypes
+import sys
+from pathlib import Path
+
+from w3lib.encoding import html_to_unicode
+
+from webseam.web import HtmlBody, PdfBody, TextBody, WebError, WebFetchBody
+
+_MAX_BYTES = 50_000_000
+_TEXT_TYPES = {".md": "text/markdown", ".txt": "text/plain", ".json": "application/json"}
+
+
+def read_saved(name: str, url: str | None) -> WebFetchBody:
+    try:
+        with sys.stdin.buffer if name == "-" else Path(name).open("rb") as file:
+            data = file.read(_MAX_BYTES + 1)
+    except OSError as error:
+        raise WebError(
+            f"{name} cannot be read: {error.strerror}. Name a file, or - for standard input"
+            + ("; for a URL, use `webseam fetch`." if "://" in name else "."),
+            "WEB_INVALID_ARGUMENTS",
+        ) from None
+    if len(data) > _MAX_BYTES:
+        raise WebError(f"{name} is over the limit of 50 MB. Split it.", "WEB_FETCH_TOO_LARGE")
+    if data.lstrip().startswith(b"%PDF-") or name.lower().endswith(".pdf"):
+        return PdfBody(data)
+    _, text = html_to_unicode(None, data, url=url)
+    if "\0" in text[:1024] or mimetypes.guess_type(name)[0] == "message/rfc822":
+        raise WebError(
+            f"{name} is an archive or binary data, not HTML, text or PDF. Unpack it, or save the "
+            "page as HTML in UTF-8.",
+            "WEB_UNSUPPORTED_CONTENT_TYPE",
+        )
+    media_type = _TEXT_TYPES.get(Path(name).suffix.lower())
+    return TextBody(text, media_type) if media_type else HtmlBody(text)
