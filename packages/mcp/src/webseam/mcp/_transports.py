@@ -1,0 +1,66 @@
+"""Running the server over stdio or HTTP."""
+
+import asyncio
+import signal
+import socket
+import sys
+import threading
+
+import uvicorn
+
+from mcp.server.stdio import stdio_server
+from webseam.tools import WebTools
+from webseam.web import Settings, SettingsError, WebError
+
+from ._http import McpSettings, http_app
+from ._server import create_server
+
+_SHUTDOWN_SECONDS = 3
+
+
+def serve(settings: Settings, *, http: bool = False) -> None:
+    """Serve until the client closes stdin, or with `http` until a signal comes."""
+    options = settings.table("mcp", McpSettings)
+    tools = WebTools.from_settings(settings)
+    for warning in _warnings(tools):
+        print(f"Warning: {warning}", file=sys.stderr)
+    if not http and threading.current_thread() is threading.main_thread():
+        # The SDK reads stdin on a thread that cannot be cancelled, so Ctrl-C would hang.
+        signal.signal(signal.SIGINT, signal.SIG_DFL)
+    asyncio.run(_serve_http(tools, options) if http else _serve_stdio(tools))
+
+
+def _warnings(tools: WebTools) -> list[str]:
+    try:
+        tools.web.choose("search")
+    except WebError as error:
+        return [*tools.web.warnings, error.message]
+    return tools.web.warnings
+
+
+async def _serve_stdio(tools: WebTools) -> None:
+    server = create_server(tools)
+    async with tools, stdio_server() as (reader, writer):
+        await server.run(reader, writer, server.create_initialization_options())
+
+
+async def _serve_http(tools: WebTools, options: McpSettings) -> None:
+    config = uvicorn.Config(
+        http_app(create_server(tools), options),
+        ws="none",
+        log_level="warning",
+        timeout_graceful_shutdown=_SHUTDOWN_SECONDS,  # Clients hold a stream open for ever.
+    )
+    family = socket.AF_INET6 if ":" in options.host else socket.AF_INET
+    try:
+        listener = socket.create_server((options.host, options.port), family=family)
+    except OSError as error:
+        raise SettingsError(
+            f"Cannot listen on {options.host} port {options.port}: "
+            f"{str(error.strerror).partition(' (while')[0]}. Choose another with --host or --port."
+        ) from None
+    async with tools:
+        with listener:
+            url = f"http://{options.url_host}:{listener.getsockname()[1]}/mcp"
+            print(f"Serving MCP at {url}", file=sys.stderr, flush=True)
+            await uvicorn.Server(config).serve([listener])
