@@ -73,10 +73,11 @@ class Tool:
                 return text.encode(errors="replace").decode()
             case "boolean", bool() | str() if str(value).lower() in ("true", "false"):
                 return str(value).lower() == "true"
-            case "integer", int() | float() | str():
-                digits = str(value).strip().removesuffix(".0")
-                if digits.isdecimal() and len(digits) < 19:
-                    return int(digits)
+            case "integer", str(digits) if digits.strip().isdecimal() and len(digits) < 13:
+                return int(digits)
+            case "integer", int() | float() if not isinstance(value, bool):
+                if 0 <= value < 10**12 and value == int(value):
+                    return int(value)
         raise self._refusal(f"The argument {name} must be {_EXPECTED[kind]}")
 
     def _refusal(self, problem: str) -> WebError:

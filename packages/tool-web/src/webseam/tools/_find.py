@@ -57,7 +57,7 @@ def _passages(layout: Layout) -> Iterator[_Passage]:
             level, begun = len(heading[1]), None
             trail = {k: v for k, v in trail.items() if k < level} | {level: heading[2].strip()}
             start = heading.end()
-        if begun is None and end < len(layout.text) and _leads_in(layout.text, start, end):
+        if begun in (None, start) and end < len(layout.text) and _leads_in(layout.text, start, end):
             begun = start
         elif start < end or heading:
             yield from _pieces(layout, start if begun is None else begun, end, trail)

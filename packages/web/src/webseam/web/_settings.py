@@ -46,7 +46,8 @@ class Settings:
         usual = platformdirs.user_config_path("webseam", appauthor=False) / "config.toml"
         path = Path(os.path.expanduser(named)) if named else usual  # noqa: PTH111 (never raises)
         found = named or os.path.exists(path)  # noqa: PTH110 (never raises)
-        return cls(overrides, environ, _read(path) if found else {}, path)
+        given = {name: value for name, value in overrides.items() if value is not None}
+        return cls(given, environ, _read(path) if found else {}, path)
 
     def table(self, name: str, kind: type[T]) -> T:
         """Structure the table `name` as the attrs class `kind`, or raise `SettingsError`."""

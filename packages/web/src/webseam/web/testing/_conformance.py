@@ -128,7 +128,7 @@ class _Trial:
     @asynccontextmanager
     async def _provider(self, answer: Answer) -> AsyncIterator[tuple[Any, Vendor]]:
         with vendor(answer) as server:
-            key = {"api_key": _KEY} if "api_key" in inspect.signature(self.make).parameters else {}
+            key = {"api_key": _KEY} if self._takes_key else {}
             provider = self.make(base_url=server.url, **key)
             try:
                 yield provider, server
@@ -185,8 +185,12 @@ class _Trial:
                 )
             task.add_done_callback(lambda task: task.cancelled() or task.exception())
 
+    @property
+    def _takes_key(self) -> bool:
+        return "api_key" in inspect.signature(self.make).parameters
+
     def _no_key(self, text: str, where: str) -> None:
-        if _KEY in text:
+        if self._takes_key and _KEY in text:
             self.broke("keys never leak", f"the key is in {where}")
 
 
@@ -194,11 +198,10 @@ class _Trial:
 def _logs() -> Iterator[io.StringIO]:
     handler = logging.StreamHandler(stream := io.StringIO())
     root = logging.getLogger()
-    level = root.level
-    root.addHandler(handler)
+    level, handlers, root.handlers = root.level, root.handlers, [handler]
     root.setLevel(logging.DEBUG)
     try:
         yield stream
     finally:
         root.setLevel(level)
-        root.removeHandler(handler)
+        root.handlers = handlers

@@ -1,0 +1,125 @@
+import pytest
+
+from tests.support.servers import redirect, reply
+
+RULES = {
+    # from                  to                        same-origin, default, any
+    "same origin":  ("http://site.test",     "/end",                     (1, 1, 1)),
+    "to https":     ("http://site.test",     "https://site.test/end",    (0, 1, 1)),
+    "adding www":   ("https://site.test",    "//www.site.test/end",      (0, 1, 1)),
+    "both at once": ("http://www.site.test", "https://site.test/end",    (0, 1, 1)),
+    "to http":      ("https://site.test",    "http://site.test/end",     (0, 0, 1)),
+    "other port":   ("http://site.test",     "http://site.test:81/end",  (0, 0, 1)),
+    "subdomain":    ("http://site.test",     "http://sub.site.test/end", (0, 0, 1)),
+    "other host":   ("http://site.test",     "http://other.test/end?a=1", (0, 0, 1)),
+}  # fmt: skip
+
+
+def refresh(target, delay=0):
+    return reply(f'<meta http-equiv="Refresh" content="{delay}; url={target}"><p>Moved')
+
+
+@pytest.mark.parametrize("how", [redirect, refresh])
+@pytest.mark.parametrize(("origin", "target", "followed"), RULES.values(), ids=list(RULES))
+async def test_redirects_follow_the_rule(how, origin, target, followed, fetch, public, fails):
+    public.routes.update({"/": how(target), "/end": reply("arrived")})
+    for rule, follows in zip(("same-origin", None, "any"), followed, strict=True):
+        if follows:
+            page = await fetch(origin, redirects=rule)
+            assert page.body.content == "arrived"
+            assert page.url.endswith(target)
+        else:
+            with fails("WEB_REDIRECT_BLOCKED", target):
+                await fetch(origin, redirects=rule)
+
+
+async def test_five_redirects_are_followed_and_no_more(fetch, public, fails):
+    public.routes.update({f"/{n}": redirect(f"/{n + 1}") for n in range(6)})
+    assert (await fetch("http://site.test/1")).url == "http://site.test/6"
+    with fails("WEB_REDIRECT_BLOCKED", "5 redirects", "http://site.test/6"):
+        await fetch("http://site.test/0")
+
+
+@pytest.mark.parametrize(
+    ("location", "code"),
+    [
+        ("file:///etc/passwd", "WEB_REDIRECT_BLOCKED"),
+        ("mailto:a@site.test", "WEB_REDIRECT_BLOCKED"),
+        ("http://[bad", "WEB_REDIRECT_BLOCKED"),
+        ("http://me:pw@site.test/", "WEB_BLOCKED_URL"),
+        ("/" + "a" * 9000, "WEB_INVALID_URL"),
+    ],
+    ids=lambda value: value[:20],
+)
+async def test_a_bad_location_is_a_coded_error(location, code, fetch, public, fails):
+    public.add("/", redirect(location))
+    with fails(code):
+        await fetch("http://site.test/", redirects="any")
+
+
+@pytest.mark.parametrize(
+    "route",
+    [
+        refresh("/end", delay=30),
+        refresh("/#top"),
+        refresh("app://open"),
+        reply('<noscript><meta http-equiv="refresh" content="0; url=/end"></noscript>'),
+        reply(status=302),
+    ],
+)
+async def test_what_leads_nowhere_at_once_is_the_result(route, fetch, public):
+    public.add("/", route)
+    assert (await fetch("http://site.test/")).url == "http://site.test/"
+
+
+async def test_a_location_in_utf8_is_followed(fetch, public):
+    public.add("/", redirect("/café"))
+    assert (await fetch("http://site.test/")).url == "http://site.test/caf%C3%A9"
+
+
+async def test_cookies_live_for_one_fetch_and_stay_with_their_host(fetch, public):
+    public.add("/", redirect("/a", set_cookie="consent=yes"))
+    public.add("/a", redirect("http://other.test/b"))
+    await fetch("http://site.test/", redirects="any")
+    await fetch("http://site.test/b")
+    assert [each.headers.get("cookie") for each in public.heard] == [
+        None,
+        "consent=yes",
+        None,
+        None,
+    ]
+
+
+@pytest.mark.parametrize("where", ["call", "settings"])
+async def test_domain_lists_bind_every_hop(where, fetch, public, fails):
+    public.routes.update({"/": redirect("http://other.test/a"), "/a": redirect("//site.test/b")})
+    rule = {"blocked_domains": ["other.test"]}
+    with fails("WEB_BLOCKED_URL", "other.test"):
+        await fetch(
+            "http://site.test/", redirects="any", **({"call": rule} if where == "call" else rule)
+        )
+    assert len(public.heard) == 1
+
+
+ROBOTS = {
+    "disallowed": (reply("User-agent: *\nDisallow: /private", type="text/plain"), False),
+    "us by name": (reply("\ufeffUser-agent: webseam\nDisallow: /", type="text/plain"), False),
+    "others only": (reply("User-agent: otherbot\nDisallow: /", type="text/plain"), True),
+    "moved": (redirect("/rules.txt"), False),
+    "absent": (reply("Disallow: /", 404), True),
+    "unreachable": (reply(status=503), False),
+}
+
+
+@pytest.mark.parametrize(("robots", "allowed"), ROBOTS.values(), ids=list(ROBOTS))
+async def test_robots_are_respected_on_every_hop_when_asked(robots, allowed, fetch, public, fails):
+    public.routes.update({"/robots.txt": robots, "/": redirect("/private/page")})
+    public.add("/rules.txt", ROBOTS["disallowed"][0])
+    await fetch("http://site.test/")
+    assert [each.path for each in public.heard] == ["/", "/private/page"]
+    if allowed:
+        await fetch("http://site.test/", respect_robots=True)
+        assert [each.path for each in public.heard[2:]] == ["/robots.txt", "/", "/private/page"]
+    else:
+        with fails("WEB_BLOCKED_URL", "robots.txt"):
+            await fetch("http://site.test/", respect_robots=True)

@@ -1,0 +1,210 @@
+"""What each vendor is sent, and what becomes of its replies."""
+
+import functools
+import json
+from importlib import import_module
+from pathlib import Path
+
+import pytest
+
+from webseam.web import WebSearchResult, WebService
+from webseam.web.testing import check_search_provider
+
+BASICS, TABLES = "https://example.org/tides/basics", "https://docs.example.org/tide-tables"
+SECOND = "Tide tables"
+ANSWER = "Tides come from the pull of the Moon and the Sun."
+BEARER = {"authorization": "Bearer sk-test-key"}
+SEARCH_API = {"answer": False}
+
+REQUESTS = {
+    "exa": (
+        "/search",
+        {"x-api-key": "sk-test-key"},
+        {"numResults": 5, "includeDomains": ["a.org"]},
+    ),
+    "perplexity": (
+        "/v1/agent",
+        BEARER,
+        {"tools": [{"type": "web_search", "filters": {"search_domain_filter": ["a.org"]}}]},
+    ),
+    "deepseek": ("/v1/tools/search", BEARER, {"query": "tides site:a.org -site:b.org", "count": 5}),
+    "tavily": (
+        "/search",
+        BEARER,
+        {"max_results": 5, "include_domains": ["a.org"], "exclude_domains": ["b.org"]},
+    ),
+    "tavily-keyless": (
+        "/search",
+        {"x-tavily-access-mode": "keyless", "authorization": None},
+        {"query": "tides", "include_published_date": True},
+    ),
+    "qwen": ("/api/v1/services/aigc/text-generation/generation", BEARER, {"model": "qwen-plus"}),
+    "glm": (
+        "/web_search",
+        BEARER,
+        {"search_engine": "search-prime", "search_intent": False, "search_domain_filter": "a.org"},
+    ),
+    "searxng": ("/search", {}, {"q": "tides site:a.org -site:b.org", "format": "json"}),
+    "brave": (
+        "/res/v1/web/search",
+        {"x-subscription-token": "sk-test-key", "accept": "application/json"},
+        {"q": "tides site:a.org NOT site:b.org", "count": "5", "text_decorations": "false"},
+    ),
+}
+
+
+def example(name, kind):
+    if (name, kind) == ("perplexity", "ok"):
+        kind = "answer"
+    return f"{name.removesuffix('-keyless')}.{kind}"
+
+
+@pytest.mark.parametrize("name", REQUESTS)
+async def test_the_request_is_the_one_that_the_vendor_documents(name, search, site):
+    path, headers, fields = REQUESTS[name]
+    lists = {"allowed_domains": ["a.org"], "blocked_domains": ["b.org"]}
+    await search(name, example(name, "ok"), max_results=5, **lists)
+    [heard] = site.heard
+    sent = heard.json if heard.method == "POST" else heard.params
+    assert heard.path == path
+    assert {name: heard.headers.get(name) for name in headers} == headers
+    assert {name: sent.get(name) for name in fields} == fields
+
+
+RESULTS = {
+    # answer, start of the first snippet, its date, the second title
+    "exa":        (None,   "How tides work The Moon",    "2026-03-14T00:00:00.000Z",  None),
+    "perplexity": (ANSWER, "The Moon and the Sun",       "2026-03-14",                None),
+    "deepseek":   (None,   "The Moon and the Sun",       "2026-03-14T08:30:00+00:00", SECOND),
+    "tavily":     (ANSWER, "The Moon and the Sun",       "2026-03-14T08:30:00+00:00", SECOND),
+    "qwen":       (ANSWER, "",                           None,                        SECOND),
+    "glm":        (None,   "The Moon and the Sun",       "2026-03-14",                SECOND),
+    "searxng":    (None,   "The Moon and the Sun",       "2026-03-14T08:30:00",       SECOND),
+    "brave":      (None,   "The Moon & the Sun cause t", "2026-03-14T08:30:00",       SECOND),
+}  # fmt: skip
+
+
+@pytest.mark.parametrize("name", RESULTS)
+async def test_the_example_reply_becomes_sources(name, search):
+    answer, snippet, date, title = RESULTS[name]
+    found = await search(name, example(name, "ok"))
+    first, second = found.sources
+    assert (found.content, first.url, second.url) == (answer, BASICS, TABLES)
+    assert (first.title, first.published_at) == ("How tides work", date)
+    assert (second.title, second.published_at) == (title, None)
+    assert first.snippet.startswith(snippet) if snippet else first.snippet is None
+
+
+@pytest.mark.parametrize("name", RESULTS)
+async def test_the_empty_reply_is_an_empty_result(name, search):
+    settings = SEARCH_API if name == "perplexity" else None
+    found = await search(name, f"{name}.empty", settings=settings)
+    assert found == WebSearchResult(provider=name)
+
+
+def error(**fields):
+    return {"error": fields}
+
+
+FAILURES = [
+    ("exa",            401, "exa.error",                        "AUTH",         "EXA_API_KEY"),
+    ("exa",            402, {"tag": "NO_MORE_CREDITS"},         "NO_CREDIT",    "credit"),
+    ("perplexity",     401, "perplexity.error",                 "AUTH",         "PERPLEXITY_"),
+    ("perplexity",     401, error(type="insufficient_quota"),   "NO_CREDIT",    "credit"),
+    ("perplexity",     200, error(message="Overloaded"),        "ERROR",        "Overloaded"),
+    ("perplexity",     200, {"status": "failed", "output": []}, "ERROR",        "failed"),
+    ("deepseek",       400, "deepseek.error",                   "ERROR",        "128 characters"),
+    ("tavily",         401, "tavily.error",                     "AUTH",         "TAVILY_API_KEY"),
+    ("tavily",         432, {},                                 "NO_CREDIT",    "credit"),
+    ("tavily",         422, {"detail": [{"msg": "bad"}]},       "ERROR",        "422"),
+    ("tavily-keyless", 429, error(message="Pay now!"),          "RATE_LIMITED", "TAVILY_API_KEY"),
+    ("qwen",           401, "qwen.error",                       "AUTH",         "region"),
+    ("qwen",           400, {"code": "Arrearage"},              "NO_CREDIT",    "credit"),
+    ("qwen",           429, {"code": "Throttling.RateQuota"},   "RATE_LIMITED", "rate"),
+    ("qwen",           400, {"message": "url error, check"},    "ERROR",        "QWEN_SURFACE"),
+    ("qwen",           200, {"code": "X", "message": "Unfit"},  "ERROR",        "Unfit"),
+    ("glm",            429, "glm.error",                        "NO_CREDIT",    "credit"),
+    ("glm",            200, error(code="1000"),                 "AUTH",         "bigmodel.cn"),
+    ("glm",            429, error(code="1302"),                 "RATE_LIMITED", "rate"),
+    ("glm",            200, {"search_result": [{"link": ""}]},  "ERROR",        "GLM_ENGINE"),
+    ("searxng",        400, "searxng.error",                    "ERROR",        "No query"),
+    ("searxng",        403, b"<h1>Forbidden</h1>",              "ERROR",        "search.formats"),
+    ("searxng",        429, b"Too Many Requests",               "RATE_LIMITED", "limiter"),
+    ("brave",          422, "brave.error",                      "AUTH",         "BRAVE_API_KEY"),
+    ("brave",          422, error(detail="Bad count"),          "ERROR",        "Bad count"),
+    ("brave",          429, error(code="QUOTA_LIMITED"),        "NO_CREDIT",    "credit"),
+]  # fmt: skip
+
+
+@pytest.mark.parametrize(("name", "status", "answer", "code", "phrase"), FAILURES)
+async def test_a_refusal_gets_the_right_code(name, status, answer, code, phrase, search, fails):
+    with fails(f"WEB_PROVIDER_{code}", phrase) as caught:
+        await search(name, answer, status)
+    assert "Pay now" not in caught.value.message
+
+
+@pytest.mark.parametrize(
+    ("name", "query"),
+    [("deepseek", "潮" * 129), ("brave", "a " * 51), ("tavily", "a" * 1501)],
+    ids=len,
+)
+async def test_a_query_that_is_too_long_is_refused_unsent(name, query, search, site, fails):
+    with fails("WEB_QUERY_TOO_LONG", "Shorten"):
+        await search(name, {}, query=query)
+    assert not site.heard
+
+
+@pytest.mark.parametrize(
+    ("variable", "name"),
+    [
+        ("EXA_API_KEY", "exa"),
+        ("PERPLEXITY_API_KEY", "perplexity"),
+        ("DEEPSEEK_API_KEY", "deepseek"),
+        ("TAVILY_API_KEY", "tavily"),
+        ("DASHSCOPE_API_KEY", "qwen"),
+        ("ZAI_API_KEY", "glm"),
+        ("ZHIPUAI_API_KEY", "glm"),
+        ("BRAVE_API_KEY", "brave"),
+        ("BRAVE_SEARCH_API_KEY", "brave"),
+        ("WEBSEAM_SEARXNG_BASE_URL", "searxng"),
+    ],
+)
+def test_one_variable_is_all_the_set_up(variable, name, monkeypatch):
+    monkeypatch.setenv(variable, "http://127.0.0.1:9")
+    assert WebService.load().choose("search") == (name,)
+
+
+HIT = [{"url": BASICS}]
+QWEN = {"choices": [{"message": {"content": ""}}], "search_info": {"search_results": HIT}}
+CONFORMING = {
+    "exa": ("ExaSearch", {}, {"results": HIT}, "exa.empty"),
+    "perplexity": (
+        "PerplexitySearch",
+        {},
+        {"output": [{"type": "search_results", "results": HIT}]},
+        {"output": []},
+    ),
+    "perplexity search": ("PerplexitySearch", SEARCH_API, {"results": HIT}, "perplexity.empty"),
+    "deepseek": ("DeepSeekSearch", {}, {"results": HIT}, "deepseek.empty"),
+    "tavily": ("TavilySearch", {}, {"results": HIT}, "tavily.empty"),
+    "tavily keyless": ("TavilyKeylessSearch", {}, {"results": HIT}, "tavily.empty"),
+    "qwen": ("QwenSearch", {}, {"output": QWEN}, "qwen.empty"),
+    "qwen responses": (
+        "QwenSearch",
+        {"surface": "responses"},
+        {"output": [{"type": "web_search_call", "action": {"sources": HIT}}]},
+        {"output": [{"type": "message", "content": [{"type": "output_text", "text": "Guess."}]}]},
+    ),
+    "glm": ("GlmSearch", {}, {"search_result": [{"link": BASICS}]}, "glm.empty"),
+    "searxng": ("SearxngSearch", {}, {"results": HIT}, "searxng.empty"),
+    "brave": ("BraveSearch", {}, {"web": {"results": HIT}}, "brave.empty"),
+}
+
+
+@pytest.mark.parametrize("name", CONFORMING)
+def test_every_provider_conforms(name):
+    cls, settings, sparse, empty = CONFORMING[name]
+    provider = getattr(import_module(f"webseam.search.{name.split()[0]}"), cls)
+    if isinstance(empty, str):
+        empty = json.loads((Path(__file__).parent / "replies" / f"{empty}.json").read_text())
+    check_search_provider(functools.partial(provider, **settings), sparse=sparse, empty=empty)

@@ -1,0 +1,100 @@
+import asyncio
+import subprocess
+import sys
+
+import psutil
+import pytest
+
+from tests.support.servers import eventually, reply
+
+GOOD = reply("<p>Spring tides are the strongest.")
+# The parser copies every unclosed font into every later paragraph.
+HUNGRY = "".join(f"<p><font color=#{n:06x}>x</p>" for n in range(6000))
+# Each further attribute is compared with all those before it.
+SLOW = "<p " + " ".join(f"a{n}" for n in range(400_000)) + ">x"
+
+
+def workers(parent=None):
+    found = []
+    for child in psutil.Process(parent).children():
+        if child.status() != psutil.STATUS_ZOMBIE and "_worker.py" in " ".join(child.cmdline()):
+            found.append(child)
+    return found
+
+
+def is_busy(worker):
+    return worker.cpu_times().user > 0.7
+
+
+async def test_a_worker_is_reused_sees_no_keys_and_ends_with_the_tools(read, tools, monkeypatch):
+    monkeypatch.setenv("EXA_API_KEY", "sk-secret")
+    await read(GOOD)
+    [worker] = workers()
+    await read(GOOD)
+    assert workers() == [worker]
+    assert "sk-secret" not in str(worker.environ())
+    await tools.aclose()
+    assert not worker.is_running()
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="Only Linux is known to enforce the limit.")
+async def test_a_page_that_exhausts_memory_costs_one_error(read):
+    result = await read(reply(HUNGRY))
+    assert result.error.code == "WEB_UNREADABLE"
+    assert "memory" in result.text
+    assert "strongest" in (await read(GOOD)).text
+
+
+async def test_a_page_that_takes_too_long_costs_one_error_and_holds_up_no_other(load, site):
+    tools = load(convert_timeout=4)
+    slow = asyncio.create_task(tools.call("web_fetch", {"url": site.add("/slow", reply(SLOW))}))
+    await asyncio.sleep(0.3)
+    assert "strongest" in (await tools.call("web_fetch", {"url": site.add("/", GOOD)})).text
+    assert not slow.done()
+    assert "convert_timeout" in (await slow).text
+
+
+async def test_a_killed_worker_costs_at_most_one_error(read):
+    await read(GOOD)
+    workers()[0].kill()
+    eventually(lambda: not workers())
+    await asyncio.sleep(0.1)
+    assert "strongest" in (await read(GOOD)).text
+
+    call = asyncio.create_task(read(reply(SLOW)))
+    assert await asyncio.to_thread(eventually, lambda: any(map(is_busy, workers())))
+    workers()[0].kill()
+    assert (await call).error.code == "WEB_UNREADABLE"
+    assert "strongest" in (await read(GOOD)).text
+
+
+async def test_cancelling_stops_the_conversion(read):
+    call = asyncio.create_task(read(reply(SLOW)))
+    assert await asyncio.to_thread(eventually, lambda: any(map(is_busy, workers())))
+    call.cancel()
+    assert await asyncio.to_thread(eventually, lambda: not workers())
+
+
+SCRIPT = """
+import asyncio, sys
+from webseam.tools import WebTools
+tools = WebTools.load(local={"allow_private": True})
+for url in sys.argv[1:]:
+    print(asyncio.run(tools.call("web_fetch", {"url": url})).text)
+"""
+
+
+def test_a_script_needs_no_main_guard_nor_one_loop_nor_a_close(site, tmp_path):
+    (script := tmp_path / "script.py").write_text(SCRIPT)
+    site.add("*", GOOD)
+    command = [sys.executable, script, f"{site.url}/1", f"{site.url}/2"]
+    done = subprocess.run(command, capture_output=True, text=True)
+    assert (done.stdout.count("strongest"), done.stderr, done.returncode) == (2, "", 0)
+
+
+def test_a_busy_worker_does_not_outlive_a_killed_parent(site):
+    with subprocess.Popen([sys.executable, "-c", SCRIPT, site.add("/", reply(SLOW))]) as parent:
+        assert eventually(lambda: any(map(is_busy, workers(parent.pid))), 20)
+        [worker] = workers(parent.pid)
+        parent.kill()
+    assert eventually(lambda: not worker.is_running() or worker.status() == psutil.STATUS_ZOMBIE, 5)

@@ -1,0 +1,183 @@
+import asyncio
+import gzip
+import random
+import zlib
+
+import psutil
+import pytest
+
+from tests.support.servers import after, drip, in_turn, proxy_to, raw, reply
+from webseam.web.http import HttpCall, HttpClient
+
+
+@pytest.fixture
+async def client():
+    async with HttpClient(max_connections=20) as client:
+        yield client
+
+
+async def get(client, url, limit=10**7, **options):
+    async with client.open(HttpCall("GET", url, **options)) as response:
+        return (await response.read(limit))[0]
+
+
+def sockets_to(site):
+    connections = psutil.Process().net_connections()
+    return [each for each in connections if each.raddr and each.raddr.port == site.port]
+
+
+async def test_a_connection_is_kept_only_if_its_reply_was_read_whole(client, tls_site):
+    url = tls_site.add("/", reply("x" * 500_000))
+    for limit in (10**6, 10**6, 10, 10**6):
+        await get(client, url, limit)
+    first, second, third, fourth = (heard.port for heard in tls_site.heard)
+    assert first == second == third != fourth
+
+
+async def test_the_client_still_works_after_a_storm_of_cancellations(client, tls_site):
+    url, chance = tls_site.add("/", after(0.01, reply("calm"))), random.Random(1)
+
+    async def impatient():
+        for _ in range(8):
+            call = asyncio.create_task(get(client, url))
+            await asyncio.sleep(chance.uniform(0, 0.08))
+            while call.cancel():  # Again and again, so that the clean-up is cancelled too.
+                await asyncio.sleep(0)
+            yield call.cancelled()
+
+    async def count():
+        return sum([cancelled async for cancelled in impatient()])
+
+    assert sum(await asyncio.gather(*(count() for _ in range(80)))) > 100
+    assert await asyncio.gather(*(get(client, url) for _ in range(40))) == [b"calm"] * 40
+    await client.aclose()
+    await asyncio.sleep(0.05)
+    assert sockets_to(tls_site) == []
+
+
+async def test_leaving_hangs_up(client, site):
+    url = site.add("/", route := drip())
+    with pytest.raises(TimeoutError):
+        await asyncio.wait_for(get(client, url), 0.3)
+    assert await asyncio.to_thread(route.left.wait, 10)
+
+
+async def test_a_kept_connection_that_the_server_drops_costs_no_error(client, site):
+    url = site.add("/", in_turn(reply("one"), raw(b""), reply("two")))
+    assert [await get(client, url), await get(client, url)] == [b"one", b"two"]
+
+
+def test_a_client_may_outlive_its_event_loop(site):
+    client, url = HttpClient(), site.add("/", reply("hi", connection="close"))
+    assert [asyncio.run(get(client, url)) for _ in range(2)] == [b"hi", b"hi"]
+
+
+TEXT = b"tide " * 100_000
+CODINGS = {
+    "gzip": ("gzip", gzip.compress(TEXT)),
+    "two members": ("gzip", gzip.compress(TEXT[:7]) + gzip.compress(TEXT[7:])),
+    "padded": ("GZIP", gzip.compress(TEXT) + b"\0\0\0"),
+    "deflate": ("deflate", zlib.compress(TEXT)),
+    "bare deflate": ("deflate", zlib.compress(TEXT, wbits=-15)),
+    "a charset by mistake": ("utf-8", TEXT),
+}
+
+
+@pytest.mark.parametrize(("coding", "data"), CODINGS.values(), ids=list(CODINGS))
+async def test_bodies_are_decompressed(coding, data, client, site):
+    assert await get(client, site.add("/", reply(data, content_encoding=coding))) == TEXT
+
+
+FAULTS = {
+    "twice compressed": (reply(b"x", content_encoding="gzip, gzip"), "not offered"),
+    "brotli": (reply(b"x", content_encoding="br"), "not offered"),
+    "cut gzip": (reply(gzip.compress(TEXT)[:-20], content_encoding="gzip"), "damaged"),
+    "empty blocks": (reply(b"\0\0\0\xff\xff" * 400_000, content_encoding="deflate"), "damaged"),
+    "short body": (reply("abc", content_length=10), "broke off"),
+    "not HTTP": (raw(b"SSH-2.0-OpenSSH\r\n\r\n"), "valid HTTP"),
+    "endless headers": (raw(b"HTTP/1.1 200 OK\r\n" + b"a: b\r\n" * 100_000), "valid HTTP"),
+    "silence": (raw(b""), "broke off"),
+}
+
+
+@pytest.mark.parametrize(("route", "phrase"), FAULTS.values(), ids=list(FAULTS))
+async def test_a_faulty_reply_is_a_coded_error(route, phrase, client, site, fails):
+    with fails("WEB_PROVIDER_ERROR", phrase):
+        await get(client, site.add("/", route))
+
+
+async def test_a_header_cannot_be_split_nor_shown(client, site, fails):
+    with fails("WEB_PROVIDER_ERROR", "header") as caught:
+        await get(client, site.url, headers={"x-key": "secret\r\nx-evil: 1"})
+    assert "secret" not in caught.value.message
+    assert not site.heard
+
+
+async def test_certificates_are_checked(client, tls_site, network, monkeypatch, fails):
+    network.names["other.test"], network.ports[443] = ["127.0.0.1"], tls_site
+    with fails("WEB_PROVIDER_ERROR", "certificate", "other.test"):
+        await get(client, "https://other.test/")
+    monkeypatch.delenv("SSL_CERT_FILE")
+    with fails("WEB_PROVIDER_ERROR", "SSL_CERT_FILE"):
+        await get(client, "https://127.0.0.1/")
+    monkeypatch.setenv("SSL_CERT_FILE", "/no/such.pem")
+    with fails("WEB_INVALID_SETTINGS", "/no/such.pem"):
+        await get(client, "https://127.0.0.1/")
+
+
+async def test_the_next_address_is_tried_when_one_is_down(client, site, network, fails):
+    network.names["site.test"] = ["2a00::1", "2a00::2", "93.184.216.34"]
+    network.ports[80], network.down = site, {"2a00::1"}
+    await get(client, "http://site.test/")
+    assert network.connections == ["2a00::1", "93.184.216.34"]
+    with fails("WEB_PROVIDER_ERROR", "could not be resolved"):
+        await get(client, "http://unknown.test/")
+
+
+@pytest.mark.parametrize("scheme", ["http", "https"])
+async def test_the_proxy_variables_work(scheme, client, sites, tls_site, monkeypatch):
+    origin, proxy = tls_site if scheme == "https" else sites(), sites()
+    origin.add("/", reply("through"))
+    proxy.add("*", proxy_to(origin))
+    monkeypatch.setenv(f"{scheme.upper()}_PROXY", f"me:p%40ss@127.0.0.1:{proxy.port}")
+    assert await get(client, f"{scheme}://site.test/") == b"through"
+    assert proxy.heard[0].headers["proxy-authorization"] == "Basic bWU6cEBzcw=="
+
+
+async def test_a_proxy_may_itself_speak_tls(client, tls_site, monkeypatch):
+    tls_site.add("/", reply("from the proxy"))
+    monkeypatch.setenv("ALL_PROXY", tls_site.url)
+    assert await get(client, "http://site.test/") == b"from the proxy"
+
+
+@pytest.mark.parametrize(
+    ("no_proxy", "host", "direct"),
+    [
+        ("*", "site.test", True),
+        ("a.org, .SITE.test", "www.site.test", True),
+        ("site.test:80", "site.test", True),
+        ("site.test:81", "site.test", False),
+        ("ite.test", "site.test", False),
+        ("127.0.0.0/8", "127.0.0.1", True),
+        ("::1/128", "[::1]", True),
+        ("[::1]", "[::1]", True),
+    ],
+)
+async def test_no_proxy_works(no_proxy, host, direct, client, sites, network, monkeypatch):
+    network.ports = {80: sites(), 3128: sites()}
+    network.names[host] = ["127.0.0.1"]
+    monkeypatch.setenv("HTTP_PROXY", "http://127.0.0.1:3128")
+    monkeypatch.setenv("NO_PROXY", no_proxy)
+    await get(client, f"http://{host}/")
+    assert len(network.ports[80 if direct else 3128].heard) == 1
+
+
+async def test_a_proxy_that_cannot_serve_is_named_but_not_its_password(site, monkeypatch, fails):
+    site.add("*", reply(status=407))
+    monkeypatch.setenv("HTTPS_PROXY", f"http://me:secret@127.0.0.1:{site.port}")
+    with fails("WEB_PROVIDER_ERROR", "407", site.url) as caught:
+        await get(HttpClient(), "https://site.test/")
+    assert "secret" not in caught.value.message
+    monkeypatch.setenv("ALL_PROXY", "socks5://127.0.0.1:1080")
+    with fails("WEB_INVALID_SETTINGS", "ALL_PROXY", "SOCKS"):
+        await get(HttpClient(), "http://site.test/")

@@ -1,0 +1,145 @@
+import asyncio
+
+import pytest
+
+from tests.support.services import service
+from webseam.web import (
+    BlockingWebService,
+    DomainRules,
+    TextBody,
+    WebError,
+    WebFetchResult,
+    WebSearchResult,
+    WebSearchSource,
+)
+from webseam.web.testing import FakeFetch, FakeSearch
+
+URLS = ["https://a.org/1", "https://docs.a.org/2", "https://b.org/3", "https://nota.org/4"]
+SOURCES = [WebSearchSource(url=url) for url in URLS]
+
+
+@pytest.mark.parametrize(
+    ("limit", "count", "truncated"), [(None, 4, False), (4, 4, False), (3, 3, True)]
+)
+async def test_sources_are_cut_to_max_results(limit, count, truncated):
+    found = await service(FakeSearch(sources=SOURCES)).search("q", max_results=limit)
+    assert (found.sources, found.truncated) == (tuple(SOURCES[:count]), truncated)
+
+
+async def test_domain_lists_are_passed_on_and_enforced_before_the_cut():
+    fake = FakeSearch(sources=SOURCES[::-1], content="Drawn from all four.")
+    found = await service(fake).search("q", max_results=2, allowed_domains=["A.org"])
+    assert [source.url for source in found.sources] == [URLS[1], URLS[0]]
+    assert (found.truncated, found.content) == (False, None)
+    assert fake.requests[0].allowed_domains == ("a.org",)
+
+
+async def test_a_call_can_only_narrow_the_settings(fails):
+    fake = FakeSearch(sources=SOURCES)
+    web = service(fake, FakeFetch(), allowed_domains=["a.org"])
+    found = await web.search("q", allowed_domains=["docs.a.org", "b.org"])
+    assert [source.url for source in found.sources] == [URLS[1]]
+    assert fake.requests[0].allowed_domains == ("docs.a.org",)
+    assert await web.search("q", allowed_domains=["b.org"]) == WebSearchResult()
+    with fails("WEB_BLOCKED_URL", "a.org"):
+        await web.fetch("https://b.org/", allowed_domains=["b.org"])
+
+
+COVERS = [
+    ("a.org", "https://a.org/", True),
+    ("a.org", "https://x.y.A.ORG.:8443/p", True),
+    ("a.org", "https://nota.org/", False),
+    ("a.org", "https://a.org.b.org/", False),
+    ("a.org", "https://a.org@b.org/", False),
+    ("a.org", "https://a.org\\@b.org/", True),
+    (" HTTPS://*.A.org/ ", "http://a.org/", True),
+    ("bücher.example", "https://xn--bcher-kva.example/", True),
+    ("127.0.0.1", "http://0x7f.1/", True),
+    ("a.org/blog", "https://a.org/blog/post", True),
+    ("a.org/blog", "https://a.org/blogs", False),
+    ("a.org/blog", "https://a.org/x/..//%62log", True),
+]
+
+
+@pytest.mark.parametrize(("entry", "url", "covered"), COVERS)
+def test_an_entry_covers_its_subdomains_and_paths(entry, url, covered):
+    assert DomainRules(allowed=[entry]).permits(url) is covered
+    assert DomainRules(blocked=[entry]).permits(url) is not covered
+
+
+async def test_any_fetcher_is_held_to_the_rules_at_its_final_url(fails):
+    moved = WebFetchResult(url="https://b.org/", status_code=200, body=TextBody("secret"))
+    web = service(FakeFetch(pages={"https://a.org/": moved}))
+    with fails("WEB_BLOCKED_URL", "blocked_domains"):
+        await web.fetch("https://a.org/", blocked_domains=["b.org"])
+
+
+@pytest.mark.parametrize(
+    ("query", "options", "code"),
+    [
+        (" \n", {}, "WEB_INVALID_ARGUMENTS"),
+        ("q", {"max_results": 0}, "WEB_INVALID_ARGUMENTS"),
+        ("q", {"blocked_domains": ["not a domain"]}, "WEB_INVALID_ARGUMENTS"),
+        ("q" * 2001, {}, "WEB_QUERY_TOO_LONG"),
+    ],
+)
+async def test_a_bad_search_is_refused_before_any_provider_sees_it(query, options, code, fails):
+    fake = FakeSearch()
+    with fails(code):
+        await service(fake).search(query, **options)
+    assert not fake.requests
+
+
+async def test_codes_are_open(fails):
+    with fails("ACME_ON_FIRE"):
+        await service(FakeSearch(error=WebError("Hot.", code="ACME_ON_FIRE"))).search("q")
+
+
+@pytest.mark.parametrize("kind", [RuntimeError, WebError])
+async def test_a_careless_provider_leaks_no_key(kind, fails):
+    class Careless(FakeSearch):
+        api_key = "sk-very-secret"
+
+    with fails("WEB_PROVIDER_ERROR", "sent [key]") as caught:
+        await service(Careless(error=kind("sent sk-very-secret"))).search("q")
+    assert caught.value.__context__ is None
+
+
+@pytest.mark.parametrize("kind", ["search", "fetch"])
+@pytest.mark.parametrize("delay", [None, 0.01])
+async def test_abort_ends_a_call(kind, delay, fails):
+    web, abort = service(FakeSearch(delay=60), FakeFetch(delay=60)), asyncio.Event()
+    if delay:
+        asyncio.get_running_loop().call_later(delay, abort.set)
+    else:
+        abort.set()
+    with fails("WEB_ABORTED"):
+        await getattr(web, kind)("https://a.org/", abort=abort)
+    assert not asyncio.current_task().cancelling()
+
+
+async def test_cancellation_propagates_untouched_and_leaves_no_task():
+    web = service(FakeSearch(delay=60))
+    task = asyncio.create_task(web.search("q", abort=asyncio.Event()))
+    await asyncio.sleep(0.01)
+    task.cancel()
+    await asyncio.wait([task])
+    assert task.cancelled()
+    assert asyncio.all_tasks() == {asyncio.current_task()}
+
+
+@pytest.mark.parametrize(
+    ("kind", "code"), [("search", "WEB_TIMEOUT"), ("fetch", "WEB_FETCH_TIMEOUT")]
+)
+async def test_every_call_has_a_deadline(kind, code, fails):
+    web = service(FakeSearch(delay=60), FakeFetch(delay=60))
+    with fails(code):
+        await getattr(web, kind)("https://a.org/", timeout=0.01)
+
+
+async def test_the_blocking_wrapper_works_even_inside_a_running_loop(fails):
+    with BlockingWebService(service(FakeSearch(sources=SOURCES), FakeFetch())) as web:
+        assert len(web.search("q", max_results=2).sources) == 2
+        assert web.fetch("https://a.org/").status_code == 404
+        with fails("WEB_INVALID_ARGUMENTS"):
+            web.search("")
