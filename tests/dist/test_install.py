@@ -1,0 +1,185 @@
+"""Install as users will, outside the checkout. `make dist-test` runs these; they need an index."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+import tomllib
+import zipfile
+
+import pytest
+
+from tests.support.command import ROOT, webseam
+from tests.support.servers import reply
+
+pytestmark = [pytest.mark.dist, pytest.mark.timeout(900)]
+
+UV = os.environ.get("UV", "uv")
+PROJECTS = {
+    project["project"]["name"]: project
+    for project in (
+        tomllib.loads(p.read_text()) for p in sorted(ROOT.glob("packages/*/pyproject.toml"))
+    )
+}
+SEARCH = """
+from webseam.web import BlockingWebService
+with BlockingWebService.load() as web:
+    print(web.search("tides").sources[0].url)
+"""
+
+
+def run(*command, cwd=None, **environ):
+    environ = {**os.environ, "UV_PYTHON": sys.executable, **environ}
+    for name in ("VIRTUAL_ENV", *(["UV_PYTHON"] if "pip" in command else [])):
+        environ.pop(name, None)
+    done = subprocess.run(
+        list(map(str, command)), capture_output=True, text=True, cwd=cwd, env=environ
+    )
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout
+
+
+@pytest.fixture(autouse=True)
+def _elsewhere(tmp_path, site, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("no_proxy", f"127.0.0.1,{os.environ.get('no_proxy', '')}")
+    site.add("/search", reply({"results": [{"url": f"{site.url}/page"}]}))
+    site.add("/page", reply("<h1>Tides</h1><p>The Moon pulls on the oceans."))
+    for name in ("TAVILY", "EXA"):
+        monkeypatch.setenv(f"WEBSEAM_{name}_BASE_URL", site.url)
+
+
+@pytest.fixture(scope="session")
+def clone(tmp_path_factory):
+    """The working tree, committed to a repository of its own."""
+    folder = tmp_path_factory.mktemp("clone")
+    for name in run("git", "ls-files", "-co", "--exclude-standard", cwd=ROOT).splitlines():
+        if (ROOT / name).exists():
+            (folder / name).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copy(ROOT / name, folder / name)
+    git = ("git", "-c", "user.name=test", "-c", "user.email=test@example.org")
+    for step in (["init"], ["add", "."], ["commit", "-m", "Copy"]):
+        run(*git, *step, cwd=folder)
+    return folder
+
+
+@pytest.fixture(scope="session")
+def wheels(clone, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("wheels")
+    run(UV, "build", "--all-packages", "--out-dir", folder, cwd=clone)
+    run(
+        UV,
+        "build",
+        "--wheel",
+        "--out-dir",
+        folder,
+        shutil.copytree(
+            clone / "docs/examples/webseam-acme", tmp_path_factory.mktemp("plugin") / "acme"
+        ),
+    )
+    return {wheel.name.split("-")[0].replace("_", "-"): wheel for wheel in folder.glob("*.whl")}
+
+
+@pytest.fixture
+def install(wheels, tmp_path):
+    """Make an environment with these distributions. Ours can only come from our wheels."""
+
+    def into_new_environment(*names):
+        pins = tmp_path / "ours.txt"
+        pins.write_text("".join(f"{name} @ {wheel.as_uri()}\n" for name, wheel in wheels.items()))
+        run(UV, "venv", "env")
+        run(UV, "pip", "install", "--python", "env", "--constraints", pins, *names)
+        return tmp_path / "env/bin"
+
+    return into_new_environment
+
+
+def searches_and_fetches(program):
+    found = json.loads(webseam("search", "tides", "--json", program=program).stdout)
+    page = webseam("fetch", found["sources"][0]["url"], "--allow-private", program=program)
+    return "# Tides\n\nThe Moon pulls on the oceans." in page.stdout
+
+
+@pytest.mark.parametrize("name", PROJECTS)
+def test_each_wheel_is_whole_and_works_with_only_what_it_declares(name, wheels, install):
+    module = PROJECTS[name]["tool"]["uv"]["build-backend"]["module-name"]
+    with zipfile.ZipFile(wheels[name]) as wheel:
+        files = wheel.namelist()
+        metadata = wheel.read(next(f for f in files if f.endswith("/METADATA"))).decode()
+    assert f"{module.replace('.', '/')}/py.typed" in files
+    assert any(file.endswith("licenses/LICENSE") for file in files)
+    assert f"\n# {name}\n" in metadata
+    assert not {"webseam/__init__.py", "webseam/search/__init__.py"} & set(files)
+    import_all = (
+        f"import importlib, pkgutil, {module} as top\n"
+        f"for each in pkgutil.walk_packages(top.__path__, '{module}.'):\n"
+        "    importlib.import_module(each.name)"
+    )
+    run(install(name) / "python", "-c", import_all)
+
+
+def test_the_extractor_brings_its_weights(install):
+    page = ROOT / "docs/examples/site/tides.html"
+    script = f"from webseam.extract import extract; print(extract(open({str(page)!r}).read()).text)"
+    text = run(install("webseam-extract") / "python", "-c", script)
+    assert "two high tides" in text
+    assert "Sign in" not in text
+
+
+def test_pip_installs_one_provider_and_nothing_heavy(clone, site, tmp_path):
+    run(sys.executable, "-m", "venv", "env")
+    pip = tmp_path / "env/bin/pip"
+    run(pip, "install", "packages/web", "packages/search-exa", cwd=clone)
+    assert run("env/bin/python", "-c", SEARCH, EXA_API_KEY="key") == f"{site.url}/page\n"
+    installed = {each["name"].lower() for each in json.loads(run(pip, "list", "--format=json"))}
+    assert installed & {*PROJECTS} == {"webseam-web", "webseam-search-exa"}
+    assert not installed & {"selectolax", "lxml", "numpy", "w3lib", "starlette", "uvicorn", "mcp"}
+
+    run(pip, "install", "packages/search-tavily", cwd=clone)
+    run(pip, "uninstall", "--yes", "webseam-search-exa")
+    assert run("env/bin/python", "-c", SEARCH) == f"{site.url}/page\n"
+
+
+def test_the_wheels_search_and_fetch_and_say_how_to_get_an_extra(install):
+    program = install("webseam") / "webseam"
+    assert searches_and_fetches(program)
+    for extra, args in {
+        "mcp": ["mcp"],
+        "gateway": ["serve"],
+        "exa": ["search", "q", "--provider=exa"],
+    }.items():
+        done = webseam(*args, program=program)
+        assert done.returncode
+        assert f"webseam[{extra}]" in done.stderr
+
+
+def test_uv_installs_the_tool_with_its_extras_from_a_git_url(clone, tmp_path):
+    source = f"webseam[all] @ git+{clone.as_uri()}#subdirectory=packages/webseam"
+    folders = {"UV_TOOL_DIR": str(tmp_path / "tools"), "UV_TOOL_BIN_DIR": str(tmp_path / "bin")}
+    run(UV, "tool", "install", source, **folders)
+    program = tmp_path / "bin/webseam"
+    assert searches_and_fetches(program)
+    rows = json.loads(webseam("providers", "--json", program=program).stdout)["providers"]
+    assert all(row["installed"] and not row["failed"] for row in rows)
+    assert webseam("mcp", program=program).returncode == 0
+    assert "upstream" in webseam("serve", program=program).stderr
+
+
+def test_a_strangers_plugin_works_through_the_command_line(install, site, monkeypatch):
+    program = install("webseam", "webseam-acme") / "webseam"
+    settings = {
+        "ACME_API_KEY": "key",
+        "WEBSEAM_ACME_BASE_URL": site.url,
+        "WEBSEAM_ACME_SHELF": "hr",
+    }
+    for name, value in settings.items():
+        monkeypatch.setenv(name, value)
+    site.add("/search", reply({"hits": [{"link": "https://acme.example/leave", "name": "Leave"}]}))
+    assert "1. Leave\n" in webseam("search", "leave", program=program).stdout
+    assert site.heard[0].params == {"q": "leave", "shelf": "hr"}
+
+    fetch = ("fetch", "https://acme.example/leave", "--provider", "acme")
+    assert "The Moon pulls" in webseam(*fetch, program=program).stdout
+    site.add("/page", reply(status=423))
+    assert webseam(*fetch, program=program).stderr.startswith("ACME_LOCKED: ")
