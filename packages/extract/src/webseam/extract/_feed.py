@@ -109,8 +109,8 @@ def _content(parent: Element, resolver: Resolver, *paths: str) -> tuple[str, str
     if source is None:
         return "", ""
     page = read(parse(source))
-    markdown = render(page, range(len(page.blocks)), resolver, demote=2)
-    return markdown, "\n\n".join(block.text for block in page.blocks if block.text)
+    everything = range(len(page.blocks))
+    return render(page, everything, resolver, demote=2), page.text(everything)
 
 
 def _as_html(element: Element, parent: Element) -> str:

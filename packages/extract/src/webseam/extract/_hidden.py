@@ -6,13 +6,15 @@ is about to move into place counts as visible.
 
 import re
 from functools import cached_property
+from itertools import islice
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode, SelectolaxError
 
 from webseam.extract._page import Attributes, names
-from webseam.extract._stylesheet import SUSPECT, Stylesheet, blanks_text, conceals
+from webseam.extract._stylesheet import SUSPECT, Stylesheet, blanks_text, conceals, is_faded
 
 MAX_QUERIES = 200
+MAX_FRAMES = 8
 
 # Conventions of the common frameworks, whose sheets are linked and so out of reach.
 _READER_ONLY = frozenset({
@@ -33,6 +35,7 @@ _REVEALING_ATTRIBUTES = frozenset({
     "data-state", "data-tab", "data-tab-content", "data-w-id", "data-aos", "x-show", "v-show",
     "x-cloak", "v-cloak", "data-framer-appear-id",
 })  # fmt: skip
+_NEVER_FRAMES = frozenset({"p", "span", "h1", "a", "li", "ul", "nav"})
 _STREAMED = re.compile(r"[\w-]*S:[0-9a-f]+")
 _CONTROLS = ("aria-controls", "data-target", "data-bs-target", "data-tab", "href")
 _NOTICE = re.compile(r"javascript|\bjs\b|browser", re.I)
@@ -47,6 +50,7 @@ class Visibility:
             "".join(s.text() for s in tree.tags("style") if _applies_on_screen(s))
         )
         self._matches: dict[str, set[int]] = {}
+        self._frames = 0
         subjects = self._sheet.rules
         self.classes = {s[1:] for s in subjects if s[0] == "."} | _READER_ONLY | _UNDISPLAYED
         self.ids = {s[1:] for s in subjects if s[0] == "#"}
@@ -97,8 +101,24 @@ class Visibility:
             or (identifier and (_STREAMED.fullmatch(identifier) or identifier in self._controlled))
             or (parent and node.tag != "span" and _REVEALED.search(names(parent.attributes)))
             or _follows_its_switch(node)
-            or node.mem_id in self._frame
+            or self._is_frame(node)
         )
+
+    def _is_frame(self, node: LexborNode) -> bool:
+        """Whether it wraps the page itself, which some sites hide until their script has run."""
+        if self._frames == MAX_FRAMES or node.tag in _NEVER_FRAMES:
+            return False
+        length = _length(node)
+        if length < 100 or length < self._page_length / 6:
+            return False
+        headlines = self._tree.tags("h1")
+        is_frame = (
+            length > 0.9 * self._page_length
+            or (bool(headlines) and len(node.css("h1")) == len(headlines))
+            or len(node.css("p, h2, h3, img, a")) >= 20
+        )
+        self._frames += is_frame
+        return is_frame
 
     @cached_property
     def _controlled(self) -> set[str]:
@@ -112,25 +132,13 @@ class Visibility:
         }
 
     @cached_property
-    def _frame(self) -> set[int]:
-        """The wrappers of the whole page, which some sites hide until their script has run."""
-        frame = set()
-        node = self._tree.css_first("main") or self._tree.css_first("h1")
-        node = node if node is None or node.tag == "main" else node.parent
-        if node is not None and self._tree.body is not None:
-            lineage = []
-            while node is not None:
-                lineage.append(node)
-                node = node.parent
-            for wrapper in lineage[-12:]:
-                if len("".join(wrapper.text().split())) > self._page_length / 2:
-                    frame.add(wrapper.mem_id)
-        return frame
-
-    @cached_property
     def _page_length(self) -> int:
         body = self._tree.body
-        return len("".join(body.text().split())) if body else 0
+        return _length(body) if body else 0
+
+
+def _length(node: LexborNode) -> int:
+    return len(node.text(strip=True))
 
 
 def _applies_on_screen(style: LexborNode) -> bool:
@@ -144,7 +152,12 @@ def _styled_away(node: LexborNode, declarations: str) -> bool:
     declarations = declarations.lower()
     if conceals(declarations):
         return node.tag != "img" or "display" in declarations
-    return node.tag != "img" and blanks_text(declarations) and not _has_styled_child(node)
+    if node.tag == "img":
+        return False
+    if is_faded(declarations):
+        # Whole sections start transparent, to fade in as the reader scrolls.
+        return len(list(islice(node.traverse(), 8))) < 8
+    return blanks_text(declarations) and not _has_styled_child(node)
 
 
 def _has_styled_child(node: LexborNode) -> bool:

@@ -1,14 +1,13 @@
 """What a page says about itself outside its visible text."""
 
 import json
-import re
 from collections.abc import Iterator
 from typing import Any
 
 import attrs
 from selectolax.lexbor import LexborHTMLParser
 
-from webseam.extract._page import HEADINGS, Page
+from webseam.extract._paging import find_next_page
 from webseam.extract._text import one_line
 from webseam.extract._urls import Resolver
 
@@ -16,8 +15,6 @@ MAX_TITLE_LENGTH = 300
 MAX_RECORDS = 500
 
 Record = dict[str, Any]
-
-_WORD = re.compile(r"\w+")
 
 
 @attrs.frozen(kw_only=True)
@@ -29,6 +26,7 @@ class Metadata:
     description: str
     kind: str
     base: str | None
+    next_page: str | None
     records: list[Record]
     has_scripts: bool
 
@@ -48,6 +46,7 @@ def read_metadata(tree: LexborHTMLParser, url: str | None) -> Metadata:
         description=one_line(meta.get("description") or meta.get("og:description", "")),
         kind=meta.get("og:type", ""),
         base=next(filter(None, bases), url),
+        next_page=find_next_page(tree),
         records=[record for source in sources for record in _records(source)][:MAX_RECORDS],
         has_scripts=len(scripts) > len(sources),
     )
@@ -68,26 +67,7 @@ def _records(source: str) -> Iterator[Record]:
             pending += (value.get("mainEntity"), value.get("@graph"))
 
 
-def find_headline(page: Page, metadata: Metadata) -> int | None:
-    """The index of the block that is the page's own title: the heading most like the stated one."""
-    titles = [_words(metadata.title), _words(metadata.social_title)]
-    best, best_score = None, 0.45
-    for box in page.boxes:
-        if box.tag not in HEADINGS:
-            continue
-        inside = range(box.start, min(box.end, box.start + 3))
-        index = max(inside, key=lambda i: len(page.blocks[i].text), default=None)
-        if index is None or not 0 < len(page.blocks[index].text) <= MAX_TITLE_LENGTH:
-            continue
-        block = page.blocks[index]
-        words = _words(block.text)
-        likeness = max(2 * len(words & title) / (len(words) + len(title) or 1) for title in titles)
-        is_logo = any(link == "/" for _, _, link in block.runs)
-        score = likeness + (0.5 if box.tag == "h1" else -0.15) - is_logo
-        if score > best_score:
-            best, best_score = index, score
-    return best
-
-
-def _words(text: str) -> set[str]:
-    return set(_WORD.findall(text.lower()))
+def types_of(record: Record) -> set[str]:
+    stated = record.get("@type")
+    names = stated if isinstance(stated, list) else [stated]
+    return {name.rpartition("/")[2] for name in names if isinstance(name, str)}

@@ -4,7 +4,7 @@ Both lists are in document order. So a box holds a contiguous range of blocks, i
 follow it directly, and no stage after reading needs recursion or the DOM.
 """
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from enum import IntEnum
 
 import attrs
@@ -47,11 +47,6 @@ class Box:
     start: int
     end: int = 0
 
-    @property
-    def names(self) -> str:
-        """What the page's author called it."""
-        return names(self.attributes)
-
 
 @attrs.define(eq=False)
 class Block:
@@ -75,6 +70,9 @@ class Page:
 
     boxes: list[Box]
     blocks: list[Block]
+
+    def text(self, indices: Iterable[int]) -> str:
+        return "\n\n".join(filter(None, [self.blocks[index].text for index in indices]))
 
     def descendants(self, box: Box) -> Iterator[Box]:
         for index in range(box.index + 1, len(self.boxes)):

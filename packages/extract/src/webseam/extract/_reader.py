@@ -11,6 +11,8 @@ from webseam.extract._math import MATH_CLASSES, MATH_TAGS, read_formula
 from webseam.extract._page import HEADINGS, Attributes, Block, Box, Page, Run, Style
 from webseam.extract._text import one_line
 
+MAX_MENUS = 100
+
 _BOXES = HEADINGS | {
     "address", "article", "aside", "blockquote", "caption", "center", "dd", "details", "dialog",
     "div", "dl", "dt", "fieldset", "figcaption", "figure", "footer", "form", "header", "hgroup",
@@ -46,7 +48,12 @@ _PLAIN, _IMAGE = Style.PLAIN, Style.IMAGE  # Looking up a member is slow in the 
 
 def parse(html: str) -> LexborHTMLParser:
     try:
-        return LexborHTMLParser(html, options=LexborDocumentOptions.WO_EVENTS)
+        tree = LexborHTMLParser(html, options=LexborDocumentOptions.WO_EVENTS)
+        if any("</noscript>" in frame.text() for frame in tree.tags("iframe")):
+            # An unclosed frame swallowed the page, which a browser running scripts never sees.
+            tree = LexborHTMLParser(html, options=LexborDocumentOptions.WO_EVENTS, scripting=True)
+            tree.strip_tags(["noscript"])
+        return tree
     except SelectolaxError as error:
         raise ExtractError(
             "The HTML parser gave up on this page, most likely for lack of memory. "
@@ -54,12 +61,17 @@ def parse(html: str) -> LexborHTMLParser:
         ) from error
 
 
-def read(tree: LexborHTMLParser) -> Page:
+def read(tree: LexborHTMLParser, *, menus: bool = True) -> Page:
     """Read the body. This removes the tree's scripts and styles, so read metadata first."""
     visibility = Visibility(tree)
     for node in (*tree.tags("script"), *tree.tags("style")):
         if not (node.attrs.get("type") or "").startswith("math/tex"):
             node.decompose(recursive=False)
+    if not menus:
+        # A quarter of all blocks are in menus, and so need not be read or scored.
+        for menu in reversed(tree.tags("nav")[:MAX_MENUS]):
+            if not menu.css_first("h1, main, article"):
+                menu.decompose(recursive=False)
     return _Reader(visibility).read(tree.body)
 
 

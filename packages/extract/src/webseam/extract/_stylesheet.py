@@ -11,10 +11,10 @@ MAX_RULES = 2_000
 
 _ZERO = r"(?:0+(?:\.0*)?|\.0+)(?:[a-z]+|%)?\s*(?:[;!]|$)"
 _CONCEALS = re.compile(
-    rf"""(?:^|;)\s*(?:
-        display\s*:\s*none
+    r"""(?:^|;)\s*(?:
+        display\s*:\s*none(?!\s*;[^!]{0,500}display\s*:\s*[a-mo-z])
       | (?:content-)?visibility\s*:\s*(?:hidden|collapse)
-      | (?:left|right|top|text-indent|margin-left|margin-top)\s*:\s*-(?:\d{{4}}|999|\d{{3}}r?em)
+      | (?:left|right|top|text-indent|margin-left|margin-top)\s*:\s*-(?:\d{4}|999|\d{3}r?em)
       | clip\s*:\s*rect\(\s*[01](?:px)?[\s,]+[01](?:px)?[\s,]
       | clip-path\s*:\s*(?:inset\(\s*(?:50|100)%\s*\)|circle\(\s*0(?:px|%)?\s*\))
       | transform\s*:\s*scale\(\s*0\s*\)
@@ -24,7 +24,7 @@ _CONCEALS = re.compile(
 _TRANSPARENT = re.compile(rf"(?:^|;)\s*opacity\s*:\s*(?:{_ZERO}|0?\.0[0-4])")
 _ANIMATED = re.compile(r"transform|transition|animation|will-change")
 _CLIPS = re.compile(r"overflow(?:-[xy])?\s*:\s*(?:hidden|clip)")
-_FLAT = re.compile(rf"(?:^|;)\s*(?:max-)?(?:height|width)\s*:\s*(?:{_ZERO}|1px)")
+_FLAT = re.compile(rf"(?:^|;)\s*(?:max-)?(?:(?:height|width)\s*:\s*{_ZERO}|height\s*:\s*1px)")
 _TINY = re.compile(rf"(?:^|;)\s*font-size\s*:\s*(?:{_ZERO}|(?:0?\.\d+|1)p[xt]|0?\.0\d*r?em)")
 _COLOUR = re.compile(r"(?:^|;)\s*color\s*:([^;!]+)")
 _BACKGROUND = re.compile(r"(?:^|;)\s*background(?:-color)?\s*:([^;!]+)")
@@ -62,13 +62,17 @@ def conceals(declarations: str) -> bool:
     """Whether lower-case declarations hide an element with all that it holds."""
     return bool(
         _CONCEALS.search(declarations)
-        or (_TRANSPARENT.search(declarations) and not _ANIMATED.search(declarations))
         or (
             _CLIPS.search(declarations)
             and _FLAT.search(declarations)
             and "padding-" not in declarations
         )
     )
+
+
+def is_faded(declarations: str) -> bool:
+    """Whether they make it transparent, with no sign of an animation to bring it in."""
+    return bool(_TRANSPARENT.search(declarations) and not _ANIMATED.search(declarations))
 
 
 def blanks_text(declarations: str) -> bool:

@@ -1,0 +1,49 @@
+"""Choose which of a page's blocks to give."""
+
+import attrs
+import numpy as np
+
+from webseam.extract._body import choose_body
+from webseam.extract._extras import choose_extras, furniture, with_images
+from webseam.extract._metadata import Metadata
+from webseam.extract._outline import outline
+from webseam.extract._page import Page
+from webseam.extract._roles import Roles
+from webseam.extract._scorer import Scorer
+from webseam.extract._tables import data_tables
+
+# A body shorter than this, in characters, is not trusted to be all there is.
+LEAST_BODY = 120
+
+
+@attrs.frozen
+class Choice:
+    """Indices of blocks, in order.
+
+    `body` is the main content, and `shown` adds what belongs with it. `unframed` is all the text
+    that is not the site's furniture. All are empty if the page has nothing but furniture.
+    """
+
+    body: list[int]
+    shown: list[int]
+    unframed: list[int]
+
+
+def choose(page: Page, headline: int | None, metadata: Metadata, scorer: Scorer) -> Choice:
+    view = outline(page, headline)
+    if view is None:
+        return Choice([], [], [])
+    scores = scorer.score(view, metadata)
+    roles = Roles(view, view.length * scores.chance)
+    unframed = ~furniture(view, roles)
+    body = choose_body(view, scores, roles, data_tables(page))
+    if view.length[body].sum() < LEAST_BODY:
+        body = unframed
+    if not body.any():
+        return Choice([], [], [])
+    shown = body | choose_extras(view, scores, roles, metadata, body)
+    return Choice(
+        body=view.place[body].tolist(),
+        shown=with_images(page, view, shown),
+        unframed=view.place[np.flatnonzero(unframed)].tolist(),
+    )

@@ -1,0 +1,203 @@
+"""Describe each block in numbers: what it is like, and what its surroundings are like.
+
+No feature here reads a word's meaning, so all of them hold in any language. Changing one means
+rebuilding the weights with `make train`.
+"""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from webseam.extract._metadata import Metadata
+from webseam.extract._outline import Outline, by_group, running
+from webseam.extract._words import Floats, Words, number
+
+Features = dict[str, ArrayLike]
+
+_TAG_GROUPS = (
+    "p", "blockquote", "pre", "li", "td th", "dt dd", "h2", "h3", "h4 h5 h6", "h1", "div",
+    "figcaption caption", "button summary",
+)  # fmt: skip
+_TAGS = {tag: code for code, tags in enumerate(_TAG_GROUPS, 1) for tag in tags.split()}
+_FAR = 1e6
+_TINY = 1e-6
+
+
+def describe(outline: Outline, metadata: Metadata) -> Features:
+    """What can be said of each block before any is scored."""
+    return (
+        _own(outline)
+        | _from_headline(outline)
+        | _of_ancestors(outline)
+        | _of_groups(outline)
+        | {"title words": _overlap(outline.prose, f"{metadata.title} {metadata.social_title}")}
+    )
+
+
+def _own(outline: Outline) -> Features:
+    length, counts, index = outline.length, outline.counts, np.arange(len(outline.blocks))
+    tag = np.array([_TAGS.get(block.box.tag, 0) for block in outline.blocks])
+    total = outline.box_length[0]
+    features: Features = {
+        "length": length,
+        "linked": outline.linked,
+        "tag": tag,
+        "depth": [block.box.depth for block in outline.blocks],
+        "inlines": [len(block.inlines) for block in outline.blocks],
+        "commas": counts["comma"],
+        "stops": counts["stop"],
+        "separators": counts["separator"],
+        "digits": counts["digit"] / length,
+        "capitals": counts["capital"] / length,
+        "last character": outline.last_character,
+        "since copy": index - outline.first_copy,
+        "copies": by_group(outline.first_copy),
+        "since heading": index - outline.heading,
+        "position": (length.cumsum() - length) / total,
+        "share": length / total,
+        "page length": total,
+    }
+    for step in (-1, 1):
+        neighbour = index + step
+        features[f"length {step}"] = length.take(neighbour, mode="clip")
+        features[f"linked {step}"] = outline.linked.take(neighbour, mode="clip")
+        features[f"tag {step}"] = tag.take(neighbour, mode="clip")
+    return features
+
+
+def _from_headline(outline: Outline) -> Features:
+    labels = ("blocks from headline", "text from headline", "share with headline", "boxes apart")
+    headline = outline.headline
+    if headline is None:
+        return dict.fromkeys(labels, _FAR)
+    lengths = running(outline.length)
+    around = (outline.start <= headline) & (outline.end > headline)
+    common = outline.inherited(around.astype(np.float64)).astype(np.intp)
+    values = (
+        np.arange(len(outline.blocks)) - headline,
+        lengths[:-1] - lengths[headline + 1],
+        outline.box_length[around][common - 1] / lengths[-1],
+        around.sum() - common,
+    )
+    return dict(zip(labels, values, strict=True))
+
+
+def _of_ancestors(outline: Outline) -> Features:
+    size, length = outline.end - outline.start, outline.box_length
+    of_boxes = {
+        "share": length / length[0],
+        "size": size,
+        "linked": outline.within(outline.length * outline.linked) / length,
+        "mean length": length / size,
+        "images": outline.images / size,
+        "prices": outline.within(outline.counts["currency"] > 0) / size,
+        "headings": outline.within(outline.is_heading) / size,
+    }
+    features: Features = {}
+    for level, boxes in enumerate(outline.ancestors[:4]):
+        features |= {f"ancestor {level} {name}": row[boxes] for name, row in of_boxes.items()}
+        place = np.arange(len(boxes)) - outline.start[boxes]
+        features[f"ancestor {level} position"] = place / size[boxes]
+    return features
+
+
+def _of_groups(outline: Outline) -> Features:
+    features: Features = {}
+    for name, groups in (("path", outline.path), ("look", outline.look)):
+        size, length = by_group(groups), by_group(groups, outline.length)
+        features[f"{name} size"] = size
+        features[f"{name} share"] = length / outline.box_length[0]
+        features[f"{name} mean length"] = length / size
+        features[f"{name} linked"] = by_group(groups, outline.length * outline.linked) / length
+    return features
+
+
+def _overlap(prose: Words, title: str) -> Floats:
+    wanted = number({word for word in Words.of_prose([title]).words if len(word) > 3})
+    bags = prose.look_up(wanted)
+    return bags.total((np.arange(len(wanted) + 1) > 1).astype(np.float64)) / bags.sizes
+
+
+def surround(outline: Outline, chance: Floats) -> Features:
+    """How each block stands to the likely content, given a first `chance` for every block."""
+    mass = outline.length * chance
+    return (
+        {"chance": chance, "relative chance": chance / (chance.max() + _TINY)}
+        | _in_sequence(outline, chance, mass)
+        | _in_tree(outline, mass)
+        | _in_groups(outline, chance, mass)
+    )
+
+
+def _in_sequence(outline: Outline, chance: Floats, mass: Floats) -> Features:
+    index = np.arange(len(chance))
+    masses, lengths, misses = running(mass), running(outline.length), running(1 - chance)
+    headline, waste = outline.headline or 0, lengths - masses
+    features: Features = {
+        "mass": masses[-1],
+        "mass before": masses[:-1] / (masses[-1] + _TINY),
+        "mass after": 1 - masses[1:] / (masses[-1] + _TINY),
+        "waste since headline": np.abs(waste[:-1] - waste[headline]),
+        "misses since headline": np.abs(misses[:-1] - misses[headline]),
+    }
+    for step in (-2, -1, 1, 2):
+        features[f"chance {step}"] = chance.take(index + step, mode="clip")
+    for reach in (-15, -4, 4, 15):
+        near = index + (reach > 0)
+        near_mass = masses.take(near + reach, mode="clip") - masses[near]
+        near_length = lengths.take(near + reach, mode="clip") - lengths[near]
+        features[f"density {reach}"] = np.abs(near_mass) / (np.abs(near_length) + 1)
+    return features
+
+
+def _in_tree(outline: Outline, mass: Floats) -> Features:
+    held, total = outline.within(mass), mass.sum() + _TINY
+    fit = 2 * held / (outline.box_length + total)  # The F1 of taking the box and nothing else.
+    best = fit.argmax()
+    index = np.arange(len(mass))
+    features: Features = {
+        "best fit": fit[best],
+        "from best box": index - index.clip(outline.start[best], outline.end[best] - 1),
+        "ancestor fit": fit[outline.ancestors].max(axis=0) / (fit[best] + _TINY),
+    }
+    around = held[outline.ancestors]
+    density = (around - mass) / (outline.box_length[outline.ancestors] - outline.length + 1)
+    for level in range(len(around)):
+        features[f"ancestor {level} density"] = density[level]
+        features[f"ancestor {level} mass"] = around[level] / total
+    for share in (0.15, 0.5):
+        # A block's section is its largest box that holds less than this share of the mass.
+        is_trunk = (held > share * total) & (outline.end - outline.start > 1)
+        is_trunk[0] = True
+        tops = np.arange(len(held)) * (is_trunk[outline.parent] & ~is_trunk)
+        section = outline.inherited(tops.astype(np.float64)).astype(np.intp)
+        for name, boxes in (("section", section), ("trunk", outline.parent[section])):
+            features[f"{name} {share} density"] = held[boxes] / outline.box_length[boxes]
+            features[f"{name} {share} mass"] = held[boxes] / total
+        features[f"section {share} size"] = (outline.end - outline.start)[section]
+    return features
+
+
+def _in_groups(outline: Outline, chance: Floats, mass: Floats) -> Features:
+    total = mass.sum() + _TINY
+    features: Features = {
+        "heading chance": chance[outline.heading],
+        "chance of copies": by_group(outline.first_copy, chance) - chance,
+        "relative length": outline.length * total / ((outline.length * mass).sum() + _TINY),
+        "linked mass": (mass * outline.linked).sum() / total,
+        "heading mass": (mass * outline.is_heading).sum() / total,
+    }
+    groupings = {"path": outline.path, "look": outline.look, "passage": outline.heading}
+    for name, groups in groupings.items():
+        held = by_group(groups, mass)
+        features[f"{name} density"] = held / by_group(groups, outline.length)
+        features[f"{name} mass"] = held / total
+        features[f"{name} lead"] = held / (held.max() + _TINY)
+    return features
+
+
+def stack(features: Features, count: int) -> Floats:
+    """A row for each feature and a column for each block."""
+    matrix = np.empty((len(features), count))
+    for row, values in enumerate(features.values()):
+        matrix[row] = values
+    return matrix

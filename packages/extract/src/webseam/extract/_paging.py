@@ -1,0 +1,30 @@
+"""Find the link to the next page of a listing or thread, which usually sits in a menu."""
+
+import re
+
+from selectolax.lexbor import LexborHTMLParser, LexborNode
+
+MAX_PAGERS = 20
+
+NEXT_LABEL = re.compile(
+    r"\b(?:next|older|more results|weiter|nächste|suivante?|siguiente|próxima|successiva|далее)\b"
+    r"|下一页|下一頁|次へ|次のページ|다음|^\s*[›>→»]\s*$",
+    re.I,
+)
+# Blogs also mark the following post as next; a following page has a number or a cursor.
+_PAGED = re.compile(r"[?&][\w.\[\]%-]+=|page|[/_-]p?\d{1,4}(?:/|\.\w+)?(?:#.*)?$", re.I)
+_PAGERS = "[rel~=next], [class*=pagin], [class*=pager], a.next, nav[aria-label*=pag i]"
+
+
+def find_next_page(tree: LexborHTMLParser) -> str | None:
+    for pager in tree.css(_PAGERS)[:MAX_PAGERS]:
+        for link in [pager] if pager.tag in ("a", "link") else pager.css("a")[-4:]:
+            reference = link.attrs.get("href") or ""
+            if not reference.startswith("#") and _PAGED.search(reference) and _leads_on(link):
+                return reference
+    return None
+
+
+def _leads_on(link: LexborNode) -> bool:
+    labels = [link.attrs.get(name) for name in ("rel", "class", "aria-label", "title")]
+    return any(NEXT_LABEL.search(label[:100]) for label in (*labels, link.text()) if label)

@@ -1,0 +1,68 @@
+"""Recognise pages that hold no content: bot challenges and shells that need a script.
+
+Both are nearly empty, which is what sets them apart from articles about them.
+"""
+
+import re
+
+from webseam.extract._document import Problem
+from webseam.extract._metadata import Metadata
+
+MAX_CHALLENGE_LENGTH = 900
+MAX_SHELL_LENGTH = 200
+
+_CHALLENGE_TITLE = re.compile(
+    r"\W*(?:just a moment|one moment,? please|attention required|access denied|robot check"
+    r"|security check|human verification|bot verification|checking your browser|client challenge"
+    r"|are you a (?:robot|human)|pardon our interruption|access to this page has been denied"
+    r"|making sure you.re not a bot|vercel security checkpoint|ddos-guard|captcha|robot or human"
+    r"|安全验证|人机验证|请稍候)\W*(?:[|–-].*)?",
+    re.I,
+)
+_CHALLENGE_REQUEST = re.compile(
+    r"(?:verify(?:ing)?|confirm|prove|mak(?:e|ing) sure|know) (?:that )?you(?: are|.re) "
+    r"(?:a )?(?:human|not a (?:ro)?bot)|checking (?:your browser|if the site connection)"
+    r"|enable javascript and cookies to continue|unusual traffic from your|press (?:&|and) hold"
+    r"|(?:complete|solve) the (?:security check|captcha|challenge)|you have been blocked"
+    r"|(?:enter|type) the characters you see|made us think you were a bot|incapsula incident"
+    r"|enable js and disable any ad blocker|are you a robot\?|请完成.{0,6}验证|滑块.{0,6}验证",
+    re.I,
+)
+_CHALLENGE_MARKUP = re.compile(
+    r"_cf_chl_opt|cf-browser-verification|challenge-form|captcha-delivery\.|px-captcha|cf-turnstile"
+    r"|_Incapsula_Resource|awsWafCookie|anubis_challenge|validateCaptcha|[gh]-(?:re)?captcha"
+)
+_MOUNT_POINT = re.compile(
+    r"""<(?:div|main)\b[^<>]{0,200}\bid=["']?(?:root|app|__next|__nuxt|___gatsby|svelte|mount)"""
+    r"""[\w-]{0,12}["'\s>]|<app-root|\sng-app|\sdata-reactroot"""
+)
+_WAITING = re.compile(
+    r"\b(?:enable|turn on|activate|requires?|needs?|without) javascript|javascript (?:is|must)"
+    r"|^\W*loading\b|please wait|加载中|[启开][用启] ?javascript",
+    re.I | re.M,
+)
+
+
+def diagnose(html: str, metadata: Metadata, content: str) -> Problem | None:
+    """`content` is all the visible text apart from menus, headers and footers."""
+    if len(content) > MAX_CHALLENGE_LENGTH:
+        return None
+    signs = (
+        bool(_CHALLENGE_TITLE.fullmatch(metadata.title)) and not _is_refusal(metadata, html),
+        bool(_CHALLENGE_REQUEST.search(content)),
+        bool(_CHALLENGE_MARKUP.search(html)),
+    )
+    needed = 1 if len(content) < (MAX_SHELL_LENGTH if any(signs[:2]) else 20) else 2
+    if sum(signs) >= needed:
+        return "bot-challenge"
+    if not metadata.has_scripts or len(content) > MAX_SHELL_LENGTH:
+        return None
+    if not content or _WAITING.search(content):
+        return "script-shell"
+    is_mount = len(content) < MAX_SHELL_LENGTH / 5 and "." not in content
+    return "script-shell" if is_mount and _MOUNT_POINT.search(html) else None
+
+
+def _is_refusal(metadata: Metadata, html: str) -> bool:
+    """A bare "Access denied" is as often about permissions as about robots."""
+    return metadata.title.lower() == "access denied" and "Reference" not in html

@@ -1,0 +1,175 @@
+"""Give each block its chance of being main content.
+
+A linear model first scores blocks from the words in their markup and text, and guesses the kind
+of page. Boosted trees then rescore each block in the light of the others. The weights were
+trained on WCXB (Murrough Foley, CC BY 4.0), and `make train` rebuilds them.
+"""
+
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import attrs
+import numpy as np
+
+from webseam.extract._features import Features, describe, stack, surround
+from webseam.extract._forest import Forest
+from webseam.extract._metadata import Metadata, types_of
+from webseam.extract._outline import Outline
+from webseam.extract._words import Bags, Floats, Indices, Vocabulary, Words, number
+
+WEIGHTS = Path(__file__).with_name("weights.npz")
+KINDS = ("article", "collection", "documentation", "forum", "listing", "product", "service")
+# The features that the linear model sees, each cut into ranges.
+BINNED = (
+    "length", "linked", "tag", "last character", "position", "since copy", "title words",
+    "blocks from headline", "share with headline", "path share", "look share", "look size",
+    "ancestor 0 linked", "ancestor 1 linked", "ancestor 0 mean length", "ancestor 1 mean length",
+)  # fmt: skip
+
+
+@attrs.frozen(eq=False)
+class Scores:
+    chance: Floats
+    kind: str
+
+
+@attrs.frozen(eq=False)
+class Encoding:
+    """A page in the terms of a lexicon."""
+
+    outline: Outline
+    features: Features
+    boxes: Bags
+    inlines: Bags
+    prose: Bags
+    bins: Indices
+    profile: Floats  # How much the page uses each word, scaled to unit length.
+
+    @property
+    def locality(self) -> Floats:
+        """How much a box's name says of its blocks. A wrapper of everything says nothing."""
+        return np.asarray(1 - self.outline.box_length / self.outline.box_length[0])
+
+
+@attrs.frozen(kw_only=True, eq=False)
+class Lexicon:
+    """The words, and the ranges of the `BINNED` features, that have weights."""
+
+    names: Vocabulary
+    prose: Vocabulary
+    edges: Floats
+
+    def encode(self, outline: Outline, metadata: Metadata, features: Features) -> Encoding:
+        boxes = outline.box_names.look_up(self.names)
+        inlines = outline.inline_names.look_up(self.names)
+        prose = outline.prose.look_up(self.prose)
+        stated = self_description(metadata).look_up(self.names)
+        values = stack({name: features[name] for name in BINNED}, len(outline.blocks))
+        bins = (values[:, None] > self.edges[:, :, None]).sum(axis=1)
+        bins += np.arange(len(BINNED))[:, None] * (self.edges.shape[1] + 1)
+        profile = [
+            _usage(np.concatenate([boxes.rows, inlines.rows]), self.names),
+            _usage(stated.rows, self.names) / 2,
+            _usage(prose.rows, self.prose),
+        ]
+        return Encoding(outline, features, boxes, inlines, prose, bins, np.concatenate(profile))
+
+
+@attrs.frozen(kw_only=True, eq=False)
+class Linear:
+    """Weights for each word, by where it stands to the block, and for each range and kind."""
+
+    ancestor: Floats
+    own: Floats
+    inline: Floats
+    prose: Floats
+    heading: Floats
+    bins: Floats
+    kinds: Floats
+
+    def guess_kinds(self, page: Encoding) -> Floats:
+        used = np.flatnonzero(page.profile > 0)
+        return np.asarray(page.profile[used] @ self.kinds[used])
+
+    def features(self, page: Encoding, kinds: Floats) -> Floats:
+        """All that the trees see."""
+        outline = page.outline
+        of_boxes, prose = page.boxes.score(self.ancestor), page.prose.score(self.prose)
+        parts = {
+            "ancestor names": outline.inherited(of_boxes * page.locality),
+            "own names": page.boxes.score(self.own)[outline.box],
+            "inline names": page.inlines.score(self.inline),
+            "words": prose,
+            "heading words": page.prose.score(self.heading)[outline.heading],
+            "shape": self.bins[page.bins].sum(axis=0),
+        }
+        details: Features = {
+            "bad names": outline.inherited(np.minimum(of_boxes, 0)),
+            "good names": outline.inherited(np.maximum(of_boxes, 0)),
+            "very bad names": outline.inherited(np.minimum(of_boxes + 0.5, 0)),
+        }
+        words = outline.within(prose) / (outline.end - outline.start)
+        for level, boxes in enumerate(outline.ancestors[:3]):
+            details[f"ancestor {level} names"] = of_boxes[boxes]
+            details[f"ancestor {level} words"] = words[boxes]
+            details[f"ancestor {level} first words"] = prose[outline.start[boxes]]
+        chance = _logistic(np.sum(list(parts.values()), axis=0))
+        features = {**page.features, **parts, **details, **dict(zip(KINDS, kinds, strict=True))}
+        return stack(features | surround(outline, chance), len(outline.blocks))
+
+
+@attrs.frozen(eq=False)
+class Scorer:
+    lexicon: Lexicon
+    linear: Linear
+    forest: Forest
+
+    def score(self, outline: Outline, metadata: Metadata) -> Scores:
+        page = self.lexicon.encode(outline, metadata, describe(outline, metadata))
+        kinds = self.linear.guess_kinds(page)
+        chance = _logistic(self.forest.predict(self.linear.features(page, kinds)))
+        return Scores(chance, KINDS[kinds.argmax()])
+
+    def save(self, path: Path) -> None:
+        arrays: dict[str, Any] = {"edges": self.lexicon.edges}
+        for name, vocabulary in (("names", self.lexicon.names), ("words", self.lexicon.prose)):
+            arrays[name] = np.frombuffer(b" ".join(list(vocabulary)[1:]), np.uint8)
+        arrays |= {name: getattr(self.linear, name).astype(np.float16) for name in _stored(Linear)}
+        arrays |= {name: getattr(self.forest, name) for name in _stored(Forest)}
+        np.savez_compressed(path, **arrays)
+
+    @classmethod
+    def load(cls, path: Path) -> "Scorer":
+        with np.load(path, allow_pickle=False) as arrays:
+            names, prose = (number(arrays[name].tobytes().split()) for name in ("names", "words"))
+            return cls(
+                Lexicon(names=names, prose=prose, edges=arrays["edges"]),
+                Linear(**{name: arrays[name].astype(np.float64) for name in _stored(Linear)}),
+                Forest(**{name: arrays[name] for name in _stored(Forest)}),
+            )
+
+
+@cache
+def packaged_scorer() -> Scorer:
+    return Scorer.load(WEIGHTS)
+
+
+def self_description(metadata: Metadata) -> Words:
+    """The words in which a page states its kind: its types and its address."""
+    types = sorted({name for record in metadata.records for name in types_of(record)})
+    path = (metadata.base or "").split("/")[3:5]
+    return Words.of_names([" ".join([*types, metadata.kind, *(part[:20] for part in path)])])
+
+
+def _usage(rows: Indices, vocabulary: Vocabulary) -> Floats:
+    usage = np.sqrt(np.sqrt(np.bincount(rows, minlength=len(vocabulary) + 1)))
+    return np.asarray(usage / np.sqrt(np.square(usage).sum()))
+
+
+def _logistic(odds: Floats) -> Floats:
+    return 0.5 + 0.5 * np.tanh(odds / 2)
+
+
+def _stored(part: type[Linear | Forest]) -> list[str]:
+    return [field.name for field in attrs.fields(part) if field.init]

@@ -1,0 +1,46 @@
+"""Find a page's title, without the name of its site where that can be told apart."""
+
+import re
+
+from webseam.extract._metadata import MAX_TITLE_LENGTH, Metadata
+from webseam.extract._page import HEADINGS, Page
+from webseam.extract._structured import stated_title
+from webseam.extract._text import one_line
+
+# Chinese and Japanese are compared by the character.
+_WORD = re.compile(r"[\u3040-\u9fff]|[^\W\u3040-\u9fff]+")
+
+
+def page_title(page: Page, headline: int | None, metadata: Metadata) -> str | None:
+    if headline is not None:
+        return page.blocks[headline].text
+    stated = one_line(stated_title(metadata.records))[:MAX_TITLE_LENGTH]
+    for shorter in (metadata.social_title, stated):
+        if len(shorter) > len(metadata.title) / 3 and shorter in metadata.title:
+            return shorter
+    return metadata.title or metadata.social_title or stated or None
+
+
+def find_headline(page: Page, metadata: Metadata) -> int | None:
+    """The index of the block that is the page's own title: the heading most like the stated one."""
+    titles = [_words(metadata.title), _words(metadata.social_title)]
+    best, best_score = None, 0.45
+    for box in page.boxes:
+        if box.tag not in HEADINGS:
+            continue
+        inside = range(box.start, min(box.end, box.start + 3))
+        index = max(inside, key=lambda i: len(page.blocks[i].text), default=None)
+        if index is None or not 0 < len(page.blocks[index].text) <= MAX_TITLE_LENGTH:
+            continue
+        block = page.blocks[index]
+        words = _words(block.text)
+        likeness = max(2 * len(words & title) / (len(words) + len(title) or 1) for title in titles)
+        is_logo = any(link == "/" for _, _, link in block.runs)
+        score = likeness + (0.5 if box.tag == "h1" else -0.15) - is_logo
+        if score > best_score:
+            best, best_score = index, score
+    return best
+
+
+def _words(text: str) -> set[str]:
+    return set(_WORD.findall(text.lower()))

@@ -1,0 +1,220 @@
+"""Fit the scorer's parts to labelled pages."""
+
+import codecs
+from collections import Counter, defaultdict
+from functools import cache
+
+import attrs
+import lightgbm
+import numpy as np
+from scipy import sparse
+from sklearn.linear_model import LogisticRegression, Ridge
+
+from tests.benchmarks.extraction.labels import label
+from tests.benchmarks.extraction.wcxb import words
+from webseam.extract._features import describe
+from webseam.extract._forest import MAX_LEAVES, Forest
+from webseam.extract._metadata import read_metadata
+from webseam.extract._outline import outline
+from webseam.extract._reader import parse, read
+from webseam.extract._scorer import BINNED, KINDS, Lexicon, Linear, Scorer, self_description
+from webseam.extract._titles import find_headline
+from webseam.extract._words import MARKER, number
+
+# A word needs this many sites behind it, so that no weight belongs to one site.
+SITES_PER_NAME = 4
+SITES_PER_WORD = 10
+RANGES = 8
+TREES = 256
+BOOSTING = {
+    "objective": "cross_entropy",
+    "learning_rate": 0.06,
+    "num_leaves": MAX_LEAVES,
+    "max_bin": 63,
+    "feature_fraction": 0.2,
+    "bagging_fraction": 0.5,
+    "bagging_freq": 1,
+    "min_data_in_leaf": 100,
+    "lambda_l2": 50,
+    "use_missing": False,
+    "force_col_wise": True,
+    "deterministic": True,
+    "num_threads": 1,
+    "verbose": -1,
+}
+
+
+@attrs.frozen(eq=False)
+class Example:
+    sample: object
+    outline: object
+    metadata: object
+    features: dict
+    labels: np.ndarray
+    sizes: np.ndarray
+    is_disguised: bool
+
+    def weights(self, power):
+        """Each page counts alike, and a block by its words against those of the truth."""
+        sizes = (self.sizes + 1.0) ** power
+        return sizes / ((sizes * self.labels).sum() + 0.15 * sizes.sum())
+
+
+class Trainer:
+    """Fits scorers to all folds or to all but one, sharing the work that they have in common."""
+
+    def __init__(self, samples):
+        self._examples = [e for n, sample in enumerate(samples) for e in _examples(sample, n)]
+
+    def fit(self, held_out=None):
+        examples = [e for e in self._examples if e.sample.fold != held_out]
+        lexicon = _fit_lexicon([e for e in examples if not e.is_disguised])
+        pages = {e: lexicon.encode(e.outline, e.metadata, e.features) for e in examples}
+        plain = {e: page for e, page in pages.items() if not e.is_disguised}
+        designs = {e: _design(page, lexicon) for e, page in plain.items()}
+
+        @cache
+        def linear_without(fold):
+            kept = [e for e in plain if e.sample.fold != fold]
+            return _fit_linear(kept, [plain[e] for e in kept], [designs[e] for e in kept], lexicon)
+
+        # The trees must learn from first scores as poor as those of an unseen site.
+        rows = []
+        for example, page in pages.items():
+            linear = linear_without(example.sample.fold)
+            rows.append(linear.features(page, linear.guess_kinds(page)).T.astype(np.float32))
+        return Scorer(lexicon, linear_without(None), _fit_forest(examples, np.concatenate(rows)))
+
+
+def _examples(sample, position):
+    """The page, and for one in four a copy in no known language, at times with no class names."""
+    tree = parse(sample.html)
+    metadata = read_metadata(tree, sample.url)
+    page = read(tree, menus=False)
+    headline = find_headline(page, metadata)
+    texts = [block.text for block in page.blocks if block.text]
+    labels, sizes = label(texts, sample.truth), np.array([len(words(text)) for text in texts])
+    if not 0 < len(words(sample.truth)) < 2 * (labels * sizes).sum():
+        return  # The truth is empty or is not in the page, and would teach that nothing is content.
+    for is_disguised in (False, True) if position % 4 == 0 else (False,):
+        if is_disguised:
+            metadata = _disguise(page, metadata, keep_names=position % 8 == 0)
+        view = outline(page, headline)
+        features = describe(view, metadata)
+        yield Example(sample, view, metadata, features, labels, sizes, is_disguised)
+
+
+def _disguise(page, metadata, keep_names):
+    for block in page.blocks:
+        block.text = codecs.encode(block.text, "rot13")
+    if not keep_names:
+        for box in page.boxes:
+            box.attributes = {"class": codecs.encode(box.attributes.get("class") or "", "rot13")}
+        for block in page.blocks:
+            block.inlines = [(tag, {}) for tag, _ in block.inlines]
+        metadata = attrs.evolve(metadata, records=[], kind="", base=None)
+    title = codecs.encode(f"{metadata.title} {metadata.social_title}", "rot13")
+    return attrs.evolve(metadata, title=title, social_title="")
+
+
+def _fit_lexicon(examples):
+    names, prose = defaultdict(set), defaultdict(set)
+    for e in examples:
+        named = (e.outline.box_names, e.outline.inline_names, self_description(e.metadata))
+        names[e.sample.site].update(*(part.words for part in named))
+        prose[e.sample.site].update(e.outline.prose.words)
+    values = [
+        np.concatenate([np.broadcast_to(e.features[name], e.labels.shape) for e in examples])
+        for name in BINNED
+    ]
+    return Lexicon(
+        names=_common(names, SITES_PER_NAME),
+        prose=_common(prose, SITES_PER_WORD),
+        edges=np.quantile(values, np.arange(1, RANGES) / RANGES, axis=1).T,
+    )
+
+
+def _common(words_by_site, least):
+    sites = Counter(word for used in words_by_site.values() for word in used - {MARKER})
+    return number(sorted(word for word, count in sites.items() if count >= least))
+
+
+def _columns(lexicon):
+    """The width of each table of the linear model, in the order of `_design`."""
+    names, prose = len(lexicon.names) + 1, len(lexicon.prose) + 1
+    tables = {"ancestor": names, "own": names, "inline": names, "prose": prose, "heading": prose}
+    return tables | {"bins": len(BINNED) * RANGES}
+
+
+def _design(page, lexicon):
+    """The matrix whose product with the weights is the sum of the parts in `Linear.features`."""
+    view, columns = page.outline, _columns(lexicon)
+    count, sizes = len(view.blocks), view.end - view.start
+    members = np.concatenate([np.arange(a, b) for a, b in zip(view.start, view.end, strict=True)])
+    around = _matrix(page.locality, members, sizes, count).T
+    boxes, inlines, prose = (
+        _matrix(bags.sizes**-0.5, bags.rows, bags.sizes, columns[table])
+        for bags, table in ((page.boxes, "own"), (page.inlines, "inline"), (page.prose, "prose"))
+    )
+    bins = _matrix(np.ones(count), page.bins.T.ravel(), [len(BINNED)] * count, columns["bins"])
+    parts = [around @ boxes, boxes[view.box], inlines, prose, prose[view.heading], bins]
+    return sparse.hstack(parts, format="csr")
+
+
+def _matrix(values, columns, sizes, width):
+    """Row `i` holds `values[i]` in the next `sizes[i]` of `columns`."""
+    bounds = np.concatenate([[0], np.cumsum(sizes)])
+    return sparse.csr_matrix(
+        (np.repeat(values, sizes), columns.copy(), bounds), (len(sizes), width)
+    )
+
+
+def _fit_linear(examples, pages, designs, lexicon):
+    blocks = LogisticRegression(C=5, solver="liblinear", tol=0.01, fit_intercept=False).fit(
+        sparse.vstack(designs),
+        np.concatenate([e.labels for e in examples]) > 0.5,
+        np.concatenate([e.weights(0.5) for e in examples]),
+    )
+    kinds = Ridge(fit_intercept=False).fit(
+        np.array([page.profile for page in pages]),
+        [[e.sample.kind == kind for kind in KINDS] for e in examples],
+    )
+    columns = _columns(lexicon)
+    tables = np.split(blocks.coef_[0], np.cumsum(list(columns.values()))[:-1])
+    return Linear(**dict(zip(columns, tables, strict=True)), kinds=kinds.coef_.T.copy())
+
+
+def _fit_forest(examples, rows):
+    weights = np.concatenate([e.weights(0.7) / (1 + e.is_disguised) for e in examples])
+    labels = np.concatenate([e.labels for e in examples])
+    data = lightgbm.Dataset(rows, labels, weight=weights / weights.mean())
+    booster = lightgbm.train(BOOSTING, data, TREES)
+    forest = _convert([tree["tree_structure"] for tree in booster.dump_model()["tree_info"]])
+    check = rows[::100].astype(np.float64)
+    np.testing.assert_allclose(forest.predict(check.T), booster.predict(check, raw_score=True))
+    return forest
+
+
+def _convert(trees):
+    splits, leaves = [], np.zeros((len(trees), MAX_LEAVES))
+
+    def visit(node, tree, first):
+        """Number the node's leaves from `first`, and return the number after the last."""
+        if "leaf_value" in node:
+            leaves[tree, first] = node["leaf_value"]
+            return first + 1
+        middle = visit(node["left_child"], tree, first)
+        survivors = 0xFFFFFFFF ^ ((1 << middle) - (1 << first))
+        splits.append((node["split_feature"], node["threshold"], tree, survivors))
+        return visit(node["right_child"], tree, middle)
+
+    for tree, root in enumerate(trees):
+        visit(root, tree, 0)
+    feature, threshold, tree, survivors = zip(*splits, strict=True)
+    return Forest(
+        feature=np.array(feature, np.int16),
+        threshold=np.array(threshold),
+        tree=np.array(tree, np.int16),
+        survivors=np.array(survivors, np.uint32),
+        leaves=leaves,
+    )

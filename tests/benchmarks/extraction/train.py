@@ -1,0 +1,18 @@
+"""Rebuild the packaged weights from a WCXB split: `make train DATA=path/to/wcxb/dev`."""
+
+import sys
+
+from tests.benchmarks.extraction.fit import Trainer
+from tests.benchmarks.extraction.wcxb import load
+from webseam.extract._scorer import WEIGHTS
+
+
+def main(folder):
+    samples = load(folder)
+    print(f"Training on {len(samples)} pages, which takes a few minutes.")
+    Trainer(samples).fit().save(WEIGHTS)
+    print(f"Wrote {WEIGHTS} ({WEIGHTS.stat().st_size // 1000} kB).")
+
+
+if __name__ == "__main__":
+    main(sys.argv[1])

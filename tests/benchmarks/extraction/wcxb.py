@@ -1,0 +1,82 @@
+"""Load and score WCXB, the Web Content eXtraction Benchmark (Murrough Foley, CC BY 4.0)."""
+
+import gzip
+import json
+import re
+import zlib
+from collections import Counter
+from pathlib import Path
+from urllib.parse import urlsplit
+
+import attrs
+
+FOLDS = 5
+
+
+@attrs.frozen
+class Sample:
+    name: str
+    url: str | None
+    kind: str
+    html: str
+    truth: str
+
+    @property
+    def site(self):
+        """The registered name, which all of a site's hosts and countries share."""
+        labels = (urlsplit(self.url or "").hostname or self.name).split(".")
+        has_second_level = len(labels) > 2 and len(labels[-1]) == 2 and len(labels[-2]) <= 3
+        return labels[-3:][0] if has_second_level else labels[-2:][0]
+
+    @property
+    def fold(self):
+        return zlib.crc32(self.site.encode()) % FOLDS
+
+
+@attrs.frozen
+class Score:
+    precision: float
+    recall: float
+
+    @property
+    def f1(self):
+        total = self.precision + self.recall
+        return 2 * self.precision * self.recall / total if total else 0.0
+
+
+def load(folder):
+    """The pages of a split: `ground-truth/N.json` beside `html/N.html` or `html/N.html.gz`."""
+    paths = sorted(Path(folder, "ground-truth").glob("*.json"))
+    if not paths:
+        raise SystemExit(
+            f"No ground-truth/*.json in {folder or '.'}. Set DATA to the dev folder of "
+            "github.com/Murrough-Foley/web-content-extraction-benchmark."
+        )
+    return [_sample(path) for path in paths]
+
+
+def _sample(path):
+    record = json.loads(path.read_text(encoding="utf-8"))
+    page = path.parent.parent / "html" / f"{path.stem}.html"
+    packed = page.with_suffix(".html.gz")
+    data = page.read_bytes() if page.exists() else gzip.decompress(packed.read_bytes())
+    return Sample(
+        name=path.stem,
+        url=record.get("url") or None,
+        kind=record["_internal"]["page_type"]["primary"],
+        html=data.decode("utf-8", "replace"),
+        truth=record["ground_truth"]["main_content"] or "",
+    )
+
+
+def words(text):
+    return re.findall(r"\w+", text.lower())
+
+
+def score(text, truth):
+    """Compare two bags of words. An empty truth is met only by empty text."""
+    found, wanted = Counter(words(text)), Counter(words(truth))
+    if not found or not wanted:
+        return Score(float(found == wanted), float(found == wanted or not wanted))
+    shared = (found & wanted).total()
+    return Score(shared / found.total(), shared / wanted.total())
