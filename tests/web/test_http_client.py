@@ -67,6 +67,15 @@ async def test_a_kept_connection_that_the_server_drops_costs_no_error(client, si
     assert [await get(client, url), await get(client, url)] == [b"one", b"two"]
 
 
+@pytest.mark.parametrize("surplus", [b"HTTP/1.1 200 OK\r\ncontent-length: 5\r\n\r\nstale", b"junk"])
+async def test_the_surplus_of_one_reply_never_answers_the_next_request(surplus, client, site):
+    def chatty(handler):
+        handler.wfile.write(b"HTTP/1.1 200 OK\r\ncontent-length: 3\r\n\r\none" + surplus)
+
+    url = site.add("/", in_turn(chatty, reply("two")))
+    assert [await get(client, url), await get(client, url)] == [b"one", b"two"]
+
+
 def test_a_client_may_outlive_its_event_loop(site):
     client, url = HttpClient(), site.add("/", reply("hi", connection="close"))
     assert [asyncio.run(get(client, url)) for _ in range(2)] == [b"hi", b"hi"]

@@ -83,7 +83,7 @@ class HttpClient:
         create = functools.partial(self._connection, scheme, proxy)
         async with self._current_pool().lease((scheme, host, port), create) as connection:
             with translated(peer):
-                reply = await _send(connection, request)
+                reply = await connection.send(_for_httpcore(request))
             try:
                 headers = httpx.Headers(reply.headers)
                 if cookies is not None:
@@ -147,21 +147,14 @@ def _prepare(call: HttpCall, cookies: CookieJar | None) -> httpx.Request:
         ) from None
 
 
-async def _send(connection: Connection, request: httpx.Request) -> httpcore.Response:
+def _for_httpcore(request: httpx.Request) -> httpcore.Request:
     url = request.url
     target = httpcore.URL(
         scheme=url.raw_scheme, host=url.raw_host, port=url.port, target=url.raw_path
     )
-    outgoing = httpcore.Request(
+    return httpcore.Request(
         request.method, target, headers=request.headers.raw, content=request.content
     )
-    try:
-        return await connection.pool.handle_async_request(outgoing)
-    except (httpcore.NetworkError, httpcore.RemoteProtocolError):
-        # A server may close a kept connection just as it is reused, which says nothing of the URL.
-        if not connection.reused or request.method != "GET":
-            raise
-    return await connection.pool.handle_async_request(outgoing)
 
 
 async def _guard_behind_proxy(host: str, guard: Guard) -> None:

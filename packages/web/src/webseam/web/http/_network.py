@@ -50,6 +50,8 @@ class Socket(asyncio.Protocol, httpcore.AsyncNetworkStream):
         self._changed = asyncio.Event()
         self._ended = False
         self._error: Exception | None = None
+        self.unanswered = False
+        """Nothing has been read since the last write."""
 
     def connection_made(self, transport: asyncio.BaseTransport) -> None:
         self._transport = cast(asyncio.Transport, transport)
@@ -72,11 +74,13 @@ class Socket(asyncio.Protocol, httpcore.AsyncNetworkStream):
             await self._changed.wait()
         if self._error and not self._buffer:
             raise httpcore.ReadError(self._error)
+        self.unanswered = False
         data = bytes(self._buffer[:max_bytes])
         del self._buffer[:max_bytes]
         return data
 
     async def write(self, buffer: bytes, timeout: float | None = None) -> None:
+        self.unanswered = True
         # Request bodies are in memory already, so there is nothing to gain by waiting to drain.
         if self._transport and not self._transport.is_closing():
             self._transport.write(buffer)
@@ -136,6 +140,10 @@ class Backend(httpcore.AsyncNetworkBackend):
                 continue
         self._socket = await open_socket(addresses[-1], port)
         return self._socket
+
+    @property
+    def unanswered(self) -> bool:
+        return bool(self._socket and self._socket.unanswered)
 
     def abort(self) -> None:
         if self._socket:

@@ -27,15 +27,32 @@ class Connection:
         if proxy:
             secure = proxy.origin.startswith("https:")
             via = httpcore.Proxy(proxy.origin, auth=proxy.auth, ssl_context=tls if secure else None)
-        self.pool = httpcore.AsyncConnectionPool(
+        self._pool = httpcore.AsyncConnectionPool(
             ssl_context=tls, proxy=via, max_connections=1, network_backend=self.backend
         )
         self.reused = False
         self.finished = False
 
+    async def send(self, request: httpcore.Request) -> httpcore.Response:
+        try:
+            return await self._exchange(request)
+        except (httpcore.NetworkError, httpcore.RemoteProtocolError):
+            # A kept connection may have gone bad just now, which says nothing of this request.
+            if not self.reused or request.method != b"GET":
+                raise
+        return await self._exchange(request)
+
+    async def _exchange(self, request: httpcore.Request) -> httpcore.Response:
+        reply = await self._pool.handle_async_request(request)
+        if self.backend.unanswered:
+            # The parser had it in hand already: it is the surplus of another caller's reply.
+            await reply.aclose()
+            raise httpcore.RemoteProtocolError("a reply came before its request")
+        return reply
+
     @property
     def reusable(self) -> bool:
-        return self.finished and any(each.is_idle() for each in self.pool.connections)
+        return self.finished and any(each.is_idle() for each in self._pool.connections)
 
 
 class Pool:

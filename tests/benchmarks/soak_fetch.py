@@ -1,0 +1,177 @@
+"""20,000 mixed fetches against a faulty site on loopback: python -m tests.benchmarks.soak_fetch
+
+Every page holds its own number, so an answer that reaches the wrong caller is seen. The run fails
+if a call ends in anything but a result or a coded error, or if resources keep growing.
+"""
+
+import asyncio
+import collections
+import contextlib
+import gzip
+import multiprocessing
+import os
+import random
+import socket
+import struct
+import sys
+import time
+
+import psutil
+
+from webseam.tools import WebTools
+
+CALLERS = 32
+MAX_SECONDS = 1200
+BOMB = gzip.compress(b"a" * 30_000_000)
+WEIGHTS = {
+    "page": 30, "text": 15, "gzip": 8, "redirect": 5, "shared": 8, "missing": 3, "loop": 2,
+    "reset": 5, "stall": 1, "drip": 1, "chunks": 4, "short": 4, "surplus": 3, "noise": 4,
+    "garbage": 4, "pdf": 0.5, "bomb": 0.2, "leave": 3,
+}  # fmt: skip
+SOUND = {"page", "text", "gzip", "redirect", "shared", "missing"}
+
+
+def http(body, status=200, type="text/html", more="", length=None):
+    head = f"HTTP/1.1 {status} X\r\ncontent-type: {type}\r\n{more}"
+    return f"{head}content-length: {length or len(body)}\r\n\r\n".encode() + body
+
+
+def answer(kind, number):
+    mark = f"Token {number} end.".encode()
+    page = b"<nav><a href=/>Home</a></nav><article><p>" + mark + b"<p>The tide turns." * 50
+    noise = random.Random(number).randbytes(3000)
+    match kind:
+        case "text":
+            return http(mark, type="text/plain")
+        case "gzip":
+            return http(gzip.compress(page), more="content-encoding: gzip\r\n")
+        case "redirect" | "loop":
+            target = "page" if kind == "redirect" else "loop"
+            return http(b"", 302, more=f"location: /{target}/{number}\r\n")
+        case "missing":
+            return http(page, 404)
+        case "chunks":
+            return b"HTTP/1.1 200 X\r\ntransfer-encoding: chunked\r\n\r\nzz\r\n" + mark
+        case "short":
+            return http(page, length=len(page) + 99)
+        case "surplus":  # A second reply that nobody asked for, left on a kept connection.
+            return http(page) + http(b"Token 0 end.")
+        case "noise":
+            return noise
+        case "garbage":
+            return http(noise)
+        case "pdf":
+            return http(b"%PDF-1.7\n" + noise, type="application/pdf")
+        case "bomb":
+            return http(BOMB, type="text/plain", more="content-encoding: gzip\r\n")
+    return http(page)
+
+
+async def misbehave(reader, writer):
+    with contextlib.closing(writer), contextlib.suppress(OSError, asyncio.IncompleteReadError):
+        while True:
+            request = await reader.readuntil(b"\r\n\r\n")
+            _, kind, number = request.split()[1].decode().split("/")
+            if kind == "reset":
+                linger = struct.pack("ii", 1, 0)
+                writer.get_extra_info("socket").setsockopt(
+                    socket.SOL_SOCKET, socket.SO_LINGER, linger
+                )
+                return writer.transport.abort()
+            if kind == "stall":
+                return await reader.read()
+            if kind == "drip":
+                writer.write(http(b"", length=10**6))
+                while not reader.at_eof():
+                    writer.write(b"x")
+                    await writer.drain()
+                    await asyncio.sleep(0.05)
+                return None
+            writer.write(answer(kind, int(number)))
+            if kind in ("chunks", "short", "noise"):
+                return None
+
+
+def serve(listener):
+    async def forever():
+        await (await asyncio.start_server(misbehave, sock=listener)).serve_forever()
+
+    asyncio.run(forever())
+
+
+def workers():
+    found = []
+    for child in psutil.Process().children():
+        with contextlib.suppress(psutil.Error):
+            found += [child] if "_worker.py" in " ".join(child.cmdline()) else []
+    return found
+
+
+def resources():
+    me = psutil.Process()
+    return {
+        "MB": me.memory_info().rss // 2**20,
+        "descriptors": me.num_fds(),
+        "tasks": len(asyncio.all_tasks()),
+        "threads": me.num_threads(),
+        "processes": len(me.children()),
+    }
+
+
+async def call(tools, origin, number, chance):
+    [kind] = chance.choices(list(WEIGHTS), list(WEIGHTS.values()))
+    number = number // 200 + 1 if kind == "shared" else number
+    if chance.random() < 0.003 and (running := workers()):
+        with contextlib.suppress(psutil.Error):
+            chance.choice(running).kill()
+    work = tools.call("web_fetch", {"url": f"{origin}/{kind}/{number}"})
+    try:
+        result = await asyncio.wait_for(work, chance.uniform(0, 0.1) if kind == "leave" else 90)
+    except TimeoutError:
+        assert kind == "leave", f"{kind} {number} hung"
+        return "left"
+    if result.is_error:
+        assert "Report this" not in result.text, result.text
+        assert kind not in SOUND or "the converter stopped" in result.text, result.text
+        return result.error.code
+    assert kind in ("garbage", "bomb") or f"Token {number} end." in result.text, (kind, result.text)
+    return "result"
+
+
+async def soak(origin, count):
+    outcomes, samples, chance = collections.Counter(), [], random.Random(1)
+
+    async def caller(numbers):
+        for number in numbers:
+            outcomes[await call(tools, origin, number, chance)] += 1
+
+    local = {"allow_private": True, "timeout": 3}
+    async with asyncio.timeout(MAX_SECONDS), WebTools.load(os.devnull, local=local) as tools:
+        for step in range(10):
+            numbers = iter(range(step * count // 10 + 1, (step + 1) * count // 10 + 1))
+            await asyncio.gather(*(caller(numbers) for _ in range(CALLERS)))
+            samples.append(resources())
+            print(outcomes.total(), samples[-1], flush=True)
+    print(dict(outcomes.most_common()), "\nafter closing:", resources())
+    assert not workers()
+    for name, slack in {
+        "MB": 40,
+        "descriptors": CALLERS,
+        "tasks": 1,
+        "threads": 8,
+        "processes": 4,
+    }.items():
+        assert samples[-1][name] <= max(sample[name] for sample in samples[:5]) + slack, name
+
+
+def main():
+    os.environ["no_proxy"] = "*"
+    listener = socket.create_server(("127.0.0.1", 0), backlog=512)
+    multiprocessing.Process(target=serve, args=(listener,), daemon=True).start()
+    count, started = int(sys.argv[1]) if sys.argv[1:] else 20_000, time.monotonic()
+    asyncio.run(soak(f"http://127.0.0.1:{listener.getsockname()[1]}", count))
+    print(f"Passed in {time.monotonic() - started:.0f} s.")
+
+
+if __name__ == "__main__":
+    main()
