@@ -57,6 +57,8 @@ class Opaque:
 
     kind: str
     native: Native = attrs.Factory(dict)
+    gist: str | None = None
+    """What to tell a model of another protocol instead."""
 
 
 Content = Text | Media | Opaque

@@ -6,7 +6,7 @@ from ._json import Json
 
 REASONING_FIELDS = ("reasoning_content", "reasoning")
 
-_STREAMED_STRINGS = ("refusal", "arguments", "transcript")
+_STREAMED_STRINGS = ("refusal", "transcript")
 
 
 def accumulate(whole: Json, delta: Json) -> None:

@@ -102,7 +102,7 @@ class Turn:
     stop: Stop = "end"
     usage: Usage = Usage()
     native: Native = attrs.Factory(dict)
-    """The upstream's own account of why it stopped, where that says more than `stop`."""
+    """Fields of the reply as a whole, for a client of the upstream's own protocol."""
 
 
 Model = Callable[[Conversation, Emit], Awaitable[Turn]]

@@ -100,11 +100,10 @@ class Gateway:
         return [*named, *served], None
 
     def _upstream(self, target: Target, caller: Caller) -> Upstream:
-        names = (name.lower() for name in target.route.forward_headers)
         return Upstream(
             client=self.client,
             route=target.route,
             timeout=self.options.timeout,
             key=target.key or caller.key,
-            forwarded={name: caller.headers[name] for name in names if name in caller.headers},
+            client_headers=caller.headers,
         )

@@ -3,7 +3,7 @@
 Invariants:
 
 - It knows no protocol and no tool mode, only a `Model` and events.
-- It asks at most `max_rounds + 1` times, whatever the model does.
+- It takes at most `max_rounds + 1` turns from the model, whatever the model does.
 - The client gets only calls to tools that it declared, and the model gets a result for every other.
 - A forced choice binds the first round only.
 """
@@ -83,10 +83,17 @@ class Loop:
         return await self._ensure_search(conversation)
 
     async def _ask_forced(self, conversation: Conversation, emit: Emit) -> Turn:
+        begun = False
+
+        def watch(event: Event) -> None:
+            nonlocal begun
+            begun = True
+            emit(event)
+
         try:
-            return await self.model(conversation, emit)
+            return await self.model(conversation, watch)
         except GatewayError as error:
-            if error.status not in (400, 422):
+            if begun or error.status not in (400, 422):
                 raise
         # Thinking models refuse to be forced.
         return await self.model(attrs.evolve(conversation, choice=None), emit)

@@ -5,6 +5,7 @@ reasoning, wait here and are put back. Its history is valid without them, so a m
 the model had found.
 """
 
+import functools
 import hashlib
 import time
 from collections import OrderedDict
@@ -30,34 +31,34 @@ class ParkedTurns:
     """`owner` is whatever tells callers apart; it is kept only as a digest."""
 
     def __init__(self) -> None:
-        self._entries: OrderedDict[bytes, _Entry] = OrderedDict()
+        self._entries: OrderedDict[str, _Entry] = OrderedDict()
         self._size = 0
 
     def park(self, owner: object, history: Sequence[Message], turn: Sequence[Message]) -> None:
         parts = list(all_parts(turn))
         theirs = [call for call in each(Call, parts) if not call.ours]
-        if not theirs or not (
-            len(turn) > 1 or each(Reasoning, parts) or any(c.native for c in theirs)
-        ):
+        if not theirs:
             return
-        asked = next((message for message in reversed(history) if message.role == "user"), None)
-        key = _key(owner, _digest(asked), theirs)
+        key = _key(functools.reduce(_advanced, history, _digest(ascii(owner))), theirs)
         self._drop(key)
-        entry = self._entries[key] = _Entry(turn, len(repr(turn)), time.monotonic() + MAX_SECONDS)
+        if len(turn) > 1 or each(Reasoning, parts) or any(call.native for call in theirs):
+            self._add(key, _Entry(turn, len(repr(turn)), time.monotonic() + MAX_SECONDS))
+
+    def restore(self, owner: object, history: Sequence[Message]) -> Iterator[Message]:
+        place = _digest(ascii(owner))
+        for message in history:
+            place = _advanced(place, message)
+            calls = each(Call, message.parts)
+            parked = self._use(_key(place, calls)) if calls else None
+            yield from (_as_returned(m, calls) for m in parked) if parked else (message,)
+
+    def _add(self, key: str, entry: _Entry) -> None:
+        self._entries[key] = entry
         self._size += entry.size
         while self._size > MAX_CHARACTERS or len(self._entries) > MAX_TURNS:
             self._drop(next(iter(self._entries)))
 
-    def restore(self, owner: object, history: Sequence[Message]) -> Iterator[Message]:
-        asked = _digest(None)
-        for message in history:
-            if message.role == "user" and self._entries:
-                asked = _digest(message)
-            calls = each(Call, message.parts)
-            parked = self._use(_key(owner, asked, calls)) if calls else None
-            yield from (_as_returned(m, calls) for m in parked) if parked else (message,)
-
-    def _use(self, key: bytes) -> Sequence[Message] | None:
+    def _use(self, key: str) -> Sequence[Message] | None:
         entry = self._entries.get(key)
         if entry is None or entry.expires < time.monotonic():
             self._drop(key)
@@ -65,20 +66,23 @@ class ParkedTurns:
         self._entries.move_to_end(key)
         return entry.messages
 
-    def _drop(self, key: bytes) -> None:
+    def _drop(self, key: str) -> None:
         if entry := self._entries.pop(key, None):
             self._size -= entry.size
 
 
-def _digest(question: Message | None) -> bytes:
-    text = text_of(question.parts) if question else ""
-    return hashlib.sha256(text.encode(errors="replace")).digest()
+def _digest(text: str) -> str:
+    return hashlib.sha256(text.encode(errors="replace")).hexdigest()
 
 
-def _key(owner: object, question: bytes, calls: Sequence[Call]) -> bytes:
+def _advanced(place: str, message: Message) -> str:
+    """A place in a conversation is told by all that its user has said until then."""
+    return _digest(place + text_of(message.parts)) if message.role == "user" else place
+
+
+def _key(place: str, calls: Sequence[Call]) -> str:
     """Some upstreams number their calls from 0, so ids alone would mix up conversations."""
-    named = [(call.id, call.name) for call in calls]
-    return hashlib.sha256(question + ascii((owner, named)).encode()).digest()
+    return _digest(place + ascii([(call.id, call.name) for call in calls]))
 
 
 def _as_returned(message: Message, returned: Sequence[Call]) -> Message:

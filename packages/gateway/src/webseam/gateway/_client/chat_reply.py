@@ -63,12 +63,8 @@ class ChatReply(Reply):
         annotations = self._annotations(text)
         if annotations:  # In one chunk, since the openai SDK fails on a second.
             self._chunk({"annotations": annotations})
-        native = turn.native.get("chat", {})
-        legacy = native.get("finish_reason") == "function_call"
-        reason = "function_call" if legacy else _FINISH_REASONS[turn.stop]
-        envelope = native.get("envelope", {}) | self._head
-        usage = _usage(turn.usage)
-        self._head = envelope
+        reason, usage = _FINISH_REASONS[turn.stop], _usage(turn.usage)
+        envelope = self._head = turn.native.get("chat", {}) | self._head
         self._chunk({}, finish_reason=reason)
         if self._wants_usage:
             self._send(

@@ -30,6 +30,8 @@ _READ = ("model", "messages", "tools", "tool_choice", "stream", "stream_options"
 def decode(body: Json) -> Conversation:
     if (get(body, "n", int) or 1) != 1:
         raise Malformed("`n` must be 1; send one request for each answer")
+    if body.get("functions"):
+        raise Malformed("`functions` is obsolete; declare them in `tools`")
     asked = get(body, "web_search_options", dict) is not None
     conversation = Conversation(
         model=need(body, "model", str),

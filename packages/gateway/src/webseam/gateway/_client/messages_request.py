@@ -189,6 +189,8 @@ def _part(block: Json) -> Content:
     kind, native = string(block, "type"), {"messages": block}
     if kind == "text":  # Without its citations, which no upstream could verify.
         return Text(need(block, "text", str), {"messages": only(block, "cache_control")})
+    if kind == "tool_reference":  # Claude Code loads most tools on demand, WebSearch among them.
+        return Opaque(kind, native, f"The tool {string(block, 'tool_name')} can now be called.")
     if kind == "search_result":
         heading = f"{string(block, 'title')} ({string(block, 'source')})"
         return Text(f"{heading}\n{text_of(_content(block))}")

@@ -17,6 +17,7 @@ _STOPS: dict[str, Stop] = {
 }
 _FAILURES = ("error", "network_error", "insufficient_system_resource")
 _ENVELOPE = ("id", "object", "created", "model", "choices", "usage", "obfuscation")
+_READ = frozenset(("role", "content", "tool_calls", *REASONING_FIELDS))
 _NOT_REPLAYED = ("annotations", "refusal", "channel", "index")
 
 
@@ -43,7 +44,7 @@ class ChatReader(Reader):
         if payload.get("error") or (payload.get("message") and "choices" not in payload):
             raise upstream_error(payload)
         self._usage = child(payload, "usage") or self._usage
-        self._envelope |= without(payload, *_ENVELOPE)
+        self._envelope |= payload
         for choice in children(payload, "choices")[:1]:
             self._choice(choice)
 
@@ -68,7 +69,7 @@ class ChatReader(Reader):
             Call(d.id, d.name, "".join(d.arguments), {"chat": d.rest} if d.rest else {})
             for d in self._drafts
         )
-        native = {"chat": {"envelope": self._envelope, "finish_reason": self._finish}}
+        native = {"chat": without(self._envelope, *_ENVELOPE)}
         stop = _STOPS.get(self._finish, "end")
         return Turn((*self._parts, *calls), stop, _usage(self._usage), native)
 
@@ -87,9 +88,9 @@ class ChatReader(Reader):
         self._content(delta)
         for fragment in children(delta, "tool_calls"):
             self._fragment(fragment)
-        rest = present(**without(delta, "role", "content", "tool_calls", *REASONING_FIELDS))
-        accumulate(self._rest, rest)
+        rest = {key: delta[key] for key in delta if key not in _READ and delta[key] is not None}
         if rest or choice.get("logprobs"):
+            accumulate(self._rest, rest)
             self._emit(Aside({"chat": {"delta": rest, "logprobs": get(choice, "logprobs", dict)}}))
 
     def _content(self, delta: Json) -> None:

@@ -63,7 +63,7 @@ class MessagesReader(Reader):
             self._delta(block)
 
     def _delta(self, delta: Json) -> None:
-        if "thinking" in delta:
+        if "thinking" in delta or delta.get("type") == "thinking":
             self._think(string(delta, "thinking"))
         self._say(string(delta, "text"))
         self._signature.append(string(delta, "signature"))

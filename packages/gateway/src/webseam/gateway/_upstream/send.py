@@ -49,6 +49,7 @@ _WIRES = {
         api_root=lambda base: base.removesuffix("/v1") + "/v1",
         path="/messages",
         headers=_anthropic_headers,
+        client_headers=("anthropic-beta",),
         encode=messages_request.encode,
         reader=MessagesReader,
     ),
@@ -63,14 +64,17 @@ class Upstream:
     route: Route
     timeout: float
     key: str | None = attrs.field(repr=False)
-    forwarded: Mapping[str, str] = attrs.field(repr=False)
+    client_headers: Mapping[str, str] = attrs.field(repr=False)
 
     async def __call__(self, conversation: Conversation, emit: Emit) -> Turn:
         wire = _WIRES[self.route.protocol]
         reader = wire.reader(emit)
         body = dumps(self._adjusted(wire.encode(conversation)))
         async with self._open("POST", wire.path, body) as (response, deadline):
-            if "json" in response.headers.get("content-type", "").partition(";")[0]:
+            kind = response.headers.get("content-type", "").partition(";")[0]
+            if "html" in kind:
+                raise Malformed("it is a web page")
+            if "json" in kind:
                 reader.whole(await _read_object(response))
             else:
                 await self._stream(response, reader, deadline)
@@ -95,7 +99,9 @@ class Upstream:
         wire = _WIRES[self.route.protocol]
         base, mark, query = self.route.base_url.partition("?")
         url = wire.api_root(base.rstrip("/").removesuffix(wire.path)) + path + mark + query
-        headers = {"content-type": "application/json", **wire.headers(self.key), **self.forwarded}
+        listed = (*wire.client_headers, *map(str.lower, self.route.forward_headers))
+        headers = wire.headers(self.key) | only(self.client_headers, *listed)
+        headers["content-type"] = "application/json"
         call = HttpCall(method, url, content=body, headers=headers)
         try:
             async with (
@@ -135,7 +141,7 @@ class Upstream:
                 error = GatewayError(504, message, code="upstream_timeout")
             case Malformed():
                 message = (
-                    f"The upstream's reply cannot be read: {failure}. Check the route's protocol."
+                    f"The upstream's reply is bad: {failure}. Check its base URL and protocol."
                 )
                 error = GatewayError(502, message, code="upstream_malformed")
             case _:

@@ -81,12 +81,15 @@ class Wire:
     api_root: Callable[[str], str]
     path: str
     headers: Callable[[str | None], dict[str, str]]
+    client_headers: tuple[str, ...] = ()
+    """Those that belong with the body, and so are always passed on."""
     encode: Callable[[Conversation], Json]
     reader: Callable[[Emit], Reader]
 
 
 def note_for(part: Opaque) -> str:
-    return f"[Content of type {readable(part.kind)} was left out: this model cannot receive it.]"
+    missing = f"[Content of type {readable(part.kind)} was left out: you cannot receive it.]"
+    return part.gist or missing
 
 
 def count(source: Json, *path: str) -> int:
