@@ -1,0 +1,71 @@
+from contextlib import AsyncExitStack
+
+import httpx2
+import pytest
+
+from tests.gateway.running import in_process
+from tests.gateway.upstream import Upstream, Web
+from webseam.web import Settings
+
+
+@pytest.fixture
+async def upstream():
+    async with Upstream() as server:
+        yield server
+
+
+@pytest.fixture
+async def web():
+    async with Web() as server:
+        yield server
+
+
+@pytest.fixture
+async def http():
+    async with httpx2.AsyncClient(verify=False, trust_env=False) as client:
+        yield client
+
+
+@pytest.fixture
+async def gateway(upstream, web):
+    """Start a gateway, and return its address. Keywords are settings of its routes.
+
+    The model's name picks the upstream protocol and tool mode, as in `messages-text`.
+    """
+
+    async def start(table=None, **route):
+        routes = [
+            {"base_url": f"{upstream.url}/v1", "models": [f"{protocol}-{mode}"]}
+            | {"protocol": protocol, "tool_mode": mode}
+            | route
+            for protocol in ("chat", "messages")
+            for mode in ("native", "text")
+        ]
+        settings = Settings.load(
+            gateway={"routes": routes, **(table or {})},
+            tavily={"base_url": web.url},
+            local={"allow_private": True},
+        )
+        return await stack.enter_async_context(in_process(settings))
+
+    async with AsyncExitStack() as stack:
+        yield start
+
+
+@pytest.fixture
+def connect(gateway, http):
+    async def connect(kind, model="chat-native", *, streamed=False, table=None, **route):
+        return kind(await gateway(table, **route), http, model, streamed=streamed)
+
+    return connect
+
+
+@pytest.fixture
+def post(gateway, http):
+    """Send one request with no SDK."""
+
+    async def post(path, body, *, headers=None, table=None, **route):
+        url = await gateway(table, **route)
+        return await http.post(url + path, json={"model": "chat-native"} | body, headers=headers)
+
+    return post
