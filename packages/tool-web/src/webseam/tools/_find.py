@@ -10,6 +10,7 @@ from typing import NamedTuple
 from ._paging import Layout
 
 _PASSAGE_CHARS = 1200
+_MAX_PASSAGES = 100_000
 _LEAD_IN_CHARS = 80
 _SHARE_OF_BEST = 0.5
 _MAX_HEADING = 200
@@ -49,7 +50,7 @@ def best_passages(layout: Layout, wanted: str, budget: int) -> str:
 def _passages(layout: Layout) -> Iterator[_Passage]:
     trail: dict[int, str] = {}
     begun = None  # Where a label or lead-in that belongs with the next block starts.
-    for start, end in layout.blocks():
+    for start, end in layout.blocks(shortest=len(layout.text) // _MAX_PASSAGES):
         heading = _HEADING.match(layout.text, start, end) if layout.is_markdown else None
         if heading:
             if begun is not None:

@@ -9,9 +9,10 @@ from bisect import bisect_right
 from collections.abc import Iterator
 from typing import NamedTuple
 
-# A fence or a table may stand inside quotes and lists.
-_FENCE = re.compile(r"^([ \t>]*(?:(?:[-*+]|\d{1,9}[.)]) +)?)(`{3,}(?=[^`\n]*$)|~{3,}).*$", re.M)
-_TABLE = re.compile(r"^([ \t>]*\|.*\n[ \t>]*\|[ :]*-[-:| ]*\n)(?:[ \t>]*\|.*(?:\n|\Z))*+", re.M)
+# A fence or a table may stand inside quotes and lists. The patterns begin with a newline and not
+# with ^, which is ten times slower to look for, and a search holds the GIL from the event loop.
+_FENCE = re.compile(r"\n([ \t>]*+(?:(?:[-*+]|\d{1,9}[.)]) ++)?)(`{3,}+(?![^`\n]*+`)|~{3,}+)(.*)")
+_TABLE = re.compile(r"\n([ \t>]*+\|.*+\n[ \t>]*+\|[ :]*+-[-:| ]*+\n)(?:[ \t>]*+\|.*+\n?)*+")
 _BLANK_LINE = re.compile(r"\n(?:[ \t\r>]*+\n)++")
 _ENDS_IN_HEADING = re.compile(r"\n\n(#{1,6} .*\n+)\Z")
 _PAUSES = ("\n", " ", "。", "，", "、", ",")
@@ -52,12 +53,15 @@ class Layout:
             text += inside.closer if text.endswith("\n") else f"\n{inside.closer}"
         return Part(text, start, end)
 
-    def blocks(self, start: int = 0) -> Iterator[tuple[int, int]]:
-        """Each block from `start` on, with the blank lines that follow it."""
-        for gap in _BLANK_LINE.finditer(self.text, start):
-            if not self._span_at(gap.end()):
+    def blocks(self, start: int = 0, shortest: int = 0) -> Iterator[tuple[int, int]]:
+        """Each block from `start` on, with its blank lines. Any below `shortest` join the next."""
+        position = start + shortest
+        while gap := _BLANK_LINE.search(self.text, position):
+            if span := self._span_at(gap.end()):
+                position = max(span.end - 1, gap.end())
+            else:
                 yield start, gap.end()
-                start = gap.end()
+                start, position = gap.end(), gap.end() + shortest
         if start < len(self.text):
             yield start, len(self.text)
 
@@ -84,29 +88,30 @@ class Layout:
 
 
 def _spans(text: str) -> Iterator[_Span]:
-    position = 0
-    for code in _code_blocks(text):
-        yield from _tables(text, position, code.start)
+    # With a newline put in front, a match starts where its line does in `text`.
+    padded, position = f"\n{text}", 0
+    for code in _code_blocks(padded):
+        yield from _tables(padded, position, code.start)
         yield code
         position = code.end
-    yield from _tables(text, position, len(text))
+    yield from _tables(padded, position, len(text))
 
 
-def _tables(text: str, start: int, end: int) -> Iterator[_Span]:
-    return (_Span(*table.span(), table[1]) for table in _TABLE.finditer(text, start, end))
+def _tables(padded: str, start: int, end: int) -> Iterator[_Span]:
+    for table in _TABLE.finditer(padded, start, end + 1):
+        yield _Span(table.start(), table.end() - 1, table[1])
 
 
-def _code_blocks(text: str) -> Iterator[_Span]:
-    fences = _FENCE.finditer(text)
+def _code_blocks(padded: str) -> Iterator[_Span]:
+    fences, length = _FENCE.finditer(padded), len(padded) - 1
     for opening in fences:
         margin, mark = re.sub(r"[^>\t]", " ", opening[1]), opening[2]
         closings = (
-            fence.end() + 1
+            fence.end()
             for fence in fences
             if fence[2].startswith(mark)
-            and fence[0].strip(" \t\r>") == fence[2]
+            and fence[0].strip(" \t\r\n>") == fence[2]
             and len(fence[1]) < len(margin) + 4
         )
-        opener = margin + opening[0][len(margin) :] + "\n"
-        end = min(next(closings, len(text)), len(text))
-        yield _Span(opening.start(), end, opener, margin + mark)
+        end = min(next(closings, length), length)
+        yield _Span(opening.start(), end, f"{margin}{mark}{opening[3]}\n", margin + mark)
