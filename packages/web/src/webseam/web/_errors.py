@@ -7,6 +7,9 @@ class WebError(Exception):
     Codes are open: a provider may raise its own, so tolerate those you do not know.
     """
 
+    code: str
+    message: str
+
     def __init__(self, message: str, code: str = "WEB_PROVIDER_ERROR") -> None:
         super().__init__(message)
         self.message = message

@@ -16,6 +16,9 @@ _SLACK_BYTES = 1024 * 1024
 class HttpResponse:
     """The status and headers of a reply, and the means to read its body once."""
 
+    status: int
+    headers: Mapping[str, str]
+
     def __init__(
         self, status: int, headers: Mapping[str, str], raw: AsyncIterator[bytes], peer: str
     ) -> None:
