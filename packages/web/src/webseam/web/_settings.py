@@ -163,7 +163,7 @@ def _read(path: Path) -> dict[str, Any]:
     except UnicodeDecodeError:
         problem = "is not UTF-8. Save it with the UTF-8 encoding"
     except tomllib.TOMLDecodeError as error:
-        problem = f'is not valid TOML: {error}. Write settings as key = "value"'
+        problem = f'is not valid TOML: {error}. Write key = "value", with plain spaces and quotes'
     except RecursionError:
         problem = "is nested too deeply. Flatten it"
     raise SettingsError(f"The settings file {path} {problem}.")
