@@ -25,13 +25,13 @@ from webseam.extract._words import MARKER, number
 SITES_PER_NAME = 4
 SITES_PER_WORD = 10
 RANGES = 8
-TREES = 256
+TREES = 128
 BOOSTING = {
     "objective": "cross_entropy",
-    "learning_rate": 0.06,
+    "learning_rate": 0.11,
     "num_leaves": MAX_LEAVES,
-    "max_bin": 63,
-    "feature_fraction": 0.2,
+    "max_bin": 24,
+    "feature_fraction": 0.3,
     "bagging_fraction": 0.5,
     "bagging_freq": 1,
     "min_data_in_leaf": 100,
@@ -82,7 +82,7 @@ class Trainer:
         rows = []
         for example, page in pages.items():
             linear = linear_without(example.sample.fold)
-            rows.append(linear.features(page, linear.guess_kinds(page)).T.astype(np.float32))
+            rows.append(linear.features(page, linear.guess_kinds(page)).T)
         return Scorer(lexicon, linear_without(None), _fit_forest(examples, np.concatenate(rows)))
 
 
@@ -90,7 +90,7 @@ def _examples(sample, position):
     """The page, and for one in four a copy in no known language, at times with no class names."""
     tree = parse(sample.html)
     metadata = read_metadata(tree, sample.url)
-    page = read(tree, menus=False)
+    page = read(tree, furniture=False)
     headline = find_headline(page, metadata)
     texts = [block.text for block in page.blocks if block.text]
     labels, sizes = label(texts, sample.truth), np.array([len(words(text)) for text in texts])
@@ -100,7 +100,7 @@ def _examples(sample, position):
         if is_disguised:
             metadata = _disguise(page, metadata, keep_names=position % 8 == 0)
         view = outline(page, headline)
-        features = describe(view, metadata)
+        features = describe(view)
         yield Example(sample, view, metadata, features, labels, sizes, is_disguised)
 
 
@@ -111,10 +111,9 @@ def _disguise(page, metadata, keep_names):
         for box in page.boxes:
             box.attributes = {"class": codecs.encode(box.attributes.get("class") or "", "rot13")}
         for block in page.blocks:
-            block.inlines = [(tag, {}) for tag, _ in block.inlines]
+            block.inlines = " ".join(word for word in block.inlines.split() if word[0] == "<")
         metadata = attrs.evolve(metadata, records=[], kind="", base=None)
-    title = codecs.encode(f"{metadata.title} {metadata.social_title}", "rot13")
-    return attrs.evolve(metadata, title=title, social_title="")
+    return metadata
 
 
 def _fit_lexicon(examples):
@@ -130,7 +129,7 @@ def _fit_lexicon(examples):
     return Lexicon(
         names=_common(names, SITES_PER_NAME),
         prose=_common(prose, SITES_PER_WORD),
-        edges=np.quantile(values, np.arange(1, RANGES) / RANGES, axis=1).T,
+        edges=np.quantile(values, np.arange(1, RANGES) / RANGES, axis=1).T.astype(np.float32),
     )
 
 
@@ -153,7 +152,7 @@ def _design(page, lexicon):
     members = np.concatenate([np.arange(a, b) for a, b in zip(view.start, view.end, strict=True)])
     around = _matrix(page.locality, members, sizes, count).T
     boxes, inlines, prose = (
-        _matrix(bags.sizes**-0.5, bags.rows, bags.sizes, columns[table])
+        _matrix(bags.sizes**-0.5, bags.rows, bags.sizes, columns[table])[bags.distinct]
         for bags, table in ((page.boxes, "own"), (page.inlines, "inline"), (page.prose, "prose"))
     )
     bins = _matrix(np.ones(count), page.bins.T.ravel(), [len(BINNED)] * count, columns["bins"])
@@ -175,7 +174,7 @@ def _fit_linear(examples, pages, designs, lexicon):
         np.concatenate([e.labels for e in examples]) > 0.5,
         np.concatenate([e.weights(0.5) for e in examples]),
     )
-    kinds = Ridge(fit_intercept=False).fit(
+    kinds = Ridge(0.3, fit_intercept=False).fit(
         np.array([page.profile for page in pages]),
         [[e.sample.kind == kind for kind in KINDS] for e in examples],
     )
@@ -189,14 +188,15 @@ def _fit_forest(examples, rows):
     labels = np.concatenate([e.labels for e in examples])
     data = lightgbm.Dataset(rows, labels, weight=weights / weights.mean())
     booster = lightgbm.train(BOOSTING, data, TREES)
-    forest = _convert([tree["tree_structure"] for tree in booster.dump_model()["tree_info"]])
-    check = rows[::100].astype(np.float64)
-    np.testing.assert_allclose(forest.predict(check.T), booster.predict(check, raw_score=True))
+    trees = [tree["tree_structure"] for tree in booster.dump_model()["tree_info"]]
+    forest = _tabulate(trees, rows.shape[1])
+    expected = booster.predict(rows[::100], raw_score=True)
+    np.testing.assert_allclose(forest.predict(rows[::100].T), expected, atol=1e-4)
     return forest
 
 
-def _convert(trees):
-    splits, leaves = [], np.zeros((len(trees), MAX_LEAVES))
+def _tabulate(trees, width):
+    splits, leaves = [[] for _ in range(width)], np.zeros((len(trees), MAX_LEAVES), np.float32)
 
     def visit(node, tree, first):
         """Number the node's leaves from `first`, and return the number after the last."""
@@ -204,17 +204,23 @@ def _convert(trees):
             leaves[tree, first] = node["leaf_value"]
             return first + 1
         middle = visit(node["left_child"], tree, first)
-        survivors = 0xFFFFFFFF ^ ((1 << middle) - (1 << first))
-        splits.append((node["split_feature"], node["threshold"], tree, survivors))
+        survivors = 0xFFFF ^ ((1 << middle) - (1 << first))
+        splits[node["split_feature"]].append((_round_down(node["threshold"]), tree, survivors))
         return visit(node["right_child"], tree, middle)
 
     for tree, root in enumerate(trees):
         visit(root, tree, 0)
-    feature, threshold, tree, survivors = zip(*splits, strict=True)
-    return Forest(
-        feature=np.array(feature, np.int16),
-        threshold=np.array(threshold),
-        tree=np.array(tree, np.int16),
-        survivors=np.array(survivors, np.uint32),
-        leaves=leaves,
-    )
+    thresholds = np.full((width, BOOSTING["max_bin"] - 1), np.inf, np.float32)
+    masks = np.full((width, BOOSTING["max_bin"], len(trees)), 0xFFFF, np.uint16)
+    for feature, own in enumerate(splits):
+        rising = sorted({threshold for threshold, _, _ in own})
+        thresholds[feature, : len(rising)] = rising
+        for threshold, tree, survivors in own:
+            masks[feature, rising.index(threshold) + 1 :, tree] &= survivors
+    return Forest(thresholds=thresholds, masks=masks, leaves=leaves)
+
+
+def _round_down(threshold):
+    """The single-precision threshold that divides single-precision values the same way."""
+    near = np.float32(threshold)
+    return near if float(near) <= threshold else np.nextafter(near, np.float32(-np.inf))

@@ -3,9 +3,9 @@
 import numpy as np
 
 from webseam.extract._outline import Outline, by_group, running
+from webseam.extract._page import Table
 from webseam.extract._roles import Roles
 from webseam.extract._scorer import Scores
-from webseam.extract._tables import Table
 from webseam.extract._words import Flags, Floats
 
 LEAST_CHANCE = 0.1

@@ -10,7 +10,6 @@ from webseam.extract._outline import outline
 from webseam.extract._page import Page
 from webseam.extract._roles import Roles
 from webseam.extract._scorer import Scorer
-from webseam.extract._tables import data_tables
 
 # A body shorter than this, in characters, is not trusted to be all there is.
 LEAST_BODY = 120
@@ -36,7 +35,7 @@ def choose(page: Page, headline: int | None, metadata: Metadata, scorer: Scorer)
     scores = scorer.score(view, metadata)
     roles = Roles(view, view.length * scores.chance)
     unframed = ~furniture(view, roles)
-    body = choose_body(view, scores, roles, data_tables(page))
+    body = choose_body(view, scores, roles, page.tables)
     if view.length[body].sum() < LEAST_BODY:
         body = unframed
     if not body.any():

@@ -3,14 +3,16 @@
 import re
 
 _SPECIAL = re.compile(r"[\\`*\[\]_<&~$]")
+# Each branch looks back at the character just matched, so that the search can skip ahead.
 _MARKUP = re.compile(
-    r"""[`*\[\]]
-      | \\(?![^\W_])
-      | (?<![^\W_])_ | _(?![^\W_])
-      | <(?![\s=]|\d+(?:\s|$))
-      | &(?=\#?\w+;)
-      | ~(?=~|$) | (?<=~)~ | ^~
-    """,
+    r"""[\\`*\[\]_<&~](?:
+        (?<=[`*\[\]])
+      | (?<=\\)(?![^\W_])
+      | (?<=_)(?:(?<![^\W_]_)|(?![^\W_]))
+      | (?<=<)(?!=?\s|\d+\s)
+      | (?<=&)(?=\#?\w+;)
+      | (?<=~)(?:(?=~|$)|(?<![^~]~))
+    )""",
     re.X,
 )
 _LINE_START = re.compile(r"\#{1,6}(?= |$)|[>|]|[-+](?= |$)|[-=:][-=:| ]*$|\d{1,9}(?=[.)](?: |$))")
@@ -29,13 +31,17 @@ def escape(text: str) -> str:
     if not _SPECIAL.search(text):
         return text
     pieces, position = [], 0
-    for found in _TEX.finditer(text) if "\\" in text or "$" in text else ():
+    for found in _TEX.finditer(text) if "\\" in text or "^" in text or "_" in text else ():
         kind = found.lastgroup or ""
         if _LOOKS_LIKE_TEX.search(found[kind]):
-            pieces.append(_MARKUP.sub(r"\\\g<0>", text[position : found.start()]))
+            pieces.append(_MARKUP.sub(_backslash, text[position : found.start()]))
             pieces.append(formula(found[kind], display=kind in ("display", "dollars")))
             position = found.end()
-    return "".join(pieces) + _MARKUP.sub(r"\\\g<0>", text[position:])
+    return "".join(pieces) + _MARKUP.sub(_backslash, text[position:])
+
+
+def _backslash(found: re.Match[str]) -> str:
+    return "\\" + found[0]
 
 
 def escape_start(line: str) -> str:

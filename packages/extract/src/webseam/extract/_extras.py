@@ -11,7 +11,7 @@ import numpy as np
 from webseam.extract._body import buttons
 from webseam.extract._metadata import Metadata, types_of
 from webseam.extract._outline import Outline, by_group, running
-from webseam.extract._page import Page
+from webseam.extract._page import Box, Page
 from webseam.extract._paging import NEXT_LABEL
 from webseam.extract._roles import Roles
 from webseam.extract._scorer import Scores
@@ -20,6 +20,7 @@ from webseam.extract._words import Flags, Indices
 # Up to this many characters of doubtful text cost a reader too little to risk dropping them.
 SMALL_PAGE = 2_500
 DOUBTFUL_CHANCE = 0.15
+MAX_WRAPPERS = 8
 OFFER_REACH = 30
 
 _THREAD_TYPES = frozenset({"DiscussionForumPosting", "QAPage"})
@@ -81,18 +82,25 @@ def with_images(page: Page, outline: Outline, shown: Flags) -> list[int]:
         framed[outline.headline] = True
     wanted = np.zeros(len(page.blocks), np.bool_)
     wanted[outline.place] = shown
-    images = np.flatnonzero([not block.text for block in page.blocks])
-    for index, following in zip(images, outline.place.searchsorted(images), strict=True):
-        box = page.blocks[index].box
-        for _ in range(8):
-            start, end = outline.place.searchsorted([box.start, box.end])
-            if end > start or box.parent is None:
-                break
+    ranks = running([bool(block.text) for block in page.blocks]).astype(np.intp).tolist()
+    totals = running(framed).tolist()
+    for index, block in enumerate(page.blocks):
+        if not block.text:
+            start, end = _text_around(block.box, ranks)
+            # An image goes with the text on each side of it, or with most of its box's.
+            before, after = max(start, ranks[index] - 1), min(end, ranks[index] + 1)
+            beside = totals[after] - totals[before]
+            is_mostly_shown = totals[end] - totals[start] > (end - start) / 2
+            wanted[index] = beside > 0 and (beside == after - before or is_mostly_shown)
+    return [int(index) for index in wanted.nonzero()[0].tolist()]
+
+
+def _text_around(box: Box, ranks: list[int]) -> tuple[int, int]:
+    """The range of text blocks in the nearest box that has any."""
+    for _ in range(MAX_WRAPPERS):
+        if box.parent is not None and ranks[box.start] == ranks[box.end]:
             box = box.parent
-        # An image goes with the text beside it in its own box.
-        beside = framed[max(start, following - 1) : min(end, following + 1)]
-        wanted[index] = beside.any() and (beside.all() or framed[start:end].mean() > 0.5)
-    return [int(index) for index in np.flatnonzero(wanted)]
+    return ranks[box.start], ranks[box.end]
 
 
 def _span(outline: Outline, body: Flags) -> Flags:

@@ -7,9 +7,9 @@ rebuilding the weights with `make train`.
 import numpy as np
 from numpy.typing import ArrayLike
 
-from webseam.extract._metadata import Metadata
+from webseam.extract._forest import Matrix
 from webseam.extract._outline import Outline, by_group, running
-from webseam.extract._words import Floats, Words, number
+from webseam.extract._words import Floats
 
 Features = dict[str, ArrayLike]
 
@@ -18,19 +18,18 @@ _TAG_GROUPS = (
     "figcaption caption", "button summary",
 )  # fmt: skip
 _TAGS = {tag: code for code, tags in enumerate(_TAG_GROUPS, 1) for tag in tags.split()}
+# The ancestors for which each measure of a box earns its cost.
+_LEVELS = {
+    "share": (1, 3), "size": (0, 3), "linked": (0, 1, 3), "mean length": (0, 1, 3),
+    "images": (0, 2), "prices": (2,), "headings": (2,),
+}  # fmt: skip
 _FAR = 1e6
 _TINY = 1e-6
 
 
-def describe(outline: Outline, metadata: Metadata) -> Features:
+def describe(outline: Outline) -> Features:
     """What can be said of each block before any is scored."""
-    return (
-        _own(outline)
-        | _from_headline(outline)
-        | _of_ancestors(outline)
-        | _of_groups(outline)
-        | {"title words": _overlap(outline.prose, f"{metadata.title} {metadata.social_title}")}
-    )
+    return _own(outline) | _from_headline(outline) | _of_ancestors(outline) | _of_groups(outline)
 
 
 def _own(outline: Outline) -> Features:
@@ -42,25 +41,18 @@ def _own(outline: Outline) -> Features:
         "linked": outline.linked,
         "tag": tag,
         "depth": [block.box.depth for block in outline.blocks],
-        "inlines": [len(block.inlines) for block in outline.blocks],
         "commas": counts["comma"],
         "stops": counts["stop"],
         "separators": counts["separator"],
-        "digits": counts["digit"] / length,
         "capitals": counts["capital"] / length,
         "last character": outline.last_character,
         "since copy": index - outline.first_copy,
         "copies": by_group(outline.first_copy),
         "since heading": index - outline.heading,
         "position": (length.cumsum() - length) / total,
-        "share": length / total,
         "page length": total,
     }
-    for step in (-1, 1):
-        neighbour = index + step
-        features[f"length {step}"] = length.take(neighbour, mode="clip")
-        features[f"linked {step}"] = outline.linked.take(neighbour, mode="clip")
-        features[f"tag {step}"] = tag.take(neighbour, mode="clip")
+    features["next tag"] = tag.take(index + 1, mode="clip")
     return features
 
 
@@ -92,12 +84,11 @@ def _of_ancestors(outline: Outline) -> Features:
         "prices": outline.within(outline.counts["currency"] > 0) / size,
         "headings": outline.within(outline.is_heading) / size,
     }
-    features: Features = {}
-    for level, boxes in enumerate(outline.ancestors[:4]):
-        features |= {f"ancestor {level} {name}": row[boxes] for name, row in of_boxes.items()}
-        place = np.arange(len(boxes)) - outline.start[boxes]
-        features[f"ancestor {level} position"] = place / size[boxes]
-    return features
+    return {
+        f"ancestor {level} {name}": values[outline.ancestors[level]]
+        for name, values in of_boxes.items()
+        for level in _LEVELS[name]
+    }
 
 
 def _of_groups(outline: Outline) -> Features:
@@ -107,14 +98,7 @@ def _of_groups(outline: Outline) -> Features:
         features[f"{name} size"] = size
         features[f"{name} share"] = length / outline.box_length[0]
         features[f"{name} mean length"] = length / size
-        features[f"{name} linked"] = by_group(groups, outline.length * outline.linked) / length
     return features
-
-
-def _overlap(prose: Words, title: str) -> Floats:
-    wanted = number({word for word in Words.of_prose([title]).words if len(word) > 3})
-    bags = prose.look_up(wanted)
-    return bags.total((np.arange(len(wanted) + 1) > 1).astype(np.float64)) / bags.sizes
 
 
 def surround(outline: Outline, chance: Floats) -> Features:
@@ -135,13 +119,12 @@ def _in_sequence(outline: Outline, chance: Floats, mass: Floats) -> Features:
     features: Features = {
         "mass": masses[-1],
         "mass before": masses[:-1] / (masses[-1] + _TINY),
-        "mass after": 1 - masses[1:] / (masses[-1] + _TINY),
         "waste since headline": np.abs(waste[:-1] - waste[headline]),
         "misses since headline": np.abs(misses[:-1] - misses[headline]),
     }
-    for step in (-2, -1, 1, 2):
+    for step in (-1, 1):
         features[f"chance {step}"] = chance.take(index + step, mode="clip")
-    for reach in (-15, -4, 4, 15):
+    for reach in (-4, 4, 15):
         near = index + (reach > 0)
         near_mass = masses.take(near + reach, mode="clip") - masses[near]
         near_length = lengths.take(near + reach, mode="clip") - lengths[near]
@@ -164,16 +147,6 @@ def _in_tree(outline: Outline, mass: Floats) -> Features:
     for level in range(len(around)):
         features[f"ancestor {level} density"] = density[level]
         features[f"ancestor {level} mass"] = around[level] / total
-    for share in (0.15, 0.5):
-        # A block's section is its largest box that holds less than this share of the mass.
-        is_trunk = (held > share * total) & (outline.end - outline.start > 1)
-        is_trunk[0] = True
-        tops = np.arange(len(held)) * (is_trunk[outline.parent] & ~is_trunk)
-        section = outline.inherited(tops.astype(np.float64)).astype(np.intp)
-        for name, boxes in (("section", section), ("trunk", outline.parent[section])):
-            features[f"{name} {share} density"] = held[boxes] / outline.box_length[boxes]
-            features[f"{name} {share} mass"] = held[boxes] / total
-        features[f"section {share} size"] = (outline.end - outline.start)[section]
     return features
 
 
@@ -183,21 +156,18 @@ def _in_groups(outline: Outline, chance: Floats, mass: Floats) -> Features:
         "heading chance": chance[outline.heading],
         "chance of copies": by_group(outline.first_copy, chance) - chance,
         "relative length": outline.length * total / ((outline.length * mass).sum() + _TINY),
-        "linked mass": (mass * outline.linked).sum() / total,
-        "heading mass": (mass * outline.is_heading).sum() / total,
     }
     groupings = {"path": outline.path, "look": outline.look, "passage": outline.heading}
     for name, groups in groupings.items():
         held = by_group(groups, mass)
         features[f"{name} density"] = held / by_group(groups, outline.length)
         features[f"{name} mass"] = held / total
-        features[f"{name} lead"] = held / (held.max() + _TINY)
     return features
 
 
-def stack(features: Features, count: int) -> Floats:
+def stack(features: Features, count: int) -> Matrix:
     """A row for each feature and a column for each block."""
-    matrix = np.empty((len(features), count))
+    matrix = np.empty((len(features), count), np.float32)
     for row, values in enumerate(features.values()):
         matrix[row] = values
     return matrix

@@ -9,47 +9,44 @@ import attrs
 import numpy as np
 from numpy.typing import NDArray
 
-from webseam.extract._words import Floats
+from webseam.extract._words import Floats, Indices
 
-MAX_LEAVES = 32
-_BATCH = 1_024
+MAX_LEAVES = 16
+_BATCH = 512
 
-Masks = NDArray[np.uint32]
+Matrix = NDArray[np.float32]
 
 
 @attrs.frozen(kw_only=True, eq=False)
 class Forest:
-    """Entry `i` of the first four arrays is one split. `leaves` has a row for each tree."""
+    """Trees, tabulated.
 
-    feature: NDArray[np.int16]
-    threshold: Floats
-    tree: NDArray[np.int16]
-    survivors: Masks
-    leaves: Floats
-    _tables: list[tuple[int, Floats, Masks]] = attrs.field(init=False)
+    `thresholds[f]` are those of feature `f`, rising and padded with infinity. `masks[f, n]` holds
+    each tree's leaves that a value above `n` of them leaves standing. `leaves[t]` are the values
+    of tree `t`.
+    """
 
-    @_tables.default
-    def _tabulate(self) -> list[tuple[int, Floats, Masks]]:
-        """For each feature, its thresholds, and every tree's mask after passing each."""
-        tables = []
-        for feature in sorted(set(self.feature.tolist())):
-            splits = self.feature == feature
-            thresholds, passed = np.unique(self.threshold[splits], return_inverse=True)
-            masks = np.full((len(thresholds) + 1, len(self.leaves)), 0xFFFFFFFF, np.uint32)
-            np.bitwise_and.at(masks, (passed + 1, self.tree[splits]), self.survivors[splits])
-            tables.append((feature, thresholds, np.bitwise_and.accumulate(masks)))
-        return tables
+    thresholds: Matrix
+    masks: NDArray[np.uint16]
+    leaves: Matrix
 
-    def predict(self, features: Floats) -> Floats:
+    def predict(self, features: Matrix) -> Floats:
         """The sum over the trees, for each column of `features`."""
         batches = range(0, features.shape[1], _BATCH)
         return np.concatenate([self._predict(features[:, at : at + _BATCH]) for at in batches])
 
-    def _predict(self, features: Floats) -> Floats:
-        standing = np.full((features.shape[1], len(self.leaves)), 0xFFFFFFFF, np.uint32)
-        for feature, thresholds, masks in self._tables:
-            standing &= masks.take(thresholds.searchsorted(features[feature]), axis=0)
+    def _predict(self, features: Matrix) -> Floats:
+        passed = count_passed(features, self.thresholds)
+        standing = self.masks[0].take(passed[0], axis=0)
+        for masks, rows in zip(self.masks[1:], passed[1:], strict=True):
+            standing &= masks.take(rows, axis=0)
         # The exponent of the lowest bit, read as a float, is that bit's position.
-        leaf = ((standing & -standing).astype(np.float32).view(np.int32) >> 23) - 127
-        leaf += np.arange(len(self.leaves), dtype=np.int32) * MAX_LEAVES
-        return np.asarray(self.leaves.take(leaf).sum(axis=1))
+        leaf = (standing & -standing).astype(np.float32).view(np.int32) >> 23
+        leaf += np.arange(len(self.leaves), dtype=np.int32) * MAX_LEAVES - 127
+        return np.asarray(self.leaves.take(leaf).sum(axis=1), np.float64)
+
+
+def count_passed(features: Matrix, thresholds: Matrix) -> Indices:
+    """For each value, how many of its feature's thresholds it is above."""
+    above = np.greater(features, thresholds.T[:, :, None], order="C")
+    return np.asarray(above.view(np.uint8).sum(axis=0, dtype=np.uint8), np.intp)

@@ -11,10 +11,11 @@ from itertools import islice
 from selectolax.lexbor import LexborHTMLParser, LexborNode, SelectolaxError
 
 from webseam.extract._page import Attributes, names
-from webseam.extract._stylesheet import SUSPECT, Stylesheet, blanks_text, conceals, is_faded
+from webseam.extract._stylesheet import Effect, Stylesheet, effect_of
 
 MAX_QUERIES = 200
 MAX_FRAMES = 8
+SECTION_ELEMENTS = 8
 
 # Conventions of the common frameworks, whose sheets are linked and so out of reach.
 _READER_ONLY = frozenset({
@@ -28,8 +29,7 @@ _REVEALED = re.compile(
     r"(?<![a-z])tabs?(?![a-z])|tab-?(?:pan|content|item|body)|tabbed|accordi|collaps|expand|faq"
     r"|answer|spoiler|toggle|disclos|(?:read|show|see|view)[-_]?more|more[-_]?(?:text|content)"
     r"|truncat|full[-_]?(?:text|desc|content)|slide|carousel|swiper|anim|fade|reveal|-invisible"
-    r"|code-?group",
-    re.I,
+    r"|code-?group"
 )
 _REVEALING_ATTRIBUTES = frozenset({
     "data-state", "data-tab", "data-tab-content", "data-w-id", "data-aos", "x-show", "v-show",
@@ -50,6 +50,7 @@ class Visibility:
             "".join(s.text() for s in tree.tags("style") if _applies_on_screen(s))
         )
         self._matches: dict[str, set[int]] = {}
+        self._effects: dict[str, Effect] = {}
         self._frames = 0
         subjects = self._sheet.rules
         self.classes = {s[1:] for s in subjects if s[0] == "."} | _READER_ONLY | _UNDISPLAYED
@@ -58,13 +59,16 @@ class Visibility:
     def hides(self, node: LexborNode, attributes: Attributes) -> bool:
         """Only an element with `style`, `hidden`, or one of `classes` or `ids` can be hidden."""
         classes = (attributes.get("class") or "").split()
-        if not _READER_ONLY.isdisjoint(classes):
-            return not _RESPONSIVE.search(" ".join(classes))
+        known = self.classes.intersection(classes)
+        if known and _RESPONSIVE.search(" ".join(classes)):
+            known -= _READER_ONLY | _UNDISPLAYED
+        if not known.isdisjoint(_READER_ONLY):
+            return True
         concealed = (
             "hidden" in attributes
-            or _styled_away(node, attributes.get("style") or "")
-            or (not _UNDISPLAYED.isdisjoint(classes) and not _RESPONSIVE.search(" ".join(classes)))
-            or any(self._ruled_away(node, "." + name) for name in classes if name in self.classes)
+            or not known.isdisjoint(_UNDISPLAYED)
+            or self._styled_away(node, attributes.get("style") or "")
+            or any(self._ruled_away(node, "." + name) for name in known)
             or (attributes.get("id") in self.ids and self._ruled_away(node, f"#{attributes['id']}"))
         )
         return concealed and not self._can_be_revealed(node, attributes)
@@ -76,9 +80,21 @@ class Visibility:
             return True
         return 0 < len(text) < min(1_000, self._page_length / 4)
 
+    def _styled_away(self, node: LexborNode, declarations: str) -> bool:
+        if declarations not in self._effects:
+            self._effects[declarations] = effect_of(declarations)
+        effect = self._effects[declarations]
+        if effect is Effect.NONE:
+            return False
+        if node.tag == "img":  # Lazy loaders hide an image in every other way until it arrives.
+            return effect is Effect.CONCEALS and "display" in declarations
+        if effect is Effect.FADES:  # Whole sections fade in as the reader scrolls.
+            return len(list(islice(node.traverse(), SECTION_ELEMENTS))) < SECTION_ELEMENTS
+        return effect is Effect.CONCEALS or not _has_styled_child(node)
+
     def _ruled_away(self, node: LexborNode, subject: str) -> bool:
         return any(
-            _styled_away(node, declarations)
+            self._styled_away(node, declarations)
             and (selector == subject or node.mem_id in self._select(selector))
             for selector, declarations in self._sheet.rules.get(subject, ())[:8]
         ) and not self._sheet.ever_displays(subject)
@@ -97,9 +113,11 @@ class Visibility:
         return bool(
             attributes.get("hidden") == "until-found"
             or not _REVEALING_ATTRIBUTES.isdisjoint(attributes)
-            or _REVEALED.search(names(attributes))
+            or _REVEALED.search(names(attributes).lower())
             or (identifier and (_STREAMED.fullmatch(identifier) or identifier in self._controlled))
-            or (parent and node.tag != "span" and _REVEALED.search(names(parent.attributes)))
+            or (
+                parent and node.tag != "span" and _REVEALED.search(names(parent.attributes).lower())
+            )
             or _follows_its_switch(node)
             or self._is_frame(node)
         )
@@ -144,20 +162,6 @@ def _length(node: LexborNode) -> int:
 def _applies_on_screen(style: LexborNode) -> bool:
     in_noscript = style.parent is not None and style.parent.tag == "noscript"
     return not in_noscript and (style.attributes.get("media") or "all") in ("all", "screen")
-
-
-def _styled_away(node: LexborNode, declarations: str) -> bool:
-    if not SUSPECT.search(declarations):
-        return False
-    declarations = declarations.lower()
-    if conceals(declarations):
-        return node.tag != "img" or "display" in declarations
-    if node.tag == "img":
-        return False
-    if is_faded(declarations):
-        # Whole sections start transparent, to fade in as the reader scrolls.
-        return len(list(islice(node.traverse(), 8))) < 8
-    return blanks_text(declarations) and not _has_styled_child(node)
 
 
 def _has_styled_child(node: LexborNode) -> bool:

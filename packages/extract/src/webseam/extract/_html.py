@@ -31,7 +31,7 @@ def convert(html: str, url: str | None, scorer: Scorer, *, full: bool = False) -
     """`extract` with the scorer given, so that it can be measured on sites it never saw."""
     tree = parse(html)
     metadata = read_metadata(tree, url)
-    page = read(tree, menus=full)
+    page = read(tree, furniture=full)
     headline = find_headline(page, metadata)
     choice = choose(page, headline, metadata, scorer)
     content = page.text(choice.unframed)

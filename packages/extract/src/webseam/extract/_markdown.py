@@ -4,11 +4,13 @@ from collections.abc import Iterable, Iterator
 
 from webseam.extract._escape import code_block, escape, escape_start, heading
 from webseam.extract._inline import InlineRenderer
-from webseam.extract._page import HEADINGS, Block, Box, Page
-from webseam.extract._tables import Table, data_tables, render_table
+from webseam.extract._page import HEADINGS, Block, Box, Page, Table
+from webseam.extract._tables import render_table
 from webseam.extract._urls import Resolver
 
 MAX_NESTING = 8
+
+_CONTEXT_TAGS = HEADINGS | {"li", "blockquote"}
 
 # The list items and quotes around a box, outermost first, and the heading it is part of.
 _Context = tuple[tuple[Box, ...], Box | None]
@@ -38,14 +40,14 @@ class _Renderer:
         for box, markdown in self._units(chosen):
             if markdown:
                 containers = self._context(box)[0]
-                yield self._separator(previous, containers)
+                yield self._separator(previous, containers) if containers else "\n\n"
                 yield self._indent(markdown, containers) if containers else markdown
                 previous = containers
 
     def _units(self, chosen: Iterable[int]) -> Iterator[tuple[Box, str]]:
         tables = {
             index: table
-            for table in data_tables(self._page)
+            for table in self._page.tables
             for index in range(table.rows[0][0].start, table.rows[-1][-1].end)
         }
         done: Table | None = None
@@ -72,6 +74,10 @@ class _Renderer:
         return "<br>".join(line for block in blocks for line in self._inline.lines(block))
 
     def _context(self, box: Box) -> _Context:
+        if box in self._contexts:
+            return self._contexts[box]
+        if box.tag not in _CONTEXT_TAGS and box.parent in self._contexts:
+            return self._contexts[box.parent]
         unknown = []
         ancestor: Box | None = box
         while ancestor is not None and ancestor not in self._contexts:
@@ -88,11 +94,11 @@ class _Renderer:
 
     def _separator(self, previous: tuple[Box, ...], containers: tuple[Box, ...]) -> str:
         """A blank line, except before the next item of the same list."""
-        if not previous or not containers:
+        if not previous:
             return "\n\n"
         item = containers[-1]
         if item.tag == "li" and item not in self._markers:
-            is_sibling = any(box.parent is item.parent for box in previous)
+            is_sibling = item.parent in [box.parent for box in previous]
             is_nested = previous[-1].tag == "li" and previous == containers[:-1]
             if is_sibling or (is_nested and "start" not in _list_of(item).attributes):
                 return "\n"
@@ -101,6 +107,8 @@ class _Renderer:
 
     def _indent(self, markdown: str, containers: tuple[Box, ...]) -> str:
         first = "".join(map(self._opening, containers))
+        if "\n" not in markdown:
+            return first + markdown
         rest = "".join(map(self._continuation, containers))
         head, *tail = markdown.split("\n")
         return "\n".join([first + head, *(rest + line if line else rest.rstrip() for line in tail)])

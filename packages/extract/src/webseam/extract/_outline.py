@@ -12,9 +12,9 @@ from numpy.typing import ArrayLike
 from webseam.extract._page import HEADINGS, Block, Box, Page, names
 from webseam.extract._words import Flags, Floats, Indices, Words
 
-ANCESTORS = 5
-MAX_NAME_LENGTH = 200
-MAX_PROSE_LENGTH = 160
+ANCESTORS = 4
+MAX_NAME_LENGTH = 120
+MAX_PROSE_LENGTH = 64
 
 CHARACTER_KINDS = {
     "comma": ",;，、；،",
@@ -69,7 +69,7 @@ class Outline:
         totals = running(values)
         return totals[self.end] - totals[self.start]
 
-    def inherited(self, values: Floats) -> Floats:
+    def inherited(self, values: ArrayLike) -> Floats:
         """For each block, the sum of `values` over the boxes around it."""
         size = len(self.blocks) + 1
         changes = np.bincount(self.start, values, size) - np.bincount(self.end, values, size)
@@ -78,10 +78,13 @@ class Outline:
 
 def running(values: ArrayLike) -> Floats:
     """Running totals from zero: entry `i` is the sum of the values before `i`."""
-    return np.concatenate(([0.0], values)).cumsum()
+    values = np.asarray(values, np.float64)
+    totals = np.zeros(len(values) + 1)
+    np.add.accumulate(values, out=totals[1:])
+    return totals
 
 
-def by_group(groups: Indices, values: Floats | None = None) -> Floats:
+def by_group(groups: Indices, values: ArrayLike | None = None) -> Floats:
     """For each block, the sum of `values` over its group, or the group's size."""
     return np.asarray(np.bincount(groups, values)[groups], np.float64)
 
@@ -106,6 +109,7 @@ def outline(page: Page, headline: int | None) -> Outline | None:
     length = 1.0 + size + 2 * counts["ideograph"] + counts["hangul"]
     lengths, images = running(length), running([len(block.images) for block in page.blocks])
     is_heading = np.array([block.box.tag in HEADINGS for block in blocks])
+    box_names = [f"<{box.tag} {names(box.attributes)}"[:MAX_NAME_LENGTH] for box in boxes]
     path, look = _group(boxes, parents)
     seen: dict[str, int] = {}
     return Outline(
@@ -117,14 +121,12 @@ def outline(page: Page, headline: int | None) -> Outline | None:
         parent=parent,
         images=images[last] - images[first],
         box_length=lengths[end] - lengths[start],
-        box_names=Words.of_names(
-            [f"<{box.tag} {names(box.attributes)[:MAX_NAME_LENGTH]}" for box in boxes]
-        ),
+        box_names=Words.of_names(box_names),
         place=np.flatnonzero(has_text),
         box=own,
         ancestors=_ancestors(own, parent, end - start),
         length=length,
-        linked=np.minimum(1, np.array(list(map(_linked_length, blocks))) / size),
+        linked=np.minimum(1, np.array([block.linked for block in blocks]) / size),
         counts=counts,
         last_character=last_character,
         is_heading=is_heading,
@@ -132,7 +134,7 @@ def outline(page: Page, headline: int | None) -> Outline | None:
         first_copy=np.array([seen.setdefault(text, index) for index, text in enumerate(texts)]),
         path=path[own],
         look=look[own],
-        inline_names=Words.of_names(map(_inline_names, blocks)),
+        inline_names=Words.of_names([block.inlines for block in blocks]),
         prose=Words.of_prose([text[:MAX_PROSE_LENGTH] for text in texts]),
     )
 
@@ -167,18 +169,3 @@ def _ancestors(own: Indices, parent: Indices, size: Indices) -> Indices:
     while len(rows) < ANCESTORS:
         rows.append(larger[rows[-1]])
     return np.array(rows)
-
-
-def _linked_length(block: Block) -> int:
-    length = 0
-    for text, _, link in block.runs:
-        if link is not None:
-            length += len(text.strip())
-    return length
-
-
-def _inline_names(block: Block) -> str:
-    joined = ""
-    for tag, attributes in block.inlines[:4]:
-        joined += f" <{tag} {attributes.get('class') or ''} {attributes.get('rel') or ''}"
-    return joined[:MAX_NAME_LENGTH]

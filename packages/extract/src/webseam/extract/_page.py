@@ -4,8 +4,7 @@ Both lists are in document order. So a box holds a contiguous range of blocks, i
 follow it directly, and no stage after reading needs recursion or the DOM.
 """
 
-from collections.abc import Iterable, Iterator, Mapping
-from enum import IntEnum
+from collections.abc import Iterable, Mapping
 
 import attrs
 
@@ -14,8 +13,11 @@ Attributes = Mapping[str, str | None]
 HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})
 
 
-class Style(IntEnum):
-    """How a run of text is set. Where styles nest, the greater one wins."""
+class Style:
+    """How a run of text is set. Where styles nest, the greater one wins.
+
+    Not an enum, whose members are slow to look up in the inner loops.
+    """
 
     PLAIN = 0
     EMPHASIS = 1
@@ -32,10 +34,10 @@ class Style(IntEnum):
 
 # Text, its style, and the address it links to. An image has no text, and takes the next of its
 # block's `images`. A plain tuple, since a page has thousands.
-Run = tuple[str, Style, str | None]
+Run = tuple[str, int, str | None]
 
 
-@attrs.define(eq=False)
+@attrs.define(eq=False, weakref_slot=False)
 class Box:
     """An element that starts a new line. It holds `page.blocks[start:end]`."""
 
@@ -52,7 +54,8 @@ class Box:
 class Block:
     """A paragraph, heading, cell or code sample: the unit that is kept or dropped.
 
-    `text` is empty when it holds only images. `inlines` are the elements within the line.
+    `text` is empty when it holds only images. `inlines` are the tags and classes within the
+    line, and `linked` counts its characters that are in links.
     `language` is set, if only to the empty string, exactly when the block is code.
     """
 
@@ -60,8 +63,17 @@ class Block:
     text: str
     runs: list[Run]
     images: list[Attributes]
-    inlines: list[tuple[str, Attributes]]
+    inlines: str
+    linked: int
     language: str | None = None
+
+
+@attrs.frozen(eq=False)
+class Table:
+    """A table of data, as rows of cells."""
+
+    box: Box
+    rows: list[list[Box]]
 
 
 @attrs.frozen
@@ -70,15 +82,10 @@ class Page:
 
     boxes: list[Box]
     blocks: list[Block]
+    tables: list[Table]
 
     def text(self, indices: Iterable[int]) -> str:
         return "\n\n".join(filter(None, [self.blocks[index].text for index in indices]))
-
-    def descendants(self, box: Box) -> Iterator[Box]:
-        for index in range(box.index + 1, len(self.boxes)):
-            if self.boxes[index].depth <= box.depth:
-                return
-            yield self.boxes[index]
 
 
 def names(attributes: Attributes) -> str:

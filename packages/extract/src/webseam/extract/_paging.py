@@ -4,6 +4,8 @@ import re
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
+from webseam.extract._page import names
+
 MAX_PAGERS = 20
 
 NEXT_LABEL = re.compile(
@@ -13,11 +15,15 @@ NEXT_LABEL = re.compile(
 )
 # Blogs also mark the following post as next; a following page has a number or a cursor.
 _PAGED = re.compile(r"[?&][\w.\[\]%-]+=|page|[/_-]p?\d{1,4}(?:/|\.\w+)?(?:#.*)?$", re.I)
-_PAGERS = "[rel~=next], [class*=pagin], [class*=pager], a.next, nav[aria-label*=pag i]"
 
 
 def find_next_page(tree: LexborHTMLParser) -> str | None:
-    for pager in tree.css(_PAGERS)[:MAX_PAGERS]:
+    menus = [
+        menu
+        for menu in tree.tags("nav")
+        if "pag" in names(menu.attributes).lower() + (menu.attrs.get("aria-label") or "").lower()
+    ]
+    for pager in (tree.css("[rel=next], [class*=pagin]") + menus)[:MAX_PAGERS]:
         for link in [pager] if pager.tag in ("a", "link") else pager.css("a")[-4:]:
             reference = link.attrs.get("href") or ""
             if not reference.startswith("#") and _PAGED.search(reference) and _leads_on(link):

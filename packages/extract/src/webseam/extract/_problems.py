@@ -47,13 +47,7 @@ def diagnose(html: str, metadata: Metadata, content: str) -> Problem | None:
     """`content` is all the visible text apart from menus, headers and footers."""
     if len(content) > MAX_CHALLENGE_LENGTH:
         return None
-    signs = (
-        bool(_CHALLENGE_TITLE.fullmatch(metadata.title)) and not _is_refusal(metadata, html),
-        bool(_CHALLENGE_REQUEST.search(content)),
-        bool(_CHALLENGE_MARKUP.search(html)),
-    )
-    needed = 1 if len(content) < (MAX_SHELL_LENGTH if any(signs[:2]) else 20) else 2
-    if sum(signs) >= needed:
+    if _is_challenge(html, metadata, content):
         return "bot-challenge"
     if not metadata.has_scripts or len(content) > MAX_SHELL_LENGTH:
         return None
@@ -61,6 +55,16 @@ def diagnose(html: str, metadata: Metadata, content: str) -> Problem | None:
         return "script-shell"
     is_mount = len(content) < MAX_SHELL_LENGTH / 5 and "." not in content
     return "script-shell" if is_mount and _MOUNT_POINT.search(html) else None
+
+
+def _is_challenge(html: str, metadata: Metadata, content: str) -> bool:
+    """It takes two of three signs: title, request and markup. One does on an all but empty page."""
+    titled = bool(_CHALLENGE_TITLE.fullmatch(metadata.title)) and not _is_refusal(metadata, html)
+    asks = bool(_CHALLENGE_REQUEST.search(content))
+    if titled or asks:
+        is_bare = len(content) < MAX_SHELL_LENGTH
+        return (titled and asks) or is_bare or bool(_CHALLENGE_MARKUP.search(html))
+    return not content and len(html) < 20_000 and bool(_CHALLENGE_MARKUP.search(html))
 
 
 def _is_refusal(metadata: Metadata, html: str) -> bool:

@@ -6,12 +6,14 @@ from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNod
 
 from webseam.extract._code import CODE_CLASSES, is_numbered_listing, language_of, read_code
 from webseam.extract._document import ExtractError
+from webseam.extract._furniture import is_menu, is_named_as_furniture, remove_furniture
 from webseam.extract._hidden import Visibility
 from webseam.extract._math import MATH_CLASSES, MATH_TAGS, read_formula
 from webseam.extract._page import HEADINGS, Attributes, Block, Box, Page, Run, Style
+from webseam.extract._tables import data_tables
 from webseam.extract._text import one_line
 
-MAX_MENUS = 100
+MAX_MENU_CHECKS = 12
 
 _BOXES = HEADINGS | {
     "address", "article", "aside", "blockquote", "caption", "center", "dd", "details", "dialog",
@@ -35,15 +37,17 @@ _IGNORED = frozenset({
     "noembed", "noframes", "object", "rp", "rt", "select", "source", "svg", "textarea", "title",
     "video", "col", "colgroup", "style",
 })  # fmt: skip
+_MENU_TAGS = frozenset({"div", "ul", "section", "header", "aside"})
 _PROSE = HEADINGS | {"p", "dt"}
 _STRUCK_CLASSES = frozenset({
     "line-through", "strike", "strikethrough", "old-price", "was-price", "price-old", "price-was",
     "price--compare", "compare-at-price", "compare-price", "original-price", "a-text-strike",
 })  # fmt: skip
+_TELLING_CLASSES = CODE_CLASSES | MATH_CLASSES | _STRUCK_CLASSES
 _PERMALINK = re.compile(r"[\s¶#§🔗⚓\u200b\ue000-\uf8ff]*")
 _PREFORMATTED = re.compile(r"white-space\s*:\s*pre\s*(?:;|$)")
 _BREAK: Run = ("\n", Style.BREAK, None)
-_PLAIN, _IMAGE = Style.PLAIN, Style.IMAGE  # Looking up a member is slow in the inner loop.
+_MAX_INLINE_NAMES = 100
 
 
 def parse(html: str) -> LexborHTMLParser:
@@ -61,56 +65,60 @@ def parse(html: str) -> LexborHTMLParser:
         ) from error
 
 
-def read(tree: LexborHTMLParser, *, menus: bool = True) -> Page:
-    """Read the body. This removes the tree's scripts and styles, so read metadata first."""
+def read(tree: LexborHTMLParser, *, furniture: bool = True) -> Page:
+    """Read the body, with or without what is plainly the site's furniture.
+
+    This removes scripts and styles from the tree, so read the metadata first.
+    """
     visibility = Visibility(tree)
     for node in (*tree.tags("script"), *tree.tags("style")):
         if not (node.attrs.get("type") or "").startswith("math/tex"):
             node.decompose(recursive=False)
-    if not menus:
-        # A quarter of all blocks are in menus, and so need not be read or scored.
-        for menu in reversed(tree.tags("nav")[:MAX_MENUS]):
-            if not menu.css_first("h1, main, article"):
-                menu.decompose(recursive=False)
-    return _Reader(visibility).read(tree.body)
+    if not furniture:
+        remove_furniture(tree)
+    return _Reader(visibility, 0 if furniture else MAX_MENU_CHECKS).read(tree.body)
 
 
 class _Reader:
-    def __init__(self, visibility: Visibility) -> None:
+    def __init__(self, visibility: Visibility, menu_checks: int) -> None:
         self._visibility = visibility
-        self._notable = visibility.classes | CODE_CLASSES | MATH_CLASSES | _STRUCK_CLASSES
+        self._menu_checks = menu_checks
+        self._notable = _Notable(visibility.classes | _TELLING_CLASSES)
         self._box = Box("body", {}, None, 0, 0, 0)
         self._boxes = [self._box]
         self._blocks: list[Block] = []
-        self._style = _PLAIN
+        self._style = Style.PLAIN
         self._link: str | None = None
+        # The block being read.
         self._runs: list[Run] = []
         self._images: list[Attributes] = []
-        self._inlines: list[tuple[str, Attributes]] = []
-        self._abutting = False  # Whether an element began where another ended.
+        self._inlines = ""
+        self._linked = 0
 
     def read(self, body: LexborNode | None) -> Page:
-        # For each open element: where to go on afterwards, and the state to return to.
-        stack: list[tuple[LexborNode | None, Box, Style, str | None]] = []
+        # For each open element: the element, and the state to return to after it.
+        stack: list[tuple[LexborNode, Box, int, str | None]] = []
         node = body.first_child if body else None
-        just_closed = False
-        while node is not None or stack:
+        closed = touching = False  # Whether an element just ended, and another began there.
+        while True:
             if node is None:
+                if not stack:
+                    break
                 node, box, self._style, self._link = stack.pop()
                 if box is not self._box:
-                    self._end_box()
-                    self._box = box
-                just_closed = True
-            elif (text := node.text_content) is not None:
-                if self._runs or not text.isspace():
-                    self._add_text(text)
-                node, just_closed = node.next, False
-            else:
-                stack.append((node.next, self._box, self._style, self._link))
-                self._abutting |= just_closed
+                    self._end_box(box)
+                closed = True
+            elif (text := node.text_content) is None:
+                stack.append((node, self._box, self._style, self._link))
+                touching = touching or closed
                 node = self._enter(node)
-        self._end_box()
-        return Page(self._boxes, self._blocks)
+                continue
+            elif self._runs or not text.isspace():
+                self._add_text(text, touching)
+                closed = touching = False
+            node = node.next
+        self._end_box(self._box)
+        return Page(self._boxes, self._blocks, data_tables(self._boxes, self._blocks))
 
     def _enter(self, node: LexborNode) -> LexborNode | None:
         """Open an element, and return the first child to visit."""
@@ -118,23 +126,35 @@ class _Reader:
         if tag in _IGNORED:
             return None
         attributes = node.attributes
-        if attributes and self._is_notable(attributes) and self._take(node, tag, attributes):
+        is_notable = attributes and (
+            self._notable[attributes.get("class")]
+            or "style" in attributes
+            or "hidden" in attributes
+            or attributes.get("id") in self._visibility.ids
+        )
+        if is_notable and self._take(node, tag, attributes):
             return None
-        if (style := _INLINES.get(tag)) is not None:
-            if tag == "a":
-                self._link = link = attributes.get("href")
-                if link and "#" in link and _is_permalink(node, attributes):
-                    return None
-            elif style > self._style:
-                if tag == "code" and not self._runs and _is_sample(node):
-                    self._add_code(node, attributes)
-                    return None
-                self._style = style
-            self._inlines.append((tag, attributes))
-        elif tag in _BOXES and (tag != "table" or not is_numbered_listing(node)):
+        if tag in _BOXES and (tag != "table" or not is_numbered_listing(node)):
             self._start_box(tag, attributes)
-        else:
-            return self._enter_special(node, tag, attributes)
+            return node.first_child
+        if tag in _INLINES:
+            return self._enter_inline(node, tag, attributes)
+        return self._enter_special(node, tag, attributes)
+
+    def _enter_inline(
+        self, node: LexborNode, tag: str, attributes: Attributes
+    ) -> LexborNode | None:
+        if tag == "a":
+            self._link = link = attributes.get("href")
+            if link and "#" in link and _is_permalink(node, attributes):
+                return None
+        elif _INLINES[tag] > self._style:
+            if tag == "code" and not self._runs and _is_sample(node):
+                self._add_code(node, attributes)
+                return None
+            self._style = _INLINES[tag]
+        if len(self._inlines) < _MAX_INLINE_NAMES:
+            self._inlines += f" <{tag} {attributes.get('class') or ''}"
         return node.first_child
 
     def _enter_special(
@@ -160,21 +180,16 @@ class _Reader:
             return node.first_child
         return None
 
-    def _is_notable(self, attributes: Attributes) -> bool:
-        classes = attributes.get("class")
-        return (
-            (classes is not None and not self._notable.isdisjoint(classes.split()))
-            or "style" in attributes
-            or "hidden" in attributes
-            or attributes.get("id") in self._visibility.ids
-        )
-
     def _take(self, node: LexborNode, tag: str, attributes: Attributes) -> bool:
         """Deal with what classes and styles say. True if nothing is left to read."""
         classes = (attributes.get("class") or "").split()
         style = attributes.get("style") or ""
         if self._visibility.hides(node, attributes):
             return True
+        if self._menu_checks and tag in _MENU_TAGS and is_named_as_furniture(" ".join(classes)):
+            if is_menu(node):
+                return True
+            self._menu_checks -= 1
         if not MATH_CLASSES.isdisjoint(classes) and (formula := read_formula(node)) is not None:
             self._runs += formula
             return True
@@ -185,12 +200,13 @@ class _Reader:
             self._style = max(self._style, Style.STRUCK)
         return False
 
-    def _add_text(self, text: str) -> None:
-        if self._abutting:
-            self._abutting = False
-            if self._runs and self._style < Style.SUBSCRIPT and self._needs_gap(text):
-                self._runs.append((" ", _PLAIN, self._link if self._runs[-1][2] else None))
-        self._runs.append((text, self._style, self._link))
+    def _add_text(self, text: str, touching: bool) -> None:
+        runs, link = self._runs, self._link
+        if touching and runs and self._style < Style.SUBSCRIPT and self._needs_gap(text):
+            runs.append((" ", Style.PLAIN, link if runs[-1][2] else None))
+        if link is not None:
+            self._linked += len(text.strip())
+        runs.append((text, self._style, link))
 
     def _needs_gap(self, after: str) -> bool:
         """Whether touching elements are a label and its value, which CSS would have parted."""
@@ -218,13 +234,13 @@ class _Reader:
             offered = before.attrs.get("srcset") or before.attrs.get("data-srcset")
             attributes = {"srcset": offered, **attributes}
         self._images.append(attributes)
-        self._runs.append(("", _IMAGE, self._link))
+        self._runs.append(("", Style.IMAGE, self._link))
 
     def _add_code(self, node: LexborNode, attributes: Attributes) -> None:
         self._start_box("pre", attributes)
         if code := read_code(node, self._visibility):
             runs: list[Run] = [(code, Style.CODE, None)]
-            self._blocks.append(Block(self._box, code, runs, [], [], language_of(node)))
+            self._blocks.append(Block(self._box, code, runs, [], "", 0, language_of(node)))
 
     def _start_box(self, tag: str, attributes: Attributes) -> None:
         if self._runs:
@@ -235,19 +251,32 @@ class _Reader:
         )
         self._boxes.append(self._box)
 
-    def _end_box(self) -> None:
+    def _end_box(self, parent: Box) -> None:
         if self._runs:
             self._end_block()
-        elif self._inlines:
-            self._inlines = []
+        self._inlines = ""
         self._box.end = len(self._blocks)
+        self._box = parent
 
     def _end_block(self) -> None:
-        runs = self._runs
+        runs, images, inlines = self._runs, self._images, self._inlines[:_MAX_INLINE_NAMES]
         text = one_line(runs[0][0] if len(runs) == 1 else "".join([run[0] for run in runs]))
-        if text or self._images:
-            self._blocks.append(Block(self._box, text, runs, self._images, self._inlines))
-        self._runs, self._images, self._inlines = [], [], []
+        if text or images:
+            self._blocks.append(Block(self._box, text, runs, images, inlines, self._linked))
+        self._runs, self._images, self._inlines, self._linked = [], [], "", 0
+
+
+class _Notable(dict[str | None, bool]):
+    """Whether a class attribute holds one of some classes. A page repeats a few many times."""
+
+    def __init__(self, classes: set[str]) -> None:
+        super().__init__({None: False})
+        self._classes = classes
+
+    def __missing__(self, attribute: str) -> bool:
+        notable = not self._classes.isdisjoint(attribute.split())
+        self[attribute] = notable = notable or is_named_as_furniture(attribute)
+        return notable
 
 
 def _is_permalink(link: LexborNode, attributes: Attributes) -> bool:

@@ -3,7 +3,9 @@
 import numpy as np
 
 from webseam.extract._outline import Outline
-from webseam.extract._words import Flags, Floats, Words, number
+from webseam.extract._words import Flags, Floats, Indices, number
+
+LINE_LENGTH = 120
 
 # A word with `<` is a tag.
 _WORDS = {
@@ -24,9 +26,12 @@ _WORDS = {
     "landmark": "<main <article",
 }
 _VOCABULARY = number(sorted({word.encode() for words in _WORDS.values() for word in words.split()}))
-_TABLE = np.array(
-    [[word.decode() in words.split() for words in _WORDS.values()] for word in (b"", *_VOCABULARY)],
-    np.float64,
+_BITS = {role: 1 << bit for bit, role in enumerate(_WORDS)}
+_MASKS = np.array(
+    [
+        sum(_BITS[role] for role, words in _WORDS.items() if word.decode() in words.split())
+        for word in (b"", *_VOCABULARY)
+    ]
 )
 
 
@@ -35,28 +40,34 @@ class Roles:
 
     def __init__(self, outline: Outline, mass: Floats) -> None:
         self._outline = outline
-        self._boxes = _named(outline.box_names)
-        self._inlines = _named(outline.inline_names)
+        self._boxes = outline.box_names.look_up(_VOCABULARY).union(_MASKS)
+        self._inlines = outline.inline_names.look_up(_VOCABULARY).union(_MASKS)
         # The wrapper of most of the content may well be called `has-sidebar`, and is none.
-        self._is_part = outline.within(mass) <= 0.6 * mass.sum()
+        is_part = outline.within(mass) <= 0.6 * mass.sum()
         if outline.headline is not None:
-            self._is_part &= (outline.start > outline.headline) | (outline.end <= outline.headline)
+            is_part &= (outline.start > outline.headline) | (outline.end <= outline.headline)
+        inherited = (self._boxes * is_part).tolist()
+        for box, parent in enumerate(outline.parent.tolist()):
+            inherited[box] |= inherited[parent]
+        self._parts = np.array(inherited)[outline.box]
+        self._lines = (self._parts | self._inlines) * (outline.length < LINE_LENGTH)
 
     def part(self, role: str) -> Flags:
         """Blocks in a lesser part of the page with this role."""
-        return self._outline.inherited(1.0 * (self._boxes[role] & self._is_part)) > 0
-
-    def anywhere(self, role: str) -> Flags:
-        """Blocks in any box with this role, however large."""
-        return self._outline.inherited(1.0 * self._boxes[role]) > 0
+        return _has(self._parts, role)
 
     def line(self, role: str) -> Flags:
         """Short blocks that are in a part with this role, or hold an element with it."""
-        return (self.part(role) | self._inlines[role]) & (self._outline.length < 120)
+        return _has(self._lines, role)
 
     def boxes(self, role: str) -> Flags:
-        return self._boxes[role]
+        """Boxes with this role, however large."""
+        return _has(self._boxes, role)
+
+    def anywhere(self, role: str) -> Flags:
+        """Blocks in any of those boxes."""
+        return self._outline.inherited(self.boxes(role)) > 0
 
 
-def _named(names: Words) -> dict[str, Flags]:
-    return dict(zip(_WORDS, names.look_up(_VOCABULARY).total(_TABLE).T > 0, strict=True))
+def _has(masks: Indices, role: str) -> Flags:
+    return (masks & _BITS[role]).astype(np.bool_)

@@ -13,7 +13,7 @@ import attrs
 import numpy as np
 
 from webseam.extract._features import Features, describe, stack, surround
-from webseam.extract._forest import Forest
+from webseam.extract._forest import Forest, Matrix, count_passed
 from webseam.extract._metadata import Metadata, types_of
 from webseam.extract._outline import Outline
 from webseam.extract._words import Bags, Floats, Indices, Vocabulary, Words, number
@@ -22,7 +22,7 @@ WEIGHTS = Path(__file__).with_name("weights.npz")
 KINDS = ("article", "collection", "documentation", "forum", "listing", "product", "service")
 # The features that the linear model sees, each cut into ranges.
 BINNED = (
-    "length", "linked", "tag", "last character", "position", "since copy", "title words",
+    "length", "linked", "tag", "last character", "position", "since copy",
     "blocks from headline", "share with headline", "path share", "look share", "look size",
     "ancestor 0 linked", "ancestor 1 linked", "ancestor 0 mean length", "ancestor 1 mean length",
 )  # fmt: skip
@@ -44,7 +44,7 @@ class Encoding:
     inlines: Bags
     prose: Bags
     bins: Indices
-    profile: Floats  # How much the page uses each word, scaled to unit length.
+    profile: Floats  # Which words the page uses, scaled to unit length.
 
     @property
     def locality(self) -> Floats:
@@ -58,7 +58,7 @@ class Lexicon:
 
     names: Vocabulary
     prose: Vocabulary
-    edges: Floats
+    edges: Matrix
 
     def encode(self, outline: Outline, metadata: Metadata, features: Features) -> Encoding:
         boxes = outline.box_names.look_up(self.names)
@@ -66,7 +66,7 @@ class Lexicon:
         prose = outline.prose.look_up(self.prose)
         stated = self_description(metadata).look_up(self.names)
         values = stack({name: features[name] for name in BINNED}, len(outline.blocks))
-        bins = (values[:, None] > self.edges[:, :, None]).sum(axis=1)
+        bins = count_passed(values, self.edges)
         bins += np.arange(len(BINNED))[:, None] * (self.edges.shape[1] + 1)
         profile = [
             _usage(np.concatenate([boxes.rows, inlines.rows]), self.names),
@@ -92,7 +92,7 @@ class Linear:
         used = np.flatnonzero(page.profile > 0)
         return np.asarray(page.profile[used] @ self.kinds[used])
 
-    def features(self, page: Encoding, kinds: Floats) -> Floats:
+    def features(self, page: Encoding, kinds: Floats) -> Matrix:
         """All that the trees see."""
         outline = page.outline
         of_boxes, prose = page.boxes.score(self.ancestor), page.prose.score(self.prose)
@@ -105,15 +105,13 @@ class Linear:
             "shape": self.bins[page.bins].sum(axis=0),
         }
         details: Features = {
-            "bad names": outline.inherited(np.minimum(of_boxes, 0)),
             "good names": outline.inherited(np.maximum(of_boxes, 0)),
-            "very bad names": outline.inherited(np.minimum(of_boxes + 0.5, 0)),
+            "bad names": outline.inherited(np.minimum(of_boxes + 0.5, 0)),
         }
         words = outline.within(prose) / (outline.end - outline.start)
-        for level, boxes in enumerate(outline.ancestors[:3]):
-            details[f"ancestor {level} names"] = of_boxes[boxes]
-            details[f"ancestor {level} words"] = words[boxes]
-            details[f"ancestor {level} first words"] = prose[outline.start[boxes]]
+        details["parent names"] = of_boxes[outline.ancestors[0]]
+        details["section words"] = words[outline.ancestors[1]]
+        details["section's first words"] = prose[outline.start[outline.ancestors[1]]]
         chance = _logistic(np.sum(list(parts.values()), axis=0))
         features = {**page.features, **parts, **details, **dict(zip(KINDS, kinds, strict=True))}
         return stack(features | surround(outline, chance), len(outline.blocks))
@@ -126,7 +124,7 @@ class Scorer:
     forest: Forest
 
     def score(self, outline: Outline, metadata: Metadata) -> Scores:
-        page = self.lexicon.encode(outline, metadata, describe(outline, metadata))
+        page = self.lexicon.encode(outline, metadata, describe(outline))
         kinds = self.linear.guess_kinds(page)
         chance = _logistic(self.forest.predict(self.linear.features(page, kinds)))
         return Scores(chance, KINDS[kinds.argmax()])
@@ -163,8 +161,9 @@ def self_description(metadata: Metadata) -> Words:
 
 
 def _usage(rows: Indices, vocabulary: Vocabulary) -> Floats:
-    usage = np.sqrt(np.sqrt(np.bincount(rows, minlength=len(vocabulary) + 1)))
-    return np.asarray(usage / np.sqrt(np.square(usage).sum()))
+    usage = np.zeros(len(vocabulary) + 1)
+    usage[rows] = 1
+    return usage / np.sqrt(np.count_nonzero(usage))
 
 
 def _logistic(odds: Floats) -> Floats:
@@ -172,4 +171,4 @@ def _logistic(odds: Floats) -> Floats:
 
 
 def _stored(part: type[Linear | Forest]) -> list[str]:
-    return [field.name for field in attrs.fields(part) if field.init]
+    return [field.name for field in attrs.fields(part)]

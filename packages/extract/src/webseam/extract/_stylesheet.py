@@ -6,12 +6,14 @@ class or id, since that is how responsive layouts and scripted panels are writte
 
 import re
 from collections.abc import Iterator
+from enum import Enum, auto
+from itertools import islice
 
 MAX_RULES = 2_000
 
 _ZERO = r"(?:0+(?:\.0*)?|\.0+)(?:[a-z]+|%)?\s*(?:[;!]|$)"
 _CONCEALS = re.compile(
-    r"""(?:^|;)\s*(?:
+    r""";\s*(?:
         display\s*:\s*none(?!\s*;[^!]{0,500}display\s*:\s*[a-mo-z])
       | (?:content-)?visibility\s*:\s*(?:hidden|collapse)
       | (?:left|right|top|text-indent|margin-left|margin-top)\s*:\s*-(?:\d{4}|999|\d{3}r?em)
@@ -21,64 +23,59 @@ _CONCEALS = re.compile(
     )""",
     re.X,
 )
-_TRANSPARENT = re.compile(rf"(?:^|;)\s*opacity\s*:\s*(?:{_ZERO}|0?\.0[0-4])")
+_TRANSPARENT = re.compile(rf";\s*opacity\s*:\s*(?:{_ZERO}|0?\.0[0-4])")
 _ANIMATED = re.compile(r"transform|transition|animation|will-change")
 _CLIPS = re.compile(r"overflow(?:-[xy])?\s*:\s*(?:hidden|clip)")
-_FLAT = re.compile(rf"(?:^|;)\s*(?:max-)?(?:(?:height|width)\s*:\s*{_ZERO}|height\s*:\s*1px)")
-_TINY = re.compile(rf"(?:^|;)\s*font-size\s*:\s*(?:{_ZERO}|(?:0?\.\d+|1)p[xt]|0?\.0\d*r?em)")
-_COLOUR = re.compile(r"(?:^|;)\s*color\s*:([^;!]+)")
-_BACKGROUND = re.compile(r"(?:^|;)\s*background(?:-color)?\s*:([^;!]+)")
+_FLAT = re.compile(rf";\s*(?:max-)?(?:(?:height|width)\s*:\s*{_ZERO}|height\s*:\s*1px)")
+_TINY = re.compile(rf";\s*font-size\s*:\s*(?:{_ZERO}|(?:0?\.\d+|1)p[xt]|0?\.0\d*r?em)")
+_COLOUR = re.compile(r";\s*color\s*:([^;!]+)")
+_BACKGROUND = re.compile(r";\s*background(?:-color)?\s*:([^;!]+)")
 _CLEAR = re.compile(r"transparent|rgba\(\d+,\d+,\d+,0\)")
 _SAME_COLOURS = {
     "white": "#fff", "#ffffff": "#fff", "rgb(255,255,255)": "#fff",
     "black": "#000", "#000000": "#000", "rgb(0,0,0)": "#000",
 }  # fmt: skip
 
-# A cheap test that every concealing declaration passes.
-SUSPECT = re.compile(r"none|hidden|collapse|opacity|font-size|color|clip|scale|-\d\d\d", re.I)
-
 _COMMENT = re.compile(r"/\*.*?(?:\*/|\Z)", re.S)
 _CONDITION = re.compile(r"@(?!layer|media\s+(?:screen|all)\s*\{)[a-z-][^{};@]*\{")
 _NESTED_END = re.compile(r"\}\s*\}")
-_CLUES = [
-    re.compile(clue)
-    for clue in (
-        r"display\s*:\s*none",
-        r"visibility\s*:\s*hidden",
-        r"opacity\s*:\s*0\s*[;}!]",
-        r"font-size\s*:\s*[01](?:px)?\s*[;}!]",
-        r"-999|-\d000",
-        r"clip(?:-path)?\s*:",
-        r"overflow\s*:\s*hidden",
-    )
-]
+_CLUE = re.compile(
+    r""":(?:
+        (?<=display:)\s*none | (?<=opacity:)\s*0(?!\.) | (?<=font-size:)\s*[01](?![\d.re])
+      | \s*(?:hidden|-999|-\d000|rect\(|inset\()
+    )""",
+    re.X,
+)
 _SUBJECT = re.compile(r"[.#][\w-]+$")
 _SIMPLE = re.compile(r"[\w\s.#>-]{1,200}")
 _REST_OF_RULE = re.compile(r"(?![\w-])[^\s{},>]{0,100}+\s*(?:,[^{}]{0,500}+)?\{([^{}]{0,2000})")
 _SHOWS = re.compile(r"display\s*:\s*(?!none|\s)|visibility\s*:\s*visible|opacity\s*:\s*1")
 
 
-def conceals(declarations: str) -> bool:
-    """Whether lower-case declarations hide an element with all that it holds."""
-    return bool(
-        _CONCEALS.search(declarations)
-        or (
-            _CLIPS.search(declarations)
-            and _FLAT.search(declarations)
-            and "padding-" not in declarations
-        )
+class Effect(Enum):
+    """What declarations do to an element."""
+
+    NONE = auto()
+    CONCEALS = auto()  # It is gone, with all that it holds.
+    FADES = auto()  # It is transparent, with no sign of an animation to bring it in.
+    BLANKS = auto()  # Its text is unreadable, in a way that a child's own style can undo.
+
+
+def effect_of(declarations: str) -> Effect:
+    declarations = ";" + declarations.lower()
+    is_flat = (
+        "overflow" in declarations and _CLIPS.search(declarations) and _FLAT.search(declarations)
+    )
+    if _CONCEALS.search(declarations) or (is_flat and "padding-" not in declarations):
+        return Effect.CONCEALS
+    if _TRANSPARENT.search(declarations) and not _ANIMATED.search(declarations):
+        return Effect.FADES
+    return (
+        Effect.BLANKS if _TINY.search(declarations) or _is_colourless(declarations) else Effect.NONE
     )
 
 
-def is_faded(declarations: str) -> bool:
-    """Whether they make it transparent, with no sign of an animation to bring it in."""
-    return bool(_TRANSPARENT.search(declarations) and not _ANIMATED.search(declarations))
-
-
-def blanks_text(declarations: str) -> bool:
-    """Whether they make text unreadable, in a way that a child's own style can undo."""
-    if _TINY.search(declarations):
-        return True
+def _is_colourless(declarations: str) -> bool:
     colour = _colour(_COLOUR, declarations)
     if colour and _CLEAR.fullmatch(colour):
         return "background" not in declarations  # Gradient lettering is clear text on a clip.
@@ -101,6 +98,8 @@ class Stylesheet:
         self._displayed: dict[str, bool] = {}
         self.rules: dict[str, list[tuple[str, str]]] = {}
         for selectors, declarations in _suspect_rules(_unconditional(self._css)):
+            if "overflow" in declarations and effect_of(declarations) is Effect.NONE:
+                continue
             for selector in map(str.strip, selectors.split(",")):
                 if _SIMPLE.fullmatch(selector) and (subject := _SUBJECT.search(selector)):
                     self.rules.setdefault(subject[0], []).append((selector, declarations))
@@ -109,7 +108,7 @@ class Stylesheet:
         """Whether some rule, at some width or in some state, shows `subject` again."""
         if subject not in self._displayed:
             self._displayed[subject] = any(
-                _SHOWS.search(declarations) and not conceals(declarations)
+                _SHOWS.search(declarations) and effect_of(declarations) is Effect.NONE
                 for declarations in _declarations_for(subject, self._css)
             )
         return self._displayed[subject]
@@ -139,12 +138,12 @@ def _unconditional(css: str) -> str:
 
 def _suspect_rules(css: str) -> Iterator[tuple[str, str]]:
     # Sheets run to megabytes, so search for the few telling declarations and read outwards.
-    places = sorted(found.start() for clue in _CLUES for found in clue.finditer(css))
     end = 0
-    for place in places[:MAX_RULES]:
+    for clue in islice(_CLUE.finditer(css), MAX_RULES):
+        place = clue.start()
         opening = css.rfind("{", end, place)
         if opening < 0:
             continue
         start = max(end, *(css.rfind(mark, end, opening) + 1 for mark in "{};"))
         end = css.find("}", place) + 1 or len(css) + 1
-        yield css[start:opening], css[opening + 1 : end - 1].lower()
+        yield css[start:opening], css[opening + 1 : end - 1]

@@ -2,9 +2,7 @@
 
 from collections.abc import Callable
 
-import attrs
-
-from webseam.extract._page import Box, Page
+from webseam.extract._page import Block, Box, Table
 
 MAX_COLUMNS = 100
 MAX_REPEATED_LENGTH = 100
@@ -14,21 +12,18 @@ MAX_GROWTH = 10
 _LAYOUT_SIGNS = frozenset({"table", "pre", "h1", "article", "nav", "blockquote"})
 
 
-@attrs.frozen
-class Table:
-    box: Box
-    rows: list[list[Box]]
-
-
-def data_tables(page: Page) -> list[Table]:
-    """The page's tables of data, in order. None of them holds another."""
-    tables = (_as_data(page, box) for box in page.boxes if box.tag == "table")
+def data_tables(boxes: list[Box], blocks: list[Block]) -> list[Table]:
+    """The tables of data among the boxes, in order. None of them holds another."""
+    tables = [_as_data(box, boxes, blocks) for box in boxes if box.tag == "table"]
     return [table for table in tables if table is not None]
 
 
-def _as_data(page: Page, table: Box) -> Table | None:
+def _as_data(table: Box, boxes: list[Box], blocks: list[Block]) -> Table | None:
     rows: list[list[Box]] = []
-    for box in page.descendants(table):
+    for index in range(table.index + 1, len(boxes)):
+        box = boxes[index]
+        if box.depth <= table.depth:
+            break
         if box.tag in _LAYOUT_SIGNS:
             return None
         if box.tag == "tr":
@@ -46,8 +41,8 @@ def _as_data(page: Page, table: Box) -> Table | None:
     has_header = any(cell.tag == "th" for cell in cells)
     most_blocks, most_text = (20, 3_000) if has_header else (4, 500)
     for cell in cells:
-        blocks = page.blocks[cell.start : cell.end]
-        if len(blocks) > most_blocks or sum(len(block.text) for block in blocks) > most_text:
+        inside = blocks[cell.start : cell.end]
+        if len(inside) > most_blocks or sum([len(block.text) for block in inside]) > most_text:
             return None
     return Table(table, rows)
 

@@ -17,5 +17,8 @@ def visible(text: str) -> str:
 
 def one_line(text: str) -> str:
     """Drop invisible characters, and collapse white space as a browser does."""
+    text = text.strip()
+    if text.isprintable() and "  " not in text:
+        return text
     text = " ".join(text.split())
     return text if text.isprintable() else " ".join(_INVISIBLE.sub("", text).split())

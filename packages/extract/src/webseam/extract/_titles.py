@@ -7,6 +7,8 @@ from webseam.extract._page import HEADINGS, Page
 from webseam.extract._structured import stated_title
 from webseam.extract._text import one_line
 
+MAX_CANDIDATES = 20
+
 # Chinese and Japanese are compared by the character.
 _WORD = re.compile(r"[\u3040-\u9fff]|[^\W\u3040-\u9fff]+")
 
@@ -25,14 +27,14 @@ def find_headline(page: Page, metadata: Metadata) -> int | None:
     """The index of the block that is the page's own title: the heading most like the stated one."""
     titles = [_words(metadata.title), _words(metadata.social_title)]
     best, best_score = None, 0.45
-    for box in page.boxes:
-        if box.tag not in HEADINGS:
+    boxes = [box for box in page.boxes if box.tag in HEADINGS and box.end > box.start]
+    for box in boxes[:MAX_CANDIDATES] + [box for box in boxes if box.tag == "h1"][:MAX_CANDIDATES]:
+        if box.tag != "h1" and best_score > 0.85:
             continue
-        inside = range(box.start, min(box.end, box.start + 3))
-        index = max(inside, key=lambda i: len(page.blocks[i].text), default=None)
-        if index is None or not 0 < len(page.blocks[index].text) <= MAX_TITLE_LENGTH:
-            continue
+        index = max(range(box.start, box.end)[:3], key=lambda i: len(page.blocks[i].text))
         block = page.blocks[index]
+        if not 0 < len(block.text) <= MAX_TITLE_LENGTH:
+            continue
         words = _words(block.text)
         likeness = max(2 * len(words & title) / (len(words) + len(title) or 1) for title in titles)
         is_logo = any(link == "/" for _, _, link in block.runs)

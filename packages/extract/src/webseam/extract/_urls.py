@@ -12,6 +12,8 @@ _SCHEME = re.compile(r"([a-zA-Z][a-zA-Z0-9+.-]*):")
 _SCHEMES = frozenset({"http", "https", "ftp", "mailto", "tel"})
 _ORIGIN = re.compile(r"https?://[^/?#]+")
 _UNSAFE = re.compile(r'[\s<>()\\|`"]')
+# Most addresses need no repair, and urljoin costs more than rendering a paragraph.
+_PLAIN = re.compile(r"(?:https?://|/(?!/))[!#-'*-;=?-Z_a-z~]{0,1000}")
 _LAZY_SOURCES = (
     "data-src", "data-lazy-src", "data-original", "data-lazy", "data-actualsrc", "data-orig-src",
     "data-original-src", "data-echo", "data-url", "data-image", "data-hi-res-src",
@@ -19,9 +21,8 @@ _LAZY_SOURCES = (
 _SOURCE_SETS = ("data-srcset", "data-lazy-srcset", "srcset")
 _CANDIDATE = re.compile(r"[\s,]*(\S*[^\s,])(?:\s+(\d{1,5}(?:\.\d+)?)[wx])?")
 _PLACEHOLDER = re.compile(
-    r"(?:^|[/_.-])(?:blank|spacer|placeholder|pixel|transparent|loading|lazy|1x1|gr[ae]y)"
-    r"[\w-]{0,12}\.(?:gif|png|svg|jpg)",
-    re.I,
+    r"/(?:[a-z]+[_-])?(?:blank|spacer|placeholder|pixel|transparent|loading|lazy|1x1|gr[ae]y)"
+    r"(?:[_-]?(?:load|image|img|\d[\dx]*))?\.(?:gif|png|svg|jpg)"
 )
 
 
@@ -35,7 +36,11 @@ class Resolver:
 
     def link(self, reference: str | None) -> str | None:
         """None for what cannot be followed: scripts, inline data, broken or huge addresses."""
-        reference = visible(reference or "").strip().replace("\n", "").replace("\t", "")
+        if not reference:
+            return None
+        if _PLAIN.fullmatch(reference) and "/." not in reference:
+            return self._origin + reference if reference[0] == "/" else reference
+        reference = visible(reference).strip().replace("\n", "").replace("\t", "")
         if reference in ("", "#") or len(reference) > MAX_URL_LENGTH:
             return None
         address = self._join(reference)
@@ -47,10 +52,10 @@ class Resolver:
     def image(self, attributes: Attributes) -> str | None:
         """The address that a lazy loader would end up with."""
         for name in _LAZY_SOURCES:
-            if address := self.link(attributes.get(name)):
+            if name in attributes and (address := self.link(attributes[name])):
                 return address
         source = self.link(attributes.get("src"))
-        if source and not _PLACEHOLDER.search(source):
+        if source and not _PLACEHOLDER.search(source[-36:].lower()):
             return source
         for name in _SOURCE_SETS:
             if address := self.link(_largest(attributes.get(name) or "")):
@@ -58,11 +63,10 @@ class Resolver:
         return None
 
     def _join(self, reference: str) -> str:
-        # The two common forms skip urljoin, which costs more than rendering the paragraph.
         if reference.startswith(("https://", "http://")):
             return reference
-        if reference[0] == "/" and reference[1:2] != "/" and "/." not in reference:
-            return self._origin + reference
+        if reference[0] == "#":
+            return self._base.partition("#")[0] + reference
         try:
             return urljoin(self._base, reference)
         except ValueError:

@@ -15,7 +15,7 @@ Vocabulary = Mapping[bytes, int]
 
 MARKER = b"\x01"
 
-_CAMEL_CASE = re.compile(rb"[A-Z](?<=[a-z][A-Z])")
+_HUMP = re.compile(rb"[A-Z]*[^A-Z]*")
 
 
 def _folding(digit: str, kept: str) -> bytes:
@@ -31,42 +31,50 @@ _NAMES = _folding(" ", "\x01<")
 _PROSE = _folding("0", "\x01$%@?")
 
 
-@attrs.frozen
+@attrs.frozen(eq=False)
 class Bags:
-    """Strings as rows of a vocabulary. String `i` has `sizes[i]` rows, from `starts[i]` on."""
+    """Strings as rows of a vocabulary. Distinct string `i` has `sizes[i]` rows from `starts[i]`."""
 
     rows: Indices
     starts: Indices
     sizes: Indices
+    distinct: Indices
 
-    def total(self, table: Floats) -> Floats:
-        """For each string, the sum of its words' entries in `table`."""
-        return np.add.reduceat(table.take(self.rows, axis=0), self.starts)
+    def union(self, masks: Indices) -> Indices:
+        """For each string, the union of its words' bit masks."""
+        return np.bitwise_or.reduceat(masks[self.rows], self.starts)[self.distinct]
 
-    def score(self, table: Floats) -> Floats:
-        """The same, damped so that a long string does not outweigh a telling one."""
-        return np.asarray(self.total(table).T / np.sqrt(self.sizes))
+    def score(self, weights: Floats) -> Floats:
+        """For each string, its words' weights, summed so that length does not outweigh sense."""
+        totals = np.add.reduceat(weights[self.rows], self.starts)
+        return np.asarray(totals / np.sqrt(self.sizes))[self.distinct]
 
 
-@attrs.frozen
+@attrs.frozen(eq=False)
 class Words:
-    """The words of several strings in one list, where each string opens with `MARKER`."""
+    """The words of the distinct strings in one list, where each string opens with `MARKER`.
+
+    `distinct` tells which of those each original string is.
+    """
 
     words: list[bytes]
+    distinct: Indices
 
     @classmethod
     def of_names(cls, strings: Iterable[str]) -> "Words":
         """Split identifiers such as `post-body` and `shareBar2`."""
-        return cls(_CAMEL_CASE.sub(rb" \g<0>", _join(strings)).translate(_NAMES).split())
+        joined, distinct = _join(strings)
+        return cls(b" ".join(_HUMP.findall(joined)).translate(_NAMES).split(), distinct)
 
     @classmethod
     def of_prose(cls, strings: Iterable[str]) -> "Words":
-        return cls(_join(strings).translate(_PROSE).split())
+        joined, distinct = _join(strings)
+        return cls(joined.translate(_PROSE).split(), distinct)
 
     def look_up(self, vocabulary: Vocabulary) -> Bags:
         rows = np.fromiter(map(vocabulary.get, self.words, repeat(0)), np.intp, len(self.words))
-        starts = np.flatnonzero(rows == 1)
-        return Bags(rows, starts, np.append(starts[1:], len(rows)) - starts)
+        bounds = np.append(rows == 1, True).nonzero()[0]
+        return Bags(rows, bounds[:-1], bounds[1:] - bounds[:-1], self.distinct)
 
 
 def number(words: Iterable[bytes]) -> Vocabulary:
@@ -74,5 +82,8 @@ def number(words: Iterable[bytes]) -> Vocabulary:
     return {word: row for row, word in enumerate([MARKER, *words], 1)}
 
 
-def _join(strings: Iterable[str]) -> bytes:
-    return "\0".join(["", *strings]).replace("\x01", " ").replace("\0", " \x01 ").encode()
+def _join(strings: Iterable[str]) -> tuple[bytes, Indices]:
+    seen: dict[str, int] = {}
+    distinct = np.array([seen.setdefault(string, len(seen)) for string in strings])
+    joined = "\0".join(["", *seen]).encode(errors="replace")
+    return joined.replace(MARKER, b" ").replace(b"\0", b" \x01 "), distinct
