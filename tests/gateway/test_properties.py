@@ -155,5 +155,6 @@ def test_a_damaged_reply_is_refused_or_reaches_every_client(kind, events, data):
 )
 def test_events_survive_any_cut_and_line_ending(payloads, end, size):
     wire = b"".join(b": hi" + end + b"data: " + payload + end * 2 for payload in payloads)
-    reader = EventReader()
-    assert [event for piece in pieces(wire, size) for event in reader.feed(piece)] == payloads
+    for chunks in (pieces(wire, size), [b"data: " + payload + end * 2 for payload in payloads]):
+        reader = EventReader()
+        assert [event for chunk in chunks for event in reader.feed(chunk)] == payloads

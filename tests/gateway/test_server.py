@@ -178,6 +178,8 @@ BAD = {
     "not finite":     (chat(temperature=float("nan")),          400, "finite"),
     "deep":           (chat()[:-1] + f', "x": {"[" * 200}{"]" * 200}}}', 400, "nested"),
     "very deep":      ("[" * 100_000,                           400, "nested"),
+    "too many values": ("[" + "1," * 1_500_000, 400, "commas"),
+    "obsolete": (chat(functions=[{"name": "f"}]), 400, "`tools`"),
     "no messages":    (chat(messages=[]),                       400, "no message"),
     "wrong type":     (chat(messages="Hi"),                     400, "`messages` must be a list"),
     "several":        (chat(n=2),                               400, "`n` must be 1"),

@@ -1,5 +1,6 @@
 """What real upstreams do that their protocols do not allow, and what they do when they fail."""
 
+import asyncio
 import json
 
 import openai
@@ -181,7 +182,7 @@ FAULTS = {
     "error in a list": (replying([{"error": {"message": "Bad model."}}], 404), 404, "Bad model."),
     "error as a page": (replying("<h1>Down</h1>", 503, "text/html"), 503, "<h1>Down</h1>"),
     "error finish": (stream(chunk("network_error"), DONE), 502, "network_error"),
-    "a web page": (replying("<p>Welcome</p>", kind="text/html"), 502, "base URL"),
+    "a web page": (replying("<p>Welcome</p>", kind="text/html"), 502, "base_url"),
     "redirect": (replying("", 307, location="/elsewhere"), 502, "base_url"),
     "empty stream": (stream(DONE), 502, "broke off"),
     "closed": (reset, 502, "upstream failed"),
@@ -272,6 +273,16 @@ async def test_call_ids_that_an_upstream_reuses_are_replaced(connect, upstream):
     assert (
         len({m["tool_call_id"] for m in upstream.bodies[2]["messages"] if m["role"] == "tool"}) == 2
     )
+
+
+async def test_the_timeout_counts_silence_and_not_length(connect, upstream):
+    async def drip(exchange):
+        for _ in range(12):
+            exchange.write(": busy\n\n")
+            await asyncio.sleep(0.1)
+
+    upstream.play(Say("Slow.", then=drip))
+    assert (await (await connect(Chat, table={"timeout": 1})).ask("Hi")).text == "Slow."
 
 
 async def test_rounds_share_one_connection(connect, upstream):

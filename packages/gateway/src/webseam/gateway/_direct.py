@@ -17,12 +17,10 @@ async def run_direct(loop: Loop, conversation: Conversation, *, upstream_searche
     if not upstream_searches and conversation.question():
         call = loop.web.search_for_question(conversation)
         results = await loop.web.answer([call], conversation, loop.emit)
-        conversation = conversation.extended(
-            Message("assistant", (call,)), Message("tool", tuple(results))
-        )
-    return await loop.run(
-        attrs.evolve(conversation, messages=_inlined(conversation.messages), hosted={})
-    )
+        searched = Message("assistant", (call,)), Message("tool", tuple(results))
+        conversation = conversation.extended(*searched)
+    messages = _inlined(conversation.messages)
+    return await loop.run(attrs.evolve(conversation, messages=messages, hosted={}))
 
 
 def _inlined(messages: Sequence[Message]) -> tuple[Message, ...]:

@@ -2,6 +2,7 @@
 
 import json
 import math
+from codecs import BOM_UTF8
 from collections.abc import Mapping
 from typing import Any, TypeVar
 
@@ -9,7 +10,7 @@ Json = dict[str, Any]
 T = TypeVar("T")
 
 MAX_DEPTH = 128
-MAX_BRACKETS = 1_000_000
+MAX_MARKS = 1_500_000  # Opening brackets and commas, which bound the values before any is made.
 
 _KINDS: dict[type, str] = {
     str: "a string",
@@ -39,10 +40,10 @@ _TOO_DEEP = f"the JSON is nested more than {MAX_DEPTH} levels deep"
 
 def loads(source: str | bytes) -> Any:
     try:
-        text = source if isinstance(source, str) else source.decode("utf-8-sig")
+        text = source if isinstance(source, str) else source.removeprefix(BOM_UTF8).decode()
         brackets = text.count("{") + text.count("[")
-        if brackets > MAX_BRACKETS:
-            raise Malformed(f"the JSON has more than {MAX_BRACKETS:,} brackets")
+        if brackets + text.count(",") > MAX_MARKS:
+            raise Malformed(f"the JSON has more than {MAX_MARKS:,} brackets and commas")
         value = _decode(text)
     except RecursionError:
         raise Malformed(_TOO_DEEP) from None
@@ -116,8 +117,9 @@ def child(source: Mapping[str, Any], key: str) -> Json:
 
 def _each(source: Mapping[str, Any], key: str, kind: type[T]) -> list[T]:
     values = get(source, key, list) or []
-    if any(type(value) is not kind for value in values):
-        raise Malformed(f"each entry of `{key}` must be {_KINDS[kind]}")
+    for value in values:
+        if type(value) is not kind:
+            raise Malformed(f"each entry of `{key}` must be {_KINDS[kind]}")
     return values
 
 

@@ -1,6 +1,10 @@
 """Server-sent events: bytes to payloads, and payloads to bytes."""
 
+import re
+
 from ._json import Json, dumps
+
+_ONE_EVENT = re.compile(rb"(?:event: [\w.]++\n)?data: (\S[^\r\n]*+)\n\n")  # Nearly every chunk.
 
 
 def frame(payload: Json, *, named: bool) -> bytes:
@@ -17,6 +21,9 @@ class EventReader:
         self._after_cr = False
 
     def feed(self, chunk: bytes) -> list[bytes]:
+        if not (self._line or self._data) and (whole := _ONE_EVENT.fullmatch(chunk)):
+            self._after_cr = False
+            return [whole[1].rstrip()]
         if not chunk:
             return []
         rest = chunk.removeprefix(b"\n") if self._after_cr else chunk

@@ -5,18 +5,22 @@ that came from elsewhere closes that way out, so a result that merely repeats th
 supplies nothing.
 """
 
+import itertools
 from collections.abc import Iterator, Sequence
 
 from ._conversation import SEARCH, Call, Message, Result, each, text_of
 from ._json import readable, try_object
 from ._urls import identity, mentioned
 
+MAX_URLS = 200_000
+
 
 class SuppliedUrls:
     """The URLs that people and results have mentioned."""
 
     def __init__(self, messages: Sequence[Message]) -> None:
-        self._written = {identity(url): url for url in _in_messages(messages)}
+        urls = itertools.islice(_in_messages(messages), MAX_URLS)
+        self._written = {identity(url): url for url in urls}
 
     def as_supplied(self, url: str) -> str | None:
         """Return the supplier's spelling, so that the model's own can carry nothing out."""

@@ -13,8 +13,7 @@ _BARE = re.compile(
     rf"(?<![\w@./:-])(?:[a-z0-9-]{{1,63}}+\.){{1,8}}[a-z]{{2,24}}+(?::\d{{1,5}})?(?:/{_REST})?",
     re.IGNORECASE | re.ASCII,
 )
-_UP_TO_ASCII_END = re.compile(r"[!-~]*")
-_UP_TO_PUNCTUATION = re.compile(r"[^，。；：！？、（）「」“”]*")
+_PROSE_STARTS = re.compile(r"[^!-~]"), re.compile(r"[，。；：！？、（）「」“”]")
 _TRAILING = ".,;:!?'*_]})\\"
 
 
@@ -34,10 +33,12 @@ def mentioned(text: str, *, bare: bool = False) -> Iterator[str]:
     """
     for pattern in (_BARE, _FULL) if bare else (_FULL,):
         for match in pattern.finditer(text):
-            ends = {
-                m[0] for p in (_UP_TO_ASCII_END, _UP_TO_PUNCTUATION) if (m := p.match(match[0]))
-            }
-            for url in ends:
-                trimmed = url.rstrip(_TRAILING)
-                closed = trimmed + ")" * (trimmed.count("(") - trimmed.count(")"))
-                yield from (_ESCAPE.sub(r"\1", form) for form in (url, closed, trimmed))
+            yield from (_ESCAPE.sub(r"\1", url) for url in dict.fromkeys(_readings(match[0])))
+
+
+def _readings(run: str) -> Iterator[str]:
+    """Chinese follows a URL with no space, and punctuation after it may or may not belong."""
+    for end in _PROSE_STARTS:
+        url = end.split(run, maxsplit=1)[0]
+        trimmed = url.rstrip(_TRAILING)
+        yield from (url, trimmed + ")" * (trimmed.count("(") - trimmed.count(")")), trimmed)

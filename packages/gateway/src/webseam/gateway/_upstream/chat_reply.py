@@ -43,10 +43,14 @@ class ChatReader(Reader):
     def event(self, payload: Json) -> None:
         if payload.get("error") or (payload.get("message") and "choices" not in payload):
             raise upstream_error(payload)
-        self._usage = child(payload, "usage") or self._usage
+        if payload.get("usage"):
+            self._usage = child(payload, "usage")
         self._envelope |= payload
         for choice in children(payload, "choices")[:1]:
-            self._choice(choice)
+            if (text := _only_text(choice)) is None:
+                self._choice(choice)
+            else:
+                self._say(text)
 
     def whole(self, payload: Json) -> None:
         choices = children(payload, "choices")
@@ -126,6 +130,14 @@ class ChatReader(Reader):
             self._drafts.append(draft)
         self._by_index[index] = draft
         return draft
+
+
+def _only_text(choice: Json) -> str | None:
+    """Recognise the commonest choice by far, which needs none of the other checks."""
+    delta = choice.get("delta")
+    if type(delta) is not dict or len(delta) != 1 or type(text := delta.get("content")) is not str:
+        return None
+    return None if any(map(choice.get, ("finish_reason", "usage", "error", "logprobs"))) else text
 
 
 def _looks_whole(draft: _Draft) -> bool:

@@ -70,11 +70,10 @@ class Harvester:
                 self._wrapper, at = wrapper[0], wrapper.end()
         while True:
             inside = self._block
-            at = (
-                self._in_block(inside, text, at, final)
-                if inside
-                else self._in_prose(text, at, final)
-            )
+            if inside:
+                at = self._in_block(inside, text, at, final)
+            else:
+                at = self._in_prose(text, at, final)
             if self._block is inside:
                 self._held = text[at:]
                 return self._prose.take(final=final)

@@ -112,12 +112,13 @@ class Upstream:
                     raise await _refusal(response)
                 yield response, deadline
         except (GatewayError, WebError, Malformed, TimeoutError) as failure:
-            raise self._reported(failure) from None
+            raise self._redacted(self._translated(failure)) from None
 
     async def _stream(
         self, response: HttpResponse, reader: Reader, deadline: asyncio.Timeout
     ) -> None:
-        events, size, now = EventReader(), 0, asyncio.get_running_loop().time
+        events, size = EventReader(), 0
+        now, slack, moved = asyncio.get_running_loop().time, self.timeout / 100, 0.0
         async for chunk in response.iter_bytes():
             size += len(chunk)
             if size > MAX_REPLY_BYTES:
@@ -127,34 +128,30 @@ class Upstream:
             if reader.done:
                 await _linger(response)
                 return
-            deadline.reschedule(now() + self.timeout)
+            if now() > moved + slack:  # A new timer for every token would cost more than the token.
+                moved = now()
+                deadline.reschedule(moved + slack + self.timeout)
         with suppress(Malformed):  # Half an event: `turn` will say that the reply broke off.
             for data in events.close():
                 _take(data, reader)
 
-    def _reported(self, failure: Exception) -> GatewayError:
+    def _translated(self, failure: Exception) -> GatewayError:
         match failure:
             case GatewayError():
-                error = failure
+                return failure
             case TimeoutError():
                 message = f"The upstream sent nothing for {self.timeout:g} seconds. Try again."
-                error = GatewayError(504, message, code="upstream_timeout")
+                return GatewayError(504, message, code="upstream_timeout")
             case Malformed():
-                message = (
-                    f"The upstream's reply is bad: {failure}. Check its base URL and protocol."
-                )
-                error = GatewayError(502, message, code="upstream_malformed")
-            case _:
-                error = GatewayError(
-                    502, f"The upstream failed. {failure}", code="upstream_unreachable"
-                )
-        # Vendors quote the key that they refuse. A placeholder as short as a word is left alone.
-        message = (
-            error.message.replace(self.key, "[key]")
-            if self.key and len(self.key) >= 6
-            else error.message
-        )
-        error.message = message[:MAX_ERROR_CHARACTERS]
+                message = f"Bad reply from the upstream: {failure}. Check base_url and protocol."
+                return GatewayError(502, message, code="upstream_malformed")
+        return GatewayError(502, f"The upstream failed. {failure}", code="upstream_unreachable")
+
+    def _redacted(self, error: GatewayError) -> GatewayError:
+        """Vendors quote the key that they refuse. A placeholder such as `x` is left alone."""
+        if self.key and len(self.key) >= 6:
+            error.message = error.message.replace(self.key, "[key]")
+        error.message = error.message[:MAX_ERROR_CHARACTERS]
         error.args = (error.message,)
         return error
 
@@ -182,9 +179,7 @@ async def _read_object(response: HttpResponse) -> Json:
 
 async def _refusal(response: HttpResponse) -> GatewayError:
     if not 400 <= response.status < 600:
-        message = (
-            f"The upstream answered with status {response.status}. Check the route's base_url."
-        )
+        message = f"The upstream answered with status {response.status}. Check its base_url."
         return GatewayError(502, message, code="upstream_malformed")
     body = b""
     with suppress(WebError):
