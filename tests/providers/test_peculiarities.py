@@ -29,6 +29,15 @@ async def test_perplexity_without_an_answer_uses_the_search_api(search, site):
     assert [source.published_at for source in found.sources] == ["2026-03-14", None]
 
 
+async def test_perplexity_citations_follow_the_sources_once_repeats_are_gone(search):
+    hits = [{"id": n, "url": f"https://{host}.org/"} for n, host in enumerate("aac", 1)]
+    message = {"type": "message", "content": [{"type": "output_text", "text": "So[2][3], x[9]."}]}
+    found = await search(
+        "perplexity", {"output": [{"type": "search_results", "results": hits}, message]}
+    )
+    assert (found.content, found.sources[1].url) == ("So[1][2], x[9].", "https://c.org/")
+
+
 async def test_deepseek_leaves_out_filters_that_do_not_fit(search, site):
     await search("deepseek", "deepseek.ok", query="潮" * 128, allowed_domains=["example.org"])
     assert site.heard[0].json["query"] == "潮" * 128

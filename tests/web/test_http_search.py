@@ -111,6 +111,13 @@ TIDIED = [
     ("snippet", "## Causes\n\nThe\x1b Moon\ud800\U000e0041", "Causes The Moon"),
     ("snippet", "word " * 500, "word " * 99 + "word…"),
     ("snippet", "潮" * 600, "潮" * 499 + "…"),
+    ("snippet", "cut off in a <strong>highl", "cut off in a highl"),
+    (
+        "snippet",
+        "?a=1&region=us&copy=3 opens with <!-- and",
+        "?a=1&region=us&copy=3 opens with <!-- and",
+    ),
+    ("title", "<table>: The Table element", "<table>: The Table element"),
     ("title", " <b></b> ", None),
     ("published_at", "2026-03-14", "2026-03-14"),
     ("published_at", "2026/03/14", "2026-03-14"),

@@ -57,6 +57,8 @@ COVERS = [
     ("127.0.0.1", "http://0x7f.1/", True),
     ("a.org/blog", "https://a.org/blog/post", True),
     ("a.org/blog", "https://a.org/blogs", False),
+    ("a.org/blog", "https://a.org/blog/..%2fadmin", False),
+    ("a.org/*", "https://a.org/page", True),
     ("a.org/blog", "https://a.org/x/..//%62log", True),
 ]
 
@@ -88,6 +90,26 @@ async def test_a_bad_search_is_refused_before_any_provider_sees_it(query, option
     with fails(code):
         await service(fake).search(query, **options)
     assert not fake.requests
+
+
+@pytest.mark.parametrize(
+    ("url", "code"),
+    [("https://me:secret@b.org/", "WEB_BLOCKED_URL"), ("a.org/x", "WEB_INVALID_URL")],
+)
+async def test_a_refusal_by_domain_is_true_and_shows_no_password(url, code, fails):
+    with fails(code) as caught:
+        await service(FakeFetch()).fetch(url, allowed_domains=["a.org"])
+    assert "secret" not in caught.value.message
+
+
+async def test_a_provider_that_breaks_the_types_or_fails_to_close_harms_no_caller(fails):
+    class Sloppy(FakeSearch):
+        async def aclose(self):
+            raise RuntimeError
+
+    async with service(Sloppy(sources=[WebSearchSource(url="u", published_at=2026)])) as web:
+        with fails("WEB_PROVIDER_ERROR", "strings or None"):
+            await web.search("q")
 
 
 async def test_codes_are_open(fails):

@@ -48,7 +48,7 @@ SAVED = {
     "byte order mark": "\ufeff" + CLEAN,
     "CRLF": CLEAN.replace("\n", "\r\n"),
     "stray spaces": CLEAN.replace('"any"', '" any "').replace("\n", "  \n  "),
-    "capitals": CLEAN.replace("any", "Any").replace("a.org", "A.ORG"),
+    "capitals": CLEAN.replace("any", "Any").replace("a.org", "A.ORG").replace("local", "Local"),
     "a quoted switch": CLEAN.replace("true", '"Yes"'),
     "a list as text": CLEAN.replace('["a.org", "b.org"]', '"a.org, https://b.org/,"'),
 }

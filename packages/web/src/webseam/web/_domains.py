@@ -1,5 +1,6 @@
 """Domain lists: which URLs a caller may see, and the rules in force during a fetch."""
 
+import posixpath
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -18,17 +19,21 @@ _PREFIX = re.compile(r"^(?:https?://)?(?:\*?\.)?", re.IGNORECASE)
 def _place(url: str) -> tuple[str, str]:
     """The host and path of a URL in one spelling, as a browser would read them."""
     parsed = URL(url)
-    path = re.sub("/+", "/", unquote(parsed.pathname))
+    if not parsed.hostname:
+        raise ValueError("no host")
+    path = posixpath.normpath(re.sub("/+", "/", unquote(parsed.pathname)) or "/")
     return parsed.hostname.rstrip("."), path.rstrip("/")
 
 
 def _entry(written: str) -> str:
     try:
-        host, path = _place("http://" + _PREFIX.sub("", written.strip()))
+        host, path = _place("http://" + _PREFIX.sub("", written.strip().removesuffix("/*")))
     except ValueError:
         host = path = ""
-    if not re.fullmatch(r"[\w.:\[\]-]+", host):
-        raise ValueError(f"{written[:100]!r} is not a domain; write one such as example.org")
+    if not re.fullmatch(r"[\w.:\[\]-]+", host) or "*" in path:
+        raise ValueError(
+            f"{written[:100]!r} is not a domain; write one such as example.org, with no *"
+        )
     return host + path
 
 
@@ -97,8 +102,13 @@ def check_domain(url: str, *more: DomainRules) -> None:
     for rules in (*_in_force.get(), *more):
         if rules.permits(url):
             continue
+        try:
+            shown = "".join(_place(url))[:500]  # Never the whole URL, which may hold a password.
+        except ValueError:
+            message = "That is not an HTTP(S) URL. Give one that starts with https://."
+            raise WebError(message, "WEB_INVALID_URL") from None
         if DomainRules(rules.allowed).permits(url):
             reason = "is in blocked_domains. Use another source"
         else:
             reason = f"is outside allowed_domains. Use a page of {', '.join(rules.allowed[:10])}"
-        raise WebError(f"{url[:500]} {reason}.", "WEB_BLOCKED_URL")
+        raise WebError(f"{shown} {reason}.", "WEB_BLOCKED_URL")

@@ -31,7 +31,7 @@ async def first_answer(
         share = max(0, ends_at - clock()) / (len(usable) - tried)
         late = WebError(
             f"{name} did not answer within {round(share, 1):g} s. Try again, or allow more time "
-            f"with WEBSEAM_TOOLS_{registry.kind.upper()}_TIMEOUT.",
+            f"([tools] {registry.kind}_timeout, or in code the argument timeout).",
             _LATE[registry.kind],
         )
         try:

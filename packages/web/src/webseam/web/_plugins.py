@@ -3,12 +3,13 @@
 import re
 from collections.abc import Iterator, Sequence
 from importlib.metadata import EntryPoint, entry_points
+from types import SimpleNamespace
 from typing import Any, Literal, NamedTuple
 
 import attrs
 import pluggy
 
-from ._errors import SettingsError, WebError, describe
+from ._errors import SettingsError, WebError, describe, redact
 from ._settings import Settings, Written, build, keys_of, written
 
 Kind = Literal["search", "fetch"]
@@ -75,8 +76,8 @@ def key_variables(provider: object) -> tuple[str, ...]:
 
 def configure(cls: Any, offers: Sequence[Offer], settings: Settings) -> Any:
     """Make a provider from the table of its id, or raise a `WebError` that says why not."""
+    values: dict[str, Written] = {}
     try:
-        values: dict[str, Written] = {}
         for table in filter(None, (getattr(cls, "shares_settings_with", None), cls.id)):
             # A search and a fetch class may share an id, and so a table.
             keys = dict.fromkeys(k for o in offers if o.cls.id == table for k in keys_of(o.cls))
@@ -86,7 +87,9 @@ def configure(cls: Any, offers: Sequence[Offer], settings: Settings) -> Any:
     except WebError:
         raise
     except Exception as error:
-        raise WebError(f"{cls.__name__} could not be created: {type(error).__name__}.") from error
+        key = SimpleNamespace(api_key=values["api_key"].value if "api_key" in values else None)
+        reason = redact(describe(error), key).rstrip(".")
+        raise WebError(f"The provider {cls.id} could not be created: {reason}.") from None
 
 
 def _settle_key(cls: Any, values: dict[str, Written]) -> None:

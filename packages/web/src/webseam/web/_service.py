@@ -3,6 +3,7 @@
 import asyncio
 import os
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from typing import Any, Literal, Self
 
 import attrs
@@ -15,6 +16,7 @@ from ._plugins import Kind, Offer, configure, discover
 from ._registry import ProviderStatus, Registry, provider_ids
 from ._settings import TOP_LEVEL, Settings, table_names
 from ._types import (
+    WebFetchBody,
     WebFetchProvider,
     WebFetchRequest,
     WebFetchResult,
@@ -73,7 +75,7 @@ class WebService:
         offers, broken = discover()
         web._broken.update(broken)
         web._install(offers, settings)
-        claimed = _OUR_TABLES | {offer.cls.id for offer in offers}
+        claimed = _OUR_TABLES | {offer.cls.id.lower() for offer in offers}
         web._unused_tables = sorted(table_names(settings) - claimed)
         return web
 
@@ -170,6 +172,8 @@ class WebService:
 
         async def ask(chosen: WebFetchProvider) -> WebFetchResult:
             page = await chosen.fetch(WebFetchRequest(url))
+            if not isinstance(page.body, WebFetchBody):
+                raise TypeError("a body must be an HtmlBody, a TextBody or a PdfBody")
             check_domain(page.url)  # For providers that cannot check their own redirects.
             return attrs.evolve(page, provider=chosen.id)
 
@@ -183,8 +187,10 @@ class WebService:
         """Close the providers' connections."""
         providers = {id(p): p for r in self._registries.values() for p in r.providers.values()}
         for provider in providers.values():
-            if hasattr(provider, "aclose"):
-                await provider.aclose()
+            # One plugin's failure to close must not cost the caller a result, or others theirs.
+            with suppress(Exception):
+                if hasattr(provider, "aclose"):
+                    await provider.aclose()
 
     async def __aenter__(self) -> Self:
         return self
@@ -228,6 +234,9 @@ def _checked(query: str, max_results: int | None) -> str:
 def _within(
     found: WebSearchResult, rules: Sequence[DomainRules], limit: int | None
 ) -> WebSearchResult:
+    fields = (found.content, *(value for s in found.sources for value in attrs.astuple(s)))
+    if not all(isinstance(value, str | None) for value in fields):
+        raise TypeError("the content and the fields of a source must be strings or None")
     kept = tuple(s for s in found.sources if all(rule.permits(s.url) for rule in rules))
     return attrs.evolve(
         found,

@@ -64,7 +64,7 @@ def variable(table: str, key: str) -> str:
 
 def table_names(settings: Settings) -> set[str]:
     layers = (settings._file, settings._arguments)
-    return {name for layer in layers for name in layer if isinstance(layer[name], Mapping)}
+    return {name.lower() for layer in layers for name in layer if isinstance(layer[name], Mapping)}
 
 
 def written(
@@ -88,7 +88,10 @@ def _layer(
     if table == TOP_LEVEL:
         values = {k: v for k, v in source.items() if k in keys or not isinstance(v, Mapping)}
         return _known(values, keys, "", place)
-    return _known(source.get(table) or {}, keys, f"[{table}] ", place)
+    # Were [Exa] taken for the table of an absent plugin, its key would silently go unused.
+    spellings = (values for name, values in source.items() if name.lower() == table.lower())
+    tables = [_known(values, keys, f"[{table}] ", place) for values in spellings]
+    return {key: value for each in tables for key, value in each.items()}
 
 
 def _known(values: object, keys: Collection[str], prefix: str, place: str) -> dict[str, Written]:

@@ -66,14 +66,18 @@ class GlmSearch(HttpSearch):
         return WebSearchResult(sources=tuple(sources))
 
     def classify(self, reply: HttpReply) -> str | WebError | None:
-        code = reply.text_at("error", "code")
-        if code in ("1000", "1001") or reply.status == 401:
+        code = reply.text_at("error", "code") or reply.text_at("code")
+        if code in ("401", "1000", "1001") or reply.status == 401:
             return WebError(
                 "glm refused the key. Check ZAI_API_KEY. A key from China works only with "
                 "WEBSEAM_GLM_BASE_URL=https://open.bigmodel.cn/api/paas/v4.",
                 "WEB_PROVIDER_AUTH",
             )
-        return None if code == _NOTHING_FOUND else _CODES.get(code) or super().classify(reply)
+        if code == _NOTHING_FOUND:
+            return None
+        if reply.text_at("success") == "False":
+            return _CODES.get(code, "WEB_PROVIDER_ERROR")
+        return _CODES.get(code) or super().classify(reply)
 
 
 @hookimpl

@@ -1,5 +1,7 @@
 """Search through Perplexity: a written answer with its sources, or the sources alone."""
 
+import re
+
 import attrs
 
 from webseam.web import WebError, WebSearchRequest, WebSearchResult, WebSearchSource, hookimpl
@@ -19,6 +21,7 @@ __all__ = ["PerplexitySearch"]
 
 @attrs.frozen
 class _Hit:
+    id: Json = None
     url: str = ""
     title: str | None = None
     snippet: str | None = None
@@ -51,12 +54,13 @@ class PerplexitySearch(HttpSearch):
     def parse(self, body: Json) -> WebSearchResult:
         if self.answer:
             searches = output_items(body, "search_results")
-            content, hits = output_text(body), [h for s in searches for h in s.get("results", [])]
+            hits = structure([h for s in searches for h in s.get("results", [])], list[_Hit])
+            content = _renumbered(output_text(body), hits)
         else:
-            content, hits = None, body["results"]
+            content, hits = None, structure(body["results"], list[_Hit])
         sources = (
             WebSearchSource(url=h.url, title=h.title, snippet=h.snippet, published_at=h.date)
-            for h in structure(hits, list[_Hit])
+            for h in hits
         )
         return WebSearchResult(content=content, sources=tuple(sources))
 
@@ -65,6 +69,13 @@ class PerplexitySearch(HttpSearch):
         if reply.text_at("error", "type") == "insufficient_quota":
             return "WEB_PROVIDER_NO_CREDIT"
         return super().classify(reply)
+
+
+def _renumbered(answer: str, hits: list[_Hit]) -> str:
+    """The answer cites hits by id, but a reader will count the sources, which hold no repeats."""
+    urls = list(dict.fromkeys(hit.url for hit in hits if hit.url))
+    places = {f"[{hit.id}]": f"[{urls.index(hit.url) + 1}]" for hit in hits if hit.url}
+    return re.sub(r"\[\d+\]", lambda mark: places.get(mark[0], mark[0]), answer)
 
 
 def _domain_filter(request: WebSearchRequest) -> Json:

@@ -87,7 +87,9 @@ class TavilyKeylessSearch(_Tavily):
         remedy = "Set TAVILY_API_KEY or another provider's key"
         if reply.status in (401, 403):
             return WebError(f"Tavily refused a keyless search. {remedy}.", "WEB_PROVIDER_AUTH")
-        wait = f"in {reply.retry_after:.0f} s" if reply.retry_after else "later"
+        stated = reply.text_at("error", "retry_after_seconds")
+        seconds = reply.retry_after or (float(stated) if stated.isdecimal() else None)
+        wait = f"in {seconds:.0f} s" if seconds else "later"
         return WebError(
             f"Tavily's keyless allowance is used up for now. {remedy}, or try again {wait}.",
             "WEB_PROVIDER_RATE_LIMITED",

@@ -5,6 +5,7 @@ import base64
 import functools
 import json
 import os
+import re
 import ssl
 from collections.abc import AsyncIterator, Mapping
 from contextlib import asynccontextmanager, suppress
@@ -25,7 +26,9 @@ from ._proxy import Proxy, credentials, proxy_for, read_proxies
 from ._response import HttpResponse
 
 _USER_AGENT = f"webseam/{version('webseam-web')}"
+_AS_BYTES = "latin-1"  # A cookie goes back byte for byte, whatever its encoding.
 _LOOKUP_SECONDS_BEHIND_PROXY = 2
+_NEVER_PUBLIC = re.compile(r"([^.]+|.+\.(internal|local|localdomain|lan|home\.arpa))\.?")
 
 
 @attrs.frozen
@@ -73,7 +76,10 @@ class HttpClient:
         self, call: HttpCall, *, cookies: CookieJar | None = None
     ) -> AsyncIterator[HttpResponse]:
         """Send the call and yield the reply once its headers are in. Failures are `WebError`s."""
-        request = _prepare(call, cookies)
+        request = _prepare(call)
+        if cookies is not None:
+            request.headers.encoding = _AS_BYTES
+            httpx.Cookies(cookies).set_cookie_header(request)
         scheme, host = request.url.scheme, request.url.raw_host.decode()
         port = request.url.port or (443 if scheme == "https" else 80)
         proxy = proxy_for(self._proxies, scheme, host, port)
@@ -88,6 +94,7 @@ class HttpClient:
                 headers = httpx.Headers(reply.headers)
                 if cookies is not None:
                     seen = httpx.Response(reply.status, headers=headers, request=request)
+                    seen.headers.encoding = _AS_BYTES
                     httpx.Cookies(cookies).extract_cookies(seen)
                 response = HttpResponse(reply.status, headers, reply.aiter_stream(), peer)
                 yield response
@@ -124,7 +131,7 @@ class HttpClient:
         return Connection(self._guard, proxy, _tls_context(*trusted) if secure else None)
 
 
-def _prepare(call: HttpCall, cookies: CookieJar | None) -> httpx.Request:
+def _prepare(call: HttpCall) -> httpx.Request:
     content = call.content if call.json is None else json.dumps(call.json).encode()
     try:
         url = _parse(call.url)
@@ -139,7 +146,7 @@ def _prepare(call: HttpCall, cookies: CookieJar | None) -> httpx.Request:
         target = httpx.URL(url.href)
         if call.params:
             target = target.copy_merge_params(call.params)
-        return httpx.Request(call.method, target, headers=headers, content=content, cookies=cookies)
+        return httpx.Request(call.method, target, headers=headers, content=content)
     except (ValueError, httpx.InvalidURL):
         raise WebError(
             "The request could not be sent, because its URL is not a valid HTTP(S) address.",
@@ -163,7 +170,8 @@ async def _guard_behind_proxy(host: str, guard: Guard) -> None:
         async with asyncio.timeout(_LOOKUP_SECONDS_BEHIND_PROXY):
             addresses = await resolve(host)
     except (OSError, UnicodeError):
-        return  # Often only the proxy can resolve outside names.
+        # Often only the proxy can resolve outside names. But some names are never outside.
+        addresses = ["0.0.0.0"] if _NEVER_PUBLIC.fullmatch(host) else []
     for address in addresses:
         guard(host, address)
 

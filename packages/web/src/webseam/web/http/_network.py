@@ -9,8 +9,9 @@ import ipaddress
 import itertools
 import socket
 import ssl
+import threading
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future
 from typing import Any, cast
 
 import httpcore
@@ -21,8 +22,20 @@ Guard = Callable[[str, str], None]
 _BUFFER_BYTES = 256 * 1024
 _SECONDS_PER_ADDRESS = 3
 
-# A lookup cannot be cancelled. Stalled ones must not fill the threads that the loop shares.
-_resolver = ThreadPoolExecutor(64, thread_name_prefix="webseam-resolver")
+
+def _look_up(host: str) -> Future[list[Any]]:
+    """A lookup cannot be cancelled, so it gets a thread that neither others nor exit wait for."""
+    found: Future[list[Any]] = Future()
+
+    def run() -> None:
+        try:
+            found.set_result(socket.getaddrinfo(host, None, socket.AF_UNSPEC, socket.SOCK_STREAM))
+        except Exception as error:
+            found.set_exception(error)
+
+    found.set_running_or_notify_cancel()
+    threading.Thread(target=run, name="webseam-resolver", daemon=True).start()
+    return found
 
 
 async def resolve(host: str) -> list[str]:
@@ -31,9 +44,7 @@ async def resolve(host: str) -> list[str]:
         return [str(ipaddress.ip_address(host))]
     except ValueError:
         pass
-    found = await asyncio.get_running_loop().run_in_executor(
-        _resolver, socket.getaddrinfo, host, None, socket.AF_UNSPEC, socket.SOCK_STREAM
-    )
+    found = await asyncio.wrap_future(_look_up(host))
     families: dict[int, list[str]] = {}
     for family, _, _, _, address in found:
         families.setdefault(family, []).append(str(address[0]))

@@ -22,9 +22,10 @@ class HttpReply:
     retry_after: float | None = None
 
     def text_at(self, *path: str) -> str:
-        """The string or number at a path of keys in the body, or `""` if there is none."""
+        """The string or number at a path of keys, or `""`. Of a list, the first item counts."""
         value = self.body
         for key in path:
+            value = value[0] if isinstance(value, list) and value else value
             value = value.get(key) if isinstance(value, dict) else None
         return str(value) if isinstance(value, str | int) else ""
 
@@ -75,7 +76,9 @@ _MESSAGE_PATHS = (
     ("error", "message"),
     ("error", "detail"),
     ("detail", "error"),
+    ("detail", "msg"),
     ("error",),
+    ("msg",),
     ("message",),
     ("detail",),
 )
@@ -107,6 +110,6 @@ def refusal(name: str, key_variable: str, code: str, reply: HttpReply, said: str
             f"{name} answered with a redirect {status}, which is not followed. Check base_url."
         )
     else:
-        advice = f"Try again {wait}." if reply.status >= 500 else "Check the query and settings."
+        advice = f"Try again {wait}." if reply.status >= 500 else "Check the query and base_url."
         message = f"{name} failed {status}{f': {said}' if said else ''}. {advice}"
     return WebError(message, code)

@@ -55,7 +55,9 @@ class HttpResponse:
         return bytes(memoryview(self._body)[:limit]), len(self._body) > limit
 
     async def _decoded(self) -> AsyncIterator[bytes]:
-        coding = self.headers.get("content-encoding", "").strip().lower()
+        coding = (
+            self.headers.get("content-encoding", "").lower().replace("identity", "").strip(" ,")
+        )
         inflater = _Inflater(self._peer) if coding in ("gzip", "x-gzip", "deflate") else None
         # Some servers name a charset or "none" here, and mean no compression.
         if "," in coding or coding in ("br", "zstd", "compress"):

@@ -22,8 +22,14 @@ _BLOCK = (
     "|head|header|hr|html|iframe|img|input|li|link|main|meta|nav|[ou]l|p|pre|script|section|style"
     "|svg|table|tbody|t[dhr]|thead|title|!doctype"
 )
-_UNSEEN = re.compile(r"<!--.*?(?:-->|$)|<(script|style)\b[^<>]*>.*?</\1>", re.I | re.S)
+_UNSEEN = re.compile(r"<!--.*?-->|<(script|style)\b[^<>]*>.*?</\1>", re.I | re.S)
 _TAG = re.compile(rf"</?(?:({_BLOCK})|{_INLINE})(?: html|\s[^<>=]*=[^<>]*|\s*/)?>", re.I)
+# Pages about HTML have titles such as "The <table> element". Markup also closes what it opens,
+# unless it has been cut off after a highlight.
+_IS_MARKUP = re.compile(
+    rf"</(?:{_BLOCK}|{_INLINE})>|<img\s|\S<br ?/?>|<(?:b|em|mark|strong)>\w", re.I
+)
+_ENTITY = re.compile(r"&#?\w{1,8};|&[a-zA-Z]{9,31};")
 _HEADING_MARK = re.compile(r"^#{1,6} +", re.M)
 _CONTROL = re.compile(
     "[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\U000e0000-\U000e007f]"
@@ -48,8 +54,9 @@ def tidy(result: WebSearchResult) -> WebSearchResult:
 def plain_text(text: str | None, limit: int) -> str | None:
     """One line without markup. Tags go before entities, so that `&lt;b&gt;` stays text."""
     text = _UNSEEN.sub(" ", (text or "")[: limit * 20])
-    text = _TAG.sub(lambda tag: " " if tag[1] else "", text)
-    text = html.unescape(re.sub(r"&#\d{8,};?", "", _HEADING_MARK.sub("", text)))
+    if _IS_MARKUP.search(text):
+        text = _TAG.sub(lambda tag: " " if tag[1] else "", text)
+    text = _ENTITY.sub(lambda entity: html.unescape(entity[0]), _HEADING_MARK.sub("", text))
     return _cut(" ".join(_CONTROL.sub("", " ".join(text.split())).split()), limit) or None
 
 
