@@ -96,7 +96,15 @@ async def test_behind_a_proxy_what_can_be_checked_still_is(
     network.ports[3128] = proxy = sites()
     network.names["inner.test"] = ["10.0.0.1"]
     monkeypatch.setenv("HTTP_PROXY", "http://127.0.0.1:3128")
-    for host in ("10.0.0.1", "0x7f.1", "[::1]", "localhost", "inner.test"):
+    for host in (
+        "10.0.0.1",
+        "0x7f.1",
+        "[::1]",
+        "localhost",
+        "inner.test",
+        "db.internal",
+        "intranet",
+    ):
         with fails("WEB_BLOCKED_URL"):
             await fetch(f"http://{host}/")
     assert network.connections == []

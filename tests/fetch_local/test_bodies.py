@@ -87,6 +87,23 @@ async def test_text_is_decoded_as_a_browser_would(get):
     assert page.body == TextBody("镕 €")
 
 
+@pytest.mark.parametrize("type", ["application/json", "text/markdown"])
+async def test_json_and_markdown_obey_no_meta_that_they_quote(type, get):
+    text = '{"html": "<meta charset=gbk>", "word": "café 潮汐"}'
+    assert (await get(reply(text, type=type))).body.content == text
+
+
+@pytest.mark.parametrize("type", ["image/png", "application/pdf"])
+async def test_an_error_status_is_a_result_whatever_its_body(type, get):
+    page = await get(reply(b"", 429, type=type, retry_after=7))
+    assert (page.status_code, page.retry_after, page.body) == (429, 7, TextBody(""))
+
+
+async def test_a_maze_of_tags_is_not_searched_for_a_refresh(get):
+    maze = "<svg>" + "<g>" * 500_000 + "</x>" * 500_000 + '<meta http-equiv=refresh content="0;/x">'
+    assert (await get(reply(maze))).body.content == maze
+
+
 async def test_a_declared_length_over_the_cap_is_refused_unread(get, fails):
     with fails("WEB_FETCH_TOO_LARGE", "10,000,000", "max_bytes"):
         await get(

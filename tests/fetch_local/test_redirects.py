@@ -77,6 +77,12 @@ async def test_a_location_in_utf8_is_followed(fetch, public):
     assert (await fetch("http://site.test/")).url == "http://site.test/caf%C3%A9"
 
 
+async def test_a_cookie_goes_back_byte_for_byte_and_a_doubled_location_is_one(fetch, public):
+    public.add("/", redirect("/end\r\nlocation: /end", set_cookie="name=café"))
+    assert (await fetch("http://site.test/")).url == "http://site.test/end"
+    assert public.heard[1].headers["cookie"].encode("latin-1") == "name=café".encode()
+
+
 async def test_cookies_live_for_one_fetch_and_stay_with_their_host(fetch, public):
     public.add("/", redirect("/a", set_cookie="consent=yes"))
     public.add("/a", redirect("http://other.test/b"))

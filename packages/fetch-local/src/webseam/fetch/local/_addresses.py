@@ -42,7 +42,8 @@ _FAKE_IP = (ip_network("198.18.0.0/15"), ip_network("fdfe:dcba:9876::/64"), ip_n
 
 
 def network_list(written: Iterable[str]) -> tuple[str, ...]:
-    return tuple(str(ip_network(network, strict=False)) for network in written)
+    networks = written.split(",") if isinstance(written, str) else written
+    return tuple(str(ip_network(network.strip(), strict=False)) for network in networks)
 
 
 def _unwrapped(address: str) -> IPv4Address | IPv6Address:

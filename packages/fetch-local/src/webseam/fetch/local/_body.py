@@ -1,12 +1,17 @@
 """Reading a reply's body within its limits, and decoding it."""
 
 import asyncio
+import re
 from typing import NamedTuple
 
 from webseam.web import HtmlBody, PdfBody, TextBody, WebError, WebFetchBody
 from webseam.web.http import HttpResponse
 
 from ._media import HTML, PDF, SNIFF_BYTES, declared_type, media_type
+
+# The search for a meta refresh is quadratic in the tags that it passes, and cannot be stopped.
+_HEAD = re.compile("(?:[^<]*+<){0,1000}+[^<]*+")
+_HEAD_CHARS = 200_000
 
 
 class Limits(NamedTuple):
@@ -23,6 +28,16 @@ class Content(NamedTuple):
 
 
 async def read_content(response: HttpResponse, url: str, limits: Limits) -> Content:
+    try:
+        return await _read(response, url, limits)
+    except WebError as error:
+        unwanted = error.code in ("WEB_UNSUPPORTED_CONTENT_TYPE", "WEB_FETCH_TOO_LARGE")
+        if unwanted and response.status >= 400:  # The status is the news, whatever comes with it.
+            return Content(TextBody(""))
+        raise
+
+
+async def _read(response: HttpResponse, url: str, limits: Limits) -> Content:
     content_type = response.headers.get("content-type")
     declared = declared_type(content_type)
     length = response.headers.get("content-length", "")
@@ -52,11 +67,14 @@ def _decode(
     from w3lib.encoding import html_to_unicode
     from w3lib.html import get_meta_refresh
 
+    if kind.endswith(("json", "markdown")) and "charset" not in (content_type or "").lower():
+        content_type = f"{kind}; charset=utf-8"  # Or a <meta> that the text quotes would be obeyed.
     _, whole = html_to_unicode(content_type, data, url=url)
     text, cut = whole[: limits.characters], cut or len(whole) > limits.characters
     if kind != HTML:
         return Content(TextBody(text, kind), cut)
-    delay, target = get_meta_refresh(text, url)
+    head = _HEAD.match(text, 0, _HEAD_CHARS)
+    delay, target = get_meta_refresh(head[0] if head else "", url)
     return Content(HtmlBody(text), cut, target if delay == 0 else None)
 
 

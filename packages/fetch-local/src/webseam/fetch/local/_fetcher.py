@@ -5,10 +5,11 @@ from collections.abc import Iterable
 from http.cookiejar import CookieJar
 from importlib.metadata import version
 from ipaddress import ip_network
+from typing import get_args
 
 import attrs
 from ada_url import URL
-from attrs.validators import ge, gt, matches_re
+from attrs.validators import ge, gt, in_, matches_re
 
 from webseam.web import DomainRules, WebError, WebFetchRequest, WebFetchResult, check_domain
 from webseam.web.http import HttpCall, HttpClient, HttpResponse, proxy_in_use
@@ -38,7 +39,9 @@ class LocalFetch:
     max_bytes: int = attrs.field(default=10_000_000, validator=gt(0))
     max_pdf_bytes: int = attrs.field(default=25_000_000, validator=gt(0))
     max_chars: int = attrs.field(default=5_000_000, validator=gt(0))
-    redirects: RedirectRule = "same-site"
+    redirects: RedirectRule = attrs.field(
+        default="same-site", validator=in_(get_args(RedirectRule))
+    )
     allow_private: bool = False
     allow_networks: tuple[str, ...] = attrs.field(default=(), converter=network_list)
     allowed_domains: tuple[str, ...] = attrs.field(default=(), converter=_domains)
@@ -156,8 +159,12 @@ class LocalFetch:
 
 
 def _location(response: HttpResponse) -> str | None:
-    is_redirect = response.status in (301, 302, 303, 307, 308)
-    return response.headers.get("location") if is_redirect else None
+    if response.status not in (301, 302, 303, 307, 308):
+        return None
+    # A header that was sent twice arrives joined.
+    location = response.headers.get("location", "")
+    first, _, again = location.partition(", ")
+    return first if first == again else location
 
 
 def _leads_away(target: str, url: URL) -> bool:

@@ -55,7 +55,7 @@ def media_type(declared: str | None, head: bytes) -> str:
     else:
         raise _unsupported("is binary data")
     found = (name for name, pattern in _STARTS.items() if pattern.match(start.lstrip()))
-    return next(found, declared or "text/plain")
+    return next(found, "text/plain")
 
 
 def _unsupported(what: str) -> WebError:

@@ -4,6 +4,7 @@ URLs are read as browsers read them, so every spelling of a host (`0x7f.1`, `127
 digits) has become the one that will be connected to before any rule looks at it.
 """
 
+import re
 from typing import Literal
 
 from ada_url import URL
@@ -25,10 +26,8 @@ def checked_url(written: str, max_length: int) -> URL:
     except ValueError:
         url = None
     if url is None or url.protocol not in ("http:", "https:"):
-        # What comes before an @ may be a password.
-        shown = written.rpartition("@")[2][:200]
         raise WebError(
-            f"{shown!r} is not an HTTP(S) URL. Give a full one, starting with https:// or http://.",
+            f"{_shown(written)} is not an HTTP(S) URL. Give one that starts with https://.",
             "WEB_INVALID_URL",
         )
     if url.username or url.password:
@@ -46,7 +45,7 @@ def redirect_target(origin: URL, location: str, max_length: int) -> URL:
         target = None
     if target is None or target.protocol not in ("http:", "https:"):
         raise WebError(
-            f"{origin.href} redirects to {location[:500]!r}, which is not an HTTP(S) URL. "
+            f"{origin.href} redirects to {_shown(location)}, which is not an HTTP(S) URL. "
             "Use another source.",
             "WEB_REDIRECT_BLOCKED",
         )
@@ -60,3 +59,8 @@ def may_follow(rule: RedirectRule, origin: URL, target: URL) -> bool:
     upgraded = (origin.protocol, target.protocol) == ("http:", "https:")
     same_service = (origin.protocol, origin.port) == (target.protocol, target.port)
     return rule == "same-site" and same_host and (upgraded or same_service)
+
+
+def _shown(written: str) -> str:
+    """What is no URL, quoted without anything that could be a password."""
+    return repr(re.sub(r"^(\w*:?//)?[^/]*@", r"\1", written.strip())[:300])
