@@ -12,7 +12,7 @@ def text(body="ok", status=200):
 async def test_identical_calls_and_later_views_share_one_download(tools, site):
     url = site.add("/", after(0.1, reply("<p>Spring tides are the strongest.")))
     results = await asyncio.gather(*(tools.call("web_fetch", {"url": url}) for _ in range(10)))
-    for view in ({"full": True}, {"find": "tides"}, {"offset": 1}):
+    for view in ({"full": True}, {"find": "tides"}, {"offset": 1}, {"url": f"{url}#top"}):
         results.append(await tools.call("web_fetch", {"url": url, **view}))
     assert all("strongest" in result.text for result in results)
     assert len(site.heard) == 1

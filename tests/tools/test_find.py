@@ -64,3 +64,10 @@ async def test_no_match_says_what_to_do(read):
     result = await read(reply(MANUAL, type="text/markdown"), find="zebra")
     assert (result.data["content"], result.is_error) == ("", False)
     assert "Try other words" in result.text
+
+
+async def test_an_address_is_found_and_full_is_carried_on(read):
+    page = reply(f"{FILLER}See [the code](https://forge.test/acme/widget).", type="text/markdown")
+    result = await read(page, find="forge.test/acme/widget", full=True)
+    assert result.data["content"].endswith("(https://forge.test/acme/widget).")
+    assert "full=true" in result.text

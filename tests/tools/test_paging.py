@@ -67,6 +67,20 @@ def test_a_longer_paragraph_is_cut_between_words(unit, pause):
     assert all(part.text.endswith(pause) and len(part.text) > 450 for part in found[:-1])
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "# Title\n\n" + "word " * 400,
+        "Title\n" + "word " * 400,
+        "第1章 " + "潮" * 2000,
+        "```\n" + "x" * 2000,
+    ],
+    ids=["heading", "line", "early space", "code"],
+)
+def test_an_early_pause_does_not_make_a_part_tiny(text):
+    assert all(len(part.text) > 450 for part in parts(text, 500)[:-1])
+
+
 PIECES = [
     "\n",
     "\n\n",

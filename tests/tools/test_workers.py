@@ -68,6 +68,14 @@ async def test_a_killed_worker_costs_at_most_one_error(read):
     assert "strongest" in (await read(GOOD)).text
 
 
+async def test_closing_aborts_what_is_being_converted(read, tools):
+    call = asyncio.create_task(read(reply(SLOW)))
+    assert await asyncio.to_thread(eventually, lambda: any(map(is_busy, workers())))
+    await tools.aclose()
+    assert (await call).error.code == (await read(GOOD)).error.code == "WEB_ABORTED"
+    assert not workers()
+
+
 async def test_cancelling_stops_the_conversion(read):
     call = asyncio.create_task(read(reply(SLOW)))
     assert await asyncio.to_thread(eventually, lambda: any(map(is_busy, workers())))

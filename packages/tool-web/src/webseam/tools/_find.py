@@ -13,13 +13,13 @@ _PASSAGE_CHARS = 1200
 _MAX_PASSAGES = 100_000
 _LEAD_IN_CHARS = 80
 _SHARE_OF_BEST = 0.5
-_MAX_HEADING = 200
+_SHOWN_HEADING = 300
 
 # Thai, kana, Han and Hangul have no spaces to go by, so they are matched by pairs of characters.
 _UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\uf900-\ufaff"
 _WORD = re.compile(rf"([{_UNSPACED}]+)|[^\W_{_UNSPACED}]+")
 _ENDING = re.compile(r"(?<=...)(?:ies|ied|ing|ed|es|(?<!s)s|e|y)$")
-_HEADING = re.compile(r"(#{1,6}) +(.*)\n*")
+_HEADING = re.compile(r"(#{1,6}) +(.{1,1000})(?:\n+|\Z)")
 _LINK_TARGET = re.compile(r"\]\([^()\s]*\)")
 
 
@@ -39,7 +39,7 @@ def best_passages(layout: Layout, wanted: str, budget: int) -> str:
     for score, passage in ranked:
         if not score or score < floor:
             break
-        title = f"## {passage.heading}\n" if passage.heading else ""
+        title = f"## {passage.heading[-_SHOWN_HEADING:]}\n" if passage.heading else ""
         entry = f"{title}[offset={passage.offset}]\n\n{passage.text.strip(chr(10))}"
         if len(entry) + 2 <= budget:
             chosen[passage.offset] = entry
@@ -72,7 +72,7 @@ def _leads_in(text: str, start: int, end: int) -> bool:
 
 
 def _pieces(layout: Layout, start: int, end: int, trail: dict[int, str]) -> Iterator[_Passage]:
-    heading = " > ".join(trail.values())[-_MAX_HEADING:]
+    heading = " > ".join(trail.values())
     while True:
         part = layout.part(start, _PASSAGE_CHARS, end)
         yield _Passage(start, heading, part.text)
@@ -82,6 +82,7 @@ def _pieces(layout: Layout, start: int, end: int, trail: dict[int, str]) -> Iter
 
 def _scores(passages: Sequence[_Passage], wanted: str) -> list[float]:
     phrase = _folded(wanted)
+    is_address = bool(re.search(r"\w[./]\w", phrase))
     terms = set(_terms(phrase, with_singles=False))
     in_heading = {
         heading: terms.intersection(_terms(_folded(heading)))
@@ -92,7 +93,8 @@ def _scores(passages: Sequence[_Passage], wanted: str) -> list[float]:
         text = _folded(_LINK_TARGET.sub("]", passage.text))
         count = Counter(term for term in _terms(text) if term in terms)
         count.update(in_heading[passage.heading])
-        if phrase in text:  # The very words in a row, which may also be signs such as `->`.
+        # The very words in a row, which may also be an address, or signs such as `->`.
+        if phrase and (phrase in text or (is_address and phrase in passage.text.casefold())):
             count[f'"{phrase}"'] = 1
         counts.append(count)
     holding = Counter(term for count in counts for term in count)

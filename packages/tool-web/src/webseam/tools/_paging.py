@@ -15,7 +15,7 @@ _FENCE = re.compile(r"\n([ \t>]*+(?:(?:[-*+]|\d{1,9}[.)]) ++)?)(`{3,}+(?![^`\n]*
 _TABLE = re.compile(r"\n([ \t>]*+\|.*+\n[ \t>]*+\|[ :]*+-[-:| ]*+\n)(?:[ \t>]*+\|.*+\n?)*+")
 _BLANK_LINE = re.compile(r"\n(?:[ \t\r>]*+\n)++")
 _ENDS_IN_HEADING = re.compile(r"\n\n(#{1,6} .*\n+)\Z")
-_PAUSES = ("\n", " ", "。", "，", "、", ",")
+_PAUSES = (" ", "。", "，", "、", ",")
 
 
 class Part(NamedTuple):
@@ -78,7 +78,11 @@ class Layout:
                 return span.start
             limit -= min(len(span.closer) + 1, size // 4)
             start = max(start, min(span.start + len(span.opener), limit - 1))
-        pauses = (self.text.rfind(pause, start, limit) + 1 for pause in _PAUSES)
+        line = self.text.rfind("\n", start, limit) + 1
+        if line and (len(self.text) - line <= size or "\n" in self.text[line : line + size]):
+            return line
+        late = max(start, limit - size // 2)
+        pauses = (self.text.rfind(pause, late, limit) + 1 for pause in _PAUSES)
         return next(filter(None, pauses), limit)
 
     def _span_at(self, offset: int) -> _Span | None:

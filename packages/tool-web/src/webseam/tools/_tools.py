@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import re
 from collections.abc import Mapping, Sequence
 from typing import Any, Self
 
@@ -17,6 +18,8 @@ from ._reader import Ask, Reader
 from ._settings import ToolSettings
 from ._workers import Converted
 
+# A fragment names a place in the same download, unless it is the route of a scripted page.
+_ANCHOR = re.compile("#[^#/!]*$")
 _FIND_CHARS = 4000
 _MAX_FIND_QUERY = 1000
 
@@ -84,7 +87,7 @@ class WebTools:
         try:
             if name not in self._tools:
                 raise WebError(
-                    f"There is no tool {name[:100]!r}. Available: "
+                    f"There is no tool {str(name)[:100]!r}. Available: "
                     f"{', '.join(self._tools) or 'none'}.",
                     "WEB_UNKNOWN_TOOL",
                 )
@@ -92,7 +95,7 @@ class WebTools:
             if name == SEARCH.name:
                 return await self._search(values["query"], provider, allowed, blocked)
             providers = self.web.choose("fetch", provider)
-            ask = Ask(values.pop("url").strip(), providers, allowed, blocked)
+            ask = Ask(_ANCHOR.sub("", values.pop("url").strip()), providers, allowed, blocked)
             return await self._fetch(ask, **values)
         except WebError as error:
             return _failure(error)
@@ -182,9 +185,9 @@ def _show(
     layout, total = Layout(document.markdown, document.is_markdown), len(document.markdown)
     heading = wording.fetch_heading(page, document)
     if find.strip():
-        frame = len(heading) + len(wording.find_footer(True, total)) + 4
+        frame = len(heading) + len(wording.find_footer(True, total, full)) + 4
         content = best_passages(layout, find, _FIND_CHARS - min(frame, _FIND_CHARS // 2))
-        footer, end = wording.find_footer(bool(content), total), total
+        footer, end = wording.find_footer(bool(content), total, full), total
     elif offset and offset >= total:
         raise WebError(
             f"offset={offset} is past the end of the page, which has {total} characters. "

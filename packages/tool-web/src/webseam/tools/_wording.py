@@ -8,6 +8,7 @@ from webseam.web import WebError, WebFetchResult, WebSearchResult, WebSearchSour
 
 from ._workers import Converted
 
+_MAX_FIELD = 2000  # Our providers keep well within this, but a plugin may not.
 _UNSEEN = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\U000e0000-\U000e007f]")
 # An underscore inside a word and a < before a space have no meaning, and read better bare.
 _MARKUP = re.compile(r"[\\`*\[\]~|]|<(?!\s)|&(?=#?\w+;)|(?<![^\W_])_|_(?![^\W_])")
@@ -64,11 +65,11 @@ def _source(number: int, source: WebSearchSource) -> str:
     # Parentheses may stay bare only in pairs.
     if re.search("[()]", re.sub(r"\([^()]*\)", "", address)):
         address = address.replace("(", "%28").replace(")", "%29")
-    label = escaped(source.title or "") or escaped(_host(source.url))
+    label = escaped((source.title or "")[:_MAX_FIELD]) or escaped(_host(source.url))
     line = f"{number}. [{label}]({address})"
     if source.published_at:
         line += f" ({escaped(source.published_at[:10])})"
-    snippet = escaped(source.snippet or "")
+    snippet = escaped((source.snippet or "")[:_MAX_FIELD])
     return f"{line}\n{' ' * len(f'{number}. ')}{snippet}" if snippet else line
 
 
@@ -114,9 +115,8 @@ def paging_footer(start: int, end: int, total: int, full: bool) -> str:
     return f"[Characters {start} to {end} of {total}. This is the end.]" if start else ""
 
 
-def find_footer(found: bool, total: int) -> str:
+def find_footer(found: bool, total: int, full: bool) -> str:
     if found:
-        return (
-            f"[The best matches in {total} characters. Pass an offset, without find, to read on.]"
-        )
+        also = " and full=true" if full else ""
+        return f"[Best matches in {total} characters. To read on, drop find and pass offset{also}.]"
     return f"[No passage in {total} characters matches. Try other words, or leave out find.]"

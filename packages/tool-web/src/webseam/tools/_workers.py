@@ -80,6 +80,7 @@ class Workers:
         self._threads = ThreadPoolExecutor(2 * count, thread_name_prefix="webseam-worker")
         self._all: set[_Worker] = set()
         self._idle: list[_Worker] = []
+        self._closed = False
 
     def warm(self) -> None:
         """Have a process starting up while its first page downloads."""
@@ -102,12 +103,14 @@ class Workers:
                 else:
                     self._kill(worker)
         if not keep:
+            self._require_open()
             raise WebError(
                 reply.get("refusal") or self._explain(reply["failure"]), "WEB_UNREADABLE"
             )
         return Converted(**reply) if reply else None
 
     async def aclose(self) -> None:
+        self._closed = True
         self._idle.clear()
         await asyncio.gather(*[self._kill(worker) for worker in list(self._all)])
 
@@ -118,7 +121,12 @@ class Workers:
             self._kill(worker)
         return self._start()
 
+    def _require_open(self) -> None:
+        if self._closed:
+            raise WebError("The tools have been closed. Load new ones.", "WEB_ABORTED")
+
     def _start(self) -> _Worker:
+        self._require_open()
         try:
             worker = _Worker(self._megabytes * 2**20)
         except OSError as error:
