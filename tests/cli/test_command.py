@@ -71,6 +71,7 @@ def test_fetch_mirrors_the_tool_and_lets_no_control_character_through(site):
         ("www.example.org:8443", "https://www.example.org:8443"),
         ("localhost:8000/a", "http://localhost:8000/a"),
         ("127.0.0.1:8000", "http://127.0.0.1:8000"),
+        ("example.org/Breakin'", "https://example.org/Breakin'"),
         ("mailto:a@example.org", "mailto:a@example.org"),
     ],
 )
@@ -152,6 +153,20 @@ def test_ctrl_c_is_quiet(site):
         assert route.started.wait(30)
         os.killpg(process.pid, signal.SIGINT)
         assert (process.communicate(), process.returncode) == ((b"", b""), 130)
+
+
+def test_a_stalled_resolver_does_not_keep_the_command_alive():
+    script = (
+        "import socket, threading, webseam.cli\n"
+        "socket.getaddrinfo = lambda *_: threading.Event().wait()\n"
+        "webseam.cli.main(['fetch', 'site.test'])"
+    )
+    done = webseam("-c", script, program=sys.executable, WEBSEAM_LOCAL_TIMEOUT="0.1")
+    assert done.stderr.startswith("WEB_FETCH_TIMEOUT")
+
+
+def test_closed_streams_are_quiet():
+    assert webseam("-c", f"{WEBSEAM} extract - <&- >&- 2>&-", program="sh").returncode == 0
 
 
 def test_a_closed_pipe_is_quiet(vendor):

@@ -2,6 +2,7 @@
 
 import hmac
 import ipaddress
+from collections.abc import Iterable
 from typing import Any
 
 import attrs
@@ -47,15 +48,20 @@ def http_app(server: Server[Any], settings: McpSettings) -> ASGIApp:
             "127.0.0.1."
         )
     hosts = (*_LOOPBACK_NAMES, settings.url_host, *settings.allowed_hosts)
-    local_origins = (f"http://{name}:*" for name in _LOOPBACK_NAMES)
+    local = (f"{scheme}://{name}" for scheme in ("http", "https") for name in _LOOPBACK_NAMES)
     security = TransportSecuritySettings(
-        allowed_hosts=[form for host in hosts for form in (host, f"{host}:*")],
-        allowed_origins=[*local_origins, *(each.rstrip("/") for each in settings.allowed_origins)],
+        allowed_hosts=_on_any_port(hosts),
+        allowed_origins=_on_any_port(local)
+        + [each.rstrip("/") for each in settings.allowed_origins],
         # A wildcard address has no name to compare with. There the token defeats DNS rebinding.
         validate_host=settings.host not in ("0.0.0.0", "::") or bool(settings.allowed_hosts),
     )
     app = server.streamable_http_app(transport_security=security)
     return _with_token(app, settings.token) if settings.token else app
+
+
+def _on_any_port(names: Iterable[str]) -> list[str]:
+    return [form for name in names for form in (name, f"{name}:*")]
 
 
 def _with_token(app: ASGIApp, token: str) -> ASGIApp:

@@ -91,7 +91,8 @@ def _between(low: int, high: int) -> Callable[[str], int]:
 
 def _url(pasted: str) -> str:
     """Complete a URL as an address bar would."""
-    url = pasted.strip(" \t\r\n\xa0\u200b\ufeff\"'<>“”").removeprefix("//")
+    url = pasted.strip(" \t\r\n\xa0\u200b\ufeff")
+    url = (url[1:-1] if url[:1] + url[-1:] in ("<>", '""', "''", "“”") else url).removeprefix("//")
     if re.match(r"(localhost|[\d.]+|\[[\da-f:.]+\])(:\d+)?([/?#]|$)", url, re.IGNORECASE):
         return f"http://{url}"
     return f"https://{url}" if re.match(r"[^\s/:.]+\.[^\s/:]+(:\d+)?([/?#]|$)", url) else url

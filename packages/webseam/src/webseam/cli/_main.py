@@ -5,12 +5,12 @@ import sys
 from collections.abc import Sequence
 
 from ._arguments import parser
-from ._terminal import complain, use_utf8
+from ._terminal import complain, prepare_streams
 
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Return 0 for a result, 1 for a `WebError`, and 2 for bad usage or settings."""
-    use_utf8()
+    prepare_streams()
     try:
         try:
             return _run(argv)

@@ -9,6 +9,7 @@ import sys
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Literal, TextIO
 
 # Controls other than tab and newline, and the marks that reorder a line.
@@ -17,10 +18,13 @@ _STYLES = {"bold": 1, "dim": 2, "red": 31, "green": 32, "cyan": 36}
 Style = Literal["bold", "dim", "red", "green", "cyan"]
 
 
-def use_utf8() -> None:
-    """Pages hold every script, whatever the locale or code page says."""
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
+def prepare_streams() -> None:
+    """Write UTF-8, since pages hold every script, and stand in for a stream that is closed."""
+    for name in ("stdin", "stdout", "stderr"):
+        stream = getattr(sys, name)
+        if stream is None:
+            setattr(sys, name, Path(os.devnull).open("r+", encoding="utf-8"))  # noqa: SIM115
+        elif name != "stdin" and isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")
 
 
