@@ -54,6 +54,11 @@ class Example:
     sizes: np.ndarray
     is_disguised: bool
 
+    @property
+    def importance(self):
+        """Articles have the cleanest labels, and a disguised copy is half a page."""
+        return (1 + (self.sample.kind == "article")) / (1 + self.is_disguised)
+
     def weights(self, power):
         """Each page counts alike, and a block by its words against those of the truth."""
         sizes = (self.sizes + 1.0) ** power
@@ -151,13 +156,15 @@ def _design(page, lexicon):
     count, sizes = len(view.blocks), view.end - view.start
     members = np.concatenate([np.arange(a, b) for a, b in zip(view.start, view.end, strict=True)])
     around = _matrix(page.locality, members, sizes, count).T
-    boxes, inlines, prose = (
-        _matrix(bags.sizes**-0.5, bags.rows, bags.sizes, columns[table])[bags.distinct]
-        for bags, table in ((page.boxes, "own"), (page.inlines, "inline"), (page.prose, "prose"))
-    )
+    boxes, inlines = (_bags(bags, columns["own"]) for bags in (page.boxes, page.inlines))
+    prose = _bags(page.prose, columns["prose"])
     bins = _matrix(np.ones(count), page.bins.T.ravel(), [len(BINNED)] * count, columns["bins"])
     parts = [around @ boxes, boxes[view.box], inlines, prose, prose[view.heading], bins]
     return sparse.hstack(parts, format="csr")
+
+
+def _bags(bags, width):
+    return _matrix(bags.sizes**-0.5, bags.rows, bags.sizes, width)[bags.distinct]
 
 
 def _matrix(values, columns, sizes, width):
@@ -169,7 +176,7 @@ def _matrix(values, columns, sizes, width):
 
 
 def _fit_linear(examples, pages, designs, lexicon):
-    blocks = LogisticRegression(C=5, solver="liblinear", tol=0.01, fit_intercept=False).fit(
+    blocks = LogisticRegression(C=3, solver="liblinear", tol=0.01, fit_intercept=False).fit(
         sparse.vstack(designs),
         np.concatenate([e.labels for e in examples]) > 0.5,
         np.concatenate([e.weights(0.5) for e in examples]),
@@ -180,11 +187,28 @@ def _fit_linear(examples, pages, designs, lexicon):
     )
     columns = _columns(lexicon)
     tables = np.split(blocks.coef_[0], np.cumsum(list(columns.values()))[:-1])
-    return Linear(**dict(zip(columns, tables, strict=True)), kinds=kinds.coef_.T.copy())
+    share, step = _fit_boxes(examples, [_bags(page.boxes, columns["own"]) for page in pages])
+    of_blocks = dict(zip(columns, tables, strict=True))
+    return Linear(**of_blocks, share=share, step=step, kinds=kinds.coef_.T.copy())
+
+
+def _fit_boxes(examples, designs):
+    rows = []
+    for example in examples:
+        view = example.outline
+        share = view.within(view.length * example.labels) / view.box_length
+        weight = np.sqrt(view.within(example.weights(1)))
+        rows.append([share, share[view.parent], weight / np.sqrt(weight.sum())])
+    share, outer, weight = np.concatenate(rows, axis=1)
+    design, ridge = sparse.vstack(designs), Ridge(1.5, fit_intercept=False, solver="sparse_cg")
+    return (
+        ridge.fit(design, share, weight).coef_,
+        ridge.fit(design, share - outer, weight * np.maximum(share, outer)).coef_,
+    )
 
 
 def _fit_forest(examples, rows):
-    weights = np.concatenate([e.weights(0.7) / (1 + e.is_disguised) for e in examples])
+    weights = np.concatenate([e.weights(0.7) * e.importance for e in examples])
     labels = np.concatenate([e.labels for e in examples])
     data = lightgbm.Dataset(rows, labels, weight=weights / weights.mean())
     booster = lightgbm.train(BOOSTING, data, TREES)

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from webseam.extract._clutter import buttons, strays, teasers
 from webseam.extract._outline import Outline, by_group, running
 from webseam.extract._page import Table
 from webseam.extract._roles import Roles
@@ -15,10 +16,11 @@ PARAGRAPH_LENGTH = 80
 def choose_body(outline: Outline, scores: Scores, roles: Roles, tables: list[Table]) -> Flags:
     body = scores.chance >= _threshold(outline.length, scores.chance)
     body |= _gaps(outline, body, roles)
-    if scores.kind == "article":
-        body &= ~_trimmings(outline, body, roles)
-    body &= ~buttons(outline, roles)
-    return whole_tables(outline, body, tables)
+    for trimming in _trimmings(outline, body, roles, scores.kind):
+        # What holds most of the body is the content, whatever it is called.
+        if outline.length[body & trimming].sum() < outline.length[body].sum() / 2:
+            body &= ~trimming
+    return _whole_tables(outline, body, tables)
 
 
 def _threshold(length: Floats, chance: Floats) -> float:
@@ -38,42 +40,37 @@ def _gaps(outline: Outline, body: Flags, roles: Roles) -> Flags:
     np.minimum.at(first, flow[prose], prose)
     np.maximum.at(last, flow[prose], prose)
     is_between = (first[flow] < index) & (index < last[flow])
-    is_like_body = by_group(outline.look, 1.0 * body) > by_group(outline.look) / 2
+    is_like_body = by_group(outline.look, body) > by_group(outline.look) / 2
     is_text = is_like_body & (outline.linked < 0.7)
     is_title = outline.is_heading & (outline.linked < 0.5) & np.append(body[1:], False)
     is_code = np.array([block.language is not None for block in outline.blocks])
     totals = running(body)
     is_near = totals.take(index + 4, mode="clip") > totals.take(index - 3, mode="clip")
-    return ((is_between & (is_text | is_title)) | (is_code & is_near)) & ~roles.part("noise")
+    gaps: Flags = (is_between & (is_text | is_title)) | (is_code & is_near)
+    return gaps & ~roles.part("noise")
 
 
-def _trimmings(outline: Outline, body: Flags, roles: Roles) -> Flags:
-    """What surrounds the text of an article: its headline, bylines, captions and comments."""
-    trimmings = np.zeros(len(body), np.bool_)
-    parts = (
-        roles.part("caption"),
-        roles.part("comment"),
-        roles.part("noise") & (outline.length < PARAGRAPH_LENGTH),
-        roles.line("byline") & (outline.counts["stop"] == 0),
-    )
-    for part in parts:
-        if outline.length[body & part].sum() < outline.length[body].sum() / 2:
-            trimmings |= part
-    if outline.headline is not None:
-        trimmings |= outline.first_copy == outline.first_copy[outline.headline]
+def _trimmings(outline: Outline, body: Flags, roles: Roles, kind: str) -> list[Flags]:
+    """What the scorer may take for content, and is not."""
+    trimmings = [buttons(outline, roles)]
+    if kind == "article":
+        trimmings += [
+            roles.part("caption"),
+            roles.part("comment"),
+            roles.part("noise") & (outline.length < PARAGRAPH_LENGTH),
+            roles.line("byline") & (outline.counts["stop"] == 0),
+        ]
+        if outline.headline is not None:
+            trimmings.append(outline.first_copy == outline.first_copy[outline.headline])
+    if kind == "forum":
+        trimmings.append(roles.part("signature"))
+    if outline.is_small and body.any():
+        trimmings += [roles.part("noise"), teasers(outline)]
+        trimmings.append(strays(outline, roles, body, kind == "forum"))
     return trimmings
 
 
-def buttons(outline: Outline, roles: Roles) -> Flags:
-    """Buttons that do something, unlike those that name a tab or ask a folded question."""
-    is_button = [
-        block.box.tag == "button" and "aria-controls" not in block.box.attributes
-        for block in outline.blocks
-    ]
-    return np.array(is_button) & (outline.length < 25) & ~roles.line("switch")
-
-
-def whole_tables(outline: Outline, chosen: Flags, tables: list[Table]) -> Flags:
+def _whole_tables(outline: Outline, chosen: Flags, tables: list[Table]) -> Flags:
     """Keep or drop each table whole, as a third or more of its text was chosen or not."""
     chosen = chosen.copy()
     for table in tables:

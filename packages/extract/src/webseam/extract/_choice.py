@@ -1,10 +1,11 @@
 """Choose which of a page's blocks to give."""
 
 import attrs
-import numpy as np
 
 from webseam.extract._body import choose_body
-from webseam.extract._extras import choose_extras, furniture, with_images
+from webseam.extract._clutter import furniture
+from webseam.extract._extras import choose_extras, with_images
+from webseam.extract._kinds import settle_kind
 from webseam.extract._metadata import Metadata
 from webseam.extract._outline import outline
 from webseam.extract._page import Page
@@ -34,15 +35,16 @@ def choose(page: Page, headline: int | None, metadata: Metadata, scorer: Scorer)
         return Choice([], [], [])
     scores = scorer.score(view, metadata)
     roles = Roles(view, view.length * scores.chance)
+    scores = attrs.evolve(scores, kind=settle_kind(scores.kind, view, roles, metadata))
     unframed = ~furniture(view, roles)
     body = choose_body(view, scores, roles, page.tables)
     if view.length[body].sum() < LEAST_BODY:
-        body = unframed
+        body = unframed | (roles.anywhere("landmark") & (view.linked > 0.5))
     if not body.any():
         return Choice([], [], [])
-    shown = body | choose_extras(view, scores, roles, metadata, body)
+    shown = body | choose_extras(view, scores, roles, body)
     return Choice(
         body=view.place[body].tolist(),
         shown=with_images(page, view, shown),
-        unframed=view.place[np.flatnonzero(unframed)].tolist(),
+        unframed=view.place[unframed].tolist(),
     )

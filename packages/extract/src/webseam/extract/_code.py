@@ -2,12 +2,17 @@
 
 import re
 from collections.abc import Iterator
+from enum import Enum, auto
+from functools import lru_cache
 from itertools import pairwise
 
 from selectolax.lexbor import LexborNode
 
 from webseam.extract._hidden import Visibility
+from webseam.extract._page import Attributes, Block
 from webseam.extract._text import visible
+
+MAX_CLASS_LENGTH = 200
 
 # Highlighters and editors that use no `pre`, or one for each line.
 CODE_CLASSES = frozenset({
@@ -26,10 +31,16 @@ _CONTROL_TAGS = frozenset({"button", "svg", "textarea", "select", "-comment"})
 _COPY = re.compile(r"(?<![a-z])copy|toolbar")
 _NUMBERS = re.compile(r"[\d\s.:|]*")
 _LANGUAGE = re.compile(
-    r"(?:(?<![\w-])(?:language|lang|highlight-source|highlight-text|highlight|src)-|brush:\s*"
-    r"|sourceCode +(?!numberSource|sourceCode)|(?<![\w-])(?:hljs|syntaxhighlighter) +(?!lang))"
+    r"(?<![\w-])(?:(?:language|lang|highlight-source|highlight-text|highlight|src)-|brush:\s*)"
     r"([\w+#]{1,24})"
 )
+# Some highlighters give the language as a bare class.
+_COMMON_LANGUAGES = frozenset({
+    "bash", "c", "cpp", "csharp", "css", "diff", "go", "haskell", "html", "ini", "java",
+    "javascript", "js", "json", "julia", "kotlin", "lua", "perl", "php", "powershell", "python",
+    "r", "ruby", "rust", "scala", "sh", "shell", "sql", "swift", "toml", "ts", "typescript", "xml",
+    "yaml",
+})  # fmt: skip
 _LANGUAGE_NAME = re.compile(r"[\w+#.-]{1,24}")
 _NO_LANGUAGE = frozenset({"none", "default", "plaintext", "plain", "nohighlight", "undefined"})
 
@@ -48,34 +59,49 @@ def is_numbered_listing(table: LexborNode) -> bool:
         return False
     if marked:
         return "layout" not in (cell.attrs.get("class") or "") and not table.css_first("h1, h2, p")
-    return _counts_up(cell) and table.css_first("pre") is not None
+    return _counts_up(cell.text(separator=" ").split()) and table.css_first("pre") is not None
 
 
 def read_code(root: LexborNode, visibility: Visibility) -> str:
     """The text of a sample, a line for each line, without numbers or buttons."""
-    text = ""
-    pieces: list[str] = []
+    pieces = ["\n"]
+    just_ended = False
     for piece in _pieces(root, visibility):
-        if piece is None:
-            if text and not text.endswith("\n"):
-                pieces.append(text := "\r\n")
-        elif piece:
-            # Some highlighters both wrap a line and end it with a line feed.
-            pieces.append(piece.removeprefix("\n") if text == "\r\n" else piece)
-            text = piece
-    code = visible("".join(pieces).replace("\xa0", " "))
-    return code.rstrip().lstrip("\n")
+        if isinstance(piece, _Edge):
+            is_open = not pieces[-1].endswith("\n")
+            pieces += ["\n"] * is_open
+            just_ended = piece is _Edge.END and (is_open or just_ended)
+        else:
+            # Some highlighters both wrap a line and follow it with a line feed.
+            pieces += filter(None, [piece.removeprefix("\n") if just_ended else piece])
+            just_ended = False
+    return visible("".join(pieces).replace("\xa0", " ")).rstrip().lstrip("\n")
 
 
-def _pieces(root: LexborNode, visibility: Visibility) -> Iterator[str | None]:
-    """Text in order, with None wherever a line must have ended."""
+def drop_gutters(blocks: list[Block]) -> None:
+    """Empty each block that only numbers the lines of the sample beside it."""
+    for index, sample in enumerate(blocks):
+        if sample.language is not None and (lines := sample.text.count("\n")):
+            for block in blocks[max(0, index - 1) : index + 2]:
+                numbers = block.text.split() if block.text[:1].isdecimal() else []
+                if block is not sample and 0 < len(numbers) - lines < 3 and _counts_up(numbers):
+                    block.text, block.runs, block.language = "", [], None
+
+
+class _Edge(Enum):
+    START = auto()
+    END = auto()
+
+
+def _pieces(root: LexborNode, visibility: Visibility) -> Iterator[str | _Edge]:
+    """Text in order, with the edges of the elements that each hold a line."""
     stack: list[tuple[LexborNode | None, bool]] = []
     node = root.first_child
     while node is not None or stack:
         if node is None:
             node, was_line = stack.pop()
             if was_line:
-                yield None
+                yield _Edge.END
             continue
         current, node = node, node.next
         if (text := current.text_content) is not None:
@@ -83,10 +109,12 @@ def _pieces(root: LexborNode, visibility: Visibility) -> Iterator[str | None]:
                 yield text
         elif (tag := current.tag) == "br":
             yield "\n"
-        elif tag not in _CONTROL_TAGS and not _is_decoration(current, visibility):
-            is_line = tag in _LINE_TAGS or _is_line_span(current)
-            if is_line:
-                yield None
+        elif tag not in _CONTROL_TAGS:
+            attributes = current.attributes
+            if (attributes or tag == "td") and _is_decoration(current, attributes, visibility):
+                continue
+            if is_line := tag in _LINE_TAGS or _is_line_span(attributes):
+                yield _Edge.START
                 if current.first_child is None and tag != "span":
                     yield "\n"
             stack.append((node, is_line))
@@ -98,17 +126,16 @@ def _is_between_cells(text: LexborNode) -> bool:
     return parent is not None and parent.tag in ("table", "tbody", "tr", "ol")
 
 
-def _is_line_span(node: LexborNode) -> bool:
-    classes = node.attrs.get("class") or ""
+def _is_line_span(attributes: Attributes) -> bool:
+    classes = attributes.get("class") or ""
     return "line" in classes and _LINE.search(classes) is not None
 
 
-def _is_decoration(node: LexborNode, visibility: Visibility) -> bool:
-    attributes = node.attributes
+def _is_decoration(node: LexborNode, attributes: Attributes, visibility: Visibility) -> bool:
     classes, style = attributes.get("class") or "", attributes.get("style") or ""
-    if _GUTTER.search(classes) or "user-select" in style or "select-none" in classes:
+    if "user-select" in style or _names_gutter(classes[:MAX_CLASS_LENGTH]):
         return _NUMBERS.fullmatch(node.text()) is not None and not node.text().isspace()
-    if node.tag == "td" and node.next is not None and _counts_up(node):
+    if node.tag == "td" and node.next is not None and _counts_up(node.text(separator=" ").split()):
         return True
     if "copy" in classes or "toolbar" in classes:
         return _COPY.search(classes) is not None and node.tag != "code" and len(node.text()) < 30
@@ -116,8 +143,12 @@ def _is_decoration(node: LexborNode, visibility: Visibility) -> bool:
     return bool(suspect) and visibility.hides(node, attributes)
 
 
-def _counts_up(cell: LexborNode) -> bool:
-    words = cell.text(separator=" ").split()
+@lru_cache(maxsize=256)
+def _names_gutter(classes: str) -> bool:
+    return "select-none" in classes or _GUTTER.search(classes) is not None
+
+
+def _counts_up(words: list[str]) -> bool:
     if not words or not all(word.isdecimal() and len(word) < 7 for word in words):
         return False
     return all(int(b) == int(a) + 1 for a, b in pairwise(words))
@@ -139,8 +170,9 @@ def language_of(root: LexborNode) -> str:
             or attributes.get("language")
             or (attributes.get("lang") if node.tag == "pre" else None)
         )
-        if not name and (found := _LANGUAGE.search(attributes.get("class") or "")):
-            name = found[1]
+        if not name and (classes := attributes.get("class")):
+            found = _LANGUAGE.search(classes)
+            name = found[1] if found else min(_COMMON_LANGUAGES & set(classes.split()), default="")
         if name and _LANGUAGE_NAME.fullmatch(name):
             return "" if name.lower() in _NO_LANGUAGE else name.lower()
     return ""

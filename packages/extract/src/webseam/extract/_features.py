@@ -40,7 +40,7 @@ def _own(outline: Outline) -> Features:
         "length": length,
         "linked": outline.linked,
         "tag": tag,
-        "depth": [block.box.depth for block in outline.blocks],
+        "depth": np.array([block.box.depth for block in outline.blocks]),
         "commas": counts["comma"],
         "stops": counts["stop"],
         "separators": counts["separator"],

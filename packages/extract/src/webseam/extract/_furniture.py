@@ -16,7 +16,9 @@ _ROLES = frozenset({"navigation", "dialog", "alertdialog", "contentinfo", "menu"
 
 
 def remove_furniture(tree: LexborHTMLParser) -> None:
-    found = tree.tags("nav") + [n for n in tree.css("[role]") if n.attrs.get("role") in _ROLES]
+    # A nameless `nav` directly in `main` may be all that a page of contents has to offer.
+    found = [n for n in tree.tags("nav") if len(n.attrs) or not n.parent or n.parent.tag != "main"]
+    found += [n for n in tree.css("[role]") if n.attrs.get("role") in _ROLES]
     found += [header for header in tree.tags("header")[:1] if header.css_first("nav")]
     found += filter(_is_outside_content, tree.tags("footer")[-1:])
     for node in found[:MAX_REMOVED]:

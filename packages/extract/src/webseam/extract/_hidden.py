@@ -14,6 +14,8 @@ from webseam.extract._page import Attributes, names
 from webseam.extract._stylesheet import Effect, Stylesheet, effect_of
 
 MAX_QUERIES = 200
+MAX_NAMELESS = 3
+MAX_RULES_EACH = 8
 MAX_FRAMES = 8
 SECTION_ELEMENTS = 8
 
@@ -36,8 +38,10 @@ _REVEALING_ATTRIBUTES = frozenset({
     "x-cloak", "v-cloak", "data-framer-appear-id",
 })  # fmt: skip
 _NEVER_FRAMES = frozenset({"p", "span", "h1", "a", "li", "ul", "nav"})
+_SWITCH_TAGS = frozenset({"h2", "h3", "h4", "h5", "dt", "button"})
 _STREAMED = re.compile(r"[\w-]*S:[0-9a-f]+")
 _CONTROLS = ("aria-controls", "data-target", "data-bs-target", "data-tab", "href")
+_BACKDROP = re.compile(rb"stylesheet|@import|bgcolor|background(?!(?:-color)?: ?(?:#fff|white))")
 _NOTICE = re.compile(r"javascript|\bjs\b|browser", re.I)
 
 
@@ -55,6 +59,9 @@ class Visibility:
         subjects = self._sheet.rules
         self.classes = {s[1:] for s in subjects if s[0] == "."} | _READER_ONLY | _UNDISPLAYED
         self.ids = {s[1:] for s in subjects if s[0] == "#"}
+        for selector in self._sheet.nameless[:MAX_NAMELESS]:
+            for node in [] if self._sheet.ever_displays(selector) else self._query(selector):
+                node.attrs["hidden"] = ""
 
     def hides(self, node: LexborNode, attributes: Attributes) -> bool:
         """Only an element with `style`, `hidden`, or one of `classes` or `ids` can be hidden."""
@@ -64,14 +71,17 @@ class Visibility:
             known -= _READER_ONLY | _UNDISPLAYED
         if not known.isdisjoint(_READER_ONLY):
             return True
-        concealed = (
-            "hidden" in attributes
-            or not known.isdisjoint(_UNDISPLAYED)
-            or self._styled_away(node, attributes.get("style") or "")
-            or any(self._ruled_away(node, "." + name) for name in known)
-            or (attributes.get("id") in self.ids and self._ruled_away(node, f"#{attributes['id']}"))
-        )
-        return concealed and not self._can_be_revealed(node, attributes)
+        effects = [self._effect(node, attributes.get("style") or "")]
+        if "hidden" in attributes or not known.isdisjoint(_UNDISPLAYED):
+            effects.append(Effect.FOLDS)
+        for name in known:
+            effects += self._ruled_effects(node, "." + name)
+        if attributes.get("id") in self.ids:
+            effects += self._ruled_effects(node, f"#{attributes['id']}")
+        if Effect.BLANKS in effects or (Effect.BANISHES in effects and not self._is_frame(node)):
+            return True
+        is_folded = Effect.FOLDS in effects or Effect.FADES in effects
+        return is_folded and not self._can_be_revealed(node, attributes)
 
     def hides_fallback(self, noscript: LexborNode) -> bool:
         """A `noscript` is read when it stands in for an image or for much of the page."""
@@ -80,45 +90,51 @@ class Visibility:
             return True
         return 0 < len(text) < min(1_000, self._page_length / 4)
 
-    def _styled_away(self, node: LexborNode, declarations: str) -> bool:
+    def _effect(self, node: LexborNode, declarations: str) -> Effect:
+        """What declarations do to this element in particular."""
         if declarations not in self._effects:
             self._effects[declarations] = effect_of(declarations)
         effect = self._effects[declarations]
         if effect is Effect.NONE:
-            return False
+            return effect
+        if effect is Effect.WHITENS:
+            effect = Effect.BLANKS if self._is_all_white else Effect.NONE
         if node.tag == "img":  # Lazy loaders hide an image in every other way until it arrives.
-            return effect is Effect.CONCEALS and "display" in declarations
-        if effect is Effect.FADES:  # Whole sections fade in as the reader scrolls.
-            return len(list(islice(node.traverse(), SECTION_ELEMENTS))) < SECTION_ELEMENTS
-        return effect is Effect.CONCEALS or not _has_styled_child(node)
+            applies = effect is Effect.FOLDS and "display" in declarations
+        elif effect is Effect.FADES:  # Whole sections fade in as the reader scrolls.
+            applies = len(list(islice(node.traverse(), SECTION_ELEMENTS))) < SECTION_ELEMENTS
+        else:
+            applies = effect is not Effect.BLANKS or not _has_styled_child(node)
+        return effect if applies else Effect.NONE
 
-    def _ruled_away(self, node: LexborNode, subject: str) -> bool:
-        return any(
-            self._styled_away(node, declarations)
+    def _ruled_effects(self, node: LexborNode, subject: str) -> list[Effect]:
+        effects = [
+            effect
+            for selector, declarations in self._sheet.rules.get(subject, ())[:MAX_RULES_EACH]
+            if (effect := self._effect(node, declarations)) is not Effect.NONE
             and (selector == subject or node.mem_id in self._select(selector))
-            for selector, declarations in self._sheet.rules.get(subject, ())[:8]
-        ) and not self._sheet.ever_displays(subject)
+        ]
+        return [] if not effects or self._sheet.ever_displays(subject) else effects
 
     def _select(self, selector: str) -> set[int]:
         if selector not in self._matches and len(self._matches) < MAX_QUERIES:
-            try:
-                self._matches[selector] = {node.mem_id for node in self._tree.css(selector)}
-            except SelectolaxError:
-                self._matches[selector] = set()
+            self._matches[selector] = {node.mem_id for node in self._query(selector)}
         return self._matches.get(selector, set())
+
+    def _query(self, selector: str) -> list[LexborNode]:
+        try:
+            return self._tree.css(selector)
+        except SelectolaxError:
+            return []
 
     def _can_be_revealed(self, node: LexborNode, attributes: Attributes) -> bool:
         identifier = attributes.get("id")
-        parent = node.parent
         return bool(
             attributes.get("hidden") == "until-found"
             or not _REVEALING_ATTRIBUTES.isdisjoint(attributes)
             or _REVEALED.search(names(attributes).lower())
+            or _is_panel(node)
             or (identifier and (_STREAMED.fullmatch(identifier) or identifier in self._controlled))
-            or (
-                parent and node.tag != "span" and _REVEALED.search(names(parent.attributes).lower())
-            )
-            or _follows_its_switch(node)
             or self._is_frame(node)
         )
 
@@ -150,6 +166,10 @@ class Visibility:
         }
 
     @cached_property
+    def _is_all_white(self) -> bool:
+        return _BACKDROP.search(self._tree.raw_html) is None
+
+    @cached_property
     def _page_length(self) -> int:
         body = self._tree.body
         return _length(body) if body else 0
@@ -168,15 +188,25 @@ def _has_styled_child(node: LexborNode) -> bool:
     return any("class" in child.attrs or "style" in child.attrs for child in node.iter())
 
 
-def _follows_its_switch(node: LexborNode) -> bool:
+def _is_panel(node: LexborNode) -> bool:
+    """Whether it follows its own switch, or is a section of a parent named for folding."""
+    before = previous_element(node)
+    if before is not None:
+        inner = (
+            next((n for n in before.iter() if n.is_element_node), before)
+            if before.tag in _SWITCH_TAGS
+            else before
+        )
+        if any("aria-expanded" in n.attrs or "onclick" in n.attrs for n in (before, inner)):
+            return True
+    if node.tag in ("p", "span") and (before is None or before.tag not in _SWITCH_TAGS):
+        return False
+    return node.parent is not None and bool(_REVEALED.search(names(node.parent.attributes).lower()))
+
+
+def previous_element(node: LexborNode) -> LexborNode | None:
+    """The element just before, across white space."""
     before = node.prev
     if before is not None and before.is_text_node:
         before = before.prev
-    if before is None or not before.is_element_node:
-        return False
-    switch = before.first_child if before.tag in ("h2", "h3", "h4", "dt") else None
-    return any(
-        "aria-expanded" in candidate.attrs or "onclick" in candidate.attrs
-        for candidate in (before, switch)
-        if candidate is not None and candidate.is_element_node
-    )
+    return before if before is not None and before.is_element_node else None

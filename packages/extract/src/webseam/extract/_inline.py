@@ -33,12 +33,13 @@ class InlineRenderer:
     def __init__(self, resolver: Resolver) -> None:
         self._resolver = resolver
         self._last_link: str | None = None
+        self._last_heading_link: str | None = None
         self._last_image: str | None = None
 
     def lines(self, block: Block, *, is_heading: bool = False) -> list[str]:
         """The block's lines, not yet escaped against opening a Markdown block."""
         runs = block.runs
-        if len(runs) > 1 or runs[0][1] or runs[0][2]:
+        if len(runs) != 1 or runs[0][1] or runs[0][2]:
             runs = self._prepare(block, is_heading)
         if len(runs) == 1 and not runs[0][1] and not runs[0][2] and not block.images:
             self._last_link = block.runs[0][2]
@@ -51,7 +52,9 @@ class InlineRenderer:
     def _prepare(self, block: Block, is_heading: bool) -> list[Run]:
         """Resolve links and images, drop styling that says nothing, and join runs that match."""
         images = iter(block.images)
-        repeated = None if is_heading else self._last_link
+        repeated = self._last_heading_link if is_heading else self._last_link
+        if is_heading and block.runs:
+            self._last_heading_link = block.runs[0][2]
         runs: list[Run] = []
         for text, style, reference in block.runs:
             link = None
@@ -59,8 +62,8 @@ class InlineRenderer:
                 link = self._resolver.link(reference)
             if style == Style.IMAGE:
                 text, style = self._image(next(images), in_text=bool(block.text))
-                # A picture's link mostly leads to a larger copy, or repeats its caption's.
-                link = link if block.text else None
+                if style == Style.IMAGE:
+                    link = None  # It mostly leads to a larger copy, or repeats the caption's.
             elif style != Style.BREAK:
                 text = text if text.isprintable() else _collapse(text)
                 if not text.strip():

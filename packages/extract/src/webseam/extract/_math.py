@@ -37,6 +37,12 @@ def read_formula(node: LexborNode) -> list[Run] | None:
     classes = node.attrs.get("class") or ""
     if node.tag == "script":
         return _run(node.text(), "mode=display" in (node.attrs.get("type") or ""))
+    if (
+        tex := node.attrs.get("data-latex")
+        or node.attrs.get("data-tex")
+        or node.attrs.get("data-math")
+    ):
+        return _run(tex, node.tag == "div" or "display" in classes)
     if node.tag == "img":
         return _run(node.attrs.get("alt") or "", False) or None
     if "MathJax" in classes or "MJXc" in classes:

@@ -13,6 +13,7 @@ from webseam.extract._page import HEADINGS, Block, Box, Page, names
 from webseam.extract._words import Flags, Floats, Indices, Words
 
 ANCESTORS = 4
+SMALL_PAGE_BLOCKS = 50
 MAX_NAME_LENGTH = 120
 MAX_PROSE_LENGTH = 64
 
@@ -63,6 +64,11 @@ class Outline:
     look: Indices  # Equal for blocks with the same tag, class and parent's class.
     inline_names: Words
     prose: Words
+
+    @property
+    def is_small(self) -> bool:
+        """Smaller than most pages that the scorer learned from."""
+        return len(self.blocks) < SMALL_PAGE_BLOCKS
 
     def within(self, values: ArrayLike) -> Floats:
         """For each box, the sum of `values` over its blocks."""

@@ -10,6 +10,7 @@ from webseam.extract._metadata import Metadata
 
 MAX_CHALLENGE_LENGTH = 900
 MAX_SHELL_LENGTH = 200
+MAX_NOTICE_LENGTH = 150
 
 _CHALLENGE_TITLE = re.compile(
     r"\W*(?:just a moment|one moment,? please|attention required|access denied|robot check"
@@ -39,7 +40,7 @@ _MOUNT_POINT = re.compile(
 _WAITING = re.compile(
     r"\b(?:enable|turn on|activate|requires?|needs?|without) javascript|javascript (?:is|must)"
     r"|^\W*loading\b|please wait|加载中|[启开][用启] ?javascript",
-    re.I | re.M,
+    re.I,
 )
 
 
@@ -51,7 +52,9 @@ def diagnose(html: str, metadata: Metadata, content: str) -> Problem | None:
         return "bot-challenge"
     if not metadata.has_scripts or len(content) > MAX_SHELL_LENGTH:
         return None
-    if not content or _WAITING.search(content):
+    if any(len(line) < MAX_NOTICE_LENGTH and _WAITING.search(line) for line in content.split("\n")):
+        return "script-shell"
+    if not content and ("<img" not in html or "<noscript" in html):
         return "script-shell"
     is_mount = len(content) < MAX_SHELL_LENGTH / 5 and "." not in content
     return "script-shell" if is_mount and _MOUNT_POINT.search(html) else None

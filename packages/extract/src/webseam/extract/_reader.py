@@ -4,10 +4,16 @@ import re
 
 from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNode, SelectolaxError
 
-from webseam.extract._code import CODE_CLASSES, is_numbered_listing, language_of, read_code
+from webseam.extract._code import (
+    CODE_CLASSES,
+    drop_gutters,
+    is_numbered_listing,
+    language_of,
+    read_code,
+)
 from webseam.extract._document import ExtractError
 from webseam.extract._furniture import is_menu, is_named_as_furniture, remove_furniture
-from webseam.extract._hidden import Visibility
+from webseam.extract._hidden import Visibility, previous_element
 from webseam.extract._math import MATH_CLASSES, MATH_TAGS, read_formula
 from webseam.extract._page import HEADINGS, Attributes, Block, Box, Page, Run, Style
 from webseam.extract._tables import data_tables
@@ -16,7 +22,7 @@ from webseam.extract._text import one_line
 MAX_MENU_CHECKS = 12
 
 _BOXES = HEADINGS | {
-    "address", "article", "aside", "blockquote", "caption", "center", "dd", "details", "dialog",
+    "address", "article", "aside", "blockquote", "caption", "center", "dd", "details",
     "div", "dl", "dt", "fieldset", "figcaption", "figure", "footer", "form", "header", "hgroup",
     "hr", "legend", "li", "main", "menu", "nav", "ol", "p", "search", "section", "summary",
     "table", "tbody", "td", "tfoot", "th", "thead", "tr", "ul",
@@ -33,11 +39,14 @@ _INLINES = {
     "sup": Style.SUPERSCRIPT,
 }
 _IGNORED = frozenset({
-    "-comment", "audio", "canvas", "datalist", "embed", "iframe", "input", "link", "map", "meta",
+    "-comment", "audio", "canvas", "datalist", "embed", "iframe", "link", "map", "meta",
     "noembed", "noframes", "object", "rp", "rt", "select", "source", "svg", "textarea", "title",
     "video", "col", "colgroup", "style",
 })  # fmt: skip
 _MENU_TAGS = frozenset({"div", "ul", "section", "header", "aside"})
+_TAGS_BY_ROLE: dict[str | None, str] = {
+    "table": "table", "row": "tr", "cell": "td", "columnheader": "th", "rowheader": "th",
+}  # fmt: skip
 _PROSE = HEADINGS | {"p", "dt"}
 _STRUCK_CLASSES = frozenset({
     "line-through", "strike", "strikethrough", "old-price", "was-price", "price-old", "price-was",
@@ -118,6 +127,7 @@ class _Reader:
                 closed = touching = False
             node = node.next
         self._end_box(self._box)
+        drop_gutters(self._blocks)
         return Page(self._boxes, self._blocks, data_tables(self._boxes, self._blocks))
 
     def _enter(self, node: LexborNode) -> LexborNode | None:
@@ -126,6 +136,8 @@ class _Reader:
         if tag in _IGNORED:
             return None
         attributes = node.attributes
+        if "role" in attributes:
+            tag = _TAGS_BY_ROLE.get(attributes["role"], tag)
         is_notable = attributes and (
             self._notable[attributes.get("class")]
             or "style" in attributes
@@ -166,6 +178,11 @@ class _Reader:
             self._add_break()
         elif tag in ("pre", "table", "xmp", "listing"):
             self._add_code(node, attributes)
+        elif tag == "input":
+            if attributes.get("type") == "checkbox" and "disabled" in attributes:
+                self._add_text("☑ " if "checked" in attributes else "☐ ", touching=False)
+        elif tag == "dialog" and "open" not in attributes:
+            return None
         elif tag == "template":
             if "shadowrootmode" in attributes or "shadowroot" in attributes:
                 return node.template_fragments()[0].first_child
@@ -227,9 +244,7 @@ class _Reader:
             runs.append(_BREAK)
 
     def _add_image(self, node: LexborNode, attributes: Attributes) -> None:
-        before = node.prev
-        if before is not None and before.is_text_node:
-            before = before.prev
+        before = previous_element(node)
         if before is not None and before.tag == "source":
             offered = before.attrs.get("srcset") or before.attrs.get("data-srcset")
             attributes = {"srcset": offered, **attributes}

@@ -14,7 +14,9 @@ _WORDS = {
     "noise": "<nav nav navigation menu navbar breadcrumb breadcrumbs crumbs toolbar skip related "
     "recommended recommendations popular trending upsell outbrain taboola recirc share sharing "
     "sharedaddy social newsletter subscribe signup promo ad ads advert advertisement sponsored "
-    "cookie cookies consent gdpr modal popup dialog <dialog drawer signature feedback",
+    "cookie cookies consent gdpr modal popup dialog <dialog drawer feedback",
+    "signature": "signature",
+    "button": "<button",
     "control": "<button button btn actions",
     "switch": "tab tablist accordion <summary faq",
     "note": "admonition callout note warning caution tip important footnote footnotes",

@@ -86,6 +86,9 @@ class Linear:
     prose: Floats
     heading: Floats
     bins: Floats
+    # From a box's name alone: the share of it that is content, and that less its parent's.
+    share: Floats
+    step: Floats
     kinds: Floats
 
     def guess_kinds(self, page: Encoding) -> Floats:
@@ -104,9 +107,15 @@ class Linear:
             "heading words": page.prose.score(self.heading)[outline.heading],
             "shape": self.bins[page.bins].sum(axis=0),
         }
+        share, step = page.boxes.score(self.share), page.boxes.score(self.step)
         details: Features = {
             "good names": outline.inherited(np.maximum(of_boxes, 0)),
-            "bad names": outline.inherited(np.minimum(of_boxes + 0.5, 0)),
+            "own share": share[outline.box],
+            "mean share": outline.inherited(share) / (np.asarray(page.features["depth"]) + 1),
+            "low shares": outline.inherited(np.minimum(share - 0.25, 0)),
+            "own step": step[outline.box],
+            "steps": outline.inherited(step),
+            "steps down": outline.inherited(np.minimum(step + 0.05, 0)),
         }
         words = outline.within(prose) / (outline.end - outline.start)
         details["parent names"] = of_boxes[outline.ancestors[0]]
@@ -163,7 +172,8 @@ def self_description(metadata: Metadata) -> Words:
 def _usage(rows: Indices, vocabulary: Vocabulary) -> Floats:
     usage = np.zeros(len(vocabulary) + 1)
     usage[rows] = 1
-    return usage / np.sqrt(np.count_nonzero(usage))
+    usage /= np.sqrt(np.count_nonzero(usage))
+    return usage
 
 
 def _logistic(odds: Floats) -> Floats:

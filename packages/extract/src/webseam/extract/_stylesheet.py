@@ -12,11 +12,13 @@ from itertools import islice
 MAX_RULES = 2_000
 
 _ZERO = r"(?:0+(?:\.0*)?|\.0+)(?:[a-z]+|%)?\s*(?:[;!]|$)"
-_CONCEALS = re.compile(
+_FOLDS = re.compile(
+    r";\s*(?:display\s*:\s*none(?!\s*;[^!]{0,500}display\s*:\s*[a-mo-z])"
+    r"|(?:content-)?visibility\s*:\s*(?:hidden|collapse))"
+)
+_BANISHES = re.compile(
     r""";\s*(?:
-        display\s*:\s*none(?!\s*;[^!]{0,500}display\s*:\s*[a-mo-z])
-      | (?:content-)?visibility\s*:\s*(?:hidden|collapse)
-      | (?:left|right|top|text-indent|margin-left|margin-top)\s*:\s*-(?:\d{4}|999|\d{3}r?em)
+        (?:left|right|top|text-indent|margin-left|margin-top)\s*:\s*-(?:\d{4}|999|\d{3}r?em)
       | clip\s*:\s*rect\(\s*[01](?:px)?[\s,]+[01](?:px)?[\s,]
       | clip-path\s*:\s*(?:inset\(\s*(?:50|100)%\s*\)|circle\(\s*0(?:px|%)?\s*\))
       | transform\s*:\s*scale\(\s*0\s*\)
@@ -42,12 +44,14 @@ _NESTED_END = re.compile(r"\}\s*\}")
 _CLUE = re.compile(
     r""":(?:
         (?<=display:)\s*none | (?<=opacity:)\s*0(?!\.) | (?<=font-size:)\s*[01](?![\d.re])
+      | (?<=[^-]color:)\s*(?:transparent|white|\#fff)
       | \s*(?:hidden|-999|-\d000|rect\(|inset\()
     )""",
     re.X,
 )
 _SUBJECT = re.compile(r"[.#][\w-]+$")
 _SIMPLE = re.compile(r"[\w\s.#>-]{1,200}")
+_NAMELESS = re.compile(r"[.#][\w-]+[ >]+(?:p|span|div)|(?:p|span|div)?\[data-[\w=\"'-]{1,60}\]")
 _REST_OF_RULE = re.compile(r"(?![\w-])[^\s{},>]{0,100}+\s*(?:,[^{}]{0,500}+)?\{([^{}]{0,2000})")
 _SHOWS = re.compile(r"display\s*:\s*(?!none|\s)|visibility\s*:\s*visible|opacity\s*:\s*1")
 
@@ -56,30 +60,32 @@ class Effect(Enum):
     """What declarations do to an element."""
 
     NONE = auto()
-    CONCEALS = auto()  # It is gone, with all that it holds.
+    FOLDS = auto()  # It is gone with all that it holds, in a way that scripts often undo.
+    BANISHES = auto()  # It is moved or clipped out of sight.
     FADES = auto()  # It is transparent, with no sign of an animation to bring it in.
     BLANKS = auto()  # Its text is unreadable, in a way that a child's own style can undo.
+    WHITENS = auto()  # The same, unless something darker lies behind.
 
 
 def effect_of(declarations: str) -> Effect:
-    declarations = ";" + declarations.lower()
-    is_flat = (
-        "overflow" in declarations and _CLIPS.search(declarations) and _FLAT.search(declarations)
-    )
-    if _CONCEALS.search(declarations) or (is_flat and "padding-" not in declarations):
-        return Effect.CONCEALS
-    if _TRANSPARENT.search(declarations) and not _ANIMATED.search(declarations):
+    css = ";" + declarations.lower()
+    if _FOLDS.search(css) or (_CLIPS.search(css) and _FLAT.search(css) and "padding-" not in css):
+        return Effect.FOLDS
+    if _BANISHES.search(css):
+        return Effect.BANISHES
+    if "opacity" in css and _TRANSPARENT.search(css) and not _ANIMATED.search(css):
         return Effect.FADES
-    return (
-        Effect.BLANKS if _TINY.search(declarations) or _is_colourless(declarations) else Effect.NONE
-    )
-
-
-def _is_colourless(declarations: str) -> bool:
-    colour = _colour(_COLOUR, declarations)
-    if colour and _CLEAR.fullmatch(colour):
-        return "background" not in declarations  # Gradient lettering is clear text on a clip.
-    return colour is not None and colour == _colour(_BACKGROUND, declarations)
+    if "font-size" in css and _TINY.search(css):
+        return Effect.BLANKS
+    colour = _colour(_COLOUR, css)
+    if colour is None:
+        return Effect.NONE
+    if "background" in css:  # Gradient lettering is clear text over a clipped background.
+        is_same = colour == _colour(_BACKGROUND, css) and not _CLEAR.fullmatch(colour)
+        return Effect.BLANKS if is_same else Effect.NONE
+    if _CLEAR.fullmatch(colour):
+        return Effect.BLANKS
+    return Effect.WHITENS if colour == "#fff" else Effect.NONE
 
 
 def _colour(pattern: re.Pattern[str], declarations: str) -> str | None:
@@ -96,13 +102,16 @@ class Stylesheet:
     def __init__(self, css: str) -> None:
         self._css = _COMMENT.sub("", css) if "/*" in css else css
         self._displayed: dict[str, bool] = {}
+        self.nameless: list[str] = []  # Selectors that end in neither, and fold what they match.
         self.rules: dict[str, list[tuple[str, str]]] = {}
         for selectors, declarations in _suspect_rules(_unconditional(self._css)):
-            if "overflow" in declarations and effect_of(declarations) is Effect.NONE:
+            if "display" not in declarations and effect_of(declarations) is Effect.NONE:
                 continue
             for selector in map(str.strip, selectors.split(",")):
                 if _SIMPLE.fullmatch(selector) and (subject := _SUBJECT.search(selector)):
                     self.rules.setdefault(subject[0], []).append((selector, declarations))
+                elif _NAMELESS.fullmatch(selector) and _FOLDS.search(";" + declarations):
+                    self.nameless.append(selector)
 
     def ever_displays(self, subject: str) -> bool:
         """Whether some rule, at some width or in some state, shows `subject` again."""

@@ -9,7 +9,7 @@ MAX_REPEATED_LENGTH = 100
 # Spans may make a table this many times as large as the cells that were written.
 MAX_GROWTH = 10
 
-_LAYOUT_SIGNS = frozenset({"table", "pre", "h1", "article", "nav", "blockquote"})
+_LAYOUT_SIGNS = frozenset({"table", "h1", "article", "nav", "blockquote"})
 
 
 def data_tables(boxes: list[Box], blocks: list[Block]) -> list[Table]:
@@ -43,6 +43,8 @@ def _as_data(table: Box, boxes: list[Box], blocks: list[Block]) -> Table | None:
     for cell in cells:
         inside = blocks[cell.start : cell.end]
         if len(inside) > most_blocks or sum([len(block.text) for block in inside]) > most_text:
+            return None
+        if any("\n" in block.text for block in inside):  # Lines of code do not fit in a row.
             return None
     return Table(table, rows)
 

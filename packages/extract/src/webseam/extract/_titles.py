@@ -8,6 +8,7 @@ from webseam.extract._structured import stated_title
 from webseam.extract._text import one_line
 
 MAX_CANDIDATES = 20
+MAX_OPENING_BLOCKS = 100
 
 # Chinese and Japanese are compared by the character.
 _WORD = re.compile(r"[\u3040-\u9fff]|[^\W\u3040-\u9fff]+")
@@ -17,10 +18,9 @@ def page_title(page: Page, headline: int | None, metadata: Metadata) -> str | No
     if headline is not None:
         return page.blocks[headline].text
     stated = one_line(stated_title(metadata.records))[:MAX_TITLE_LENGTH]
-    for shorter in (metadata.social_title, stated):
-        if len(shorter) > len(metadata.title) / 3 and shorter in metadata.title:
-            return shorter
-    return metadata.title or metadata.social_title or stated or None
+    social = metadata.social_title
+    is_shortened = len(social) > len(metadata.title) / 3 and social in metadata.title
+    return social if is_shortened else stated or metadata.title or social or None
 
 
 def find_headline(page: Page, metadata: Metadata) -> int | None:
@@ -41,7 +41,15 @@ def find_headline(page: Page, metadata: Metadata) -> int | None:
         score = likeness + (0.5 if box.tag == "h1" else -0.15) - is_logo
         if score > best_score:
             best, best_score = index, score
-    return best
+    return _plain_headline(page, metadata.title) if best is None else best
+
+
+def _plain_headline(page: Page, title: str) -> int | None:
+    """On a page without headings, the unlinked line that most of the title repeats."""
+    for index, block in enumerate(page.blocks[:MAX_OPENING_BLOCKS]):
+        if len(block.text) > len(title) / 2 and title.startswith(block.text) and not block.linked:
+            return index
+    return None
 
 
 def _words(text: str) -> set[str]:

@@ -7,10 +7,11 @@ from webseam.extract._page import Attributes
 from webseam.extract._text import visible
 
 MAX_URL_LENGTH = 2_000
+MAX_BASE_LENGTH = 500  # What resolving may add, since it is added to every link.
 
 _SCHEME = re.compile(r"([a-zA-Z][a-zA-Z0-9+.-]*):")
 _SCHEMES = frozenset({"http", "https", "ftp", "mailto", "tel"})
-_ORIGIN = re.compile(r"https?://[^/?#]+")
+_ORIGIN = re.compile(r"https?://[\w.:\[\]-]{1,260}(?=[/?#]|$)")
 _UNSAFE = re.compile(r'[\s<>()\\|`"]')
 # Most addresses need no repair, and urljoin costs more than rendering a paragraph.
 _PLAIN = re.compile(r"(?:https?://|/(?!/))[!#-'*-;=?-Z_a-z~]{0,1000}")
@@ -38,14 +39,16 @@ class Resolver:
         """None for what cannot be followed: scripts, inline data, broken or huge addresses."""
         if not reference:
             return None
-        if _PLAIN.fullmatch(reference) and "/." not in reference:
+        if self._origin and _PLAIN.fullmatch(reference) and "/." not in reference:
             return self._origin + reference if reference[0] == "/" else reference
         reference = visible(reference).strip().replace("\n", "").replace("\t", "")
         if reference in ("", "#") or len(reference) > MAX_URL_LENGTH:
             return None
         address = self._join(reference)
         scheme = _SCHEME.match(address)
-        if (scheme and scheme[1].lower() not in _SCHEMES) or len(address) > MAX_URL_LENGTH:
+        if (scheme and scheme[1].lower() not in _SCHEMES) or len(address) > len(
+            reference
+        ) + MAX_BASE_LENGTH:
             return None
         return _UNSAFE.sub(lambda found: quote(found[0]), address) or None
 

@@ -1,0 +1,40 @@
+"""Odd and hostile pages convert without recursion, and without growing out of bounds."""
+
+# ruff: noqa: E501 - a case is one row
+
+import pytest
+
+from tests.extract.sample_site import table
+from webseam.extract import extract
+
+DEEP = 3_000
+ROW = '<tr><td colspan="100000" rowspan="100000">word</td><td>b</td></tr>'
+
+PAGES = {
+    "nested boxes": "<div>" * DEEP + "word",
+    "nested spans": "<span>" * DEEP + "word",
+    "nested quotes": "<blockquote>word" * DEEP,
+    "nested lists": "<ul><li>word" * DEEP,
+    "nested tables": "<table><tr><td>word" * DEEP,
+    "nested code": "<pre>" + "<span>" * DEEP + "word",
+    "nested formula": "<math>" + "<mrow>" * DEEP + "<mi>word",
+    "nested shadow roots": '<div><template shadowrootmode="open">' * 500 + "word",
+    "nested linked data": f'<script type="application/ld+json">{"[" * DEEP}</script>word',
+    "huge spans": f"<table>{ROW * 500}</table>",
+    "huge list numbers": f'<ol start="{"9" * 5000}"><li>word',
+    "numbers that are not digits": '<table><tr><td colspan="²">word<td>b<tr><td>c<td>d</table>',
+    "one long link around many blocks": f'<a href="/{"a" * 1500}">' + "<h2>word</h2>" * DEEP,
+    "one long base under many links": f'<base href="/{"a" * 1500}/">' + '<a href="b">word</a> ' * DEEP,
+    "lone surrogate": "<p>word\ud800</p>",
+    "null": "<p class='\0'>word\0</p>",
+    "frames": "<frameset><frame src=a></frameset><title>word</title>word",
+    "broken style sheet": "<style>}{@media{.a>>b{display:none/*</style><p class=a>word",
+}  # fmt: skip
+
+
+@pytest.mark.parametrize("full", [False, True])
+@pytest.mark.parametrize("html", **table(PAGES))
+def test_output_stays_in_proportion(html, full):
+    document = extract(html, url="https://site.example/", full=full)
+    assert "word" in document.markdown or "frameset" in html
+    assert len(document.markdown) < 20 * len(html)

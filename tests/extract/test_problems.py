@@ -1,0 +1,36 @@
+"""Shells and challenges are named, and pages that only talk of them are not."""
+
+# ruff: noqa: E501 - a case is one row
+
+import pytest
+
+from tests.extract.sample_site import CLOSING, OPENING, site, table
+from webseam.extract import extract
+
+SCRIPT = '<script src="/app.js"></script>'
+
+PAGES = {
+    "empty mount point": (f'<title>App</title><div id="root"></div>{SCRIPT}', "script-shell"),
+    "notice in noscript": (site(f"<noscript>You need to enable JavaScript to run this app.</noscript><app-root></app-root>{SCRIPT}"), "script-shell"),
+    "spinner": (site(f"<main><p>Loading…</p></main>{SCRIPT}"), "script-shell"),
+    "visible notice": (f"<h1>Shop</h1><p>Please enable JavaScript to see our goods.</p>{SCRIPT}", "script-shell"),
+    "waiting room": (f"<title>Just a moment...</title><noscript>Enable JavaScript and cookies to continue</noscript>{SCRIPT}", "bot-challenge"),
+    "puzzle": (f'<title>shop.example</title><h1>One more step</h1><p>Please complete the security check to go on. {OPENING}</p><div class="g-recaptcha"></div>', "bot-challenge"),
+    "press and hold": ("<title>Access to this page has been denied</title><p>Press &amp; Hold to confirm you are a human.</p>", "bot-challenge"),
+    "frame only": ('<iframe src="https://geo.captcha-delivery.com/c"></iframe>', "bot-challenge"),
+    "in chinese": ("<title>安全验证</title><p>请完成下方验证后继续访问</p>", "bot-challenge"),
+    "article on challenges": (site(f"<h1>Just a moment</h1><p>Sites ask you to verify you are human.</p>{f'<p>{OPENING} {CLOSING}</p>' * 3}{SCRIPT}", title="Just a moment"), None),
+    "short note on challenges": (site(f"<h1>Captchas</h1><p>Sites ask you to verify you are human. {OPENING}</p>{SCRIPT}"), None),
+    "short note on scripts": (site(f"<h1>Maps</h1><p>Our map requires JavaScript. {OPENING}</p>{SCRIPT}"), None),
+    "contact form": (site(f'<h1>Write to us</h1><p>We reply in a day.</p><div class="g-recaptcha"></div>{SCRIPT}'), None),
+    "short page of an app": (f'<div id="root"><p>Closed today.</p></div>{SCRIPT}', None),
+    "picture alone": (f'<img src="/comic.png" alt="A comic">{SCRIPT}', None),
+    "no permission": ("<title>Access denied</title><p>Ask the owner to share this folder.</p>", None),
+    "empty without scripts": ("", None),
+}  # fmt: skip
+
+
+@pytest.mark.parametrize("full", [False, True])
+@pytest.mark.parametrize(("html", "problem"), **table(PAGES))
+def test_a_page_without_content_says_why(html, problem, full):
+    assert extract(html, full=full).problem == problem

@@ -1,0 +1,106 @@
+"""What each kind of markup becomes, in the middle of a short article."""
+
+# ruff: noqa: E501 - a case is one row
+
+import pytest
+
+from tests.extract.sample_site import rendered, table
+
+SITE = "https://site.example"
+PYTHON = "```python\nif a:\n    b()\n```"
+
+CODE = {
+    "pygments inline numbers": ('<div class="highlight-python"><div class="highlight"><pre><span class="linenos">1</span>if a:\n<span class="linenos">2</span>    b()\n</pre></div></div>', PYTHON),
+    "chroma table": ('<div class="chroma"><table class="lntable"><tr><td class="lntd"><pre><code><span class="lnt">1\n</span><span class="lnt">2\n</span></code></pre></td><td class="lntd"><pre><code data-lang="python"><span class="line"><span class="cl">if a:\n</span></span><span class="line"><span class="cl">    b()\n</span></span></code></pre></td></tr></table></div>', PYTHON),
+    "rouge table in pre": ('<div class="language-python highlighter-rouge"><pre><code><table class="rouge-table"><tbody><tr><td class="rouge-gutter gl"><pre class="lineno">1\n2\n</pre></td><td class="rouge-code"><pre>if a:\n    b()\n</pre></td></tr></tbody></table></code></pre></div>', PYTHON),
+    "hexo figure": ('<figure class="highlight python"><table><tr><td class="gutter"><pre><span class="line">1</span><br><span class="line">2</span><br></pre></td><td class="code"><pre><span class="line">if a:</span><br><span class="line">    b()</span><br></pre></td></tr></table></figure>', PYTHON),
+    "a row for each line": ('<table data-tagsearch-lang="Python">\n<tr>\n<td class="blob-num" data-line-number="1"></td>\n<td class="blob-code">if a:</td>\n</tr>\n<tr><td class="blob-num" data-line-number="2"></td><td class="blob-code">    b()</td></tr></table>', PYTHON),
+    "unnamed gutter": ('<table class="lang-python"><tr><td><pre>9\n10</pre></td><td><pre>if a:\n    b()</pre></td></tr></table>', PYTHON),
+    "gutter beside the pre": ('<div class="sample"><div class="line-numbers" aria-hidden="true"><span>1</span><br><span>2</span></div><pre class="language-python">if a:\n    b()</pre></div>', PYTHON),
+    "gutter in a pre of its own": ('<div><pre class="nums">1\n2</pre><pre class="language-python">if a:\n    b()</pre></div>', PYTHON),
+    "syntaxhighlighter": ('<div class="syntaxhighlighter python"><table><tr><td class="gutter"><div class="line">1</div><div class="line">2</div></td><td class="code"><div class="line"><code>if a:</code></div><div class="line"><code>&nbsp;&nbsp;&nbsp;&nbsp;</code><code>b()</code></div></td></tr></table></div>', PYTHON),
+    "shiki": ('<pre class="shiki" data-language="python"><code><span class="line">if a:</span>\n<span class="line">    b()</span></code></pre>', PYTHON),
+    "line spans with no line feeds": ('<pre><code class="language-python"><span class="code-line">if a:</span><span class="code-line">    b()</span></code></pre>', PYTHON),
+    "unselectable numbers": ('<pre lang="python"><span style="display:flex"><span style="user-select:none">1</span><span>if a:\n</span></span><span style="display:flex"><span style="user-select:none">2</span><span>    b()</span></span></pre>', PYTHON),
+    "prism with breaks": ('<pre class="prism-code language-python line-numbers"><code><span class="token-line">if a:<br></span><span class="token-line">    b()<br></span></code><button>Copy</button></pre>', PYTHON),
+    "prettify list": ('<pre class="prettyprint lang-python"><ol class="linenums"><li>if a:</li><li>    b()</li></ol></pre>', PYTHON),
+    "editor": ('<div class="cm-content" data-language="python"><div class="cm-line">if a:</div><div class="cm-line">    b()</div></div>', PYTHON),
+    "code without pre": ('<div><code class="language-python">if a:\n    b()</code></div>', PYTHON),
+    "blank lines": ("<pre><div>a</div><div></div><div><br></div><div>b</div></pre>", "```\na\n\n\nb\n```"),
+    "blank line spans": ('<pre><span class="line">a</span>\n<span class="line"></span>\n<span class="line">b</span></pre>', "```\na\n\nb\n```"),
+    "numbers that are the code": ("<pre>1\n2\n3</pre>", "```\n1\n2\n3\n```"),
+    "markup in code": ("<pre>&lt;b&gt;*a*_b&lt;/b&gt;</pre>", "```\n<b>*a*_b</b>\n```"),
+    "code in a list": ("<ol><li>Run it:<pre>a\n\n  b</pre></li></ol>", "1. Run it:\n\n   ```\n   a\n\n     b\n   ```"),
+    "backticks inline": ("<p>Type <code>`a`</code> and wait.</p>", "Type `` `a` `` and wait."),
+}  # fmt: skip
+
+MATH = {
+    "mathjax 2": ('<p>So <span class="MathJax_Preview">x2</span><span class="MathJax">x2</span><script type="math/tex">x^2</script> grows.</p>', "So $x^2$ grows."),
+    "mathjax 2 display": ('<div class="MathJax_Display"><span class="MathJax">ab</span></div><script type="math/tex; mode=display">a_1 * b_1</script>', "$$a_1 * b_1$$"),
+    "mathjax 3": ('<p>So <mjx-container class="MathJax"><mjx-math aria-hidden="true">x2</mjx-math><mjx-assistive-mml><math><msup><mi>x</mi><mn>2</mn></msup></math></mjx-assistive-mml></mjx-container> grows.</p>', "So $x^{2}$ grows."),
+    "mediawiki": (r'<p>So <span class="mwe-math-element"><span style="display: none;"><math alttext="{\displaystyle e^{x}}"><mi>e</mi></math></span><img src="/f.svg" alt="{\displaystyle e^{x}}"></span> grows.</p>', "So $e^{x}$ grows."),
+    "bare mathml": ('<math display="block"><mfrac><mn>1</mn><msqrt><mi>n</mi></msqrt></mfrac></math>', r"$$\frac{1}{\sqrt{n}}$$"),
+    "tex left for a script": (r"<p>So \(a_{i} \le b_{i}\) holds.</p>", r"So $a_{i} \le b_{i}$ holds."),
+    "tex between dollars": (r"<p>$$\sum_{i} x_i$$</p>", r"$$\sum_{i} x_i$$"),
+    "formula as a picture": (r'<p>So <img class="latex" src="/l.png" alt="\pi r^2"> it is.</p>', r"So $\pi r^2$ it is."),
+    "tex in an attribute": (r'<p>So <span class="math" data-latex="\pi r^2"><span>πr2</span></span> it is.</p>', r"So $\pi r^2$ it is."),
+    "prices are not tex": ("<p>From $5 to $10 a sack.</p>", "From $5 to $10 a sack."),
+    "subscripts": ("<p>Add H<sub>2</sub>O to 5 m<sup>3</sup>.</p>", "Add H<sub>2</sub>O to 5 m<sup>3</sup>."),
+}  # fmt: skip
+
+IMAGES = {
+    "data-lazy-src": ('<img src="data:image/gif;base64,R0lG" data-lazy-src="a.jpg" alt="Wheel">', f"![Wheel]({SITE}/guide/a.jpg)"),
+    "data-original": ('<img src="/grey.gif" data-original="/a.jpg" alt="Wheel">', f"![Wheel]({SITE}/a.jpg)"),
+    "largest of a set": ('<img src="/img/placeholder.png" data-srcset="/s.jpg 400w, /w_9,h_9/l.jpg 1200w" alt="Wheel">', f"![Wheel]({SITE}/w_9,h_9/l.jpg)"),
+    "picture": ('<picture><source srcset="/a.webp 2x"><img alt="Wheel"></picture>', f"![Wheel]({SITE}/a.webp)"),
+    "copy in noscript": ('<p><img data-src="/a.jpg" alt="Wheel"><noscript><img src="/a.jpg" alt="Wheel"></noscript></p>', f"![Wheel]({SITE}/a.jpg)"),
+    "only in noscript": ('<p><img src="/blank.gif"><noscript><img src="/a.jpg" alt="Wheel"></noscript></p>', f"![Wheel]({SITE}/a.jpg)"),
+    "inline data": ('<img src="data:image/png;base64,AAAA" alt="A chart">', "(Image: A chart)"),
+    "tracking pixel": ('<img src="/t.gif" width="1" height="1">', ""),
+    "emoji": ('<p>It works <img class="emoji" src="/e.png" alt="🎉"></p>', "It works 🎉"),
+    "caption": ('<figure><img src="/a.jpg" alt=""><figcaption>The wheel in 1920</figcaption></figure>', f"![]({SITE}/a.jpg)\n\nThe wheel in 1920"),
+}  # fmt: skip
+
+LINKS = {
+    "spaces and brackets": ('<p>See <a href=" /a b(1).pdf ">the [old] plan</a> first.</p>', rf"See [the \[old\] plan]({SITE}/a%20b%281%29.pdf) first."),
+    "fragment": ('<p>See <a href="#stones">below</a> for more.</p>', f"See [below]({SITE}/guide/page.html#stones) for more."),
+    "script": ('<p>Then <a href="javascript:go()">start</a> the wheel.</p>', "Then start the wheel."),
+    "broken": ('<p>Then <a href="//[bad">start</a> the wheel.</p>', "Then start the wheel."),
+    "after an exclamation": ('<p>Do come!<a href="/map">Map</a> is here.</p>', rf"Do come\![Map]({SITE}/map) is here."),
+    "permalink": ('<h2>Stones<a href="#stones">#</a></h2>', "## Stones"),
+    "heading linked to itself": ('<h2><a href="#stones">Stones</a></h2>', "## Stones"),
+}  # fmt: skip
+
+TABLES = {
+    "stacked headers": ('<table><tr><th rowspan="2">Day</th><th colspan="2">Sacks</th></tr><tr><th>Rye</th><th>Oat</th></tr><tr><td>Mon</td><td>1</td><td>2</td></tr></table>', "| Day | Sacks Rye | Sacks Oat |\n| --- | --- | --- |\n| Mon | 1 | 2 |"),
+    "labels down the side": ("<table><tr><th>Built</th><td>1790</td></tr><tr><th>Floors</th><td>3</td></tr></table>", "|  |  |\n| --- | --- |\n| Built | 1790 |\n| Floors | 3 |"),
+    "empty and missing cells": ("<table><caption>Yield</caption><tr><th>a</th><th>b</th><th>c</th></tr><tr><td></td><td>1</td></tr></table>", "Yield\n\n| a | b | c |\n| --- | --- | --- |\n|  | 1 |  |"),
+    "span in the last column": ('<table><tr><th>a</th><th>b</th></tr><tr><td>1</td><td rowspan="0">x</td></tr><tr><td>2</td></tr></table>', "| a | b |\n| --- | --- |\n| 1 | x |\n| 2 | x |"),
+    "lines in a cell": ("<table><tr><th>a</th><th>b</th></tr><tr><td>1<br>2</td><td><p>x</p><p>y</p></td></tr></table>", "| a | b |\n| --- | --- |\n| 1<br>2 | x<br>y |"),
+    "one line of code in a cell": ("<table><tr><th>a</th><th>b</th></tr><tr><td>1</td><td><pre>x | y</pre></td></tr></table>", "| a | b |\n| --- | --- |\n| 1 | `x \\| y` |"),
+    "roles in place of tags": ('<div role="table"><div role="row"><span role="columnheader">a</span><span role="columnheader">b</span></div><div role="row"><div role="cell">1</div><div role="cell">2</div></div></div>', "| a | b |\n| --- | --- |\n| 1 | 2 |"),
+    "one cell is layout": ("<table><tr><td>Mind the step.</td></tr></table>", "Mind the step."),
+}  # fmt: skip
+
+PROSE = {
+    "nested lists": ('<ol start="9"><li>Open<ul><li>slowly</li></ul></li><li>Shut</li></ol>', "9. Open\n   - slowly\n10. Shut"),
+    "quote": ("<blockquote><p>It turns.</p><p>It stops.</p></blockquote>", "> It turns.\n>\n> It stops."),
+    "line breaks": ("<p>One<br>two<br><br>three</p>", "One  \ntwo\n\nthree"),
+    "emphasis": ("<p>It is <b>very </b><i>old</i>, <b>Note:</b>really.</p>", "It is **very** *old*, Note:really."),
+    "text like markup": ("<p># 1. *a* _b_ snake_case &lt;div&gt; a &lt; b R&amp;D</p>", r"\# 1. \*a\* \_b\_ snake_case \<div> a < b R&D"),
+    "price struck by a class": ('<p><span class="was-price">£9</span><span>£7</span></p>', "~~£9~~ £7"),
+    "label touching its value": ("<div><span>Built</span><span>1790</span></div>", "Built 1790"),
+    "word split by spans": ("<p><span>T</span><span>he mi</span><span>ll turns.</span></p>", "The mill turns."),
+    "custom element in a sentence": ("<p>Built <x-date>long ago</x-date> by hand.</p>", "Built long ago by hand."),
+    "ruby": ("<p><ruby>水車<rp>(</rp><rt>すいしゃ</rt><rp>)</rp></ruby>が回る。</p>", "水車が回る。"),
+    "invisible characters": ("<p>wa\u200bter\u202e \x07mill\U000e0041</p>", "water mill"),
+    "callout": ('<aside class="note"><p>Never touch the gears.</p></aside>', "Never touch the gears."),
+    "task list": ('<ul><li><input type="checkbox" checked disabled> Oil it</li><li><input type="checkbox" disabled> Paint it</li></ul>', "- ☑ Oil it\n- ☐ Paint it"),
+}  # fmt: skip
+
+
+@pytest.mark.parametrize(
+    ("html", "markdown"), **table(CODE | MATH | IMAGES | LINKS | TABLES | PROSE)
+)
+def test_markup_is_rendered_faithfully(html, markdown):
+    assert rendered(html) == markdown
