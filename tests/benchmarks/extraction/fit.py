@@ -17,7 +17,15 @@ from webseam.extract._forest import MAX_LEAVES, Forest
 from webseam.extract._metadata import read_metadata
 from webseam.extract._outline import outline
 from webseam.extract._reader import parse, read
-from webseam.extract._scorer import BINNED, KINDS, Lexicon, Linear, Scorer, self_description
+from webseam.extract._scorer import (
+    BINNED,
+    KINDS,
+    Lexicon,
+    Linear,
+    Scorer,
+    is_doubtful,
+    self_description,
+)
 from webseam.extract._titles import find_headline
 from webseam.extract._words import MARKER, number
 
@@ -84,11 +92,14 @@ class Trainer:
             return _fit_linear(kept, [plain[e] for e in kept], [designs[e] for e in kept], lexicon)
 
         # The trees must learn from first scores as poor as those of an unseen site.
-        rows = []
+        parts = []
         for example, page in pages.items():
             linear = linear_without(example.sample.fold)
-            rows.append(linear.features(page, linear.guess_kinds(page)).T)
-        return Scorer(lexicon, linear_without(None), _fit_forest(examples, np.concatenate(rows)))
+            chance, features = linear.assess(page, linear.guess_kinds(page))
+            columns = (features.T, example.labels, example.weights(0.7) * example.importance)
+            parts.append([column[is_doubtful(chance)] for column in columns])
+        forest = _fit_forest(*map(np.concatenate, zip(*parts, strict=True)))
+        return Scorer(lexicon, linear_without(None), forest)
 
 
 def _examples(sample, position):
@@ -151,7 +162,7 @@ def _columns(lexicon):
 
 
 def _design(page, lexicon):
-    """The matrix whose product with the weights is the sum of the parts in `Linear.features`."""
+    """The matrix whose product with the weights is the sum of the parts in `Linear.assess`."""
     view, columns = page.outline, _columns(lexicon)
     count, sizes = len(view.blocks), view.end - view.start
     members = np.concatenate([np.arange(a, b) for a, b in zip(view.start, view.end, strict=True)])
@@ -207,9 +218,7 @@ def _fit_boxes(examples, designs):
     )
 
 
-def _fit_forest(examples, rows):
-    weights = np.concatenate([e.weights(0.7) * e.importance for e in examples])
-    labels = np.concatenate([e.labels for e in examples])
+def _fit_forest(rows, labels, weights):
     data = lightgbm.Dataset(rows, labels, weight=weights / weights.mean())
     booster = lightgbm.train(BOOSTING, data, TREES)
     trees = [tree["tree_structure"] for tree in booster.dump_model()["tree_info"]]

@@ -24,11 +24,11 @@ def choose_body(outline: Outline, scores: Scores, roles: Roles, tables: list[Tab
 
 
 def _threshold(length: Floats, chance: Floats) -> float:
-    """The cut with the best expected F1, which is half of that F1."""
+    """The cut with the best expected F1 is half of that F1. A little less costs no F1."""
     order = np.argsort(-chance)
     found = (length * chance)[order].cumsum()
     expected = 2 * found / (length[order].cumsum() + found[-1])
-    return max(LEAST_CHANCE, float(expected.max()) / 2)
+    return max(LEAST_CHANCE, 0.46 * float(expected.max()))
 
 
 def _gaps(outline: Outline, body: Flags, roles: Roles) -> Flags:

@@ -140,7 +140,7 @@ def _is_decoration(node: LexborNode, attributes: Attributes, visibility: Visibil
     if "copy" in classes or "toolbar" in classes:
         return _COPY.search(classes) is not None and node.tag != "code" and len(node.text()) < 30
     suspect = style or "hidden" in attributes or not visibility.classes.isdisjoint(classes.split())
-    return bool(suspect) and visibility.hides(node, attributes)
+    return bool(suspect) and visibility.hides(node, attributes, classes.split())
 
 
 @lru_cache(maxsize=256)

@@ -7,8 +7,9 @@ agent loses more by a missing price than by a stray line, so this errs towards k
 import numpy as np
 
 from webseam.extract._clutter import buttons, strays, teasers
-from webseam.extract._outline import Outline, by_group, running
+from webseam.extract._outline import Outline, by_group, pairs, running
 from webseam.extract._page import Box, Page
+from webseam.extract._paging import NEXT_LABEL
 from webseam.extract._roles import Roles
 from webseam.extract._scorer import Scores
 from webseam.extract._words import Flags
@@ -40,6 +41,10 @@ def choose_extras(outline: Outline, scores: Scores, roles: Roles, body: Flags) -
         if outline.length[rest].sum() < CHEAP_LENGTH:
             extras = rest
     extras &= candidates
+    for index in (roles.line("pager") & (outline.linked > 0)).nonzero()[0]:
+        extras[index] |= scores.kind != "article" and bool(
+            NEXT_LABEL.search(outline.blocks[index].text[-20:])
+        )
     heads_something: Flags = np.append((body | extras)[1:], False)
     return extras | (candidates & outline.is_heading & heads_something)
 
@@ -116,9 +121,7 @@ def _near_headline(outline: Outline) -> Flags:
 
 def _like(outline: Outline, body: Flags) -> Flags:
     """Blocks marked up just as a good share of the body is: the rest of the cards or posts."""
-    _, twins = np.unique(
-        outline.path * (outline.look.max() + 1) + outline.look, return_inverse=True
-    )
+    twins = pairs(outline.path, outline.look)
     kept = by_group(twins, body)
     return (kept >= 2) & (kept >= by_group(twins) / 4)
 

@@ -37,6 +37,7 @@ _REVEALING_ATTRIBUTES = frozenset({
     "data-state", "data-tab", "data-tab-content", "data-w-id", "data-aos", "x-show", "v-show",
     "x-cloak", "v-cloak", "data-framer-appear-id",
 })  # fmt: skip
+_NEVER_REVEALED = frozenset({"a", "button", "form", "input", "label"})
 _NEVER_FRAMES = frozenset({"p", "span", "h1", "a", "li", "ul", "nav"})
 _SWITCH_TAGS = frozenset({"h2", "h3", "h4", "h5", "dt", "button"})
 _STREAMED = re.compile(r"[\w-]*S:[0-9a-f]+")
@@ -48,13 +49,11 @@ _NOTICE = re.compile(r"javascript|\bjs\b|browser", re.I)
 class Visibility:
     """Judges the elements of one document."""
 
-    def __init__(self, tree: LexborHTMLParser) -> None:
+    def __init__(self, tree: LexborHTMLParser, sheets: list[LexborNode]) -> None:
         self._tree = tree
-        self._sheet = Stylesheet(
-            "".join(s.text() for s in tree.tags("style") if _applies_on_screen(s))
-        )
+        self._sheet = Stylesheet([sheet.text() for sheet in sheets if _applies_on_screen(sheet)])
         self._matches: dict[str, set[int]] = {}
-        self._effects: dict[str, Effect] = {}
+        self._effects: dict[str, Effect | None] = {}
         self._frames = 0
         subjects = self._sheet.rules
         self.classes = {s[1:] for s in subjects if s[0] == "."} | _READER_ONLY | _UNDISPLAYED
@@ -63,25 +62,31 @@ class Visibility:
             for node in [] if self._sheet.ever_displays(selector) else self._query(selector):
                 node.attrs["hidden"] = ""
 
-    def hides(self, node: LexborNode, attributes: Attributes) -> bool:
+    def hides(self, node: LexborNode, attributes: Attributes, classes: list[str]) -> bool:
         """Only an element with `style`, `hidden`, or one of `classes` or `ids` can be hidden."""
-        classes = (attributes.get("class") or "").split()
         known = self.classes.intersection(classes)
-        if known and _RESPONSIVE.search(" ".join(classes)):
-            known -= _READER_ONLY | _UNDISPLAYED
-        if not known.isdisjoint(_READER_ONLY):
-            return True
-        effects = [self._effect(node, attributes.get("style") or "")]
-        if "hidden" in attributes or not known.isdisjoint(_UNDISPLAYED):
-            effects.append(Effect.FOLDS)
-        for name in known:
-            effects += self._ruled_effects(node, "." + name)
+        effects: list[Effect] = []
+        if known:
+            if not _RESPONSIVE.search(attributes["class"] or ""):
+                if not known.isdisjoint(_READER_ONLY):
+                    return True
+                if not known.isdisjoint(_UNDISPLAYED):
+                    effects.append(Effect.FOLDS)
+            for name in known:
+                effects += self._ruled_effects(node, "." + name)
         if attributes.get("id") in self.ids:
             effects += self._ruled_effects(node, f"#{attributes['id']}")
-        if Effect.BLANKS in effects or (Effect.BANISHES in effects and not self._is_frame(node)):
+        if (style := attributes.get("style")) and (effect := self._effect(node, style)):
+            effects.append(effect)
+        if "hidden" in attributes:
+            effects.append(Effect.FOLDS)
+        if not effects:
+            return False
+        if Effect.BLANKS in effects:
             return True
-        is_folded = Effect.FOLDS in effects or Effect.FADES in effects
-        return is_folded and not self._can_be_revealed(node, attributes)
+        if Effect.BANISHES in effects:
+            return not self._is_frame(node)
+        return not self._can_be_revealed(node, attributes)
 
     def hides_fallback(self, noscript: LexborNode) -> bool:
         """A `noscript` is read when it stands in for an image or for much of the page."""
@@ -90,31 +95,33 @@ class Visibility:
             return True
         return 0 < len(text) < min(1_000, self._page_length / 4)
 
-    def _effect(self, node: LexborNode, declarations: str) -> Effect:
+    def _effect(self, node: LexborNode, declarations: str) -> Effect | None:
         """What declarations do to this element in particular."""
         if declarations not in self._effects:
             self._effects[declarations] = effect_of(declarations)
         effect = self._effects[declarations]
-        if effect is Effect.NONE:
+        if effect is None:
             return effect
         if effect is Effect.WHITENS:
-            effect = Effect.BLANKS if self._is_all_white else Effect.NONE
+            effect = Effect.BLANKS if self._is_all_white else None
         if node.tag == "img":  # Lazy loaders hide an image in every other way until it arrives.
             applies = effect is Effect.FOLDS and "display" in declarations
         elif effect is Effect.FADES:  # Whole sections fade in as the reader scrolls.
             applies = len(list(islice(node.traverse(), SECTION_ELEMENTS))) < SECTION_ELEMENTS
         else:
             applies = effect is not Effect.BLANKS or not _has_styled_child(node)
-        return effect if applies else Effect.NONE
+        return effect if applies else None
 
     def _ruled_effects(self, node: LexborNode, subject: str) -> list[Effect]:
+        if subject not in self._sheet.rules:
+            return []
         effects = [
             effect
-            for selector, declarations in self._sheet.rules.get(subject, ())[:MAX_RULES_EACH]
-            if (effect := self._effect(node, declarations)) is not Effect.NONE
+            for selector, declarations in self._sheet.rules[subject][:MAX_RULES_EACH]
+            if (effect := self._effect(node, declarations))
             and (selector == subject or node.mem_id in self._select(selector))
         ]
-        return [] if not effects or self._sheet.ever_displays(subject) else effects
+        return effects if effects and not self._sheet.ever_displays(subject) else []
 
     def _select(self, selector: str) -> set[int]:
         if selector not in self._matches and len(self._matches) < MAX_QUERIES:
@@ -128,6 +135,8 @@ class Visibility:
             return []
 
     def _can_be_revealed(self, node: LexborNode, attributes: Attributes) -> bool:
+        if node.tag in _NEVER_REVEALED:
+            return False
         identifier = attributes.get("id")
         return bool(
             attributes.get("hidden") == "until-found"
@@ -140,7 +149,7 @@ class Visibility:
 
     def _is_frame(self, node: LexborNode) -> bool:
         """Whether it wraps the page itself, which some sites hide until their script has run."""
-        if self._frames == MAX_FRAMES or node.tag in _NEVER_FRAMES:
+        if self._frames == MAX_FRAMES or node.tag in _NEVER_FRAMES or node.first_child is None:
             return False
         length = _length(node)
         if length < 100 or length < self._page_length / 6:

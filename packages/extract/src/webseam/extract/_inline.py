@@ -20,10 +20,10 @@ _DELIMITERS = {
     Style.SUPERSCRIPT: ("<sup>", "</sup>"),
     Style.SUBSCRIPT: ("<sub>", "</sub>"),
 }
-_EMPHASES = (Style.EMPHASIS, Style.STRONG)
+_EMPHASES = frozenset({Style.EMPHASIS, Style.STRONG})
 _DECORATION = re.compile(r"avatar|emoji|smilie|smiley|\bicon\b")
 _EDGE: Run = ("\n", -1, None)
-_LINK = itemgetter(2)
+_STYLE, _LINK = itemgetter(1), itemgetter(2)
 _SPACES = re.compile(r"  +")
 
 
@@ -39,48 +39,56 @@ class InlineRenderer:
     def lines(self, block: Block, *, is_heading: bool = False) -> list[str]:
         """The block's lines, not yet escaped against opening a Markdown block."""
         runs = block.runs
-        if len(runs) != 1 or runs[0][1] or runs[0][2]:
-            runs = self._prepare(block, is_heading)
-        if len(runs) == 1 and not runs[0][1] and not runs[0][2] and not block.images:
-            self._last_link = block.runs[0][2]
-            return [escape(block.text)]
-        markdown = _write(_drop_unwritable(runs) if len(runs) > 1 else runs)
+        if block.text and not any(map(_STYLE, runs)):  # Most blocks are plain, or one plain link.
+            if not block.linked:
+                return [escape(block.text)]
+            if len(runs) == 1 or (len(runs) == 2 and runs[1][0].isspace()):
+                link = self._address(runs[0][2], self._repeats(block, is_heading), is_heading)
+                return [f"[{escape(block.text)}]({link})" if link else escape(block.text)]
+        runs = self._prepare(block, is_heading)
+        if len(runs) > 1 and not _EMPHASES.isdisjoint(map(_STYLE, runs)):
+            runs = _drop_unwritable(runs)
+        markdown = _write(runs)
         if "  " in markdown:
             markdown = _SPACES.sub(" ", markdown)
-        return [line for line in map(str.strip, markdown.split("\n")) if line]
+        return list(filter(None, map(str.strip, markdown.split("\n"))))
+
+    def _repeats(self, block: Block, is_heading: bool) -> str | None:
+        """The link that the block only continues. A card's heading has it in any case."""
+        repeated = self._last_heading_link if is_heading else self._last_link
+        if block.linked:
+            self._last_link = next(filter(None, map(_LINK, reversed(block.runs))), None)
+            if is_heading:
+                self._last_heading_link = self._last_link
+        return repeated
+
+    def _address(self, reference: str | None, repeated: str | None, is_heading: bool) -> str | None:
+        # Identity, not equality: only runs within the same `a` element share one string.
+        if not reference or reference is repeated or (is_heading and reference[0] == "#"):
+            return None
+        return self._resolver.link(reference)
 
     def _prepare(self, block: Block, is_heading: bool) -> list[Run]:
         """Resolve links and images, drop styling that says nothing, and join runs that match."""
         images = iter(block.images)
-        repeated = self._last_heading_link if is_heading else self._last_link
-        if is_heading and block.runs:
-            self._last_heading_link = block.runs[0][2]
+        repeated = self._repeats(block, is_heading)
         runs: list[Run] = []
-        for text, style, reference in block.runs:
-            link = None
-            if reference and reference is not repeated and not (is_heading and reference[0] == "#"):
-                link = self._resolver.link(reference)
+        before = _EDGE
+        for text, style, link in block.runs:
             if style == Style.IMAGE:
-                text, style = self._image(next(images), in_text=bool(block.text))
-                if style == Style.IMAGE:
-                    link = None  # It mostly leads to a larger copy, or repeats the caption's.
-            elif style != Style.BREAK:
+                # Its link mostly leads to a larger copy, or repeats the caption's.
+                (text, style), link = self._image(next(images), in_text=bool(block.text)), None
+            elif link:
+                link = self._address(link, repeated, is_heading)
+            if style < Style.BREAK:
                 text = text if text.isprintable() else _collapse(text)
-                if not text.strip():
-                    style = runs[-1][1] if runs and runs[-1][1] == style else Style.PLAIN
-                else:
-                    self._last_link = reference
-                if style <= Style.STRONG and (link or is_heading):
+                is_blank = style != before[1] and not text.strip()
+                if is_blank or (style <= Style.STRONG and (link or is_heading)):
                     style = Style.PLAIN
-            if (
-                runs
-                and runs[-1][1] == style
-                and runs[-1][2] == link
-                and len(runs[-1][0]) < MAX_JOINED_LENGTH
-            ):
-                runs[-1] = (runs[-1][0] + text, style, link)
+            if style == before[1] and link == before[2] and len(before[0]) < MAX_JOINED_LENGTH:
+                runs[-1] = before = (before[0] + text, style, link)
             elif text:
-                runs.append((text, style, link))
+                runs.append(before := (text, style, link))
         return runs
 
     def _image(self, attributes: Attributes, *, in_text: bool) -> tuple[str, int]:
@@ -99,12 +107,14 @@ class InlineRenderer:
 
 
 def _collapse(text: str) -> str:
-    return one_line(f"|{text}|")[1:-1]
+    return " " if text.isspace() else one_line(f"|{text}|")[1:-1]
 
 
 def _is_decoration(attributes: Attributes) -> bool:
     if _DECORATION.search(attributes.get("class") or ""):
         return True
+    if "width" not in attributes and "height" not in attributes:
+        return False
     sizes = [attributes.get("width") or "", attributes.get("height") or ""]
     pixels = [int(size) for size in sizes if size.isdecimal() and len(size) < 6]
     is_lazy = "data-src" in attributes or "srcset" in attributes

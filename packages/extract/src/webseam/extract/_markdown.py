@@ -10,8 +10,6 @@ from webseam.extract._urls import Resolver
 
 MAX_NESTING = 8
 
-_CONTEXT_TAGS = HEADINGS | {"li", "blockquote"}
-
 # The list items and quotes around a box, outermost first, and the heading it is part of.
 _Context = tuple[tuple[Box, ...], Box | None]
 
@@ -36,34 +34,32 @@ class _Renderer:
         self._counts: dict[Box | None, int] = {}
 
     def pieces(self, chosen: Iterable[int]) -> Iterator[str]:
-        previous: tuple[Box, ...] = ()
-        for box, markdown in self._units(chosen):
-            if markdown:
-                containers = self._context(box)[0]
-                yield self._separator(previous, containers) if containers else "\n\n"
-                yield self._indent(markdown, containers) if containers else markdown
-                previous = containers
-
-    def _units(self, chosen: Iterable[int]) -> Iterator[tuple[Box, str]]:
         tables = {
             index: table
             for table in self._page.tables
             for index in range(table.rows[0][0].start, table.rows[-1][-1].end)
         }
+        previous: tuple[Box, ...] = ()
         done: Table | None = None
         for index in chosen:
-            table = tables.get(index)
-            if table is None:
+            if index not in tables:
                 block = self._page.blocks[index]
-                yield block.box, self._block(block)
-            elif table is not done:
-                done = table
-                yield table.box, render_table(table, self._cell)
+                containers, title = self._context(block.box)
+                markdown = self._block(block, title)
+            elif tables[index] is not done:
+                done = tables[index]
+                containers, markdown = self._context(done.box)[0], render_table(done, self._cell)
+            else:
+                continue
+            if markdown and containers:
+                yield self._separator(previous, containers) + self._indent(markdown, containers)
+            elif markdown:
+                yield "\n\n" + markdown
+            previous = containers if markdown else previous
 
-    def _block(self, block: Block) -> str:
+    def _block(self, block: Block, title: Box | None) -> str:
         if block.language is not None:
             return code_block(block.text, block.language)
-        title = self._context(block.box)[1]
         if title is not None and block.text:
             line = " ".join(self._inline.lines(block, is_heading=True))
             return line and heading(min(6, int(title.tag[1]) + self._demote), line)
@@ -76,8 +72,6 @@ class _Renderer:
     def _context(self, box: Box) -> _Context:
         if box in self._contexts:
             return self._contexts[box]
-        if box.tag not in _CONTEXT_TAGS and box.parent in self._contexts:
-            return self._contexts[box.parent]
         unknown = []
         ancestor: Box | None = box
         while ancestor is not None and ancestor not in self._contexts:

@@ -12,6 +12,7 @@ from webseam.extract._text import one_line
 from webseam.extract._urls import Resolver
 
 MAX_TITLE_LENGTH = 300
+MAX_META_TAGS = 200
 MAX_RECORDS = 500
 
 Record = dict[str, Any]
@@ -23,7 +24,6 @@ class Metadata:
 
     title: str
     social_title: str
-    description: str
     kind: str
     base: str | None
     next_page: str | None
@@ -32,20 +32,21 @@ class Metadata:
 
 
 def read_metadata(tree: LexborHTMLParser, url: str | None) -> Metadata:
-    meta = {
-        attributes.get("property") or attributes.get("name"): attributes.get("content") or ""
-        for attributes in (node.attributes for node in reversed(tree.tags("meta")))
-    }
-    titles = (t.text() for t in tree.tags("title") if t.parent and t.parent.tag in ("head", "body"))
-    bases = (Resolver(url).link(base.attrs.get("href")) for base in tree.tags("base"))
+    meta = {node.attrs.get("property"): node for node in tree.tags("meta")[:MAX_META_TAGS][::-1]}
+    social_title, kind = (
+        one_line(meta[name].attrs.get("content") or "") if name in meta else ""
+        for name in ("og:title", "og:type")
+    )
+    title = tree.css_first("title")
+    is_titled = title is not None and title.parent is not None and title.parent.tag != "svg"
+    base = tree.head.css_first("base[href]") if tree.head else None
     scripts = tree.tags("script")
     sources = [s.text() for s in scripts if s.attrs.get("type") == "application/ld+json"]
     return Metadata(
-        title=one_line(next(titles, ""))[:MAX_TITLE_LENGTH],
-        social_title=one_line(meta.get("og:title", ""))[:MAX_TITLE_LENGTH],
-        description=one_line(meta.get("description") or meta.get("og:description", "")),
-        kind=meta.get("og:type", ""),
-        base=next(filter(None, bases), url),
+        title=one_line(title.text() if title and is_titled else "")[:MAX_TITLE_LENGTH],
+        social_title=social_title[:MAX_TITLE_LENGTH],
+        kind=kind,
+        base=Resolver(url).link(base.attrs["href"] if base else None) or url,
         next_page=find_next_page(tree),
         records=[record for source in sources for record in _records(source)][:MAX_RECORDS],
         has_scripts=len(scripts) > len(sources),

@@ -10,12 +10,12 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from webseam.extract._page import HEADINGS, Block, Box, Page, names
-from webseam.extract._words import Flags, Floats, Indices, Words
+from webseam.extract._words import Flags, Floats, Indices, Words, distinct
 
 ANCESTORS = 4
 SMALL_PAGE_BLOCKS = 50
-MAX_NAME_LENGTH = 120
-MAX_PROSE_LENGTH = 64
+MAX_NAME_LENGTH = 96
+MAX_PROSE_LENGTH = 50
 
 CHARACTER_KINDS = {
     "comma": ",;，、；،",
@@ -115,8 +115,10 @@ def outline(page: Page, headline: int | None) -> Outline | None:
     length = 1.0 + size + 2 * counts["ideograph"] + counts["hangul"]
     lengths, images = running(length), running([len(block.images) for block in page.blocks])
     is_heading = np.array([block.box.tag in HEADINGS for block in blocks])
-    box_names = [f"<{box.tag} {names(box.attributes)}"[:MAX_NAME_LENGTH] for box in boxes]
-    path, look = _group(boxes, parents)
+    box_names = Words.of_names(
+        [f"<{box.tag} {names(box.attributes)}"[:MAX_NAME_LENGTH] for box in boxes]
+    )
+    classes = distinct([(box.tag, box.attributes.get("class")) for box in boxes])[1]
     seen: dict[str, int] = {}
     return Outline(
         blocks=blocks,
@@ -127,7 +129,7 @@ def outline(page: Page, headline: int | None) -> Outline | None:
         parent=parent,
         images=images[last] - images[first],
         box_length=lengths[end] - lengths[start],
-        box_names=Words.of_names(box_names),
+        box_names=box_names,
         place=np.flatnonzero(has_text),
         box=own,
         ancestors=_ancestors(own, parent, end - start),
@@ -138,8 +140,8 @@ def outline(page: Page, headline: int | None) -> Outline | None:
         is_heading=is_heading,
         heading=np.maximum.accumulate(np.arange(len(blocks)) * is_heading),
         first_copy=np.array([seen.setdefault(text, index) for index, text in enumerate(texts)]),
-        path=path[own],
-        look=look[own],
+        path=_paths(boxes, parents)[own],
+        look=pairs(classes[own], classes[parent[own]]),
         inline_names=Words.of_names([block.inlines for block in blocks]),
         prose=Words.of_prose([text[:MAX_PROSE_LENGTH] for text in texts]),
     )
@@ -154,17 +156,18 @@ def _count_characters(texts: list[str], size: Indices) -> tuple[dict[str, Indice
     return counts, kinds[size.cumsum() - 1].astype(np.intp)
 
 
-def _group(boxes: list[Box], parents: list[int]) -> tuple[Indices, Indices]:
-    groups: dict[object, int] = {}
-    classes = [box.attributes.get("class") for box in boxes]
+def _paths(boxes: list[Box], parents: list[int]) -> Indices:
+    numbers: dict[tuple[int, str], int] = {}
     paths = [0] * len(boxes)
     for index, box in enumerate(boxes):
-        paths[index] = groups.setdefault((paths[parents[index]], box.tag), len(groups))
-    looks = [
-        groups.setdefault((box.tag, own, classes[parent]), len(groups))
-        for box, own, parent in zip(boxes, classes, parents, strict=True)
-    ]
-    return np.array(paths), np.array(looks)
+        paths[index] = numbers.setdefault((paths[parents[index]], box.tag), len(numbers))
+    return np.array(paths)
+
+
+def pairs(first: Indices, second: Indices) -> Indices:
+    """Group numbers that are equal exactly where both of the given ones are."""
+    keys = first * (second.max() + 1) + second
+    return np.asarray(np.sort(keys).searchsorted(keys))
 
 
 def _ancestors(own: Indices, parent: Indices, size: Indices) -> Indices:

@@ -91,6 +91,8 @@ class Page:
 def names(attributes: Attributes) -> str:
     """The classes, id and roles of an element, as one string."""
     get = attributes.get
+    if len(attributes) <= ("class" in attributes):
+        return get("class") or ""
     return (
         f"{get('class') or ''} {get('id') or ''} {get('role') or ''} {get('itemprop') or ''} "
         f"{get('data-testid') or ''}"

@@ -4,13 +4,11 @@ import re
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from webseam.extract._page import names
-
 MAX_PAGERS = 20
 
 NEXT_LABEL = re.compile(
     r"\b(?:next|older|more results|weiter|nächste|suivante?|siguiente|próxima|successiva|далее)\b"
-    r"|下一页|下一頁|次へ|次のページ|다음|^\s*[›>→»]\s*$",
+    r"|下一页|下一頁|次へ|次のページ|다음|(?:^|\d)\s*[›>→»]\s*$",
     re.I,
 )
 # Blogs also mark the following post as next; a following page has a number or a cursor.
@@ -18,12 +16,8 @@ _PAGED = re.compile(r"[?&][\w.\[\]%-]+=|page|[/_-]p?\d{1,4}(?:/|\.\w+)?(?:#.*)?$
 
 
 def find_next_page(tree: LexborHTMLParser) -> str | None:
-    menus = [
-        menu
-        for menu in tree.tags("nav")
-        if "pag" in names(menu.attributes).lower() + (menu.attrs.get("aria-label") or "").lower()
-    ]
-    for pager in (tree.css("[rel=next], [class*=pagin]") + menus)[:MAX_PAGERS]:
+    menus = [menu for menu in tree.tags("nav") if "pag" in str(menu.attributes).lower()]
+    for pager in (tree.css("[rel=next]") + menus)[:MAX_PAGERS]:
         for link in [pager] if pager.tag in ("a", "link") else pager.css("a")[-4:]:
             reference = link.attrs.get("href") or ""
             if not reference.startswith("#") and _PAGED.search(reference) and _leads_on(link):

@@ -11,6 +11,8 @@ from webseam.extract._metadata import Metadata
 MAX_CHALLENGE_LENGTH = 900
 MAX_SHELL_LENGTH = 200
 MAX_NOTICE_LENGTH = 150
+MAX_PICTURE_PAGE_SIZE = 5_000
+MAX_CHALLENGE_PAGE_SIZE = 20_000
 
 _CHALLENGE_TITLE = re.compile(
     r"\W*(?:just a moment|one moment,? please|attention required|access denied|robot check"
@@ -54,7 +56,8 @@ def diagnose(html: str, metadata: Metadata, content: str) -> Problem | None:
         return None
     if any(len(line) < MAX_NOTICE_LENGTH and _WAITING.search(line) for line in content.split("\n")):
         return "script-shell"
-    if not content and ("<img" not in html or "<noscript" in html):
+    is_picture = "<img" in html and "<noscript" not in html and len(html) < MAX_PICTURE_PAGE_SIZE
+    if not content and not is_picture:
         return "script-shell"
     is_mount = len(content) < MAX_SHELL_LENGTH / 5 and "." not in content
     return "script-shell" if is_mount and _MOUNT_POINT.search(html) else None
@@ -67,7 +70,9 @@ def _is_challenge(html: str, metadata: Metadata, content: str) -> bool:
     if titled or asks:
         is_bare = len(content) < MAX_SHELL_LENGTH
         return (titled and asks) or is_bare or bool(_CHALLENGE_MARKUP.search(html))
-    return not content and len(html) < 20_000 and bool(_CHALLENGE_MARKUP.search(html))
+    return (
+        not content and len(html) < MAX_CHALLENGE_PAGE_SIZE and bool(_CHALLENGE_MARKUP.search(html))
+    )
 
 
 def _is_refusal(metadata: Metadata, html: str) -> bool:

@@ -12,14 +12,16 @@ from webseam.extract._code import (
     read_code,
 )
 from webseam.extract._document import ExtractError
-from webseam.extract._furniture import is_menu, is_named_as_furniture, remove_furniture
+from webseam.extract._furniture import (
+    FURNITURE_CLASSES,
+    is_furniture,
+    remove_furniture,
+)
 from webseam.extract._hidden import Visibility, previous_element
 from webseam.extract._math import MATH_CLASSES, MATH_TAGS, read_formula
 from webseam.extract._page import HEADINGS, Attributes, Block, Box, Page, Run, Style
 from webseam.extract._tables import data_tables
 from webseam.extract._text import one_line
-
-MAX_MENU_CHECKS = 12
 
 _BOXES = HEADINGS | {
     "address", "article", "aside", "blockquote", "caption", "center", "dd", "details",
@@ -43,7 +45,7 @@ _IGNORED = frozenset({
     "noembed", "noframes", "object", "rp", "rt", "select", "source", "svg", "textarea", "title",
     "video", "col", "colgroup", "style",
 })  # fmt: skip
-_MENU_TAGS = frozenset({"div", "ul", "section", "header", "aside"})
+_READ_WHEN_EMPTY = frozenset({"img", "amp-img", "br", "input", "template", "td", "th"})
 _TAGS_BY_ROLE: dict[str | None, str] = {
     "table": "table", "row": "tr", "cell": "td", "columnheader": "th", "rowheader": "th",
 }  # fmt: skip
@@ -52,17 +54,17 @@ _STRUCK_CLASSES = frozenset({
     "line-through", "strike", "strikethrough", "old-price", "was-price", "price-old", "price-was",
     "price--compare", "compare-at-price", "compare-price", "original-price", "a-text-strike",
 })  # fmt: skip
-_TELLING_CLASSES = CODE_CLASSES | MATH_CLASSES | _STRUCK_CLASSES
+_TELLING_CLASSES = CODE_CLASSES | FURNITURE_CLASSES | MATH_CLASSES | _STRUCK_CLASSES
 _PERMALINK = re.compile(r"[\s¶#§🔗⚓\u200b\ue000-\uf8ff]*")
 _PREFORMATTED = re.compile(r"white-space\s*:\s*pre\s*(?:;|$)")
 _BREAK: Run = ("\n", Style.BREAK, None)
-_MAX_INLINE_NAMES = 100
+_MAX_INLINE_NAMES = 64
 
 
 def parse(html: str) -> LexborHTMLParser:
     try:
         tree = LexborHTMLParser(html, options=LexborDocumentOptions.WO_EVENTS)
-        if any("</noscript>" in frame.text() for frame in tree.tags("iframe")):
+        if _ends_in_fallback_frame(tree):
             # An unclosed frame swallowed the page, which a browser running scripts never sees.
             tree = LexborHTMLParser(html, options=LexborDocumentOptions.WO_EVENTS, scripting=True)
             tree.strip_tags(["noscript"])
@@ -74,25 +76,33 @@ def parse(html: str) -> LexborHTMLParser:
         ) from error
 
 
+def _ends_in_fallback_frame(tree: LexborHTMLParser) -> bool:
+    node = tree.body
+    while node is not None and node.tag != "iframe":
+        node = node.last_child
+    return node is not None and "</noscript>" in node.text()
+
+
 def read(tree: LexborHTMLParser, *, furniture: bool = True) -> Page:
     """Read the body, with or without what is plainly the site's furniture.
 
     This removes scripts and styles from the tree, so read the metadata first.
     """
-    visibility = Visibility(tree)
-    for node in (*tree.tags("script"), *tree.tags("style")):
+    sheets = tree.tags("style")
+    visibility = Visibility(tree, sheets)
+    for node in (*sheets, *tree.tags("script")):
         if not (node.attrs.get("type") or "").startswith("math/tex"):
             node.decompose(recursive=False)
     if not furniture:
         remove_furniture(tree)
-    return _Reader(visibility, 0 if furniture else MAX_MENU_CHECKS).read(tree.body)
+    return _Reader(visibility, furniture).read(tree.body)
 
 
 class _Reader:
-    def __init__(self, visibility: Visibility, menu_checks: int) -> None:
+    def __init__(self, visibility: Visibility, furniture: bool) -> None:
         self._visibility = visibility
-        self._menu_checks = menu_checks
-        self._notable = _Notable(visibility.classes | _TELLING_CLASSES)
+        self._furniture = furniture
+        self._notable_classes = visibility.classes | _TELLING_CLASSES
         self._box = Box("body", {}, None, 0, 0, 0)
         self._boxes = [self._box]
         self._blocks: list[Block] = []
@@ -119,7 +129,7 @@ class _Reader:
                 closed = True
             elif (text := node.text_content) is None:
                 stack.append((node, self._box, self._style, self._link))
-                touching = touching or closed
+                touching |= closed
                 node = self._enter(node)
                 continue
             elif self._runs or not text.isspace():
@@ -133,41 +143,44 @@ class _Reader:
     def _enter(self, node: LexborNode) -> LexborNode | None:
         """Open an element, and return the first child to visit."""
         tag = node.tag or ""
-        if tag in _IGNORED:
+        child = node.first_child
+        is_void = child is None and tag not in _READ_WHEN_EMPTY
+        if tag in _IGNORED or (is_void and not (self._runs and tag in _BOXES)):
             return None
-        attributes = node.attributes
-        if "role" in attributes:
-            tag = _TAGS_BY_ROLE.get(attributes["role"], tag)
-        is_notable = attributes and (
-            self._notable[attributes.get("class")]
-            or "style" in attributes
-            or "hidden" in attributes
-            or attributes.get("id") in self._visibility.ids
-        )
-        if is_notable and self._take(node, tag, attributes):
-            return None
+        if attributes := node.attributes:
+            classes = attributes.get("class")
+            is_notable = (
+                (classes and not self._notable_classes.isdisjoint(classes.split()))
+                or "style" in attributes
+                or "role" in attributes
+                or "hidden" in attributes
+                or ("id" in attributes and attributes["id"] in self._visibility.ids)
+            )
+            if is_notable:
+                if self._take(node, tag, attributes):
+                    return None
+                tag = _TAGS_BY_ROLE.get(attributes.get("role"), tag)
         if tag in _BOXES and (tag != "table" or not is_numbered_listing(node)):
             self._start_box(tag, attributes)
-            return node.first_child
+            return child
         if tag in _INLINES:
-            return self._enter_inline(node, tag, attributes)
+            return child if self._enter_inline(node, tag, attributes) else None
         return self._enter_special(node, tag, attributes)
 
-    def _enter_inline(
-        self, node: LexborNode, tag: str, attributes: Attributes
-    ) -> LexborNode | None:
+    def _enter_inline(self, node: LexborNode, tag: str, attributes: Attributes) -> bool:
+        """False if nothing is left to read."""
         if tag == "a":
             self._link = link = attributes.get("href")
             if link and "#" in link and _is_permalink(node, attributes):
-                return None
+                return False
         elif _INLINES[tag] > self._style:
             if tag == "code" and not self._runs and _is_sample(node):
                 self._add_code(node, attributes)
-                return None
+                return False
             self._style = _INLINES[tag]
         if len(self._inlines) < _MAX_INLINE_NAMES:
             self._inlines += f" <{tag} {attributes.get('class') or ''}"
-        return node.first_child
+        return True
 
     def _enter_special(
         self, node: LexborNode, tag: str, attributes: Attributes
@@ -201,12 +214,10 @@ class _Reader:
         """Deal with what classes and styles say. True if nothing is left to read."""
         classes = (attributes.get("class") or "").split()
         style = attributes.get("style") or ""
-        if self._visibility.hides(node, attributes):
+        if not self._furniture and is_furniture(node, attributes, classes):
             return True
-        if self._menu_checks and tag in _MENU_TAGS and is_named_as_furniture(" ".join(classes)):
-            if is_menu(node):
-                return True
-            self._menu_checks -= 1
+        if self._visibility.hides(node, attributes, classes):
+            return True
         if not MATH_CLASSES.isdisjoint(classes) and (formula := read_formula(node)) is not None:
             self._runs += formula
             return True
@@ -279,19 +290,6 @@ class _Reader:
         if text or images:
             self._blocks.append(Block(self._box, text, runs, images, inlines, self._linked))
         self._runs, self._images, self._inlines, self._linked = [], [], "", 0
-
-
-class _Notable(dict[str | None, bool]):
-    """Whether a class attribute holds one of some classes. A page repeats a few many times."""
-
-    def __init__(self, classes: set[str]) -> None:
-        super().__init__({None: False})
-        self._classes = classes
-
-    def __missing__(self, attribute: str) -> bool:
-        notable = not self._classes.isdisjoint(attribute.split())
-        self[attribute] = notable = notable or is_named_as_furniture(attribute)
-        return notable
 
 
 def _is_permalink(link: LexborNode, attributes: Attributes) -> bool:

@@ -16,6 +16,7 @@ _WORDS = {
     "sharedaddy social newsletter subscribe signup promo ad ads advert advertisement sponsored "
     "cookie cookies consent gdpr modal popup dialog <dialog drawer feedback",
     "signature": "signature",
+    "pager": "pagination pager paging paginator pages next",
     "button": "<button",
     "control": "<button button btn actions",
     "switch": "tab tablist accordion <summary faq",

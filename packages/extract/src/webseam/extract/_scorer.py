@@ -16,7 +16,7 @@ from webseam.extract._features import Features, describe, stack, surround
 from webseam.extract._forest import Forest, Matrix, count_passed
 from webseam.extract._metadata import Metadata, types_of
 from webseam.extract._outline import Outline
-from webseam.extract._words import Bags, Floats, Indices, Vocabulary, Words, number
+from webseam.extract._words import Bags, Flags, Floats, Indices, Vocabulary, Words, number
 
 WEIGHTS = Path(__file__).with_name("weights.npz")
 KINDS = ("article", "collection", "documentation", "forum", "listing", "product", "service")
@@ -93,10 +93,10 @@ class Linear:
 
     def guess_kinds(self, page: Encoding) -> Floats:
         used = np.flatnonzero(page.profile > 0)
-        return np.asarray(page.profile[used] @ self.kinds[used])
+        return np.asarray(np.einsum("i,ij", page.profile[used], self.kinds.take(used, axis=0)))
 
-    def features(self, page: Encoding, kinds: Floats) -> Matrix:
-        """All that the trees see."""
+    def assess(self, page: Encoding, kinds: Floats) -> tuple[Floats, Matrix]:
+        """Each block's first chance, and all that the trees see."""
         outline = page.outline
         of_boxes, prose = page.boxes.score(self.ancestor), page.prose.score(self.prose)
         parts = {
@@ -123,7 +123,7 @@ class Linear:
         details["section's first words"] = prose[outline.start[outline.ancestors[1]]]
         chance = _logistic(np.sum(list(parts.values()), axis=0))
         features = {**page.features, **parts, **details, **dict(zip(KINDS, kinds, strict=True))}
-        return stack(features | surround(outline, chance), len(outline.blocks))
+        return chance, stack(features | surround(outline, chance), len(outline.blocks))
 
 
 @attrs.frozen(eq=False)
@@ -135,7 +135,10 @@ class Scorer:
     def score(self, outline: Outline, metadata: Metadata) -> Scores:
         page = self.lexicon.encode(outline, metadata, describe(outline))
         kinds = self.linear.guess_kinds(page)
-        chance = _logistic(self.forest.predict(self.linear.features(page, kinds)))
+        chance, features = self.linear.assess(page, kinds)
+        doubtful = is_doubtful(chance)
+        if doubtful.any():
+            chance[doubtful] = _logistic(self.forest.predict(features.compress(doubtful, axis=1)))
         return Scores(chance, KINDS[kinds.argmax()])
 
     def save(self, path: Path) -> None:
@@ -160,6 +163,11 @@ class Scorer:
 @cache
 def packaged_scorer() -> Scorer:
     return Scorer.load(WEIGHTS)
+
+
+def is_doubtful(chance: Floats) -> Flags:
+    """The trees seldom overturn a sure first score, and so are not asked."""
+    return (chance > 0.015) & (chance < 0.97)
 
 
 def self_description(metadata: Metadata) -> Words:

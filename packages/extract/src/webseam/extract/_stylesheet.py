@@ -10,6 +10,8 @@ from enum import Enum, auto
 from itertools import islice
 
 MAX_RULES = 2_000
+# A longer sheet is an inlined framework. Like a linked one, it is not searched for hiding rules.
+MAX_SHEET_LENGTH = 20_000
 
 _ZERO = r"(?:0+(?:\.0*)?|\.0+)(?:[a-z]+|%)?\s*(?:[;!]|$)"
 _FOLDS = re.compile(
@@ -42,10 +44,10 @@ _COMMENT = re.compile(r"/\*.*?(?:\*/|\Z)", re.S)
 _CONDITION = re.compile(r"@(?!layer|media\s+(?:screen|all)\s*\{)[a-z-][^{};@]*\{")
 _NESTED_END = re.compile(r"\}\s*\}")
 _CLUE = re.compile(
-    r""":(?:
+    r""":(?=\s?[-01\#hinrtw])(?:
         (?<=display:)\s*none | (?<=opacity:)\s*0(?!\.) | (?<=font-size:)\s*[01](?![\d.re])
-      | (?<=[^-]color:)\s*(?:transparent|white|\#fff)
-      | \s*(?:hidden|-999|-\d000|rect\(|inset\()
+      | (?<=[^-]color:)\s*(?:transparent|white|\#fff) | (?<=height:)\s*[01](?![\d.re])
+      | (?<=visibility:)\s*hidden | \s*(?:-999|-\d000|rect\(|inset\()
     )""",
     re.X,
 )
@@ -59,7 +61,6 @@ _SHOWS = re.compile(r"display\s*:\s*(?!none|\s)|visibility\s*:\s*visible|opacity
 class Effect(Enum):
     """What declarations do to an element."""
 
-    NONE = auto()
     FOLDS = auto()  # It is gone with all that it holds, in a way that scripts often undo.
     BANISHES = auto()  # It is moved or clipped out of sight.
     FADES = auto()  # It is transparent, with no sign of an animation to bring it in.
@@ -67,9 +68,10 @@ class Effect(Enum):
     WHITENS = auto()  # The same, unless something darker lies behind.
 
 
-def effect_of(declarations: str) -> Effect:
+def effect_of(declarations: str) -> Effect | None:
     css = ";" + declarations.lower()
-    if _FOLDS.search(css) or (_CLIPS.search(css) and _FLAT.search(css) and "padding-" not in css):
+    is_flat = "overflow" in css and _CLIPS.search(css) and _FLAT.search(css)
+    if _FOLDS.search(css) or (is_flat and "padding-" not in css):
         return Effect.FOLDS
     if _BANISHES.search(css):
         return Effect.BANISHES
@@ -77,15 +79,15 @@ def effect_of(declarations: str) -> Effect:
         return Effect.FADES
     if "font-size" in css and _TINY.search(css):
         return Effect.BLANKS
-    colour = _colour(_COLOUR, css)
+    colour = _colour(_COLOUR, css) if "color" in css else None
     if colour is None:
-        return Effect.NONE
+        return None
     if "background" in css:  # Gradient lettering is clear text over a clipped background.
         is_same = colour == _colour(_BACKGROUND, css) and not _CLEAR.fullmatch(colour)
-        return Effect.BLANKS if is_same else Effect.NONE
+        return Effect.BLANKS if is_same else None
     if _CLEAR.fullmatch(colour):
         return Effect.BLANKS
-    return Effect.WHITENS if colour == "#fff" else Effect.NONE
+    return Effect.WHITENS if colour == "#fff" else None
 
 
 def _colour(pattern: re.Pattern[str], declarations: str) -> str | None:
@@ -99,13 +101,14 @@ def _colour(pattern: re.Pattern[str], declarations: str) -> str | None:
 class Stylesheet:
     """Concealing rules, indexed by the `.class` or `#id` that ends their selector."""
 
-    def __init__(self, css: str) -> None:
-        self._css = _COMMENT.sub("", css) if "/*" in css else css
+    def __init__(self, sheets: list[str]) -> None:
+        self._css = "".join(sheets)
+        short = "".join([sheet for sheet in sheets if len(sheet) <= MAX_SHEET_LENGTH])
         self._displayed: dict[str, bool] = {}
         self.nameless: list[str] = []  # Selectors that end in neither, and fold what they match.
         self.rules: dict[str, list[tuple[str, str]]] = {}
-        for selectors, declarations in _suspect_rules(_unconditional(self._css)):
-            if "display" not in declarations and effect_of(declarations) is Effect.NONE:
+        for selectors, declarations in _suspect_rules(_unconditional(_COMMENT.sub("", short))):
+            if "none" not in declarations and effect_of(declarations) is None:
                 continue
             for selector in map(str.strip, selectors.split(",")):
                 if _SIMPLE.fullmatch(selector) and (subject := _SUBJECT.search(selector)):
@@ -117,7 +120,7 @@ class Stylesheet:
         """Whether some rule, at some width or in some state, shows `subject` again."""
         if subject not in self._displayed:
             self._displayed[subject] = any(
-                _SHOWS.search(declarations) and effect_of(declarations) is Effect.NONE
+                _SHOWS.search(declarations) and effect_of(declarations) is None
                 for declarations in _declarations_for(subject, self._css)
             )
         return self._displayed[subject]
@@ -153,6 +156,7 @@ def _suspect_rules(css: str) -> Iterator[tuple[str, str]]:
         opening = css.rfind("{", end, place)
         if opening < 0:
             continue
-        start = max(end, *(css.rfind(mark, end, opening) + 1 for mark in "{};"))
+        start = max(end, css.rfind("}", end, opening) + 1)
+        start = max(start, css.rfind("{", start, opening) + 1, css.rfind(";", start, opening) + 1)
         end = css.find("}", place) + 1 or len(css) + 1
         yield css[start:opening], css[opening + 1 : end - 1]

@@ -1,8 +1,9 @@
 """Split many short strings into words at once, and look the words up in a vocabulary."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Hashable, Iterable, Mapping
 from itertools import repeat
+from typing import TypeVar
 
 import attrs
 import numpy as np
@@ -12,6 +13,8 @@ Floats = NDArray[np.float64]
 Indices = NDArray[np.intp]
 Flags = NDArray[np.bool_]
 Vocabulary = Mapping[bytes, int]
+
+_Value = TypeVar("_Value", bound=Hashable)
 
 MARKER = b"\x01"
 
@@ -63,18 +66,18 @@ class Words:
     @classmethod
     def of_names(cls, strings: Iterable[str]) -> "Words":
         """Split identifiers such as `post-body` and `shareBar2`."""
-        joined, distinct = _join(strings)
-        return cls(b" ".join(_HUMP.findall(joined)).translate(_NAMES).split(), distinct)
+        joined, numbers = _join(strings)
+        return cls(b" ".join(_HUMP.findall(joined)).translate(_NAMES).split(), numbers)
 
     @classmethod
     def of_prose(cls, strings: Iterable[str]) -> "Words":
-        joined, distinct = _join(strings)
-        return cls(joined.translate(_PROSE).split(), distinct)
+        joined, numbers = _join(strings)
+        return cls(joined.translate(_PROSE).split(), numbers)
 
     def look_up(self, vocabulary: Vocabulary) -> Bags:
         rows = np.fromiter(map(vocabulary.get, self.words, repeat(0)), np.intp, len(self.words))
-        bounds = np.append(rows == 1, True).nonzero()[0]
-        return Bags(rows, bounds[:-1], bounds[1:] - bounds[:-1], self.distinct)
+        starts = (rows == 1).nonzero()[0]
+        return Bags(rows, starts, np.concatenate((starts[1:], [len(rows)])) - starts, self.distinct)
 
 
 def number(words: Iterable[bytes]) -> Vocabulary:
@@ -82,8 +85,14 @@ def number(words: Iterable[bytes]) -> Vocabulary:
     return {word: row for row, word in enumerate([MARKER, *words], 1)}
 
 
+def distinct(values: Iterable[_Value]) -> tuple[list[_Value], Indices]:
+    """The distinct values in order, and which of them each value is."""
+    seen: dict[_Value, int] = {}
+    numbers = np.array([seen.setdefault(value, len(seen)) for value in values])
+    return list(seen), numbers
+
+
 def _join(strings: Iterable[str]) -> tuple[bytes, Indices]:
-    seen: dict[str, int] = {}
-    distinct = np.array([seen.setdefault(string, len(seen)) for string in strings])
-    joined = "\0".join(["", *seen]).encode(errors="replace")
-    return joined.replace(MARKER, b" ").replace(b"\0", b" \x01 "), distinct
+    unique, numbers = distinct(strings)
+    joined = "\0".join(["", *unique]).encode(errors="replace")
+    return joined.replace(MARKER, b" ").replace(b"\0", b" \x01 "), numbers
