@@ -91,6 +91,7 @@ def test_the_text_of_an_article_is_its_body_alone():
         site(
             '<article><h1>The old mill</h1><p class="byline">By Ada Reed</p>'
             f'<p>{OPENING}</p><figure><img src="/a.jpg"><figcaption>The wheel</figcaption></figure>'
+            '<p>Read more: <a href="/b">Otter seen at the lock last night</a></p>'
             f"<p>It <b>still</b> turns.</p><p>{CLOSING}</p></article>"
         )
     )

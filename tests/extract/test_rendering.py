@@ -89,6 +89,7 @@ PROSE = {
     "emphasis": ("<p>It is <b>very </b><i>old</i>, <b>Note:</b>really.</p>", "It is **very** *old*, Note:really."),
     "text like markup": ("<p># 1. *a* _b_ snake_case &lt;div&gt; a &lt; b R&amp;D</p>", r"\# 1. \*a\* \_b\_ snake_case \<div> a < b R&D"),
     "price struck by a class": ('<p><span class="was-price">£9</span><span>£7</span></p>', "~~£9~~ £7"),
+    "former price by its name": ('<p><span class="price price--compare">£9</span> <span class="price">£7</span></p>', "~~£9~~ £7"),
     "label touching its value": ("<div><span>Built</span><span>1790</span></div>", "Built 1790"),
     "word split by spans": ("<p><span>T</span><span>he mi</span><span>ll turns.</span></p>", "The mill turns."),
     "custom element in a sentence": ("<p>Built <x-date>long ago</x-date> by hand.</p>", "Built long ago by hand."),

@@ -2,36 +2,51 @@
 
 import numpy as np
 
-from webseam.extract._clutter import buttons, strays, teasers
+from webseam.extract._clutter import Clutter
 from webseam.extract._outline import Outline, by_group, running
 from webseam.extract._page import Table
 from webseam.extract._roles import Roles
 from webseam.extract._scorer import Scores
-from webseam.extract._words import Flags, Floats
+from webseam.extract._words import Flags
 
-LEAST_CHANCE = 0.1
+LEAST_CHANCE = 0.15
+SURE_CHANCE = 0.8
 PARAGRAPH_LENGTH = 80
+# Outside articles the labels disagree on what counts, and a lower cut loses less at no cost in F1.
+LENIENCE = 0.82
 
 
-def choose_body(outline: Outline, scores: Scores, roles: Roles, tables: list[Table]) -> Flags:
-    body = scores.chance >= _threshold(outline.length, scores.chance)
-    body |= _gaps(outline, body, roles)
-    for trimming in _trimmings(outline, body, roles, scores.kind):
+def choose_body(
+    outline: Outline, scores: Scores, roles: Roles, clutter: Clutter, tables: list[Table]
+) -> Flags:
+    body = scores.chance >= _threshold(outline, scores)
+    if not body.any():
+        return body
+    body |= _gaps(outline, body) & ~roles.part("noise")
+    trimmings = [clutter.buttons]
+    if scores.kind == "article":
+        trimmings += _around_article(outline, scores, roles, clutter, body)
+    if scores.kind == "forum":
+        trimmings.append(roles.part("signature"))
+    if outline.is_small:
+        trimmings += [roles.part("noise"), clutter.teasers, clutter.strays(body, scores.kind)]
+    for trimming in trimmings:
         # What holds most of the body is the content, whatever it is called.
         if outline.length[body & trimming].sum() < outline.length[body].sum() / 2:
             body &= ~trimming
     return _whole_tables(outline, body, tables)
 
 
-def _threshold(length: Floats, chance: Floats) -> float:
-    """The cut with the best expected F1 is half of that F1. A little less costs no F1."""
-    order = np.argsort(-chance)
-    found = (length * chance)[order].cumsum()
-    expected = 2 * found / (length[order].cumsum() + found[-1])
-    return max(LEAST_CHANCE, 0.46 * float(expected.max()))
+def _threshold(outline: Outline, scores: Scores) -> float:
+    """The cut with the best expected F1, which is half of that F1."""
+    order = np.argsort(-scores.chance)
+    found = (outline.length * scores.chance)[order].cumsum()
+    expected = 2 * found / (outline.length[order].cumsum() + found[-1])
+    lenience = 1 if scores.kind == "article" else LENIENCE
+    return max(LEAST_CHANCE, lenience * float(expected.max()) / 2)
 
 
-def _gaps(outline: Outline, body: Flags, roles: Roles) -> Flags:
+def _gaps(outline: Outline, body: Flags) -> Flags:
     """Paragraphs, subheadings and code between kept blocks of the same flow of text."""
     index = np.arange(len(body))
     flow = outline.ancestors[0]
@@ -47,34 +62,35 @@ def _gaps(outline: Outline, body: Flags, roles: Roles) -> Flags:
     totals = running(body)
     is_near = totals.take(index + 4, mode="clip") > totals.take(index - 3, mode="clip")
     gaps: Flags = (is_between & (is_text | is_title)) | (is_code & is_near)
-    return gaps & ~roles.part("noise")
+    return gaps
 
 
-def _trimmings(outline: Outline, body: Flags, roles: Roles, kind: str) -> list[Flags]:
-    """What the scorer may take for content, and is not."""
-    trimmings = [buttons(outline, roles)]
-    if kind == "article":
-        trimmings += [
-            roles.part("caption"),
-            roles.part("comment"),
-            roles.part("noise") & (outline.length < PARAGRAPH_LENGTH),
-            roles.line("byline") & (outline.counts["stop"] == 0),
-        ]
-        if outline.headline is not None:
-            trimmings.append(outline.first_copy == outline.first_copy[outline.headline])
-    if kind == "forum":
-        trimmings.append(roles.part("signature"))
-    if outline.is_small and body.any():
-        trimmings += [roles.part("noise"), teasers(outline)]
-        trimmings.append(strays(outline, roles, body, kind == "forum"))
+def _around_article(
+    outline: Outline, scores: Scores, roles: Roles, clutter: Clutter, body: Flags
+) -> list[Flags]:
+    """What surrounds an article's text, and the scorer may take for it."""
+    held = outline.within(outline.length * body)
+    story = np.flatnonzero(held >= 0.85 * held[0])[-1]
+    is_after_story = np.arange(len(body)) >= outline.end[story]
+    trimmings = [
+        is_after_story & (scores.chance < SURE_CHANCE),
+        clutter.teasers,
+        clutter.pointers(body),
+        roles.part("caption"),
+        roles.part("comment"),
+        roles.part("noise") & (outline.length < PARAGRAPH_LENGTH),
+        roles.line("byline") & (outline.counts["stop"] == 0),
+    ]
+    if outline.headline is not None:
+        trimmings.append(outline.first_copy == outline.first_copy[outline.headline])
     return trimmings
 
 
-def _whole_tables(outline: Outline, chosen: Flags, tables: list[Table]) -> Flags:
-    """Keep or drop each table whole, as a third or more of its text was chosen or not."""
-    chosen = chosen.copy()
+def _whole_tables(outline: Outline, body: Flags, tables: list[Table]) -> Flags:
+    """Keep each table whole if a third of its text was chosen, and otherwise drop it."""
+    whole = body.copy()
     for table in tables:
         cells = slice(*outline.place.searchsorted([table.box.start, table.box.end]))
         length = outline.length[cells]
-        chosen[cells] = length[chosen[cells]].sum() >= length.sum() / 3
-    return chosen
+        whole[cells] = length[body[cells]].sum() >= length.sum() / 3
+    return whole

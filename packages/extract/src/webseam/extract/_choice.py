@@ -3,7 +3,7 @@
 import attrs
 
 from webseam.extract._body import choose_body
-from webseam.extract._clutter import furniture
+from webseam.extract._clutter import Clutter
 from webseam.extract._extras import choose_extras, with_images
 from webseam.extract._kinds import settle_kind
 from webseam.extract._metadata import Metadata
@@ -36,13 +36,14 @@ def choose(page: Page, headline: int | None, metadata: Metadata, scorer: Scorer)
     scores = scorer.score(view, metadata)
     roles = Roles(view, view.length * scores.chance)
     scores = attrs.evolve(scores, kind=settle_kind(scores.kind, view, roles, metadata))
-    unframed = ~furniture(view, roles)
-    body = choose_body(view, scores, roles, page.tables)
+    clutter = Clutter(view, roles)
+    unframed = ~clutter.furniture
+    body = choose_body(view, scores, roles, clutter, page.tables)
     if view.length[body].sum() < LEAST_BODY:
         body = unframed | (roles.anywhere("landmark") & (view.linked > 0.5))
     if not body.any():
         return Choice([], [], [])
-    shown = body | choose_extras(view, scores, roles, body)
+    shown = body | choose_extras(view, scores, roles, clutter, body)
     return Choice(
         body=view.place[body].tolist(),
         shown=with_images(page, view, shown),

@@ -1,6 +1,7 @@
 """Recognise the site's own clutter among a page's blocks, by names, labels and links."""
 
 import re
+from functools import cached_property
 
 import numpy as np
 
@@ -17,50 +18,73 @@ _TEASER_TITLE = re.compile(
     r"|mehr zum thema|meistgelesen|à lire aussi|lire aussi|te puede interesar|читайте также",
     re.I,
 )
-_COPYRIGHT = re.compile(r"©|all rights reserved|copyright \d|版权所有|ICP备|無断転載", re.I)
+_POINTER = re.compile(
+    r"\W*(?:related|also|read|see|more|watch|don.t miss|recommended|lesen sie|auch|mehr|lire|à lire"
+    r"|lea|leia|veja|leggi|lees|baca|читайте)\b[\w ]{0,16}:",
+    re.I,
+)
+_COPYRIGHT = re.compile(r".*(?:©|all rights reserved|copyright \d|版权所有|ICP备|無断転載)", re.I)
 
 
-def furniture(outline: Outline, roles: Roles) -> Flags:
-    """What is plainly the site's and not the page's, going by names alone."""
-    return (roles.part("frame") | roles.part("noise")) & ~roles.line("note")
+class Clutter:
+    """Each property and method flags blocks of one sort."""
 
+    def __init__(self, outline: Outline, roles: Roles) -> None:
+        self._outline = outline
+        self._roles = roles
 
-def buttons(outline: Outline, roles: Roles) -> Flags:
-    """Buttons that do something, unlike those that name a tab or ask a folded question."""
-    found = roles.part("button") & (outline.length < 25) & ~roles.line("switch")
-    for index in found.nonzero()[0]:
-        found[index] = "aria-controls" not in outline.blocks[index].box.attributes
-    return found
+    @property
+    def furniture(self) -> Flags:
+        """What is plainly the site's and not the page's, going by names alone."""
+        roles = self._roles
+        return (roles.part("frame") | roles.part("noise")) & ~roles.line("note")
 
+    @cached_property
+    def buttons(self) -> Flags:
+        """Buttons that do something, unlike those that name a tab or ask a folded question."""
+        outline, roles = self._outline, self._roles
+        found = roles.part("button") & (outline.length < 25) & ~roles.line("switch")
+        for index in found.nonzero()[0]:
+            found[index] = "aria-controls" not in outline.blocks[index].box.attributes
+        return found
 
-def teasers(outline: Outline) -> Flags:
-    """Links to other pages under a title such as "Most read"."""
-    found = np.zeros(len(outline.blocks), np.bool_)
-    is_link = outline.linked > 0.5
-    for index in ((outline.length < 50) & ~is_link).nonzero()[0].tolist():
-        if _TEASER_TITLE.match(outline.blocks[index].text) and index != outline.headline:
+    @cached_property
+    def teasers(self) -> Flags:
+        """Links to other pages under a title such as "Most read"."""
+        outline = self._outline
+        found = np.zeros(len(outline.blocks), np.bool_)
+        is_link = outline.linked > 0.5
+        for index in self._matching(_TEASER_TITLE, (outline.length < 50) & ~is_link).nonzero()[0]:
             box = outline.ancestors[0, index]
             end = outline.end[box]
             if outline.start[box] < index:  # With no box of its own, it heads a run of links.
                 end = index + 1
                 while end < outline.end[box] and is_link[end]:
                     end += 1
-            found[index:end] |= is_link[index:end].any()
-    return found
+            found[index:end] |= index != outline.headline and is_link[index:end].any()
+        return found
 
+    def pointers(self, among: Flags) -> Flags:
+        """Lines such as "Read more: …" that interrupt an article to link to another."""
+        return self._matching(_POINTER, among & (self._outline.linked > 0.5))
 
-def strays(outline: Outline, roles: Roles, body: Flags, is_thread: bool) -> Flags:
-    """The menus and footers of a small page that does not name them."""
-    index, texts = np.arange(len(body)), [block.text for block in outline.blocks]
-    is_prose = body & (outline.linked < 0.5)
-    prose = is_prose.nonzero()[0] if is_prose.any() else body.nonzero()[0]
-    first = prose[0] if outline.headline is None else min(prose[0], outline.headline)
-    is_outside = ~roles.anywhere("landmark")
-    found = is_outside & (index < first) & ((outline.headline is not None) | (outline.linked > 0.5))
-    is_notice = np.array([len(text) < 200 and bool(_COPYRIGHT.search(text)) for text in texts])
-    found |= is_notice & (index >= len(body) - 3) & (index > first)
-    # Bare links are a menu when they are few beside the text, and a listing when they are not.
-    links = is_outside & (outline.linked > 0.7) & (index > prose[-1]) & ~outline.is_heading
-    if not is_thread and outline.length[links].sum() < outline.length[is_prose].sum() / 2:
-        found |= links & np.array([not NEXT_LABEL.match(text) for text in texts])
-    return found
+    def strays(self, body: Flags, kind: str) -> Flags:
+        """The menus and footers of a small page that does not name them."""
+        outline, index = self._outline, np.arange(len(body))
+        is_link, is_outside = outline.linked > 0.5, ~self._roles.anywhere("landmark")
+        is_prose = body & ~is_link
+        prose = (is_prose if is_prose.any() else body).nonzero()[0]
+        first = prose[0] if outline.headline is None else min(prose[0], outline.headline)
+        found: Flags = is_outside & (index < first) & (is_link | (outline.headline is not None))
+        is_last = (index >= len(body) - 3) & (index > first)
+        found |= self._matching(_COPYRIGHT, is_last & (outline.length < 200))
+        # Bare links are a menu when they are few beside the text, and a listing when they are not.
+        links = is_outside & is_link & (index > prose[-1]) & ~outline.is_heading
+        if kind != "forum" and outline.length[links].sum() < outline.length[is_prose].sum() / 2:
+            found |= links & ~self._matching(NEXT_LABEL, links)
+        return found
+
+    def _matching(self, pattern: re.Pattern[str], among: Flags) -> Flags:
+        blocks, found = self._outline.blocks, among.copy()
+        found[among] = [bool(pattern.match(blocks[i].text)) for i in among.nonzero()[0].tolist()]
+        return found

@@ -6,7 +6,7 @@ agent loses more by a missing price than by a stray line, so this errs towards k
 
 import numpy as np
 
-from webseam.extract._clutter import buttons, strays, teasers
+from webseam.extract._clutter import Clutter
 from webseam.extract._outline import Outline, by_group, pairs, running
 from webseam.extract._page import Box, Page
 from webseam.extract._paging import NEXT_LABEL
@@ -21,11 +21,14 @@ MAX_WRAPPERS = 8
 OFFER_REACH = 30
 
 
-def choose_extras(outline: Outline, scores: Scores, roles: Roles, body: Flags) -> Flags:
+def choose_extras(
+    outline: Outline, scores: Scores, roles: Roles, clutter: Clutter, body: Flags
+) -> Flags:
     span, is_thread = _span(outline, body), scores.kind == "forum"
     is_offer = roles.line("offer") | ((outline.counts["currency"] > 0) & (outline.length < 60))
     is_offer &= span | _near_headline(outline)
-    candidates = _candidates(outline, roles, span, is_offer, is_thread) & ~body
+    candidates = _candidates(outline, roles, span, is_offer, is_thread)
+    candidates &= ~(body | clutter.buttons | clutter.teasers)
 
     is_new = (outline.first_copy == np.arange(len(body))) | (outline.length < 40)
     is_doubtful = (scores.chance > DOUBTFUL_CHANCE) & is_new
@@ -37,14 +40,12 @@ def choose_extras(outline: Outline, scores: Scores, roles: Roles, body: Flags) -
     if is_thread:
         extras |= roles.line("byline") | roles.part("comment") | (span & _opens_post(outline, body))
     if outline.is_small:
-        rest = candidates & ~strays(outline, roles, body, is_thread)
+        rest = candidates & ~clutter.strays(body, scores.kind)
         if outline.length[rest].sum() < CHEAP_LENGTH:
             extras = rest
     extras &= candidates
-    for index in (roles.line("pager") & (outline.linked > 0)).nonzero()[0]:
-        extras[index] |= scores.kind != "article" and bool(
-            NEXT_LABEL.search(outline.blocks[index].text[-20:])
-        )
+    if scores.kind != "article":
+        extras |= _next_page_links(outline, roles)
     heads_something: Flags = np.append((body | extras)[1:], False)
     return extras | (candidates & outline.is_heading & heads_something)
 
@@ -53,8 +54,7 @@ def _candidates(
     outline: Outline, roles: Roles, span: Flags, is_offer: Flags, is_thread: bool
 ) -> Flags:
     """Blocks that nothing marks as belonging to the site."""
-    noise = roles.part("noise") | roles.part("signature") | teasers(outline)
-    noise |= buttons(outline, roles)
+    noise = roles.part("noise") | roles.part("signature")
     noise |= roles.line("control") & ~roles.line("switch") & (outline.linked > 0.5)
     frame = roles.part("frame") & ~span & ~roles.part("note")
     if is_thread:
@@ -112,6 +112,12 @@ def _region(outline: Outline, roles: Roles, content: Flags, is_thread: bool) -> 
     box = landmarks[0] if len(landmarks) else 0
     index = np.arange(len(content))
     return (int(outline.start[box]) <= index) & (index < int(outline.end[box]))
+
+
+def _next_page_links(outline: Outline, roles: Roles) -> Flags:
+    found = roles.line("pager") & (outline.linked > 0)
+    found[found] = [bool(NEXT_LABEL.search(outline.blocks[i].text)) for i in found.nonzero()[0]]
+    return found
 
 
 def _near_headline(outline: Outline) -> Flags:

@@ -2,7 +2,7 @@
 
 import re
 
-from webseam.extract._metadata import Metadata, types_of
+from webseam.extract._metadata import Metadata
 from webseam.extract._outline import Outline
 from webseam.extract._roles import Roles
 
@@ -14,8 +14,11 @@ _REPLIES = re.compile(r"(?:\d+ )?(?:repl(?:y|ies)|answers?)\b.{0,12}", re.I)
 
 
 def settle_kind(guess: str, outline: Outline, roles: Roles, metadata: Metadata) -> str:
-    if any(types_of(record) & _THREAD_TYPES for record in metadata.records):
+    stated = metadata.types
+    if stated & _THREAD_TYPES:
         return "forum"
+    if "NewsArticle" in stated:
+        return "article"
     if not outline.is_small:
         return guess
     # The guess goes by a page's vocabulary, of which a small page has too little.

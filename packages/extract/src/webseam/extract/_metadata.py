@@ -30,6 +30,10 @@ class Metadata:
     records: list[Record]
     has_scripts: bool
 
+    @property
+    def types(self) -> set[str]:
+        return {name for record in self.records for name in types_of(record)}
+
 
 def read_metadata(tree: LexborHTMLParser, url: str | None) -> Metadata:
     meta = {node.attrs.get("property"): node for node in tree.tags("meta")[:MAX_META_TAGS][::-1]}

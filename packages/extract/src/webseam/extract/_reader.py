@@ -50,11 +50,12 @@ _TAGS_BY_ROLE: dict[str | None, str] = {
     "table": "table", "row": "tr", "cell": "td", "columnheader": "th", "rowheader": "th",
 }  # fmt: skip
 _PROSE = HEADINGS | {"p", "dt"}
-_STRUCK_CLASSES = frozenset({
-    "line-through", "strike", "strikethrough", "old-price", "was-price", "price-old", "price-was",
-    "price--compare", "compare-at-price", "compare-price", "original-price", "a-text-strike",
-})  # fmt: skip
+_STRUCK_CLASSES = frozenset(
+    {"line-through", "strike", "strikethrough", "a-text-strike", "old-price", "was-price"}
+)
+_FORMER = re.compile(r"(?<![a-z])(?:old|was|rrp|msrp|compare|original|previous|non-sale)(?![a-z])")
 _TELLING_CLASSES = CODE_CLASSES | FURNITURE_CLASSES | MATH_CLASSES | _STRUCK_CLASSES
+_AMOUNT = re.compile(r"\d[\d.,]*")
 _PERMALINK = re.compile(r"[\s¶#§🔗⚓\u200b\ue000-\uf8ff]*")
 _PREFORMATTED = re.compile(r"white-space\s*:\s*pre\s*(?:;|$)")
 _BREAK: Run = ("\n", Style.BREAK, None)
@@ -178,8 +179,11 @@ class _Reader:
                 self._add_code(node, attributes)
                 return False
             self._style = _INLINES[tag]
+        classes = attributes.get("class") or ""
+        if "price" in classes and _FORMER.search(classes) and _is_one_amount(node):
+            self._style = max(self._style, Style.STRUCK)
         if len(self._inlines) < _MAX_INLINE_NAMES:
-            self._inlines += f" <{tag} {attributes.get('class') or ''}"
+            self._inlines += f" <{tag} {classes}"
         return True
 
     def _enter_special(
@@ -305,6 +309,11 @@ def _is_sample(code: LexborNode) -> bool:
     if (code.next is not None and not code.next.is_empty_text_node) or code.css_first("pre"):
         return False
     return code.text().strip().count("\n") > 0 or code.css_first("br, div") is not None
+
+
+def _is_one_amount(node: LexborNode) -> bool:
+    """A wrapper named for the former price may hold the current one too."""
+    return len(_AMOUNT.findall(node.text())) == 1
 
 
 def _is_set_as_code(style: str) -> bool:

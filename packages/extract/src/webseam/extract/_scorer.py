@@ -14,7 +14,7 @@ import numpy as np
 
 from webseam.extract._features import Features, describe, stack, surround
 from webseam.extract._forest import Forest, Matrix, count_passed
-from webseam.extract._metadata import Metadata, types_of
+from webseam.extract._metadata import Metadata
 from webseam.extract._outline import Outline
 from webseam.extract._words import Bags, Flags, Floats, Indices, Vocabulary, Words, number
 
@@ -172,7 +172,7 @@ def is_doubtful(chance: Floats) -> Flags:
 
 def self_description(metadata: Metadata) -> Words:
     """The words in which a page states its kind: its types and its address."""
-    types = sorted({name for record in metadata.records for name in types_of(record)})
+    types = sorted(metadata.types)
     path = (metadata.base or "").split("/")[3:5]
     return Words.of_names([" ".join([*types, metadata.kind, *(part[:20] for part in path)])])
 
