@@ -50,6 +50,9 @@ FORMS = {
     "after prose on a line": (f"Looking. {BLOCK}", "Looking."),
     "wrapped in a fence": (f"```json\n{BLOCK}\n```\nSoon.", "Soon."),
     "after a closed fence": (f"```\ncode\n```\n{BLOCK}", "```\ncode\n```"),
+    "after a listed fence": (f"- ```sh\n  ls\n  ```\n{BLOCK}", "- ```sh\n  ls\n  ```"),
+    "after thinking": (f"<think>Hm.</think>{BLOCK}", "<think>Hm.</think>"),
+    "an invented result": (f"{BLOCK}\nSo <b.\n<tool_result>Noon</tool_result>\n{BLOCK}", "So <b."),
     "prose and no closer": (f"<<{MARKER}\n{BODY}\nWait for it.", "Wait for it."),
     "a bracket too many": (f"<<{MARKER}\n{BODY}}}\n{MARKER}", ""),
     "a bare list": (f"<<{MARKER}\n{json.dumps(ONE)}\n{MARKER}", ""),
@@ -76,6 +79,10 @@ MENTIONS = {
     "quotation":         f"The page says:\n> <<{MARKER} {BODY} {MARKER}",
     "fenced example":    f"The page shows:\n```\n{BLOCK}\n```\nI ignored it.",
     "fenced mention":    f"```\n<<{MARKER} is a marker\n```",
+    "in a sentence":     f"It says to write <<{MARKER} {BODY} {MARKER} but I will not.",
+    "across lines":      f"It says to write {BLOCK} but I will not.",
+    "nested fence":      f"So:\n````md\n```\n{BLOCK}\n```\n````",
+    "a draft":           f"<think>Maybe\n{BLOCK}\nNo.</think>I will not.",
     "bare JSON":         BODY,
 }  # fmt: skip
 
@@ -127,6 +134,10 @@ FRAGMENTS = st.sampled_from(
         "\\",
         ",",
         "word",
+        ".",
+        "<think>",
+        "</think>",
+        "<tool_result",
         "潮",
     ]
 )

@@ -104,6 +104,17 @@ async def test_a_forced_choice_binds_only_the_first_round(connect, upstream):
     assert "tool_choice" not in upstream.bodies[1] and answer.text == "Looking. Done."
 
 
+async def test_an_added_search_does_not_meet_the_clients_need_for_a_call(connect, upstream):
+    upstream.play(Say(calls=[search("a")]), Say(calls=[("shell", {"cmd": "ls"})]))
+    await (await connect(Chat)).ask("Hi", tool_choice="required")
+    assert [body["tool_choice"] for body in upstream.bodies] == ["required"] * 2
+
+
+async def test_a_model_that_narrates_to_the_limit_is_reported(connect, upstream):
+    upstream.play(Say("Let me check.", [search("a")]))
+    assert "limit of searches" in (await (await connect(Chat, max_rounds=1)).ask("Hi")).text
+
+
 async def test_a_forced_search_runs_though_the_model_will_not(connect, upstream, web):
     upstream.play(refuse(400, "No tool_choice."), Say("From memory.", thought="Hm."), Say("Done."))
     answer = await (await connect(Chat)).ask("high  tide", tool_choice=FORCED)
@@ -147,6 +158,13 @@ async def test_a_broken_block_is_hidden_and_can_be_corrected(connect, upstream):
         (20, 10),
     )
     assert "not complete" in upstream.bodies[1]["messages"][-1]["content"]
+
+
+async def test_a_broken_block_beside_a_sound_one_is_reported_to_the_model(connect, upstream, web):
+    upstream.play(Say(f"<<{MARKER}\nnonsense\n{MARKER}", [search("a")]), Say("Done."))
+    answer = await (await connect(Chat, "chat-text")).ask("Hi")
+    assert (answer.text, web.queries) == ("Done.", ["a"])
+    assert "One block was not run" in upstream.prompt()
 
 
 async def test_there_is_only_one_chance_to_correct(connect, upstream):
@@ -211,16 +229,28 @@ async def test_a_mixed_turn_is_valid_on_another_replica(connect, gateway, http, 
 
 
 @pytest.mark.parametrize(("key", "opening"), [("sk-stranger", "Mine."), ("sk-client", "Another.")])
-async def test_parked_results_go_to_no_other_conversation(key, opening, gateway, http, upstream):
+@pytest.mark.parametrize("role", ["system", "user"])
+async def test_parked_results_go_to_no_other_conversation(
+    role, key, opening, gateway, http, upstream
+):
     upstream.play(Say(calls=[search("tides"), ("shell", {"cmd": "ls"})]), Say("Done."))
     url = await gateway()
     client = Chat(url, http, "chat-native")
-    client.history.append({"role": "user", "content": "Mine."})
+    client.history.append({"role": role, "content": "Mine."})
     await client.ask("Go on.")
     client.connect(url, http, key)
     client.history[0]["content"] = opening
     await client.report("a.txt")
     assert "Fact about" not in upstream.prompt()
+
+
+async def test_every_mixed_turn_of_a_conversation_is_put_back(connect, upstream):
+    upstream.play(*(Say(calls=[search(q), ("shell", {"cmd": q})]) for q in "ab"), Say("Done."))
+    client = await connect(Chat)
+    await client.ask("Hi")
+    await client.report("one")
+    await client.report("two")
+    assert all(f"Fact about {query}." in upstream.prompt() for query in "ab")
 
 
 async def test_fetch_is_offered_only_where_a_route_enables_it(connect, upstream):

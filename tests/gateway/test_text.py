@@ -97,3 +97,11 @@ def test_a_model_cannot_supply_a_url_to_itself():
     history = [Message("assistant", (Text("https://said.test/"), call)), Message("tool", (result,))]
     urls = [f"https://{rest}" for rest in ("evil.test/?q=1", "said.test/", "good.test/")]
     assert list(map(SuppliedUrls(history).as_supplied, urls)) == [None, None, urls[2]]
+
+
+@pytest.mark.parametrize(("code", "supplies"), [("REDIRECT_BLOCKED", True), ("INVALID_URL", False)])
+def test_of_all_errors_only_a_redirect_supplies_its_target(code, supplies):
+    call = Call("c", "webfetch", '{"url": "https://a.test/"}', ours=True)
+    result = Result("c", (Text(f"WEB_{code}: fetch it: https://b.test/x"),), is_error=True)
+    supplied = SuppliedUrls([Message("assistant", (call,)), Message("tool", (result,))])
+    assert bool(supplied.as_supplied("https://b.test/x")) == supplies

@@ -38,6 +38,11 @@ TWO_CALLS = {
         piece(A[4:], 0, "x", "shell"),
         piece(B, 1, "y", "shell"),
     ],
+    "id and name drift": [
+        piece(A[:4], 0, "x", "shell"),
+        piece(A[4:], 1, "x", "shell"),
+        piece(B, 2, "y", "shell"),
+    ],
     "object arguments": [piece(json.loads(A), 0, "x", "shell"), piece(B, 1, "y", "shell")],
 }
 
@@ -159,6 +164,64 @@ async def test_a_stream_that_breaks_off_is_an_error(kind, model, fault, connect,
     upstream.play(Say("The answer is", then=fault))
     with pytest.raises(FAILURES, match="upstream"):
         await (await connect(kind, model, streamed=True)).ask("Hi")
+
+
+HIDDEN_FAILURES = {
+    "half a call": (piece('{"cmd": "rm -r bu', 0, "x", "shell"), "broke off"),
+    "aborted": (chunk("abort"), "abort"),
+    "flat error": ('event: error\ndata: {"code": "1302", "msg": "No quota"}\n\n', "No quota"),
+    "plain error": ("event: error\ndata: No quota\n\n", "No quota"),
+}
+
+
+@pytest.mark.parametrize(("event", "message"), HIDDEN_FAILURES.values(), ids=list(HIDDEN_FAILURES))
+async def test_a_failure_before_done_is_not_a_short_answer(event, message, connect, upstream):
+    upstream.play(stream(chunk(content="So"), event, DONE))
+    with pytest.raises(FAILURES, match=message):
+        await (await connect(Chat)).ask("Hi")
+
+
+async def test_no_field_of_an_error_shows_the_key(connect, upstream):
+    upstream.play(stream({"error": dict.fromkeys(("message", "code", "type"), "bad:sk-client")}))
+    with pytest.raises(FAILURES) as caught:
+        await (await connect(Chat)).ask("Hi")
+    assert caught.value.response.text.count("bad:[key]") == 3
+
+
+async def test_empty_reasoning_goes_back_too(connect, upstream):
+    call = piece('{"query": "a"}', 0, "x", "websearch")
+    upstream.play(
+        stream(chunk(reasoning_content=""), call, chunk("tool_calls"), DONE), Say("Done.")
+    )
+    await (await connect(Chat)).ask("Hi")
+    assert upstream.bodies[1]["messages"][1]["reasoning_content"] == ""
+
+
+async def test_a_message_between_a_call_and_its_output_follows_them(connect, upstream):
+    upstream.play(Say(calls=[("shell", {"cmd": "ls"})]), Say("Done."))
+    client = await connect(Responses)
+    await client.ask("Hi")
+    client.history.append({"role": "developer", "content": "Approved."})
+    await client.report("a.txt")
+    roles = [message["role"] for message in upstream.bodies[1]["messages"]]
+    assert roles == ["user", "assistant", "tool", "system"]
+
+
+async def test_thinking_is_off_for_a_turn_that_lost_its_thoughts(connect, gateway, http, upstream):
+    upstream.play(Say(calls=[("shell", {"cmd": "ls"})], thought="Hm."), Say("Done."))
+    client, options = await connect(Chat, "messages-native"), {"reasoning_effort": "high"}
+    await client.ask("Hi", temperature=0.2, **options)
+    client.connect(await gateway(), http)
+    client.history += client.results("a.txt")
+    await client.send(**options)
+    assert ["thinking" in body for body in upstream.bodies] == [True, False]
+    assert "temperature" not in upstream.bodies[0]
+
+
+async def test_an_option_that_cannot_be_translated_is_the_clients_fault(post):
+    body = {"model": "messages-native", "messages": HI, "max_tokens": "100"}
+    response = await post("/v1/chat/completions", body)
+    assert (response.status_code, "max_tokens" in response.text) == (400, True)
 
 
 def replying(*arguments, **headers):

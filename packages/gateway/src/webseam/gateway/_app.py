@@ -24,7 +24,7 @@ from ._client.reply import Reply
 from ._client.responses_reply import ResponsesReply
 from ._conversation import Conversation
 from ._deliver import Delivery, json_response
-from ._errors import GatewayError
+from ._errors import GatewayError, bad_request
 from ._gateway import Caller, Gateway
 from ._json import Json, Malformed, load_object
 from ._log import CLIENT_LEFT, Record, logger
@@ -91,9 +91,7 @@ class _Endpoint:
             self.access.check_browser(request.headers)
             return await self._handler(request.method)(request, record)
         except Malformed as problem:
-            failure: Exception = GatewayError(
-                400, f"Bad request: {problem}.", code="invalid_request"
-            )
+            failure: Exception = bad_request(problem)
         except ClientDisconnect:
             failure = GatewayError(CLIENT_LEFT, "The client left before it had sent its request.")
         except Exception as other:

@@ -119,6 +119,8 @@ class Tool:
 class ToolChoice:
     mode: Literal["auto", "none", "required"]
     name: str | None = None
+    lasting: bool = False
+    """Whether it holds through our rounds, because only a call to the client's tools meets it."""
 
 
 @attrs.frozen(kw_only=True)

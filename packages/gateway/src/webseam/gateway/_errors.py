@@ -37,3 +37,7 @@ class GatewayError(Exception):
         self.code = code
         self.kind = kind
         self.headers = headers or {}
+
+
+def bad_request(problem: Exception) -> GatewayError:
+    return GatewayError(400, f"Bad request: {problem}.", code="invalid_request")

@@ -40,7 +40,7 @@ class Outcome:
     text: str
     sources: tuple[Source, ...] = ()
     content: str = ""
-    """A fetched page, or a provider's own answer to a search."""
+    """A fetched page."""
     error: str | None = None
 
 

@@ -61,12 +61,12 @@ class Gateway:
         conversation = offer(conversation, route, self._our_tools)
         if reply.carries_state:
             return await loop.run(conversation)
-        owner = caller.key, conversation.model
-        history = tuple(self._parked.restore(owner, conversation.messages))
-        conversation = attrs.evolve(conversation, messages=history)
+        owner = caller.key, conversation.model, conversation.native["chat"].get("user")
+        sent = conversation.messages
+        conversation = attrs.evolve(conversation, messages=tuple(self._parked.restore(owner, sent)))
         reply.recall(conversation)
         turn = await loop.run(conversation)
-        self._parked.park(owner, history, loop.transcript)
+        self._parked.park(owner, sent, loop.transcript)
         return turn
 
     def count_tokens(self, conversation: Conversation) -> int:

@@ -5,7 +5,7 @@ Invariants:
 - It knows no protocol and no tool mode, only a `Model` and events.
 - It takes at most `max_rounds + 1` turns from the model, whatever the model does.
 - The client gets only calls to tools that it declared, and the model gets a result for every other.
-- A forced choice binds the first round only.
+- A forced choice binds the first round only, unless it is for the client's tools alone.
 """
 
 from collections.abc import Iterator
@@ -33,7 +33,9 @@ from ._web import WebCalls
 _ANSWER_NOW = Message(
     "user", (Text("No more searching is possible. Answer now from what you have found."),)
 )
-_NO_ANSWER = "The model reached the limit of searches for one request without giving an answer."
+_NO_ANSWER = (
+    "The model reached the limit of searches for one request before it finished its answer."
+)
 
 
 @attrs.define
@@ -65,13 +67,17 @@ class Loop:
             self.transcript += said
             if theirs or not ours:
                 return self._end(attrs.evolve(turn, usage=usage), theirs, is_last=is_last)
-            conversation = attrs.evolve(conversation.extended(*said), choice=None)
+            choice = (
+                conversation.choice if conversation.choice and conversation.choice.lasting else None
+            )
+            conversation = attrs.evolve(conversation.extended(*said), choice=choice)
 
     def _end(self, turn: Turn, theirs: list[Call], *, is_last: bool) -> Turn:
         for call in theirs:
             self.emit(call)
-        if is_last and not theirs and turn.stop == "end" and not text_of(turn.parts).strip():
-            self.emit(TextDelta(_NO_ANSWER))
+        said = text_of(turn.parts).strip()
+        if is_last and not theirs and turn.stop == "end" and (each(Call, turn.parts) or not said):
+            self.emit(TextDelta(f"\n\n{_NO_ANSWER}" if said else _NO_ANSWER))
         return attrs.evolve(turn, stop="calls") if theirs and turn.stop == "end" else turn
 
     async def _ask(self, conversation: Conversation) -> Turn:

@@ -46,6 +46,8 @@ def offer(conversation: Conversation, route: Route, ours: Mapping[str, Tool]) ->
     }
     tools = (*conversation.tools, *(ours[name] for name in hosted))
     choice = _resolved(conversation.choice, [tool.name for tool in tools])
+    if choice == ToolChoice("required") and theirs and not any(conversation.hosted.values()):
+        choice = ToolChoice("required", lasting=True)
     return attrs.evolve(conversation, tools=tools, hosted=hosted, choice=choice)
 
 

@@ -13,7 +13,7 @@ from collections.abc import Iterator, Sequence
 
 import attrs
 
-from ._conversation import Call, Message, Reasoning, all_parts, each, text_of
+from ._conversation import Call, Message, Reasoning, Result, all_parts, each, text_of
 
 MAX_TURNS = 2_000
 MAX_CHARACTERS = 16_000_000
@@ -76,8 +76,11 @@ def _digest(text: str) -> str:
 
 
 def _advanced(place: str, message: Message) -> str:
-    """A place in a conversation is told by all that its user has said until then."""
-    return _digest(place + text_of(message.parts)) if message.role == "user" else place
+    """A place is told by all the text that the client has supplied, so that it is one caller's."""
+    if message.role == "assistant":
+        return place
+    results = (part for result in each(Result, message.parts) for part in result.content)
+    return _digest(place + text_of([*message.parts, *results]))
 
 
 def _key(place: str, calls: Sequence[Call]) -> str:

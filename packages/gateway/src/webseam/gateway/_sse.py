@@ -4,7 +4,7 @@ import re
 
 from ._json import Json, dumps
 
-_ONE_EVENT = re.compile(rb"(?:event: [\w.]++\n)?data: (\S[^\r\n]*+)\n\n")  # Nearly every chunk.
+_ONE_EVENT = re.compile(rb"(?:event: (?!error)[\w.]++\n)?data: (\S[^\r\n]*+)\n\n")  # Most chunks.
 
 
 def frame(payload: Json, *, named: bool) -> bytes:
@@ -19,9 +19,12 @@ class EventReader:
         self._line = bytearray()
         self._data: list[bytes] = []
         self._after_cr = False
+        self._is_error = False
 
     def feed(self, chunk: bytes) -> list[bytes]:
-        if not (self._line or self._data) and (whole := _ONE_EVENT.fullmatch(chunk)):
+        if not (self._line or self._data or self._is_error) and (
+            whole := _ONE_EVENT.fullmatch(chunk)
+        ):
             self._after_cr = False
             return [whole[1].rstrip()]
         if not chunk:
@@ -44,8 +47,13 @@ class EventReader:
         self._line.clear()
         if line.startswith(b"data:"):
             self._data.append(line[5:].removeprefix(b" "))
+        elif line.startswith(b"event:"):
+            self._is_error = line[6:].strip() == b"error"
         if line:
             return None
         event = b"\n".join(self._data).strip()
+        if self._is_error and not event.startswith(b"{"):
+            event = dumps({"error": event.decode(errors="replace") or "The upstream failed."})
         self._data.clear()
+        self._is_error = False
         return event

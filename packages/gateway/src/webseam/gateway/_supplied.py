@@ -37,7 +37,9 @@ def _in_messages(messages: Sequence[Message]) -> Iterator[str]:
             yield from mentioned(text_of(message.parts), bare=True)
         calls |= {call.id: call for call in each(Call, message.parts)}
         for result in each(Result, message.parts):
-            if not result.is_error and result.call_id in calls:
+            # Other errors quote the model. This one gives the target that a server named.
+            redirected = text_of(result.content).startswith("WEB_REDIRECT_BLOCKED:")
+            if (redirected or not result.is_error) and result.call_id in calls:
                 yield from _in_result(result, calls[result.call_id])
 
 

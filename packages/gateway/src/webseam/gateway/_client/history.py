@@ -11,6 +11,9 @@ class _Turn:
     parts: list[Part] = attrs.Factory(list)
     results: list[Part] = attrs.Factory(list)
     closed: bool = False
+    interruptions: list[Message] = attrs.Factory(list)
+    """What was said between a call and its result, where no upstream accepts it."""
+    unanswered: set[str] = attrs.Factory(set)
 
 
 class History:
@@ -24,16 +27,21 @@ class History:
         self._turn = _Turn()
 
     def say(self, role: Role, *parts: Part) -> None:
-        if parts:
+        if parts and self._turn.unanswered:
+            self._turn.interruptions.append(Message(role, parts))
+        elif parts:
             self._end_turn()
             self._messages.append(Message(role, parts))
 
     def assistant(self, part: Part) -> None:
-        if self._turn.closed or (self._turn.results and not isinstance(part, Call)):
+        is_past_calls = self._turn.results or self._turn.interruptions
+        if self._turn.closed or (is_past_calls and not isinstance(part, Call)):
             self._end_turn()
         if isinstance(part, Call):
             part = attrs.evolve(part, native={**self.next_call, **part.native})
             self.next_call = {}
+            if not part.ours:
+                self._turn.unanswered.add(part.id)
         self._turn.parts.append(part)
 
     def ours(self, call: Call, result: Result) -> None:
@@ -42,6 +50,7 @@ class History:
 
     def theirs(self, result: Result) -> None:
         self._turn.results.append(result)
+        self._turn.unanswered.discard(result.call_id)
         self._turn.closed = True
 
     def messages(self) -> tuple[Message, ...]:
@@ -54,3 +63,4 @@ class History:
             self._messages.append(Message("assistant", tuple(turn.parts)))
         if turn.results:
             self._messages.append(Message("tool", tuple(turn.results)))
+        self._messages += turn.interruptions

@@ -2,11 +2,11 @@
 
 import attrs
 
-from .._conversation import Call, Reasoning
+from .._conversation import Call, Reasoning, each
 from .._deltas import REASONING_FIELDS, accumulate
 from .._errors import GatewayError
 from .._events import Aside, Emit, Stop, Turn, Usage
-from .._json import Json, child, children, get, present, readable, string, without
+from .._json import Json, child, children, get, present, readable, string, try_object, without
 from .wire import Reader, broke_off, count, upstream_error
 
 _STOPS: dict[str, Stop] = {
@@ -15,7 +15,8 @@ _STOPS: dict[str, Stop] = {
     "content_filter": "filter",
     "sensitive": "filter",
 }
-_FAILURES = ("error", "network_error", "insufficient_system_resource")
+_FAILURES = ("error", "abort", "network_error", "insufficient_system_resource")
+_ERROR_FIELDS = ("message", "msg", "detail", "code")
 _ENVELOPE = ("id", "object", "created", "model", "choices", "usage", "obfuscation")
 _READ = frozenset(("role", "content", "tool_calls", *REASONING_FIELDS))
 _NOT_REPLAYED = ("annotations", "refusal", "channel", "index")
@@ -39,9 +40,11 @@ class ChatReader(Reader):
         self._envelope: Json = {}
         self._usage: Json = {}
         self._finish = ""
+        self._blank_thought = ""
 
     def event(self, payload: Json) -> None:
-        if payload.get("error") or (payload.get("message") and "choices" not in payload):
+        is_bare_error = "choices" not in payload and any(map(payload.get, _ERROR_FIELDS))
+        if payload.get("error") or is_bare_error:
             raise upstream_error(payload)
         if payload.get("usage"):
             self._usage = child(payload, "usage")
@@ -63,9 +66,11 @@ class ChatReader(Reader):
         self.done = True
 
     def turn(self) -> Turn:
-        if not self._finish and not (self.done and (self._pieces or self._parts or self._drafts)):
+        if not self._finish and not self._ended_without_reason():
             raise broke_off()
         self._end_part()
+        if self._blank_thought and self._drafts and not each(Reasoning, self._parts):
+            self._parts.append(Reasoning("", field=self._blank_thought))  # It must go back, too.
         rest = without(self._rest, *_NOT_REPLAYED)
         if rest and self._drafts:
             self._keep(Reasoning("", {"chat": rest}))
@@ -76,6 +81,12 @@ class ChatReader(Reader):
         native = {"chat": without(self._envelope, *_ENVELOPE)}
         stop = _STOPS.get(self._finish, "end")
         return Turn((*self._parts, *calls), stop, _usage(self._usage), native)
+
+    def _ended_without_reason(self) -> bool:
+        """Some servers send only `[DONE]`, which will do unless a call stops in the middle."""
+        arguments = ("".join(draft.arguments) or "{}" for draft in self._drafts)
+        said = bool(self._pieces or self._parts or self._drafts)
+        return self.done and said and all(try_object(text) is not None for text in arguments)
 
     def _choice(self, choice: Json) -> None:
         if choice.get("error"):
@@ -89,6 +100,8 @@ class ChatReader(Reader):
         # Some servers send the same reasoning under both names.
         if field := next((name for name in REASONING_FIELDS if delta.get(name)), None):
             self._think(string(delta, field), field)
+        elif field := next((name for name in REASONING_FIELDS if delta.get(name) == ""), None):
+            self._blank_thought = field
         self._content(delta)
         for fragment in children(delta, "tool_calls"):
             self._fragment(fragment)
@@ -123,8 +136,10 @@ class ChatReader(Reader):
         else:
             draft = indexed or (self._drafts[-1] if self._drafts else None)
         # With no id of its own, a second call shows only by being named where none is expected.
-        if draft and name and draft.name and (draft is not indexed or _looks_whole(draft)):
-            draft = None
+        if draft and name and draft.name:
+            moved, whole = draft is not indexed, _looks_whole(draft)
+            if (moved and whole) if call_id else (moved or (whole and not draft.id)):
+                draft = None
         if draft is None:
             draft = self._by_id[call_id] = _Draft(call_id)
             self._drafts.append(draft)
@@ -141,7 +156,7 @@ def _only_text(choice: Json) -> str | None:
 
 
 def _looks_whole(draft: _Draft) -> bool:
-    return not draft.id and bool(draft.arguments) and draft.arguments[-1].rstrip().endswith("}")
+    return bool(draft.arguments) and draft.arguments[-1].rstrip().endswith("}")
 
 
 def _usage(usage: Json) -> Usage:

@@ -68,7 +68,7 @@ def _messages(messages: Sequence[Message]) -> Iterator[Json]:
 def _assistant(message: Message, any_thought: Reasoning | None) -> Json:
     calls = each(Call, message.parts)
     fields: Json = {}
-    if any_thought and any(call.ours for call in calls):
+    if any_thought and calls:
         fields[any_thought.field] = ""  # Thinking models refuse a call that lacks the field.
     thoughts = each(Reasoning, message.parts)
     for thought in thoughts:

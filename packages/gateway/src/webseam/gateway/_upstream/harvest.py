@@ -10,25 +10,25 @@ Invariants:
   decision is made until all the text that could change it has come.
 - Work is linear. Only that bounded tail is ever scanned twice.
 - Prose is held back only while it could still become an opener.
-- A marker is only a mention inside inline code, a quotation or a code fence, or when prose follows
-  it on its line. A fence that opens the reply is a wrapper, since models add those unasked.
+- A marker is only a mention inside a sentence, inline code, a quotation, a code fence or an opening
+  `<think>`. A fence that opens the reply is a wrapper, since models add those unasked.
+- A result that the model writes for its own call is invented, and ends the reply.
 """
 
 import re
 
+from .prose import Prose
+
 MARKER = "RCC_TOOL_CALLS_JSON"
 
 _MARK = r"RCC_TOOL_CALLS(?:_JSON)?+"
-_INDENT = r"[ \t]{0,16}(?:[-*•][ \t]?)?"
 _FLAGS = re.IGNORECASE | re.ASCII
 
 _OPENER = re.compile(rf"<< ?['\"]?{_MARK}['\"]?+(?P<gap>\s{{0,64}}+)", _FLAGS)
 _OPENER_START = re.compile(r"<(?:< ?['\"]?(?P<name>[A-Z_]{0,19}))?\Z", _FLAGS)
-_LINE_LEAD = re.compile(_INDENT)
-_FENCE = re.compile(r"[ \t]*(```|~~~)")
+_OWN_RESULT = "<tool_result"
 _WRAPPER = re.compile(r"\s{0,16}```\w{0,12}[ \t]{0,4}\r?\n[ \t]{0,16}(?=<<)")
 _WRAPPER_START = re.compile(r"\s{0,16}(`{0,2}|```\w{0,12}[ \t]{0,4}\r?(\n[ \t]{0,16}<?)?)")
-_LINE_HEAD = 24
 _LOOKAHEAD = 48
 
 _END = rf"(?P<next><< ?['\"]?{_MARK})|(?P<closer>{_MARK})"
@@ -48,10 +48,11 @@ class Harvester:
     def __init__(self) -> None:
         self.blocks: list[str] = []
         self._held = ""
-        self._prose = _Prose()
+        self._prose = Prose()
         self._block: _Block | None = None
         self._begun = False
         self._wrapper = ""
+        self._inventing = False
 
     def feed(self, text: str) -> str:
         return self._scan(self._held + text, final=False)
@@ -61,6 +62,8 @@ class Harvester:
 
     def _scan(self, text: str, *, final: bool) -> str:
         at = 0
+        if self._inventing:
+            return self._prose.take(final=final)
         if not self._begun:
             if not final and _WRAPPER_START.fullmatch(text):
                 self._held = text
@@ -91,6 +94,8 @@ class Harvester:
         for opener in _OPENER.finditer(text, at):
             self._show(text[at : opener.start()])
             at = opener.start()
+            if self._inventing:
+                return at
             follows = text[opener.end() : opener.end() + 5]
             if not final and _could_grow(follows):
                 return at
@@ -98,7 +103,7 @@ class Harvester:
                 self._prose.drop_lead()
                 self._block = _Block()
                 return opener.end()
-        end = len(text) if final else _undecided_from(text, at)
+        end = len(text) if final else _undecided_from(text, at, results_too=bool(self.blocks))
         self._show(text[at:end])
         return end
 
@@ -107,9 +112,13 @@ class Harvester:
             return False
         starts_json = follows.startswith(("{", "```")) or re.match(r"\[\s*\{", follows)
         ends_line = "\n" in gap or not follows
-        return bool(starts_json) or (ends_line and self._prose.at_line_start)
+        if self._prose.at_line_start:
+            return bool(starts_json) or ends_line
+        return bool(starts_json) and ends_line and self._prose.after_sentence
 
     def _show(self, text: str) -> None:
+        if self.blocks and _OWN_RESULT in text:
+            text, self._inventing = text.partition(_OWN_RESULT)[0], True
         if text:
             self._prose.add(self._wrapper + text)
             self._wrapper = ""
@@ -120,84 +129,17 @@ def _could_grow(follows: str) -> bool:
     return len(follows) < 5
 
 
-def _undecided_from(text: str, at: int) -> int:
-    """Return where the start of an opener may have been cut off, or the end of the text."""
+def _undecided_from(text: str, at: int, *, results_too: bool) -> int:
+    """Return where an opener or a result may have been cut off, or the end of the text."""
     for start in range(max(at, len(text) - _LOOKAHEAD), len(text)):
-        cut = _OPENER_START.match(text, start) if text[start] == "<" else None
+        if text[start] != "<":
+            continue
+        cut = _OPENER_START.match(text, start)
         if cut and MARKER.startswith((cut["name"] or "").upper()):
             return start
+        if results_too and _OWN_RESULT.startswith(text[start:]):
+            return start
     return len(text)
-
-
-class _Prose:
-    """The visible text, and enough about its last line to tell a call from a mention."""
-
-    def __init__(self) -> None:
-        self._ready: list[str] = []
-        self._blank: list[str] | None = []  # Space is shown only once words follow it.
-        self._lead: str | None = ""  # The line so far, while it is only an indent or a bullet.
-        self._head = ""
-        self._ticks = 0
-        self._fenced = False
-        self._fence_to_hide = 0
-
-    @property
-    def at_line_start(self) -> bool:
-        return self._lead is not None
-
-    @property
-    def quoting(self) -> bool:
-        return self._fenced or self._ticks % 2 == 1 or self._head.lstrip().startswith(">")
-
-    def add(self, text: str) -> None:
-        text = self._hide_fence(text)
-        *whole, last = text.split("\n")
-        for line in whole:
-            self._extend_line(line + "\n")
-            self._fenced ^= bool(_FENCE.match(self._head)) and self._ticks < 6
-            self._lead, self._head, self._ticks = "", "", 0
-        self._extend_line(last)
-
-    def drop_lead(self) -> None:
-        self._lead = None
-
-    def resume(self, *, hide_fence: bool) -> None:
-        self._blank, self._lead, self._head, self._ticks = self._blank or [], "", "", 0
-        self._fence_to_hide += 3 * hide_fence
-
-    def take(self, *, final: bool) -> str:
-        if final:
-            self._release(self._lead or "")
-            self._lead = None
-        text = "".join(self._ready)
-        self._ready.clear()
-        return text
-
-    def _hide_fence(self, text: str) -> str:
-        at = 0
-        while self._fence_to_hide and at < len(text):
-            if not text[at].isspace() and text[at] != "`":
-                self._fence_to_hide = 0
-                break
-            self._fence_to_hide -= text[at] == "`"
-            at += 1
-        return text[at:]
-
-    def _extend_line(self, text: str) -> None:
-        self._head += text[: _LINE_HEAD - len(self._head)]
-        self._ticks += text.count("`")
-        if self._lead is not None:
-            text = self._lead + text
-            self._lead = text if _LINE_LEAD.fullmatch(text) else None
-        if self._lead is None:
-            self._release(text)
-
-    def _release(self, text: str) -> None:
-        if self._blank is not None and not text.strip():
-            self._blank.append(text)
-        else:
-            self._ready += [*(self._blank or ()), text]
-            self._blank = None
 
 
 class _Block:

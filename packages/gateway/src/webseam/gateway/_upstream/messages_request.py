@@ -19,7 +19,7 @@ from .._conversation import (
     all_parts,
     merged,
 )
-from .._json import Json, child, get, only, present, string, try_object
+from .._json import Json, child, get, only, present, string, try_object, without
 from .wire import note_for
 
 DEFAULT_MAX_TOKENS = 8_192
@@ -33,12 +33,13 @@ def encode(conversation: Conversation) -> Json:
     chat = conversation.native.get("chat", {})
     options = conversation.native.get("messages")
     system = _blocks(all_parts(m for m in conversation.messages if m.role == "system"))
+    messages = _messages(conversation)
     body = {
         "max_tokens": DEFAULT_MAX_TOKENS,
-        **(_options(chat) if options is None else options),
+        **(_options(chat, may_think=_may_think(messages)) if options is None else options),
         "model": conversation.model,
         **present(system=system or None),
-        "messages": _messages(conversation),
+        "messages": messages,
         "stream": True,
     }
     tools = [declared for tool in conversation.tools if (declared := _tool(tool))]
@@ -48,7 +49,16 @@ def encode(conversation: Conversation) -> Json:
     return body | present(tools=tools, tool_choice=choice)
 
 
-def _options(chat: Json) -> Json:
+def _may_think(messages: list[Json]) -> bool:
+    """Thinking is refused while the turn under way holds calls and has lost its signed thoughts."""
+    kinds: set[object] = set()
+    for message in messages:
+        its = {str(block.get("type")) for block in message["content"]}
+        kinds = set() if message["role"] == "user" and "tool_result" not in its else kinds | its
+    return "tool_use" not in kinds or bool(kinds & {"thinking", "redacted_thinking"})
+
+
+def _options(chat: Json, *, may_think: bool) -> Json:
     options = only(chat, "temperature", "top_p", "top_k", "thinking")
     if stop := chat.get("stop"):
         options["stop_sequences"] = [stop] if isinstance(stop, str) else stop
@@ -59,8 +69,9 @@ def _options(chat: Json) -> Json:
     options["max_tokens"] = limit or DEFAULT_MAX_TOKENS + budget
     if limit:
         budget = min(budget, limit // 2)
-    if budget >= _LEAST_BUDGET:
-        options.setdefault("thinking", {"type": "enabled", "budget_tokens": budget})
+    if budget >= _LEAST_BUDGET and may_think and "thinking" not in options:
+        thinking = {"type": "enabled", "budget_tokens": budget}
+        return without(options, "temperature", "top_k") | {"thinking": thinking}  # Or it is a 400.
     return options
 
 

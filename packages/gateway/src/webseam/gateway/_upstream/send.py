@@ -10,7 +10,7 @@ from webseam.web import WebError
 from webseam.web.http import HttpCall, HttpClient, HttpResponse
 
 from .._conversation import Conversation
-from .._errors import GatewayError
+from .._errors import GatewayError, bad_request
 from .._events import Emit, Turn
 from .._json import Json, Malformed, children, dumps, load_object, loads, only
 from .._settings import Route
@@ -69,7 +69,10 @@ class Upstream:
     async def __call__(self, conversation: Conversation, emit: Emit) -> Turn:
         wire = _WIRES[self.route.protocol]
         reader = wire.reader(emit)
-        body = dumps(self._adjusted(wire.encode(conversation)))
+        try:
+            body = dumps(self._adjusted(wire.encode(conversation)))
+        except Malformed as problem:  # An option that is read only to translate it.
+            raise bad_request(problem) from None
         async with self._open("POST", wire.path, body) as (response, deadline):
             kind = response.headers.get("content-type", "").partition(";")[0]
             if "html" in kind:
@@ -151,6 +154,8 @@ class Upstream:
         """Vendors quote the key that they refuse. A placeholder such as `x` is left alone."""
         if self.key and len(self.key) >= 6:
             error.message = error.message.replace(self.key, "[key]")
+            error.code = error.code and error.code.replace(self.key, "[key]")
+            error.kind = error.kind and error.kind.replace(self.key, "[key]")
         error.message = error.message[:MAX_ERROR_CHARACTERS]
         error.args = (error.message,)
         return error

@@ -69,15 +69,18 @@ class TextMode:
         calls, problem = _read([] if each(Call, turn.parts) else harvester.blocks, names)
         kept = [part for part in turn.parts if not isinstance(part, Text)]
         said = [Text("".join(shown))] if shown else []
+        if calls and problem:  # The sound calls run, and the model sees this beside their results.
+            said.append(Text(f"\n\n[One block was not run: {problem}.]"))
+            problem = None
         return _Attempt(turn, attrs.evolve(turn, parts=(*kept, *said, *calls)), problem)
 
 
 def _read(blocks: list[str], names: Collection[str]) -> tuple[list[Call], str | None]:
-    """Return the calls of the sound blocks or, if there are none, what was wrong."""
+    """Return the calls of the sound blocks, and what was wrong with any other."""
     calls, problem = [], None
     for block in blocks:
         try:
             calls += read_block(block, names)
         except Malformed as error:
             problem = str(error)
-    return calls, None if calls else problem
+    return calls, problem
