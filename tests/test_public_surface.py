@@ -7,7 +7,7 @@ import tomllib
 from importlib import import_module
 
 from tests.support.command import ROOT
-from tests.support.surface import error_codes, settings_tables
+from tests.support.surface import SOURCES, error_codes, gateway_error_codes, settings_tables
 from webseam.cli._arguments import parser
 from webseam.gateway import create_app
 from webseam.web import Settings
@@ -66,7 +66,7 @@ def surface():
     yield from flags(parser())
     for table, fields in settings_tables(with_gateway=True).items():
         yield from (f"setting [{table}] {name}" for name in fields)
-    yield from (f"code {code}" for code in error_codes())
+    yield from (f"code {code}" for code in error_codes() | gateway_error_codes())
     app = create_app(Settings.load(gateway={"upstream": "http://127.0.0.1:9/v1"}))
     yield from (f"route {route.path}" for route in app.routes if "{" not in route.path)
 
@@ -77,8 +77,7 @@ def test_nothing_recorded_is_gone():
 
 def test_nothing_is_public_by_accident():
     assert set(surface()) - set(RECORD.read_text().splitlines()) == set()
-    sources = ROOT.glob("packages/*/src/**/*.py")
-    assert [file for file in sources if not re.search(r"/src/.*/_", file.as_posix())] == []
+    assert [file for file in SOURCES if not re.search(r"/src/.*/_", file.as_posix())] == []
 
 
 if __name__ == "__main__":

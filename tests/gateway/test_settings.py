@@ -11,9 +11,10 @@ import attrs
 import pytest
 
 from tests.gateway.clients import Chat
-from tests.gateway.documents import DOCS, example, examples, sections, table
+from tests.gateway.documents import example, examples, sections, table
 from tests.gateway.running import clean_environment, in_process
 from tests.gateway.upstream import Say, page_for, search
+from tests.support.surface import gateway_error_codes
 from webseam import gateway as public
 from webseam.gateway import create_app
 from webseam.gateway._settings import GatewaySettings, Route
@@ -181,8 +182,4 @@ async def test_the_first_example_runs(gateway, upstream):
 
 
 def test_every_error_code_is_documented():
-    source = "".join(
-        p.read_text(encoding="utf-8") for p in (DOCS.parent / "packages/gateway/src").rglob("*.py")
-    )
-    raised = set(re.findall(r'(?:code=|_refusal\(|error=)"(\w+_\w+)"', source))
-    assert raised == set(table("gateway.md", "Errors"))
+    assert gateway_error_codes() == set(table("gateway.md", "Errors"))

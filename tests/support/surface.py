@@ -11,6 +11,8 @@ from webseam.tools._settings import ToolSettings
 from webseam.web._plugins import discover
 from webseam.web._service import TopLevel
 
+SOURCES = list(ROOT.glob("packages/*/src/**/*.py"))
+
 
 def settings_tables(with_gateway=False):
     """The default of each key, by table."""
@@ -25,7 +27,15 @@ def settings_tables(with_gateway=False):
 
 
 def error_codes():
-    """Those that a `WebError` can have. The gateway's others are only ever shown to its model."""
-    files = (file for file in ROOT.glob("packages/*/src/**/*.py") if file.parent.name != "gateway")
-    sources = (file.read_text(encoding="utf-8") for file in files)
-    return {code for source in sources for code in re.findall(r'"(WEB_[A-Z_]+)"', source)}
+    """Those that a `WebError` can have."""
+    files = (file for file in SOURCES if "gateway" not in file.relative_to(ROOT).parts)
+    return _found(r'"(WEB_[A-Z_]+)"', files)
+
+
+def gateway_error_codes():
+    files = (file for file in SOURCES if "gateway" in file.relative_to(ROOT).parts)
+    return _found(r'(?:code=|_refusal\(|error=)"(\w+_\w+)"', files)
+
+
+def _found(pattern, files):
+    return {code for file in files for code in re.findall(pattern, file.read_text("utf-8"))}
