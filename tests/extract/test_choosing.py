@@ -48,6 +48,10 @@ PAGES = {
     "thread in tables": (site("<table>" + each('<tr class="comtr"><td><table><tr><td></td><td><span class="comhead"><a href="user?id=1">{}</a> 2 hours ago</span><div class="comment">{}</div></td></tr></table></td></tr>', POSTS) + "</table>"), THREAD, []),
     "thread with headers": (site("<h1>Wheel stops</h1>" + each('<div class="entry"><header><b>{}</b> wrote</header><p>{}</p></div>', POSTS)), THREAD, []),
     "question and answers": (site(f'<div id="mainbar"><h1>Wheel stops</h1><div class="question"><div class="s-prose"><p>{OPENING}</p><p>{CLOSING}</p></div></div><div id="answers"><h2>1 Answer</h2><div class="answer accepted-answer"><div class="vote-count">12</div><div class="s-prose"><p>Clear the race.</p></div><div class="user-details"><a href="/u">birch2</a></div><ul class="comments-list"><li class="comment"><span>Shut the sluice first.</span> – <a href="/u">cedar5</a></li></ul></div></div></div><div id="sidebar"><h4>Hot questions</h4><a href="/q">Why is flour white?</a></div>'), [OPENING, "Clear the race.", "birch2", "Shut the sluice first.", "cedar5"], ["flour white"]),
+    "answer accepted by its class": (site(f'<h1>Wheel stops</h1><div class="question"><p>{OPENING}</p></div><div class="answer"><p>Oil it.</p></div><div class="answer accepted-answer"><p>Clear the race.</p></div>'), ["Oil it.", "Accepted answer", "Clear the race."], []),
+    "streamed into place": (site(f'<main><h1>The old mill</h1><p id="slot">One second</p></main><div hidden id="part-1"><p>{OPENING}</p><p>{CLOSING}</p></div><script>swap("slot", "part-1")</script>'), [OPENING, CLOSING], []),
+    "streamed in a template": (site(f'<main></main><template id="part-1">{STORY}</template><script>swap("part-1")</script>'), [OPENING, CLOSING], []),
+    "cards that each have an h1": (site(each('<article><h1><a href="/p">{}</a></h1><p>Stone ground.</p></article>', GOODS)), [f"[{name}](https://site.example/p)" for name in GOODS], []),
     "article with comments": (site(f'<article>{STORY}</article><section id="comments"><h2>Comments</h2><div class="comment"><p>Great post, visit my shop!</p></div></section>'), [OPENING, CLOSING], ["my shop"]),
     "article with unnamed teasers": (site(f'<div>{STORY}</div><div><h3>Most read</h3><p><a href="/a">Otter seen at the lock</a></p><p><a href="/b">Ferry fares to rise</a></p></div>'), [OPENING, CLOSING], ["Otter", "Most read"]),
     "article with a promotion inside": (article('<div class="newsletter-box"><p>Sign up to get our weekly letter in your inbox.</p></div><div class="ad-slot">Advertisement</div>'), [OPENING, CLOSING], ["weekly letter", "Advertisement"]),
@@ -136,3 +140,18 @@ def test_markdown_opens_with_the_title(html, title):
 
 def test_bytes_are_decoded_by_their_declaration():
     assert extract('<meta charset="gbk"><p>水磨坊</p>'.encode("gbk")).text == "水磨坊"
+
+
+LONG = {
+    "repeated paragraphs": "<p>{}: the same sentence comes again and again, to fill the page.</p>",
+    "cards": '<div class="card"><a href="/p"><h3>Flour</h3></a><b>£3</b><p>{}</p></div>',
+    "posts": '<div class="post"><div><a href="/u">{}</a> today</div><div>Me too</div></div>',
+    "samples": "<section><h3>Usage</h3><pre>print({})</pre></section>",
+}
+
+
+@pytest.mark.parametrize("entry", **table(LONG))
+def test_a_long_page_loses_no_entry(entry):
+    marks = [f"m{number}x" for number in range(700)]
+    markdown = extract(article(each(entry, marks))).markdown
+    assert [mark for mark in marks if mark not in markdown] == []

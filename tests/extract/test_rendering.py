@@ -26,6 +26,7 @@ CODE = {
     "prettify list": ('<pre class="prettyprint lang-python"><ol class="linenums"><li>if a:</li><li>    b()</li></ol></pre>', PYTHON),
     "editor": ('<div class="cm-content" data-language="python"><div class="cm-line">if a:</div><div class="cm-line">    b()</div></div>', PYTHON),
     "code without pre": ('<div><code class="language-python">if a:\n    b()</code></div>', PYTHON),
+    "copy label that is no button": ('<div><div class="top">Copy code</div><pre class="language-python">if a:\n    b()</pre></div>', PYTHON),
     "blank lines": ("<pre><div>a</div><div></div><div><br></div><div>b</div></pre>", "```\na\n\n\nb\n```"),
     "blank line spans": ('<pre><span class="line">a</span>\n<span class="line"></span>\n<span class="line">b</span></pre>', "```\na\n\nb\n```"),
     "numbers that are the code": ("<pre>1\n2\n3</pre>", "```\n1\n2\n3\n```"),

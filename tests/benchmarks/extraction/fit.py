@@ -16,7 +16,8 @@ from webseam.extract._features import describe
 from webseam.extract._forest import MAX_LEAVES, Forest
 from webseam.extract._metadata import read_metadata
 from webseam.extract._outline import outline
-from webseam.extract._reader import parse, read
+from webseam.extract._parser import parse
+from webseam.extract._reader import read
 from webseam.extract._scorer import (
     BINNED,
     KINDS,

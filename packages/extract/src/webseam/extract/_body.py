@@ -3,7 +3,7 @@
 import numpy as np
 
 from webseam.extract._clutter import Clutter
-from webseam.extract._outline import Outline, by_group, running
+from webseam.extract._outline import Outline, by_group, near
 from webseam.extract._page import Table
 from webseam.extract._roles import Roles
 from webseam.extract._scorer import Scores
@@ -12,6 +12,7 @@ from webseam.extract._words import Flags
 LEAST_CHANCE = 0.15
 SURE_CHANCE = 0.8
 PARAGRAPH_LENGTH = 80
+STORY_LENGTH = 1_000  # Enough to be the article, however many comments follow.
 # Outside articles the labels disagree on what counts, and a lower cut loses less at no cost in F1.
 LENIENCE = 0.82
 
@@ -25,6 +26,8 @@ def choose_body(
     body |= _gaps(outline, body) & ~roles.part("noise")
     trimmings = [clutter.buttons]
     if scores.kind == "article":
+        story = body & ~roles.part("comment")
+        body = story if outline.length[story].sum() > STORY_LENGTH else body
         trimmings += _around_article(outline, scores, roles, clutter, body)
     if scores.kind == "forum":
         trimmings.append(roles.part("signature"))
@@ -58,10 +61,7 @@ def _gaps(outline: Outline, body: Flags) -> Flags:
     is_like_body = by_group(outline.look, body) > by_group(outline.look) / 2
     is_text = is_like_body & (outline.linked < 0.7)
     is_title = outline.is_heading & (outline.linked < 0.5) & np.append(body[1:], False)
-    is_code = np.array([block.language is not None for block in outline.blocks])
-    totals = running(body)
-    is_near = totals.take(index + 4, mode="clip") > totals.take(index - 3, mode="clip")
-    gaps: Flags = (is_between & (is_text | is_title)) | (is_code & is_near)
+    gaps: Flags = (is_between & (is_text | is_title)) | (outline.is_code & near(body, 3))
     return gaps
 
 

@@ -35,7 +35,7 @@ def choose(page: Page, headline: int | None, metadata: Metadata, scorer: Scorer)
         return Choice([], [], [])
     scores = scorer.score(view, metadata)
     roles = Roles(view, view.length * scores.chance)
-    scores = attrs.evolve(scores, kind=settle_kind(scores.kind, view, roles, metadata))
+    scores = attrs.evolve(scores, kind=settle_kind(scores, view, roles, metadata))
     clutter = Clutter(view, roles)
     unframed = ~clutter.furniture
     body = choose_body(view, scores, roles, clutter, page.tables)

@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from webseam.extract._outline import Outline
+from webseam.extract._outline import Outline, near
 from webseam.extract._paging import NEXT_LABEL
 from webseam.extract._roles import Roles
 from webseam.extract._words import Flags
@@ -18,6 +18,7 @@ _TEASER_TITLE = re.compile(
     r"|mehr zum thema|meistgelesen|à lire aussi|lire aussi|te puede interesar|читайте также",
     re.I,
 )
+_COPY_LABEL = re.compile(r"(?:copy(?: code| to clipboard)?|copied!?|复制(?:代码)?)$", re.I)
 _POINTER = re.compile(
     r"\W*(?:related|also|read|see|more|watch|don.t miss|recommended|lesen sie|auch|mehr|lire|à lire"
     r"|lea|leia|veja|leggi|lees|baca|читайте)\b[\w ]{0,16}:",
@@ -46,7 +47,7 @@ class Clutter:
         found = roles.part("button") & (outline.length < 25) & ~roles.line("switch")
         for index in found.nonzero()[0]:
             found[index] = "aria-controls" not in outline.blocks[index].box.attributes
-        return found
+        return found | self._matching(_COPY_LABEL, near(outline.is_code, 1) & ~outline.is_code)
 
     @cached_property
     def teasers(self) -> Flags:

@@ -38,7 +38,8 @@ def choose_extras(
     else:
         extras |= is_doubtful | is_offer | (_like(outline, body) & is_new)
     if is_thread:
-        extras |= roles.line("byline") | roles.part("comment") | (span & _opens_post(outline, body))
+        extras |= roles.line("byline") | roles.line("verdict") | roles.part("comment")
+        extras |= span & _opens_post(outline, body)
     if outline.is_small:
         rest = candidates & ~clutter.strays(body, scores.kind)
         if outline.length[rest].sum() < CHEAP_LENGTH:
@@ -104,7 +105,7 @@ def _span(outline: Outline, body: Flags) -> Flags:
 
 
 def _region(outline: Outline, roles: Roles, content: Flags, is_thread: bool) -> Flags:
-    """The innermost `main` or `article` around the content, or else the whole page."""
+    """The outermost `main` or `article` around the content, or else the whole page."""
     holds = outline.within(content) == content.sum()
     landmarks = np.flatnonzero(holds & roles.boxes("landmark"))
     if is_thread:

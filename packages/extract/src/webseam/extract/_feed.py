@@ -9,7 +9,8 @@ from xml.etree.ElementTree import Element
 from webseam.extract._document import Document
 from webseam.extract._escape import escape, escape_start, heading
 from webseam.extract._markdown import render, with_title
-from webseam.extract._reader import parse, read
+from webseam.extract._parser import parse
+from webseam.extract._reader import read
 from webseam.extract._text import one_line, visible
 from webseam.extract._urls import Resolver
 

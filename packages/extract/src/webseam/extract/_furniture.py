@@ -21,7 +21,7 @@ _ROLES = frozenset({"navigation", "dialog", "alertdialog", "contentinfo", "menu"
 FURNITURE_CLASSES = frozenset({
     "sub-menu", "submenu", "dropdown-menu", "mega-menu", "megamenu", "navbar-nav", "navbar",
     "mobile-menu", "menu-item-has-children", "site-footer", "modal", "modal-dialog",
-    "related-posts", "related-products", "jp-relatedposts", "sharedaddy",
+    "related-posts", "related-products", "jp-relatedposts", "sharedaddy", "mw-editsection",
 })  # fmt: skip
 
 

@@ -17,6 +17,7 @@ MAX_QUERIES = 200
 MAX_NAMELESS = 3
 MAX_RULES_EACH = 8
 MAX_FRAMES = 8
+MAX_WAITING_LENGTH = 300  # The text of a page whose content has yet to be moved into place.
 SECTION_ELEMENTS = 8
 
 # Conventions of the common frameworks, whose sheets are linked and so out of reach.
@@ -43,7 +44,7 @@ _SWITCH_TAGS = frozenset({"h2", "h3", "h4", "h5", "dt", "button"})
 _STREAMED = re.compile(r"[\w-]*S:[0-9a-f]+")
 _CONTROLS = ("aria-controls", "data-target", "data-bs-target", "data-tab", "href")
 _BACKDROP = re.compile(rb"stylesheet|@import|bgcolor|background(?!(?:-color)?: ?(?:#fff|white))")
-_NOTICE = re.compile(r"javascript|\bjs\b|browser", re.I)
+_NOTICE = re.compile(r"javascript|\b(?:enable js|your browser|scripting)\b", re.I)
 
 
 class Visibility:
@@ -65,20 +66,15 @@ class Visibility:
     def hides(self, node: LexborNode, attributes: Attributes, classes: list[str]) -> bool:
         """Only an element with `style`, `hidden`, or one of `classes` or `ids` can be hidden."""
         known = self.classes.intersection(classes)
-        effects: list[Effect] = []
-        if known:
-            if not _RESPONSIVE.search(attributes["class"] or ""):
-                if not known.isdisjoint(_READER_ONLY):
-                    return True
-                if not known.isdisjoint(_UNDISPLAYED):
-                    effects.append(Effect.FOLDS)
-            for name in known:
-                effects += self._ruled_effects(node, "." + name)
+        by_convention = known if known and not _RESPONSIVE.search(" ".join(classes)) else set()
+        if not _READER_ONLY.isdisjoint(by_convention):
+            return True
+        effects = [effect for name in known for effect in self._ruled_effects(node, "." + name)]
         if attributes.get("id") in self.ids:
             effects += self._ruled_effects(node, f"#{attributes['id']}")
         if (style := attributes.get("style")) and (effect := self._effect(node, style)):
             effects.append(effect)
-        if "hidden" in attributes:
+        if "hidden" in attributes or not _UNDISPLAYED.isdisjoint(by_convention):
             effects.append(Effect.FOLDS)
         if not effects:
             return False
@@ -94,6 +90,17 @@ class Visibility:
         if len(text) < 400 and _NOTICE.search(text):
             return True
         return 0 < len(text) < min(1_000, self._page_length / 4)
+
+    def template_content(self, template: LexborNode, attributes: Attributes) -> LexborNode | None:
+        """The start of a shadow root, or of streamed content that outweighs the page around it."""
+        is_shadow = "shadowrootmode" in attributes or "shadowroot" in attributes
+        if not is_shadow and not ("id" in attributes and self._page_length < MAX_WAITING_LENGTH):
+            return None
+        content = next(iter(template.template_fragments()), None)
+        if content is None or is_shadow:
+            return content and content.first_child
+        is_streamed = _length(content) > self._page_length and "{{" not in content.text()
+        return content.first_child if is_streamed else None
 
     def _effect(self, node: LexborNode, declarations: str) -> Effect | None:
         """What declarations do to this element in particular."""
@@ -157,11 +164,18 @@ class Visibility:
         headlines = self._tree.tags("h1")
         is_frame = (
             length > 0.9 * self._page_length
+            or self._is_awaited(node, length)
             or (bool(headlines) and len(node.css("h1")) == len(headlines))
             or len(node.css("p, h2, h3, img, a")) >= 20
         )
         self._frames += is_frame
         return is_frame
+
+    def _is_awaited(self, node: LexborNode, length: int) -> bool:
+        """Whether the page is all but empty without it, and a script calls it by its id."""
+        if not node.id or self._page_length - length > min(length, MAX_WAITING_LENGTH):
+            return False
+        return self._tree.raw_html.count(node.id.encode()) > 1
 
     @cached_property
     def _controlled(self) -> set[str]:

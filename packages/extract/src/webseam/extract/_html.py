@@ -6,8 +6,9 @@ from webseam.extract._choice import choose
 from webseam.extract._document import Document
 from webseam.extract._markdown import render, with_title
 from webseam.extract._metadata import read_metadata
+from webseam.extract._parser import parse
 from webseam.extract._problems import diagnose
-from webseam.extract._reader import parse, read
+from webseam.extract._reader import read
 from webseam.extract._scorer import Scorer, packaged_scorer
 from webseam.extract._supplements import missing_content, missing_next_page, missing_offer
 from webseam.extract._titles import find_headline, page_title
@@ -49,10 +50,8 @@ def convert(html: str, url: str | None, scorer: Scorer, *, full: bool = False) -
 
     title = page_title(page, headline, metadata)
     markdown = render(page, (i for i in shown if i != headline), Resolver(metadata.base))
-    offer, next_page = (
-        missing_offer(metadata, markdown + stated),
-        missing_next_page(metadata, markdown),
-    )
+    offer = missing_offer(metadata, markdown + stated)
+    next_page = missing_next_page(metadata, markdown)
     return Document(
         title=title,
         markdown=with_title(title, offer, markdown, stated, next_page),

@@ -57,6 +57,7 @@ class Outline:
     linked: Floats  # The share of its text within links.
     counts: dict[str, Indices]  # Its characters of each kind.
     last_character: Indices
+    is_code: Flags
     is_heading: Flags
     heading: Indices  # The last heading up to here.
     first_copy: Indices  # The first block with the same text.
@@ -88,6 +89,12 @@ def running(values: ArrayLike) -> Floats:
     totals = np.zeros(len(values) + 1)
     np.add.accumulate(values, out=totals[1:])
     return totals
+
+
+def near(flags: Flags, reach: int) -> Flags:
+    """The blocks within `reach` of a flagged one."""
+    totals, index = running(flags), np.arange(len(flags))
+    return totals.take(index + reach + 1, mode="clip") > totals.take(index - reach, mode="clip")
 
 
 def by_group(groups: Indices, values: ArrayLike | None = None) -> Floats:
@@ -137,6 +144,7 @@ def outline(page: Page, headline: int | None) -> Outline | None:
         linked=np.minimum(1, np.array([block.linked for block in blocks]) / size),
         counts=counts,
         last_character=last_character,
+        is_code=np.array([block.language is not None for block in blocks]),
         is_heading=is_heading,
         heading=np.maximum.accumulate(np.arange(len(blocks)) * is_heading),
         first_copy=np.array([seen.setdefault(text, index) for index, text in enumerate(texts)]),

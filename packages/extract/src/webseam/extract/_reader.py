@@ -1,8 +1,8 @@
-"""Parse HTML, and cut what is visible into blocks in one walk without recursion."""
+"""Cut what is visible on a page into blocks, in one walk without recursion."""
 
 import re
 
-from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNode, SelectolaxError
+from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from webseam.extract._code import (
     CODE_CLASSES,
@@ -11,7 +11,6 @@ from webseam.extract._code import (
     language_of,
     read_code,
 )
-from webseam.extract._document import ExtractError
 from webseam.extract._furniture import (
     FURNITURE_CLASSES,
     is_furniture,
@@ -53,35 +52,17 @@ _PROSE = HEADINGS | {"p", "dt"}
 _STRUCK_CLASSES = frozenset(
     {"line-through", "strike", "strikethrough", "a-text-strike", "old-price", "was-price"}
 )
+_ACCEPTED_CLASSES = frozenset({"accepted-answer", "answer-accepted", "is-accepted", "accepted"})
+_POSTS = frozenset({"div", "article", "li", "section"})
 _FORMER = re.compile(r"(?<![a-z])(?:old|was|rrp|msrp|compare|original|previous|non-sale)(?![a-z])")
-_TELLING_CLASSES = CODE_CLASSES | FURNITURE_CLASSES | MATH_CLASSES | _STRUCK_CLASSES
+_TELLING_CLASSES = (
+    CODE_CLASSES | FURNITURE_CLASSES | MATH_CLASSES | _STRUCK_CLASSES | _ACCEPTED_CLASSES
+)
 _AMOUNT = re.compile(r"\d[\d.,]*")
 _PERMALINK = re.compile(r"[\s¶#§🔗⚓\u200b\ue000-\uf8ff]*")
 _PREFORMATTED = re.compile(r"white-space\s*:\s*pre\s*(?:;|$)")
 _BREAK: Run = ("\n", Style.BREAK, None)
 _MAX_INLINE_NAMES = 64
-
-
-def parse(html: str) -> LexborHTMLParser:
-    try:
-        tree = LexborHTMLParser(html, options=LexborDocumentOptions.WO_EVENTS)
-        if _ends_in_fallback_frame(tree):
-            # An unclosed frame swallowed the page, which a browser running scripts never sees.
-            tree = LexborHTMLParser(html, options=LexborDocumentOptions.WO_EVENTS, scripting=True)
-            tree.strip_tags(["noscript"])
-        return tree
-    except SelectolaxError as error:
-        raise ExtractError(
-            "The HTML parser gave up on this page, most likely for lack of memory. "
-            "Try another source."
-        ) from error
-
-
-def _ends_in_fallback_frame(tree: LexborHTMLParser) -> bool:
-    node = tree.body
-    while node is not None and node.tag != "iframe":
-        node = node.last_child
-    return node is not None and "</noscript>" in node.text()
 
 
 def read(tree: LexborHTMLParser, *, furniture: bool = True) -> Page:
@@ -201,15 +182,14 @@ class _Reader:
         elif tag == "dialog" and "open" not in attributes:
             return None
         elif tag == "template":
-            if "shadowrootmode" in attributes or "shadowroot" in attributes:
-                return node.template_fragments()[0].first_child
+            return self._visibility.template_content(node, attributes)
         elif tag in MATH_TAGS and (formula := read_formula(node)) is not None:
             self._runs += formula
         elif tag != "noscript" or not self._visibility.hides_fallback(node):
             # Buttons and custom elements stand alone, unless they are part of a sentence.
             if not self._runs and self._box.tag not in _PROSE:
                 self._start_box(tag, attributes)
-            elif tag == "button" and "copy" in str(attributes).lower():
+            elif tag == "button" and "copy" in f"{attributes} {node.text()}".lower():
                 return None
             return node.first_child
         return None
@@ -228,9 +208,17 @@ class _Reader:
         if not CODE_CLASSES.isdisjoint(classes) or (tag == "div" and _is_set_as_code(style)):
             self._add_code(node, attributes)
             return True
+        if tag in _POSTS and not _ACCEPTED_CLASSES.isdisjoint(classes):
+            self._mark_accepted(node)
         if "line-through" in style or not _STRUCK_CLASSES.isdisjoint(classes):
             self._style = max(self._style, Style.STRUCK)
         return False
+
+    def _mark_accepted(self, answer: LexborNode) -> None:
+        """Say in words what the page shows with a tick or a colour."""
+        if not self._runs and "accepted" not in answer.text().lower():
+            self._add_text("(Accepted answer)", touching=False)
+            self._inlines = " <span accepted"
 
     def _add_text(self, text: str, touching: bool) -> None:
         runs, link = self._runs, self._link

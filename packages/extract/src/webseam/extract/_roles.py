@@ -23,6 +23,7 @@ _WORDS = {
     "note": "admonition callout note warning caution tip important footnote footnotes",
     "comment": "comment comments disqus respond",
     "thread": "question accepted thread forum postbody topic discussion postprofile",
+    "verdict": "accepted",
     "caption": "<figcaption caption credit credits",
     "byline": "author byline username user poster creator dateline published timestamp <time",
     "offer": "price prices stock availability",

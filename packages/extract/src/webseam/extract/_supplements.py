@@ -5,7 +5,8 @@ import re
 from webseam.extract._escape import escape
 from webseam.extract._markdown import render
 from webseam.extract._metadata import Metadata
-from webseam.extract._reader import parse, read
+from webseam.extract._parser import parse
+from webseam.extract._reader import read
 from webseam.extract._structured import stated_content, stated_offer
 from webseam.extract._text import one_line
 from webseam.extract._urls import Resolver

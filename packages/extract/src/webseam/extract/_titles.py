@@ -37,8 +37,9 @@ def find_headline(page: Page, metadata: Metadata) -> int | None:
             continue
         words = _words(block.text)
         likeness = max(2 * len(words & title) / (len(words) + len(title) or 1) for title in titles)
-        is_logo = any(link == "/" for _, _, link in block.runs)
-        score = likeness + (0.5 if box.tag == "h1" else -0.15) - is_logo
+        links = [link for _, _, link in block.runs if link and link[0] != "#"]
+        is_logo_or_card = "/" in links or (bool(links) and likeness < 0.3)
+        score = likeness + (0.5 if box.tag == "h1" else -0.15) - is_logo_or_card
         if score > best_score:
             best, best_score = index, score
     return _plain_headline(page, metadata.title) if best is None else best
