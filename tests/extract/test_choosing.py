@@ -119,7 +119,9 @@ def test_full_gives_the_menus_too():
 
 
 def test_a_page_of_nothing_but_menus_is_given_whole():
-    assert "Menu one" in extract(site("")).text
+    document = extract(site(""))
+    assert "Menu one" in document.markdown
+    assert document.text == ""
 
 
 TITLES = {

@@ -13,12 +13,12 @@ def draw(results, page_count, path):
         point = (1000 / result.milliseconds, result.f1)
         colour = OURS if result.name == "webseam" else PEERS
         axes.scatter(*point, s=70, color=colour, zorder=2)
-        label = f"{result.name}\nF1 {result.f1:.3f}, {result.milliseconds:.1f} ms"
-        axes.annotate(label, point, (0, 9), textcoords="offset points", ha="center", color=colour)
+        label = f"{result.name}\nF1 {result.f1:.3f}\n{result.milliseconds:.1f} ms"
+        axes.annotate(label, point, (9, 0), textcoords="offset points", va="center", color=colour)
     axes.set_title("Main content extraction: accuracy against speed", loc="left")
     axes.set(xlabel="Pages per second of CPU", ylabel="Word F1")
-    axes.margins(x=0.2, y=0.3)
-    axes.set_xlim(left=-0.04 * axes.get_xlim()[1])
+    axes.margins(x=0.25, y=0.3)
+    axes.set_xlim(left=0)
     axes.grid(color="#e5e7eb")
     axes.spines[["top", "right"]].set_visible(False)
     credit = f"{page_count:,} pages of WCXB (Murrough Foley, CC BY 4.0)"

@@ -44,9 +44,8 @@ def convert(html: str, url: str | None, scorer: Scorer, *, full: bool = False) -
         body = shown = []
     elif choice.body or stated:
         body, shown = choice.body, choice.shown
-    else:
-        whole = convert(html, url, scorer, full=True)
-        return attrs.evolve(whole, text="" if problem else whole.text, problem=problem)
+    else:  # There is no main content, so show what there is.
+        return attrs.evolve(convert(html, url, scorer, full=True), text="", problem=problem)
 
     title = page_title(page, headline, metadata)
     markdown = render(page, (i for i in shown if i != headline), Resolver(metadata.base))
