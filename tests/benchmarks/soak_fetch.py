@@ -111,6 +111,7 @@ def resources():
     me = psutil.Process()
     return {
         "MB": me.memory_info().rss // 2**20,
+        "thousand objects": sys.getallocatedblocks() // 1000,
         "descriptors": me.num_fds(),
         "tasks": len(asyncio.all_tasks()),
         "threads": me.num_threads(),
@@ -156,6 +157,7 @@ async def soak(origin, count):
     assert not workers()
     for name, slack in {
         "MB": 40,
+        "thousand objects": sys.getallocatedblocks() // 1000,
         "descriptors": CALLERS,
         "tasks": 1,
         "threads": 8,

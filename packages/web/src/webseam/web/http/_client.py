@@ -8,7 +8,7 @@ import os
 import re
 import ssl
 from collections.abc import AsyncIterator, Mapping
-from contextlib import asynccontextmanager, suppress
+from contextlib import aclosing, asynccontextmanager, suppress
 from http.cookiejar import CookieJar
 from importlib.metadata import version
 from typing import Self
@@ -97,7 +97,9 @@ class HttpClient:
                     seen.headers.encoding = _AS_BYTES
                     httpx.Cookies(cookies).extract_cookies(seen)
                 response = HttpResponse(reply.status, headers, reply.aiter_stream(), peer)
-                yield response
+                # Left open, the body's generator would hold megabytes until the next collection.
+                async with aclosing(response._chunks):
+                    yield response
                 connection.finished = response._complete
             finally:
                 await reply.aclose()

@@ -2,7 +2,7 @@
 
 import math
 import zlib
-from collections.abc import AsyncIterator, Iterator, Mapping
+from collections.abc import AsyncGenerator, AsyncIterator, Iterator, Mapping
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
 
@@ -54,7 +54,7 @@ class HttpResponse:
             self._body += chunk
         return bytes(memoryview(self._body)[:limit]), len(self._body) > limit
 
-    async def _decoded(self) -> AsyncIterator[bytes]:
+    async def _decoded(self) -> AsyncGenerator[bytes, None]:
         coding = (
             self.headers.get("content-encoding", "").lower().replace("identity", "").strip(" ,")
         )
