@@ -11,7 +11,17 @@ from webseam.extract import extract, extract_feed
 
 PARSER = MarkdownIt("commonmark").enable(["table", "strikethrough"])
 # No carets or dollars: text that looks like TeX is passed on as a formula, on purpose.
-PIECES = [*"\\`*_[]()<>#+-=|~!&;:.\"' ab1水", "&amp;", "```", "1. ", "<b>", "](x)", "---", "<!--"]
+PIECES = [
+    *"\\`*_[]()<>#+-=|~!&;:.\"' ab1水",
+    "&amp;",
+    "```",
+    "1. ",
+    "<b>",
+    "](x)",
+    "---",
+    "<!--",
+    "<1@b.c>",
+]
 TEXT = st.lists(st.sampled_from(PIECES), min_size=1, max_size=10).map("".join)
 TEXT = TEXT.filter(lambda text: text.strip() and not re.search(r"\\[(\[]", text))
 INLINES = {"span": "", "b": "strong", "i": "em", "del": "s", "code": "", 'a href="/x"': "link"}

@@ -45,6 +45,7 @@ MATH = {
     "tex between dollars": (r"<p>$$\sum_{i} x_i$$</p>", r"$$\sum_{i} x_i$$"),
     "formula as a picture": (r'<p>So <img class="latex" src="/l.png" alt="\pi r^2"> it is.</p>', r"So $\pi r^2$ it is."),
     "tex in an attribute": (r'<p>So <span class="math" data-latex="\pi r^2"><span>πr2</span></span> it is.</p>', r"So $\pi r^2$ it is."),
+    "inequality": ('<p>So <script type="math/tex">a<b</script> holds.</p>', "So $a<b$ holds."),
     "prices are not tex": ("<p>From $5 to $10 a sack.</p>", "From $5 to $10 a sack."),
     "subscripts": ("<p>Add H<sub>2</sub>O to 5 m<sup>3</sup>.</p>", "Add H<sub>2</sub>O to 5 m<sup>3</sup>."),
 }  # fmt: skip

@@ -22,7 +22,8 @@ _TEX = re.compile(
     r"|\$\$(?P<dollars>[^$]{1,2000})\$\$|\$(?P<dollar>[^$\s](?:[^$]{0,300}[^$\s])?)\$(?!\d)"
 )
 _LOOKS_LIKE_TEX = re.compile(r"\\[a-zA-Z]{2}|\w[_^][\w{]")
-_ESCAPES_TEX = re.compile(r"<(?=[a-zA-Z/!?])|(?<=\])(?=[(:])|`")
+# Where a formula could open a link, or a tag or comment that the text after it then closes.
+_OPENINGS = re.compile(r"<(?=[!?]|[a-zA-Z][\w+.-]{0,99}[\s:])|\](?=[(:])")
 _BACKTICKS = re.compile(r"`+")
 
 
@@ -61,7 +62,8 @@ def heading(level: int, markdown: str) -> str:
 
 def formula(tex: str, *, display: bool) -> str:
     """TeX between dollars. Spaces, which TeX ignores, break up what would be a tag or a link."""
-    tex = _ESCAPES_TEX.sub(lambda found: found[0].replace("`", "'") + " ", tex.strip())
+    tex = tex.strip().replace("`", "'")
+    tex = _OPENINGS.sub(r"\g<0> ", tex.replace("<", "< ") if ">" in tex else tex)
     return f"$${tex}$$" if display else f"${tex}$"
 
 

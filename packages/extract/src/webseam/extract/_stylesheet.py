@@ -149,7 +149,7 @@ def _unconditional(css: str) -> str:
 
 
 def _suspect_rules(css: str) -> Iterator[tuple[str, str]]:
-    # Sheets run to megabytes, so search for the few telling declarations and read outwards.
+    # Parsing every rule is slow, so search for the few telling declarations and read outwards.
     end = 0
     for clue in islice(_CLUE.finditer(css), MAX_RULES):
         place = clue.start()
