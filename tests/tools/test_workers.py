@@ -1,4 +1,5 @@
 import asyncio
+import gzip
 import subprocess
 import sys
 
@@ -43,6 +44,12 @@ async def test_a_page_that_exhausts_memory_costs_one_error(read):
     assert result.error.code == "WEB_UNREADABLE"
     assert "memory" in result.text
     assert "strongest" in (await read(GOOD)).text
+
+
+async def test_a_compression_bomb_of_tags_fits_a_small_worker(load, site):
+    bomb = reply(gzip.compress(b"<p>a" * 1_000_000) * 100, content_encoding="gzip")
+    result = await load(convert_memory=512).call("web_fetch", {"url": site.add("/", bomb)})
+    assert (result.is_error, result.data.get("truncated")) == (False, True)
 
 
 async def test_a_page_that_takes_too_long_costs_one_error_and_holds_up_no_other(load, site):

@@ -1,6 +1,7 @@
 """Write text so that Markdown reads it as text, with no more backslashes than that takes."""
 
 import re
+import sys
 
 _SPECIAL = re.compile(r"[\\`*\[\]_<&~$]")
 # Each branch looks back at the character just matched, so that the search can skip ahead.
@@ -42,7 +43,7 @@ def escape(text: str) -> str:
 
 
 def _backslash(found: re.Match[str]) -> str:
-    return "\\" + found[0]
+    return sys.intern("\\" + found[0])  # Or a page of asterisks takes 50 bytes for each.
 
 
 def escape_start(line: str) -> str:

@@ -25,6 +25,7 @@ from ._workers import Converted, Workers
 
 _FEED_ROOT = re.compile(r"<(rss|feed|rdf:RDF)\b")
 _ENTRY_OVERHEAD = 1000
+_FIRST_TAGS = re.compile("(?:[^<]*+<){60000}[^<]*+(?=<)")
 
 
 @attrs.frozen
@@ -111,7 +112,7 @@ class Reader:
             blocked_domains=ask.blocked_domains,
             timeout=self._seconds,
         )
-        download = _Download(page)
+        download = _Download(_tamed(page))
         self._remember(ask, download)
         return download
 
@@ -124,3 +125,11 @@ class Reader:
         held |= {ask.url, *ask.allowed_domains, *ask.blocked_domains}
         size = _ENTRY_OVERHEAD + sum(map(sys.getsizeof, held))
         self._cache.put(ask, download, size, download.made_at)
+
+
+def _tamed(page: WebFetchResult) -> WebFetchResult:
+    """Cut HTML that ran past the size limit still further: a bomb of tags costs 2 kB for each."""
+    if page.truncated and isinstance(page.body, HtmlBody):
+        start = _FIRST_TAGS.match(page.body.content)
+        return attrs.evolve(page, body=HtmlBody(start[0])) if start else page
+    return page
