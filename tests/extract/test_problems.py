@@ -12,6 +12,7 @@ SCRIPT = '<script src="/app.js"></script>'
 PAGES = {
     "empty mount point": (f'<title>App</title><div id="root"></div>{SCRIPT}', "script-shell"),
     "notice in noscript": (site(f"<noscript>You need to enable JavaScript to run this app.</noscript><app-root></app-root>{SCRIPT}"), "script-shell"),
+    "only a cookie notice": (f'<div id="cookie-bar">We use cookies. <button>OK</button></div><div id="root"></div>{SCRIPT}', "script-shell"),
     "spinner": (site(f"<main><p>Loading…</p></main>{SCRIPT}"), "script-shell"),
     "visible notice": (f"<h1>Shop</h1><p>Please enable JavaScript to see our goods.</p>{SCRIPT}", "script-shell"),
     "waiting room": (f"<title>Just a moment...</title><noscript>Enable JavaScript and cookies to continue</noscript>{SCRIPT}", "bot-challenge"),

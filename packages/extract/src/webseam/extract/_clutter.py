@@ -10,6 +10,7 @@ from webseam.extract._paging import NEXT_LABEL
 from webseam.extract._roles import Roles
 from webseam.extract._words import Flags
 
+_MAX_NOTICE_LENGTH = 600
 _TEASER_TITLE = re.compile(
     r"related|most (?:read|popular|viewed)|popular|trending|recommended|more (?:from|stories|news)"
     r"|you (?:may|might) (?:also )?(?:like|enjoy)|read (?:more|next)|also (?:read|bought|viewed)"
@@ -38,7 +39,17 @@ class Clutter:
     def furniture(self) -> Flags:
         """What is plainly the site's and not the page's, going by names alone."""
         roles = self._roles
-        return (roles.part("frame") | roles.part("noise")) & ~roles.line("note")
+        return (roles.part("frame") | roles.part("noise") | self._consent) & ~roles.line("note")
+
+    @property
+    def _consent(self) -> Flags:
+        """A cookie notice, even where it is all the text that an empty page has."""
+        outline, headline = self._outline, self._outline.headline
+        notices = self._roles.boxes("consent") & (outline.box_length < _MAX_NOTICE_LENGTH)
+        notices[0] = False  # The body's class tells only whether consent was given.
+        if headline is not None:
+            notices &= (outline.start > headline) | (outline.end <= headline)
+        return (outline.inherited(notices) > 0) & ~self._roles.anywhere("landmark")
 
     @cached_property
     def buttons(self) -> Flags:

@@ -15,6 +15,7 @@ _WORDS = {
     "recommended recommendations popular trending upsell outbrain taboola recirc share sharing "
     "sharedaddy social newsletter subscribe signup promo ad ads advert advertisement sponsored "
     "cookie cookies consent gdpr modal popup dialog <dialog drawer feedback",
+    "consent": "cookie cookies consent gdpr",
     "signature": "signature",
     "pager": "pagination pager paging paginator pages next",
     "button": "<button",
