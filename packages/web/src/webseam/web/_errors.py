@@ -29,8 +29,11 @@ def describe(error: BaseException) -> str:
     return f"{type(error).__name__}: {text}"[:2000] if text else type(error).__name__
 
 
-def redact(text: str, provider: object) -> str:
-    """Remove the provider's key, which vendors and libraries like to quote in errors."""
-    key = str(getattr(provider, "api_key", None) or "").strip()
+def key_of(provider: object) -> str:
+    return str(getattr(provider, "api_key", None) or "").strip()
+
+
+def redact(text: str, key: str) -> str:
+    """Remove a key, which vendors and libraries like to quote in errors."""
     # Replacing a placeholder key such as "k" would only garble the message.
     return text.replace(key, "[key]") if len(key) >= 6 else text

@@ -5,7 +5,7 @@ from collections.abc import Awaitable, Callable, Sequence
 from typing import TypeVar
 
 from ._deadline import deadline
-from ._errors import WebError, describe, redact
+from ._errors import WebError, describe, key_of, redact
 from ._registry import P, Registry
 
 R = TypeVar("R")
@@ -54,8 +54,8 @@ async def first_answer(
 def _as_web_error(failure: Exception, provider: P) -> WebError:
     """Give any failure a code, and leave behind whatever quotes the provider's key."""
     if isinstance(failure, WebError):
-        message = redact(failure.message, provider)
+        message = redact(failure.message, key_of(provider))
         return failure if message == failure.message else WebError(message, failure.code)
-    detail = redact(describe(failure), provider)
+    detail = redact(describe(failure), key_of(provider))
     error = WebError(f"The provider {provider.id} failed: {detail}. Report this to its author.")
     return error.with_traceback(failure.__traceback__)

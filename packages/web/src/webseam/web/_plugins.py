@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator, Sequence
 from importlib.metadata import EntryPoint, entry_points
-from types import SimpleNamespace
 from typing import Any, Literal, NamedTuple
 
 import attrs
@@ -87,7 +86,7 @@ def configure(cls: Any, offers: Sequence[Offer], settings: Settings) -> Any:
     except WebError:
         raise
     except Exception as error:
-        key = SimpleNamespace(api_key=values["api_key"].value if "api_key" in values else None)
+        key = str(values["api_key"].value).strip() if "api_key" in values else ""
         reason = redact(describe(error), key).rstrip(".")
         raise WebError(f"The provider {cls.id} could not be created: {reason}.") from None
 

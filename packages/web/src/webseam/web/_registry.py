@@ -9,7 +9,7 @@ from typing import Generic, Literal, TypeVar
 
 import attrs
 
-from ._errors import SettingsError, WebError, describe, redact
+from ._errors import SettingsError, WebError, describe, key_of, redact
 from ._plugins import Kind, key_variables
 from ._settings import variable
 from ._types import Provider
@@ -111,7 +111,7 @@ class Registry(Generic[P]):
             if provider.available():
                 return None
         except Exception as error:
-            return redact(f"Its available() raised {describe(error)}.", provider)
+            return redact(f"Its available() raised {describe(error)}.", key_of(provider))
         keys = key_variables(provider)
         usual = f"Set {keys[0]}." if keys else f"Complete its settings, the table [{name}]."
         return getattr(provider, "setup", None) or usual
@@ -145,7 +145,7 @@ class Registry(Generic[P]):
 
     def _intended(self) -> list[str]:
         """Providers that the user began to set up, and would not expect a fallback to replace."""
-        keyed = [name for name, each in self.providers.items() if getattr(each, "api_key", None)]
+        keyed = [name for name, each in self.providers.items() if key_of(each)]
         return sorted([*self.failures, *filter(self.obstacle, keyed)])
 
     def _unavailable(self, fallbacks: Sequence[str]) -> WebError:

@@ -10,7 +10,7 @@ from typing import ClassVar
 import attrs
 
 from .._deadline import deadline, time_left
-from .._errors import WebError, describe, redact
+from .._errors import WebError, describe, key_of, redact
 from .._plugins import key_variables
 from .._types import WebSearchRequest, WebSearchResult
 from ._client import HttpCall, HttpClient
@@ -89,7 +89,7 @@ class HttpSearch(ABC):
         try:
             return tidy(self.parse(reply.body))
         except (LookupError, TypeError, ValueError, AttributeError, RecursionError) as error:
-            found = "no JSON" if reply.body is None else redact(describe(error), self)
+            found = "no JSON" if reply.body is None else redact(describe(error), key_of(self))
         raise WebError(f"The reply of {self.id} is not a search result ({found}). Check base_url.")
 
     async def aclose(self) -> None:
@@ -139,7 +139,7 @@ class HttpSearch(ABC):
         verdict = self.classify(reply)
         if not isinstance(verdict, str):
             return verdict
-        said = plain_text(redact(vendor_message(reply), self), 300) or ""
+        said = plain_text(redact(vendor_message(reply), key_of(self)), 300) or ""
         key = next(iter(key_variables(self)), f"the settings of [{self.id}]")
         return refusal(self.id, key, verdict, reply, said.rstrip("."))
 
