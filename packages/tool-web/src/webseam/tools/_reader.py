@@ -3,7 +3,6 @@
 import re
 import sys
 import time
-from collections.abc import Hashable
 from typing import assert_never
 
 import attrs
@@ -64,10 +63,9 @@ class Reader:
         )
         page = download.page
         if full not in download.documents:
-            key: Hashable = download, full
             try:
                 download.documents[full] = await self._conversions.share(
-                    key, lambda: self.convert(page.body, page.url, full)
+                    (download, full), lambda: self.convert(page.body, page.url, full)
                 )
             except WebError:
                 self._cache.discard(ask)

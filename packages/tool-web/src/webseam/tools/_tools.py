@@ -8,19 +8,16 @@ from typing import Any, Self
 
 import attrs
 
-from webseam.web import Settings, WebError, WebFetchBody, WebFetchResult, WebService
+from webseam.web import Settings, WebError, WebFetchBody, WebService
 
 from . import _wording as wording
 from ._definitions import FETCH, SEARCH, SHARED_GUIDANCE, SchemaFormat
-from ._find import best_passages
-from ._paging import Layout
+from ._page_view import show_page
 from ._reader import Ask, Reader
 from ._settings import ToolSettings
-from ._workers import Converted
 
 # A fragment names a place in the same download, unless it is the route of a scripted page.
 _ANCHOR = re.compile("#[^#/!]*$")
-_FIND_CHARS = 4000
 _MAX_FIND_QUERY = 1000
 
 
@@ -113,7 +110,7 @@ class WebTools:
             "markdown": document.markdown,
             "text": document.markdown if document.text is None else document.text,
             "page_count": document.page_count,
-            "notice": wording.notice(WebFetchResult(url="", status_code=200, body=body), document),
+            "notice": wording.content_notice(document),
         }
         return ToolResult(text=document.markdown, data=data)
 
@@ -160,7 +157,10 @@ class WebTools:
             async with asyncio.timeout(seconds := self._settings.fetch_timeout):
                 page, document = await self._reader.read(ask, full)
                 size = self._settings.page_chars
-                return await asyncio.to_thread(_show, page, document, offset, find, full, size)
+                text, data = await asyncio.to_thread(
+                    show_page, page, document, offset, find, full, size
+                )
+                return ToolResult(text=text, data=data)
         except TimeoutError:
             raise WebError(
                 f"Reading the page took over {seconds:g} s ([tools] fetch_timeout). Try again, "
@@ -176,39 +176,3 @@ def _entries(domains: Sequence[str] | None) -> tuple[str, ...]:
 def _failure(error: WebError) -> ToolResult:
     data = {"error": {"code": error.code, "message": wording.visible(error.message)}}
     return ToolResult(text=wording.error_text(error), data=data, error=error)
-
-
-def _show(
-    page: WebFetchResult, document: Converted, offset: int, find: str, full: bool, size: int
-) -> ToolResult:
-    """The part of a document that was asked for, between its heading and its footer."""
-    layout, total = Layout(document.markdown, document.is_markdown), len(document.markdown)
-    heading = wording.fetch_heading(page, document)
-    if find.strip():
-        frame = len(heading) + len(wording.find_footer(True, total, full)) + 4
-        content = best_passages(layout, find, _FIND_CHARS - min(frame, _FIND_CHARS // 2))
-        footer, end = wording.find_footer(bool(content), total, full), total
-    elif offset and offset >= total:
-        raise WebError(
-            f"offset={offset} is past the end of the page, which has {total} characters. "
-            "Use a smaller one.",
-            "WEB_INVALID_ARGUMENTS",
-        )
-    else:
-        content, _, end = layout.part(offset, size)
-        footer = wording.paging_footer(offset, end, total, full)
-    data = {
-        "url": page.url,
-        "status_code": page.status_code,
-        "title": document.title,
-        "content": content,
-        "truncated": page.truncated,
-        "next_offset": end if end < total else None,
-        "total_chars": total,
-        "page_count": document.page_count,
-        "retry_after": page.retry_after,
-        "notice": wording.notice(page, document),
-        "provider": page.provider,
-    }
-    parts = (heading, content.rstrip("\n") if footer else content, footer)
-    return ToolResult(text="\n\n".join(filter(None, parts)), data=data)

@@ -80,6 +80,14 @@ def _host(url: str) -> str:
         return url
 
 
+def content_notice(document: Converted) -> str | None:
+    """Why there is nothing to read, wherever the document came from."""
+    if document.problem:
+        return _PROBLEMS[document.problem]
+    is_blank = not document.markdown or document.markdown.isspace()
+    return "The page has no readable text." if is_blank else None
+
+
 def notice(page: WebFetchResult, document: Converted) -> str | None:
     """What a reader must know before trusting the content."""
     notes = []
@@ -88,10 +96,8 @@ def notice(page: WebFetchResult, document: Converted) -> str | None:
         notes.append(f"The site is rate limiting requests. Wait {wait or 'a while'} and try again.")
     elif wait and page.status_code >= 400:
         notes.append(f"The site asks to wait {wait} before trying again.")
-    if document.problem:
-        notes.append(_PROBLEMS[document.problem])
-    elif not document.markdown or document.markdown.isspace():
-        notes.append("The page has no readable text.")
+    if about_content := content_notice(document):
+        notes.append(about_content)
     if page.truncated:
         notes.append("The page was truncated at the size limit, so its end is missing.")
     return " ".join(notes) or None
