@@ -145,6 +145,7 @@ PIECES = ["http://", "https:", "/", "\\", "@", ":", "[", "]", ".", "%", "#", "?"
 PIECES += ["127", "0x7f", "1", "::1", "localhost", "xn--", "☃", "\ud800", "a" * 64, "99999"]
 
 
+@pytest.mark.hypothesis  # Its property is nested, so `make fuzz` would not find it unmarked.
 def test_any_url_ends_in_a_coded_error_and_no_private_connection(network):
     web = WebService()
     web.register_fetch(LocalFetch())
