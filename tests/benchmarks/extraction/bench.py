@@ -18,8 +18,8 @@ from tests.benchmarks.extraction.chart import draw
 from tests.benchmarks.extraction.fit import Trainer
 from tests.benchmarks.extraction.wcxb import FOLDS, load, score
 from webseam.extract import extract
-from webseam.extract._html import convert
-from webseam.extract._scorer import KINDS
+from webseam.extract._formats.html import convert
+from webseam.extract._scoring.scorer import KINDS
 
 CHART = Path(__file__).parents[3] / "docs" / "extraction.svg"
 TURN = 50

@@ -12,13 +12,14 @@ from sklearn.linear_model import LogisticRegression, Ridge
 
 from tests.benchmarks.extraction.labels import label
 from tests.benchmarks.extraction.wcxb import words
-from webseam.extract._features import describe
-from webseam.extract._forest import MAX_LEAVES, Forest
-from webseam.extract._metadata import read_metadata
-from webseam.extract._outline import outline
-from webseam.extract._parser import parse
-from webseam.extract._reader import read
-from webseam.extract._scorer import (
+from webseam.extract._dom.parser import parse
+from webseam.extract._dom.walk import read
+from webseam.extract._metadata.tags import read_metadata
+from webseam.extract._metadata.titles import find_headline
+from webseam.extract._scoring.features import describe
+from webseam.extract._scoring.forest import MAX_LEAVES, Forest
+from webseam.extract._scoring.outline import outline
+from webseam.extract._scoring.scorer import (
     BINNED,
     KINDS,
     Lexicon,
@@ -27,8 +28,7 @@ from webseam.extract._scorer import (
     is_doubtful,
     self_description,
 )
-from webseam.extract._titles import find_headline
-from webseam.extract._words import MARKER, number
+from webseam.extract._scoring.words import MARKER, number
 
 # A word needs this many sites behind it, so that no weight belongs to one site.
 SITES_PER_NAME = 4

@@ -4,7 +4,7 @@ import sys
 
 from tests.benchmarks.extraction.fit import Trainer
 from tests.benchmarks.extraction.wcxb import load
-from webseam.extract._scorer import WEIGHTS
+from webseam.extract._scoring.scorer import WEIGHTS
 
 
 def main(folder):

@@ -1,0 +1,1 @@
+"""From HTML to blocks of text in a tree of boxes."""

@@ -1,0 +1,74 @@
+"""Spot the menus, dialogs and footers that are never content, before any time is spent on them.
+
+They make up nearly half of a typical page's elements. Anything doubtful is left to the scorer.
+"""
+
+import re
+from collections.abc import Iterator
+from itertools import islice
+
+from selectolax.lexbor import LexborHTMLParser, LexborNode
+
+from webseam.extract._dom.page import Attributes, names
+
+MAX_MENUS = 100
+LEAST_LINKS = 5
+MAX_TEXT_PER_LINK = 50
+
+_MENU_TAGS = frozenset({"div", "ul", "section", "header", "aside"})
+_NAME = re.compile(r"header|menu|nav|footer|drawer|sidebar|aside")
+_ROLES = frozenset({"navigation", "dialog", "alertdialog", "contentinfo", "menu", "menubar"})
+FURNITURE_CLASSES = frozenset({
+    "sub-menu", "submenu", "dropdown-menu", "mega-menu", "megamenu", "navbar-nav", "navbar",
+    "mobile-menu", "menu-item-has-children", "site-footer", "modal", "modal-dialog",
+    "related-posts", "related-products", "jp-relatedposts", "sharedaddy", "mw-editsection",
+})  # fmt: skip
+
+
+def remove_furniture(tree: LexborHTMLParser) -> None:
+    """Remove what its tag or place gives away. The reader skips the rest as it meets it."""
+    # A nameless `nav` directly in `main` may be all that a page of contents has to offer.
+    menus = [n for n in tree.tags("nav") if len(n.attrs) or not n.parent or n.parent.tag != "main"]
+    footers = filter(_is_outside_content, tree.tags("footer")[-1:])
+    headers = [header for header in tree.tags("header")[:1] if header.css_first("nav")]
+    for node in (*headers, *footers, *menus[:MAX_MENUS]):
+        if _is_dispensable(node):
+            node.decompose(recursive=False)
+    for node in list(islice(_menus_around_content(tree), MAX_MENUS)):
+        node.decompose(recursive=False)
+
+
+def _menus_around_content(tree: LexborHTMLParser) -> Iterator[LexborNode]:
+    """Of the elements beside the headline's ancestors, those named as furniture that are links."""
+    inner = tree.css_first("main, h1")
+    while inner is not None and inner.tag != "body" and (outer := inner.parent) is not None:
+        for node in islice(outer.iter(), MAX_MENUS):
+            if node.tag in _MENU_TAGS and node.mem_id != inner.mem_id and _is_menu(node):
+                yield node
+        inner = outer
+
+
+def _is_menu(node: LexborNode) -> bool:
+    if not _NAME.search(f"{node.tag} {names(node.attributes)}".lower()):
+        return False
+    found = node.css("a, h1, main, article")
+    if len(found) < LEAST_LINKS or any(inner.tag != "a" for inner in found):
+        return False
+    return len(node.text(strip=True)) < MAX_TEXT_PER_LINK * len(found)
+
+
+def is_furniture(node: LexborNode, attributes: Attributes, classes: list[str]) -> bool:
+    is_named = attributes.get("role") in _ROLES or not FURNITURE_CLASSES.isdisjoint(classes)
+    return is_named and _is_dispensable(node)
+
+
+def _is_dispensable(node: LexborNode) -> bool:
+    """A menu whose end tag was forgotten holds the rest of the page, and must stay."""
+    return node.css_first("h1, main") is None
+
+
+def _is_outside_content(node: LexborNode) -> bool:
+    ancestor = node.parent
+    while ancestor is not None and ancestor.tag not in ("article", "blockquote", "figure"):
+        ancestor = ancestor.parent
+    return ancestor is None

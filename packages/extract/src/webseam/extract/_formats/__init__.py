@@ -1,0 +1,1 @@
+"""One converter for each format, and the table that chooses among them."""

@@ -1,0 +1,1 @@
+"""From kept blocks to Markdown."""

@@ -1,0 +1,80 @@
+"""Recognise pages that hold no content: bot challenges and shells that need a script.
+
+Both are nearly empty, which is what sets them apart from articles about them.
+"""
+
+import re
+
+from webseam.extract._document import Problem
+from webseam.extract._metadata.tags import Metadata
+
+MAX_CHALLENGE_LENGTH = 900
+MAX_SHELL_LENGTH = 200
+MAX_NOTICE_LENGTH = 150
+MAX_PICTURE_PAGE_SIZE = 5_000
+MAX_CHALLENGE_PAGE_SIZE = 20_000
+
+_CHALLENGE_TITLE = re.compile(
+    r"\W*(?:just a moment|one moment,? please|attention required|access denied|robot check"
+    r"|security check|human verification|bot verification|checking your browser|client challenge"
+    r"|are you a (?:robot|human)|pardon our interruption|access to this page has been denied"
+    r"|making sure you.re not a bot|vercel security checkpoint|ddos-guard|captcha|robot or human"
+    r"|安全验证|人机验证|请稍候)\W*(?:[|–-].*)?",
+    re.I,
+)
+_CHALLENGE_REQUEST = re.compile(
+    r"(?:verify(?:ing)?|confirm|prove|mak(?:e|ing) sure|know) (?:that )?you(?: are|.re) "
+    r"(?:a )?(?:human|not a (?:ro)?bot)|checking (?:your browser|if the site connection)"
+    r"|enable javascript and cookies to continue|unusual traffic from your|press (?:&|and) hold"
+    r"|(?:complete|solve) the (?:security check|captcha|challenge)|you have been blocked"
+    r"|(?:enter|type) the characters you see|made us think you were a bot|incapsula incident"
+    r"|enable js and disable any ad blocker|are you a robot\?|请完成.{0,6}验证|滑块.{0,6}验证",
+    re.I,
+)
+_CHALLENGE_MARKUP = re.compile(
+    r"_cf_chl_opt|cf-browser-verification|challenge-form|captcha-delivery\.|px-captcha|cf-turnstile"
+    r"|_Incapsula_Resource|awsWafCookie|anubis_challenge|validateCaptcha|[gh]-(?:re)?captcha"
+)
+_MOUNT_POINT = re.compile(
+    r"""<(?:div|main)\b[^<>]{0,200}\bid=["']?(?:root|app|__next|__nuxt|___gatsby|svelte|mount)"""
+    r"""[\w-]{0,12}["'\s>]|<app-root|\sng-app|\sdata-reactroot"""
+)
+_WAITING = re.compile(
+    r"\b(?:enable|turn on|activate|requires?|needs?|without) javascript|javascript (?:is|must)"
+    r"|^\W*loading\b|please wait|加载中|[启开][用启] ?javascript",
+    re.I,
+)
+
+
+def diagnose(html: str, metadata: Metadata, content: str) -> Problem | None:
+    """`content` is all the visible text apart from menus, headers and footers."""
+    if len(content) > MAX_CHALLENGE_LENGTH:
+        return None
+    if _is_challenge(html, metadata, content):
+        return "bot-challenge"
+    if not metadata.has_scripts or len(content) > MAX_SHELL_LENGTH:
+        return None
+    if any(len(line) < MAX_NOTICE_LENGTH and _WAITING.search(line) for line in content.split("\n")):
+        return "script-shell"
+    is_picture = "<img" in html and "<noscript" not in html and len(html) < MAX_PICTURE_PAGE_SIZE
+    if not content and not is_picture:
+        return "script-shell"
+    is_mount = len(content) < MAX_SHELL_LENGTH / 5 and "." not in content
+    return "script-shell" if is_mount and _MOUNT_POINT.search(html) else None
+
+
+def _is_challenge(html: str, metadata: Metadata, content: str) -> bool:
+    """It takes two of three signs: title, request and markup. One does on an all but empty page."""
+    titled = bool(_CHALLENGE_TITLE.fullmatch(metadata.title)) and not _is_refusal(metadata, html)
+    asks = bool(_CHALLENGE_REQUEST.search(content))
+    if titled or asks:
+        is_bare = len(content) < MAX_SHELL_LENGTH
+        return (titled and asks) or is_bare or bool(_CHALLENGE_MARKUP.search(html))
+    return (
+        not content and len(html) < MAX_CHALLENGE_PAGE_SIZE and bool(_CHALLENGE_MARKUP.search(html))
+    )
+
+
+def _is_refusal(metadata: Metadata, html: str) -> bool:
+    """A bare "Access denied" is as often about permissions as about robots."""
+    return metadata.title.lower() == "access denied" and "Reference" not in html

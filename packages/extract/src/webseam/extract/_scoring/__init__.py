@@ -1,0 +1,1 @@
+"""Each block's chance of being main content."""

@@ -1,0 +1,173 @@
+"""Describe each block in numbers: what it is like, and what its surroundings are like.
+
+No feature here reads a word's meaning, so all of them hold in any language. Changing one means
+rebuilding the weights with `make train`.
+"""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from webseam.extract._scoring.forest import Matrix
+from webseam.extract._scoring.outline import Outline, by_group, running
+from webseam.extract._scoring.words import Floats
+
+Features = dict[str, ArrayLike]
+
+_TAG_GROUPS = (
+    "p", "blockquote", "pre", "li", "td th", "dt dd", "h2", "h3", "h4 h5 h6", "h1", "div",
+    "figcaption caption", "button summary",
+)  # fmt: skip
+_TAGS = {tag: code for code, tags in enumerate(_TAG_GROUPS, 1) for tag in tags.split()}
+# The ancestors for which each measure of a box earns its cost.
+_LEVELS = {
+    "share": (1, 3), "size": (0, 3), "linked": (0, 1, 3), "mean length": (0, 1, 3),
+    "images": (0, 2), "prices": (2,), "headings": (2,),
+}  # fmt: skip
+_FAR = 1e6
+_TINY = 1e-6
+
+
+def describe(outline: Outline) -> Features:
+    """What can be said of each block before any is scored."""
+    return _own(outline) | _from_headline(outline) | _of_ancestors(outline) | _of_groups(outline)
+
+
+def _own(outline: Outline) -> Features:
+    length, counts, index = outline.length, outline.counts, np.arange(len(outline.blocks))
+    tag = np.array([_TAGS.get(block.box.tag, 0) for block in outline.blocks])
+    total = outline.box_length[0]
+    features: Features = {
+        "length": length,
+        "linked": outline.linked,
+        "tag": tag,
+        "depth": np.array([block.box.depth for block in outline.blocks]),
+        "commas": counts["comma"],
+        "stops": counts["stop"],
+        "separators": counts["separator"],
+        "capitals": counts["capital"] / length,
+        "last character": outline.last_character,
+        "since copy": index - outline.first_copy,
+        "copies": by_group(outline.first_copy),
+        "since heading": index - outline.heading,
+        "position": (length.cumsum() - length) / total,
+        "page length": total,
+    }
+    features["next tag"] = tag.take(index + 1, mode="clip")
+    return features
+
+
+def _from_headline(outline: Outline) -> Features:
+    labels = ("blocks from headline", "text from headline", "share with headline", "boxes apart")
+    headline = outline.headline
+    if headline is None:
+        return dict.fromkeys(labels, _FAR)
+    lengths = running(outline.length)
+    around = (outline.start <= headline) & (outline.end > headline)
+    common = outline.inherited(around.astype(np.float64)).astype(np.intp)
+    values = (
+        np.arange(len(outline.blocks)) - headline,
+        lengths[:-1] - lengths[headline + 1],
+        outline.box_length[around][common - 1] / lengths[-1],
+        around.sum() - common,
+    )
+    return dict(zip(labels, values, strict=True))
+
+
+def _of_ancestors(outline: Outline) -> Features:
+    size, length = outline.end - outline.start, outline.box_length
+    of_boxes = {
+        "share": length / length[0],
+        "size": size,
+        "linked": outline.within(outline.length * outline.linked) / length,
+        "mean length": length / size,
+        "images": outline.images / size,
+        "prices": outline.within(outline.counts["currency"] > 0) / size,
+        "headings": outline.within(outline.is_heading) / size,
+    }
+    return {
+        f"ancestor {level} {name}": values[outline.ancestors[level]]
+        for name, values in of_boxes.items()
+        for level in _LEVELS[name]
+    }
+
+
+def _of_groups(outline: Outline) -> Features:
+    features: Features = {}
+    for name, groups in (("path", outline.path), ("look", outline.look)):
+        size, length = by_group(groups), by_group(groups, outline.length)
+        features[f"{name} size"] = size
+        features[f"{name} share"] = length / outline.box_length[0]
+        features[f"{name} mean length"] = length / size
+    return features
+
+
+def surround(outline: Outline, chance: Floats) -> Features:
+    """How each block stands to the likely content, given a first `chance` for every block."""
+    mass = outline.length * chance
+    return (
+        {"chance": chance, "relative chance": chance / (chance.max() + _TINY)}
+        | _in_sequence(outline, chance, mass)
+        | _in_tree(outline, mass)
+        | _in_groups(outline, chance, mass)
+    )
+
+
+def _in_sequence(outline: Outline, chance: Floats, mass: Floats) -> Features:
+    index = np.arange(len(chance))
+    masses, lengths, misses = running(mass), running(outline.length), running(1 - chance)
+    headline, waste = outline.headline or 0, lengths - masses
+    features: Features = {
+        "mass": masses[-1],
+        "mass before": masses[:-1] / (masses[-1] + _TINY),
+        "waste since headline": np.abs(waste[:-1] - waste[headline]),
+        "misses since headline": np.abs(misses[:-1] - misses[headline]),
+    }
+    for step in (-1, 1):
+        features[f"chance {step}"] = chance.take(index + step, mode="clip")
+    for reach in (-4, 4, 15):
+        near = index + (reach > 0)
+        near_mass = masses.take(near + reach, mode="clip") - masses[near]
+        near_length = lengths.take(near + reach, mode="clip") - lengths[near]
+        features[f"density {reach}"] = np.abs(near_mass) / (np.abs(near_length) + 1)
+    return features
+
+
+def _in_tree(outline: Outline, mass: Floats) -> Features:
+    held, total = outline.within(mass), mass.sum() + _TINY
+    fit = 2 * held / (outline.box_length + total)  # The F1 of taking the box and nothing else.
+    best = fit.argmax()
+    index = np.arange(len(mass))
+    features: Features = {
+        "best fit": fit[best],
+        "from best box": index - index.clip(outline.start[best], outline.end[best] - 1),
+        "ancestor fit": fit[outline.ancestors].max(axis=0) / (fit[best] + _TINY),
+    }
+    around = held[outline.ancestors]
+    density = (around - mass) / (outline.box_length[outline.ancestors] - outline.length + 1)
+    for level in range(len(around)):
+        features[f"ancestor {level} density"] = density[level]
+        features[f"ancestor {level} mass"] = around[level] / total
+    return features
+
+
+def _in_groups(outline: Outline, chance: Floats, mass: Floats) -> Features:
+    total = mass.sum() + _TINY
+    features: Features = {
+        "heading chance": chance[outline.heading],
+        "chance of copies": by_group(outline.first_copy, chance) - chance,
+        "relative length": outline.length * total / ((outline.length * mass).sum() + _TINY),
+    }
+    groupings = {"path": outline.path, "look": outline.look, "passage": outline.heading}
+    for name, groups in groupings.items():
+        held = by_group(groups, mass)
+        features[f"{name} density"] = held / by_group(groups, outline.length)
+        features[f"{name} mass"] = held / total
+    return features
+
+
+def stack(features: Features, count: int) -> Matrix:
+    """A row for each feature and a column for each block."""
+    matrix = np.empty((len(features), count), np.float32)
+    for row, values in enumerate(features.values()):
+        matrix[row] = values
+    return matrix

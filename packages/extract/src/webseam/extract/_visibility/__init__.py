@@ -1,0 +1,1 @@
+"""What a person would not see on a page."""
