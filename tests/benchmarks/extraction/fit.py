@@ -13,7 +13,7 @@ from sklearn.linear_model import LogisticRegression, Ridge
 from tests.benchmarks.extraction.labels import label
 from tests.benchmarks.extraction.wcxb import words
 from webseam.extract._dom.parser import parse
-from webseam.extract._dom.walk import read
+from webseam.extract._dom.walk import walk
 from webseam.extract._metadata.tags import read_metadata
 from webseam.extract._metadata.titles import find_headline
 from webseam.extract._scoring.features import describe
@@ -107,7 +107,7 @@ def _examples(sample, position):
     """The page, and for one in four a copy in no known language, at times with no class names."""
     tree = parse(sample.html)
     metadata = read_metadata(tree, sample.url)
-    page = read(tree, furniture=False)
+    page = walk(tree, furniture=False)
     headline = find_headline(page, metadata)
     texts = [block.text for block in page.blocks if block.text]
     labels, sizes = label(texts, sample.truth), np.array([len(words(text)) for text in texts])

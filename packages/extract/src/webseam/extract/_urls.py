@@ -3,7 +3,7 @@
 import re
 from urllib.parse import quote, urljoin
 
-from webseam.extract._dom.page import Attributes
+from webseam.extract._dom.layout import Attributes
 from webseam.extract._text import visible
 
 MAX_URL_LENGTH = 2_000

@@ -8,7 +8,7 @@ from itertools import pairwise
 
 from selectolax.lexbor import LexborNode
 
-from webseam.extract._dom.page import Attributes, Block
+from webseam.extract._dom.layout import Attributes, Block
 from webseam.extract._text import visible
 from webseam.extract._visibility.hidden import Visibility
 

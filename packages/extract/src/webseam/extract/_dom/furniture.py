@@ -9,7 +9,7 @@ from itertools import islice
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from webseam.extract._dom.page import Attributes, names
+from webseam.extract._dom.layout import Attributes, names
 
 MAX_MENUS = 100
 LEAST_LINKS = 5

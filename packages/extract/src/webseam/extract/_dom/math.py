@@ -2,7 +2,7 @@
 
 from selectolax.lexbor import LexborNode
 
-from webseam.extract._dom.page import Run, Style
+from webseam.extract._dom.layout import Run, Style
 from webseam.extract._text import one_line
 
 MAX_DEPTH = 40

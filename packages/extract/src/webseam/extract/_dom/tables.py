@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from webseam.extract._dom.page import Block, Box, Table
+from webseam.extract._dom.layout import Block, Box, Table
 
 MAX_COLUMNS = 100
 MAX_REPEATED_LENGTH = 100

@@ -16,8 +16,8 @@ from webseam.extract._dom.furniture import (
     is_furniture,
     remove_furniture,
 )
+from webseam.extract._dom.layout import HEADINGS, Attributes, Block, Box, Layout, Run, Style
 from webseam.extract._dom.math import MATH_CLASSES, MATH_TAGS, read_formula
-from webseam.extract._dom.page import HEADINGS, Attributes, Block, Box, Page, Run, Style
 from webseam.extract._dom.tables import data_tables
 from webseam.extract._text import one_line
 from webseam.extract._visibility.hidden import Visibility, previous_element
@@ -65,7 +65,7 @@ _BREAK: Run = ("\n", Style.BREAK, None)
 _MAX_INLINE_NAMES = 64
 
 
-def read(tree: LexborHTMLParser, *, furniture: bool = True) -> Page:
+def walk(tree: LexborHTMLParser, *, furniture: bool = True) -> Layout:
     """Read the body, with or without what is plainly the site's furniture.
 
     This removes scripts and styles from the tree, so read the metadata first.
@@ -77,10 +77,10 @@ def read(tree: LexborHTMLParser, *, furniture: bool = True) -> Page:
             node.decompose(recursive=False)
     if not furniture:
         remove_furniture(tree)
-    return _Reader(visibility, furniture).read(tree.body)
+    return _Walk(visibility, furniture).run(tree.body)
 
 
-class _Reader:
+class _Walk:
     def __init__(self, visibility: Visibility, furniture: bool) -> None:
         self._visibility = visibility
         self._furniture = furniture
@@ -96,7 +96,7 @@ class _Reader:
         self._inlines = ""
         self._linked = 0
 
-    def read(self, body: LexborNode | None) -> Page:
+    def run(self, body: LexborNode | None) -> Layout:
         # For each open element: the element, and the state to return to after it.
         stack: list[tuple[LexborNode, Box, int, str | None]] = []
         node = body.first_child if body else None
@@ -120,7 +120,7 @@ class _Reader:
             node = node.next
         self._end_box(self._box)
         drop_gutters(self._blocks)
-        return Page(self._boxes, self._blocks, data_tables(self._boxes, self._blocks))
+        return Layout(self._boxes, self._blocks, data_tables(self._boxes, self._blocks))
 
     def _enter(self, node: LexborNode) -> LexborNode | None:
         """Open an element, and return the first child to visit."""

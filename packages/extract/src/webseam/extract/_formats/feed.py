@@ -8,7 +8,7 @@ from xml.etree.ElementTree import Element
 
 from webseam.extract._document import Document
 from webseam.extract._dom.parser import parse
-from webseam.extract._dom.walk import read
+from webseam.extract._dom.walk import walk
 from webseam.extract._markdown.blocks import render, with_title
 from webseam.extract._markdown.escape import escape, escape_start, heading
 from webseam.extract._text import one_line, visible
@@ -109,9 +109,9 @@ def _content(parent: Element, resolver: Resolver, *paths: str) -> tuple[str, str
     source = next(filter(str.strip, sources), None)
     if source is None:
         return "", ""
-    page = read(parse(source))
-    everything = range(len(page.blocks))
-    return render(page, everything, resolver, demote=2), page.text(everything)
+    layout = walk(parse(source))
+    everything = range(len(layout.blocks))
+    return render(layout, everything, resolver, demote=2), layout.text(everything)
 
 
 def _as_html(element: Element, parent: Element) -> str:

@@ -4,7 +4,7 @@ import attrs
 
 from webseam.extract._document import Document
 from webseam.extract._dom.parser import parse
-from webseam.extract._dom.walk import read
+from webseam.extract._dom.walk import walk
 from webseam.extract._formats.supplements import missing_content, missing_next_page, missing_offer
 from webseam.extract._markdown.blocks import render, with_title
 from webseam.extract._metadata.problems import diagnose
@@ -32,14 +32,14 @@ def convert(html: str, url: str | None, scorer: Scorer, *, full: bool = False) -
     """`extract` with the scorer given, so that it can be measured on sites it never saw."""
     tree = parse(html)
     metadata = read_metadata(tree, url)
-    page = read(tree, furniture=full)
-    headline = find_headline(page, metadata)
-    choice = choose(page, headline, metadata, scorer)
-    content = page.text(choice.unframed)
+    layout = walk(tree, furniture=full)
+    headline = find_headline(layout, metadata)
+    choice = choose(layout, headline, metadata, scorer)
+    content = layout.text(choice.unframed)
     problem = diagnose(html, metadata, content)
     stated, stated_text = missing_content(metadata, "" if problem else content)
     if full:
-        body = shown = list(range(len(page.blocks)))
+        body = shown = list(range(len(layout.blocks)))
     elif stated and problem:
         body = shown = []
     elif choice.body or stated:
@@ -47,13 +47,13 @@ def convert(html: str, url: str | None, scorer: Scorer, *, full: bool = False) -
     else:  # There is no main content, so show what there is.
         return attrs.evolve(convert(html, url, scorer, full=True), text="", problem=problem)
 
-    title = page_title(page, headline, metadata)
-    markdown = render(page, (i for i in shown if i != headline), Resolver(metadata.base))
+    title = page_title(layout, headline, metadata)
+    markdown = render(layout, (i for i in shown if i != headline), Resolver(metadata.base))
     offer = missing_offer(metadata, markdown + stated)
     next_page = missing_next_page(metadata, markdown)
     return Document(
         title=title,
         markdown=with_title(title, offer, markdown, stated, next_page),
-        text="\n\n".join(filter(None, (page.text(body), stated_text))),
+        text="\n\n".join(filter(None, (layout.text(body), stated_text))),
         problem=None if stated else problem,
     )

@@ -3,7 +3,7 @@
 import re
 
 from webseam.extract._dom.parser import parse
-from webseam.extract._dom.walk import read
+from webseam.extract._dom.walk import walk
 from webseam.extract._markdown.blocks import render
 from webseam.extract._markdown.escape import escape
 from webseam.extract._metadata.structured import stated_content, stated_offer
@@ -23,12 +23,12 @@ def missing_content(metadata: Metadata, content: str) -> tuple[str, str]:
     html = stated_content(metadata.records) if len(content) < THIN_CONTENT else ""
     if not html:
         return "", ""
-    page = read(parse(html))
-    missing = [index for index, block in enumerate(page.blocks) if block.text not in content]
-    text = page.text(missing)
+    layout = walk(parse(html))
+    missing = [index for index, block in enumerate(layout.blocks) if block.text not in content]
+    text = layout.text(missing)
     if len(text) <= len(content):
         return "", ""
-    return render(page, missing, Resolver(metadata.base)), text
+    return render(layout, missing, Resolver(metadata.base)), text
 
 
 def missing_offer(metadata: Metadata, markdown: str) -> str:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
-from webseam.extract._dom.page import HEADINGS, Block, Box, Page, Table
+from webseam.extract._dom.layout import HEADINGS, Block, Box, Layout, Table
 from webseam.extract._dom.tables import render_table
 from webseam.extract._markdown.escape import code_block, escape, escape_start, heading
 from webseam.extract._markdown.inline import InlineRenderer
@@ -14,9 +14,9 @@ MAX_NESTING = 8
 _Context = tuple[tuple[Box, ...], Box | None]
 
 
-def render(page: Page, chosen: Iterable[int], resolver: Resolver, *, demote: int = 0) -> str:
+def render(layout: Layout, chosen: Iterable[int], resolver: Resolver, *, demote: int = 0) -> str:
     """Render the blocks at the `chosen` indices, with headings lowered by `demote` levels."""
-    return "".join(_Renderer(page, resolver, demote).pieces(chosen)).strip("\n")
+    return "".join(_Renderer(layout, resolver, demote).pieces(chosen)).strip("\n")
 
 
 def with_title(title: str | None, *sections: str) -> str:
@@ -25,8 +25,8 @@ def with_title(title: str | None, *sections: str) -> str:
 
 
 class _Renderer:
-    def __init__(self, page: Page, resolver: Resolver, demote: int) -> None:
-        self._page = page
+    def __init__(self, layout: Layout, resolver: Resolver, demote: int) -> None:
+        self._layout = layout
         self._demote = demote
         self._inline = InlineRenderer(resolver)
         self._contexts: dict[Box | None, _Context] = {None: ((), None)}
@@ -36,14 +36,14 @@ class _Renderer:
     def pieces(self, chosen: Iterable[int]) -> Iterator[str]:
         tables = {
             index: table
-            for table in self._page.tables
+            for table in self._layout.tables
             for index in range(table.rows[0][0].start, table.rows[-1][-1].end)
         }
         previous: tuple[Box, ...] = ()
         done: Table | None = None
         for index in chosen:
             if index not in tables:
-                block = self._page.blocks[index]
+                block = self._layout.blocks[index]
                 containers, title = self._context(block.box)
                 markdown = self._block(block, title)
             elif tables[index] is not done:
@@ -66,7 +66,7 @@ class _Renderer:
         return "  \n".join(map(escape_start, self._inline.lines(block)))
 
     def _cell(self, cell: Box) -> str:
-        blocks = self._page.blocks[cell.start : cell.end]
+        blocks = self._layout.blocks[cell.start : cell.end]
         return "<br>".join(line for block in blocks for line in self._inline.lines(block))
 
     def _context(self, box: Box) -> _Context:

@@ -4,7 +4,7 @@ import re
 from itertools import groupby
 from operator import itemgetter
 
-from webseam.extract._dom.page import Attributes, Block, Run, Style
+from webseam.extract._dom.layout import Attributes, Block, Run, Style
 from webseam.extract._markdown.escape import code_span, escape, formula
 from webseam.extract._text import one_line
 from webseam.extract._urls import Resolver

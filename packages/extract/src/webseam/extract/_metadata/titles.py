@@ -2,7 +2,7 @@
 
 import re
 
-from webseam.extract._dom.page import HEADINGS, Page
+from webseam.extract._dom.layout import HEADINGS, Layout
 from webseam.extract._metadata.structured import stated_title
 from webseam.extract._metadata.tags import MAX_TITLE_LENGTH, Metadata
 from webseam.extract._text import one_line
@@ -14,25 +14,25 @@ MAX_OPENING_BLOCKS = 100
 _WORD = re.compile(r"[\u3040-\u9fff]|[^\W\u3040-\u9fff]+")
 
 
-def page_title(page: Page, headline: int | None, metadata: Metadata) -> str | None:
+def page_title(layout: Layout, headline: int | None, metadata: Metadata) -> str | None:
     if headline is not None:
-        return page.blocks[headline].text
+        return layout.blocks[headline].text
     stated = one_line(stated_title(metadata.records))[:MAX_TITLE_LENGTH]
     social = metadata.social_title
     is_shortened = len(social) > len(metadata.title) / 3 and social in metadata.title
     return social if is_shortened else stated or metadata.title or social or None
 
 
-def find_headline(page: Page, metadata: Metadata) -> int | None:
+def find_headline(layout: Layout, metadata: Metadata) -> int | None:
     """The index of the block that is the page's own title: the heading most like the stated one."""
     titles = [_words(metadata.title), _words(metadata.social_title)]
     best, best_score = None, 0.45
-    boxes = [box for box in page.boxes if box.tag in HEADINGS and box.end > box.start]
+    boxes = [box for box in layout.boxes if box.tag in HEADINGS and box.end > box.start]
     for box in boxes[:MAX_CANDIDATES] + [box for box in boxes if box.tag == "h1"][:MAX_CANDIDATES]:
         if box.tag != "h1" and best_score > 0.85:
             continue
-        index = max(range(box.start, box.end)[:3], key=lambda i: len(page.blocks[i].text))
-        block = page.blocks[index]
+        index = max(range(box.start, box.end)[:3], key=lambda i: len(layout.blocks[i].text))
+        block = layout.blocks[index]
         if not 0 < len(block.text) <= MAX_TITLE_LENGTH:
             continue
         words = _words(block.text)
@@ -42,12 +42,12 @@ def find_headline(page: Page, metadata: Metadata) -> int | None:
         score = likeness + (0.5 if box.tag == "h1" else -0.15) - is_logo_or_card
         if score > best_score:
             best, best_score = index, score
-    return _plain_headline(page, metadata.title) if best is None else best
+    return _plain_headline(layout, metadata.title) if best is None else best
 
 
-def _plain_headline(page: Page, title: str) -> int | None:
+def _plain_headline(layout: Layout, title: str) -> int | None:
     """On a page without headings, the unlinked line that most of the title repeats."""
-    for index, block in enumerate(page.blocks[:MAX_OPENING_BLOCKS]):
+    for index, block in enumerate(layout.blocks[:MAX_OPENING_BLOCKS]):
         if len(block.text) > len(title) / 2 and title.startswith(block.text) and not block.linked:
             return index
     return None

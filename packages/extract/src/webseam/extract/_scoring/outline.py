@@ -9,7 +9,7 @@ import attrs
 import numpy as np
 from numpy.typing import ArrayLike
 
-from webseam.extract._dom.page import HEADINGS, Block, Box, Page, names
+from webseam.extract._dom.layout import HEADINGS, Block, Box, Layout, names
 from webseam.extract._scoring.words import Flags, Floats, Indices, Words, distinct
 
 ANCESTORS = 4
@@ -102,15 +102,15 @@ def by_group(groups: Indices, values: ArrayLike | None = None) -> Floats:
     return np.asarray(np.bincount(groups, values)[groups], np.float64)
 
 
-def outline(page: Page, headline: int | None) -> Outline | None:
+def outline(layout: Layout, headline: int | None) -> Outline | None:
     """None if the page has no text."""
-    blocks = [block for block in page.blocks if block.text]
+    blocks = [block for block in layout.blocks if block.text]
     if not blocks:
         return None
-    has_text = np.array([bool(block.text) for block in page.blocks])
+    has_text = np.array([bool(block.text) for block in layout.blocks])
     rank = running(has_text).astype(np.intp)
     ranks = rank.tolist()
-    boxes = [box for box in page.boxes if ranks[box.end] > ranks[box.start]]
+    boxes = [box for box in layout.boxes if ranks[box.end] > ranks[box.start]]
     numbers: dict[Box | None, int] = {box: number for number, box in enumerate(boxes)}
     parents = [numbers.get(box.parent, 0) for box in boxes]
     first, last = np.array([box.start for box in boxes]), np.array([box.end for box in boxes])
@@ -120,7 +120,7 @@ def outline(page: Page, headline: int | None) -> Outline | None:
     size = np.array(list(map(len, texts)))
     counts, last_character = _count_characters(texts, size)
     length = 1.0 + size + 2 * counts["ideograph"] + counts["hangul"]
-    lengths, images = running(length), running([len(block.images) for block in page.blocks])
+    lengths, images = running(length), running([len(block.images) for block in layout.blocks])
     is_heading = np.array([block.box.tag in HEADINGS for block in blocks])
     box_names = Words.of_names(
         [f"<{box.tag} {names(box.attributes)}"[:MAX_NAME_LENGTH] for box in boxes]

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from webseam.extract._dom.page import Table
+from webseam.extract._dom.layout import Table
 from webseam.extract._scoring.outline import Outline, by_group, near
 from webseam.extract._scoring.scorer import Scores
 from webseam.extract._scoring.words import Flags

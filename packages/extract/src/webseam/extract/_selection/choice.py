@@ -2,7 +2,7 @@
 
 import attrs
 
-from webseam.extract._dom.page import Page
+from webseam.extract._dom.layout import Layout
 from webseam.extract._metadata.tags import Metadata
 from webseam.extract._scoring.outline import outline
 from webseam.extract._scoring.scorer import Scorer
@@ -29,8 +29,8 @@ class Choice:
     unframed: list[int]
 
 
-def choose(page: Page, headline: int | None, metadata: Metadata, scorer: Scorer) -> Choice:
-    view = outline(page, headline)
+def choose(layout: Layout, headline: int | None, metadata: Metadata, scorer: Scorer) -> Choice:
+    view = outline(layout, headline)
     if view is None:
         return Choice([], [], [])
     scores = scorer.score(view, metadata)
@@ -38,7 +38,7 @@ def choose(page: Page, headline: int | None, metadata: Metadata, scorer: Scorer)
     scores = attrs.evolve(scores, kind=settle_kind(scores, view, roles, metadata))
     clutter = Clutter(view, roles)
     unframed = ~clutter.furniture
-    body = choose_body(view, scores, roles, clutter, page.tables)
+    body = choose_body(view, scores, roles, clutter, layout.tables)
     if view.length[body].sum() < LEAST_BODY:
         body = unframed | (roles.anywhere("landmark") & (view.linked > 0.5))
     if not body.any():
@@ -46,6 +46,6 @@ def choose(page: Page, headline: int | None, metadata: Metadata, scorer: Scorer)
     shown = body | choose_extras(view, scores, roles, clutter, body)
     return Choice(
         body=view.place[body].tolist(),
-        shown=with_images(page, view, shown),
+        shown=with_images(layout, view, shown),
         unframed=view.place[unframed].tolist(),
     )

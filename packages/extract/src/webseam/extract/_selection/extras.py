@@ -6,7 +6,7 @@ agent loses more by a missing price than by a stray line, so this errs towards k
 
 import numpy as np
 
-from webseam.extract._dom.page import Box, Page
+from webseam.extract._dom.layout import Box, Layout
 from webseam.extract._metadata.pagination import NEXT_LABEL
 from webseam.extract._scoring.outline import Outline, by_group, pairs, running
 from webseam.extract._scoring.scorer import Scores
@@ -68,16 +68,16 @@ def _candidates(
     return _region(outline, roles, span, is_thread) & ~(noise | frame)
 
 
-def with_images(page: Page, outline: Outline, shown: Flags) -> list[int]:
+def with_images(layout: Layout, outline: Outline, shown: Flags) -> list[int]:
     """The indices in the page of the blocks shown, and of the images among them."""
     framed = shown.copy()
     if outline.headline is not None:
         framed[outline.headline] = True
-    wanted = np.zeros(len(page.blocks), np.bool_)
+    wanted = np.zeros(len(layout.blocks), np.bool_)
     wanted[outline.place] = shown
-    ranks = running([bool(block.text) for block in page.blocks]).astype(np.intp).tolist()
+    ranks = running([bool(block.text) for block in layout.blocks]).astype(np.intp).tolist()
     totals = running(framed).tolist()
-    for index, block in enumerate(page.blocks):
+    for index, block in enumerate(layout.blocks):
         if not block.text:
             start, end = _text_around(block.box, ranks)
             # An image goes with the text on each side of it, or with most of its box's.

@@ -10,7 +10,7 @@ from itertools import islice
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode, SelectolaxError
 
-from webseam.extract._dom.page import Attributes, names
+from webseam.extract._dom.layout import Attributes, names
 from webseam.extract._visibility.stylesheet import Effect, Stylesheet, effect_of
 
 MAX_QUERIES = 200

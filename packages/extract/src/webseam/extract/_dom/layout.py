@@ -39,7 +39,7 @@ Run = tuple[str, int, str | None]
 
 @attrs.define(eq=False, weakref_slot=False)
 class Box:
-    """An element that starts a new line. It holds `page.blocks[start:end]`."""
+    """An element that starts a new line. It holds `layout.blocks[start:end]`."""
 
     tag: str
     attributes: Attributes
@@ -77,7 +77,7 @@ class Table:
 
 
 @attrs.frozen
-class Page:
+class Layout:
     """Everything visible. The first box is the body."""
 
     boxes: list[Box]
