@@ -7,13 +7,48 @@ import attrs
 Problem = Literal["script-shell", "bot-challenge", "scanned-pdf"]
 
 
+@attrs.frozen
+class Heading:
+    """A heading of level 1 to 6. Its line starts at `offset` in the Markdown."""
+
+    level: int
+    title: str
+    offset: int
+
+
+@attrs.frozen
+class Anchor:
+    """What the fragment `#name` points to, which is `markdown[start:end]`.
+
+    That is a heading's section with its subsections, a term with its definition, a row or a
+    footnote. For a bare anchor, it is what follows up to the end of its section.
+    """
+
+    name: str
+    start: int
+    end: int
+
+
+@attrs.frozen
+class Definition:
+    """A term that the page defines. `markdown[start:end]` holds both, and maybe other terms."""
+
+    term: str
+    start: int
+    end: int
+
+
 @attrs.frozen(kw_only=True)
 class Document:
-    """A page, PDF or feed made readable.
+    """A page, PDF or feed made readable. `None` means that it does not say.
 
     `markdown` stands alone: it opens with the title, and keeps the links, images, authors and
     prices that belong with the content. `text` is the main content alone, without markup.
-    `page_count` is set for PDFs. `problem` says why there is little or nothing to read.
+    `page_count` is set for PDFs. `problem` says why there is little or nothing to read, and
+    `notice` what was cut or left unread. `is_markdown` is false for text kept as it is.
+
+    `published_at` is in ISO 8601. `links` has each distinct http(s) address that the page links
+    to, menus included. `outline`, `anchors` and `definitions` index `markdown`, in its order.
     """
 
     title: str | None
@@ -21,7 +56,21 @@ class Document:
     text: str
     page_count: int | None = None
     problem: Problem | None = None
+    author: str | None = None
+    published_at: str | None = None
+    language: str | None = None
+    canonical_url: str | None = None
+    links: tuple[str, ...] = ()
+    outline: tuple[Heading, ...] = ()
+    anchors: tuple[Anchor, ...] = ()
+    definitions: tuple[Definition, ...] = ()
+    notice: str | None = None
+    is_markdown: bool = True
 
 
 class ExtractError(Exception):
     """The input cannot be read. The message says why, and what to do."""
+
+
+class UnsupportedFormat(ExtractError):
+    """The input's format is unknown, or needs an extra that is not installed."""
