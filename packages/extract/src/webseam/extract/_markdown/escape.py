@@ -2,6 +2,10 @@
 
 import re
 import sys
+from collections.abc import Iterable, Sequence
+from itertools import chain
+
+from webseam.extract._text import one_line
 
 _SPECIAL = re.compile(r"[\\`*\[\]_<&~$]")
 # Each branch looks back at the character just matched, so that the search can skip ahead.
@@ -82,3 +86,26 @@ def code_block(code: str, language: str) -> str:
 def _ticks_around(code: str, least: int) -> str:
     longest = max(map(len, _BACKTICKS.findall(code)), default=0)
     return "`" * max(least, longest + 1)
+
+
+def paragraph(text: str) -> str:
+    """Plain text of any number of lines, as one paragraph that keeps them."""
+    return "  \n".join(escape_start(line) for line in _escaped_lines(text))
+
+
+def table_cell(text: str) -> str:
+    """Plain text of any number of lines, as a cell for `pipe_table`."""
+    return "<br>".join(_escaped_lines(text))
+
+
+def _escaped_lines(text: str) -> list[str]:
+    return [escape(line) for line in map(one_line, text.splitlines()) if line]
+
+
+def pipe_table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
+    """A table as wide as its header, from cells that are each one line of Markdown."""
+    return "\n".join(map(table_row, chain([header, ["---"] * len(header)], rows)))
+
+
+def table_row(cells: Sequence[str]) -> str:
+    return "| " + " | ".join([cell.replace("|", "\\|") for cell in cells]) + " |"
