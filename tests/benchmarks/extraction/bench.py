@@ -14,9 +14,9 @@ import attrs
 import trafilatura
 from resiliparse.extract.html2text import extract_plain_text
 
+from packages.extract.training.fit import Trainer
+from packages.extract.training.wcxb import FOLDS, load, score
 from tests.benchmarks.extraction.chart import draw
-from tests.benchmarks.extraction.fit import Trainer
-from tests.benchmarks.extraction.wcxb import FOLDS, load, score
 from webseam.extract import extract
 from webseam.extract._formats.html import convert
 from webseam.extract._scoring.scorer import KINDS

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from webseam.extract._scoring.forest import Matrix
-from webseam.extract._scoring.outline import Outline, by_group, running
+from webseam.extract._scoring.survey import Survey, by_group, running
 from webseam.extract._scoring.words import Floats
 
 Features = dict[str, ArrayLike]
@@ -27,28 +27,28 @@ _FAR = 1e6
 _TINY = 1e-6
 
 
-def describe(outline: Outline) -> Features:
+def describe(survey: Survey) -> Features:
     """What can be said of each block before any is scored."""
-    return _own(outline) | _from_headline(outline) | _of_ancestors(outline) | _of_groups(outline)
+    return _own(survey) | _from_headline(survey) | _of_ancestors(survey) | _of_groups(survey)
 
 
-def _own(outline: Outline) -> Features:
-    length, counts, index = outline.length, outline.counts, np.arange(len(outline.blocks))
-    tag = np.array([_TAGS.get(block.box.tag, 0) for block in outline.blocks])
-    total = outline.box_length[0]
+def _own(survey: Survey) -> Features:
+    length, counts, index = survey.length, survey.counts, np.arange(len(survey.blocks))
+    tag = np.array([_TAGS.get(block.box.tag, 0) for block in survey.blocks])
+    total = survey.box_length[0]
     features: Features = {
         "length": length,
-        "linked": outline.linked,
+        "linked": survey.linked,
         "tag": tag,
-        "depth": np.array([block.box.depth for block in outline.blocks]),
+        "depth": np.array([block.box.depth for block in survey.blocks]),
         "commas": counts["comma"],
         "stops": counts["stop"],
         "separators": counts["separator"],
         "capitals": counts["capital"] / length,
-        "last character": outline.last_character,
-        "since copy": index - outline.first_copy,
-        "copies": by_group(outline.first_copy),
-        "since heading": index - outline.heading,
+        "last character": survey.last_character,
+        "since copy": index - survey.first_copy,
+        "copies": by_group(survey.first_copy),
+        "since heading": index - survey.heading,
         "position": (length.cumsum() - length) / total,
         "page length": total,
     }
@@ -56,66 +56,66 @@ def _own(outline: Outline) -> Features:
     return features
 
 
-def _from_headline(outline: Outline) -> Features:
+def _from_headline(survey: Survey) -> Features:
     labels = ("blocks from headline", "text from headline", "share with headline", "boxes apart")
-    headline = outline.headline
+    headline = survey.headline
     if headline is None:
         return dict.fromkeys(labels, _FAR)
-    lengths = running(outline.length)
-    around = (outline.start <= headline) & (outline.end > headline)
-    common = outline.inherited(around.astype(np.float64)).astype(np.intp)
+    lengths = running(survey.length)
+    around = (survey.start <= headline) & (survey.end > headline)
+    common = survey.inherited(around.astype(np.float64)).astype(np.intp)
     values = (
-        np.arange(len(outline.blocks)) - headline,
+        np.arange(len(survey.blocks)) - headline,
         lengths[:-1] - lengths[headline + 1],
-        outline.box_length[around][common - 1] / lengths[-1],
+        survey.box_length[around][common - 1] / lengths[-1],
         around.sum() - common,
     )
     return dict(zip(labels, values, strict=True))
 
 
-def _of_ancestors(outline: Outline) -> Features:
-    size, length = outline.end - outline.start, outline.box_length
+def _of_ancestors(survey: Survey) -> Features:
+    size, length = survey.end - survey.start, survey.box_length
     of_boxes = {
         "share": length / length[0],
         "size": size,
-        "linked": outline.within(outline.length * outline.linked) / length,
+        "linked": survey.within(survey.length * survey.linked) / length,
         "mean length": length / size,
-        "images": outline.images / size,
-        "prices": outline.within(outline.counts["currency"] > 0) / size,
-        "headings": outline.within(outline.is_heading) / size,
+        "images": survey.images / size,
+        "prices": survey.within(survey.counts["currency"] > 0) / size,
+        "headings": survey.within(survey.is_heading) / size,
     }
     return {
-        f"ancestor {level} {name}": values[outline.ancestors[level]]
+        f"ancestor {level} {name}": values[survey.ancestors[level]]
         for name, values in of_boxes.items()
         for level in _LEVELS[name]
     }
 
 
-def _of_groups(outline: Outline) -> Features:
+def _of_groups(survey: Survey) -> Features:
     features: Features = {}
-    for name, groups in (("path", outline.path), ("look", outline.look)):
-        size, length = by_group(groups), by_group(groups, outline.length)
+    for name, groups in (("path", survey.path), ("look", survey.look)):
+        size, length = by_group(groups), by_group(groups, survey.length)
         features[f"{name} size"] = size
-        features[f"{name} share"] = length / outline.box_length[0]
+        features[f"{name} share"] = length / survey.box_length[0]
         features[f"{name} mean length"] = length / size
     return features
 
 
-def surround(outline: Outline, chance: Floats) -> Features:
+def surround(survey: Survey, chance: Floats) -> Features:
     """How each block stands to the likely content, given a first `chance` for every block."""
-    mass = outline.length * chance
+    mass = survey.length * chance
     return (
         {"chance": chance, "relative chance": chance / (chance.max() + _TINY)}
-        | _in_sequence(outline, chance, mass)
-        | _in_tree(outline, mass)
-        | _in_groups(outline, chance, mass)
+        | _in_sequence(survey, chance, mass)
+        | _in_tree(survey, mass)
+        | _in_groups(survey, chance, mass)
     )
 
 
-def _in_sequence(outline: Outline, chance: Floats, mass: Floats) -> Features:
+def _in_sequence(survey: Survey, chance: Floats, mass: Floats) -> Features:
     index = np.arange(len(chance))
-    masses, lengths, misses = running(mass), running(outline.length), running(1 - chance)
-    headline, waste = outline.headline or 0, lengths - masses
+    masses, lengths, misses = running(mass), running(survey.length), running(1 - chance)
+    headline, waste = survey.headline or 0, lengths - masses
     features: Features = {
         "mass": masses[-1],
         "mass before": masses[:-1] / (masses[-1] + _TINY),
@@ -132,35 +132,35 @@ def _in_sequence(outline: Outline, chance: Floats, mass: Floats) -> Features:
     return features
 
 
-def _in_tree(outline: Outline, mass: Floats) -> Features:
-    held, total = outline.within(mass), mass.sum() + _TINY
-    fit = 2 * held / (outline.box_length + total)  # The F1 of taking the box and nothing else.
+def _in_tree(survey: Survey, mass: Floats) -> Features:
+    held, total = survey.within(mass), mass.sum() + _TINY
+    fit = 2 * held / (survey.box_length + total)  # The F1 of taking the box and nothing else.
     best = fit.argmax()
     index = np.arange(len(mass))
     features: Features = {
         "best fit": fit[best],
-        "from best box": index - index.clip(outline.start[best], outline.end[best] - 1),
-        "ancestor fit": fit[outline.ancestors].max(axis=0) / (fit[best] + _TINY),
+        "from best box": index - index.clip(survey.start[best], survey.end[best] - 1),
+        "ancestor fit": fit[survey.ancestors].max(axis=0) / (fit[best] + _TINY),
     }
-    around = held[outline.ancestors]
-    density = (around - mass) / (outline.box_length[outline.ancestors] - outline.length + 1)
+    around = held[survey.ancestors]
+    density = (around - mass) / (survey.box_length[survey.ancestors] - survey.length + 1)
     for level in range(len(around)):
         features[f"ancestor {level} density"] = density[level]
         features[f"ancestor {level} mass"] = around[level] / total
     return features
 
 
-def _in_groups(outline: Outline, chance: Floats, mass: Floats) -> Features:
+def _in_groups(survey: Survey, chance: Floats, mass: Floats) -> Features:
     total = mass.sum() + _TINY
     features: Features = {
-        "heading chance": chance[outline.heading],
-        "chance of copies": by_group(outline.first_copy, chance) - chance,
-        "relative length": outline.length * total / ((outline.length * mass).sum() + _TINY),
+        "heading chance": chance[survey.heading],
+        "chance of copies": by_group(survey.first_copy, chance) - chance,
+        "relative length": survey.length * total / ((survey.length * mass).sum() + _TINY),
     }
-    groupings = {"path": outline.path, "look": outline.look, "passage": outline.heading}
+    groupings = {"path": survey.path, "look": survey.look, "passage": survey.heading}
     for name, groups in groupings.items():
         held = by_group(groups, mass)
-        features[f"{name} density"] = held / by_group(groups, outline.length)
+        features[f"{name} density"] = held / by_group(groups, survey.length)
         features[f"{name} mass"] = held / total
     return features
 

@@ -15,7 +15,7 @@ import numpy as np
 from webseam.extract._metadata.tags import Metadata
 from webseam.extract._scoring.features import Features, describe, stack, surround
 from webseam.extract._scoring.forest import Forest, Matrix, count_passed
-from webseam.extract._scoring.outline import Outline
+from webseam.extract._scoring.survey import Survey
 from webseam.extract._scoring.words import Bags, Flags, Floats, Indices, Vocabulary, Words, number
 
 WEIGHTS = Path(__file__).with_name("weights.npz")
@@ -38,7 +38,7 @@ class Scores:
 class Encoding:
     """A page in the terms of a lexicon."""
 
-    outline: Outline
+    survey: Survey
     features: Features
     boxes: Bags
     inlines: Bags
@@ -49,7 +49,7 @@ class Encoding:
     @property
     def locality(self) -> Floats:
         """How much a box's name says of its blocks. A wrapper of everything says nothing."""
-        return np.asarray(1 - self.outline.box_length / self.outline.box_length[0])
+        return np.asarray(1 - self.survey.box_length / self.survey.box_length[0])
 
 
 @attrs.frozen(kw_only=True, eq=False)
@@ -60,12 +60,12 @@ class Lexicon:
     prose: Vocabulary
     edges: Matrix
 
-    def encode(self, outline: Outline, metadata: Metadata, features: Features) -> Encoding:
-        boxes = outline.box_names.look_up(self.names)
-        inlines = outline.inline_names.look_up(self.names)
-        prose = outline.prose.look_up(self.prose)
+    def encode(self, survey: Survey, metadata: Metadata, features: Features) -> Encoding:
+        boxes = survey.box_names.look_up(self.names)
+        inlines = survey.inline_names.look_up(self.names)
+        prose = survey.prose.look_up(self.prose)
         stated = self_description(metadata).look_up(self.names)
-        values = stack({name: features[name] for name in BINNED}, len(outline.blocks))
+        values = stack({name: features[name] for name in BINNED}, len(survey.blocks))
         bins = count_passed(values, self.edges)
         bins += np.arange(len(BINNED))[:, None] * (self.edges.shape[1] + 1)
         profile = [
@@ -73,7 +73,7 @@ class Lexicon:
             _usage(stated.rows, self.names) / 2,
             _usage(prose.rows, self.prose),
         ]
-        return Encoding(outline, features, boxes, inlines, prose, bins, np.concatenate(profile))
+        return Encoding(survey, features, boxes, inlines, prose, bins, np.concatenate(profile))
 
 
 @attrs.frozen(kw_only=True, eq=False)
@@ -97,33 +97,33 @@ class Linear:
 
     def assess(self, page: Encoding, kinds: Floats) -> tuple[Floats, Matrix]:
         """Each block's first chance, and all that the trees see."""
-        outline = page.outline
+        survey = page.survey
         of_boxes, prose = page.boxes.score(self.ancestor), page.prose.score(self.prose)
         parts = {
-            "ancestor names": outline.inherited(of_boxes * page.locality),
-            "own names": page.boxes.score(self.own)[outline.box],
+            "ancestor names": survey.inherited(of_boxes * page.locality),
+            "own names": page.boxes.score(self.own)[survey.box],
             "inline names": page.inlines.score(self.inline),
             "words": prose,
-            "heading words": page.prose.score(self.heading)[outline.heading],
+            "heading words": page.prose.score(self.heading)[survey.heading],
             "shape": self.bins[page.bins].sum(axis=0),
         }
         share, step = page.boxes.score(self.share), page.boxes.score(self.step)
         details: Features = {
-            "good names": outline.inherited(np.maximum(of_boxes, 0)),
-            "own share": share[outline.box],
-            "mean share": outline.inherited(share) / (np.asarray(page.features["depth"]) + 1),
-            "low shares": outline.inherited(np.minimum(share - 0.25, 0)),
-            "own step": step[outline.box],
-            "steps": outline.inherited(step),
-            "steps down": outline.inherited(np.minimum(step + 0.05, 0)),
+            "good names": survey.inherited(np.maximum(of_boxes, 0)),
+            "own share": share[survey.box],
+            "mean share": survey.inherited(share) / (np.asarray(page.features["depth"]) + 1),
+            "low shares": survey.inherited(np.minimum(share - 0.25, 0)),
+            "own step": step[survey.box],
+            "steps": survey.inherited(step),
+            "steps down": survey.inherited(np.minimum(step + 0.05, 0)),
         }
-        words = outline.within(prose) / (outline.end - outline.start)
-        details["parent names"] = of_boxes[outline.ancestors[0]]
-        details["section words"] = words[outline.ancestors[1]]
-        details["section's first words"] = prose[outline.start[outline.ancestors[1]]]
+        words = survey.within(prose) / (survey.end - survey.start)
+        details["parent names"] = of_boxes[survey.ancestors[0]]
+        details["section words"] = words[survey.ancestors[1]]
+        details["section's first words"] = prose[survey.start[survey.ancestors[1]]]
         chance = _logistic(np.sum(list(parts.values()), axis=0))
         features = {**page.features, **parts, **details, **dict(zip(KINDS, kinds, strict=True))}
-        return chance, stack(features | surround(outline, chance), len(outline.blocks))
+        return chance, stack(features | surround(survey, chance), len(survey.blocks))
 
 
 @attrs.frozen(eq=False)
@@ -132,8 +132,8 @@ class Scorer:
     linear: Linear
     forest: Forest
 
-    def score(self, outline: Outline, metadata: Metadata) -> Scores:
-        page = self.lexicon.encode(outline, metadata, describe(outline))
+    def score(self, survey: Survey, metadata: Metadata) -> Scores:
+        page = self.lexicon.encode(survey, metadata, describe(survey))
         kinds = self.linear.guess_kinds(page)
         chance, features = self.linear.assess(page, kinds)
         doubtful = is_doubtful(chance)

@@ -3,8 +3,8 @@
 import numpy as np
 
 from webseam.extract._dom.layout import Table
-from webseam.extract._scoring.outline import Outline, by_group, near
 from webseam.extract._scoring.scorer import Scores
+from webseam.extract._scoring.survey import Survey, by_group, near
 from webseam.extract._scoring.words import Flags
 from webseam.extract._selection.clutter import Clutter
 from webseam.extract._selection.roles import Roles
@@ -18,79 +18,79 @@ LENIENCE = 0.82
 
 
 def choose_body(
-    outline: Outline, scores: Scores, roles: Roles, clutter: Clutter, tables: list[Table]
+    survey: Survey, scores: Scores, roles: Roles, clutter: Clutter, tables: list[Table]
 ) -> Flags:
-    body = scores.chance >= _threshold(outline, scores)
+    body = scores.chance >= _threshold(survey, scores)
     if not body.any():
         return body
-    body |= _gaps(outline, body) & ~roles.part("noise")
+    body |= _gaps(survey, body) & ~roles.part("noise")
     trimmings = [clutter.buttons]
     if scores.kind == "article":
         story = body & ~roles.part("comment")
-        body = story if outline.length[story].sum() > STORY_LENGTH else body
-        trimmings += _around_article(outline, scores, roles, clutter, body)
+        body = story if survey.length[story].sum() > STORY_LENGTH else body
+        trimmings += _around_article(survey, scores, roles, clutter, body)
     if scores.kind == "forum":
         trimmings.append(roles.part("signature"))
-    if outline.is_small:
+    if survey.is_small:
         trimmings += [roles.part("noise"), clutter.teasers, clutter.strays(body, scores.kind)]
     for trimming in trimmings:
         # What holds most of the body is the content, whatever it is called.
-        if outline.length[body & trimming].sum() < outline.length[body].sum() / 2:
+        if survey.length[body & trimming].sum() < survey.length[body].sum() / 2:
             body &= ~trimming
-    return _whole_tables(outline, body, tables)
+    return _whole_tables(survey, body, tables)
 
 
-def _threshold(outline: Outline, scores: Scores) -> float:
+def _threshold(survey: Survey, scores: Scores) -> float:
     """The cut with the best expected F1, which is half of that F1."""
     order = np.argsort(-scores.chance)
-    found = (outline.length * scores.chance)[order].cumsum()
-    expected = 2 * found / (outline.length[order].cumsum() + found[-1])
+    found = (survey.length * scores.chance)[order].cumsum()
+    expected = 2 * found / (survey.length[order].cumsum() + found[-1])
     lenience = 1 if scores.kind == "article" else LENIENCE
     return max(LEAST_CHANCE, lenience * float(expected.max()) / 2)
 
 
-def _gaps(outline: Outline, body: Flags) -> Flags:
+def _gaps(survey: Survey, body: Flags) -> Flags:
     """Paragraphs, subheadings and code between kept blocks of the same flow of text."""
     index = np.arange(len(body))
-    flow = outline.ancestors[0]
-    first, last = np.full(len(outline.boxes), len(body)), np.full(len(outline.boxes), -1)
-    prose = np.flatnonzero(body & (outline.length > PARAGRAPH_LENGTH))
+    flow = survey.ancestors[0]
+    first, last = np.full(len(survey.boxes), len(body)), np.full(len(survey.boxes), -1)
+    prose = np.flatnonzero(body & (survey.length > PARAGRAPH_LENGTH))
     np.minimum.at(first, flow[prose], prose)
     np.maximum.at(last, flow[prose], prose)
     is_between = (first[flow] < index) & (index < last[flow])
-    is_like_body = by_group(outline.look, body) > by_group(outline.look) / 2
-    is_text = is_like_body & (outline.linked < 0.7)
-    is_title = outline.is_heading & (outline.linked < 0.5) & np.append(body[1:], False)
-    gaps: Flags = (is_between & (is_text | is_title)) | (outline.is_code & near(body, 3))
+    is_like_body = by_group(survey.look, body) > by_group(survey.look) / 2
+    is_text = is_like_body & (survey.linked < 0.7)
+    is_title = survey.is_heading & (survey.linked < 0.5) & np.append(body[1:], False)
+    gaps: Flags = (is_between & (is_text | is_title)) | (survey.is_code & near(body, 3))
     return gaps
 
 
 def _around_article(
-    outline: Outline, scores: Scores, roles: Roles, clutter: Clutter, body: Flags
+    survey: Survey, scores: Scores, roles: Roles, clutter: Clutter, body: Flags
 ) -> list[Flags]:
     """What surrounds an article's text, and the scorer may take for it."""
-    held = outline.within(outline.length * body)
+    held = survey.within(survey.length * body)
     story = np.flatnonzero(held >= 0.85 * held[0])[-1]
-    is_after_story = np.arange(len(body)) >= outline.end[story]
+    is_after_story = np.arange(len(body)) >= survey.end[story]
     trimmings = [
         is_after_story & (scores.chance < SURE_CHANCE),
         clutter.teasers,
         clutter.pointers(body),
         roles.part("caption"),
         roles.part("comment"),
-        roles.part("noise") & (outline.length < PARAGRAPH_LENGTH),
-        roles.line("byline") & (outline.counts["stop"] == 0),
+        roles.part("noise") & (survey.length < PARAGRAPH_LENGTH),
+        roles.line("byline") & (survey.counts["stop"] == 0),
     ]
-    if outline.headline is not None:
-        trimmings.append(outline.first_copy == outline.first_copy[outline.headline])
+    if survey.headline is not None:
+        trimmings.append(survey.first_copy == survey.first_copy[survey.headline])
     return trimmings
 
 
-def _whole_tables(outline: Outline, body: Flags, tables: list[Table]) -> Flags:
+def _whole_tables(survey: Survey, body: Flags, tables: list[Table]) -> Flags:
     """Keep each table whole if a third of its text was chosen, and otherwise drop it."""
     whole = body.copy()
     for table in tables:
-        cells = slice(*outline.place.searchsorted([table.box.start, table.box.end]))
-        length = outline.length[cells]
+        cells = slice(*survey.place.searchsorted([table.box.start, table.box.end]))
+        length = survey.length[cells]
         whole[cells] = length[body[cells]].sum() >= length.sum() / 3
     return whole

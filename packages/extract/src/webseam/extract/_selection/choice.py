@@ -4,8 +4,8 @@ import attrs
 
 from webseam.extract._dom.layout import Layout
 from webseam.extract._metadata.tags import Metadata
-from webseam.extract._scoring.outline import outline
 from webseam.extract._scoring.scorer import Scorer
+from webseam.extract._scoring.survey import take_survey
 from webseam.extract._selection.body import choose_body
 from webseam.extract._selection.clutter import Clutter
 from webseam.extract._selection.extras import choose_extras, with_images
@@ -30,7 +30,7 @@ class Choice:
 
 
 def choose(layout: Layout, headline: int | None, metadata: Metadata, scorer: Scorer) -> Choice:
-    view = outline(layout, headline)
+    view = take_survey(layout, headline)
     if view is None:
         return Choice([], [], [])
     scores = scorer.score(view, metadata)

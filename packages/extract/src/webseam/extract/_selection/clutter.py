@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from webseam.extract._metadata.pagination import NEXT_LABEL
-from webseam.extract._scoring.outline import Outline, near
+from webseam.extract._scoring.survey import Survey, near
 from webseam.extract._scoring.words import Flags
 from webseam.extract._selection.roles import Roles
 
@@ -31,8 +31,8 @@ _COPYRIGHT = re.compile(r".*(?:©|all rights reserved|copyright \d|版权所有|
 class Clutter:
     """Each property and method flags blocks of one sort."""
 
-    def __init__(self, outline: Outline, roles: Roles) -> None:
-        self._outline = outline
+    def __init__(self, survey: Survey, roles: Roles) -> None:
+        self._survey = survey
         self._roles = roles
 
     @property
@@ -44,59 +44,59 @@ class Clutter:
     @property
     def _consent(self) -> Flags:
         """A cookie notice, even where it is all the text that an empty page has."""
-        outline, headline = self._outline, self._outline.headline
-        notices = self._roles.boxes("consent") & (outline.box_length < _MAX_NOTICE_LENGTH)
+        survey, headline = self._survey, self._survey.headline
+        notices = self._roles.boxes("consent") & (survey.box_length < _MAX_NOTICE_LENGTH)
         notices[0] = False  # The body's class tells only whether consent was given.
         if headline is not None:
-            notices &= (outline.start > headline) | (outline.end <= headline)
-        return (outline.inherited(notices) > 0) & ~self._roles.anywhere("landmark")
+            notices &= (survey.start > headline) | (survey.end <= headline)
+        return (survey.inherited(notices) > 0) & ~self._roles.anywhere("landmark")
 
     @cached_property
     def buttons(self) -> Flags:
         """Buttons that do something, unlike those that name a tab or ask a folded question."""
-        outline, roles = self._outline, self._roles
-        found = roles.part("button") & (outline.length < 25) & ~roles.line("switch")
+        survey, roles = self._survey, self._roles
+        found = roles.part("button") & (survey.length < 25) & ~roles.line("switch")
         for index in found.nonzero()[0]:
-            found[index] = "aria-controls" not in outline.blocks[index].box.attributes
-        return found | self._matching(_COPY_LABEL, near(outline.is_code, 1) & ~outline.is_code)
+            found[index] = "aria-controls" not in survey.blocks[index].box.attributes
+        return found | self._matching(_COPY_LABEL, near(survey.is_code, 1) & ~survey.is_code)
 
     @cached_property
     def teasers(self) -> Flags:
         """Links to other pages under a title such as "Most read"."""
-        outline = self._outline
-        found = np.zeros(len(outline.blocks), np.bool_)
-        is_link = outline.linked > 0.5
-        for index in self._matching(_TEASER_TITLE, (outline.length < 50) & ~is_link).nonzero()[0]:
-            box = outline.ancestors[0, index]
-            end = outline.end[box]
-            if outline.start[box] < index:  # With no box of its own, it heads a run of links.
+        survey = self._survey
+        found = np.zeros(len(survey.blocks), np.bool_)
+        is_link = survey.linked > 0.5
+        for index in self._matching(_TEASER_TITLE, (survey.length < 50) & ~is_link).nonzero()[0]:
+            box = survey.ancestors[0, index]
+            end = survey.end[box]
+            if survey.start[box] < index:  # With no box of its own, it heads a run of links.
                 end = index + 1
-                while end < outline.end[box] and is_link[end]:
+                while end < survey.end[box] and is_link[end]:
                     end += 1
-            found[index:end] |= index != outline.headline and is_link[index:end].any()
+            found[index:end] |= index != survey.headline and is_link[index:end].any()
         return found
 
     def pointers(self, among: Flags) -> Flags:
         """Lines such as "Read more: …" that interrupt an article to link to another."""
-        return self._matching(_POINTER, among & (self._outline.linked > 0.5))
+        return self._matching(_POINTER, among & (self._survey.linked > 0.5))
 
     def strays(self, body: Flags, kind: str) -> Flags:
         """The menus and footers of a small page that does not name them."""
-        outline, index = self._outline, np.arange(len(body))
-        is_link, is_outside = outline.linked > 0.5, ~self._roles.anywhere("landmark")
+        survey, index = self._survey, np.arange(len(body))
+        is_link, is_outside = survey.linked > 0.5, ~self._roles.anywhere("landmark")
         is_prose = body & ~is_link
         prose = (is_prose if is_prose.any() else body).nonzero()[0]
-        first = prose[0] if outline.headline is None else min(prose[0], outline.headline)
-        found: Flags = is_outside & (index < first) & (is_link | (outline.headline is not None))
+        first = prose[0] if survey.headline is None else min(prose[0], survey.headline)
+        found: Flags = is_outside & (index < first) & (is_link | (survey.headline is not None))
         is_last = (index >= len(body) - 3) & (index > first)
-        found |= self._matching(_COPYRIGHT, is_last & (outline.length < 200))
+        found |= self._matching(_COPYRIGHT, is_last & (survey.length < 200))
         # Bare links are a menu when they are few beside the text, and a listing when they are not.
-        links = is_outside & is_link & (index > prose[-1]) & ~outline.is_heading
-        if kind != "forum" and outline.length[links].sum() < outline.length[is_prose].sum() / 2:
+        links = is_outside & is_link & (index > prose[-1]) & ~survey.is_heading
+        if kind != "forum" and survey.length[links].sum() < survey.length[is_prose].sum() / 2:
             found |= links & ~self._matching(NEXT_LABEL, links)
         return found
 
     def _matching(self, pattern: re.Pattern[str], among: Flags) -> Flags:
-        blocks, found = self._outline.blocks, among.copy()
+        blocks, found = self._survey.blocks, among.copy()
         found[among] = [bool(pattern.match(blocks[i].text)) for i in among.nonzero()[0].tolist()]
         return found

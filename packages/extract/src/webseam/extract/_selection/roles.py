@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from webseam.extract._scoring.outline import Outline
+from webseam.extract._scoring.survey import Survey
 from webseam.extract._scoring.words import Flags, Floats, Indices, number
 
 LINE_LENGTH = 120
@@ -43,19 +43,19 @@ _MASKS = np.array(
 class Roles:
     """Which blocks lie within something named for each role."""
 
-    def __init__(self, outline: Outline, mass: Floats) -> None:
-        self._outline = outline
-        self._boxes = outline.box_names.look_up(_VOCABULARY).union(_MASKS)
-        self._inlines = outline.inline_names.look_up(_VOCABULARY).union(_MASKS)
+    def __init__(self, survey: Survey, mass: Floats) -> None:
+        self._survey = survey
+        self._boxes = survey.box_names.look_up(_VOCABULARY).union(_MASKS)
+        self._inlines = survey.inline_names.look_up(_VOCABULARY).union(_MASKS)
         # The wrapper of most of the content may well be called `has-sidebar`, and is none.
-        is_part = outline.within(mass) <= 0.6 * mass.sum()
-        if outline.headline is not None:
-            is_part &= (outline.start > outline.headline) | (outline.end <= outline.headline)
+        is_part = survey.within(mass) <= 0.6 * mass.sum()
+        if survey.headline is not None:
+            is_part &= (survey.start > survey.headline) | (survey.end <= survey.headline)
         inherited = (self._boxes * is_part).tolist()
-        for box, parent in enumerate(outline.parent.tolist()):
+        for box, parent in enumerate(survey.parent.tolist()):
             inherited[box] |= inherited[parent]
-        self._parts = np.array(inherited)[outline.box]
-        self._lines = (self._parts | self._inlines) * (outline.length < LINE_LENGTH)
+        self._parts = np.array(inherited)[survey.box]
+        self._lines = (self._parts | self._inlines) * (survey.length < LINE_LENGTH)
 
     def part(self, role: str) -> Flags:
         """Blocks in a lesser part of the page with this role."""
@@ -71,7 +71,7 @@ class Roles:
 
     def anywhere(self, role: str) -> Flags:
         """Blocks in any of those boxes."""
-        return self._outline.inherited(self.boxes(role)) > 0
+        return self._survey.inherited(self.boxes(role)) > 0
 
 
 def _has(masks: Indices, role: str) -> Flags:

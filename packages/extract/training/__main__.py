@@ -2,8 +2,8 @@
 
 import sys
 
-from tests.benchmarks.extraction.fit import Trainer
-from tests.benchmarks.extraction.wcxb import load
+from packages.extract.training.fit import Trainer
+from packages.extract.training.wcxb import load
 from webseam.extract._scoring.scorer import WEIGHTS
 
 

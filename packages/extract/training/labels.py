@@ -5,7 +5,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from tests.benchmarks.extraction.wcxb import words
+from packages.extract.training.wcxb import words
 
 SHORTEST_MATCH = 3
 MAX_PLACES = 30

@@ -10,15 +10,14 @@ import numpy as np
 from scipy import sparse
 from sklearn.linear_model import LogisticRegression, Ridge
 
-from tests.benchmarks.extraction.labels import label
-from tests.benchmarks.extraction.wcxb import words
+from packages.extract.training.labels import label
+from packages.extract.training.wcxb import words
 from webseam.extract._dom.parser import parse
 from webseam.extract._dom.walk import walk
 from webseam.extract._metadata.tags import read_metadata
 from webseam.extract._metadata.titles import find_headline
 from webseam.extract._scoring.features import describe
 from webseam.extract._scoring.forest import MAX_LEAVES, Forest
-from webseam.extract._scoring.outline import outline
 from webseam.extract._scoring.scorer import (
     BINNED,
     KINDS,
@@ -28,6 +27,7 @@ from webseam.extract._scoring.scorer import (
     is_doubtful,
     self_description,
 )
+from webseam.extract._scoring.survey import take_survey
 from webseam.extract._scoring.words import MARKER, number
 
 # A word needs this many sites behind it, so that no weight belongs to one site.
@@ -56,7 +56,7 @@ BOOSTING = {
 @attrs.frozen(eq=False)
 class Example:
     sample: object
-    outline: object
+    survey: object
     metadata: object
     features: dict
     labels: np.ndarray
@@ -83,7 +83,7 @@ class Trainer:
     def fit(self, held_out=None):
         examples = [e for e in self._examples if e.sample.fold != held_out]
         lexicon = _fit_lexicon([e for e in examples if not e.is_disguised])
-        pages = {e: lexicon.encode(e.outline, e.metadata, e.features) for e in examples}
+        pages = {e: lexicon.encode(e.survey, e.metadata, e.features) for e in examples}
         plain = {e: page for e, page in pages.items() if not e.is_disguised}
         designs = {e: _design(page, lexicon) for e, page in plain.items()}
 
@@ -116,7 +116,7 @@ def _examples(sample, position):
     for is_disguised in (False, True) if position % 4 == 0 else (False,):
         if is_disguised:
             metadata = _disguise(page, metadata, keep_names=position % 8 == 0)
-        view = outline(page, headline)
+        view = take_survey(page, headline)
         features = describe(view)
         yield Example(sample, view, metadata, features, labels, sizes, is_disguised)
 
@@ -136,9 +136,9 @@ def _disguise(page, metadata, keep_names):
 def _fit_lexicon(examples):
     names, prose = defaultdict(set), defaultdict(set)
     for e in examples:
-        named = (e.outline.box_names, e.outline.inline_names, self_description(e.metadata))
+        named = (e.survey.box_names, e.survey.inline_names, self_description(e.metadata))
         names[e.sample.site].update(*(part.words for part in named))
-        prose[e.sample.site].update(e.outline.prose.words)
+        prose[e.sample.site].update(e.survey.prose.words)
     values = [
         np.concatenate([np.broadcast_to(e.features[name], e.labels.shape) for e in examples])
         for name in BINNED
@@ -164,7 +164,7 @@ def _columns(lexicon):
 
 def _design(page, lexicon):
     """The matrix whose product with the weights is the sum of the parts in `Linear.assess`."""
-    view, columns = page.outline, _columns(lexicon)
+    view, columns = page.survey, _columns(lexicon)
     count, sizes = len(view.blocks), view.end - view.start
     members = np.concatenate([np.arange(a, b) for a, b in zip(view.start, view.end, strict=True)])
     around = _matrix(page.locality, members, sizes, count).T
@@ -207,7 +207,7 @@ def _fit_linear(examples, pages, designs, lexicon):
 def _fit_boxes(examples, designs):
     rows = []
     for example in examples:
-        view = example.outline
+        view = example.survey
         share = view.within(view.length * example.labels) / view.box_length
         weight = np.sqrt(view.within(example.weights(1)))
         rows.append([share, share[view.parent], weight / np.sqrt(weight.sum())])

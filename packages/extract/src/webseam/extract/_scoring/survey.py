@@ -36,7 +36,7 @@ for _kind, _characters in enumerate(CHARACTER_KINDS.values(), 1):
 
 
 @attrs.frozen(kw_only=True, eq=False)
-class Outline:
+class Survey:
     blocks: list[Block]
     boxes: list[Box]
     headline: int | None
@@ -102,7 +102,7 @@ def by_group(groups: Indices, values: ArrayLike | None = None) -> Floats:
     return np.asarray(np.bincount(groups, values)[groups], np.float64)
 
 
-def outline(layout: Layout, headline: int | None) -> Outline | None:
+def take_survey(layout: Layout, headline: int | None) -> Survey | None:
     """None if the page has no text."""
     blocks = [block for block in layout.blocks if block.text]
     if not blocks:
@@ -127,7 +127,7 @@ def outline(layout: Layout, headline: int | None) -> Outline | None:
     )
     classes = distinct([(box.tag, box.attributes.get("class")) for box in boxes])[1]
     seen: dict[str, int] = {}
-    return Outline(
+    return Survey(
         blocks=blocks,
         boxes=boxes,
         headline=None if headline is None else ranks[headline],

@@ -1,0 +1,1 @@
+"""Makes the scorer's weights. Not part of the wheel."""
