@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 
 from tests.gateway.upstream import MARKER, heredoc, pieces, search
 from webseam.gateway._json import Malformed
-from webseam.gateway._upstream.blocks import read_block
-from webseam.gateway._upstream.harvest import Harvester
+from webseam.gateway._text_mode.blocks import read_block
+from webseam.gateway._text_mode.harvest import Harvester
 
 _LINES = Path(__file__).with_name("harvest-cases.jsonl").read_text(encoding="utf-8").splitlines()
 CASES = {case["name"]: case for case in map(json.loads, _LINES)}

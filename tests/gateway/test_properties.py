@@ -11,12 +11,12 @@ from hypothesis import strategies as st
 from tests.gateway import test_messages, test_responses, test_state
 from tests.gateway.upstream import _chat_events, _messages_events, pieces
 from webseam.gateway import _client, _upstream
-from webseam.gateway._conversation import Call, Conversation, Tool, each
+from webseam.gateway._conversation.tokens import estimate_tokens
+from webseam.gateway._conversation.values import Call, Conversation, Tool, each
 from webseam.gateway._errors import GatewayError
 from webseam.gateway._json import Malformed, dumps
-from webseam.gateway._sse import EventReader
-from webseam.gateway._supplied import SuppliedUrls
-from webseam.gateway._tokens import estimate_tokens
+from webseam.gateway._loop.supplied import SuppliedUrls
+from webseam.gateway._protocols.sse import EventReader
 
 CLIENTS = {
     "chat": (_client.chat_request.decode, _client.chat_reply.ChatReply),

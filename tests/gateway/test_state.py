@@ -10,8 +10,8 @@ import pytest
 from tests.gateway.clients import Messages, Responses
 from tests.gateway.upstream import Say, page_for, search
 from webseam.gateway import _parked
-from webseam.gateway._client import state
-from webseam.gateway._conversation import Call, Message, Reasoning, Text
+from webseam.gateway._conversation.values import Call, Message, Reasoning, Text
+from webseam.gateway._protocols import state
 
 # Written by release 0.1.0. Never regenerate it: add a sample for each new version.
 FROZEN = json.loads(Path(__file__).with_name("state-v1.json").read_text(encoding="utf-8"))

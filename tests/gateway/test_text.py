@@ -2,10 +2,10 @@
 
 import pytest
 
-from webseam.gateway._citations import Sources
-from webseam.gateway._conversation import Call, Message, Result, Source, Text
-from webseam.gateway._intent import wants_search
-from webseam.gateway._supplied import SuppliedUrls
+from webseam.gateway._conversation.values import Call, Message, Result, Source, Text
+from webseam.gateway._loop.intent import wants_search
+from webseam.gateway._loop.supplied import SuppliedUrls
+from webseam.gateway._protocols.citations import Sources
 
 WISHES = [
     "Search the web for tide times",

@@ -5,8 +5,8 @@ from contextlib import suppress
 
 from tests.gateway.upstream import MARKER, heredoc, pieces, search
 from webseam.gateway._json import Malformed
-from webseam.gateway._upstream.blocks import read_block
-from webseam.gateway._upstream.harvest import Harvester
+from webseam.gateway._text_mode.blocks import read_block
+from webseam.gateway._text_mode.harvest import Harvester
 
 OPEN = f'<<{MARKER}\n{{"tool_calls": [{{"name": "websearch", "input": {{"query": "'
 SHAPES = {

@@ -1,6 +1,6 @@
 """Hosted-style web search for any model, over Chat Completions, Responses and Messages."""
 
-from ._app import create_app
-from ._server import serve
+from ._http.app import create_app
+from ._http.server import serve
 
 __all__ = ["create_app", "serve"]

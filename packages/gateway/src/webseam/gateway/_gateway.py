@@ -9,22 +9,22 @@ from webseam.tools import WebTools
 from webseam.web import Settings
 from webseam.web.http import HttpClient
 
-from ._client.reply import Reply
-from ._conversation import Conversation
-from ._direct import run_direct
+from ._conversation.events import Emit, Turn
+from ._conversation.tokens import estimate_tokens
+from ._conversation.values import Conversation
 from ._errors import GatewayError
-from ._events import Emit, Turn
 from ._json import Json
 from ._log import Record
-from ._loop import Loop
-from ._offer import offer, our_tools
+from ._loop.direct import run_direct
+from ._loop.offer import offer, our_tools
+from ._loop.rounds import Loop
+from ._loop.web_calls import WebCalls
 from ._parked import ParkedTurns
-from ._routes import Target, choose, targets_for
+from ._protocols.reply import Reply
 from ._settings import GatewaySettings
-from ._tokens import estimate_tokens
+from ._text_mode.model import TextMode
+from ._upstream.routes import Target, choose, targets_for
 from ._upstream.send import Upstream
-from ._upstream.text_mode import TextMode
-from ._web import WebCalls
 
 MAX_UPSTREAM_CONNECTIONS = 4_096
 _MODEL_LIST_SECONDS = 10

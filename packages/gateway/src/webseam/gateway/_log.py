@@ -6,10 +6,10 @@ import traceback
 
 import attrs
 
-from ._conversation import FETCH, SEARCH
+from ._conversation.values import FETCH, SEARCH
 from ._errors import GatewayError
 from ._json import dumps
-from ._loop import Loop
+from ._loop.rounds import Loop
 
 logger = logging.getLogger("webseam.gateway")
 

@@ -13,7 +13,7 @@ from collections.abc import Iterator, Sequence
 
 import attrs
 
-from ._conversation import Call, Message, Reasoning, Result, all_parts, each, text_of
+from ._conversation.values import Call, Message, Reasoning, Result, all_parts, each, text_of
 
 MAX_TURNS = 2_000
 MAX_CHARACTERS = 16_000_000

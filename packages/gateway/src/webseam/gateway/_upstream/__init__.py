@@ -1,1 +1,1 @@
-"""The model's side: a module per protocol, the sending, and the text-only layer."""
+"""The model's side: which upstream serves a request, and how it is asked."""

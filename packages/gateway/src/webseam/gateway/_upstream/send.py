@@ -9,16 +9,17 @@ import attrs
 from webseam.web import WebError
 from webseam.web.http import HttpCall, HttpClient, HttpResponse
 
-from .._conversation import Conversation
+from .._conversation.events import Emit, Turn
+from .._conversation.values import Conversation
 from .._errors import GatewayError, bad_request
-from .._events import Emit, Turn
 from .._json import Json, Malformed, children, dumps, load_object, loads, only
+from .._protocols.chat import upstream_request as chat_request
+from .._protocols.chat.upstream_reply import ChatReader
+from .._protocols.messages import upstream_request as messages_request
+from .._protocols.messages.upstream_reply import MessagesReader
+from .._protocols.sse import EventReader
+from .._protocols.wire import Reader, Wire, upstream_error
 from .._settings import Route
-from .._sse import EventReader
-from . import chat_request, messages_request
-from .chat_reply import ChatReader
-from .messages_reply import MessagesReader
-from .wire import Reader, Wire, upstream_error
 
 MAX_REPLY_BYTES = 128 * 1024 * 1024
 MAX_BODY_BYTES = 16 * 1024 * 1024

@@ -1,1 +1,0 @@
-"""The client's side: for each protocol, one module reads requests and one writes replies."""

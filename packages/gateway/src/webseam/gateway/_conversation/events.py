@@ -1,0 +1,108 @@
+"""What happens during a reply, in no protocol's terms.
+
+Text and reasoning are emitted as they are made, and a `Reasoning` part closes its deltas. A call
+is emitted only when it is whole and the client's to answer.
+"""
+
+from collections.abc import Awaitable, Callable
+from typing import Literal
+
+import attrs
+
+from .._json import Json
+from .values import Call, Conversation, Native, Part, Reasoning, Source
+
+Stop = Literal["end", "calls", "length", "filter"]
+
+
+@attrs.frozen
+class TextDelta:
+    text: str
+
+
+@attrs.frozen
+class ReasoningDelta:
+    text: str
+    field: str = "reasoning_content"
+
+
+@attrs.frozen
+class Aside:
+    """Output that the loop does not read, for a client of the upstream's own protocol."""
+
+    native: Native
+
+
+@attrs.frozen(kw_only=True)
+class Outcome:
+    """How one of our calls ended. `text` is what the model is told."""
+
+    text: str
+    sources: tuple[Source, ...] = ()
+    content: str = ""
+    """A fetched page."""
+    error: str | None = None
+
+
+@attrs.frozen
+class WebStarted:
+    call: Call
+
+
+@attrs.frozen
+class WebFinished:
+    """Follows its `WebStarted` with no event between them."""
+
+    call: Call
+    outcome: Outcome
+
+
+Event = TextDelta | ReasoningDelta | Reasoning | Aside | WebStarted | WebFinished | Call
+Emit = Callable[[Event], None]
+
+
+@attrs.frozen(kw_only=True)
+class Usage:
+    """Token counts. `input` includes both cache figures, and `output` includes `reasoning`."""
+
+    input: int = 0
+    output: int = 0
+    cache_read: int = 0
+    cache_write: int = 0
+    reasoning: int = 0
+    native: Native = attrs.Factory(dict)
+
+    def __add__(self, other: "Usage") -> "Usage":
+        mine, theirs = (attrs.asdict(usage, recurse=False) for usage in (self, other))
+        return Usage(**_summed(mine, theirs))
+
+
+def _summed(first: Json, second: Json) -> Json:
+    total = dict(first)
+    for key, value in second.items():
+        earlier = total.get(key)
+        if isinstance(earlier, dict) and isinstance(value, dict):
+            total[key] = _summed(earlier, value)
+        elif _is_count(earlier) and _is_count(value):
+            total[key] = earlier + value
+        elif value is not None:
+            total[key] = value
+    return total
+
+
+def _is_count(value: object) -> bool:
+    return type(value) in (int, float) and abs(value) < 2**63  # type: ignore[arg-type]
+
+
+@attrs.frozen
+class Turn:
+    """All that a model said in answer to one request."""
+
+    parts: tuple[Part, ...]
+    stop: Stop = "end"
+    usage: Usage = Usage()
+    native: Native = attrs.Factory(dict)
+    """Fields of the reply as a whole, for a client of the upstream's own protocol."""
+
+
+Model = Callable[[Conversation, Emit], Awaitable[Turn]]

@@ -1,0 +1,50 @@
+"""Estimate a prompt's size. The upstream's tokenizer is unknown, so this errs on the high side."""
+
+import math
+from collections.abc import Iterable
+
+from .._json import readable
+from .values import (
+    Call,
+    Conversation,
+    Media,
+    Opaque,
+    Part,
+    Reasoning,
+    Result,
+    Text,
+    all_parts,
+)
+
+_ASCII_PER_TOKEN = 3.5
+_PER_MESSAGE = 4
+_PER_MEDIA = 1_600
+
+
+def estimate_tokens(conversation: Conversation) -> int:
+    tools = (readable([t.name, t.description, t.parameters]) for t in conversation.tools)
+    overhead = _PER_MESSAGE * len(conversation.messages)
+    return overhead + sum(map(_in_text, tools)) + _in_parts(all_parts(conversation.messages))
+
+
+def _in_parts(parts: Iterable[Part]) -> int:
+    return sum(map(_in_part, parts))
+
+
+def _in_part(part: Part) -> int:
+    match part:
+        case Text() | Reasoning():
+            return _in_text(part.text)
+        case Call():
+            return _PER_MESSAGE + _in_text(part.name + part.arguments)
+        case Result():
+            return _PER_MESSAGE + _in_parts(part.content)
+        case Media():
+            return _PER_MEDIA
+        case Opaque():
+            return _in_text(readable(part.native))
+
+
+def _in_text(text: str) -> int:
+    plain = len(text.encode("ascii", "ignore"))
+    return math.ceil(plain / _ASCII_PER_TOKEN) + len(text) - plain

@@ -1,0 +1,199 @@
+"""The one vocabulary that every protocol is decoded into and encoded from.
+
+Only what the loop reads is modelled. All other fields ride along in `native`, under the name of
+the protocol that they are written in, and an encoder reads the entry of its own protocol.
+
+A message with the role `tool` holds only results, and follows the message that made the calls.
+"""
+
+import secrets
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from typing import Literal, TypeVar
+
+import attrs
+
+from .._json import Json
+
+SEARCH = "websearch"
+FETCH = "webfetch"
+TOOL_NAMES = {SEARCH: "web_search", FETCH: "web_fetch"}
+"""What `webseam.tools`, and Anthropic too, call each of our tools."""
+
+Native = Mapping[str, Json]
+Role = Literal["system", "user", "assistant", "tool"]
+P = TypeVar("P")
+
+
+@attrs.frozen
+class Source:
+    """A page that the model was shown, and so may cite."""
+
+    url: str
+    title: str | None = None
+    snippet: str | None = None
+    published_at: str | None = None
+
+
+@attrs.frozen
+class Text:
+    text: str
+    native: Native = attrs.Factory(dict)
+
+
+@attrs.frozen
+class Media:
+    """An image or a file. Inline data is a `data:` URL."""
+
+    kind: Literal["image", "file"]
+    url: str
+    name: str | None = None
+    native: Native = attrs.Factory(dict)
+    detail: str | None = None
+
+
+@attrs.frozen
+class Opaque:
+    """Content that only its own protocol can express."""
+
+    kind: str
+    native: Native = attrs.Factory(dict)
+    gist: str | None = None
+    """What to tell a model of another protocol instead."""
+
+
+Content = Text | Media | Opaque
+
+
+@attrs.frozen
+class Reasoning:
+    """A stretch of thought, or with no text, data that an upstream wants back with its turn."""
+
+    text: str
+    native: Native = attrs.Factory(dict)
+    field: str = "reasoning_content"
+    """What a Chat Completions server calls it; they differ."""
+
+
+@attrs.frozen
+class Call:
+    id: str
+    name: str
+    arguments: str
+    """JSON text, as the model wrote it."""
+    native: Native = attrs.Factory(dict)
+    ours: bool = False
+    """Whether the gateway answers it, and not the client."""
+
+
+@attrs.frozen
+class Result:
+    call_id: str
+    content: tuple[Content, ...]
+    is_error: bool = False
+    sources: tuple[Source, ...] = ()
+    native: Native = attrs.Factory(dict)
+
+
+Part = Content | Reasoning | Call | Result
+
+
+@attrs.frozen
+class Message:
+    role: Role
+    parts: tuple[Part, ...]
+    native: Native = attrs.Factory(dict)
+
+
+@attrs.frozen
+class Tool:
+    name: str
+    description: str | None = None
+    parameters: Json | None = None
+    """`None` marks a vendor's built-in tool, which only its own protocol can declare."""
+    native: Native = attrs.Factory(dict)
+    freeform: bool = False
+    """Whether the client wants plain text, which the model passes as the argument `input`."""
+
+
+@attrs.frozen
+class ToolChoice:
+    mode: Literal["auto", "none", "required"]
+    name: str | None = None
+    lasting: bool = False
+    """Whether it holds through our rounds, because only a call to the client's tools meets it."""
+
+
+@attrs.frozen(kw_only=True)
+class Hosted:
+    """The terms on which a client asked for one of our tools."""
+
+    max_uses: int | None = None
+    allowed_domains: tuple[str, ...] = ()
+    blocked_domains: tuple[str, ...] = ()
+    max_characters: int | None = None
+    query: str | None = None
+    """What to search for, if the whole request is an order to search."""
+
+
+@attrs.frozen(kw_only=True)
+class Conversation:
+    model: str
+    messages: tuple[Message, ...]
+    tools: tuple[Tool, ...] = ()
+    choice: ToolChoice | None = None
+    native: Native = attrs.Factory(dict)
+    """Sampling options and unknown fields. Every decoder supplies the `chat` spelling."""
+    hosted: Mapping[str, Hosted | None] = attrs.Factory(dict)
+    """Our tools that the client asked for, by name. `None` means that it refused one."""
+    max_hosted_calls: int | None = None
+
+    @property
+    def forbids_calls(self) -> bool:
+        return self.choice is not None and self.choice.mode == "none"
+
+    def extended(self, *messages: Message) -> "Conversation":
+        return attrs.evolve(self, messages=(*self.messages, *messages))
+
+    def question(self) -> str:
+        """Return the text of the last user message that has any."""
+        asked = (text_of(m.parts) for m in reversed(self.messages) if m.role == "user")
+        return next((text for text in asked if text.strip()), "")
+
+
+def each(kind: type[P], parts: Iterable[Part]) -> list[P]:
+    return [part for part in parts if isinstance(part, kind)]
+
+
+def all_parts(messages: Iterable[Message]) -> Iterator[Part]:
+    return (part for message in messages for part in message.parts)
+
+
+def text_of(parts: Iterable[Part], between: str = "\n\n") -> str:
+    return between.join(part.text for part in each(Text, parts) if part.text)
+
+
+def merged(messages: Sequence[Message]) -> tuple[Message, ...]:
+    """Join neighbours of one role, for upstreams that want the roles to alternate."""
+    runs: list[list[Message]] = []
+    for message in messages:
+        if runs and runs[-1][0].role == message.role:
+            runs[-1].append(message)
+        else:
+            runs.append([message])
+    return tuple(attrs.evolve(run[0], parts=tuple(all_parts(run))) for run in runs)
+
+
+def resolve(name: str, declared: Collection[str]) -> str | None:
+    """Return the declared spelling of a tool's name, overlooking case, `_` and `-`."""
+    if name in declared:
+        return name
+    wanted = _bare(name)
+    return next((known for known in declared if _bare(known) == wanted), None)
+
+
+def _bare(name: str) -> str:
+    return name.strip().lower().replace("_", "").replace("-", "")
+
+
+def new_id(prefix: str) -> str:
+    return prefix + secrets.token_hex(12)

@@ -1,0 +1,1 @@
+"""The HTTP face: paths, admission, delivery of a reply, and the server."""

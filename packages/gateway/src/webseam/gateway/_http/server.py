@@ -1,0 +1,81 @@
+"""Run the gateway on uvicorn until a signal stops it."""
+
+import logging
+import signal
+import socket
+import sys
+import threading
+from contextlib import suppress
+
+import uvicorn
+
+from webseam.web import Settings, SettingsError
+
+from .._log import logger
+from .._settings import GatewaySettings
+from .app import create_app
+from .deliver import MAX_REQUEST_SECONDS
+
+_OPEN_FILES = 10_240  # Two for each stream. macOS allows no more, and starts at 256.
+_IDLE_CONNECTION_SECONDS = 75  # Longer than load balancers keep theirs, so that they close first.
+
+
+def serve(settings: Settings) -> None:
+    """Serve until SIGTERM or Ctrl-C, then let open streams finish. A second Ctrl-C ends them."""
+    options = settings.table("gateway", GatewaySettings)
+    config = uvicorn.Config(
+        create_app(settings),
+        http="h11",  # The other parser puts no limit on headers.
+        ws="none",
+        lifespan="on",
+        log_config=None,
+        log_level="error",
+        access_log=False,
+        server_header=False,
+        proxy_headers=False,
+        timeout_keep_alive=_IDLE_CONNECTION_SECONDS,
+        timeout_graceful_shutdown=MAX_REQUEST_SECONDS,
+    )
+    _log_to_stderr()
+    _allow_many_sockets()
+    # uvicorn raises the signal again once it has shut down, which would make a clean exit a crash.
+    if threading.current_thread() is threading.main_thread():
+        signal.signal(signal.SIGTERM, signal.default_int_handler)
+    with _listen(options.host, options.port) as listener, suppress(KeyboardInterrupt):
+        host = f"[{options.host}]" if ":" in options.host else options.host
+        logger.info("Listening on http://%s:%d/v1", host, listener.getsockname()[1])
+        uvicorn.Server(config).run([listener])
+
+
+def _listen(host: str, port: int) -> socket.socket:
+    try:
+        family = socket.AF_INET6 if ":" in host else socket.AF_INET
+        bound = socket.create_server((host, port), family=family, backlog=2_048)
+    except (OSError, TypeError) as error:
+        reason = str(getattr(error, "strerror", error)).partition(" (while")[0]
+        raise SettingsError(
+            f"The gateway cannot listen on {host} port {port}: {reason}. Choose another with "
+            "--host or --port."
+        ) from None
+    # asyncio turns Nagle's delay off only for sockets that say they are TCP.
+    return socket.socket(family, socket.SOCK_STREAM, socket.IPPROTO_TCP, bound.detach())
+
+
+def _log_to_stderr() -> None:
+    if not logger.hasHandlers():
+        handler = logging.StreamHandler()
+        handler.setFormatter(logging.Formatter("%(asctime)s %(levelname)s %(message)s"))
+        logger.addHandler(handler)
+    if logger.level == logging.NOTSET:
+        logger.setLevel(logging.INFO)
+
+
+def _allow_many_sockets() -> None:
+    if sys.platform != "win32":
+        import resource
+
+        soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+        wanted = _OPEN_FILES if hard == resource.RLIM_INFINITY else min(hard, _OPEN_FILES)
+        if 0 <= soft < wanted:
+            with suppress(ValueError, OSError):
+                resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, hard))

@@ -1,0 +1,49 @@
+"""The direct route: the model gets no tools, and any search is done before it is asked."""
+
+from collections.abc import Iterator, Sequence
+
+import attrs
+
+from .._conversation.events import Turn
+from .._conversation.values import (
+    SEARCH,
+    Call,
+    Conversation,
+    Hosted,
+    Message,
+    Result,
+    Text,
+    each,
+    merged,
+)
+from .._text_mode.guidance import result_as_text
+from .offer import HOW_TO_USE
+from .rounds import Loop
+
+
+async def run_direct(loop: Loop, conversation: Conversation, *, upstream_searches: bool) -> Turn:
+    terms = conversation.hosted.get(SEARCH) or Hosted()
+    conversation = attrs.evolve(conversation, tools=(), choice=None, hosted={SEARCH: terms})
+    if not upstream_searches and conversation.question():
+        call = loop.web.search_for_question(conversation)
+        results = await loop.web.answer([call], conversation, loop.emit)
+        searched = Message("assistant", (call,)), Message("tool", tuple(results))
+        conversation = conversation.extended(*searched)
+    messages = _inlined(conversation.messages)
+    return await loop.run(attrs.evolve(conversation, messages=messages, hosted={}))
+
+
+def _inlined(messages: Sequence[Message]) -> tuple[Message, ...]:
+    """Turn our results into user text, since a model with no tools can have made no calls."""
+    ours = {c.id: c.name for m in messages for c in each(Call, m.parts) if c.ours}
+    if not ours:
+        return tuple(messages)
+    return merged([new for old in messages for new in _split(old, ours) if new.parts])
+
+
+def _split(message: Message, ours: dict[str, str]) -> Iterator[Message]:
+    found = [result for result in each(Result, message.parts) if result.call_id in ours]
+    kept = (p for p in message.parts if p not in found and not (isinstance(p, Call) and p.ours))
+    yield attrs.evolve(message, parts=tuple(kept))
+    for result in found:
+        yield Message("user", (*result_as_text(result, ours[result.call_id]), Text(HOW_TO_USE)))

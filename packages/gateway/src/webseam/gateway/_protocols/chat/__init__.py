@@ -1,0 +1,1 @@
+"""OpenAI Chat Completions, for clients and upstreams."""

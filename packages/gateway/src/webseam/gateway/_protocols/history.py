@@ -1,0 +1,66 @@
+"""Rebuild a model's turns from the flat list of items in which a client returns them."""
+
+import attrs
+
+from .._conversation.values import Call, Message, Native, Part, Result, Role
+from .state import Opener
+
+
+@attrs.define
+class _Turn:
+    parts: list[Part] = attrs.Factory(list)
+    results: list[Part] = attrs.Factory(list)
+    closed: bool = False
+    interruptions: list[Message] = attrs.Factory(list)
+    """What was said between a call and its result, where no upstream accepts it."""
+    unanswered: set[str] = attrs.Factory(set)
+
+
+class History:
+    """Calls stay with the turn that made them, and our results join the client's after it."""
+
+    def __init__(self) -> None:
+        self.opener = Opener()
+        self.next_call: Native = {}
+        """Fields that an upstream attached to the call that comes next."""
+        self._messages: list[Message] = []
+        self._turn = _Turn()
+
+    def say(self, role: Role, *parts: Part) -> None:
+        if parts and self._turn.unanswered:
+            self._turn.interruptions.append(Message(role, parts))
+        elif parts:
+            self._end_turn()
+            self._messages.append(Message(role, parts))
+
+    def assistant(self, part: Part) -> None:
+        is_past_calls = self._turn.results or self._turn.interruptions
+        if self._turn.closed or (is_past_calls and not isinstance(part, Call)):
+            self._end_turn()
+        if isinstance(part, Call):
+            part = attrs.evolve(part, native={**self.next_call, **part.native})
+            self.next_call = {}
+            if not part.ours:
+                self._turn.unanswered.add(part.id)
+        self._turn.parts.append(part)
+
+    def ours(self, call: Call, result: Result) -> None:
+        self.assistant(call)
+        self._turn.results.append(result)
+
+    def theirs(self, result: Result) -> None:
+        self._turn.results.append(result)
+        self._turn.unanswered.discard(result.call_id)
+        self._turn.closed = True
+
+    def messages(self) -> tuple[Message, ...]:
+        self._end_turn()
+        return tuple(self._messages)
+
+    def _end_turn(self) -> None:
+        turn, self._turn = self._turn, _Turn()
+        if turn.parts:
+            self._messages.append(Message("assistant", tuple(turn.parts)))
+        if turn.results:
+            self._messages.append(Message("tool", tuple(turn.results)))
+        self._messages += turn.interruptions

@@ -1,0 +1,1 @@
+"""Anthropic Messages, for clients and upstreams."""

@@ -1,0 +1,158 @@
+"""Write a conversation as an Anthropic Messages request."""
+
+import re
+from collections.abc import Iterable
+
+import attrs
+
+from ..._conversation.values import (
+    Call,
+    Conversation,
+    Media,
+    Opaque,
+    Part,
+    Reasoning,
+    Result,
+    Text,
+    Tool,
+    ToolChoice,
+    all_parts,
+    merged,
+)
+from ..._json import Json, child, get, only, present, string, try_object, without
+from ..wire import note_for
+
+DEFAULT_MAX_TOKENS = 8_192
+
+_LEAST_BUDGET = 1_024
+_BUDGETS = {"low": 2_048, "medium": 8_192, "high": 16_384, "xhigh": 16_384}
+_DATA_URL = re.compile(r"data:([^;,]*)[^,]*;base64,")
+
+
+def encode(conversation: Conversation) -> Json:
+    chat = conversation.native.get("chat", {})
+    options = conversation.native.get("messages")
+    system = _blocks(all_parts(m for m in conversation.messages if m.role == "system"))
+    messages = _messages(conversation)
+    body = {
+        "max_tokens": DEFAULT_MAX_TOKENS,
+        **(_options(chat, may_think=_may_think(messages)) if options is None else options),
+        "model": conversation.model,
+        **present(system=system or None),
+        "messages": messages,
+        "stream": True,
+    }
+    tools = [declared for tool in conversation.tools if (declared := _tool(tool))]
+    if not tools:
+        return body
+    choice = _choice(conversation.choice, serial=chat.get("parallel_tool_calls") is False)
+    return body | present(tools=tools, tool_choice=choice)
+
+
+def _may_think(messages: list[Json]) -> bool:
+    """Thinking is refused while the turn under way holds calls and has lost its signed thoughts."""
+    kinds: set[object] = set()
+    for message in messages:
+        its = {str(block.get("type")) for block in message["content"]}
+        kinds = set() if message["role"] == "user" and "tool_result" not in its else kinds | its
+    return "tool_use" not in kinds or bool(kinds & {"thinking", "redacted_thinking"})
+
+
+def _options(chat: Json, *, may_think: bool) -> Json:
+    options = only(chat, "temperature", "top_p", "top_k", "thinking")
+    if stop := chat.get("stop"):
+        options["stop_sequences"] = [stop] if isinstance(stop, str) else stop
+    if schema := child(child(chat, "response_format"), "json_schema").get("schema"):
+        options["output_config"] = {"format": {"type": "json_schema", "schema": schema}}
+    budget = _BUDGETS.get(string(chat, "reasoning_effort"), 0)
+    limit = get(chat, "max_completion_tokens", int) or get(chat, "max_tokens", int)
+    options["max_tokens"] = limit or DEFAULT_MAX_TOKENS + budget
+    if limit:
+        budget = min(budget, limit // 2)
+    if budget >= _LEAST_BUDGET and may_think and "thinking" not in options:
+        thinking = {"type": "enabled", "budget_tokens": budget}
+        return without(options, "temperature", "top_k") | {"thinking": thinking}  # Or it is a 400.
+    return options
+
+
+def _tool(tool: Tool) -> Json | None:
+    if "messages" in tool.native or tool.parameters is None:
+        return tool.native.get("messages")
+    return present(name=tool.name, description=tool.description, input_schema=tool.parameters)
+
+
+def _choice(choice: ToolChoice | None, *, serial: bool) -> Json | None:
+    if choice and choice.mode == "none":
+        return {"type": "none"}
+    limit = {"disable_parallel_tool_use": True} if serial else {}
+    if choice and choice.mode == "required":
+        return ({"type": "tool", "name": choice.name} if choice.name else {"type": "any"}) | limit
+    return {"type": "auto"} | limit if choice or serial else None
+
+
+def _messages(conversation: Conversation) -> list[Json]:
+    turns = [
+        attrs.evolve(message, role="user") if message.role == "tool" else message
+        for message in conversation.messages
+        if message.role != "system" and any(map(_block, message.parts))
+    ]
+    return [{"role": turn.role, "content": _blocks(turn.parts)} for turn in merged(turns)]
+
+
+def _blocks(parts: Iterable[Part]) -> list[Json]:
+    return [block for part in parts if (block := _block(part))]
+
+
+def _block(part: Part) -> Json | None:
+    native = part.native.get("messages")
+    match part:
+        case Text():
+            return (
+                {**(native or {}), "type": "text", "text": part.text} if part.text.strip() else None
+            )
+        case Media():
+            return native or _media(part)
+        case Opaque():
+            return native or {"type": "text", "text": note_for(part)}
+        case Reasoning():
+            return _thinking(part.text, native)
+        case Call():
+            call = {
+                "id": _id(part.id),
+                "name": part.name,
+                "input": try_object(part.arguments) or {},
+            }
+            return {**(native or {}), "type": "tool_use", **call}
+        case Result():
+            result = {"tool_use_id": _id(part.call_id), "content": _result_content(part)}
+            failed = {"is_error": True} if part.is_error else {}
+            return {**(native or {}), "type": "tool_result", **result, **failed}
+
+
+def _thinking(text: str, native: Json | None) -> Json | None:
+    if native is None:
+        return None  # Another kind of server wrote it, so this one would refuse it as unsigned.
+    if "data" in native:
+        return {"type": "redacted_thinking", "data": native["data"]}
+    return {"type": "thinking", "thinking": text, "signature": native.get("signature", "")}
+
+
+def _result_content(result: Result) -> str | list[Json]:
+    match result.content:
+        case ():
+            return ""
+        case (Text(text=text, native=native),) if not native.get("messages"):
+            return text
+        case _:
+            return _blocks(result.content)
+
+
+def _media(media: Media) -> Json:
+    source = {"type": "url", "url": media.url}
+    if inline := _DATA_URL.match(media.url):
+        source = {"type": "base64", "media_type": inline[1], "data": media.url[inline.end() :]}
+    return {"type": "image" if media.kind == "image" else "document", "source": source}
+
+
+def _id(call_id: str) -> str:
+    return re.sub(r"[^A-Za-z0-9_-]", "_", call_id)

@@ -1,0 +1,166 @@
+"""Read an OpenAI Responses request."""
+
+from contextlib import suppress
+
+import attrs
+
+from ..._conversation.values import (
+    Call,
+    Content,
+    Conversation,
+    Media,
+    Opaque,
+    Reasoning,
+    Result,
+    Text,
+    ToolChoice,
+)
+from ..._json import (
+    Json,
+    Malformed,
+    child,
+    children,
+    get,
+    need,
+    only,
+    present,
+    readable,
+    string,
+    without,
+)
+from .. import state
+from ..history import History
+from ..tools import freeform_arguments, restricted, simple_choice
+from .toolbox import Toolbox
+
+_NOT_STORED = (
+    "is not supported, as the gateway stores nothing; send the whole conversation in `input`"
+)
+
+
+def decode(body: Json) -> Conversation:
+    for field in ("previous_response_id", "conversation", "background"):
+        if body.get(field):
+            raise Malformed(f"`{field}` {_NOT_STORED}")
+    toolbox, history = Toolbox(), History()
+    toolbox.declare(children(body, "tools"))
+    history.say("system", *_content(body, "instructions"))
+    if isinstance(body.get("input"), str):
+        history.say("user", *_content(body, "input"))
+    else:
+        for item in children(body, "input"):
+            _item(item, history, toolbox)
+    conversation = Conversation(
+        model=need(body, "model", str),
+        messages=history.messages(),
+        tools=tuple(toolbox.tools.values()),
+        native={"chat": _as_chat_options(body)},
+        hosted=toolbox.hosted,
+        max_hosted_calls=get(body, "max_tool_calls", int),
+    )
+    return _with_choice(conversation, body.get("tool_choice"), toolbox)
+
+
+def _as_chat_options(body: Json) -> Json:
+    form = child(child(body, "text"), "format")
+    formats = {
+        "json_object": form,
+        "json_schema": {"type": "json_schema", "json_schema": without(form, "type")},
+    }
+    return only(body, "temperature", "top_p", "parallel_tool_calls", "user") | present(
+        max_tokens=get(body, "max_output_tokens", int),
+        reasoning_effort=get(child(body, "reasoning"), "effort", str),
+        response_format=formats.get(string(form, "type")),
+    )
+
+
+def _with_choice(conversation: Conversation, choice: object, toolbox: Toolbox) -> Conversation:
+    if choice is None:
+        return conversation
+    if not isinstance(choice, dict):
+        return attrs.evolve(conversation, choice=simple_choice(choice))
+    if choice.get("type") != "allowed_tools":
+        return attrs.evolve(conversation, choice=ToolChoice("required", toolbox.flat_name(choice)))
+    names = {toolbox.flat_name(tool) for tool in children(choice, "tools")}
+    return attrs.evolve(restricted(conversation, names), choice=simple_choice(choice.get("mode")))
+
+
+def _item(item: Json, history: History, toolbox: Toolbox) -> None:
+    """Items of other types are skipped. A `web_search_call` is one: its state item says it all."""
+    match string(item, "type") or "message":
+        case "message":
+            _message(item, history)
+        case "reasoning":
+            with suppress(Malformed):
+                _reasoning(item, history)
+        case "function_call" | "custom_tool_call" | "tool_search_call":
+            history.assistant(
+                Call(need(item, "call_id", str), toolbox.flat_name(item), _arguments(item))
+            )
+        case "function_call_output" | "custom_tool_call_output":
+            history.theirs(Result(need(item, "call_id", str), _content(item, "output")))
+        case "tool_search_output":
+            known = set(toolbox.tools)
+            toolbox.declare(children(item, "tools"))
+            found = readable([name for name in toolbox.tools if name not in known])
+            history.theirs(Result(need(item, "call_id", str), (Text(f"Tools added: {found}"),)))
+        case "additional_tools":
+            toolbox.declare(children(item, "tools"))
+        case "item_reference":
+            raise Malformed(f"an `item_reference` {_NOT_STORED}, and set `store` to false")
+
+
+def _arguments(call: Json) -> str:
+    if call["type"] == "custom_tool_call":
+        return freeform_arguments(string(call, "input"))
+    arguments = call.get("arguments") or {}
+    return arguments if isinstance(arguments, str) else readable(arguments)
+
+
+def _message(item: Json, history: History) -> None:
+    match need(item, "role", str):
+        case "system" | "developer":
+            history.say("system", *_content(item))
+        case "user":
+            history.say("user", *_content(item))
+        case "assistant":
+            for part in _content(item):
+                history.assistant(part)
+        case _:
+            raise Malformed("`role` must be system, developer, user or assistant")
+
+
+def _reasoning(item: Json, history: History) -> None:
+    held = history.opener.open(item.get("encrypted_content"))
+    if "next_call" in held:
+        history.next_call = state.read_native(child(held, "next_call"))
+    if "call" in held:
+        call = state.read_call(child(held, "call"))
+        history.ours(call, state.read_result(child(held, "result"), call.id))
+    elif "reasoning" in held:
+        history.assistant(state.read_reasoning(child(held, "reasoning")))
+    elif parts := children(item, "content") or children(item, "summary"):
+        history.assistant(Reasoning("\n\n".join(string(part, "text") for part in parts)))
+
+
+def _content(holder: Json, key: str = "content") -> tuple[Content, ...]:
+    if isinstance(text := holder.get(key), str):
+        return (Text(text),) if text else ()
+    return tuple(_part(part) for part in children(holder, key))
+
+
+def _part(part: Json) -> Content:
+    match kind := string(part, "type"):
+        case "input_text" | "output_text" | "text":
+            return Text(need(part, "text", str))
+        case "refusal":
+            return Text(string(part, "refusal"))
+        case "input_image" if url := string(part, "image_url"):
+            return Media(
+                "image",
+                url,
+                detail=part["detail"] if part.get("detail") in ("low", "high") else None,
+            )
+        case "input_file" if url := string(part, "file_data") or string(part, "file_url"):
+            return Media("file", url, get(part, "filename", str))
+    return Opaque(kind)

@@ -1,0 +1,86 @@
+"""The tools of a Responses request, flattened into the plain functions that an upstream takes."""
+
+import hashlib
+import re
+
+import attrs
+
+from ..._conversation.values import FETCH, SEARCH, Hosted, Tool
+from ..._json import Json, child, children, get, need, present, string
+from ..tools import NO_PARAMETERS, freeform_tool, hosted_terms
+
+TOOL_SEARCH = "tool_search"
+
+_MAX_NAME = 64
+
+
+class Toolbox:
+    """Each tool keeps its declared type, name and namespace under `native["responses"]`."""
+
+    def __init__(self) -> None:
+        self.tools: dict[str, Tool] = {}
+        self.hosted: dict[str, Hosted | None] = {}
+        self._flat: dict[tuple[str, str], str] = {}
+        self._taken: set[str] = set()
+
+    def declare(self, tools: list[Json]) -> None:
+        # Namespaces go last, so that a plain tool never has to give up its name.
+        for tool in sorted(tools, key=lambda tool: tool.get("type") == "namespace"):
+            self._declare(tool, {})
+
+    def flat_name(self, item: Json) -> str:
+        """Return the name under which the model knows a declared or called tool."""
+        if is_search(item):
+            return SEARCH
+        searches_tools = string(item, "type").startswith(TOOL_SEARCH)
+        key = string(item, "namespace"), TOOL_SEARCH if searches_tools else need(item, "name", str)
+        if key not in self._flat:
+            self._flat[key] = self._new_name(*key)
+            self._taken.add(self._flat[key])
+        return self._flat[key]
+
+    def _new_name(self, namespace: str, name: str) -> str:
+        flat = (
+            re.sub(r"[^A-Za-z0-9_-]", "_", f"{namespace.rstrip('_')}__{name}")
+            if namespace
+            else name
+        )
+        if flat not in self._taken and (len(flat) <= _MAX_NAME or not namespace):
+            return flat
+        digest = hashlib.sha256(ascii((namespace, name)).encode()).hexdigest()[:8]
+        return f"{flat[: _MAX_NAME - 9]}_{digest}"
+
+    def _declare(self, tool: Json, group: Json) -> None:
+        kind = string(tool, "type")
+        if is_search(tool):
+            self.hosted[SEARCH] = hosted_terms(child(tool, "filters"))
+            if (
+                tool.get("external_web_access") is False
+            ):  # Codex's default: search, but open no page.
+                self.hosted[FETCH] = None
+        elif kind == "namespace":
+            for member in children(tool, "tools"):
+                self._declare(member, tool)
+        elif kind in ("function", "custom") or (kind, tool.get("execution")) == (
+            TOOL_SEARCH,
+            "client",
+        ):
+            identity = present(type=kind, name=tool.get("name"), namespace=get(group, "name", str))
+            plain = _plain(self.flat_name(identity), tool, string(group, "description"))
+            self.tools[plain.name] = attrs.evolve(
+                plain, native={**plain.native, "responses": identity}
+            )
+
+
+def is_search(tool: Json) -> bool:
+    return string(tool, "type").startswith("web_search")
+
+
+def _plain(name: str, tool: Json, group_description: str) -> Tool:
+    description = "\n\n".join(filter(None, (group_description, string(tool, "description"))))
+    if tool["type"] == "custom":
+        return freeform_tool(name, tool | {"description": description})
+    parameters = child(tool, "parameters") or NO_PARAMETERS
+    function = present(name=name, description=description or None, parameters=parameters)
+    strict = {"chat": {"type": "function", "function": function | {"strict": True}}}
+    return Tool(name, description or None, parameters, strict if tool.get("strict") else {})

@@ -1,0 +1,1 @@
+"""Tool calls and thoughts that a model writes as text."""

@@ -1,0 +1,82 @@
+"""Choose a request's route, and each route's key and search provider."""
+
+import os
+from collections.abc import Sequence
+from fnmatch import fnmatchcase
+from urllib.parse import urlsplit
+
+import attrs
+
+from webseam.web import SettingsError, WebError, WebService
+
+from .._errors import GatewayError
+from .._json import readable
+from .._settings import GatewaySettings, Route
+
+# By host and never by model name: a local Qwen should not send its queries to Alibaba.
+_VENDORS = {"deepseek.com": "deepseek", "aliyuncs.com": "qwen", "z.ai": "glm", "bigmodel.cn": "glm"}
+
+
+@attrs.frozen
+class Target:
+    """A route, with what it needs from the environment."""
+
+    route: Route
+    key: str | None = attrs.field(repr=False)
+    provider: str | None
+
+    def serves(self, model: str) -> bool:
+        return any(fnmatchcase(model.lower(), pattern.lower()) for pattern in self.route.models)
+
+
+def targets_for(settings: GatewaySettings, web: WebService) -> list[Target]:
+    routes = settings.all_routes()
+    if not routes:
+        raise SettingsError(
+            "The gateway has no upstream. Pass --upstream BASE_URL, or add [[gateway.routes]] "
+            "to the settings file."
+        )
+    return [Target(r, _key(r), r.search_provider or _vendors_search(r, web)) for r in routes]
+
+
+def _key(route: Route) -> str | None:
+    if route.api_key_env is None:
+        return None
+    if key := os.environ.get(route.api_key_env, "").strip():
+        return key
+    # A name with small letters in it may be a key that was pasted in the wrong place.
+    name = route.api_key_env if route.api_key_env.isupper() else "the variable in its api_key_env"
+    raise SettingsError(
+        f"The route for {', '.join(route.models)} needs a key, but {name} is not set. Set it, or "
+        "remove api_key_env to forward each client's key."
+    )
+
+
+def _vendors_search(route: Route, web: WebService) -> str | None:
+    host = f".{urlsplit(route.base_url).hostname}"
+    vendor = next((name for domain, name in _VENDORS.items() if host.endswith(f".{domain}")), None)
+    usable = {status.id for status in web.providers() if status.kind == "search" and status.usable}
+    return vendor if vendor in usable else None
+
+
+def choose(targets: Sequence[Target], model: str) -> Target:
+    for target in targets:
+        if target.serves(model):
+            return target
+    served = ", ".join(pattern for target in targets for pattern in target.route.models)
+    message = f"No route serves the model {readable(model[:100])}. Ask for one of: {served}."
+    raise GatewayError(404, message, code="model_not_found")
+
+
+def describe(target: Target, web: WebService) -> tuple[str, bool]:
+    """Return a line about the route, and whether it can search."""
+    route = target.route
+    mode = "direct" if route.force_web_search else f"{route.tool_mode} tools"
+    url = route.base_url.partition("?")[0]
+    line = f"{', '.join(route.models)} -> {url} ({route.protocol}, {mode})"
+    if route.force_web_search and route.extra_body:
+        return f"{line}, search: by the upstream", True
+    try:
+        return f"{line}, search: {', '.join(web.choose('search', target.provider))}", True
+    except WebError as error:
+        return f"{line} cannot search. {error.code}: {error.message}", False
