@@ -22,7 +22,7 @@ from ._loop.web_calls import WebCalls
 from ._parked import ParkedTurns
 from ._protocols.reply import Reply
 from ._settings import GatewaySettings
-from ._text_mode.model import TextMode
+from ._text_mode import in_tool_mode
 from ._upstream.routes import Target, choose, targets_for
 from ._upstream.send import Upstream
 
@@ -51,7 +51,7 @@ class Gateway:
         target = choose(self.targets, conversation.model)
         route, upstream = target.route, self._upstream(target, caller)
         record.loop = loop = Loop(
-            TextMode(upstream) if route.tool_mode == "text" else upstream,
+            in_tool_mode(upstream, route.tool_mode or "native"),
             WebCalls(self.tools, target.provider, self.options.max_calls),
             route.max_rounds or self.options.max_rounds,
             emit,
