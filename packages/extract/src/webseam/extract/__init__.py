@@ -1,4 +1,10 @@
-"""The main content of HTML pages, PDFs and feeds as Markdown. Nothing here uses the network."""
+"""The main content of HTML pages, PDFs and feeds as Markdown. Nothing here uses the network.
+
+The converters load on first use, so a process that only handles documents needs no parser.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
 
 from webseam.extract._document import (
     Anchor,
@@ -8,9 +14,6 @@ from webseam.extract._document import (
     Heading,
     UnsupportedFormat,
 )
-from webseam.extract._formats.feed import extract_feed
-from webseam.extract._formats.html import extract
-from webseam.extract._formats.pdf import extract_pdf
 
 __all__ = [
     "Anchor",
@@ -23,3 +26,19 @@ __all__ = [
     "extract_feed",
     "extract_pdf",
 ]
+
+_CONVERTER_MODULES = {"extract": "html", "extract_feed": "feed", "extract_pdf": "pdf"}
+
+if TYPE_CHECKING:
+    from webseam.extract._formats.feed import extract_feed
+    from webseam.extract._formats.html import extract
+    from webseam.extract._formats.pdf import extract_pdf
+else:
+
+    def __getattr__(name: str) -> object:
+        if name not in _CONVERTER_MODULES:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        return getattr(import_module(f"{__name__}._formats.{_CONVERTER_MODULES[name]}"), name)
+
+    def __dir__() -> list[str]:
+        return sorted({*globals(), *__all__})

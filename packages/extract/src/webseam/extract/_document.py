@@ -45,7 +45,8 @@ class Document:
     `markdown` stands alone: it opens with the title, and keeps the links, images, authors and
     prices that belong with the content. `text` is the main content alone, without markup.
     `page_count` is set for PDFs. `problem` says why there is little or nothing to read, and
-    `notice` what was cut or left unread. `is_markdown` is false for text kept as it is.
+    `notice` what was cut or left unread. `truncated` says that the end of the content is missing.
+    `is_markdown` is false for text kept as it is.
 
     `published_at` is in ISO 8601. `links` has each distinct http(s) address that the page links
     to, menus included. `outline`, `anchors` and `definitions` index `markdown`, in its order.
@@ -64,6 +65,7 @@ class Document:
     outline: tuple[Heading, ...] = ()
     anchors: tuple[Anchor, ...] = ()
     definitions: tuple[Definition, ...] = ()
+    truncated: bool = False
     notice: str | None = None
     is_markdown: bool = True
 
