@@ -208,7 +208,8 @@ def _applies_on_screen(style: LexborNode) -> bool:
 
 
 def _has_styled_child(node: LexborNode) -> bool:
-    return any("class" in child.attrs or "style" in child.attrs for child in node.iter())
+    children = (child for child in node.iter() if child.is_element_node)
+    return any("class" in child.attrs or "style" in child.attrs for child in children)
 
 
 def _is_panel(node: LexborNode) -> bool:
@@ -233,3 +234,23 @@ def previous_element(node: LexborNode) -> LexborNode | None:
     if before is not None and before.is_text_node:
         before = before.prev
     return before if before is not None and before.is_element_node else None
+
+
+def find_hidden(tree: LexborHTMLParser) -> set[int]:
+    """The `mem_id` of each element to pass over. Templates that are shown are unwrapped."""
+    visibility = Visibility(tree, tree.tags("style"))
+    templates = tree.tags("template")
+    for template in templates:
+        node = visibility.template_content(template, template.attributes)
+        while node is not None:
+            following = node.next
+            template.insert_before(node, move=True)
+            if node.is_element_node:
+                templates += node.css("template")
+            node = following
+    hidden = {node.mem_id for node in tree.css("dialog:not([open])")}
+    hidden.update(n.mem_id for n in tree.tags("noscript") if visibility.hides_fallback(n))
+    for node in tree.css("[class], [style], [hidden], [id]"):
+        if visibility.hides(node, node.attributes, (node.attrs.get("class") or "").split()):
+            hidden.add(node.mem_id)
+    return hidden
