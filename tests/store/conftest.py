@@ -1,0 +1,1 @@
+from tests.support.valkey import valkey_server  # noqa: F401
