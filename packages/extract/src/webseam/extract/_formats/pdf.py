@@ -1,9 +1,11 @@
 """Read the text layer of a PDF, page by page."""
 
+import codecs
 from contextlib import closing
 from typing import Any
 
 from webseam.extract._document import Document, ExtractError
+from webseam.extract._formats.source import HEAD_BYTES, Source
 from webseam.extract._markdown.blocks import with_title
 from webseam.extract._markdown.escape import escape, escape_start
 from webseam.extract._text import one_line
@@ -11,6 +13,16 @@ from webseam.extract._text import one_line
 MAX_PAGES = 2_000
 # A scan often carries a stamp or a page number as text.
 SCAN_CHARACTERS_PER_PAGE = 20
+
+
+def is_pdf(source: Source) -> bool:
+    """Some servers print a warning before the file. Text may also quote a PDF's first line."""
+    head = source.data[:HEAD_BYTES]
+    if head.removeprefix(codecs.BOM_UTF8).lstrip().startswith(b"%PDF-"):
+        return True
+    if source.media_type.endswith("pdf") and source.looks_binary:
+        return True  # So that the error calls it a damaged one.
+    return b"\n%PDF-" in head and not source.media_type.startswith("text/")
 
 
 def extract_pdf(data: bytes) -> Document:

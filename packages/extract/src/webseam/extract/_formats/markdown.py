@@ -1,0 +1,39 @@
+"""Make a document of Markdown that is already written, by its author or by a library."""
+
+import re
+
+from webseam.extract._document import Document
+from webseam.extract._markdown.outline import index_markdown
+from webseam.extract._urls import Resolver
+
+_ADDRESS = r"(?:[^\s()<>]|\([^\s()<>]{0,200}\)){1,2000}+"
+_LINK = re.compile(
+    rf"""!\[[^\[\]\n]{{0,500}}\]\(  # An image is no link.
+      | (?<!\\)\]\(<?(?P<inline>{_ADDRESS})
+      | ^\ {{0,3}}\[(?!\^)[^\[\]\n]{{1,200}}\]:\ +<?(?P<reference>{_ADDRESS})
+      | <(?P<automatic>https?://{_ADDRESS})>
+    """,
+    re.MULTILINE | re.VERBOSE,
+)
+
+
+def markdown_document(
+    markdown: str, *, text: str, title: str | None = None, url: str | None = None
+) -> Document:
+    """With the outline, anchors and links that the Markdown has."""
+    outline, anchors = index_markdown(markdown)
+    return Document(
+        title=title,
+        markdown=markdown,
+        text=text,
+        outline=outline,
+        anchors=anchors,
+        links=_links(markdown, url),
+    )
+
+
+def _links(markdown: str, url: str | None) -> tuple[str, ...]:
+    references = (found[found.lastgroup] for found in _LINK.finditer(markdown) if found.lastgroup)
+    addresses = map(Resolver(url).link, dict.fromkeys(references))
+    on_the_web = (each for each in addresses if each and each.startswith(("http://", "https://")))
+    return tuple(dict.fromkeys(on_the_web))
