@@ -10,18 +10,28 @@ from hypothesis import strategies as st
 
 from tests.gateway import test_messages, test_responses, test_state
 from tests.gateway.upstream import _chat_events, _messages_events, pieces
-from webseam.gateway import _client, _upstream
 from webseam.gateway._conversation.tokens import estimate_tokens
 from webseam.gateway._conversation.values import Call, Conversation, Tool, each
 from webseam.gateway._errors import GatewayError
 from webseam.gateway._json import Malformed, dumps
 from webseam.gateway._loop.supplied import SuppliedUrls
+from webseam.gateway._protocols.chat import client_request as from_chat
+from webseam.gateway._protocols.chat import upstream_request as to_chat
+from webseam.gateway._protocols.chat.client_reply import ChatReply
+from webseam.gateway._protocols.chat.upstream_reply import ChatReader
+from webseam.gateway._protocols.messages import client_request as from_messages
+from webseam.gateway._protocols.messages import upstream_request as to_messages
+from webseam.gateway._protocols.messages.client_reply import MessagesReply
+from webseam.gateway._protocols.messages.upstream_reply import MessagesReader
+from webseam.gateway._protocols.responses import client_request as from_responses
+from webseam.gateway._protocols.responses.client_reply import ResponsesReply
 from webseam.gateway._protocols.sse import EventReader
+from webseam.gateway._text_mode.guidance import as_text
 
 CLIENTS = {
-    "chat": (_client.chat_request.decode, _client.chat_reply.ChatReply),
-    "responses": (_client.responses_request.decode, _client.responses_reply.ResponsesReply),
-    "messages": (_client.messages_request.decode, _client.messages_reply.MessagesReply),
+    "chat": (from_chat.decode, ChatReply),
+    "responses": (from_responses.decode, ResponsesReply),
+    "messages": (from_messages.decode, MessagesReply),
 }
 FUNCTION = {"type": "function", "function": {"name": "f", "parameters": {}, "arguments": "{}"}}
 REQUESTS = {
@@ -115,16 +125,16 @@ def test_a_damaged_request_is_refused_or_can_be_sent_on(protocol, data):
         encoder(body, conversation)
         SuppliedUrls(conversation.messages)
         assert estimate_tokens(conversation) >= len(conversation.messages)
-        for form in (conversation, _upstream.guidance.as_text(conversation)):
-            for module in (_upstream.chat_request, _upstream.messages_request):
+        for form in (conversation, as_text(conversation)):
+            for module in (to_chat, to_messages):
                 assert json.loads(dumps(module.encode(form)))["stream"] is True
 
 
 @pytest.mark.parametrize(
     ("kind", "events"),
     [
-        (_upstream.chat_reply.ChatReader, _chat_events),
-        (_upstream.messages_reply.MessagesReader, _messages_events),
+        (ChatReader, _chat_events),
+        (MessagesReader, _messages_events),
     ],
 )
 @given(data=st.data())

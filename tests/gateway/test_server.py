@@ -12,7 +12,8 @@ import pytest
 from tests.gateway.clients import CLIENTS, FAILURES, Chat
 from tests.gateway.running import as_command
 from tests.gateway.upstream import Say, refuse, search
-from webseam.gateway import _app, _deliver, serve
+from webseam.gateway import serve
+from webseam.gateway._http import app, deliver
 from webseam.web import Settings, SettingsError
 
 HI = {"messages": [{"role": "user", "content": "Hi"}]}
@@ -67,14 +68,14 @@ async def test_every_round_streams_with_keep_alives_between(
 async def test_a_silent_upstream_does_not_hold_the_headers_for_ever(
     gateway, http, upstream, monkeypatch
 ):
-    monkeypatch.setattr(_deliver, "STATUS_WAIT_SECONDS", 0.01)
+    monkeypatch.setattr(deliver, "STATUS_WAIT_SECONDS", 0.01)
     upstream.play(lambda exchange: exchange.peer_leaves())
     async with streaming(http, await gateway({"keep_alive": 0.01}), CHAT) as response:
         await until(response.aiter_lines(), ": keep-alive")
 
 
 async def test_a_request_has_a_deadline(post, upstream, monkeypatch):
-    monkeypatch.setattr(_deliver, "MAX_REQUEST_SECONDS", 0.05)
+    monkeypatch.setattr(deliver, "MAX_REQUEST_SECONDS", 0.05)
     upstream.play(lambda exchange: exchange.peer_leaves())
     assert (await post(CHAT, HI)).json()["error"]["code"] == "request_timeout"
 
@@ -222,7 +223,7 @@ async def test_a_body_of_no_stated_size_is_bounded(
             yield b" " * 8
             await asyncio.sleep(0.05)
 
-    monkeypatch.setattr(_app, limit, value)
+    monkeypatch.setattr(app, limit, value)
     assert (await http.post(await gateway() + CHAT, content=dripping())).status_code == status
 
 
