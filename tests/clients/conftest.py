@@ -1,0 +1,3 @@
+from tests.gateway.conftest import upstream, web
+
+__all__ = ["upstream", "web"]

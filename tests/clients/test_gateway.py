@@ -1,0 +1,54 @@
+"""Real coding agents against the real `webseam serve`, and a scripted model behind it."""
+
+import pytest
+
+from tests.clients.agents import AGENTS, ClaudeCode
+from tests.gateway.running import as_command
+from tests.gateway.upstream import Say, page_for, search
+
+pytestmark = pytest.mark.clients
+
+QUESTION = "When is high tide?"
+ANSWER = f"High water is at [noon]({page_for('tides')})."
+
+
+def serve(upstream, web, *flags):
+    return as_command(web.url, "--upstream", f"{upstream.url}/v1", *flags)
+
+
+@pytest.mark.parametrize("mode", ["native", "text"])
+@pytest.mark.parametrize("kind", AGENTS)
+async def test_an_agent_searches_runs_its_own_tool_and_remembers_both(
+    kind, mode, upstream, web, tmp_path
+):
+    upstream.play(
+        Say("Looking.", [search("tides")], "I need the web."),
+        Say(calls=[kind.shell("echo shell-'42'")], thought="Now the shell."),
+        Say(ANSWER),
+        Say("Low water is at six."),
+    )
+    async with serve(upstream, web, "--tool-mode", mode) as served:
+        agent = kind(tmp_path, served.url, f"scripted-{mode}")
+        assert await agent.ask(QUESTION) == ANSWER
+        for kept in ("I need the web.", "Fact about tides.", "Now the shell.", "shell-42"):
+            assert kept in upstream.prompt()
+
+        assert await agent.ask("And low tide?") == "Low water is at six."
+        for kept in (QUESTION, "Fact about tides.", "shell-42", ANSWER, "And low tide?"):
+            assert kept in upstream.prompt()
+    assert web.queries == ["tides"] and len(upstream.seen) == 4
+
+
+async def test_claude_code_s_own_search_tool_is_answered(upstream, web, tmp_path):
+    upstream.play(
+        Say(calls=[("ToolSearch", {"query": "select:WebSearch", "max_results": 1})]),
+        Say(calls=[("WebSearch", {"query": "tides"})]),
+        Say(calls=[search("tides")]),  # This turn and the next answer the tool's own request.
+        Say("The tables say noon."),
+        Say(ANSWER),
+    )
+    async with serve(upstream, web) as served:
+        assert await ClaudeCode(tmp_path, served.url, "scripted").ask(QUESTION) == ANSWER
+    result = next(m for m in reversed(upstream.bodies[-1]["messages"]) if m["role"] == "tool")
+    assert page_for("tides") in result["content"] and "The tables say noon." in result["content"]
+    assert web.queries == ["tides"]
