@@ -1,13 +1,15 @@
 """One interface to web search and fetch providers."""
 
 from ._blocking import BlockingWebService
-from ._domains import DomainRules, check_domain
+from ._domains import DomainRules
 from ._errors import SettingsError, WebError
+from ._in_force import check_domain
 from ._plugins import hookimpl
 from ._registry import ProviderStatus
 from ._service import WebService
 from ._settings import Settings
 from ._types import (
+    Download,
     HtmlBody,
     PdfBody,
     TextBody,
@@ -24,6 +26,7 @@ from ._types import (
 __all__ = [
     "BlockingWebService",
     "DomainRules",
+    "Download",
     "HtmlBody",
     "PdfBody",
     "ProviderStatus",

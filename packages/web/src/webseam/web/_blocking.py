@@ -1,23 +1,19 @@
 """The service for code that is not async."""
 
 import os
-from contextlib import ExitStack
 from typing import Any, Self
 
+from ._loop_thread import LoopThread
 from ._service import WebService
-from ._types import WebFetchResult, WebSearchResult
+from ._types import Download, WebFetchResult, WebSearchResult
 
 
 class BlockingWebService:
     """Runs a `WebService` on a thread of its own, so any thread or notebook may call it."""
 
     def __init__(self, web: WebService) -> None:
-        from anyio.from_thread import start_blocking_portal
-
         self._web = web
-        self._exit = ExitStack()
-        self._portal = self._exit.enter_context(start_blocking_portal())
-        self._exit.callback(self._portal.call, web.aclose)
+        self._loop = LoopThread(web.aclose)
 
     @classmethod
     def load(cls, config: str | os.PathLike[str] | None = None, **overrides: Any) -> Self:
@@ -26,18 +22,22 @@ class BlockingWebService:
 
     def search(self, query: str, **options: Any) -> WebSearchResult:
         """As `WebService.search`."""
-        return self._portal.call(lambda: self._web.search(query, **options))
+        return self._loop.run(lambda: self._web.search(query, **options))
 
     def fetch(self, url: str, **options: Any) -> WebFetchResult:
         """As `WebService.fetch`."""
-        return self._portal.call(lambda: self._web.fetch(url, **options))
+        return self._loop.run(lambda: self._web.fetch(url, **options))
+
+    def download(self, url: str, **options: Any) -> Download:
+        """As `WebService.download`."""
+        return self._loop.run(lambda: self._web.download(url, **options))
 
     def close(self) -> None:
         """Close the service and end the thread."""
-        self._exit.close()
+        self._loop.close()
 
     def __enter__(self) -> Self:
         return self
 
-    def __exit__(self, *details: Any) -> None:
-        self._exit.__exit__(*details)
+    def __exit__(self, error_type: object, *_: object) -> None:
+        self._loop.close(cancel=error_type is not None)

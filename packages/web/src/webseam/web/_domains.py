@@ -1,56 +1,99 @@
-"""Domain lists: which URLs a caller may see, and the rules in force during a fetch."""
+"""Domain lists: which URLs a caller may see.
 
-import posixpath
+They fail closed. Where a list is set, a URL passes only if it is HTTP(S) and every reading of
+its path passes. A host has one spelling: the one that a browser would connect to.
+"""
+
 import re
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
-from contextvars import ContextVar
-from urllib.parse import unquote
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from typing import Self
+from urllib.parse import quote, unquote
 
 import attrs
 from ada_url import URL
 
+from ._addresses import unwrapped
 from ._errors import WebError
+from ._paths import Segments, loosely, readings
 
 _MAX_DOMAINS = 2000
 _PREFIX = re.compile(r"^(?:https?://)?(?:\*?\.)?", re.IGNORECASE)
-
-
-def _place(url: str) -> tuple[str, str]:
-    """The host and path of a URL in one spelling, as a browser would read them."""
-    parsed = URL(url)
-    if not parsed.hostname:
-        raise ValueError("no host")
-    path = posixpath.normpath(re.sub("/+", "/", unquote(parsed.pathname)) or "/")
-    return parsed.hostname.rstrip("."), path.rstrip("/")
-
-
-def _entry(written: str) -> str:
-    try:
-        host, path = _place("http://" + _PREFIX.sub("", written.strip().removesuffix("/*")))
-    except ValueError:
-        host = path = ""
-    if not re.fullmatch(r"[\w.:\[\]-]+", host) or "*" in path:
-        raise ValueError(
-            f"{written[:100]!r} is not a domain; write one such as example.org, with no *"
-        )
-    return host + path
-
-
-def domain_list(written: Iterable[str]) -> tuple[str, ...]:
-    """Spell each entry as `host` or `host/path`. A string is a comma-separated list."""
-    entries = written.split(",") if isinstance(written, str) else list(written)
-    if len(entries) > _MAX_DOMAINS:
-        raise ValueError(f"a domain list holds at most {_MAX_DOMAINS:,} entries")
-    return tuple(dict.fromkeys(_entry(entry) for entry in entries if entry.strip()))
-
-
-def _covers(entry: str, host: str, path: str) -> bool:
-    domain, slash, folder = entry.partition("/")
-    return f".{host}".endswith(f".{domain}") and f"{path}/".startswith(f"{slash}{folder}/")
+_HOST = re.compile(r"[\w.:\[\]-]+")
+_LINE_BREAK_OR_TAB = re.compile("[\t-\r\x85\u2028\u2029]")
+# Decoded, these would change where an entry's path leads, or end the entry.
+_STAYS_ESCAPED = re.compile("[%/\\\\?#,\x00-\x1f\x85\u2028\u2029]")
+# Browsers mend these as they read a URL, and other clients send them as they are.
+_MENDED_BY_BROWSERS = re.compile(r"[\\\x00-\x20]|/(\.|%2e){1,2}([/?#]|$)", re.IGNORECASE)
 
 
 @attrs.frozen
+class _Place:
+    """Where a URL leads: its host in one spelling, and its path as it is sent."""
+
+    host: str
+    path: str
+
+    @classmethod
+    def of(cls, url: str) -> Self:
+        parsed = URL(url)
+        if parsed.protocol not in ("http:", "https:"):
+            raise ValueError("not an HTTP(S) URL")
+        return cls(_one_spelling(parsed.hostname), parsed.pathname)
+
+    def folders_among(self, entries: Sequence[str]) -> set[Segments]:
+        """The paths of the entries that cover this host. An empty one stands for all of it."""
+        folders: set[Segments] = set()
+        for entry in entries:
+            domain, _, folder = entry.partition("/")
+            if f".{self.host}".endswith(f".{domain}"):
+                folders |= readings(f"/{folder}")
+        return folders
+
+    def is_surely_within(self, entries: Sequence[str]) -> bool:
+        folders = self.folders_among(entries)
+        return () in folders or all(_is_under(path, folders) for path in readings(self.path))
+
+    def may_be_within(self, entries: Sequence[str]) -> bool:
+        if not (folders := set(map(loosely, self.folders_among(entries)))):
+            return False
+        return any(_is_under(loosely(path), folders) for path in readings(self.path))
+
+
+def _one_spelling(hostname: str) -> str:
+    if hostname.startswith("[") and (address := unwrapped(hostname[1:-1])).version == 4:
+        return str(address)
+    return hostname.rstrip(".")
+
+
+def _is_under(path: Segments, folders: Iterable[Segments]) -> bool:
+    return any(path[: len(folder)] == folder for folder in folders)
+
+
+def domain_list(written: Iterable[str]) -> tuple[str, ...]:
+    """Spell each entry as `host` or `host/path`. A string is a list, by commas or by lines."""
+    items = written.split(",") if isinstance(written, str) else written
+    entries = [line.strip() for item in items for line in _LINE_BREAK_OR_TAB.split(item)]
+    entries = [entry for entry in entries if entry]
+    if len(entries) > _MAX_DOMAINS:
+        raise ValueError(f"a domain list holds at most {_MAX_DOMAINS:,} entries")
+    return tuple(dict.fromkeys(map(_entry, entries)))
+
+
+def _entry(written: str) -> str:
+    with suppress(ValueError):
+        place = _Place.of("http://" + _PREFIX.sub("", written.removesuffix("/*")))
+        if _HOST.fullmatch(place.host) and "*" not in place.path:
+            names = (_legible(segment) for segment in place.path.split("/") if segment)
+            return "/".join([place.host, *names])
+    raise ValueError(f"{written[:100]!r} is not a domain; write one such as example.org, with no *")
+
+
+def _legible(segment: str) -> str:
+    return _STAYS_ESCAPED.sub(lambda found: quote(found[0], safe=""), unquote(segment))
+
+
+@attrs.frozen(cache_hash=True)
 class DomainRules:
     """Allowed and blocked domains. An entry covers its subdomains and may have a path.
 
@@ -62,18 +105,51 @@ class DomainRules:
 
     def permits(self, url: str) -> bool:
         """Tell whether the URL passes. One that cannot be read passes only empty rules."""
-        if not self.allowed and not self.blocked:
-            return True
-        try:
-            place = _place(url)
-        except ValueError:
-            return False
-        if any(_covers(entry, *place) for entry in self.blocked):
-            return False
-        return not self.allowed or any(_covers(entry, *place) for entry in self.allowed)
+        return _refusal(url, self) is None
 
 
-def hosts_to_search(rules: Sequence[DomainRules]) -> tuple[tuple[str, ...], tuple[str, ...]] | None:
+Rules = tuple[DomainRules, ...]
+"""Lists that all bind at once. None of them is empty, so no lists at all are an empty tuple."""
+
+
+def combined(*rules: DomainRules) -> Rules:
+    return tuple(dict.fromkeys(each for each in rules if each.allowed or each.blocked))
+
+
+def enforce(url: str, rules: Iterable[DomainRules]) -> None:
+    """Raise the reason why one of `rules` keeps the URL out, if one does."""
+    for each in rules:
+        if refusal := _refusal(url, each):
+            raise refusal
+
+
+def _refusal(url: str, rules: DomainRules) -> WebError | None:
+    if not rules.allowed and not rules.blocked:
+        return None
+    try:
+        place = _Place.of(url)
+    except ValueError:
+        message = "That is not an HTTP(S) URL. Give one that starts with https://."
+        return WebError(message, "WEB_INVALID_URL")
+    try:
+        if rules.allowed and not place.is_surely_within(rules.allowed):
+            reason = f"is outside allowed_domains. Use a page of {', '.join(rules.allowed[:10])}"
+        elif place.may_be_within(rules.blocked):
+            reason = "is in blocked_domains. Use another source"
+        else:
+            return None
+    except ValueError:
+        reason = "is escaped in too many ways for the domain lists to judge. Use its plain URL"
+    shown = (place.host + place.path.rstrip("/"))[:500]  # The whole URL may hold a password.
+    return WebError(f"{shown} {reason}.", "WEB_BLOCKED_URL")
+
+
+def as_judged(url: str) -> str:
+    """A URL that passed the lists, spelled so that any client goes where they saw it lead."""
+    return URL(url).href if _MENDED_BY_BROWSERS.search(url) else url
+
+
+def hosts_to_search(rules: Rules) -> tuple[tuple[str, ...], tuple[str, ...]] | None:
     """The allowed and blocked hosts to pass to a vendor, or `None` if nothing can match."""
     named = [entry for rule in rules for entry in rule.allowed]
     allowed = [entry for entry in named if all(rule.permits(f"http://{entry}") for rule in rules)]
@@ -82,33 +158,3 @@ def hosts_to_search(rules: Sequence[DomainRules]) -> tuple[tuple[str, ...], tupl
     blocked = [entry for rule in rules for entry in rule.blocked if "/" not in entry]
     hosts = (entry.partition("/")[0] for entry in allowed)
     return tuple(dict.fromkeys(hosts)), tuple(dict.fromkeys(blocked))
-
-
-# A fetch request is a URL and nothing else, so the caller's rules reach each hop this way.
-_in_force: ContextVar[Sequence[DomainRules]] = ContextVar("webseam_domain_rules", default=())
-
-
-@contextmanager
-def enforcing(rules: Sequence[DomainRules]) -> Iterator[None]:
-    token = _in_force.set(rules)
-    try:
-        yield
-    finally:
-        _in_force.reset(token)
-
-
-def check_domain(url: str, *more: DomainRules) -> None:
-    """Raise `WEB_BLOCKED_URL` unless the running fetch's rules, and `more`, permit the URL."""
-    for rules in (*_in_force.get(), *more):
-        if rules.permits(url):
-            continue
-        try:
-            shown = "".join(_place(url))[:500]  # Never the whole URL, which may hold a password.
-        except ValueError:
-            message = "That is not an HTTP(S) URL. Give one that starts with https://."
-            raise WebError(message, "WEB_INVALID_URL") from None
-        if DomainRules(rules.allowed).permits(url):
-            reason = "is in blocked_domains. Use another source"
-        else:
-            reason = f"is outside allowed_domains. Use a page of {', '.join(rules.allowed[:10])}"
-        raise WebError(f"{shown} {reason}.", "WEB_BLOCKED_URL")

@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import Awaitable, Callable, Sequence
 from typing import TypeVar
 
+from . import metrics
 from ._deadline import deadline
 from ._errors import WebError, describe, key_of, redact
 from ._registry import P, Registry
@@ -11,7 +12,8 @@ from ._registry import P, Registry
 R = TypeVar("R")
 
 # These are the caller's will or policy, which another provider must not get round.
-_FINAL = ("WEB_ABORTED", "WEB_BLOCKED_URL")
+_FINAL = ("WEB_ABORTED", "WEB_BLOCKED_URL", "WEB_REDIRECT_BLOCKED")
+_COUNT = {"search": metrics.count_search, "fetch": metrics.count_fetch}
 _LATE = {"search": "WEB_TIMEOUT", "fetch": "WEB_FETCH_TIMEOUT"}
 
 
@@ -36,9 +38,13 @@ async def first_answer(
         )
         try:
             async with deadline(share, late):
-                return await ask(provider)
+                answer = await ask(provider)
         except Exception as failure:
             error = _as_web_error(failure, provider)
+        else:
+            _COUNT[registry.kind](name, "ok")
+            return answer
+        _COUNT[registry.kind](name, error.code)
         if len(names) == 1 or error.code in _FINAL:
             raise error
         errors.append(error)

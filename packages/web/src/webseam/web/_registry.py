@@ -9,23 +9,14 @@ from typing import Generic, Literal, TypeVar
 
 import attrs
 
+from ._catalogue import FOLDERS, how_to_install
 from ._errors import SettingsError, WebError, describe, key_of, redact
 from ._plugins import Kind, key_variables
+from ._scope import digest_of
 from ._settings import variable
 from ._types import Provider
 
 P = TypeVar("P", bound=Provider)
-
-# Our own providers by the package that holds them, only so as to say how to install one.
-_VENDORS = ("brave", "deepseek", "exa", "glm", "perplexity", "qwen", "searxng", "tavily")
-_PACKAGES: dict[Kind, dict[str, str]] = {
-    "search": {
-        **{name: name for name in _VENDORS},
-        "tavily-keyless": "tavily",
-    },
-    "fetch": {"local": "local"},
-}
-_BUNDLED = ("tavily", "local")
 
 
 @attrs.frozen(kw_only=True)
@@ -57,6 +48,7 @@ class Registry(Generic[P]):
     providers: dict[str, P] = attrs.Factory(dict)
     failures: dict[str, WebError] = attrs.Factory(dict)
     """Installed providers that could not be made, by id."""
+    _digests: dict[str, str] = attrs.Factory(dict)
 
     def add(self, provider: P) -> None:
         name = provider.id.lower()
@@ -67,6 +59,7 @@ class Registry(Generic[P]):
                 "WEB_DUPLICATE_PROVIDER",
             )
         self.failures.pop(name, None)
+        self._digests.pop(name, None)
         self.providers[name] = provider
 
     def remove(self, name: str) -> P:
@@ -87,8 +80,19 @@ class Registry(Generic[P]):
             raise self._error(names, " ".join(reasons), "WEB_PROVIDER_CONFIGURED_UNAVAILABLE")
         return names
 
+    def in_play(self) -> list[str]:
+        """The usable providers, less those that wait to be named and that no setting names."""
+        names = sorted({*self._candidates(), *self.configured} & self.providers.keys())
+        return [name for name in names if not self.obstacle(name)]
+
+    def digest(self, name: str) -> str:
+        """A digest of a provider's settings, which are read once."""
+        if name not in self._digests:
+            self._digests[name] = digest_of(self.providers[name])
+        return self._digests[name]
+
     def _choose_unasked(self) -> str:
-        usable = [name for name in self._installed() if not self.obstacle(name)]
+        usable = [name for name in self._candidates() if not self.obstacle(name)]
         regular = [name for name in usable if not getattr(self.providers[name], "fallback", False)]
         if not regular and (not usable or self.broken_plugins or self._intended()):
             raise self._unavailable(usable)
@@ -134,7 +138,7 @@ class Registry(Generic[P]):
                     detail=obstacle or getattr(self.providers[name], "note", None),
                 )
             )
-        absent = sorted(_PACKAGES[self.kind].keys() - {*self._installed(), *self.broken_plugins})
+        absent = sorted(FOLDERS[self.kind].keys() - {*self._installed(), *self.broken_plugins})
         return rows + [
             ProviderStatus(id=name, kind=self.kind, installed=False, detail=self._install(name))
             for name in absent
@@ -143,13 +147,20 @@ class Registry(Generic[P]):
     def _installed(self) -> list[str]:
         return sorted({*self.providers, *self.failures})
 
+    def _candidates(self) -> list[str]:
+        """The installed providers that may be chosen without being named."""
+        return [name for name in self._installed() if not self._is_named_only(name)]
+
+    def _is_named_only(self, name: str) -> bool:
+        return bool(getattr(self.providers.get(name), "named_only", False))
+
     def _intended(self) -> list[str]:
         """Providers that the user began to set up, and would not expect a fallback to replace."""
-        keyed = [name for name, each in self.providers.items() if key_of(each)]
+        keyed = [name for name in self._candidates() if key_of(self.providers.get(name))]
         return sorted([*self.failures, *filter(self.obstacle, keyed)])
 
     def _unavailable(self, fallbacks: Sequence[str]) -> WebError:
-        blocked = self._intended() or [n for n in self._installed() if n not in fallbacks]
+        blocked = self._intended() or [n for n in self._candidates() if n not in fallbacks]
         parts = [f"No {self.kind} provider is usable.", *self.broken_plugins.values()]
         parts += [f"{name}: {self.obstacle(name)}" for name in blocked]
         if fallbacks:
@@ -160,7 +171,7 @@ class Registry(Generic[P]):
 
     def _missing(self, name: str) -> WebError:
         parts = [f"{self._called(name[:100])} is not installed.", *self.broken_plugins.values()]
-        if name in _PACKAGES[self.kind] and name not in self.broken_plugins:
+        if name in FOLDERS[self.kind] and name not in self.broken_plugins:
             parts.append(self._install(name))
         if installed := self._installed():
             parts.append(f"{self._setting} can name: {', '.join(installed)}.")
@@ -171,10 +182,7 @@ class Registry(Generic[P]):
         return (SettingsError if misconfigured else WebError)(message, code)
 
     def _install(self, name: str) -> str:
-        package = _PACKAGES[self.kind][name]
-        extra = "" if package in _BUNDLED else f"Add the extra webseam[{package}]: "
-        command = f"`pip install packages/{self.kind}-{package}`"
-        return f"{extra}{'run' if extra else 'Run'} {command} in a clone of webseam."
+        return how_to_install(self.kind, name)
 
     def _called(self, name: str) -> str:
         return f"The {self.kind} provider {name}"

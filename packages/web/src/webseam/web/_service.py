@@ -2,31 +2,50 @@
 
 import asyncio
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Awaitable, Callable, Iterable, Sequence
 from contextlib import suppress
-from typing import Any, Literal, Self
+from datetime import date
+from typing import Any, Literal, Self, TypeVar
 
 import attrs
 
 from ._deadline import FETCH_SECONDS, SEARCH_SECONDS, abortable
-from ._domains import DomainRules, check_domain, domain_list, enforcing, hosts_to_search
+from ._domains import (
+    DomainRules,
+    Rules,
+    as_judged,
+    combined,
+    domain_list,
+    enforce,
+    hosts_to_search,
+)
 from ._errors import WebError
 from ._failover import first_answer
+from ._fetching import download_from, fetch_from
+from ._in_force import enforcing, rules_in_force
 from ._plugins import Kind, Offer, configure, discover
 from ._registry import ProviderStatus, Registry, provider_ids
+from ._scope import digest_of
+from ._search_request import checked_request
+from ._searching import search_with
 from ._settings import TOP_LEVEL, Settings, table_names
 from ._types import (
-    WebFetchBody,
+    Download,
     WebFetchProvider,
     WebFetchRequest,
     WebFetchResult,
     WebSearchProvider,
-    WebSearchRequest,
     WebSearchResult,
 )
+from .store import Store, open_store
 
-_MAX_QUERY = 2000
-_OUR_TABLES = {"tools", "mcp", "gateway"}
+R = TypeVar("R")
+
+_OUR_TABLES = {"tools", "read", "site", "browser", "mcp", "gateway"}
+_UNCHECKED_HOPS = (
+    "The fetch provider {} does not check each redirect against the domain lists, so they bind "
+    "only the first URL and the last one that it reports."
+)
 
 
 @attrs.frozen(kw_only=True)
@@ -35,6 +54,7 @@ class TopLevel:
     fetch_provider: tuple[str, ...] = ()
     allowed_domains: tuple[str, ...] = attrs.field(default=(), converter=domain_list)
     blocked_domains: tuple[str, ...] = attrs.field(default=(), converter=domain_list)
+    store_url: str | None = attrs.field(default=None, repr=False)  # It may hold a password.
 
 
 class WebService:
@@ -51,8 +71,10 @@ class WebService:
         fetch_provider: str | Sequence[str] | None = None,
         allowed_domains: Iterable[str] = (),
         blocked_domains: Iterable[str] = (),
+        store_url: str | None = None,
     ) -> None:
-        self._rules = _rules(allowed_domains, blocked_domains)
+        self._rules = combined(_lists(allowed_domains, blocked_domains))
+        self._store = open_store(store_url)
         self._broken: dict[str, str] = {}
         self._unused_tables: list[str] = []
         self._search = Registry[WebSearchProvider](
@@ -112,23 +134,51 @@ class WebService:
         registry = self._registries[kind]
         return tuple(name for name in registry.choose(provider) if not registry.obstacle(name))
 
+    def scope(
+        self, kind: Literal["search", "fetch"], provider: str | Sequence[str] | None = None
+    ) -> str:
+        """A digest, for a cache's keys, of all but the request that decides what a call returns.
+
+        That is the domain lists in force and the settings of the providers that `choose` gives.
+        It is equal in processes with equal settings, and shows no secret.
+        """
+        providers = [self._registries[kind].digest(name) for name in self.choose(kind, provider)]
+        return digest_of([kind, providers, frozenset(self._narrowed())])
+
+    @property
+    def store(self) -> Store:
+        """Where caches and counters live: at `store_url`, or else in this process's memory."""
+        return self._store
+
     def providers(self) -> list[ProviderStatus]:
         """Every provider and broken plugin, with its state. This uses no network."""
+        fetchers = [self._with_caveat(row) for row in self._fetch.statuses()]
         broken = [
             ProviderStatus(id=name, kind="plugin", failed=True, detail=reason)
             for name, reason in self._broken.items()
         ]
-        return [*self._search.statuses(), *self._fetch.statuses(), *broken]
+        return [*self._search.statuses(), *fetchers, *broken]
 
     @property
     def warnings(self) -> list[str]:
-        """What went wrong in loading without stopping it."""
+        """What went wrong in loading without stopping it, and where the domain lists bind less."""
         failures = (e.message for r in self._registries.values() for e in r.failures.values())
         unused = (
             f"The settings table [{name}] belongs to no installed plugin and is ignored."
             for name in self._unused_tables
         )
-        return list(dict.fromkeys([*self._broken.values(), *failures, *unused]))
+        unchecked = map(_UNCHECKED_HOPS.format, filter(self._leaves_hops, self._fetch.in_play()))
+        return list(dict.fromkeys([*self._broken.values(), *failures, *unused, *unchecked]))
+
+    def _leaves_hops(self, name: str) -> bool:
+        """Tell whether there are lists, and this fetch provider could be led round them."""
+        return bool(self._rules) and not getattr(self._fetch.providers[name], "checks_hops", False)
+
+    def _with_caveat(self, row: ProviderStatus) -> ProviderStatus:
+        if not (row.usable and self._leaves_hops(row.id)):
+            return row
+        sentences = filter(None, (row.detail, _UNCHECKED_HOPS.format(row.id)))
+        return attrs.evolve(row, detail=" ".join(sentences))
 
     async def search(
         self,
@@ -138,25 +188,38 @@ class WebService:
         provider: str | Sequence[str] | None = None,
         allowed_domains: Iterable[str] = (),
         blocked_domains: Iterable[str] = (),
+        published_after: date | str | None = None,
+        published_before: date | str | None = None,
+        recency: str | None = None,
+        language: str | None = None,
+        country: str | None = None,
         timeout: float = SEARCH_SECONDS,
         abort: asyncio.Event | None = None,
     ) -> WebSearchResult:
-        """Search, or raise `WebError`. The domain lists can only narrow those of the settings."""
-        query = _checked(query, max_results)
-        rules = (self._rules, _rules(allowed_domains, blocked_domains))
+        """Search, or raise `WebError`. The domain lists can only narrow those in force.
+
+        The dates are inclusive, and `recency` (`day`, `week`, `month` or `year`) is a way to give
+        the first. `language` is a code such as `fr`, and `country` one such as `CA`. A filter that
+        the vendor cannot take is named in the result, and fails no search.
+        """
+        request = checked_request(
+            query,
+            max_results=max_results,
+            published_after=published_after,
+            published_before=published_before,
+            recency=recency,
+            language=language,
+            country=country,
+        )
+        rules = self._narrowed(allowed_domains, blocked_domains)
         async with abortable(abort):
             names = self._search.choose(provider)
             if (hosts := hosts_to_search(rules)) is None:
                 return WebSearchResult()
-            request = WebSearchRequest(
-                query, max_results=max_results, allowed_domains=hosts[0], blocked_domains=hosts[1]
+            request = attrs.evolve(request, allowed_domains=hosts[0], blocked_domains=hosts[1])
+            return await first_answer(
+                self._search, names, lambda chosen: search_with(chosen, request, rules), timeout
             )
-
-            async def ask(chosen: WebSearchProvider) -> WebSearchResult:
-                found = attrs.evolve(await chosen.search(request), provider=chosen.id)
-                return _within(found, rules, max_results)
-
-            return await first_answer(self._search, names, ask, timeout)
 
     async def fetch(
         self,
@@ -168,29 +231,58 @@ class WebService:
         timeout: float = FETCH_SECONDS,
         abort: asyncio.Event | None = None,
     ) -> WebFetchResult:
-        """Fetch, or raise `WebError`. The domain lists bind every hop."""
+        """Fetch, or raise `WebError`. The domain lists can only narrow those in force."""
+        rules = self._narrowed(allowed_domains, blocked_domains)
+        async with abortable(abort):
+            return await self._retrieve(fetch_from, url, provider, rules, timeout)
 
-        async def ask(chosen: WebFetchProvider) -> WebFetchResult:
-            page = await chosen.fetch(WebFetchRequest(url))
-            if not isinstance(page.body, WebFetchBody):
-                raise TypeError("a body must be an HtmlBody, a TextBody or a PdfBody")
-            check_domain(page.url)  # For providers that cannot check their own redirects.
-            return attrs.evolve(page, provider=chosen.id)
+    async def download(
+        self,
+        url: str,
+        *,
+        provider: str | Sequence[str] | None = None,
+        allowed_domains: Iterable[str] = (),
+        blocked_domains: Iterable[str] = (),
+        timeout: float = FETCH_SECONDS,
+        abort: asyncio.Event | None = None,
+    ) -> Download:
+        """As `fetch`, but for a document of any format, which is left as it came."""
+        rules = self._narrowed(allowed_domains, blocked_domains)
+        async with abortable(abort):
+            return await self._retrieve(download_from, url, provider, rules, timeout)
 
-        with enforcing((self._rules, _rules(allowed_domains, blocked_domains))):
-            async with abortable(abort):
-                names = self._fetch.choose(provider)
-                check_domain(url)
-                return await first_answer(self._fetch, names, ask, timeout)
+    async def _retrieve(
+        self,
+        retrieve: Callable[[WebFetchProvider, WebFetchRequest], Awaitable[R]],
+        url: str,
+        provider: str | Sequence[str] | None,
+        rules: Rules,
+        timeout: float,
+    ) -> R:
+        names = self._fetch.choose(provider)
+        if rules:
+            enforce(url, rules)
+            url = as_judged(url)
+
+        async def ask(chosen: WebFetchProvider) -> R:
+            with enforcing(rules, chosen):
+                return await retrieve(chosen, WebFetchRequest(url))
+
+        return await first_answer(self._fetch, names, ask, timeout)
+
+    def _narrowed(self, allowed: Iterable[str] = (), blocked: Iterable[str] = ()) -> Rules:
+        """The lists of any fetch that led to this call, of the service, and of the call."""
+        return combined(*rules_in_force(), *self._rules, _lists(allowed, blocked))
 
     async def aclose(self) -> None:
-        """Close the providers' connections."""
+        """Close the providers' connections, and the store's."""
         providers = {id(p): p for r in self._registries.values() for p in r.providers.values()}
         for provider in providers.values():
             # One plugin's failure to close must not cost the caller a result, or others theirs.
             with suppress(Exception):
                 if hasattr(provider, "aclose"):
                     await provider.aclose()
+        await self._store.aclose()
 
     async def __aenter__(self) -> Self:
         return self
@@ -209,39 +301,8 @@ def _require_one_owner(kind: Kind, name: str, offers: Sequence[Offer]) -> None:
         )
 
 
-def _rules(allowed: Iterable[str], blocked: Iterable[str]) -> DomainRules:
+def _lists(allowed: Iterable[str], blocked: Iterable[str]) -> DomainRules:
     try:
         return DomainRules(allowed or (), blocked or ())
     except ValueError as error:
         raise WebError(f"Bad domain list: {error}.", "WEB_INVALID_ARGUMENTS") from None
-
-
-def _checked(query: str, max_results: int | None) -> str:
-    query = query.encode(errors="replace").decode().strip()  # Half a surrogate cannot be sent.
-    if not query:
-        raise WebError("The query is empty. Give words to search for.", "WEB_INVALID_ARGUMENTS")
-    if len(query) > _MAX_QUERY:
-        raise WebError(
-            f"The query has {len(query):,} characters, and the limit is {_MAX_QUERY:,}. "
-            "Shorten it to a few key words.",
-            "WEB_QUERY_TOO_LONG",
-        )
-    if max_results is not None and max_results < 1:
-        raise WebError("max_results must be 1 or more.", "WEB_INVALID_ARGUMENTS")
-    return query
-
-
-def _within(
-    found: WebSearchResult, rules: Sequence[DomainRules], limit: int | None
-) -> WebSearchResult:
-    fields = (found.content, *(value for s in found.sources for value in attrs.astuple(s)))
-    if not all(isinstance(value, str | None) for value in fields):
-        raise TypeError("the content and the fields of a source must be strings or None")
-    kept = tuple(s for s in found.sources if all(rule.permits(s.url) for rule in rules))
-    return attrs.evolve(
-        found,
-        # An answer that was written from an excluded source would carry its words past the rules.
-        content=found.content if len(kept) == len(found.sources) else None,
-        sources=kept[:limit],
-        truncated=found.truncated or (limit is not None and len(kept) > limit),
-    )

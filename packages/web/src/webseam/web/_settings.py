@@ -33,6 +33,7 @@ class Settings:
     _environ: Mapping[str, str] = attrs.field(repr=False)
     _file: Mapping[str, Any] = attrs.field(repr=False)
     path: Path
+    """The settings file, or where the user's would be."""
 
     @classmethod
     def load(cls, config: str | os.PathLike[str] | None = None, **overrides: Any) -> Self:
@@ -42,16 +43,35 @@ class Settings:
         """
         environ = {name: value.strip() for name, value in os.environ.items() if value.strip()}
         named = config or environ.get("WEBSEAM_CONFIG")
+        # These functions of os.path never raise, unlike those of Path.
+        path = Path(os.path.expanduser(named)) if named else _usual_path()  # noqa: PTH111
         # Never the working directory: a cloned repository could redirect a key from there.
-        usual = platformdirs.user_config_path("webseam", appauthor=False) / "config.toml"
-        path = Path(os.path.expanduser(named)) if named else usual  # noqa: PTH111 (never raises)
-        found = named or os.path.exists(path)  # noqa: PTH110 (never raises)
+        found = named or (path.is_absolute() and os.path.exists(path))  # noqa: PTH110
         given = {name: value for name, value in overrides.items() if value is not None}
         return cls(given, environ, _read(path) if found else {}, path)
 
-    def table(self, name: str, kind: type[T]) -> T:
-        """Structure the table `name` as the attrs class `kind`, or raise `SettingsError`."""
-        return build(kind, written(self, name, keys_of(kind)), f"[{name}]")
+    def table(self, name: str, kind: type[T], *, partial: bool = False) -> T:
+        """Structure the table `name` as the attrs class `kind`, or raise `SettingsError`.
+
+        A key that `kind` lacks is an error too, unless `kind` is only a `partial` view of it.
+        """
+        keys = keys_of(kind)
+        if partial:
+            keys += _keys_written(self, name)
+        return build(kind, written(self, name, keys), f"[{name}]")
+
+
+def _usual_path() -> Path:
+    try:
+        return platformdirs.user_config_path("webseam", appauthor=False) / "config.toml"
+    except (RuntimeError, KeyError):  # The user has no home, as in many containers.
+        return Path("~/.config/webseam/config.toml")
+
+
+def _keys_written(settings: Settings, table: str) -> list[str]:
+    layers = (settings._file, settings._arguments)
+    tables = (layer[name] for layer in layers for name in layer if name.lower() == table.lower())
+    return [str(key) for each in tables if isinstance(each, Mapping) for key in each]
 
 
 def keys_of(kind: type) -> list[str]:

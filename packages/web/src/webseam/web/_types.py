@@ -1,8 +1,12 @@
 """Requests, results and the two provider contracts. `None` means the provider did not say."""
 
+from datetime import date
 from typing import Literal, Protocol, TypeAlias
 
 import attrs
+
+from ._domains import Rules, enforce
+from ._in_force import rules_in_force
 
 
 @attrs.frozen
@@ -10,13 +14,18 @@ class WebSearchRequest:
     """What to search for.
 
     The bounds are hints that save a provider work: the service enforces them on the way back.
-    Domains are bare host names and cover their subdomains.
+    Domains are bare host names and cover their subdomains. Both dates are inclusive, `language`
+    is a code such as `fr`, and `country` one such as `CA`.
     """
 
     query: str
     max_results: int | None = attrs.field(default=None, kw_only=True)
     allowed_domains: tuple[str, ...] = attrs.field(default=(), kw_only=True)
     blocked_domains: tuple[str, ...] = attrs.field(default=(), kw_only=True)
+    published_after: date | None = attrs.field(default=None, kw_only=True)
+    published_before: date | None = attrs.field(default=None, kw_only=True)
+    language: str | None = attrs.field(default=None, kw_only=True)
+    country: str | None = attrs.field(default=None, kw_only=True)
 
 
 @attrs.frozen(kw_only=True)
@@ -34,20 +43,31 @@ class WebSearchResult:
     """Sources, and in `content` the answer of a provider that writes one.
 
     The service sets `truncated` when it cuts to `max_results`, and `provider` to the id that
-    answered.
+    answered. `unapplied_filters` names those of the request's `published_after`,
+    `published_before`, `language` and `country` that the vendor could not be given. Sources that
+    are dated outside the range are dropped all the same.
     """
 
     content: str | None = None
     sources: tuple[WebSearchSource, ...] = ()
     truncated: bool = False
     provider: str | None = None
+    unapplied_filters: tuple[str, ...] = ()
 
 
 @attrs.frozen
 class WebFetchRequest:
-    """What to retrieve. Limits belong to the provider and presentation to the tools."""
+    """What to retrieve. Limits belong to the provider and presentation to the tools.
+
+    A request keeps the domain lists that were in force where it was made.
+    """
 
     url: str
+    _rules: Rules = attrs.field(init=False, factory=rules_in_force, repr=False, eq=False)
+
+    def check(self, url: str) -> None:
+        """Raise `WEB_BLOCKED_URL` unless the caller's lists permit `url`. Any thread may ask."""
+        enforce(url, (*self._rules, *rules_in_force()))
 
 
 @attrs.frozen
@@ -95,11 +115,31 @@ class WebFetchResult:
     provider: str | None = None
 
 
+@attrs.frozen(kw_only=True)
+class Download:
+    """What a URL gave, before anything has been made of it. It may be a document of any format.
+
+    `content` is bytes as the server sent them, less any compression, or text where a provider has
+    decoded it. `content_type` is the whole header, and `max_chars` is where to cut the content once
+    it is text. The rest is as in `WebFetchResult`.
+    """
+
+    url: str
+    status_code: int
+    content: bytes | str = attrs.field(repr=False)
+    content_type: str | None = None
+    truncated: bool = False
+    retry_after: float | None = None
+    provider: str | None = None
+    max_chars: int | None = None
+
+
 class Provider(Protocol):
     """What both kinds of provider have.
 
     The service also looks for these, all optional: `fallback` (chosen only when nothing else is
-    usable), `setup` (how to make it usable), `note` (what its users should know) and `aclose()`.
+    usable), `named_only` (never chosen unasked), `setup` (how to make it usable), `note` (what its
+    users should know), `scope` (what decides its answers, besides its settings) and `aclose()`.
     """
 
     @property
@@ -110,14 +150,22 @@ class Provider(Protocol):
 
 
 class WebSearchProvider(Provider, Protocol):
-    """Anything that can answer a search."""
+    """Anything that can answer a search.
+
+    It may name in `filters` the request's filters that it passes on, and set `cites_by_number` if
+    `[2]` in its answer means its second source.
+    """
 
     async def search(self, request: WebSearchRequest) -> WebSearchResult:
         """Search or raise `WebError`. Let cancellation through."""
 
 
 class WebFetchProvider(Provider, Protocol):
-    """Anything that can retrieve a URL."""
+    """Anything that can retrieve a URL.
+
+    It may set `checks_hops` if it asks `request.check` before every redirect that is followed,
+    and offer `download(request)`, which gives a `Download`.
+    """
 
     async def fetch(self, request: WebFetchRequest) -> WebFetchResult:
-        """Fetch or raise `WebError`. Call `check_domain` before following a redirect."""
+        """Fetch or raise `WebError`. Call `request.check` before following a redirect."""

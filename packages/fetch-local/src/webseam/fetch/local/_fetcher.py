@@ -12,15 +12,19 @@ from ada_url import URL
 from attrs.validators import ge, gt, in_, matches_re
 
 from webseam.web import DomainRules, WebError, WebFetchRequest, WebFetchResult, check_domain
-from webseam.web.http import HttpCall, HttpClient, HttpResponse, proxy_in_use
+from webseam.web.http import AddressGuard, HttpCall, HttpClient, HttpResponse, proxy_in_use
 
-from ._addresses import AddressGuard, network_list
 from ._body import Limits, read_content
 from ._robots import MAX_ROBOTS_BYTES, Robots
 from ._urls import RedirectRule, checked_url, may_follow, redirect_target
 
 _ACCEPT = "text/markdown, text/html;q=0.9, application/xhtml+xml;q=0.9, */*;q=0.8"
 _USER_AGENT = f"webseam/{version('webseam-fetch-local')} (reads pages for a language model)"
+
+
+def _networks(written: Iterable[str]) -> tuple[str, ...]:
+    networks = written.split(",") if isinstance(written, str) else written
+    return tuple(str(ip_network(network.strip(), strict=False)) for network in networks)
 
 
 def _domains(written: Iterable[str]) -> tuple[str, ...]:
@@ -32,6 +36,7 @@ class LocalFetch:
     """Fetches over HTTP(S) from this machine. The fields are the settings of `[local]`."""
 
     id = "local"
+    checks_hops = True
 
     timeout: float = attrs.field(default=30, validator=gt(0))
     max_url_length: int = attrs.field(default=8192, validator=gt(0))
@@ -43,7 +48,7 @@ class LocalFetch:
         default="same-site", validator=in_(get_args(RedirectRule))
     )
     allow_private: bool = False
-    allow_networks: tuple[str, ...] = attrs.field(default=(), converter=network_list)
+    allow_networks: tuple[str, ...] = attrs.field(default=(), converter=_networks)
     allowed_domains: tuple[str, ...] = attrs.field(default=(), converter=_domains)
     blocked_domains: tuple[str, ...] = attrs.field(default=(), converter=_domains)
     respect_robots: bool = False
@@ -56,8 +61,7 @@ class LocalFetch:
 
     @_guard.default
     def _make_guard(self) -> AddressGuard | None:
-        networks = tuple(map(ip_network, self.allow_networks))
-        return None if self.allow_private else AddressGuard(networks)
+        return None if self.allow_private else AddressGuard(self.allow_networks)
 
     @_client.default
     def _make_client(self) -> HttpClient:

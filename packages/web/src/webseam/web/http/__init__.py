@@ -1,5 +1,6 @@
 """The one place that sends HTTP: connections, proxies, bounds, retries and error codes."""
 
+from .._addresses import AddressGuard
 from ._client import HttpCall, HttpClient, http_url
 from ._conventions import output_items, output_text, with_site_operators
 from ._proxy import proxy_in_use
@@ -8,6 +9,7 @@ from ._response import HttpResponse
 from ._search import HttpSearch
 
 __all__ = [
+    "AddressGuard",
     "HttpCall",
     "HttpClient",
     "HttpReply",

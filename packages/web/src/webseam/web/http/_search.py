@@ -87,7 +87,7 @@ class HttpSearch(ABC):
         async with deadline(time_left(), late):
             reply = await self._send(self.build(request))
         try:
-            return tidy(self.parse(reply.body))
+            return tidy(self.parse(reply.body), False)
         except (LookupError, TypeError, ValueError, AttributeError, RecursionError) as error:
             found = "no JSON" if reply.body is None else redact(describe(error), key_of(self))
         raise WebError(f"The reply of {self.id} is not a search result ({found}). Check base_url.")

@@ -51,6 +51,8 @@ class FakeSearch(_Fake):
 class FakeFetch(_Fake):
     """Serves `pages`, each HTML or a whole result, by URL. Any other URL is a 404."""
 
+    checks_hops = True  # It follows no redirect.
+
     pages: Mapping[str, str | WebFetchResult] = attrs.Factory(dict)
     requests: list[WebFetchRequest] = attrs.field(init=False, factory=list)
 

@@ -9,7 +9,9 @@ from ipaddress import IPv4Address, IPv4Network, IPv6Address, IPv6Network, ip_add
 
 import attrs
 
-from webseam.web import WebError
+from ._errors import WebError
+
+Network = IPv4Network | IPv6Network
 
 _NOT_PUBLIC = [
     ip_network(network)
@@ -38,37 +40,37 @@ _NOT_PUBLIC = [
 _GLOBAL_IPV6 = ip_network("2000::/3")
 _WRAPPING_IPV4 = (ip_network("::ffff:0:0/96"), ip_network("64:ff9b::/96"))
 # Proxies in TUN mode answer every lookup from such a range, and route the connection themselves.
-_FAKE_IP = (ip_network("198.18.0.0/15"), ip_network("fdfe:dcba:9876::/64"), ip_network("fc00::/18"))
+FAKE_IP = (ip_network("198.18.0.0/15"), ip_network("fdfe:dcba:9876::/64"), ip_network("fc00::/18"))
 
 
-def network_list(written: Iterable[str]) -> tuple[str, ...]:
-    networks = written.split(",") if isinstance(written, str) else written
-    return tuple(str(ip_network(network.strip(), strict=False)) for network in networks)
-
-
-def _unwrapped(address: str) -> IPv4Address | IPv6Address:
+def unwrapped(address: str) -> IPv4Address | IPv6Address:
+    """The IPv4 address inside an IPv6 one that only wraps it, and any other as it is."""
     parsed = ip_address(address)
     wrapped = any(parsed in network for network in _WRAPPING_IPV4)
     return IPv4Address(int(parsed) & 0xFFFFFFFF) if wrapped else parsed
 
 
 def is_public(address: str) -> bool:
-    parsed = _unwrapped(address)
+    parsed = unwrapped(address)
     routable = parsed.version == 4 or parsed in _GLOBAL_IPV6
     return routable and not any(parsed in network for network in _NOT_PUBLIC)
 
 
+def _networks(written: Iterable[str | Network]) -> tuple[Network, ...]:
+    return tuple(ip_network(network, strict=False) for network in written)
+
+
 @attrs.frozen
 class AddressGuard:
-    """Refuses every address that is neither public nor in one of the `allowed` networks."""
+    """A `guard` for `HttpClient` that keeps it to public addresses and the `allowed` networks."""
 
-    allowed: tuple[IPv4Network | IPv6Network, ...]
+    allowed: tuple[Network, ...] = attrs.field(default=(), converter=_networks)
 
     def __call__(self, host: str, address: str) -> None:
-        parsed = _unwrapped(address)
+        parsed = unwrapped(address)
         if is_public(address) or any(parsed in network for network in self.allowed):
             return
-        fake = next((network for network in _FAKE_IP if parsed in network), None)
+        fake = next((network for network in FAKE_IP if parsed in network), None)
         if fake and not _is_literal(host):
             raise WebError(
                 f"{host} resolves into {fake}, as names do behind a fake-IP proxy such as Clash. "

@@ -1,0 +1,26 @@
+"""Our own providers by the package that holds them, only so as to say how to install one."""
+
+from ._plugins import Kind
+
+_SEARCH_VENDORS = "brave deepseek exa glm ollama perplexity qwen searxng serper tavily"
+
+FOLDERS: dict[Kind, dict[str, str]] = {
+    "search": {
+        **{name: f"search-{name}" for name in _SEARCH_VENDORS.split()},
+        "tavily-keyless": "search-tavily",
+        "site": "site",
+    },
+    "fetch": {
+        **{name: f"fetch-{name}" for name in ("local", "browser", "jina", "firecrawl")},
+        **{name: f"search-{name}" for name in ("exa", "ollama", "tavily")},
+    },
+}
+_BUNDLED = ("search-tavily", "fetch-local")
+
+
+def how_to_install(kind: Kind, name: str) -> str:
+    folder = FOLDERS[kind][name]
+    command = f"`pip install packages/{folder}` in a clone of webseam."
+    return (
+        f"Run {command}" if folder in _BUNDLED else f"Add the extra webseam[{name}]: run {command}"
+    )
