@@ -4,7 +4,8 @@ UV ?= $(or $(shell command -v uv),$(CURDIR)/.tools/uv/bin/uv)
 RUN = "$(UV)" run --quiet
 export UV
 
-.PHONY: help setup demo test lint format test-live test-codex dist-test soak fuzz train bench bench-gateway
+.PHONY: help setup demo test lint format test-live test-clients test-templates test-recipes \
+	test-model dist-test soak fuzz train bench bench-gateway
 
 help: ## List these targets
 	@sed -n 's/^\([a-z-]*\):.*## /\1|/p' Makefile | awk -F'|' '{printf "%-14s %s\n", $$1, $$2}'
@@ -18,7 +19,7 @@ demo: setup ## Search and read a sample site on loopback
 	@$(RUN) python docs/examples/demo.py
 
 test: setup ## Run the tests; no key and no network needed
-	$(RUN) pytest -q
+	$(RUN) pytest -q -rs -n auto --maxprocesses 8
 
 lint: setup ## Check style, types and imports
 	$(RUN) ruff check
@@ -33,9 +34,20 @@ format: setup ## Apply the style
 test-live: setup ## Run one real search per provider that has a key
 	$(RUN) pytest -m live -v -rs tests/live
 
-test-codex: setup ## Run the Codex CLI against the gateway; needs npm
-	npm install --silent --no-fund --no-audit --prefix .tools/codex @openai/codex@0.177.3
-	CODEX="$(CURDIR)/.tools/codex/node_modules/.bin/codex" $(RUN) pytest -q -m codex tests/gateway
+test-clients: setup ## Run Codex, Claude Code and opencode against the gateway and MCP; needs npm
+	npm install --silent --no-fund --no-audit --ignore-scripts --prefix .tools/clients \
+		@openai/codex@0.177.3 @anthropic-ai/claude-code@2.1.358 opencode-ai@1.19.5
+	$(RUN) pytest -q -m clients tests/clients
+
+test-templates: setup ## Render the gateway's requests through the vendors' real chat templates
+	"$(UV)" pip install --quiet --no-deps --target .tools/trl trl==1.20.0
+	TRL_DIR="$(CURDIR)/.tools/trl" $(RUN) pytest -q tests/gateway/test_templates.py
+
+test-recipes: setup ## Run the recipes of docs/agents.md with the real frameworks
+	$(RUN) --isolated --group recipes pytest -q -m recipes tests/recipes
+
+test-model: setup ## Ask a small real model 20 questions through the gateway; needs llama.cpp
+	$(RUN) --group model python -m tests.model
 
 dist-test: setup ## Build the wheels, then install and use them outside the checkout
 	$(RUN) pytest -q -m dist tests/dist
@@ -48,7 +60,7 @@ fuzz: setup ## Run the property tests with many fresh examples
 	$(RUN) pytest -q -m hypothesis --hypothesis-profile=fuzz --timeout=0
 
 train: setup ## Rebuild the extractor's weights: make train DATA=path/to/wcxb/dev
-	$(RUN) --group train python -m tests.benchmarks.extraction.train "$(DATA)"
+	$(RUN) --group train python -m packages.extract.training "$(DATA)"
 
 bench: setup ## Measure extraction beside its peers: make bench DATA=path/to/wcxb/dev
 	$(RUN) --group bench python -m tests.benchmarks.extraction.bench "$(DATA)"
