@@ -60,7 +60,11 @@ def test_fetch_mirrors_the_tool_and_lets_no_control_character_through(site):
     assert not has_controls(plain.stdout + as_json.stdout)
     assert "two" not in plain.stdout
     data = json.loads(as_json.stdout)
-    assert (data["content"], data["status_code"], data["next_offset"]) == (body[1:], 200, None)
+    assert (data["content"], data["status_code"], data["next_offset"]) == (
+        "ne]0;owned[2J31m\r.\n\ntwo.",
+        200,
+        None,
+    )
 
 
 @pytest.mark.parametrize(
@@ -76,7 +80,7 @@ def test_fetch_mirrors_the_tool_and_lets_no_control_character_through(site):
     ],
 )
 def test_a_url_may_be_pasted_as_into_an_address_bar(pasted, url):
-    assert parser().parse_args(["fetch", pasted]).url == url
+    assert parser().parse_args(["fetch", pasted]).urls == [url]
 
 
 SAVED = {
@@ -128,7 +132,8 @@ def test_providers_reports_what_is_broken_and_shows_no_key(install, vendor):
     install("cracked", "raise ImportError('no libfoo')")
     environ = {"EXA_API_KEY": "sk-secret", "WEBSEAM_BRAVE_BASE_URL": "nowhere"}
     plain, as_json = webseam("providers", **environ), webseam("providers", "--json", **environ)
-    rows = {row["id"]: row for row in json.loads(as_json.stdout)["providers"]}
+    listed = json.loads(as_json.stdout)["providers"]
+    rows = {row["id"]: row for row in listed if row["kind"] == "search"}
     assert (plain.returncode, rows["exa"]["chosen"], rows["brave"]["failed"]) == (0, True, True)
     for phrase in ("no libfoo", "WEBSEAM_BRAVE_BASE_URL", "PERPLEXITY_API_KEY", "go to Tavily"):
         assert phrase in plain.stdout

@@ -7,17 +7,18 @@ from markdown_it import MarkdownIt
 from tests.support.servers import drip, reply
 from tests.support.services import service
 from webseam.tools import WebTools
-from webseam.tools._wording import search_text, visible
+from webseam.tools._search_text import search_text
 from webseam.web import Settings, WebError, WebSearchResult, WebSearchSource
 from webseam.web.testing import FakeFetch, FakeSearch
+from webseam.web.text import visible
 
 
 def test_the_three_formats_hold_the_same_valid_schemas_even_with_no_provider():
     tools = WebTools(service())
     chat = [tool["function"] for tool in tools.schemas("openai")]
     assert [tool["name"] for tool in chat] == ["web_search", "web_fetch"]
-    assert list(chat[0]["parameters"]["properties"]) == ["query"]
-    assert list(chat[1]["parameters"]["properties"]) == ["url", "offset", "find", "full"]
+    assert list(chat[0]["parameters"]["properties"]) == ["query", "recency", "read"]
+    assert list(chat[1]["parameters"]["properties"]) == ["url", "offset", "find", "full", "links"]
     others = zip(chat, tools.schemas("responses"), tools.schemas("anthropic"), strict=True)
     for tool, responses, anthropic in others:
         jsonschema.Draft202012Validator.check_schema(tool["parameters"])
@@ -70,7 +71,7 @@ MARKUP = st.lists(
 def test_text_from_a_vendor_stays_text(title, snippet, path):
     source = WebSearchSource(url=f"https://a.org/{path}", title=f"t{title}", snippet=snippet)
     parser = MarkdownIt("commonmark").enable(["table", "strikethrough"])
-    tokens = parser.parse(search_text(WebSearchResult(sources=(source,))))
+    tokens = parser.parse(search_text(WebSearchResult(sources=(source,)), {}))
     _, item = (token for token in tokens if token.type == "inline")
     kinds = [child.type for child in item.children if child.type not in ("text", "softbreak")]
     assert kinds == ["link_open", "link_close"]
@@ -78,6 +79,7 @@ def test_text_from_a_vendor_stays_text(title, snippet, path):
     assert "".join(shown.split()) == "".join(visible(f"t{title}{snippet}").split())
 
 
+URL = "http://a.org/"
 BAD = {
     "not JSON":     ("web_search", "{query",                             "JSON object"),
     "a list":       ("web_search", "[]",                                 "JSON object"),
@@ -87,12 +89,14 @@ BAD = {
     "blank":        ("web_search", {"query": " "},                       "empty"),
     "a number":     ("web_search", {"query": 1},                         "must be a string"),
     "unknown":      ("web_search", {"query": "q", "count": 3},           "'count'"),
-    "negative":     ("web_fetch",  {"url": "u", "offset": -1},           "0 or more"),
-    "a switch":     ("web_fetch",  {"url": "u", "offset": True},         "whole number"),
-    "huge":         ("web_fetch",  {"url": "u", "offset": 10**5000},     "whole number"),
-    "not a switch": ("web_fetch",  {"url": "u", "full": "very"},         "true or false"),
-    "long find":    ("web_fetch",  {"url": "u", "find": "a" * 1001},     "1,000"),
-    "past the end": ("web_fetch",  {"url": "u", "offset": 9},            "has 9 characters"),
+    "no period":    ("web_search", {"query": "q", "recency": "decade"},  "one of day, week"),
+    "too many":     ("web_search", {"query": "q", "read": 6},            "from 0 to 5"),
+    "negative":     ("web_fetch",  {"url": URL, "offset": -1},           "0 or more"),
+    "a switch":     ("web_fetch",  {"url": URL, "offset": True},         "whole number"),
+    "huge":         ("web_fetch",  {"url": URL, "offset": 10**5000},     "whole number"),
+    "not a switch": ("web_fetch",  {"url": URL, "full": "very"},         "true or false"),
+    "long find":    ("web_fetch",  {"url": URL, "find": "a" * 1001},     "1,000"),
+    "past the end": ("web_fetch",  {"url": URL, "offset": 9},            "has 9 characters"),
 }  # fmt: skip
 
 

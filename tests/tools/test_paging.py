@@ -6,13 +6,13 @@ from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
 from tests.support.servers import reply
-from webseam.tools._paging import Layout
+from webseam.read._views.paging import Pager
 
 
 def parts(text, size, is_markdown=True):
-    layout, found = Layout(text, is_markdown), []
+    pager, found = Pager(text, is_markdown), []
     while not found or found[-1].end < len(text):
-        found.append(layout.part(found[-1].end if found else 0, size))
+        found.append(pager.part(found[-1].end if found else 0, size))
         assert found[-1].end > found[-1].start or not text
     return found
 

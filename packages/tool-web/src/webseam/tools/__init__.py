@@ -1,5 +1,7 @@
 """All that a model sees of the web: two tools, their schemas, and their results as text."""
 
-from ._tools import ToolResult, WebTools
+from ._blocking import BlockingWebTools
+from ._results import PagePart, ToolResult
+from ._tools import WebTools
 
-__all__ = ["ToolResult", "WebTools"]
+__all__ = ["BlockingWebTools", "PagePart", "ToolResult", "WebTools"]

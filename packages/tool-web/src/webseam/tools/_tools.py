@@ -1,51 +1,33 @@
 """`WebTools`: takes a model's call, and gives back something that the model can act on."""
 
-import asyncio
 import os
-import re
 from collections.abc import Mapping, Sequence
-from typing import Any, Self
+from datetime import date
+from typing import Any, Self, assert_never
 
-import attrs
+from webseam.read import WebReader
+from webseam.web import HtmlBody, PdfBody, Settings, TextBody, WebError, WebFetchBody, WebService
 
-from webseam.web import Settings, WebError, WebFetchBody, WebService
-
-from . import _wording as wording
-from ._definitions import FETCH, SEARCH, SHARED_GUIDANCE, SchemaFormat
-from ._page_view import show_page
-from ._reader import Ask, Reader
+from ._arguments import checked_arguments
+from ._definitions import SEARCH, SHARED_GUIDANCE, SchemaFormat, Tool, offered_tools
+from ._fetching import Fetch, fetch
+from ._page_text import content_notice
+from ._results import ToolResult, failure
+from ._searching import search
 from ._settings import ToolSettings
-
-# A fragment names a place in the same download, unless it is the route of a scripted page.
-_ANCHOR = re.compile("#[^#/!]*$")
-_MAX_FIND_QUERY = 1000
-
-
-@attrs.frozen(kw_only=True)
-class ToolResult:
-    """`text` is for the model, and `data` is the same result as JSON values for a program."""
-
-    text: str
-    data: dict[str, Any]
-    error: WebError | None = None
-
-    @property
-    def is_error(self) -> bool:
-        return self.error is not None
 
 
 class WebTools:
     """`web_search` and `web_fetch` over a `WebService`, which is closed with them.
 
-    `settings` are those of `[tools]`. Without them the defaults hold.
+    `settings` are those of `[tools]` and `[read]`. Without them the defaults hold.
     """
 
     def __init__(self, web: WebService, settings: Settings | None = None) -> None:
         self.web = web
         self._settings = settings.table("tools", ToolSettings) if settings else ToolSettings()
-        switches = ((SEARCH, self._settings.search), (FETCH, self._settings.fetch))
-        self._tools = {tool.name: tool for tool, on in switches if on}
-        self._reader = Reader(web, self._settings)
+        self._tools = {tool.name: tool for tool in offered_tools(self._settings)}
+        self.reader = WebReader(web, settings)
 
     @classmethod
     def load(cls, config: str | os.PathLike[str] | None = None, **overrides: Any) -> Self:
@@ -75,51 +57,76 @@ class WebTools:
         provider: str | Sequence[str] | None = None,
         allowed_domains: Sequence[str] = (),
         blocked_domains: Sequence[str] = (),
+        published_after: date | str | None = None,
+        published_before: date | str | None = None,
+        language: str | None = None,
+        country: str | None = None,
+        read: int = 0,
+        max_chars: int | None = None,
     ) -> ToolResult:
         """Run a tool on a model's arguments, parsed or not. Only cancellation is raised.
 
         The domain lists bind every hop and cache hit, and can only narrow those of the settings.
+        A search takes the filters of `WebService.search`, and reads `read` pages unless the model
+        gives a number. `max_chars` lowers `[tools] page_chars` for a fetch.
         """
-        allowed, blocked = _entries(allowed_domains), _entries(blocked_domains)
+        terms: dict[str, Any] = {
+            "provider": provider,
+            "allowed_domains": _reusable(allowed_domains),
+            "blocked_domains": _reusable(blocked_domains),
+        }
         try:
-            if name not in self._tools:
-                raise WebError(
-                    f"There is no tool {str(name)[:100]!r}. Available: "
-                    f"{', '.join(self._tools) or 'none'}.",
-                    "WEB_UNKNOWN_TOOL",
-                )
-            values = self._tools[name].arguments(arguments)
-            if name == SEARCH.name:
-                return await self._search(values["query"], provider, allowed, blocked)
-            providers = self.web.choose("fetch", provider)
-            ask = Ask(_ANCHOR.sub("", values.pop("url").strip()), providers, allowed, blocked)
-            return await self._fetch(ask, **values)
+            values = checked_arguments(self._tool(name), arguments)
+            if name != SEARCH.name:
+                size = min(max_chars or self._settings.page_chars, self._settings.page_chars)
+                values.setdefault("links", self._settings.links)
+                return await fetch(self.reader, Fetch(**values, size=size), terms)
+            terms |= {
+                "published_after": published_after,
+                "published_before": published_before,
+                "recency": values.get("recency"),
+                "language": language,
+                "country": country,
+            }
+            pages = values.get("read", read) if self._settings.fetch else 0
+            return await search(self.reader, self._settings, values["query"], pages, terms)
         except WebError as error:
-            return _failure(error)
+            return failure(error)
 
     async def convert(
-        self, body: WebFetchBody, *, url: str | None = None, full: bool = False
+        self,
+        body: WebFetchBody | bytes,
+        *,
+        url: str | None = None,
+        full: bool = False,
+        name: str | None = None,
     ) -> ToolResult:
-        """Convert content that you already have, whole, under the same limits as a fetched page."""
+        """Convert content that you already have, whole, under the same limits as a fetched page.
+
+        The format of bytes is told from their start and from `name`, that of their file.
+        """
+        content = body if isinstance(body, bytes) else body.content
         try:
-            document = await self._reader.convert(body, url, full, with_text=True)
+            document = await self.reader.convert(
+                content, content_type=_content_type(body), name=name, url=url, full=full
+            )
         except WebError as error:
-            return _failure(error)
+            return failure(error)
         data = {
             "title": document.title,
+            "author": document.author,
+            "published_at": document.published_at,
+            "language": document.language,
             "markdown": document.markdown,
-            "text": document.markdown if document.text is None else document.text,
+            "text": document.text,
             "page_count": document.page_count,
-            "notice": wording.content_notice(document),
+            "notice": content_notice(document),
         }
         return ToolResult(text=document.markdown, data=data)
 
     async def aclose(self) -> None:
         """Stop the worker processes and close the service."""
-        try:
-            await self._reader.aclose()
-        finally:
-            await self.web.aclose()
+        await self.reader.aclose()
 
     async def __aenter__(self) -> Self:
         return self
@@ -127,52 +134,29 @@ class WebTools:
     async def __aexit__(self, *_: object) -> None:
         await self.aclose()
 
-    async def _search(
-        self,
-        query: str,
-        provider: str | Sequence[str] | None,
-        allowed: Sequence[str],
-        blocked: Sequence[str],
-    ) -> ToolResult:
-        found = await self.web.search(
-            query,
-            max_results=self._settings.max_results,
-            provider=provider,
-            allowed_domains=allowed,
-            blocked_domains=blocked,
-            timeout=self._settings.search_timeout,
-        )
-        data = attrs.asdict(found) | {"sources": [attrs.asdict(s) for s in found.sources]}
-        return ToolResult(text=wording.search_text(found), data=data)
-
-    async def _fetch(
-        self, ask: Ask, offset: int = 0, find: str = "", full: bool = False
-    ) -> ToolResult:
-        if len(find) > _MAX_FIND_QUERY:
+    def _tool(self, name: str) -> Tool:
+        if name not in self._tools:
             raise WebError(
-                f"find is over {_MAX_FIND_QUERY:,} characters. Give a few words.",
-                "WEB_INVALID_ARGUMENTS",
+                f"There is no tool {str(name)[:100]!r}. Available: "
+                f"{', '.join(self._tools) or 'none'}.",
+                "WEB_UNKNOWN_TOOL",
             )
-        try:
-            async with asyncio.timeout(seconds := self._settings.fetch_timeout):
-                page, document = await self._reader.read(ask, full)
-                size = self._settings.page_chars
-                text, data = await asyncio.to_thread(
-                    show_page, page, document, offset, find, full, size
-                )
-                return ToolResult(text=text, data=data)
-        except TimeoutError:
-            raise WebError(
-                f"Reading the page took over {seconds:g} s ([tools] fetch_timeout). Try again, "
-                "or use another source.",
-                "WEB_FETCH_TIMEOUT",
-            ) from None
+        return self._tools[name]
 
 
-def _entries(domains: Sequence[str] | None) -> tuple[str, ...]:
-    return tuple(domains.split(",") if isinstance(domains, str) else domains or ())
+def _reusable(domains: Sequence[str] | None) -> str | tuple[str, ...]:
+    return domains if isinstance(domains, str) else tuple(domains or ())
 
 
-def _failure(error: WebError) -> ToolResult:
-    data = {"error": {"code": error.code, "message": wording.visible(error.message)}}
-    return ToolResult(text=wording.error_text(error), data=data, error=error)
+def _content_type(body: WebFetchBody | bytes) -> str | None:
+    match body:
+        case bytes():
+            return None
+        case HtmlBody():
+            return "text/html"
+        case TextBody():
+            return body.media_type
+        case PdfBody():
+            return "application/pdf"
+        case _:
+            assert_never(body)

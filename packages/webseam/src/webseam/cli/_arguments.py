@@ -5,7 +5,9 @@ import re
 from collections.abc import Callable
 from typing import Any, NoReturn
 
-from ._terminal import printable
+_CONFIG_HELP = "the settings file (default: $WEBSEAM_CONFIG, or config.toml in your config folder)"
+_THIS_NETWORK = re.compile(r"(localhost|[\d.]+|\[[\da-f:.]+\])(:\d+)?([/?#]|$)", re.IGNORECASE)
+_BARE_HOST = re.compile(r"[^\s/:.]+\.[^\s/:]+(:\d+)?([/?#]|$)")
 
 
 class _Parser(argparse.ArgumentParser):
@@ -14,7 +16,9 @@ class _Parser(argparse.ArgumentParser):
         super().__init__(allow_abbrev=False, **options)
 
     def error(self, message: str) -> NoReturn:
-        super().error(printable(message))
+        from webseam.web.text import visible
+
+        super().error(visible(message))
 
 
 class _Version(argparse.Action):
@@ -28,56 +32,96 @@ class _Version(argparse.Action):
 def parser() -> argparse.ArgumentParser:
     top = _Parser(prog="webseam", description="Web search and web reading for any language model.")
     top.add_argument("--version", action=_Version, nargs=0, help="show the version and exit")
-    config_help = (
-        "the settings file (default: $WEBSEAM_CONFIG, or config.toml in your config folder)"
-    )
-    top.add_argument("--config", metavar="FILE", help=config_help)
+    top.add_argument("--config", metavar="FILE", help=_CONFIG_HELP)
     commands = top.add_subparsers(dest="command", required=True, metavar="COMMAND")
-
-    def command(name: str, summary: str) -> argparse.ArgumentParser:
-        sub = commands.add_parser(
-            name, help=summary, description=f"{summary[0].upper()}{summary[1:]}."
+    for name, (summary, add_flags) in _COMMANDS.items():
+        description = f"{summary[0].upper()}{summary[1:]}."
+        command = commands.add_parser(name, help=summary, description=description)
+        add_flags(command)
+        command.add_argument(
+            "--config", metavar="FILE", default=argparse.SUPPRESS, help=_CONFIG_HELP
         )
-        sub.add_argument("--config", metavar="FILE", default=argparse.SUPPRESS, help=config_help)
-        return sub
-
-    search = command("search", "search the web")
-    search.add_argument("query", nargs="+", metavar="QUERY")
-    search.add_argument("--max-results", type=_between(1, 100), metavar="N", help="default: 8")
-
-    fetch = command("fetch", "read a page, PDF or feed as Markdown")
-    fetch.add_argument("url", type=_url, metavar="URL")
-    fetch.add_argument("--offset", type=_between(0, 10**12), metavar="N", help="start reading here")
-    fetch.add_argument("--find", metavar="TEXT", help="show only the passages that match best")
-    fetch.add_argument(
-        "--allow-private", action="store_true", help="allow this machine and its network"
-    )
-
-    extract = command("extract", "convert a saved page, PDF or feed to Markdown")
-    extract.add_argument("file", metavar="FILE", help="a file, or - for standard input")
-    extract.add_argument("--url", type=_url, help="where it came from, to make its links absolute")
-
-    providers = command("providers", "show what is installed, usable and chosen")
-
-    mcp = command("mcp", "serve the tools over MCP")
-    mcp.add_argument("--http", action="store_true", help="use streamable HTTP instead of stdio")
-
-    serve = command("serve", "run the gateway, which gives any model hosted-style search")
-    serve.add_argument("--upstream", metavar="BASE_URL", help="the model's OpenAI-style API")
-    serve.add_argument(
-        "--tool-mode", choices=("native", "text"), help="text is for models without tool calling"
-    )
-
-    for sub in (search, fetch):
-        sub.add_argument("--provider", metavar="ID", help="a provider, or several with commas")
-    for sub in (fetch, extract):
-        sub.add_argument("--full", action="store_true", help="keep the whole page, menus included")
-    for sub in (search, fetch, extract, providers):
-        sub.add_argument("--json", action="store_true", help="print JSON")
-    for sub, port in ((mcp, 8000), (serve, 8080)):
-        sub.add_argument("--host", help="the address to listen on (default: 127.0.0.1)")
-        sub.add_argument("--port", type=_between(0, 65535), metavar="N", help=f"default: {port}")
     return top
+
+
+def _search(command: argparse.ArgumentParser) -> None:
+    add = command.add_argument
+    add("query", nargs="+", metavar="QUERY")
+    add("--max-results", type=_between(1, 100), metavar="N", help="default: 8")
+    add("--after", metavar="DATE", help="published on or after this day, as 2026-01-31")
+    add("--before", metavar="DATE", help="published on or before this day")
+    add("--recency", choices=("day", "week", "month", "year"), help="published in the last one")
+    add("--language", metavar="xx", help="a language's code, such as de")
+    add("--country", metavar="XX", help="a country's code, such as CH")
+    add("--read", type=_between(0, 5), metavar="N", help="add the best passages of the top N pages")
+    _shared(command, "--provider", "--allow-private", "--json")
+
+
+def _fetch(command: argparse.ArgumentParser) -> None:
+    add = command.add_argument
+    add("urls", nargs="+", type=_url, metavar="URL")
+    add("--offset", type=_between(0, 10**12), metavar="N", help="start reading here")
+    add("--find", metavar="TEXT", help="show only the passages that match best")
+    add("--all", action="store_true", help="show every part of a long page")
+    add("--outline", action="store_true", help="show only the headings, with their offsets")
+    add(
+        "--no-links",
+        dest="links",
+        action="store_false",
+        default=None,
+        help="drop the addresses of links and images",
+    )
+    _shared(command, "--full", "--provider", "--allow-private", "--json")
+
+
+def _extract(command: argparse.ArgumentParser) -> None:
+    add = command.add_argument
+    add("file", metavar="FILE", help="a file, or - for standard input")
+    add("--url", type=_url, help="where it came from, to make its links absolute")
+    _shared(command, "--full", "--json")
+
+
+def _providers(command: argparse.ArgumentParser) -> None:
+    _shared(command, "--json")
+
+
+def _mcp(command: argparse.ArgumentParser) -> None:
+    command.add_argument("--http", action="store_true", help="use streamable HTTP instead of stdio")
+    _listening(command, usual_port=8000)
+
+
+def _serve(command: argparse.ArgumentParser) -> None:
+    add = command.add_argument
+    add("--upstream", metavar="BASE_URL", help="the model's OpenAI-style API")
+    add("--tool-mode", choices=("native", "text"), help="text is for models without tool calling")
+    _listening(command, usual_port=8080)
+
+
+_COMMANDS: dict[str, tuple[str, Callable[[argparse.ArgumentParser], None]]] = {
+    "search": ("search the web", _search),
+    "fetch": ("read pages, documents or feeds as Markdown", _fetch),
+    "extract": ("convert a saved page, document or feed to Markdown", _extract),
+    "providers": ("show what is installed, usable and chosen", _providers),
+    "mcp": ("serve the tools over MCP", _mcp),
+    "serve": ("run the gateway, which gives any model hosted-style search", _serve),
+}
+_SHARED_FLAGS: dict[str, dict[str, Any]] = {
+    "--provider": {"metavar": "ID", "help": "a provider, or several with commas"},
+    "--full": {"action": "store_true", "help": "keep the whole page, menus included"},
+    "--allow-private": {"action": "store_true", "help": "read from this machine and its network"},
+    "--json": {"action": "store_true", "help": "print JSON"},
+}
+
+
+def _shared(command: argparse.ArgumentParser, *flags: str) -> None:
+    for flag in flags:
+        command.add_argument(flag, **_SHARED_FLAGS[flag])
+
+
+def _listening(command: argparse.ArgumentParser, usual_port: int) -> None:
+    add = command.add_argument
+    add("--host", help="the address to listen on (default: 127.0.0.1)")
+    add("--port", type=_between(0, 65535), metavar="N", help=f"default: {usual_port}")
 
 
 def _between(low: int, high: int) -> Callable[[str], int]:
@@ -92,7 +136,9 @@ def _between(low: int, high: int) -> Callable[[str], int]:
 def _url(pasted: str) -> str:
     """Complete a URL as an address bar would."""
     url = pasted.strip(" \t\r\n\xa0\u200b\ufeff")
-    url = (url[1:-1] if url[:1] + url[-1:] in ("<>", '""', "''", "“”") else url).removeprefix("//")
-    if re.match(r"(localhost|[\d.]+|\[[\da-f:.]+\])(:\d+)?([/?#]|$)", url, re.IGNORECASE):
+    if url[:1] + url[-1:] in ("<>", '""', "''", "“”"):
+        url = url[1:-1]
+    url = url.removeprefix("//")
+    if _THIS_NETWORK.match(url):
         return f"http://{url}"
-    return f"https://{url}" if re.match(r"[^\s/:.]+\.[^\s/:]+(:\d+)?([/?#]|$)", url) else url
+    return f"https://{url}" if _BARE_HOST.match(url) else url

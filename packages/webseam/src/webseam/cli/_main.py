@@ -1,16 +1,17 @@
 """From arguments to an exit status. Nothing heavy is imported until a command needs it."""
 
+import io
 import os
 import sys
 from collections.abc import Sequence
+from pathlib import Path
 
 from ._arguments import parser
-from ._terminal import complain, prepare_streams
 
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Return 0 for a result, 1 for a `WebError`, and 2 for bad usage or settings."""
-    prepare_streams()
+    _prepare_streams()
     try:
         try:
             return _run(argv)
@@ -23,20 +24,31 @@ def main(argv: Sequence[str] | None = None) -> int:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 0
     except OSError as error:
-        complain(f"webseam: {error.strerror or error}.")
+        print(f"webseam: {error.strerror or type(error).__name__}.", file=sys.stderr)
         return 1
+
+
+def _prepare_streams() -> None:
+    """Write UTF-8, since pages hold every script, and stand in for a stream that is closed."""
+    for name in ("stdin", "stdout", "stderr"):
+        stream = getattr(sys, name)
+        if stream is None:
+            setattr(sys, name, Path(os.devnull).open("r+", encoding="utf-8"))  # noqa: SIM115
+        elif name != "stdin" and isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="replace")
 
 
 def _run(argv: Sequence[str] | None) -> int:
     args = parser().parse_args(argv)
 
-    from webseam.web import SettingsError, WebError
+    from webseam.web import WebError
 
     from ._commands import COMMANDS
+    from ._running import exit_status
+    from ._terminal import complain
 
     try:
-        COMMANDS[args.command](args)
+        return COMMANDS[args.command](args) or 0
     except WebError as error:
         complain(f"{error.code}: {error.message}")
-        return 2 if isinstance(error, SettingsError) or error.code == "WEB_INVALID_ARGUMENTS" else 1
-    return 0
+        return exit_status(error)

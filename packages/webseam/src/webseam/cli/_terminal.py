@@ -1,35 +1,19 @@
 """Writing to a terminal or a pipe. All output passes here, so none of it can hold an escape."""
 
-import io
 import itertools
 import json
 import os
-import re
 import sys
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
-from pathlib import Path
 from typing import Literal, TextIO
 
-# Controls other than tab and newline, and the marks that reorder a line.
-_CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+from webseam.web.text import visible
+
+_MAX_RENDERED_CHARS = 300_000  # Longer Markdown would keep a person waiting for its colours.
 _STYLES = {"bold": 1, "dim": 2, "red": 31, "green": 32, "cyan": 36}
 Style = Literal["bold", "dim", "red", "green", "cyan"]
-
-
-def prepare_streams() -> None:
-    """Write UTF-8, since pages hold every script, and stand in for a stream that is closed."""
-    for name in ("stdin", "stdout", "stderr"):
-        stream = getattr(sys, name)
-        if stream is None:
-            setattr(sys, name, Path(os.devnull).open("r+", encoding="utf-8"))  # noqa: SIM115
-        elif name != "stdin" and isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(encoding="utf-8", errors="replace")
-
-
-def printable(text: str) -> str:
-    return _CONTROL.sub("", text)
 
 
 def _is_terminal(stream: TextIO) -> bool:
@@ -42,18 +26,31 @@ def write(*pieces: str | tuple[str, Style]) -> None:
     line = ""
     for piece in pieces:
         text, style = (piece, None) if isinstance(piece, str) else piece
-        text = printable(text)
+        text = visible(text)
         line += f"\x1b[{_STYLES[style]}m{text}\x1b[0m" if style and coloured else text
     print(line)
 
 
-def write_json(data: object) -> None:
-    text = json.dumps(data, ensure_ascii=False, indent=2)
-    print(_CONTROL.sub(lambda match: f"\\u{ord(match[0]):04x}", text))
+def write_markdown(text: str) -> None:
+    """Rendered on a terminal, and as it is in a pipe."""
+    if _is_terminal(sys.stdout) and len(text) <= _MAX_RENDERED_CHARS:
+        from ._markdown import render
+
+        render(visible(text))
+    else:
+        write(text)
+
+
+def write_json(data: object, as_line: bool = False) -> None:
+    """Print data whole. Where it has an invisible character, that takes escaping it into ASCII."""
+    indent = None if as_line else 2
+    text = json.dumps(data, ensure_ascii=False, indent=indent)
+    is_plain = visible(text) == text and len(text.splitlines()) == text.count("\n") + 1
+    print(text if is_plain else json.dumps(data, indent=indent))
 
 
 def complain(text: str) -> None:
-    print(printable(text), file=sys.stderr)
+    print(visible(text), file=sys.stderr)
 
 
 @contextmanager

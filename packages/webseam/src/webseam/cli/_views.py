@@ -4,9 +4,10 @@ import shutil
 import sys
 import textwrap
 from collections.abc import Mapping, Sequence
-from typing import Any
 
-from webseam.web import ProviderStatus
+from webseam.read import Passage, WebPage
+from webseam.web import ProviderStatus, WebSearchResult, WebSearchSource
+from webseam.web.text import one_line
 
 from ._terminal import Style, write
 
@@ -24,22 +25,43 @@ def _wrapped(text: str, indent: int) -> str:
     )
 
 
-def show_search(data: Mapping[str, Any]) -> None:
-    if data["content"]:
-        write("\n".join(_wrapped(line, 0) for line in data["content"].splitlines()), "\n")
-    for number, source in enumerate(data["sources"], 1):
-        label, indent = f"{number}. ", len(f"{number}. ")
-        host = source["url"].partition("//")[2].partition("/")[0]
-        date = f"  {source['published_at'][:10]}" if source["published_at"] else ""
-        write(label, (" ".join((source["title"] or host).split()), "bold"), (date, "dim"))
-        write(" " * indent, (source["url"], "cyan"))
-        if source["snippet"]:
-            write(_wrapped(source["snippet"], indent))
-        write()
-    count = len(data["sources"])
+def show_search(found: WebSearchResult, passages: Mapping[str, Sequence[Passage]]) -> None:
+    if found.content:
+        write("\n".join(_wrapped(line, 0) for line in found.content.splitlines()), "\n")
+    for number, source in enumerate(found.sources, 1):
+        _show_source(f"{number}. ", source, passages.get(source.url, ()))
+    count = len(found.sources)
     summary = f"{count or 'No'} result{'' if count == 1 else 's'}"
-    source = f" from {data['provider']}" if data["provider"] else ""
-    write((f"{summary}{source}{'; there were more' if data['truncated'] else ''}.", "dim"))
+    origin = f" from {found.provider}" if found.provider else ""
+    write((f"{summary}{origin}{'; there were more' if found.truncated else ''}.", "dim"))
+    if found.unapplied_filters:
+        write((f"It could not apply: {', '.join(found.unapplied_filters)}.", "dim"))
+
+
+def _show_source(label: str, source: WebSearchSource, passages: Sequence[Passage]) -> None:
+    margin = " " * len(label)
+    host = source.url.partition("//")[2].partition("/")[0]
+    date = f"  {source.published_at[:10]}" if source.published_at else ""
+    write(label, (one_line(source.title or host), "bold"), (date, "dim"))
+    write(margin, (source.url, "cyan"))
+    if source.snippet:
+        write(_wrapped(source.snippet, len(label)))
+    for passage in passages:
+        write()
+        if passage.heading:
+            write(margin, (one_line(passage.heading), "bold"))
+        for line in passage.text.splitlines():
+            write(margin, ("│ ", "dim"), line)
+    write()
+
+
+def show_outline(page: WebPage) -> None:
+    summary = f"{len(page.outline) or 'No'} headings in {len(page.markdown)} characters"
+    write((page.url, "cyan"), (f"  {summary}", "dim"))
+    width = len(str(len(page.markdown)))
+    for heading in page.outline:
+        indent = "  " * heading.level
+        write((f"{heading.offset:{width}}", "dim"), indent, one_line(heading.title))
 
 
 def show_providers(rows: Sequence[ProviderStatus], problems: Mapping[str, str | None]) -> None:

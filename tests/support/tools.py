@@ -1,3 +1,5 @@
+"""Fixtures for the tools and the reader under them."""
+
 import contextlib
 
 import pytest
@@ -31,3 +33,8 @@ def read(tools, site):
         return tools.call("web_fetch", {"url": url, **arguments})
 
     return run
+
+
+@pytest.fixture
+def reader(tools):
+    return tools.reader

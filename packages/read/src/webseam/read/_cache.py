@@ -1,0 +1,108 @@
+"""Keeping pages: in this process, and in the shared store where there is one.
+
+Invariants:
+- The key holds all that could have refused a page or changed it, so a page goes only to a caller
+  who could have fetched it, on this replica or another.
+- A page expires `cache_seconds` after its download, wherever it is kept.
+"""
+
+import hashlib
+import json
+import sys
+import threading
+import time
+
+import attrs
+from cachetools import TLRUCache
+
+from webseam.web import Download, metrics
+from webseam.web.store import Store
+
+from ._page import WebPage
+from ._settings import ReadLimits
+
+_KEY_PREFIX = "page:1:"  # The number is the version of what is stored: a `WebPage` as JSON text.
+_BYTES_PER_ENTRY = 1000
+_BYTES_PER_ITEM = 200  # For each link, heading, anchor and definition.
+
+
+@attrs.frozen(kw_only=True)
+class Ask:
+    """A read, and all that could change its outcome. `scope` is `WebService.scope`."""
+
+    url: str
+    providers: tuple[str, ...]
+    renders_shells: bool
+    scope: str
+    allowed_domains: tuple[str, ...]
+    blocked_domains: tuple[str, ...]
+
+    def digest(self) -> str:
+        return hashlib.sha256(json.dumps(attrs.astuple(self)).encode()).hexdigest()
+
+
+@attrs.frozen(eq=False)
+class Fetched:
+    """A download, and the pages made of it so far, by whether they are `full`."""
+
+    download: Download
+    pages: dict[bool, WebPage]
+    is_lasting: bool = True
+    """False when a second try might do better."""
+    made_at: float = attrs.Factory(time.monotonic)
+
+
+class PageCache:
+    def __init__(self, limits: ReadLimits, store: Store) -> None:
+        self._seconds = limits.cache_seconds if limits.cache_bytes else 0
+        self._store = store if store.shared and self._seconds else None
+        self._lock = threading.Lock()
+        self._recent: TLRUCache[str, Fetched] = TLRUCache(
+            limits.cache_bytes, self._expiry, time.monotonic, _size
+        )
+
+    def fetched(self, ask: Ask) -> Fetched | None:
+        with self._lock:
+            return self._recent.get(ask.digest())
+
+    async def page(self, ask: Ask, full: bool) -> WebPage | None:
+        fetched = self.fetched(ask)
+        page = fetched.pages.get(full) if fetched else await self._shared_page(ask, full)
+        metrics.count_cache("page", hit=page is not None)
+        return page
+
+    async def keep(self, ask: Ask, fetched: Fetched, full: bool) -> None:
+        """Remember a download, now that it has its page for `full`."""
+        page = fetched.pages[full]
+        if page.status_code >= 400 or page.problem == "bot-challenge" or not fetched.is_lasting:
+            return
+        with self._lock:
+            self._recent.pop(ask.digest(), None)
+            if _size(fetched) <= self._recent.maxsize:
+                self._recent[ask.digest()] = fetched
+        seconds_left = fetched.made_at + self._seconds - time.monotonic()
+        if self._store and seconds_left > 0:
+            await self._store.put(_store_key(ask, full), page.to_json(), seconds_left)
+
+    async def _shared_page(self, ask: Ask, full: bool) -> WebPage | None:
+        stored = await self._store.get(_store_key(ask, full)) if self._store else None
+        try:
+            return WebPage.from_json(stored) if isinstance(stored, str) else None
+        except ValueError:
+            return None
+
+    def _expiry(self, _key: str, fetched: Fetched, _now: float) -> float:
+        return fetched.made_at + self._seconds
+
+
+def _store_key(ask: Ask, full: bool) -> str:
+    return f"{_KEY_PREFIX}{ask.digest()}:{'full' if full else 'main'}"
+
+
+def _size(fetched: Fetched) -> int:
+    size = _BYTES_PER_ENTRY + sys.getsizeof(fetched.download.content)
+    distinct = {id(page): page for page in fetched.pages.values()}
+    for page in distinct.values():
+        items = len(page.links) + len(page.outline) + len(page.anchors) + len(page.definitions)
+        size += sys.getsizeof(page.markdown) + sum(map(len, page.links)) + items * _BYTES_PER_ITEM
+    return size

@@ -1,0 +1,109 @@
+"""Reading any number of URLs side by side.
+
+Invariants:
+- A URL is taken from the source only when there is room to read it and no waiting one may start.
+- Finished pages count as running until the caller has taken them, so a slow caller holds up the
+  reading and memory stays bounded.
+- No site has more than its share running, and the site with fewest goes first.
+"""
+
+import asyncio
+from collections import Counter, deque
+from collections.abc import AsyncGenerator, AsyncIterable, Awaitable, Callable, Iterable
+from typing import Any, TypeVar
+
+from ._urls import site_of
+
+T = TypeVar("T")
+
+_MAX_RUNNING = 48
+# How many URLs of busy sites are passed over in search of another site's. It starts low so that
+# the source is read lazily, and doubles whenever nothing has finished for a moment.
+_FIRST_LOOKAHEAD = 64
+_MAX_LOOKAHEAD = 10_000
+_STALL_SECONDS = 0.25
+
+
+class _Backlog:
+    """The URLs that have been taken from the source and not yet read, by site."""
+
+    def __init__(self, per_site: int) -> None:
+        self.waiting = 0
+        self._per_site = per_site
+        self._queues: dict[str, deque[str]] = {}
+        self._running: Counter[str] = Counter()
+
+    def add(self, url: str) -> None:
+        self._queues.setdefault(site_of(url), deque()).append(url)
+        self.waiting += 1
+
+    def start(self) -> str | None:
+        """The next URL that may be read now, if there is one."""
+        site = min(self._queues, key=self._running.__getitem__, default=None)
+        if site is None or self._running[site] >= self._per_site:
+            return None
+        url = self._queues[site].popleft()
+        if not self._queues[site]:
+            del self._queues[site]
+        self.waiting -= 1
+        self._running[site] += 1
+        return url
+
+    def finish(self, url: str) -> None:
+        self._running -= Counter([site_of(url)])
+
+
+async def as_completed(
+    urls: Iterable[str] | AsyncIterable[str], read: Callable[[str], Awaitable[T]], per_site: int
+) -> AsyncGenerator[T, None]:
+    """Yield `read` of each URL as it is ready. Leaving early cancels what is under way."""
+    source = aiter(urls) if isinstance(urls, AsyncIterable) else _one_by_one(urls)
+    backlog = _Backlog(per_site)
+    running: dict[asyncio.Future[T], str] = {}
+    # The source is awaited as a task, since its next URL may depend on a page not yet yielded.
+    arrival: asyncio.Future[str] | None = None
+    is_exhausted = False
+    lookahead = _FIRST_LOOKAHEAD
+    try:
+        while True:
+            while len(running) < _MAX_RUNNING and (url := backlog.start()) is not None:
+                running[asyncio.ensure_future(read(url))] = url
+            has_room = len(running) < _MAX_RUNNING and backlog.waiting < lookahead
+            if has_room and arrival is None and not is_exhausted:
+                arrival = asyncio.ensure_future(anext(source))
+            if not running and arrival is None:
+                return
+
+            done = await _first_of(running, arrival)
+            if not done:
+                lookahead = min(2 * lookahead, _MAX_LOOKAHEAD)
+            if arrival is not None and arrival in done:
+                try:
+                    backlog.add(arrival.result())
+                except StopAsyncIteration:
+                    is_exhausted = True
+                arrival = None
+            for task in done & running.keys():
+                backlog.finish(running.pop(task))
+                yield task.result()
+    finally:
+        await _cancel([*running, arrival] if arrival else [*running])
+
+
+async def _one_by_one(urls: Iterable[str]) -> AsyncGenerator[str, None]:
+    for url in urls:
+        yield url
+
+
+async def _first_of(
+    running: Iterable[asyncio.Future[Any]], arrival: asyncio.Future[str] | None
+) -> set[asyncio.Future[Any]]:
+    tasks = [*running, arrival] if arrival else [*running]
+    done, _ = await asyncio.wait(tasks, timeout=_STALL_SECONDS, return_when=asyncio.FIRST_COMPLETED)
+    return done
+
+
+async def _cancel(tasks: list[asyncio.Future[Any]]) -> None:
+    for task in tasks:
+        task.cancel()
+    await asyncio.gather(*tasks, return_exceptions=True)

@@ -1,0 +1,137 @@
+"""What the reader returns. `None` means that the page does not say."""
+
+import json
+import re
+from typing import Any, Literal, Self
+from urllib.parse import unquote
+
+import attrs
+import cattrs
+from cattrs.preconf.json import make_converter
+
+from webseam.extract import Anchor, Definition, Document, Heading
+from webseam.web import WebError
+
+from ._urls import split_fragment
+
+converter = make_converter(detailed_validation=False)
+
+
+@attrs.frozen(kw_only=True)
+class WebPage:
+    """What one URL gave, whatever its status, with the whole of its main content in `markdown`.
+
+    `url` is the address after redirects, and `requested_url` the one that was asked for.
+    `truncated` tells that the body was cut at a size limit, and `retry_after` is the wait that the
+    server asked for, in seconds. The rest is as in `webseam.extract.Document`.
+    """
+
+    url: str
+    status_code: int
+    markdown: str
+    title: str | None = None
+    author: str | None = None
+    published_at: str | None = None
+    language: str | None = None
+    links: tuple[str, ...] = ()
+    outline: tuple[Heading, ...] = ()
+    anchors: tuple[Anchor, ...] = ()
+    definitions: tuple[Definition, ...] = ()
+    page_count: int | None = None
+    is_markdown: bool = True
+    truncated: bool = False
+    problem: Literal["script-shell", "bot-challenge", "scanned-pdf"] | None = None
+    notice: str | None = None
+    canonical_url: str | None = None
+    requested_url: str | None = None
+    retry_after: float | None = None
+    provider: str | None = None
+
+    @property
+    def fragment(self) -> str | None:
+        """The place that `requested_url` names after its `#`, if any."""
+        _, fragment = split_fragment(self.requested_url or "")
+        return fragment or None
+
+    def section(self, fragment: str) -> Anchor | None:
+        """Where `#fragment` leads: by its exact name, else loosely, else by a heading's words."""
+        name = unquote(fragment.removeprefix("#"))
+        if pdf_page := re.search(r"(?:^|&)(page=\d+)", name):
+            name = pdf_page[1]
+        for anchor in self.anchors:
+            if anchor.name in (fragment, name):
+                return anchor
+        wanted = _loosely(name)
+        if not wanted:
+            return None
+        for anchor in self.anchors:
+            if _loosely(anchor.name) == wanted:
+                return anchor
+        for section in sections(self):
+            if _loosely(section.name) == wanted:
+                return section
+        return None
+
+    def to_json(self) -> str:
+        """One line of JSON, which `from_json` reads back."""
+        return json.dumps(converter.unstructure(self), ensure_ascii=False)
+
+    @classmethod
+    def from_json(cls, text: str | bytes) -> Self:
+        """The page that `to_json` wrote. Anything else is a `ValueError`."""
+        try:
+            return converter.structure(json.loads(text), cls)
+        except (KeyError, TypeError, RecursionError, cattrs.BaseValidationError) as error:
+            raise ValueError(f"That is not the JSON of a WebPage: {error!r}") from None
+
+
+@attrs.frozen(kw_only=True)
+class ReadFailure:
+    """A URL that `read_many` could not read."""
+
+    url: str
+    error: WebError
+
+
+@attrs.frozen(kw_only=True)
+class Part:
+    """A page's Markdown from `start` to `end`, made to read well alone."""
+
+    text: str
+    start: int
+    end: int
+
+
+@attrs.frozen(kw_only=True)
+class Passage(Part):
+    """A part that matches a query. `heading` has the headings and terms above it, as `A > B`.
+
+    `is_cut` tells that what it belongs to goes on at `end`, for want of room.
+    """
+
+    heading: str
+    is_cut: bool = False
+
+
+def page_of(document: Document, **facts: Any) -> WebPage:
+    """A document, with the facts of its download."""
+    shared = attrs.fields_dict(Document).keys() & attrs.fields_dict(WebPage).keys()
+    return WebPage(**{name: getattr(document, name) for name in shared} | facts)
+
+
+def sections(page: WebPage) -> list[Anchor]:
+    """Each heading's section with its subsections, named by its title, in reading order."""
+    found: list[Anchor] = []
+    later: list[Heading] = []  # The headings that could end a section, nearest last.
+    for heading in reversed(page.outline):
+        while later and later[-1].level > heading.level:
+            later.pop()
+        end = later[-1].offset if later else len(page.markdown)
+        found.append(Anchor(heading.title, heading.offset, end))
+        later.append(heading)
+    return found[::-1]
+
+
+def _loosely(name: str) -> str:
+    # Sites that show their users' Markdown prefix its ids, and undo that with a script.
+    return re.sub(r"[\W_]+", "", name.removeprefix("user-content-").casefold())

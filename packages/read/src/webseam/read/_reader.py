@@ -1,0 +1,231 @@
+"""`WebReader`: from a URL to a whole page, with each download and conversion done once."""
+
+import asyncio
+import os
+import weakref
+from collections.abc import AsyncGenerator, AsyncIterable, Iterable, Sequence
+from typing import Any, Self
+
+import attrs
+
+from webseam.extract import Document
+from webseam.web import Settings, WebError, WebService
+from webseam.web.calls import abortable
+
+from ._attempts import BROWSER, LOCAL, Attempts
+from ._cache import Ask, Fetched, PageCache
+from ._flights import Flights
+from ._many import as_completed
+from ._page import Part, Passage, ReadFailure, WebPage
+from ._settings import ReadLimits, ReadSettings
+from ._urls import split_fragment
+from ._workers import jobs
+from ._workers.pool import Workers
+
+_MAX_QUERY_CHARS = 1000
+_MIN_SIZE = 100
+# Of one site in `read_many`: more than there are workers, and fewer than it may have connections.
+_MIN_PER_SITE, _MAX_PER_SITE = 8, 24
+
+
+class WebReader:
+    """Reads pages through a `WebService`, which is closed with it.
+
+    Any thread, event loop or forked child may use it. Without `settings` the defaults hold.
+    """
+
+    def __init__(self, web: WebService, settings: Settings | None = None) -> None:
+        self.web = web
+        self._settings = settings.table("read", ReadSettings) if settings else ReadSettings()
+        self._limits = (
+            settings.table("tools", ReadLimits, partial=True) if settings else ReadLimits()
+        )
+        self._begin()
+        _readers.add(self)
+
+    @classmethod
+    def load(cls, config: str | os.PathLike[str] | None = None, **overrides: Any) -> Self:
+        """Use the installed plugins and the user's settings; see `Settings.load`."""
+        return cls.from_settings(Settings.load(config, **overrides))
+
+    @classmethod
+    def from_settings(cls, settings: Settings) -> Self:
+        """Use the installed plugins and settings that are already loaded."""
+        return cls(WebService.from_settings(settings), settings)
+
+    async def read(
+        self,
+        url: str,
+        *,
+        full: bool = False,
+        provider: str | Sequence[str] | None = None,
+        allowed_domains: Iterable[str] = (),
+        blocked_domains: Iterable[str] = (),
+        timeout: float | None = None,
+        abort: asyncio.Event | None = None,
+    ) -> WebPage:
+        """The page's main content, or with `full` all of it. Raises `WebError`.
+
+        The keywords are as in `WebService.fetch`, and `timeout` covers the conversion too.
+        """
+        seconds = self._limits.fetch_timeout if timeout is None else timeout
+        ask = self._ask(url, provider, _entries(allowed_domains), _entries(blocked_domains))
+        try:
+            async with abortable(abort), asyncio.timeout(seconds):
+                page = await self._page(ask, full, seconds)
+        except TimeoutError:
+            raise WebError(
+                f"Reading the page took over {seconds:g} s ([tools] fetch_timeout). Try again, "
+                "or use another source.",
+                "WEB_FETCH_TIMEOUT",
+            ) from None
+        return attrs.evolve(page, requested_url=url)
+
+    def read_many(
+        self, urls: Iterable[str] | AsyncIterable[str], **options: Any
+    ) -> AsyncGenerator[WebPage | ReadFailure, None]:
+        """One outcome for each URL, as it is ready. `options` are those of `read`.
+
+        `urls` may be endless: they are taken as they are needed, and shared fairly between sites.
+        """
+        if isinstance(urls, str):
+            raise WebError("read_many takes a list of URLs. Use read.", "WEB_INVALID_ARGUMENTS")
+        for name in {"allowed_domains", "blocked_domains"} & options.keys():
+            options[name] = _entries(options[name])  # An iterator would bind only the first URL.
+
+        async def outcome(url: str) -> WebPage | ReadFailure:
+            try:
+                return await self.read(url, **options)
+            except WebError as error:
+                return ReadFailure(url=url, error=error)
+
+        per_site = min(max(_MIN_PER_SITE, 2 * self._limits.workers), _MAX_PER_SITE)
+        return as_completed(urls, outcome, per_site)
+
+    async def part(
+        self, page: WebPage, start: int, size: int, *, stop: int | None = None, links: bool = True
+    ) -> Part:
+        """At most `size` characters from `start`, cut where it reads well, and not past `stop`.
+
+        Without `links`, addresses are dropped, and offsets are still those of `page.markdown`.
+        """
+        total = len(page.markdown)
+        stop = total if stop is None else min(stop, total)
+        if start and not 0 < start < stop:
+            raise WebError(
+                f"offset={start} is past the end of the page, which has {stop} characters. "
+                "Use a smaller one.",
+                "WEB_INVALID_ARGUMENTS",
+            )
+        if links and (start, stop) == (0, total) and total <= size:
+            return Part(text=page.markdown, start=0, end=total)
+        return await jobs.part(self._workers, page, start, stop, max(size, 1), links)
+
+    async def find(
+        self, page: WebPage, query: str, size: int = 4000, *, links: bool = True
+    ) -> tuple[Passage, ...]:
+        """The passages that best match `query`, in `size` characters with their headings."""
+        if len(query) > _MAX_QUERY_CHARS:
+            raise WebError(
+                f"find is over {_MAX_QUERY_CHARS:,} characters. Give a few words.",
+                "WEB_INVALID_ARGUMENTS",
+            )
+        return await jobs.passages(self._workers, page, query, max(size, _MIN_SIZE), links)
+
+    async def convert(
+        self,
+        content: bytes | str,
+        *,
+        content_type: str | None = None,
+        name: str | None = None,
+        url: str | None = None,
+        full: bool = False,
+    ) -> Document:
+        """`webseam.extract.extract_any`, under the same limits as a fetched page."""
+        options = {"content_type": content_type, "name": name, "full": full}
+        return await jobs.convert(self._workers, content, url=url, with_text=True, **options)
+
+    async def aclose(self) -> None:
+        """Stop the worker processes and close the service."""
+        try:
+            await self._workers.aclose()
+        finally:
+            await self.web.aclose()
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await self.aclose()
+
+    def _begin(self) -> None:
+        """Make all that belongs to one process."""
+        self._workers = Workers(self._limits)
+        self._cache = PageCache(self._limits, self.web.store)
+        self._fetches = Flights[Fetched]()
+        self._conversions = Flights[WebPage]()
+
+    def _ask(
+        self,
+        url: str,
+        provider: str | Sequence[str] | None,
+        allowed: tuple[str, ...],
+        blocked: tuple[str, ...],
+    ) -> Ask:
+        providers = self.web.choose("fetch", provider)
+        if self._settings.render == "always" and provider is None and LOCAL in providers:
+            self.web.choose("fetch", BROWSER)  # Or say what it lacks.
+            providers = tuple(dict.fromkeys(BROWSER if p == LOCAL else p for p in providers))
+        renders = self._settings.render == "auto" and LOCAL in providers and self._has_browser()
+        return Ask(
+            url=split_fragment(url)[0],
+            providers=providers,
+            renders_shells=renders,
+            scope=self.web.scope("fetch", (*providers, BROWSER) if renders else providers),
+            allowed_domains=allowed,
+            blocked_domains=blocked,
+        )
+
+    def _has_browser(self) -> bool:
+        try:
+            return bool(self.web.choose("fetch", BROWSER))
+        except WebError:
+            return False
+
+    async def _page(self, ask: Ask, full: bool, seconds: float) -> WebPage:
+        if page := await self._cache.page(ask, full):
+            return page
+        fetched = self._cache.fetched(ask) or await self._fetches.share(
+            (ask, seconds), lambda: self._fetch(ask, full, seconds)
+        )
+        return fetched.pages.get(full) or await self._conversions.share(
+            (fetched, full), lambda: self._convert_again(ask, fetched, full)
+        )
+
+    async def _fetch(self, ask: Ask, full: bool, seconds: float) -> Fetched:
+        fetched = await Attempts(self.web, self._workers, ask, full, seconds).best()
+        await self._cache.keep(ask, fetched, full)
+        return fetched
+
+    async def _convert_again(self, ask: Ask, fetched: Fetched, full: bool) -> WebPage:
+        page = await jobs.convert_download(self._workers, fetched.download, full)
+        await self._cache.keep(ask, attrs.evolve(fetched, pages=fetched.pages | {full: page}), full)
+        return page
+
+
+def _entries(domains: Iterable[str] | None) -> tuple[str, ...]:
+    return tuple(domains.split(",") if isinstance(domains, str) else domains or ())
+
+
+_readers: weakref.WeakSet[WebReader] = weakref.WeakSet()
+
+
+def _after_fork() -> None:
+    """A child has none of its parent's threads, and must not talk to its workers."""
+    for reader in _readers:
+        reader._workers.disown()
+        reader._begin()
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_after_fork)

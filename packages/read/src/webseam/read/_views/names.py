@@ -1,0 +1,151 @@
+"""Finding the entries that a query names: `os.path.join`, `--verbose`, `@>`, `shared_buffers`.
+
+An entry is a term with its definition, a heading with its section, or a row or list item that
+opens with a name. Only those that fit the query best are given, so a mention never is.
+"""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from enum import IntEnum
+
+from .._page import WebPage
+from .units import Scope, Unit
+from .words import folded
+
+_MAX_LABEL_CHARS = 300
+_MAX_WORDS_IN_SIGNATURE = 6
+_MAX_WORDS_IN_TITLE = 2
+_LINK = re.compile(r"\[((?:[^\[\]]|\[[^\[\]]*+\])*+)\]\([^()\s]*+\)")
+_FIRST_CELL = re.compile(r"[ \t>]*+\|((?:\\.|[^|\\\n])*+)")
+_OPENING_NAME = re.compile(r"[ \t>]*+(?:[-*+] )?(\[?`[^`\n]++`|\*\*[^*\n]++\*\*)")
+_NUMBERING = re.compile(r"^(?:\d+\.)+\d*\s+")
+_SEPARATOR = re.compile(r"\.|::|#|->")
+_LOOKS_LIKE_CODE = re.compile(r"\w(?:[._#]|::)\w|^--?\w|^[^\w\s]+$|[a-z][A-Z]|\w\(\)")
+# The name in `char *getenv(const char *name)` or `fn push<T>(…)`: the word before the parameters.
+_CALLED = re.compile(r"([^\s*&()<>]++)(?:<[^()]*>)?\s?\[?\(")
+_AROUND_A_NAME = "*&:;,[](){}\"'“”?"
+
+
+class _Fit(IntEnum):
+    NONE = 0
+    AMONG_WORDS = 1
+    """`PyObject` in `type PyObject`, and `@>` in `anyarray @> anyarray`."""
+    QUALIFIED = 2
+    """`join` in `os.path.join(…)`, or `deque.append` in `append(…)`."""
+    EXACT = 3
+
+
+def named_entries(
+    page: WebPage, scopes: Sequence[Scope], units: Sequence[Unit], query: str
+) -> list[Scope | Unit]:
+    """What the whole query names, or else what each of its words that look like code names."""
+    whole = _as_name(query)
+    if entries := _best_entries(page, scopes, units, whole):
+        return entries
+    names = [_as_name(word) for word in query.split() if _LOOKS_LIKE_CODE.search(word)]
+    names = [name for name in dict.fromkeys(names) if name != whole][:_MAX_WORDS_IN_SIGNATURE]
+    return [entry for name in names for entry in _best_entries(page, scopes, units, name)]
+
+
+def _as_name(query: str) -> str:
+    name = query.strip(" \t\n`\"'“”")
+    if not re.search(r"\w", name):
+        return name
+    called = re.fullmatch(r"(\S+?)\s?\(.*\)\W?", name)
+    return called[1] if called else name.rstrip(".,;:?")
+
+
+def _best_entries(
+    page: WebPage, scopes: Sequence[Scope], units: Sequence[Unit], name: str
+) -> list[Scope | Unit]:
+    if not name:
+        return []
+    ranked: list[tuple[_Rank, Scope | Unit]] = list(_ranked_scopes(page, scopes, name))
+    ranked += _ranked_units(page, units, name)
+    best = max((rank for rank, _ in ranked), default=None)
+    return [entry for rank, entry in ranked if rank == best]
+
+
+_Rank = tuple[_Fit, bool, bool]
+"""The fit; whether the case agrees; whether the page marks the entry up as one."""
+
+
+def _ranked_scopes(
+    page: WebPage, scopes: Sequence[Scope], name: str
+) -> Iterator[tuple[_Rank, Scope]]:
+    # A method's term often lacks its class, which its id has.
+    ids = defaultdict(list)
+    for anchor in page.anchors:
+        ids[anchor.start].append(anchor.name)
+    is_code = bool(_LOOKS_LIKE_CODE.search(name))
+    for scope in scopes:
+        most_words = _MAX_WORDS_IN_SIGNATURE
+        if not scope.is_definition and not is_code:
+            most_words = _MAX_WORDS_IN_TITLE
+        labels = [_NUMBERING.sub("", scope.title), *(ids[scope.start] if is_code else ())]
+        fit, same_case = max(_fit(name, label, most_words) for label in labels)
+        if fit:
+            yield (fit, same_case, True), scope
+
+
+def _ranked_units(page: WebPage, units: Sequence[Unit], name: str) -> Iterator[tuple[_Rank, Unit]]:
+    if not page.is_markdown:
+        return
+    for unit in units:
+        if unit.header:
+            last_line = page.markdown.rfind("\n", unit.start, _trimmed_end(page, unit)) + 1
+            opening = _FIRST_CELL.match(page.markdown, max(unit.start, last_line), unit.end)
+        else:
+            opening = _OPENING_NAME.match(page.markdown, unit.start, unit.end)
+        if not opening:
+            continue
+        label = _plain(opening[1][:_MAX_LABEL_CHARS])
+        fit, same_case = _fit(name, " ".join(label.split()[:_MAX_WORDS_IN_SIGNATURE]))
+        # A summary table or a sentence may open with a name that an entry defines.
+        if fit:
+            yield (min(fit, _Fit.AMONG_WORDS), same_case, False), unit
+
+
+def _trimmed_end(page: WebPage, unit: Unit) -> int:
+    return unit.start + len(page.markdown[unit.start : unit.end].rstrip())
+
+
+def _plain(markdown: str) -> str:
+    text = _LINK.sub(r"\1", markdown).replace("<br>", " ")
+    return re.sub(r"\\(.)|`|\*\*", r"\1", text)
+
+
+def _fit(name: str, label: str, most_words: int = _MAX_WORDS_IN_SIGNATURE) -> tuple[_Fit, bool]:
+    """How well a name fits a label, and whether it does so in the same case."""
+    label = label[:_MAX_LABEL_CHARS]
+    loose_name, loose_label = folded(name), folded(label)
+    if _SEPARATOR.split(loose_name)[-1] not in loose_label:
+        return _Fit.NONE, False
+    loose = _fit_as_written(loose_name, loose_label, most_words)
+    return loose, bool(loose) and _fit_as_written(name, label, most_words) == loose
+
+
+def _fit_as_written(name: str, label: str, most_words: int) -> _Fit:
+    called = _CALLED.search(label)
+    own_name = called[1] if called else label
+    if name in (label, own_name):
+        return _Fit.EXACT
+    if _qualifies(own_name, name) or _qualifies(name, own_name):
+        return _Fit.QUALIFIED
+    words = (label[: called.end(1)] if called else label).split()
+    if len(words) > most_words:
+        return _Fit.NONE
+    for word in words:
+        bare = word.partition("=")[0].strip(_AROUND_A_NAME)
+        if name in (word, bare):
+            return _Fit.AMONG_WORDS
+        if _qualifies(bare, name):
+            return _Fit.QUALIFIED
+    return _Fit.NONE
+
+
+def _qualifies(longer: str, shorter: str) -> bool:
+    """Whether `longer` is `shorter` with a module or class in front."""
+    owner = longer.removesuffix(shorter)
+    return bool(shorter) and owner != longer and owner.endswith((".", "::", "#", "->"))

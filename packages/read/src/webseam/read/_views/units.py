@@ -1,0 +1,133 @@
+"""Cutting a page into the smallest stretches that make sense alone.
+
+A unit is a paragraph, an item of a long list, a table's row, or code with the sentence that
+introduces it. Units are in reading order and never overlap, and none straddles the edge of a scope.
+"""
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterator
+from itertools import pairwise
+
+import attrs
+
+from .._page import WebPage, sections
+from .paging import Pager
+
+_MAX_UNITS = 100_000
+_PIECE_CHARS = 1200
+_LABEL_CHARS = 80
+_SENTENCE_ENDS = tuple(".!?。！？`|")
+_HEADING_LINES = re.compile(r".*(?:\n[=-]+\r?(?=\n))?\n*")
+_LINE_START = re.compile(r"\n(?=[ \t>]*+\|)")
+_ITEM_START = re.compile(r"\n(?=(?:[-*+]|\d{1,9}[.)]) )")
+
+
+@attrs.define(eq=False)
+class Scope:
+    """A section under its heading, or a definition under its term.
+
+    What it has to say starts at `body`: after a heading's line, but with a term's.
+    """
+
+    title: str
+    start: int
+    body: int
+    end: int
+    is_definition: bool
+    parent: "Scope | None" = None
+
+
+@attrs.frozen
+class Unit:
+    """`scope` is the innermost one around it, and `header` that of a row's table."""
+
+    start: int
+    end: int
+    scope: Scope | None
+    header: str = ""
+
+
+def scopes_of(page: WebPage) -> list[Scope]:
+    """In reading order, with outer ones first."""
+    scopes = [Scope(d.term, d.start, d.start, d.end, True) for d in page.definitions]
+    for section in sections(page):
+        heading = _HEADING_LINES.match(page.markdown, section.start, section.end)
+        body = heading.end() if heading else section.start
+        scopes.append(Scope(section.name, section.start, body, section.end, False))
+    scopes.sort(key=lambda scope: (scope.start, -scope.end))
+    inner = None
+    for scope in scopes:
+        scope.parent = _still_open(inner, scope.start)
+        inner = scope
+    return scopes
+
+
+def units_of(pager: Pager, scopes: list[Scope], longest: int) -> Iterator[Unit]:
+    """Whatever is longer than `longest` comes in pieces."""
+    starts = [scope.start for scope in scopes]
+    edges = {edge for scope in scopes for edge in (scope.start, scope.body, scope.end)}
+    for start, end in _with_lead_ins(pager, edges):
+        begun = bisect_right(starts, start)
+        scope = _still_open(scopes[begun - 1], start) if begun else None
+        if scope and start < scope.body < scope.end:
+            continue  # A heading speaks through the units under it.
+        for piece_start, piece_end in _pieces(pager, start, end, longest):
+            span = pager.span_at(piece_end - 1) or pager.span_at(piece_start + 1)
+            header = span.opener if span and not span.is_code else ""
+            yield Unit(piece_start, piece_end, scope, header)
+
+
+def _still_open(scope: Scope | None, offset: int) -> Scope | None:
+    while scope and scope.end <= offset:
+        scope = scope.parent
+    return scope
+
+
+def _with_lead_ins(pager: Pager, edges: set[int]) -> Iterator[tuple[int, int]]:
+    """The paragraphs, each joined to the label or sentence that leads in to it."""
+    text = pager.text
+    paragraphs = pager.paragraphs(shortest=len(text) // _MAX_UNITS)
+    cuts = sorted({0, *(end for _, end in paragraphs), *edges})
+    code_starts = {span.start for span in pager.spans if span.is_code}
+    lead_in = None
+    for start, end in pairwise(cuts):
+        is_followed = end < len(text) and end not in edges
+        introduces_code = end in code_starts and start not in code_starts
+        if is_followed and (introduces_code or (lead_in is None and _leads_in(text, start, end))):
+            lead_in = start if lead_in is None else lead_in
+            continue
+        first = start if lead_in is None else lead_in
+        lead_in = None
+        if not text[first:end].isspace():
+            yield first, end
+
+
+def _leads_in(text: str, start: int, end: int) -> bool:
+    ending = text[max(start, end - _LABEL_CHARS) : end].rstrip()
+    is_label = end - start < _LABEL_CHARS and not ending.endswith(_SENTENCE_ENDS)
+    return is_label or ending.endswith((":", "："))
+
+
+def _pieces(pager: Pager, start: int, end: int, longest: int) -> Iterator[tuple[int, int]]:
+    for piece_start, piece_end in pairwise([start, *_rows_and_items(pager, start, end), end]):
+        while piece_end - piece_start > longest:
+            cut = pager.part(piece_start, min(_PIECE_CHARS, longest), piece_end).end
+            yield piece_start, cut
+            piece_start = cut
+        yield piece_start, piece_end
+
+
+def _rows_and_items(pager: Pager, start: int, end: int) -> list[int]:
+    """Where the second and later rows of a table start, and the items of a long list."""
+    if not pager.is_markdown:
+        return []
+    cuts = []
+    for line in _LINE_START.finditer(pager.text, start, end - 1):
+        table = pager.span_at(line.end())
+        if table and not table.is_code and line.end() > table.start + len(table.opener):
+            cuts.append(line.end())
+    if end - start > _PIECE_CHARS:
+        items = (item.end() for item in _ITEM_START.finditer(pager.text, start, end))
+        cuts += [item for item in items if not pager.span_at(item)][1:]
+    return sorted(cuts)

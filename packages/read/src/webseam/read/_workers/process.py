@@ -1,0 +1,68 @@
+"""One worker process, as its parent sees it.
+
+The pipes block and are served by threads, which works under every event loop and platform.
+"""
+
+import io
+import json
+import os
+import pickle
+import re
+import subprocess
+import sys
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, cast
+
+_PROGRAM = Path(__file__).with_name("_worker.py")
+_MAX_REPLY_BYTES = 100_000_000
+_SECRET = re.compile("KEY|TOKEN|SECRET|PASSW|CREDENTIAL|COOKIE|AUTH|PROXY|^WEBSEAM_", re.IGNORECASE)
+# Each further thread or arena would reserve address space, which is what the memory limit counts.
+_SET_TO_ONE = ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "RAYON_NUM_THREADS", "MALLOC_ARENA_MAX")
+
+
+class Worker:
+    def __init__(self, megabytes: int) -> None:
+        self._process = subprocess.Popen(
+            [sys.executable, "-P", _PROGRAM, str(megabytes * 2**20)],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.DEVNULL,
+            env=_environment(),
+        )
+        self._jobs = cast(io.BufferedWriter, self._process.stdin)
+        self._replies = cast(io.BufferedReader, self._process.stdout)
+
+    @property
+    def is_alive(self) -> bool:
+        return self._process.poll() is None
+
+    def exchange(self, job: str, arguments: dict[str, Any]) -> dict[str, Any]:
+        """Send a job and wait for the reply that `_worker.py` describes."""
+        try:
+            pickle.dump((job, arguments), self._jobs)
+            self._jobs.flush()
+            return dict(json.loads(self._replies.readline(_MAX_REPLY_BYTES)))
+        except (OSError, ValueError):
+            return {"failure": "died"}
+
+    def kill(self) -> None:
+        self._process.kill()
+
+    def reap(self) -> None:
+        self._process.wait()
+        for pipe in (self._jobs, self._replies):
+            with suppress(OSError):
+                pipe.close()
+
+    def disown(self) -> None:
+        """In a forked child: let go of the parent's pipes, without flushing anything into them."""
+        self._jobs.raw.close()
+        self._replies.raw.close()
+        self._process.returncode = 0
+
+
+def _environment() -> dict[str, str]:
+    environ = {name: value for name, value in os.environ.items() if not _SECRET.search(name)}
+    environ["PYTHONPATH"] = os.pathsep.join(str(folder) for folder in sys.path if folder)
+    return environ | dict.fromkeys(_SET_TO_ONE, "1")

@@ -1,0 +1,89 @@
+"""Checking a model's arguments against a tool's schema, as leniently as is safe."""
+
+import json
+from collections.abc import Mapping
+from typing import Any
+
+from webseam.web import WebError
+
+from ._definitions import Tool
+
+_MAX_ARGUMENT_TEXT = 100_000
+_MAX_DIGITS = 12
+
+
+def checked_arguments(tool: Tool, given: object) -> dict[str, Any]:
+    """`given` is a mapping, or its JSON. Null and "" count as left out."""
+    if isinstance(given, str):
+        given = _parsed(given)
+    if not isinstance(given, Mapping):
+        raise _refusal(tool, "The arguments are not a JSON object of at most 100 kB")
+    values = {}
+    for name, value in given.items():
+        if name not in tool.properties:
+            raise _refusal(tool, f"There is no argument {str(name)[:50]!r}")
+        if value is None or value == "":
+            continue
+        schema = tool.properties[name]
+        values[name] = _CONVERTERS[schema["type"]](value, schema)
+        if values[name] is None:
+            raise _refusal(tool, f"The argument {name} must be {_expected(schema)}")
+    if tool.required not in values:
+        raise _refusal(tool, f"The argument {tool.required} is missing or empty")
+    return values
+
+
+def _parsed(text: str) -> object:
+    try:
+        return json.loads(text) if len(text) <= _MAX_ARGUMENT_TEXT else None
+    except (ValueError, RecursionError):
+        return None
+
+
+def _string(value: object, schema: Mapping[str, Any]) -> str | None:
+    if not isinstance(value, str):
+        return None
+    if "enum" in schema:
+        choice = value.strip().lower()
+        return choice if choice in schema["enum"] else None
+    return value.encode(errors="replace").decode()  # Half a surrogate cannot be sent.
+
+
+def _boolean(value: object, _: Mapping[str, Any]) -> bool | None:
+    # Models often quote switches and numbers.
+    if isinstance(value, str):
+        return {"true": True, "false": False}.get(value.lower())
+    return value if isinstance(value, bool) else None
+
+
+def _integer(value: object, schema: Mapping[str, Any]) -> int | None:
+    if isinstance(value, str) and value.strip().isdecimal() and len(value) <= _MAX_DIGITS:
+        value = int(value)
+    if isinstance(value, bool) or not isinstance(value, int | float):
+        return None
+    is_in_range = 0 <= value <= schema.get("maximum", 10**_MAX_DIGITS)
+    return int(value) if is_in_range and value == int(value) else None
+
+
+_CONVERTERS = {"string": _string, "boolean": _boolean, "integer": _integer}
+
+
+def _expected(schema: Mapping[str, Any]) -> str:
+    if "enum" in schema:
+        return f"one of {', '.join(schema['enum'])}"
+    if "maximum" in schema:
+        return f"a whole number from 0 to {schema['maximum']}"
+    kinds = {
+        "string": "a string",
+        "integer": "a whole number, 0 or more",
+        "boolean": "true or false",
+    }
+    return kinds[schema["type"]]
+
+
+def _refusal(tool: Tool, problem: str) -> WebError:
+    optional = ", ".join(name for name in tool.properties if name != tool.required)
+    return WebError(
+        f'{problem}. Call again with {{"{tool.required}": "..."}}, and if needed {optional}.',
+        "WEB_INVALID_ARGUMENTS",
+    )

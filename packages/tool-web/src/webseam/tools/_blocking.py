@@ -1,0 +1,52 @@
+"""The tools for code that is not async."""
+
+import os
+from collections.abc import Mapping
+from typing import Any, Self
+
+from webseam.web import WebFetchBody
+from webseam.web.calls import LoopThread
+
+from ._definitions import SchemaFormat
+from ._results import ToolResult
+from ._tools import WebTools
+
+
+class BlockingWebTools:
+    """Runs `WebTools` on a thread of their own, so any thread or notebook may call them."""
+
+    def __init__(self, tools: WebTools) -> None:
+        self._tools = tools
+        self._thread = LoopThread(tools.aclose)
+
+    @classmethod
+    def load(cls, config: str | os.PathLike[str] | None = None, **overrides: Any) -> Self:
+        """As `WebTools.load`."""
+        return cls(WebTools.load(config, **overrides))
+
+    def schemas(self, format: SchemaFormat) -> list[dict[str, Any]]:
+        """As `WebTools.schemas`."""
+        return self._tools.schemas(format)
+
+    @property
+    def guidance(self) -> str:
+        """As `WebTools.guidance`."""
+        return self._tools.guidance
+
+    def call(self, name: str, arguments: Mapping[str, Any] | str, **options: Any) -> ToolResult:
+        """As `WebTools.call`."""
+        return self._thread.run(lambda: self._tools.call(name, arguments, **options))
+
+    def convert(self, body: WebFetchBody | bytes, **options: Any) -> ToolResult:
+        """As `WebTools.convert`."""
+        return self._thread.run(lambda: self._tools.convert(body, **options))
+
+    def close(self) -> None:
+        """Close the tools and end the thread."""
+        self._thread.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()

@@ -1,0 +1,40 @@
+"""Writing a stranger's text into a result so that it stays text."""
+
+import re
+from urllib.parse import quote
+
+from webseam.web.text import one_line, visible
+
+_MAX_FIELD_CHARS = 2000  # Our providers keep well within this, but a plugin may not.
+_MARKUP = re.compile(
+    r"""  [\\`*\[\]~|]
+        | <(?!\s)                      # Before a space it opens no tag.
+        | &(?=\#?\w+;)                 # An entity.
+        | (?<![^\W_])_ | _(?![^\W_])   # Inside a word it is no emphasis.""",
+    re.VERBOSE,
+)
+_BLOCK_START = re.compile(r"^(\d+(?=[.)](?:\s|$))|(?=[-+=#>]))")
+
+
+def escaped(text: str) -> str:
+    """One line of Markdown that shows `text` and means nothing more."""
+    line = one_line(text[:_MAX_FIELD_CHARS])
+    return _BLOCK_START.sub(r"\1\\", _MARKUP.sub(r"\\\g<0>", line))
+
+
+def quoted(text: str, margin: str = "") -> str:
+    """A quotation, no line of which can pass for one of ours."""
+    return "\n".join(f"{margin}> {line}".rstrip() for line in visible(text).splitlines())
+
+
+def address(url: str) -> str:
+    """A URL that may stand between `<` and `>`."""
+    return re.sub(r"[\s<>\\`]", lambda match: quote(match[0]), visible(url))
+
+
+def link(label: str, url: str) -> str:
+    target = address(url)
+    has_lone_parenthesis = re.search("[()]", re.sub(r"\([^()]*\)", "", target))
+    if has_lone_parenthesis:
+        target = target.replace("(", "%28").replace(")", "%29")
+    return f"[{escaped(label)}]({target})"

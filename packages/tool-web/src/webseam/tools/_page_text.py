@@ -1,0 +1,135 @@
+"""A page as the text that a model reads: its content, and the frame of our own lines around it."""
+
+import math
+import re
+
+from webseam.extract import Document
+from webseam.read import Part, Passage, WebPage
+from webseam.web.text import one_line
+
+from ._escaping import address, escaped
+
+_DATE_CHARS = len("2026-01-31")
+_NAME_CHARS = 100
+_PROBLEMS = {
+    "script-shell": (
+        "This page is an empty shell that JavaScript fills in, and it was not rendered here. "
+        "Look for the content at another URL, such as an API, a feed or a raw file."
+    ),
+    "bot-challenge": (
+        "The site answered with a bot challenge instead of the page. Fetching it again will not "
+        "help; use another source."
+    ),
+    "scanned-pdf": (
+        "This PDF holds no text, probably because its pages are scanned images, and no OCR is "
+        "done here. Look for a text version."
+    ),
+}
+# How each line of the frame begins, after whatever margin or escape a page may put before it.
+_LOOKS_LIKE_FRAME = re.compile(
+    r"""(?: ^ | (?<=[\r\u2028\u2029]) )
+        (?= (?: [^\S\n\r] | [\\>*_`#-] ){0,100}+
+            (?: \[ \s*+ (?: characters \s++ \d | section \s++ \\?\# | best \s++ matches \s++ in
+                          | no \s++ passage \s++ in | outline, | offset=\d | cut \s++ here )
+              | fetched \s++ \\? (?: < | &lt; | \[ )? https?:// ) )""",
+    re.IGNORECASE | re.MULTILINE | re.VERBOSE,
+)
+
+
+def defused(content: str) -> str:
+    """Mark each line by which a page could feign its own end, or the start of another page."""
+    return _LOOKS_LIKE_FRAME.sub("(the page says) ", content)
+
+
+def opening(page: WebPage, notice: str | None) -> str:
+    facts = f"HTTP {page.status_code}"
+    if page.page_count is not None:
+        facts += f", PDF of {page.page_count} page{'' if page.page_count == 1 else 's'}"
+    lines = [f"Fetched <{address(page.url)}> ({facts})", _byline(page)]
+    if notice:
+        lines.append(f"Note: {notice}")
+    return "\n".join(filter(None, lines))
+
+
+def _byline(page: WebPage) -> str:
+    date = escaped((page.published_at or "")[:_DATE_CHARS])
+    if not page.author:
+        return date and f"Published {date}"
+    author = escaped(page.author[:_NAME_CHARS])
+    return f"By {author}, {date}" if date else f"By {author}"
+
+
+def page_notice(page: WebPage) -> str | None:
+    """What a model must know before it trusts the content."""
+    notes = []
+    wait = f"{math.ceil(page.retry_after)} seconds" if page.retry_after else None
+    if page.status_code == 429:
+        notes.append(f"The site is rate limiting requests. Wait {wait or 'a while'} and try again.")
+    elif wait and page.status_code >= 400:
+        notes.append(f"The site asks to wait {wait} before trying again.")
+    if about_content := content_notice(page):
+        notes.append(about_content)
+    return " ".join(notes) or None
+
+
+def content_notice(document: Document | WebPage) -> str | None:
+    """Why there is nothing to read, or what was left unread, wherever the document came from."""
+    notes = []
+    if document.problem:
+        notes.append(_PROBLEMS[document.problem])
+    elif not document.markdown or document.markdown.isspace():
+        notes.append("The page has no readable text.")
+    if document.notice:
+        notes.append(one_line(document.notice))
+    elif document.truncated:
+        notes.append("The page was truncated at the size limit, so its end is missing.")
+    return " ".join(notes) or None
+
+
+def unknown_fragment(fragment: str) -> str:
+    return f"There is no section #{_name(fragment)}, so the page is given from its start."
+
+
+def part_hint(part: Part, total: int, full: bool) -> str:
+    extent = f"Characters {part.start} to {part.end} of {total}"
+    if part.end < total:
+        return (
+            f"[{extent}. To read on, call again with offset={part.end}{_also(full)}, "
+            "or pass find to look for something.]"
+        )
+    return f"[{extent}. This is the end.]" if part.start else ""
+
+
+def section_hint(fragment: str, part: Part, section_end: int, total: int, full: bool) -> str:
+    sentences = [f"Section #{_name(fragment)}: characters {part.start} to {part.end} of {total}."]
+    if part.end < section_end:
+        sentences.append(
+            f"It goes on to {section_end}: call again with offset={part.end}{_also(full)}."
+        )
+    elif part.end < total:
+        sentences.append(f"For what follows it, call again with offset={part.end}{_also(full)}.")
+    if part.start:
+        sentences.append("For the start of the page, pass offset=0.")
+    return f"[{' '.join(sentences)}]"
+
+
+def find_hint(found: bool, total: int, full: bool) -> str:
+    if not found:
+        return f"[No passage in {total} characters matches. Try other words, or leave out find.]"
+    return (
+        f"[Best matches in {total} characters. To read on, drop find and pass offset{_also(full)}.]"
+    )
+
+
+def passage_text(passage: Passage) -> str:
+    heading = f"## {one_line(passage.heading)}\n" if passage.heading else ""
+    rest = f"\n\n[Cut here. It goes on at offset={passage.end}.]" if passage.is_cut else ""
+    return f"{heading}[offset={passage.start}]\n\n{defused(passage.text)}{rest}"
+
+
+def _also(full: bool) -> str:
+    return " and full=true" if full else ""
+
+
+def _name(fragment: str) -> str:
+    return address(fragment[:_NAME_CHARS]).replace("[", "%5B").replace("]", "%5D")

@@ -1,0 +1,45 @@
+"""What a call gives back."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import attrs
+
+from webseam.read import Passage, WebPage
+from webseam.web import WebError, WebSearchResult
+from webseam.web.text import visible
+
+
+@attrs.frozen(kw_only=True)
+class PagePart:
+    """What `web_fetch` showed of a page. `next_offset` is `None` at its end, and after `find`."""
+
+    page: WebPage
+    content: str
+    next_offset: int | None
+
+
+@attrs.frozen(kw_only=True)
+class ToolResult:
+    """`text` is for the model, and `data` is the same result as JSON values.
+
+    A call also sets one of the typed fields: `error`, `search` or `part`. A search that read its
+    top pages has their `passages`, by URL.
+    """
+
+    text: str
+    data: dict[str, Any]
+    error: WebError | None = None
+    search: WebSearchResult | None = None
+    passages: Mapping[str, tuple[Passage, ...]] = attrs.Factory(dict)
+    part: PagePart | None = None
+
+    @property
+    def is_error(self) -> bool:
+        return self.error is not None
+
+
+def failure(error: WebError) -> ToolResult:
+    message = visible(error.message)
+    data = {"error": {"code": error.code, "message": message}}
+    return ToolResult(text=f"{visible(error.code)}: {message}", data=data, error=error)

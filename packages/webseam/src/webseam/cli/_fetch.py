@@ -1,0 +1,75 @@
+"""`webseam fetch`: what `web_fetch` gives a model, for one URL or several."""
+
+import asyncio
+import sys
+from argparse import Namespace
+from collections import deque
+
+import attrs
+
+from webseam.tools import ToolResult, WebTools
+from webseam.web import WebError
+
+from ._running import exit_status, load_settings, run_tool
+from ._terminal import complain, write, write_json, write_markdown
+from ._views import show_outline
+
+_URLS_AT_ONCE = 16
+
+
+def fetch(args: Namespace) -> int:
+    if args.outline and (args.find or args.offset is not None):
+        message = "--outline shows the whole page's headings. Leave out --find and --offset."
+        raise WebError(message, "WEB_INVALID_ARGUMENTS")
+    table = {"fetch": True, "page_chars": sys.maxsize if args.all else None}
+    tools = WebTools.from_settings(load_settings(args, tools=table))
+    if len(args.urls) > 1:
+        return asyncio.run(_fetch_several(tools, args))
+    _show(run_tool("Fetching", tools, _call(tools, args.urls[0], args)), args)
+    return 0
+
+
+async def _call(tools: WebTools, url: str, args: Namespace) -> ToolResult:
+    arguments = {name: getattr(args, name) for name in ("offset", "find", "full", "links")}
+    return await tools.call("web_fetch", {"url": url, **arguments}, provider=args.provider)
+
+
+async def _fetch_several(tools: WebTools, args: Namespace) -> int:
+    """Read side by side, and print in the order given. One failure costs one page."""
+    for warning in tools.web.warnings:
+        complain(f"Warning: {warning}")
+    status = 0
+    waiting = deque(args.urls)
+    calls: deque[asyncio.Task[ToolResult]] = deque()
+    async with tools:
+        for url in args.urls:
+            while waiting and len(calls) < _URLS_AT_ONCE:
+                calls.append(asyncio.create_task(_call(tools, waiting.popleft(), args)))
+            result = await calls.popleft()
+            if result.error:
+                complain(f"{url}: {result.text}")
+                status = max(status, exit_status(result.error))
+                if args.json:
+                    write_json({"url": url, **result.data}, as_line=True)
+            else:
+                _show(result, args)
+    return status
+
+
+def _show(result: ToolResult, args: Namespace) -> None:
+    is_one_of_several = len(args.urls) > 1
+    page = result.part.page if result.part else None
+    if args.json:
+        data = result.data
+        if page and args.outline:
+            data = {"url": page.url, "outline": [attrs.asdict(each) for each in page.outline]}
+        write_json(data, as_line=is_one_of_several)
+        return
+    if page and args.outline:
+        show_outline(page)
+    elif page and page.is_markdown:
+        write_markdown(result.text.rstrip("\n"))
+    else:
+        write(result.text.rstrip("\n"))
+    if is_one_of_several:
+        write()
