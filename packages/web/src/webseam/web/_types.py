@@ -5,7 +5,7 @@ from typing import Literal, Protocol, TypeAlias
 
 import attrs
 
-from ._domains import Rules, enforce
+from ._domains import DomainRules, Rules, combined, enforce
 from ._in_force import rules_in_force
 
 
@@ -65,9 +65,12 @@ class WebFetchRequest:
     url: str
     _rules: Rules = attrs.field(init=False, factory=rules_in_force, repr=False, eq=False)
 
-    def check(self, url: str) -> None:
-        """Raise `WEB_BLOCKED_URL` unless the caller's lists permit `url`. Any thread may ask."""
-        enforce(url, (*self._rules, *rules_in_force()))
+    def check(self, url: str, *more: DomainRules) -> None:
+        """Raise `WEB_BLOCKED_URL` unless the caller's lists, and `more`, permit `url`.
+
+        Any task or thread may ask.
+        """
+        enforce(url, combined(*self._rules, *rules_in_force(), *more))
 
 
 @attrs.frozen

@@ -6,44 +6,49 @@ import ssl
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-import httpcore
+import h11
 
 from .._errors import WebError
+from ._tls import explain_tls
 
 
 class Dropped(WebError):
     """The connection failed in a way that may not happen twice."""
 
 
+class ConnectionLost(Exception):
+    """The peer left before its reply was whole."""
+
+
+class TunnelRefused(Exception):
+    """A proxy answered CONNECT with this status."""
+
+
 @contextmanager
 def translated(peer: str) -> Iterator[None]:
-    """Word what goes wrong while talking to `peer`. httpcore's own words can quote a header."""
+    """Word what goes wrong while talking to `peer`. h11's own words can quote a header."""
     try:
         yield
-    except ssl.SSLCertVerificationError as error:
-        raise WebError(
-            f"The TLS certificate of {peer} was refused: {error.verify_message.rstrip('.')}. If "
-            "a private authority signed it, point SSL_CERT_FILE at that authority's certificate."
-        ) from None
     except ssl.SSLError as error:
-        reason = getattr(error, "reason", None) or "no reason given"
-        raise WebError(f"TLS with {peer} failed ({reason}). Check that it serves HTTPS.") from None
+        raise WebError(explain_tls(error, peer)) from None
     except (socket.gaierror, UnicodeError):
         raise WebError(
             f"The name of {peer} could not be resolved. Check its spelling and the network."
         ) from None
-    except httpcore.ProxyError as error:
+    except TunnelRefused as status:
         raise WebError(
-            f"The connection to {peer} was refused with {str(error)[:60]!r}. Check HTTPS_PROXY."
+            f"The connection to {peer} was refused with HTTP {status}. Check HTTPS_PROXY."
         ) from None
-    except httpcore.LocalProtocolError:
+    except h11.LocalProtocolError:
         raise WebError(
             f"A header for {peer} holds a character that HTTP forbids. Check the key."
         ) from None
-    except (httpcore.NetworkError, httpcore.RemoteProtocolError):
-        raise Dropped(
-            f"{peer} broke off the connection or did not send valid HTTP. Try again later."
+    except h11.RemoteProtocolError:
+        raise WebError(
+            f"{peer} did not send valid HTTP. Check the scheme and port, or use another source."
         ) from None
+    except ConnectionLost:
+        raise Dropped(f"{peer} broke off the connection. Try again later.") from None
     except OSError as error:
         reason = os.strerror(error.errno) if error.errno else "Connection lost"
         raise Dropped(

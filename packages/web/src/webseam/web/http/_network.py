@@ -1,4 +1,4 @@
-"""Sockets for httpcore, on plain asyncio.
+"""Names and sockets, on plain asyncio.
 
 Two things make this worth owning. A name is resolved once and the connection goes to an address
 that the guard has seen. And closing never awaits, so no cancellation can leave a socket open.
@@ -7,20 +7,26 @@ that the guard has seen. And closing never awaits, so no cancellation can leave 
 import asyncio
 import ipaddress
 import itertools
+import os
+import re
 import socket
 import ssl
 import threading
+from collections import deque
 from collections.abc import Callable
 from concurrent.futures import Future
+from contextlib import suppress
 from typing import Any, cast
 
-import httpcore
+from ._failures import ConnectionLost
 
 Guard = Callable[[str, str], None]
 """Called with a host and each address that it resolves to; raises to forbid the connection."""
 
 _BUFFER_BYTES = 256 * 1024
 _SECONDS_PER_ADDRESS = 3
+_SECONDS_FOR_A_SECOND_OPINION = 2
+_NEVER_PUBLIC = re.compile(r"([^.]+|.+\.(internal|local|localdomain|localhost|lan|home\.arpa))\.?")
 
 
 def _look_up(host: str) -> Future[list[Any]]:
@@ -52,76 +58,85 @@ async def resolve(host: str) -> list[str]:
     return list(dict.fromkeys(address for turn in turns for address in turn if address))
 
 
-class Socket(asyncio.Protocol, httpcore.AsyncNetworkStream):
-    """One connection. Deadlines belong to the caller, so httpcore's timeouts are ignored."""
+async def judge_from_afar(host: str, guard: Guard) -> None:
+    """Judge what this machine can learn of a name that a proxy or a vendor will resolve."""
+    try:
+        async with asyncio.timeout(_SECONDS_FOR_A_SECOND_OPINION):
+            addresses = await resolve(host)
+    except (OSError, UnicodeError):
+        # Often only they can resolve outside names. But some names are never outside.
+        addresses = ["0.0.0.0"] if is_never_public(host) else []
+    for address in addresses:
+        guard(host, address)
+
+
+def is_never_public(host: str) -> bool:
+    return ":" not in host and bool(_NEVER_PUBLIC.fullmatch(host))
+
+
+class Socket(asyncio.Protocol):
+    """One connection. It has no timeouts, since deadlines belong to the caller."""
 
     def __init__(self) -> None:
+        self._pid = os.getpid()
         self._transport: asyncio.Transport | None = None
-        self._buffer = bytearray()
+        self._received: deque[bytes] = deque()
+        self._unread_bytes = 0
         self._changed = asyncio.Event()
         self._ended = False
         self._error: Exception | None = None
-        self.unanswered = False
-        """Nothing has been read since the last write."""
 
     def connection_made(self, transport: asyncio.BaseTransport) -> None:
         self._transport = cast(asyncio.Transport, transport)
 
     def data_received(self, data: bytes) -> None:
-        self._buffer += data
+        self._received.append(data)
+        self._unread_bytes += len(data)
         self._changed.set()
-        if self._transport and len(self._buffer) > _BUFFER_BYTES:
+        if self._transport and self._unread_bytes > _BUFFER_BYTES:
             self._transport.pause_reading()
 
     def connection_lost(self, error: Exception | None) -> None:
         self._transport, self._ended, self._error = None, True, error
         self._changed.set()
 
-    async def read(self, max_bytes: int, timeout: float | None = None) -> bytes:
-        while not self._buffer and not self._ended:
+    @property
+    def is_quiet(self) -> bool:
+        """It is open, and the peer has sent nothing that is still unread."""
+        return not self._ended and not self._received
+
+    async def read(self) -> bytes:
+        """The next bytes to arrive, or none at the end."""
+        while self.is_quiet:
             self._changed.clear()
             if self._transport:
                 self._transport.resume_reading()
             await self._changed.wait()
-        if self._error and not self._buffer:
-            raise httpcore.ReadError(self._error)
-        self.unanswered = False
-        data = bytes(self._buffer[:max_bytes])
-        del self._buffer[:max_bytes]
-        return data
+        if self._received:
+            self._unread_bytes -= len(self._received[0])
+            return self._received.popleft()
+        if self._error:
+            raise ConnectionLost
+        return b""
 
-    async def write(self, buffer: bytes, timeout: float | None = None) -> None:
-        self.unanswered = True
+    def write(self, data: bytes) -> None:
         # Request bodies are in memory already, so there is nothing to gain by waiting to drain.
         if self._transport and not self._transport.is_closing():
-            self._transport.write(buffer)
+            self._transport.write(data)
 
-    async def start_tls(
-        self,
-        ssl_context: ssl.SSLContext,
-        server_hostname: str | None = None,
-        timeout: float | None = None,
-    ) -> httpcore.AsyncNetworkStream:
-        if not self._transport or self._transport.is_closing() or self._buffer:
-            raise httpcore.ConnectError("the server did not wait for the TLS handshake")
+    async def start_tls(self, context: ssl.SSLContext, host: str) -> None:
+        if not self._transport or self._transport.is_closing() or self._received:
+            raise ConnectionLost
         secured = await asyncio.get_running_loop().start_tls(
-            self._transport, self, ssl_context, server_hostname=(server_hostname or "").rstrip(".")
+            self._transport, self, context, server_hostname=host.rstrip(".")
         )
         if not self._ended:
             self._transport = secured
-        return self
 
     def abort(self) -> None:
-        if self._transport:
+        # A forked child shares its parent's selector, and would take the socket off it.
+        if self._transport and self._pid == os.getpid():
             self._transport.abort()
-
-    async def aclose(self) -> None:
-        self.abort()
-
-    def get_extra_info(self, info: str) -> Any:
-        if info == "is_readable":  # httpcore asks this of an idle connection before reusing it.
-            return self._ended or bool(self._buffer)
-        return self._transport.get_extra_info(info) if self._transport else None
 
 
 async def open_socket(address: str, port: int) -> Socket:
@@ -129,33 +144,14 @@ async def open_socket(address: str, port: int) -> Socket:
     return opened
 
 
-class Backend(httpcore.AsyncNetworkBackend):
-    """Opens the socket of a pool of one, and keeps hold of it to close it at any moment."""
-
-    def __init__(self, guard: Guard | None) -> None:
-        self._guard = guard
-        self._socket: Socket | None = None
-
-    async def connect_tcp(self, host: str, port: int, *_: Any, **__: Any) -> Socket:
-        addresses = await resolve(host)
-        if self._guard:
-            for address in addresses:
-                self._guard(host, address)
-        self.abort()
-        for address in addresses[:-1]:
-            try:
-                async with asyncio.timeout(_SECONDS_PER_ADDRESS):
-                    self._socket = await open_socket(address, port)
-                    return self._socket
-            except OSError:
-                continue
-        self._socket = await open_socket(addresses[-1], port)
-        return self._socket
-
-    @property
-    def unanswered(self) -> bool:
-        return bool(self._socket and self._socket.unanswered)
-
-    def abort(self) -> None:
-        if self._socket:
-            self._socket.abort()
+async def connect(host: str, port: int, guard: Guard | None) -> Socket:
+    """Connect to the first of the host's addresses that answers, once the guard has seen all."""
+    addresses = await resolve(host)
+    if guard:
+        for address in addresses:
+            guard(host, address)
+    for address in addresses[:-1]:
+        with suppress(OSError):
+            async with asyncio.timeout(_SECONDS_PER_ADDRESS):
+                return await open_socket(address, port)
+    return await open_socket(addresses[-1], port)

@@ -1,104 +1,80 @@
-"""Connections leased one at a time.
+"""The connections of one client on one event loop, leased one at a time.
 
-httpcore's shared pool loses a slot now and then when a request is cancelled, until it has none,
-and it rescans every connection for each waiting request. So each connection here lives in a pool
-of its own: it is kept if its reply was read to the end, and is otherwise dropped with its pool.
+httpx's own pool loses a slot now and then when a request is cancelled, until it has none, and it
+rescans every connection for each waiting request. Here giving a connection back never awaits, so
+no cancellation can come between. A request waits for its site's share before it takes one of the
+common slots, so a site that never answers holds up only its own requests.
 """
 
 import asyncio
-import ssl
-from collections.abc import AsyncIterator, Callable, Hashable
-from contextlib import asynccontextmanager
+from collections.abc import AsyncGenerator, AsyncIterator, Hashable
+from contextlib import AbstractAsyncContextManager, asynccontextmanager, nullcontext
+from weakref import WeakValueDictionary
 
-import httpcore
-
-from ._network import Backend, Guard
-from ._proxy import Proxy
+from ._connection import Connection, Route
+from ._network import Guard
 
 _MAX_IDLE = 100
 _IDLE_SECONDS = 30
-
-
-class Connection:
-    def __init__(self, guard: Guard | None, proxy: Proxy | None, tls: ssl.SSLContext | None):
-        # The user chose the proxy, so its own address is not for the guard to judge.
-        self.backend = Backend(None if proxy else guard)
-        via = None
-        if proxy:
-            secure = proxy.origin.startswith("https:")
-            via = httpcore.Proxy(proxy.origin, auth=proxy.auth, ssl_context=tls if secure else None)
-        self._pool = httpcore.AsyncConnectionPool(
-            ssl_context=tls, proxy=via, max_connections=1, network_backend=self.backend
-        )
-        self.reused = False
-        self.finished = False
-
-    async def send(self, request: httpcore.Request) -> httpcore.Response:
-        try:
-            return await self._exchange(request)
-        except (httpcore.NetworkError, httpcore.RemoteProtocolError):
-            # A kept connection may have gone bad just now, which says nothing of this request.
-            if not self.reused or request.method != b"GET":
-                raise
-        return await self._exchange(request)
-
-    async def _exchange(self, request: httpcore.Request) -> httpcore.Response:
-        reply = await self._pool.handle_async_request(request)
-        if self.backend.unanswered:
-            # The parser had it in hand already: it is the surplus of another caller's reply.
-            await reply.aclose()
-            raise httpcore.RemoteProtocolError("a reply came before its request")
-        return reply
-
-    @property
-    def reusable(self) -> bool:
-        return self.finished and any(each.is_idle() for each in self._pool.connections)
+_PORTS_OF_A_HOST = 3  # All of a host's ports together get this many shares.
 
 
 class Pool:
-    """The connections of one client on one event loop."""
-
-    def __init__(self, max_connections: int) -> None:
-        self.loop = asyncio.get_running_loop()
+    def __init__(self, max_connections: int, max_per_origin: int | None, guard: Guard | None):
         self._slots = asyncio.Semaphore(max_connections)
-        self._idle: dict[Connection, tuple[Hashable, asyncio.TimerHandle]] = {}
+        self._max_per_origin = max_per_origin
+        self._shares = WeakValueDictionary[Hashable, asyncio.Semaphore]()
+        self._guard = guard
+        self._idle: dict[Connection, asyncio.TimerHandle] = {}
         self._closed = False
+        self._closer = self._close_when_finalized()
+
+    async def close_with_loop(self) -> None:
+        """Have `asyncio.run` close the pool as it ends, when it finalizes unfinished generators."""
+        await anext(self._closer)
 
     @asynccontextmanager
-    async def lease(
-        self, origin: Hashable, create: Callable[[], Connection]
-    ) -> AsyncIterator[Connection]:
-        async with self._slots:
-            connection = self._take(origin) or create()
-            connection.finished = False
+    async def lease(self, route: Route) -> AsyncIterator[Connection]:
+        origin = route.origin
+        async with self._share(origin, 1), self._share(origin.host, _PORTS_OF_A_HOST), self._slots:
+            connection = self._take(route) or Connection(route, self._guard)
             try:
                 yield connection
             finally:
-                if connection.reusable and not self._closed:
-                    self._keep(origin, connection)
+                if connection.is_reusable and not self._closed:
+                    self._keep(connection)
                 else:
-                    connection.backend.abort()
+                    connection.close()
 
     def close(self) -> None:
         self._closed = True
         for connection in list(self._idle):
             self._drop(connection)
 
-    def _take(self, origin: Hashable) -> Connection | None:
-        for connection, (its_origin, expiry) in reversed(self._idle.items()):
-            if its_origin == origin:
-                expiry.cancel()
-                del self._idle[connection]
+    async def _close_when_finalized(self) -> AsyncGenerator[None, None]:
+        try:
+            yield
+        finally:
+            self.close()
+
+    def _share(self, holder: Hashable, shares: int) -> AbstractAsyncContextManager[None]:
+        if self._max_per_origin is None:
+            return nullcontext()
+        return self._shares.setdefault(holder, asyncio.Semaphore(shares * self._max_per_origin))
+
+    def _take(self, route: Route) -> Connection | None:
+        for connection in reversed(self._idle):
+            if connection.route == route:
+                self._idle.pop(connection).cancel()
                 return connection
         return None
 
-    def _keep(self, origin: Hashable, connection: Connection) -> None:
-        connection.reused = True
-        self._idle[connection] = origin, self.loop.call_later(_IDLE_SECONDS, self._drop, connection)
+    def _keep(self, connection: Connection) -> None:
+        loop = asyncio.get_running_loop()
+        self._idle[connection] = loop.call_later(_IDLE_SECONDS, self._drop, connection)
         if len(self._idle) > _MAX_IDLE:
             self._drop(next(iter(self._idle)))
 
     def _drop(self, connection: Connection) -> None:
-        _, expiry = self._idle.pop(connection)
-        expiry.cancel()
-        connection.backend.abort()
+        self._idle.pop(connection).cancel()
+        connection.close()

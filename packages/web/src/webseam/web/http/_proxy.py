@@ -3,19 +3,10 @@
 import ipaddress
 import re
 from collections.abc import Mapping
-from urllib.parse import unquote
 from urllib.request import getproxies_environment
 
-import attrs
-from ada_url import URL
-
 from .._errors import SettingsError
-
-
-@attrs.frozen
-class Proxy:
-    origin: str
-    auth: tuple[bytes, bytes] | None = attrs.field(repr=False)
+from ._call import Origin, Target, parse_target
 
 
 def read_proxies() -> Mapping[str, str]:
@@ -28,27 +19,20 @@ def proxy_in_use() -> bool:
     return proxies.get("no") != "*" and any(proxies.get(key) for key in ("http", "https", "all"))
 
 
-def proxy_for(proxies: Mapping[str, str], scheme: str, host: str, port: int) -> Proxy | None:
-    name = scheme if proxies.get(scheme) else "all"
+def proxy_for(proxies: Mapping[str, str], origin: Origin) -> Target | None:
+    name = origin.scheme if proxies.get(origin.scheme) else "all"
+    if not (written := proxies.get(name)):
+        return None
     exempt = re.findall(r"[^\s,]+", proxies.get("no", "").lower())
-    if not proxies.get(name) or any(_exempts(entry, host.rstrip("."), port) for entry in exempt):
+    if any(_exempts(entry, origin.host.rstrip("."), origin.port) for entry in exempt):
         return None
     try:
-        url = URL(proxies[name] if "://" in proxies[name] else f"http://{proxies[name]}")
+        return parse_target(written if "://" in written else f"http://{written}")
     except ValueError:
-        url = None
-    if url is None or url.protocol not in ("http:", "https:"):
         raise SettingsError(
             f"{name.upper()}_PROXY is not the URL of an HTTP proxy, and SOCKS is not supported. "
-            f"Set {scheme.upper()}_PROXY=http://HOST:PORT, or add {host} to NO_PROXY."
-        )
-    return Proxy(url.origin, credentials(url))
-
-
-def credentials(url: URL) -> tuple[bytes, bytes] | None:
-    if not url.username and not url.password:
-        return None
-    return unquote(url.username).encode(), unquote(url.password).encode()
+            f"Set {origin.scheme.upper()}_PROXY=http://HOST:PORT, or add {origin.host} to NO_PROXY."
+        ) from None
 
 
 def _exempts(entry: str, host: str, port: int) -> bool:

@@ -1,16 +1,22 @@
 """A reply whose body is decompressed in bounded steps, and only as far as it is read."""
 
+import asyncio
+import io
 import math
-import zlib
-from collections.abc import AsyncGenerator, AsyncIterator, Iterator, Mapping
+from collections.abc import AsyncGenerator, AsyncIterator, Mapping
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
+from urllib.parse import quote_from_bytes
+
+import httpx
 
 from .._errors import WebError
+from ._codings import Damaged, Decoder, NotOffered
 from ._failures import Dropped, translated
 
-_STEP_BYTES = 64 * 1024
-_SLACK_BYTES = 1024 * 1024
+_REDIRECTS = (301, 302, 303, 307, 308)
+_PRINTABLE_ASCII = bytes(range(0x20, 0x7F))
+_PIECES_IN_ONE_TURN = 16
 
 
 class HttpResponse:
@@ -20,15 +26,32 @@ class HttpResponse:
     headers: Mapping[str, str]
 
     def __init__(
-        self, status: int, headers: Mapping[str, str], raw: AsyncIterator[bytes], peer: str
+        self,
+        status: int,
+        headers: Mapping[str, str],
+        raw: AsyncIterator[bytes],
+        peer: str,
+        lenient: bool = False,
     ) -> None:
         self.status = status
         self.headers = headers
-        self._raw = raw
-        self._peer = peer
-        self._chunks = self._decoded()
-        self._body = bytearray()
-        self._complete = False
+        self._chunks = _decoded(raw, headers.get("content-encoding", ""), peer, lenient)
+        self._body = io.BytesIO()  # Its getvalue() gives the body without copying it.
+        self._ahead = b""
+        """What has arrived beyond the limit of the last `read`."""
+
+    @property
+    def raw_headers(self) -> tuple[tuple[bytes, bytes], ...]:
+        """Each header as it came, with its name in lower case. Those that repeat stay apart."""
+        return tuple(httpx.Headers(self.headers).raw)
+
+    @property
+    def location(self) -> str | None:
+        """Where a redirect leads, with the header's own bytes beyond ASCII percent-encoded."""
+        if self.status not in _REDIRECTS:
+            return None
+        written = next((value for name, value in self.raw_headers if name == b"location"), b"")
+        return quote_from_bytes(written, _PRINTABLE_ASCII) or None
 
     @property
     def retry_after(self) -> float | None:
@@ -50,62 +73,32 @@ class HttpResponse:
 
     async def read(self, limit: int) -> tuple[bytes, bool]:
         """The first `limit` bytes, and whether more follow. It may be called again for more."""
-        while len(self._body) <= limit and (chunk := await anext(self._chunks, None)) is not None:
-            self._body += chunk
-        return bytes(memoryview(self._body)[:limit]), len(self._body) > limit
-
-    async def _decoded(self) -> AsyncGenerator[bytes, None]:
-        coding = (
-            self.headers.get("content-encoding", "").lower().replace("identity", "").strip(" ,")
-        )
-        inflater = _Inflater(self._peer) if coding in ("gzip", "x-gzip", "deflate") else None
-        # Some servers name a charset or "none" here, and mean no compression.
-        if "," in coding or coding in ("br", "zstd", "compress"):
-            raise WebError(
-                f"{self._peer} used the compression {coding[:40]!r}, which was not offered to it. "
-                "Use another source."
-            )
-        with translated(self._peer):
-            async for data in self._raw:
-                for piece in inflater.feed(data) if inflater else (data,):
-                    yield piece
-        if inflater:
-            inflater.finish()
-        self._complete = True
+        while (room := limit - self._body.tell()) >= 0:
+            piece = self._ahead or await anext(self._chunks, b"")
+            self._body.write(piece[:room])
+            self._ahead = piece[room:]
+            if self._ahead or not piece:
+                break
+        return self._body.getvalue()[:limit], bool(self._ahead) or self._body.tell() > limit
 
 
-class _Inflater:
-    """gzip or deflate, a step at a time: a few bytes can stand for gigabytes."""
-
-    def __init__(self, peer: str) -> None:
-        self._peer = peer
-        self._zlib: zlib._Decompress | None = None
-        self._surplus = 0
-
-    def feed(self, data: bytes) -> Iterator[bytes]:
-        self._surplus += len(data)
-        piece = b""
-        while data or len(piece) == _STEP_BYTES:
-            if self._zlib and self._zlib.eof and not data.startswith(b"\x1f"):
-                break  # Padding follows, and not another gzip member.
-            if not self._zlib or self._zlib.eof:
-                # Servers send "deflate" both with and without its zlib header.
-                has_header = data[0] == 0x1F or data[0] & 0x0F == 8
-                self._zlib = zlib.decompressobj(47 if has_header else -15)
-            try:
-                piece = self._zlib.decompress(data, _STEP_BYTES)
-            except zlib.error:
-                raise self._damaged() from None
-            data = self._zlib.unused_data if self._zlib.eof else self._zlib.unconsumed_tail
-            self._surplus -= 2 * len(piece)
-            if piece:
-                yield piece
-        if self._surplus > _SLACK_BYTES:  # Input that yields nothing would get round every cap.
-            raise self._damaged()
-
-    def finish(self) -> None:
-        if self._zlib and not self._zlib.eof:
-            raise self._damaged()
-
-    def _damaged(self) -> WebError:
-        return Dropped(f"{self._peer} sent damaged compressed data. Try again later.")
+async def _decoded(
+    raw: AsyncIterator[bytes], coding: str, peer: str, lenient: bool
+) -> AsyncGenerator[bytes, None]:
+    try:
+        decoder = Decoder(coding, lenient)
+        with translated(peer):
+            async for data in raw:
+                for count, piece in enumerate(decoder.feed(data), 1):
+                    if piece:
+                        yield piece
+                    if count % _PIECES_IN_ONE_TURN == 0:  # One packet can inflate to megabytes.
+                        await asyncio.sleep(0)
+        decoder.finish()
+    except NotOffered:
+        raise WebError(
+            f"{peer} used the compression {coding[:40]!r}, which was not offered to it. "
+            "Use another source."
+        ) from None
+    except Damaged:
+        raise Dropped(f"{peer} sent damaged compressed data. Try again later.") from None

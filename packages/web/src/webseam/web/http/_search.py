@@ -13,7 +13,8 @@ from .._deadline import deadline, time_left
 from .._errors import WebError, describe, key_of, redact
 from .._plugins import key_variables
 from .._types import WebSearchRequest, WebSearchResult
-from ._client import HttpCall, HttpClient
+from ._call import HttpCall
+from ._client import HttpClient
 from ._failures import Dropped
 from ._replies import HttpReply, Json, refusal, usual_code, vendor_message
 from ._tidy import plain_text, tidy
