@@ -10,6 +10,7 @@ from typing import Literal
 from ada_url import URL
 
 from webseam.web import WebError
+from webseam.web.http import page_url
 
 RedirectRule = Literal["same-site", "same-origin", "any"]
 
@@ -21,35 +22,21 @@ def checked_url(written: str, max_length: int) -> URL:
             "([local] max_url_length). Use a shorter one.",
             "WEB_INVALID_URL",
         )
-    try:
-        url = URL(written.strip())
-    except ValueError:
-        url = None
-    if url is None or url.protocol not in ("http:", "https:"):
-        raise WebError(
-            f"{_shown(written)} is not an HTTP(S) URL. Give one that starts with https://.",
-            "WEB_INVALID_URL",
-        )
-    if url.username or url.password:
-        raise WebError(
-            f"The URL for {url.host} holds a user name or password. Remove the credentials.",
-            "WEB_BLOCKED_URL",
-        )
-    return url
+    return URL(page_url(written))
 
 
-def redirect_target(origin: URL, location: str, max_length: int) -> URL:
+def redirect_target(origin: str, location: str) -> str:
     try:
-        target = URL(location, base=origin.href)
+        target = URL(location, base=origin)
     except ValueError:
         target = None
     if target is None or target.protocol not in ("http:", "https:"):
+        shown = re.sub("//[^/]*@", "//", location[:300])  # Less any password.
         raise WebError(
-            f"{origin.href} redirects to {_shown(location)}, which is not an HTTP(S) URL. "
-            "Use another source.",
+            f"{origin} redirects to {shown!r}, which is not an HTTP(S) URL. Use another source.",
             "WEB_REDIRECT_BLOCKED",
         )
-    return checked_url(target.href, max_length)
+    return target.href
 
 
 def may_follow(rule: RedirectRule, origin: URL, target: URL) -> bool:
@@ -59,8 +46,3 @@ def may_follow(rule: RedirectRule, origin: URL, target: URL) -> bool:
     upgraded = (origin.protocol, target.protocol) == ("http:", "https:")
     same_service = (origin.protocol, origin.port) == (target.protocol, target.port)
     return rule == "same-site" and same_host and (upgraded or same_service)
-
-
-def _shown(written: str) -> str:
-    """What is no URL, quoted without anything that could be a password."""
-    return repr(re.sub(r"^(\w*:?//)?[^/]*@", r"\1", written.strip())[:300])

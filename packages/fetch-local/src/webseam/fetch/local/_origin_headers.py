@@ -1,0 +1,96 @@
+"""The request headers that `[local.headers]` gives to an origin, and the secrets in them.
+
+No message here quotes a value. A secret that the origin echoes is taken out of what it sends.
+"""
+
+import hashlib
+import os
+import re
+from collections.abc import Mapping
+from contextlib import suppress
+from typing import AnyStr
+
+from ada_url import URL
+
+from webseam.web import SettingsError
+
+Table = Mapping[str, Mapping[str, str]]
+
+_VARIABLE = re.compile(r"\$\{(\w+)\}")
+_NAME = re.compile(r"[-!#$%&'*+.^_`|~0-9a-z]+")
+_VALUE = re.compile(r"[^\x00-\x08\x0a-\x1f\x7f]*")
+_SET_BY_THE_CLIENT = ("host", "connection", "content-length", "transfer-encoding")
+_HOLDS_A_SECRET = re.compile("auth|cookie|key|token|secret|password|session")
+_SHORTEST_SECRET = 6  # Replacing a shorter one would only garble the page.
+_PART_OF_A_SECRET = re.compile(r"[^\s;=]{12,}")  # The token after `Bearer`, or a cookie's value.
+_EXAMPLE = '[local.headers."https://wiki.example.org"]'
+
+
+def checked_table(written: Mapping[str, object]) -> Table:
+    """The table with each origin and header name in one spelling, or a `ValueError`."""
+    return {_origin(origin): _headers(headers) for origin, headers in written.items()}
+
+
+def _origin(written: str) -> str:
+    with suppress(ValueError):
+        url = URL(written.strip())
+        is_bare = url.href == f"{url.origin}/" and "*" not in url.host
+        if is_bare and url.protocol in ("http:", "https:"):
+            return url.origin
+    raise ValueError(f"name each origin by its scheme and host alone, in quotes: {_EXAMPLE}")
+
+
+def _headers(written: object) -> dict[str, str]:
+    if not isinstance(written, Mapping):
+        raise ValueError(f"put the headers under their origin, as in {_EXAMPLE}")
+    headers = {str(name).strip().lower(): value for name, value in written.items()}
+    for name, value in headers.items():
+        if not _NAME.fullmatch(name):
+            raise ValueError("a header's name holds only letters, digits and hyphens")
+        if name in _SET_BY_THE_CLIENT:
+            raise ValueError(f"the header {name} cannot be set")
+        if not isinstance(value, str) or not _VALUE.fullmatch(value):
+            raise ValueError(f"the header {name} must be one line of text in quotes")
+    return headers
+
+
+class OriginHeaders:
+    """The table, and the variables that it names as they were when this was made."""
+
+    def __init__(self, table: Table) -> None:
+        self._table = table
+        templates = [value for headers in table.values() for value in headers.values()]
+        names = [name for template in templates for name in _VARIABLE.findall(template)]
+        self._variables = {name: os.environ.get(name, "").strip() for name in names}
+        self.digest = hashlib.sha256(repr(sorted(self._variables.items())).encode()).hexdigest()
+
+    def of(self, origin: str) -> dict[str, str]:
+        """The headers to send. A variable that is not set fails only its own origin."""
+        templates = self._table.get(origin, {})
+        for name in _VARIABLE.findall(" ".join(templates.values())):
+            if not self._variables[name] or not _VALUE.fullmatch(self._variables[name]):
+                raise SettingsError(
+                    f"[local] headers for {origin} need the variable {name}. Set it, to one line."
+                )
+        return {name: self._filled(template) for name, template in templates.items()}
+
+    def redact(self, origin: str, text: AnyStr) -> AnyStr:
+        for secret in self._secrets(origin):
+            if isinstance(text, str):
+                text = text.replace(secret, "[secret]")
+            else:
+                text = text.replace(secret.encode(errors="replace"), b"[secret]")
+        return text
+
+    def _filled(self, template: str) -> str:
+        return _VARIABLE.sub(lambda found: self._variables[found[1]], template)
+
+    def _secrets(self, origin: str) -> list[str]:
+        """Each variable and each value of a telling header, with their long parts."""
+        whole = []
+        for name, template in self._table.get(origin, {}).items():
+            whole += [self._variables[variable] for variable in _VARIABLE.findall(template)]
+            if _HOLDS_A_SECRET.search(name) and not _VARIABLE.search(template):
+                whole.append(template)
+        parts = _PART_OF_A_SECRET.findall(" ".join(whole))
+        return [secret for secret in (*whole, *parts) if len(secret) >= _SHORTEST_SECRET]
