@@ -38,6 +38,8 @@ class Source:
 class Text:
     text: str
     native: Native = attrs.Factory(dict)
+    is_attachment: bool = False
+    """Whether it is the content of a document, which nobody typed."""
 
 
 @attrs.frozen
@@ -153,11 +155,6 @@ class Conversation:
 
     def extended(self, *messages: Message) -> "Conversation":
         return attrs.evolve(self, messages=(*self.messages, *messages))
-
-    def question(self) -> str:
-        """Return the text of the last user message that has any."""
-        asked = (text_of(m.parts) for m in reversed(self.messages) if m.role == "user")
-        return next((text for text in asked if text.strip()), "")
 
 
 def each(kind: type[P], parts: Iterable[Part]) -> list[P]:

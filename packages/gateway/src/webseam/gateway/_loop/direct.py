@@ -24,8 +24,7 @@ from .rounds import Loop
 async def run_direct(loop: Loop, conversation: Conversation, *, upstream_searches: bool) -> Turn:
     terms = conversation.hosted.get(SEARCH) or Hosted()
     conversation = attrs.evolve(conversation, tools=(), choice=None, hosted={SEARCH: terms})
-    if not upstream_searches and conversation.question():
-        call = loop.web.search_for_question(conversation)
+    if not upstream_searches and (call := loop.web.search_for_question(conversation)):
         results = await loop.web.answer([call], conversation, loop.emit)
         searched = Message("assistant", (call,)), Message("tool", tuple(results))
         conversation = conversation.extended(*searched)

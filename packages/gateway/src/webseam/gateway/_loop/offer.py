@@ -6,6 +6,7 @@ import attrs
 
 from webseam.tools import WebTools
 
+from .._conversation.question import question
 from .._conversation.values import (
     FETCH,
     SEARCH,
@@ -66,7 +67,7 @@ def _injects(conversation: Conversation, route: Route) -> bool:
     choice = conversation.choice
     if route.inject == "always" or (choice and choice.name and resolve(choice.name, [SEARCH])):
         return True
-    return route.inject == "intent" and wants_search(conversation.question())
+    return route.inject == "intent" and wants_search(question(conversation.messages))
 
 
 def _resolved(choice: ToolChoice | None, names: list[str]) -> ToolChoice | None:

@@ -113,12 +113,13 @@ class Loop:
 
         turn = await self._ask_forced(conversation, hold_text)
         whole = (c for c in each(Call, turn.parts) if try_object(c.arguments))
-        if any(resolve(call.name, [SEARCH]) for call in whole):
+        searched = any(resolve(call.name, [SEARCH]) for call in whole)
+        call = None if searched else self.web.search_for_question(conversation)
+        if call is None:
             for event in held:
                 self.emit(event)
             return turn
         thoughts = (part for part in turn.parts if not isinstance(part, Text | Call))
-        call = self.web.search_for_question(conversation)
         return attrs.evolve(turn, parts=(*thoughts, call), stop="end")
 
 

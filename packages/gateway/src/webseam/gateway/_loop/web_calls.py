@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from webseam.tools import ToolResult, WebTools
 
 from .._conversation.events import Emit, Outcome, WebFinished, WebStarted
+from .._conversation.question import question
 from .._conversation.values import (
     FETCH,
     SEARCH,
@@ -35,11 +36,13 @@ class WebCalls:
         self._max_calls = max_calls
         self._own_search: str | None = None
 
-    def search_for_question(self, conversation: Conversation) -> Call:
-        """Make the call that the model would have made."""
+    def search_for_question(self, conversation: Conversation) -> Call | None:
+        """Make the call that the model would have made, if the person typed anything."""
         terms = conversation.hosted.get(SEARCH)
-        question = (terms and terms.query) or conversation.question()
-        query = " ".join(question.lstrip()[:_USUAL_QUERY_CHARACTERS].split())
+        asked = (terms and terms.query) or question(conversation.messages)
+        query = " ".join(asked.lstrip()[:_USUAL_QUERY_CHARACTERS].split())
+        if not query:
+            return None
         self._own_search = new_id("call_")
         return Call(self._own_search, SEARCH, readable({"query": query}), ours=True)
 

@@ -4,6 +4,7 @@ from contextlib import suppress
 
 import attrs
 
+from ..._conversation.question import question
 from ..._conversation.values import (
     FETCH,
     SEARCH,
@@ -70,10 +71,12 @@ def decode(body: Json) -> Conversation:
 
 def _with_ordered_search(conversation: Conversation) -> Conversation:
     """Claude Code's WebSearch is a request of its own, and does not always force the tool."""
-    terms, question = conversation.hosted.get(SEARCH), conversation.question()
+    terms = conversation.hosted.get(SEARCH)
     is_first_turn = all(message.role in ("system", "user") for message in conversation.messages)
-    _, order, query = question.partition(_SEARCH_ORDER)
-    if not (terms and order and is_first_turn) or conversation.tools or conversation.forbids_calls:
+    if not terms or not is_first_turn or conversation.tools or conversation.forbids_calls:
+        return conversation
+    _, order, query = question(conversation.messages).partition(_SEARCH_ORDER)
+    if not order:
         return conversation
     hosted = {**conversation.hosted, SEARCH: attrs.evolve(terms, query=query)}
     return attrs.evolve(conversation, hosted=hosted, choice=ToolChoice("required", SEARCH))
@@ -193,13 +196,13 @@ def _part(block: Json) -> Content:
         return Opaque(kind, native, f"The tool {string(block, 'tool_name')} can now be called.")
     if kind == "search_result":
         heading = f"{string(block, 'title')} ({string(block, 'source')})"
-        return Text(f"{heading}\n{text_of(_content(block))}")
+        return Text(f"{heading}\n{text_of(_content(block))}", is_attachment=True)
     source = child(block, "source") if kind in ("image", "document") else {}
     match source.get("type"):
         case "text":
-            return Text(string(source, "data"))
+            return Text(string(source, "data"), is_attachment=True)
         case "content":
-            return Text(text_of(_content(source)))
+            return Text(text_of(_content(source)), is_attachment=True)
         case "base64":
             url = f"data:{need(source, 'media_type', str)};base64,{need(source, 'data', str)}"
         case "url":
