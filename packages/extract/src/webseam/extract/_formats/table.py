@@ -18,7 +18,7 @@ import attrs
 
 from webseam.extract._document import Document, UnsupportedFormat
 from webseam.extract._formats import text
-from webseam.extract._formats.pdf import extract_pdf, is_pdf
+from webseam.extract._formats.pdf import convert_pdf, is_pdf
 from webseam.extract._formats.source import Source
 
 _Test = Callable[[Source], object]
@@ -44,7 +44,7 @@ class Format:
     served_as_plain: bool = False
 
 
-PDF = Format(lambda source: extract_pdf(source.data), signature=is_pdf)
+PDF = Format(convert_pdf, signature=is_pdf)
 HTML = Format(
     text.convert_html,
     media_types=r"text/html|application/xhtml\+xml",

@@ -1,0 +1,31 @@
+"""What a converter may spend on a long file, and how it says what it left out."""
+
+import math
+import time
+from collections.abc import Iterable
+from itertools import groupby
+
+# The rest of the caller's time is for writing the Markdown and handing it over.
+READING_SHARE = 0.7
+MAX_RANGES_NAMED = 12
+
+
+class Budget:
+    """The time that is left for reading, out of the `seconds` that the caller will wait."""
+
+    def __init__(self, seconds: float | None) -> None:
+        self._end = math.inf if seconds is None else time.monotonic() + READING_SHARE * seconds
+
+    def allows(self, seconds: float = 0) -> bool:
+        return time.monotonic() + seconds < self._end
+
+
+def ranges(numbers: Iterable[int]) -> str:
+    """Ascending numbers as in `3, 5-7`."""
+    runs = [
+        [number for _, number in run]
+        for _, run in groupby(enumerate(numbers), key=lambda pair: pair[1] - pair[0])
+    ]
+    named = [f"{run[0]}-{run[-1]}" if len(run) > 1 else f"{run[0]}" for run in runs]
+    unnamed = sum(map(len, runs[MAX_RANGES_NAMED:]))
+    return ", ".join(named[:MAX_RANGES_NAMED]) + (f" and {unnamed} more" if unnamed else "")

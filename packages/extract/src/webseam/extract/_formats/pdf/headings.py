@@ -1,0 +1,182 @@
+"""Settle a PDF's headings over the whole file, where liteparse guesses within a few pages.
+
+The author's bookmarks are believed wherever their page has their words. Otherwise a heading has
+to look different from the body text, and its level comes from the size of its letters.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+
+import attrs
+
+from webseam.extract._formats.pdf.blocks import Block, Style
+from webseam.extract._formats.pdf.plain import Bookmark
+
+MAX_LEVEL = 6
+MAX_TITLE_CHARACTERS = 120
+# Letters are larger than the body's from this ratio on.
+LARGER = 1.08
+# A line at the top or foot of this many pages is a running header.
+RUNNING_PAGES = 3
+# A page with this many rows of dots is a table of contents.
+CONTENTS_LEADERS = 5
+# Fewer bookmarks than this are no outline.
+MIN_BOOKMARKS = 3
+# Matching costs their product with the page's lines.
+MAX_BOOKMARKS_A_PAGE = 50
+
+Pages = Mapping[int, Sequence[Block]]
+
+_NUMBERED = re.compile(r"(?:\d{1,2}|[A-Z](?=\.\d))(?:\.\d{1,2})*\.? +[^\W\d]")
+_LABEL = re.compile(
+    r"^(?:(?:chapter|appendix|part|section) ?)?(?:[\d.]+|(?:[a-z]|[ivx]+)(?:\.\d+)*[.: ])"
+)
+_LEADER = re.compile(r"(?:\. ?){5,}+")
+_PAGE_REFERENCE = re.compile(r"\D \d{1,4}$")
+_NOT_LETTERS = re.compile(r"[\W_]+")
+_DIGITS = re.compile(r"\d+")
+
+
+def judge_headings(pages: Pages) -> dict[int, list[Block]]:
+    """Correct liteparse's guesses by comparing each with the file's body text."""
+    body = _body_style(pages)
+    running = _running_lines(pages)
+    judged = {number: list(_judged(blocks, body, running)) for number, blocks in pages.items()}
+    levels = _levels_by_size(block for blocks in judged.values() for block in blocks)
+    return {
+        number: [
+            attrs.evolve(block, level=levels[_size(block)]) if block.kind == "heading" else block
+            for block in blocks
+        ]
+        for number, blocks in judged.items()
+    }
+
+
+def _body_style(pages: Pages) -> Style:
+    letters: Counter[Style] = Counter()
+    for blocks in pages.values():
+        for block in blocks:
+            if block.style and block.kind != "code":
+                letters[block.style] += len(block.text)
+    return letters.most_common(1)[0][0] if letters else Style("", 0)
+
+
+def _running_lines(pages: Pages) -> set[str]:
+    edges = Counter(
+        line
+        for blocks in pages.values()
+        for line in {_DIGITS.sub("", block.text) for block in (*blocks[:1], *blocks[-1:])}
+    )
+    return {line for line, count in edges.items() if count >= RUNNING_PAGES}
+
+
+def _judged(blocks: Sequence[Block], body: Style, running: set[str]) -> Iterator[Block]:
+    is_contents = sum(len(_LEADER.findall(b.plain_text)) for b in blocks) >= CONTENTS_LEADERS
+    for block in blocks:
+        if block.style is None:
+            yield block
+        elif block.style.size >= LARGER * body.size:
+            is_entry = is_contents and (block.text[0].isdigit() or _LEADER.search(block.text))
+            yield _demoted(block) if is_entry else _promoted(block)
+        else:
+            is_margin = block is blocks[-1] or _DIGITS.sub("", block.text) in running
+            may_be_heading = not (is_contents or is_margin) and _stands_out(block, body)
+            yield block if may_be_heading else _demoted(block)
+
+
+def _demoted(block: Block) -> Block:
+    return attrs.evolve(block, kind="paragraph") if block.kind == "heading" else block
+
+
+def _promoted(block: Block) -> Block:
+    """A short, numbered line in large letters is a heading."""
+    title = _with_marker(block, block.text)
+    is_short = len(title) <= MAX_TITLE_CHARACTERS and not _PAGE_REFERENCE.search(title)
+    if block.kind in ("paragraph", "item") and is_short and _NUMBERED.match(title):
+        return Block("heading", title, style=block.style)
+    return block
+
+
+def _stands_out(block: Block, body: Style) -> bool:
+    """Whether a line whose letters are no larger than the body's can be a heading."""
+    style = block.style or body
+    is_mid_sentence = block.text[0].islower() or block.text[-1] in ",;"
+    if is_mid_sentence or LARGER * style.size < body.size:
+        return False
+    return style != body or block.text.isupper() or bool(_NUMBERED.match(block.text))
+
+
+def _with_marker(block: Block, line: str) -> str:
+    """A numbered heading may have been taken for an item of a list."""
+    return line if block.marker == "-" else f"{block.marker} {line}"
+
+
+def _size(block: Block) -> int:
+    return round(block.style.size) if block.style else 0
+
+
+def _levels_by_size(blocks: Iterable[Block]) -> dict[int, int]:
+    """A size that is used once, as on a title page, shares the level of the next smaller one."""
+    uses = Counter(_size(block) for block in blocks if block.kind == "heading")
+    levels: dict[int, int] = {}
+    level = 1
+    for size in sorted(uses, reverse=True):
+        levels[size] = min(level, MAX_LEVEL)
+        if uses[size] > 1 or len(levels) == 1 or len(uses) <= MAX_LEVEL // 2:
+            level += 1
+    return levels
+
+
+def follow_bookmarks(pages: Pages, bookmarks: Mapping[int, Sequence[Bookmark]]) -> Pages:
+    """Make a heading of each bookmark's line, and put the other headings below those."""
+    marked = {}
+    found: set[Block] = set()
+    for number, blocks in pages.items():
+        for bookmark in bookmarks.get(number, ())[:MAX_BOOKMARKS_A_PAGE]:
+            blocks = _with_heading(blocks, bookmark, found)
+        marked[number] = blocks
+    if len(found) < MIN_BOOKMARKS:
+        return pages
+    return dict(_subordinate(marked, found))
+
+
+def _with_heading(blocks: Sequence[Block], bookmark: Bookmark, found: set[Block]) -> list[Block]:
+    """The blocks with the bookmark's line as a heading, which is added to `found`."""
+    wanted = _key(bookmark.title)
+    candidates = [
+        (index, line_number)
+        for index, block in enumerate(blocks)
+        if block.kind != "code" and block not in found
+        for line_number, line in enumerate(block.text.split("\n"))
+        if wanted and len(line) <= 2 * len(bookmark.title) + 20 and _key(line) == wanted
+    ]
+    if not candidates:
+        return list(blocks)
+    # A running header may have the same words, in smaller letters.
+    index, line_number = max(candidates, key=lambda each: _size(blocks[each[0]]))
+    block, lines = blocks[index], blocks[index].text.split("\n")
+    heading = Block("heading", _with_marker(block, lines[line_number]), level=bookmark.level)
+    found.add(heading)
+    before = attrs.evolve(block, text="\n".join(lines[:line_number]))
+    after = attrs.evolve(block, text="\n".join(lines[line_number + 1 :]))
+    parts = [part for part in (before, heading, after) if part.text]
+    return [*blocks[:index], *parts, *blocks[index + 1 :]]
+
+
+def _key(title: str) -> str:
+    """A title's letters, less the number that either the page or the bookmark may leave out."""
+    return _NOT_LETTERS.sub("", _LABEL.sub("", title.lower()) or title)
+
+
+def _subordinate(pages: Pages, found: set[Block]) -> Iterator[tuple[int, list[Block]]]:
+    above = 0
+    for number, blocks in pages.items():
+        placed = []
+        for block in blocks:
+            if block in found:
+                above = block.level
+            elif block.kind == "heading" and above:
+                block = attrs.evolve(block, level=min(above + 1, MAX_LEVEL))
+            placed.append(block)
+        yield number, placed

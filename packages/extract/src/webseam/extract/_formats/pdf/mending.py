@@ -1,0 +1,81 @@
+"""Undo what the ends of a PDF's lines do to its words and paragraphs."""
+
+import re
+from collections.abc import Iterable, Sequence
+
+import attrs
+
+from webseam.extract._formats.pdf.blocks import Block
+from webseam.extract._formats.pdf.plain import PlainPage
+
+# A paragraph that is shorter than this did not end for lack of room on its line.
+FULL_LINE_CHARACTERS = 45
+
+_COMPOUND = re.compile(r"(?<!\w)(?=(\w{1,40})-(\w{1,40}))")
+_WORD = re.compile(r"\w+")
+_UNSPACED = "\u3000-\u30ff\u3400-\u9fff\uff00-\uff60"  # Chinese and Japanese
+_SPACE_BETWEEN_UNSPACED = re.compile(f"(?<=[{_UNSPACED}]) (?=[{_UNSPACED}])")
+_UNFINISHED = re.compile(r"[\w,]$")
+_FIXED_WIDTH = re.compile(r"mono|cour|consol|menlo|code|typewriter|tt\d", re.IGNORECASE)
+
+
+def compounds(pages: Iterable[PlainPage]) -> set[tuple[str, str]]:
+    """The pairs of words that the file joins with a hyphen in mid-line, in lower case."""
+    lines = (line for page in pages for line in page.text.lower().splitlines() if "-" in line)
+    return {pair for line in lines for pair in _COMPOUND.findall(line)}
+
+
+def mend_words(
+    blocks: Sequence[Block], page: PlainPage, known: set[tuple[str, str]]
+) -> list[Block]:
+    """Put back each hyphen that belongs to its word, and take out spaces that a line end made."""
+    spellings = {
+        left + right: f"{left}-{right}"
+        for left, right in page.split_words
+        if (left.lower(), right.lower()) in known
+    }
+
+    def own_space(space: re.Match[str]) -> str:
+        return " " if space.string[space.start() - 1 : space.end() + 1] in page.text else ""
+
+    def mended(text: str) -> str:
+        if spellings:
+            text = _WORD.sub(lambda word: spellings.get(word[0], word[0]), text)
+        return _SPACE_BETWEEN_UNSPACED.sub(own_space, text)
+
+    return [
+        attrs.evolve(block, text=mended(block.text), rows=[[*map(mended, r)] for r in block.rows])
+        for block in blocks
+    ]
+
+
+def mend_paragraphs(blocks: Iterable[Block]) -> list[Block]:
+    """Join what was broken off in mid-sentence at a change of font."""
+    mended: list[Block] = []
+    for block in blocks:
+        if block.kind == "code" and _is_sentence(block):
+            block = attrs.evolve(block, kind="paragraph")
+        if mended and _continues(mended[-1], block):
+            start = mended.pop()
+            text, links = f"{start.text} {block.text}", start.links + block.links
+            block = attrs.evolve(start, text=text, links=links)
+        mended.append(block)
+    return mended
+
+
+def _is_sentence(code: Block) -> bool:
+    """A line of prose passes for code when its first word is set as code."""
+    if code.style is None or "\n" in code.text:
+        return False
+    return not _FIXED_WIDTH.search(code.style.font) and code.text[0].isalpha()
+
+
+def _continues(start: Block, block: Block) -> bool:
+    return (
+        start.kind in ("paragraph", "item")
+        and block.kind == "paragraph"
+        and len(start.text) >= FULL_LINE_CHARACTERS
+        and bool(_UNFINISHED.match(start.text[-1]))
+        and block.text[0].islower()
+        and bool(start.style and block.style and start.style.size == block.style.size)
+    )

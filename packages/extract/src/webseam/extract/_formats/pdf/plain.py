@@ -1,0 +1,171 @@
+"""Read a PDF's bare lines, bookmarks and properties with PDFium.
+
+This is all that the plain install has. With the `documents` extra it is the check on each page's
+structure, and what a page falls back to.
+"""
+
+import math
+import re
+import time
+from collections import Counter, defaultdict
+from contextlib import closing
+from itertools import islice
+from typing import Any, NamedTuple
+
+import attrs
+import pypdfium2
+
+from webseam.extract._document import ExtractError
+from webseam.extract._formats.limits import Budget
+from webseam.extract._formats.pdf.blocks import Block
+from webseam.extract._text import one_line
+
+MAX_PAGES = 2_000
+MAX_BOOKMARKS = 10_000
+# A scan often carries a stamp or a page number as text.
+SCAN_CHARACTERS = 20
+ANGLE_SAMPLES = 25
+# A line that ends a sentence within this share of the longest one also ends a paragraph.
+SHORT_LINE = 0.8
+
+# PDFium joins the halves of a word that a hyphen split across lines, with one of these marks.
+_SPLIT_WORD = re.compile(r"(?<!\w)(\w{1,40})[\x02\ufffe](\w{1,40})")
+_LOCKED = (pypdfium2.raw.FPDF_ERR_PASSWORD, pypdfium2.raw.FPDF_ERR_SECURITY)
+
+
+class Bookmark(NamedTuple):
+    level: int
+    title: str
+
+
+@attrs.frozen(kw_only=True)
+class PlainPage:
+    number: int
+    text: str = ""
+    split_words: tuple[tuple[str, str], ...] = ()
+    turned_by: int = 0
+    """The degrees, clockwise, by which its text is turned when the page is shown."""
+    is_scan: bool = False
+    is_broken: bool = False
+    seconds: float = 0
+    """How long it took to read, which foretells the cost of its structure."""
+
+
+@attrs.frozen(kw_only=True)
+class PlainPdf:
+    title: str | None
+    author: str | None
+    page_count: int
+    pages: list[PlainPage]
+    """From the first, as many as the limits allowed."""
+    bookmarks: dict[int, list[Bookmark]]
+    """By the number of the page that they lead to."""
+
+
+def read_plain(data: bytes, budget: Budget) -> PlainPdf:
+    with closing(_open(data)) as pdf:
+        pages: list[PlainPage] = []
+        while len(pages) < min(len(pdf), MAX_PAGES) and (not pages or budget.allows()):
+            pages.append(_read_page(pdf, len(pages) + 1))
+        return PlainPdf(
+            title=_property(pdf, "Title"),
+            author=_property(pdf, "Author"),
+            page_count=len(pdf),
+            pages=pages,
+            bookmarks=_bookmarks(pdf),
+        )
+
+
+def plain_blocks(page: PlainPage) -> list[Block]:
+    """A page's lines, in paragraphs that each end at a short line that ends a sentence."""
+    lines = page.text.splitlines()
+    full_width = max(map(len, lines), default=0)
+    paragraphs: list[list[str]] = [[]]
+    for line in lines:
+        paragraphs[-1].append(line)
+        if len(line) < SHORT_LINE * full_width and line[-1] in ".!?:。！？":
+            paragraphs.append([])
+    return [Block("paragraph", "\n".join(lines)) for lines in paragraphs if lines]
+
+
+def _open(data: bytes) -> Any:
+    try:
+        return pypdfium2.PdfDocument(data)
+    except pypdfium2.PdfiumError as error:
+        raise ExtractError(
+            "This PDF is encrypted and needs a password. Look for an unprotected copy."
+            if error.err_code in _LOCKED
+            else "This PDF is damaged or incomplete. Download it again, or look for another copy."
+        ) from error
+
+
+def _read_page(pdf: Any, number: int) -> PlainPage:
+    started = time.monotonic()
+    try:
+        with closing(pdf[number - 1]) as page:
+            raw_text, turned_by = _upright_text(page)
+            text = "\n".join(filter(None, map(one_line, raw_text.splitlines())))
+            is_scan = len(text) < SCAN_CHARACTERS and _has_picture(page)
+    except pypdfium2.PdfiumError:
+        return PlainPage(number=number, is_broken=True)
+    return PlainPage(
+        number=number,
+        text=text,
+        split_words=tuple(_SPLIT_WORD.findall(raw_text)),
+        turned_by=turned_by,
+        is_scan=is_scan,
+        seconds=time.monotonic() - started,
+    )
+
+
+def _upright_text(page: Any) -> tuple[str, int]:
+    """PDFium orders lines as the page is shown, so text on its side is turned upright first."""
+    with closing(page.get_textpage()) as layer:
+        angle = _usual_angle(layer)
+        turned_by = (page.get_rotation() + angle) % 360
+        if not turned_by:
+            return _text(layer, angle), 0
+    page.set_rotation(-angle % 360)
+    with closing(page.get_textpage()) as layer:
+        return _text(layer, angle), turned_by
+
+
+def _text(layer: Any, angle: int) -> str:
+    # Bounds keep out what lies off the page, but run lines together unless they are level.
+    return str(layer.get_text_range() if angle % 180 else layer.get_text_bounded())
+
+
+def _usual_angle(layer: Any) -> int:
+    """The right angle at which most of the letters are drawn."""
+    count = layer.count_chars()
+    angles = Counter(
+        round(pypdfium2.raw.FPDFText_GetCharAngle(layer, index) / (math.pi / 2)) * 90 % 360
+        for index in range(0, count, count // ANGLE_SAMPLES + 1)
+        if not pypdfium2.raw.FPDFText_IsGenerated(layer, index)
+    )
+    return int(angles.most_common(1)[0][0]) if angles else 0
+
+
+def _has_picture(page: Any) -> bool:
+    return any(True for _ in page.get_objects(filter=[pypdfium2.raw.FPDF_PAGEOBJ_IMAGE]))
+
+
+def _property(pdf: Any, name: str) -> str | None:
+    try:
+        return one_line(pdf.get_metadata_value(name)) or None
+    except UnicodeDecodeError:
+        return None
+
+
+def _bookmarks(pdf: Any) -> dict[int, list[Bookmark]]:
+    by_page = defaultdict(list)
+    for entry in islice(pdf.get_toc(), MAX_BOOKMARKS):
+        target = entry.get_dest()
+        index = target.get_index() if target else None
+        try:
+            title = one_line(entry.get_title())
+        except UnicodeDecodeError:
+            continue
+        if title and index is not None:
+            by_page[index + 1].append(Bookmark(min(entry.level + 1, 6), title))
+    return dict(by_page)

@@ -1,0 +1,111 @@
+"""From a PDF to a document.
+
+Every page is read as plain text first, which is quick, and then again for its structure while
+there is time. So a page that the second reading loses, or never reaches, still has its text. Each
+page that is read has the anchor `page=N`, and the notice names every page whose text is missing.
+"""
+
+from collections.abc import Iterator, Sequence
+from importlib.util import find_spec
+
+import attrs
+
+from webseam.extract._document import Anchor, Document, ExtractError
+from webseam.extract._formats.limits import Budget, ranges
+from webseam.extract._formats.markdown import markdown_document
+from webseam.extract._formats.pdf.blocks import Block, render
+from webseam.extract._formats.pdf.headings import Pages, follow_bookmarks, judge_headings
+from webseam.extract._formats.pdf.mending import compounds, mend_paragraphs, mend_words
+from webseam.extract._formats.pdf.plain import (
+    MAX_PAGES,
+    SCAN_CHARACTERS,
+    PlainPdf,
+    plain_blocks,
+    read_plain,
+)
+from webseam.extract._markdown.blocks import with_title
+from webseam.extract._markdown.escape import heading
+
+
+def read_pdf(data: bytes, budget: Budget) -> Document:
+    pdf = read_plain(data, budget)
+    if all(page.is_broken for page in pdf.pages):
+        raise ExtractError("No page of this PDF can be read. Look for an undamaged copy.")
+    pages, plain_from = _blocks_by_page(data, pdf, budget)
+    markdown, page_anchors = _write(pdf, pages)
+    text = "\n\n".join(block.plain_text for blocks in pages.values() for block in blocks)
+    document = markdown_document(markdown, text=text, title=pdf.title)
+    is_scan = _is_scan(pdf, text)
+    return attrs.evolve(
+        document,
+        author=pdf.author,
+        anchors=tuple(sorted((*page_anchors, *document.anchors), key=lambda each: each.start)),
+        page_count=pdf.page_count,
+        problem="scanned-pdf" if is_scan else None,
+        notice=" ".join(_notices(pdf, plain_from, is_scan)) or None,
+        truncated=len(pdf.pages) < pdf.page_count,
+    )
+
+
+def _blocks_by_page(data: bytes, pdf: PlainPdf, budget: Budget) -> tuple[Pages, int | None]:
+    """Also the page from which on there was no time for structure."""
+    structured: Pages = {}
+    plain_from = None
+    if find_spec("liteparse"):
+        from webseam.extract._formats.pdf.structure import read_structure
+
+        structure = read_structure(data, pdf.pages, budget)
+        structured, plain_from = judge_headings(structure.pages), structure.out_of_time_at
+    known = compounds(pdf.pages)
+    pages = {}
+    for page in pdf.pages:
+        blocks = mend_paragraphs(structured.get(page.number, ())) or plain_blocks(page)
+        pages[page.number] = mend_words(blocks, page, known)
+    return follow_bookmarks(pages, pdf.bookmarks), plain_from
+
+
+def _write(pdf: PlainPdf, pages: Pages) -> tuple[str, list[Anchor]]:
+    """The Markdown, and where each page is in it.
+
+    Page numbers are the headings of a file that has no others. Elsewhere they would cut sections.
+    """
+    has_headings = any(block.kind == "heading" for blocks in pages.values() for block in blocks)
+    is_titled = _has_heading(pages[1], pdf.title)
+    pieces = [] if is_titled or not pdf.title else [with_title(pdf.title)]
+    end = len("".join(pieces))
+    anchors = []
+    for number, blocks in pages.items():
+        start = end
+        if blocks:
+            gap = "\n\n" if pieces else ""
+            label = f"(Page {number})" if has_headings else heading(2, f"Page {number}")
+            pieces.append(f"{gap}{label}\n\n{render(blocks)}")
+            start, end = end + len(gap), end + len(pieces[-1])
+        anchors.append(Anchor(f"page={number}", start, end))
+    return "".join(pieces), anchors
+
+
+def _has_heading(blocks: Sequence[Block], title: str | None) -> bool:
+    return any(block.kind == "heading" and block.text == title for block in blocks)
+
+
+def _is_scan(pdf: PlainPdf, text: str) -> bool:
+    is_sparse = len(text) < SCAN_CHARACTERS * len(pdf.pages)
+    return is_sparse and (not text or pdf.pages[0].is_scan)
+
+
+def _notices(pdf: PlainPdf, plain_from: int | None, is_scan: bool) -> Iterator[str]:
+    read = len(pdf.pages)
+    if read < pdf.page_count:
+        reason = "which is the limit" if read == MAX_PAGES else "as time ran out"
+        yield f"Only the first {read} of {pdf.page_count} PDF pages were read, {reason}."
+    if plain_from:
+        yield f"Time ran short, so from PDF page {plain_from} on tables are plain text."
+    if broken := [page.number for page in pdf.pages if page.is_broken]:
+        yield f"{_pages_are(broken)} damaged and could not be read."
+    if not is_scan and (scans := [page.number for page in pdf.pages if page.is_scan]):
+        yield f"{_pages_are(scans)} scanned or just a picture, with no text to read."
+
+
+def _pages_are(numbers: Sequence[int]) -> str:
+    return f"PDF pages {ranges(numbers)} are" if numbers[1:] else f"PDF page {numbers[0]} is"

@@ -1,0 +1,168 @@
+"""Find a PDF's reading order, tables, lists and headings with liteparse.
+
+Its own Markdown is not used: that leaves `<`, `[` and `>` unescaped, and sets whole papers in
+bold. Its blocks are taken as plain text instead. It can also lose a page without a word, so a
+page has structure only if its blocks hold nearly all the letters that PDFium found.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+import attrs
+import liteparse
+from liteparse.types import AnnotationRect, FormField, LayoutBlock, LayoutCell, ParsedPage
+
+from webseam.extract._formats.limits import Budget
+from webseam.extract._formats.pdf.blocks import Block, Kind, Link, Style
+from webseam.extract._formats.pdf.plain import PlainPage
+from webseam.extract._text import one_line, visible
+from webseam.extract._urls import Resolver
+
+# Reading 2,000 pages at once takes 800 MB.
+BATCH_PAGES = 50
+# Structure takes up to this many times as long as plain text.
+COST_RATIO = 5
+MIN_LETTERS_KEPT = 0.8
+MAX_MARKER_DIGITS = 4
+
+_KINDS: dict[str, Kind] = {"heading": "heading", "list_item": "item"}
+_EMPHASIS = re.compile(r"\\([\\*_])|\*+")
+_LINK = re.compile(r"\[([^\[\]]{1,500})\]\((?:<([^<>]{1,2000})>|([^\s()]{1,2000}))\)")
+_NUMBER_MARKER = re.compile(rf"\d{{1,{MAX_MARKER_DIGITS}}}[.)]")
+_NOT_LETTERS = re.compile(r"[\W_]+")
+_PASSWORD_FLAG = 1 << 13
+
+
+@attrs.frozen
+class Structure:
+    pages: dict[int, list[Block]]
+    """By page number, for each page whose structure can be trusted."""
+    out_of_time_at: int | None = None
+    """The first page that there was no time for."""
+
+
+def read_structure(data: bytes, plain: Sequence[PlainPage], budget: Budget) -> Structure:
+    pages: dict[int, list[Block]] = {}
+    for start in range(0, len(plain), BATCH_PAGES):
+        batch = {page.number: page for page in plain[start : start + BATCH_PAGES]}
+        if not budget.allows(COST_RATIO * sum(page.seconds for page in batch.values())):
+            return Structure(pages, out_of_time_at=start + 1)
+        for parsed in _parse(data, list(batch.values())):
+            blocks = list(_blocks(parsed))
+            text = "\n".join(block.plain_text for block in blocks)
+            if _letters(text) >= MIN_LETTERS_KEPT * _letters(batch[parsed.page_num].text):
+                pages[parsed.page_num] = [*blocks, *_form_values(parsed.form_fields or [], text)]
+    return Structure(pages)
+
+
+def _parse(data: bytes, batch: Sequence[PlainPage]) -> list[ParsedPage]:
+    parser = liteparse.LiteParse(
+        target_pages=f"{batch[0].number}-{batch[-1].number}",
+        max_pages=batch[-1].number,
+        page_orientation_corrections=[(p.number, p.turned_by) for p in batch if p.turned_by],
+        output_format="markdown",
+        extract_blocks=True,
+        extract_annotations=True,
+        extract_form_fields=True,
+        image_mode="off",
+        ocr_enabled=False,
+        continue_on_page_error=True,
+        keep_headers_footers=True,  # Its test for them takes real text too.
+        quiet=True,
+    )
+    try:
+        # It tells formats by their first bytes, and hands all but PDFs to LibreOffice.
+        return list(parser.parse(data[data.index(b"%PDF-") :]).pages)
+    except liteparse.ParseError:
+        return []
+
+
+def _letters(text: str) -> int:
+    return len(_NOT_LETTERS.sub("", text))
+
+
+def _blocks(page: ParsedPage) -> Iterator[Block]:
+    linked = {annotation.uri for annotation in page.annotations or () if annotation.uri}
+    for found in page.blocks or ():
+        if found.kind == "table":
+            yield from _table(found, page)
+        elif code := visible("\n".join(found.lines or ())).strip("\n"):
+            yield Block("code", code, style=_style(found.bbox, page))
+        elif (block := _text_block(found, linked)).text:
+            yield attrs.evolve(block, style=_style(found.bbox, page))
+
+
+def _text_block(found: LayoutBlock, linked: set[str]) -> Block:
+    links = []
+
+    def unlink(link: re.Match[str]) -> str:
+        target = link[2] or link[3]
+        if target not in linked:  # The page itself shows these brackets.
+            return link[0]
+        if (address := Resolver(None).link(target)) and (label := _unmarked(link[1])):
+            links.append(Link(label, address))
+        return link[1]
+
+    kind = _KINDS.get(found.kind, "paragraph")
+    text = _LINK.sub(unlink, found.text or "")
+    text = one_line(text) if kind == "heading" else _unmarked(text)
+    marker = found.marker or ""
+    if found.ordered and not _NUMBER_MARKER.fullmatch(marker):  # Markdown has no `(a)` or `iv.`
+        text = f"{marker} {text}"
+    return Block(
+        kind,
+        text,
+        level=found.level or 0,
+        marker=marker if _NUMBER_MARKER.fullmatch(marker) else "-",
+        links=tuple(links),
+    )
+
+
+def _unmarked(markdown: str) -> str:
+    return one_line(_EMPHASIS.sub(r"\1", markdown))
+
+
+def _style(box: AnnotationRect | None, page: ParsedPage) -> Style | None:
+    if box is None:
+        return None
+    letters: Counter[Style] = Counter()
+    for item in page.text_items:
+        is_level = box.y <= item.y + item.height / 2 <= box.y + box.height
+        if is_level and box.x <= item.x + item.width / 2 <= box.x + box.width:
+            letters[Style(item.font_name or "", round(item.font_size or 0, 1))] += len(item.text)
+    return letters.most_common(1)[0][0] if letters else None
+
+
+def _table(found: LayoutBlock, page: ParsedPage) -> Iterator[Block]:
+    """Boxed examples and the text between them pass for a table too. Those become paragraphs."""
+    all_rows = [found.header or [], *(found.rows or [])]
+    rows = [row for row in all_rows if any(one_line(cell.text) for cell in row)]
+    width = max(map(len, rows), default=0)
+    if width > 1 and not _is_prose(rows):
+        texts = [[one_line(cell.text) for cell in row] + [""] * (width - len(row)) for row in rows]
+        yield Block("table", rows=texts)
+        return
+    for row in rows:
+        text = one_line(" ".join(cell.text for cell in row))
+        yield Block("paragraph", text, style=_style(row[-1].bbox, page))
+
+
+def _is_prose(cells: Sequence[Sequence[LayoutCell]]) -> bool:
+    """Whether most rows are whole lines that were cut at a guess, which leaves cells no width."""
+    guessed = sum(
+        all(not (cell.bbox and cell.bbox.width) for cell in row) for row in cells if len(row) == 2
+    )
+    return guessed > len(cells) / 2
+
+
+def _form_values(fields: Sequence[FormField], drawn: str) -> Iterator[Block]:
+    """What was filled in, unless the page already shows it."""
+    for field in fields:
+        value = one_line(field.value or "")
+        if field.type in ("checkbox", "radio"):
+            is_wanted = bool(field.checked)
+        else:
+            is_wanted = value not in drawn and not field.field_flags & _PASSWORD_FLAG
+        if is_wanted:
+            yield Block("item", f"{one_line(field.alternate_name or field.name or '')}: {value}")
