@@ -1,62 +1,184 @@
-"""PDFs give their text by page, or say why they cannot."""
+"""PDFs give their text and structure by page, and say what they could not give."""
+
+import sys
 
 import pytest
 
-from webseam.extract import ExtractError, extract_pdf
+from tests.extract.composed import lines, pdf
+from webseam.extract import ExtractError, extract_any, extract_pdf
+from webseam.extract._formats.pdf import plain, structure
 
 PICTURE = "q 99 0 0 99 0 0 cm BI /W 1 /H 1 /BPC 8 /CS /G ID x EI Q "
 LOCK = f"/Encrypt << /Filter /Standard /V 1 /R 2 /P -4 /O <{'11' * 32}> /U <{'22' * 32}> >>"
+PROSE = [
+    "The wheel turns whenever the sluice is open, and it",
+    "cannot be stopped at short notice.",
+]
+SENTENCE = " ".join(PROSE)
+FEES = [("Visitor", "Day", "Year"), ("Adult", "8", "30"), ("Child", "4", "12"), ("Dog", "1", "5")]
+TABLE = "".join(
+    lines(cell, x=50 + 150 * column, y=600 - 16 * row)
+    for row, cells in enumerate(FEES)
+    for column, cell in enumerate(cells)
+)
 
 
-def words(*lines):
-    return "BT /F 12 Tf 14 TL 50 700 Td " + " ".join(f"({line}) '" for line in lines) + " ET"
+def section(title, y, size=16):
+    return lines(title, y=y, size=size, font="B") + lines(*PROSE, y=y - 30)
 
 
-def pdf(*pages, trailer=""):
-    kids = " ".join(f"{4 + 2 * number} 0 R" for number in range(len(pages)))
-    objects = [
-        "<< /Type /Catalog /Pages 2 0 R >>",
-        f"<< /Type /Pages /Count {len(pages)} /Kids [{kids}] /MediaBox [0 0 595 842] >>",
-        "<< /Title (Mill rules) >>",
-    ]
-    font = "/Resources << /Font << /F << /Type /Font /Subtype /Type1 /BaseFont /Helvetica >> >> >>"
-    for content in pages:
-        objects.append(f"<< /Type /Page /Parent 2 0 R {font} /Contents {len(objects) + 2} 0 R >>")
-        objects.append(f"<< /Length {len(content)} >>\nstream\n{content}\nendstream")
-    body, offsets = "%PDF-1.4\n", ""
-    for number, source in enumerate(objects, 1):
-        offsets += f"{len(body):010} 00000 n \n"
-        body += f"{number} 0 obj\n{source}\nendobj\n"
-    size = len(objects) + 1
-    return (
-        f"{body}xref\n0 {size}\n0000000000 65535 f \n{offsets}trailer\n"
-        f"<< /Size {size} /Root 1 0 R /Info 3 0 R {trailer} >>\nstartxref\n{len(body)}\n%%EOF"
-    ).encode()
+def pointed_at(document, name):
+    anchor = next(each for each in document.anchors if each.name == name)
+    return document.markdown[anchor.start : anchor.end]
 
 
-def test_text_comes_under_its_page_number():
-    first = words("Keep well away from the wheel when it", "turns.", "# 2 is the gate")
-    document = extract_pdf(pdf(first, "", words("No dogs")))
+@pytest.fixture
+def plain_install(monkeypatch):
+    monkeypatch.setitem(sys.modules, "liteparse", None)
+
+
+def test_without_the_extra_lines_come_under_their_page_number(plain_install):
+    first = lines("Keep well away from the wheel when it", "turns.", "# 2 is the gate")
+    document = extract_pdf(pdf(first, "", lines("No dogs")))
     assert document.markdown == (
         "# Mill rules\n\n## Page 1\n\nKeep well away from the wheel when it\nturns.\n\n"
         "\\# 2 is the gate\n\n## Page 3\n\nNo dogs"
     )
     assert (document.title, document.page_count, document.problem) == ("Mill rules", 3, None)
+    assert pointed_at(document, "page=3") == "## Page 3\n\nNo dogs"
+
+
+def test_a_table_keeps_its_cells():
+    assert (
+        "| Visitor | Day | Year |\n| --- | --- | --- |\n| Adult | 8 | 30 |\n| Child | 4 | 12 |\n"
+    ) in extract_pdf(pdf(lines(*PROSE) + TABLE)).markdown
+
+
+def test_columns_are_read_one_after_the_other():
+    sides = {"Left": 50, "Right": 320}
+    drawn = "".join(
+        lines(f"{side} side of the leaflet has its line {row} here", x=x, y=700 - 14 * row)
+        for row in range(20)
+        for side, x in sides.items()
+    )
+    text = extract_pdf(pdf(drawn)).text
+    assert text.rindex("Left") < text.index("Right")
+
+
+def test_headings_make_an_outline_whose_sections_run_across_pages():
+    first = section("Safety", 700, size=20) + section("Wheel", 600) + section("Stairs", 500)
+    document = extract_pdf(pdf(first, lines("Hold the rail.") + section("Fees", 600, size=20)))
+    assert [(each.level, each.title) for each in document.outline] == [
+        (1, "Mill rules"), (1, "Safety"), (2, "Wheel"), (2, "Stairs"), (1, "Fees"),
+    ]  # fmt: skip
+    assert pointed_at(document, "stairs").endswith("(Page 2)\n\nHold the rail.")
+    assert pointed_at(document, "page=2") == f"(Page 2)\n\nHold the rail.\n\n# Fees\n\n{SENTENCE}"
+
+
+def test_bookmarks_name_headings_that_look_like_any_other_line():
+    def entry(title, keys=""):
+        return f"<< /Title ({title}) /Dest [4 0 R /Fit] {keys} >>"
+
+    outline = entry("Safety", f"/First {entry('Wheel')} /Next {entry('Fees')}")
+    titles = {"1 Safety": 700, "1.1 Wheel": 600, "2 Fees": 500}
+    page = "".join(lines(title, y=y) + lines(*PROSE, y=y - 40) for title, y in titles.items())
+    document = extract_pdf(pdf(page, catalog=f"/Outlines << /First {outline} >>"))
+    assert [(each.level, each.title) for each in document.outline[1:]] == [
+        (1, "1 Safety"), (2, "1.1 Wheel"), (1, "2 Fees"),
+    ]  # fmt: skip
+
+
+def test_a_running_header_is_kept_but_is_no_heading():
+    page = lines("Visitor Guide", y=800, font="B") + lines(*PROSE * 3)
+    document = extract_pdf(pdf(page, page, page))
+    assert document.markdown.count("\nVisitor Guide\n") == 3
+
+
+@pytest.mark.parametrize("rotation", [0, 90, 180, 270])
+@pytest.mark.parametrize("turn", ["1 0 0 1 0 0", "0 1 -1 0 800 100", "-1 0 0 -1 595 842"])
+@pytest.mark.parametrize("has_extra", [True, False])
+def test_a_page_is_read_whichever_way_it_lies(rotation, turn, has_extra, request):
+    if not has_extra:
+        request.getfixturevalue("plain_install")
+    document = extract_pdf(pdf(f"{turn} cm {lines(*PROSE)}", page_keys=f"/Rotate {rotation}"))
+    assert " ".join(document.text.split()) == SENTENCE
+
+
+def test_a_page_that_loses_its_words_to_structure_stays_plain(monkeypatch):
+    monkeypatch.setattr(structure, "_blocks", lambda page: [])
+    assert extract_pdf(pdf(lines(*PROSE))).text == "\n".join(PROSE)
+
+
+def test_a_hyphen_at_a_line_end_stays_only_in_a_word_that_has_one():
+    page = lines(
+        "The water-driven wheel is older than any other water-",
+        "driven wheel on the river, and it needs careful main-",
+        "tenance in every month of the year.",
+    )
+    text = extract_pdf(pdf(page)).text
+    assert "other water-driven wheel" in text
+    assert "careful maintenance in" in text
+
+
+def test_text_that_looks_like_markup_stays_text_and_real_links_are_kept():
+    link = "<< /Subtype /Link /Rect [45 595 200 612] /A << /S /URI /URI (https://e.org/) >> >>"
+    page = lines("> <b>a*b</b> [c](https://f.org/)") + lines("Book a tour", y=600)
+    document = extract_pdf(pdf(page, page_keys=f"/Annots [{link}]"))
+    assert "\\> \\<b>a\\*b\\</b> \\[c\\](https://f.org/)" in document.markdown
+    assert "[Book a tour](https://e.org/)" in document.markdown
+    assert document.links == ("https://e.org/",)
+
+
+def test_a_form_gives_its_values_though_it_does_not_draw_them():
+    field = "<< /Subtype /Widget /FT /Tx /T (Name) /V (Ada Quill) /Rect [50 500 200 520] >>"
+    form = pdf(lines(*PROSE), page_keys=f"/Annots [{field}]", catalog="/AcroForm << /Fields [] >>")
+    assert extract_pdf(form).markdown.count("Ada Quill") == 1
+
+
+def test_a_broken_or_scanned_page_costs_that_page_and_is_named():
+    document = extract_pdf(pdf(lines(*PROSE), None, PICTURE, PICTURE, lines(*PROSE)))
+    assert (document.text, document.problem) == (f"{SENTENCE}\n\n{SENTENCE}", None)
+    assert "page 2 is damaged" in document.notice
+    assert "pages 3-4 are scanned" in document.notice
+
+
+def test_pages_past_the_limit_are_named(monkeypatch):
+    monkeypatch.setattr(plain, "MAX_PAGES", 2)
+    document = extract_pdf(pdf(*[lines(*PROSE)] * 3))
+    assert document.truncated
+    assert "first 2 of 3 PDF pages" in document.notice
+
+
+def test_a_file_goes_on_in_plain_text_when_there_is_no_time_for_structure(monkeypatch):
+    monkeypatch.setattr(structure, "COST_RATIO", 1e12)
+    document = extract_any(pdf(TABLE, TABLE), seconds=1_000)
+    assert document.text.split() == [cell for row in FEES for cell in row] * 2
+    assert (document.truncated, "from PDF page 1 on" in document.notice) == (False, True)
+
+
+def test_with_no_time_at_all_the_first_page_is_still_read():
+    document = extract_any(pdf(lines("One"), lines("Two")), seconds=0)
+    assert (document.text, document.truncated) == ("One", True)
+    assert "first 1 of 2 PDF pages were read, as time ran out" in document.notice
 
 
 @pytest.mark.parametrize(
     ("page", "problem"),
-    [(PICTURE, "scanned-pdf"), (PICTURE + words("7"), "scanned-pdf"), (words("Paid"), None)],
+    [(PICTURE, "scanned-pdf"), (PICTURE + lines("7"), "scanned-pdf"), (lines("Paid"), None)],
 )
 def test_pictures_without_text_are_a_scan(page, problem):
     assert extract_pdf(pdf(page)).problem == problem
 
 
-@pytest.mark.parametrize(
-    ("data", "cause"),
-    [(pdf(words("x"), trailer=LOCK), "encrypted"), (pdf("")[:90], "damaged"), (b"", "damaged")],
-    ids=["locked", "cut short", "empty"],
-)
+UNREADABLE = {
+    "locked":            (pdf(lines("x"), trailer=LOCK), "encrypted"),
+    "cut short":         (pdf("")[:90], "damaged"),
+    "empty":             (b"", "damaged"),
+    "every page broken": (pdf(None), "undamaged copy"),
+}  # fmt: skip
+
+
+@pytest.mark.parametrize(("data", "cause"), UNREADABLE.values(), ids=list(UNREADABLE))
 def test_an_unreadable_file_names_the_cause(data, cause):
     with pytest.raises(ExtractError, match=cause):
         extract_pdf(data)

@@ -14,10 +14,15 @@ class Budget:
     """The time that is left for reading, out of the `seconds` that the caller will wait."""
 
     def __init__(self, seconds: float | None) -> None:
-        self._end = math.inf if seconds is None else time.monotonic() + READING_SHARE * seconds
+        self._start = time.monotonic()
+        self._seconds = math.inf if seconds is None else READING_SHARE * seconds
+
+    @property
+    def spent(self) -> float:
+        return time.monotonic() - self._start
 
     def allows(self, seconds: float = 0) -> bool:
-        return time.monotonic() + seconds < self._end
+        return self.spent + seconds < self._seconds
 
 
 def ranges(numbers: Iterable[int]) -> str:

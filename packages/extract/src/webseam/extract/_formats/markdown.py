@@ -3,8 +3,11 @@
 import re
 
 from webseam.extract._document import Document
+from webseam.extract._markdown.blocks import with_title
 from webseam.extract._markdown.outline import index_markdown
 from webseam.extract._urls import Resolver
+
+OPENING = 2_000
 
 _ADDRESS = r"(?:[^\s()<>]|\([^\s()<>]{0,200}\)){1,2000}+"
 _LINK = re.compile(
@@ -20,8 +23,15 @@ _LINK = re.compile(
 def markdown_document(
     markdown: str, *, text: str, title: str | None = None, url: str | None = None
 ) -> Document:
-    """With the outline, anchors and links that the Markdown has."""
+    """With the outline, anchors and links that it has.
+
+    A `title` is put in front unless the opening has it. Without one, a top heading stands in.
+    """
+    if title and all(each.title != title for each in index_markdown(markdown[:OPENING])[0]):
+        markdown = with_title(title, markdown)
     outline, anchors = index_markdown(markdown)
+    if title is None and outline and outline[0].level == 1:
+        title = outline[0].title
     return Document(
         title=title,
         markdown=markdown,

@@ -10,6 +10,8 @@ from urllib.parse import unquote
 import attrs
 
 HEAD_BYTES = 1_024
+# Exported text can have this many controls in its head. Binary data has about a hundred.
+STRAY_CONTROLS = 2
 
 _UTF16_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 _CONTROL = re.compile("[\x00-\x08\x0b\x0e-\x1a\x1c-\x1f]")
@@ -57,7 +59,7 @@ class Source:
 
     @property
     def looks_binary(self) -> bool:
-        return bool(_CONTROL.search(self.head))
+        return len(_CONTROL.findall(self.head)) > STRAY_CONTROLS
 
     def decode(self, syntax: Syntax) -> str:
         """The content as a browser would decode it."""

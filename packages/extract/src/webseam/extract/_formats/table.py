@@ -17,7 +17,9 @@ from collections.abc import Callable
 import attrs
 
 from webseam.extract._document import Document, UnsupportedFormat
-from webseam.extract._formats import text
+from webseam.extract._formats import office, text
+from webseam.extract._formats.delimited import convert_csv, resembles_csv
+from webseam.extract._formats.notebook import convert_notebook, is_notebook
 from webseam.extract._formats.pdf import convert_pdf, is_pdf
 from webseam.extract._formats.source import Source
 
@@ -45,6 +47,17 @@ class Format:
 
 
 PDF = Format(convert_pdf, signature=is_pdf)
+DOCX = Format(office.convert_docx, signature=office.is_docx)
+XLSX = Format(office.convert_xlsx, signature=office.is_xlsx)
+PPTX = Format(office.convert_pptx, signature=office.is_pptx)
+EPUB_AND_OTHERS = Format(office.convert_other, signature=office.is_other)
+NOTEBOOK = Format(
+    convert_notebook,
+    signature=is_notebook,
+    media_types=r"application/x-ipynb\+json",
+    suffixes=(".ipynb",),
+    served_as_plain=True,
+)
 HTML = Format(
     text.convert_html,
     media_types=r"text/html|application/xhtml\+xml",
@@ -64,13 +77,21 @@ MARKDOWN = Format(
     suffixes=(".md", ".markdown", ".mdx"),
     served_as_plain=True,
 )
+CSV = Format(
+    convert_csv,
+    media_types=r"(text|application)/(x-)?(csv|tsv|(comma|tab)-separated-values)",
+    suffixes=(".csv", ".tsv"),
+    resembles=resembles_csv,
+    served_as_plain=True,
+)
 TEXT = Format(
     text.convert_text,
     media_types=r"text/.+|.+\+json|application/(x-)?(json|jsonl|ndjson|javascript|yaml|toml|sh|sql)",
     suffixes=(".txt", ".json"),
     resembles=_starts(r'\{\s*["}]|\[\s*[\[\]{"]'),
 )
-FORMATS = (PDF, HTML, XML, MARKDOWN, TEXT)
+# The first that fits wins.
+FORMATS = (DOCX, XLSX, PPTX, EPUB_AND_OTHERS, PDF, NOTEBOOK, HTML, XML, MARKDOWN, CSV, TEXT)
 
 _MAIL_SUFFIXES = (".eml", ".mht", ".mhtml")
 _HTML_SUFFIXES = (".html", ".htm", ".xhtml")
@@ -116,8 +137,11 @@ def choose_format(source: Source) -> Format:
         return signed
     claimed = _first(lambda each: re.fullmatch(each.media_types, source.media_type))
     named = _first(lambda each: source.suffix in each.suffixes)
+    guessed = _first(lambda each: each.resembles(source))
     if claimed is TEXT and named and named.served_as_plain:
         return named
+    if claimed is HTML and named is CSV and guessed is CSV:  # A script that set no type.
+        return CSV
     if claimed:
         return claimed
     if source.looks_binary or source.suffix in _MAIL_SUFFIXES:
@@ -125,7 +149,6 @@ def choose_format(source: Source) -> Format:
             "This is an archive or binary data, which cannot be read. Unpack it, or look for the "
             "content as HTML, text, PDF or an Office file."
         )
-    guessed = _first(lambda each: each.resembles(source))
     if guessed is HTML and source.name is None:  # An error page can come from any address.
         return HTML
     return named or guessed or (HTML if _is_saved_page(source) else TEXT)

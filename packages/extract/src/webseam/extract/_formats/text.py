@@ -36,10 +36,7 @@ def convert_xml(source: Source) -> Document:
 def convert_markdown(source: Source) -> Document:
     markdown, is_cut = source.text("text")
     markdown = visible(markdown.replace("\r\n", "\n").replace("\r", "\n"))
-    document = markdown_document(markdown, text=markdown, url=source.url)
-    if document.outline and document.outline[0].level == 1:
-        document = attrs.evolve(document, title=document.outline[0].title)
-    return _marked(document, is_cut)
+    return _marked(markdown_document(markdown, text=markdown, url=source.url), is_cut)
 
 
 def convert_text(source: Source) -> Document:

@@ -10,12 +10,14 @@ from webseam.extract._formats.pdf.plain import PlainPage
 
 # A paragraph that is shorter than this did not end for lack of room on its line.
 FULL_LINE_CHARACTERS = 45
+# One that is longer than this is no caption or address, which may well end without a stop.
+SEVERAL_LINES_CHARACTERS = 300
+MIN_SENTENCE_WORDS = 4
 
 _COMPOUND = re.compile(r"(?<!\w)(?=(\w{1,40})-(\w{1,40}))")
 _WORD = re.compile(r"\w+")
 _UNSPACED = "\u3000-\u30ff\u3400-\u9fff\uff00-\uff60"  # Chinese and Japanese
 _SPACE_BETWEEN_UNSPACED = re.compile(f"(?<=[{_UNSPACED}]) (?=[{_UNSPACED}])")
-_UNFINISHED = re.compile(r"[\w,]$")
 _FIXED_WIDTH = re.compile(r"mono|cour|consol|menlo|code|typewriter|tt\d", re.IGNORECASE)
 
 
@@ -67,15 +69,15 @@ def _is_sentence(code: Block) -> bool:
     """A line of prose passes for code when its first word is set as code."""
     if code.style is None or "\n" in code.text:
         return False
-    return not _FIXED_WIDTH.search(code.style.font) and code.text[0].isalpha()
+    is_wordy = len(code.text.split()) >= MIN_SENTENCE_WORDS
+    return is_wordy and not _FIXED_WIDTH.search(code.style.font)
 
 
 def _continues(start: Block, block: Block) -> bool:
-    return (
-        start.kind in ("paragraph", "item")
-        and block.kind == "paragraph"
-        and len(start.text) >= FULL_LINE_CHARACTERS
-        and bool(_UNFINISHED.match(start.text[-1]))
-        and block.text[0].islower()
-        and bool(start.style and block.style and start.style.size == block.style.size)
-    )
+    if start.kind not in ("paragraph", "item") or block.kind != "paragraph":
+        return False
+    if not (start.style and block.style and start.style.size == block.style.size):
+        return False
+    has_no_stop = start.text[-1].isalpha() or start.text[-1] == ","
+    shortest = FULL_LINE_CHARACTERS if block.text[0].islower() else SEVERAL_LINES_CHARACTERS
+    return has_no_stop and len(start.text) >= shortest

@@ -124,15 +124,16 @@ def _upright_text(page: Any) -> tuple[str, int]:
         angle = _usual_angle(layer)
         turned_by = (page.get_rotation() + angle) % 360
         if not turned_by:
-            return _text(layer, angle), 0
+            return _text(layer), 0
     page.set_rotation(-angle % 360)
     with closing(page.get_textpage()) as layer:
-        return _text(layer, angle), turned_by
+        return _text(layer), turned_by
 
 
-def _text(layer: Any, angle: int) -> str:
-    # Bounds keep out what lies off the page, but run lines together unless they are level.
-    return str(layer.get_text_range() if angle % 180 else layer.get_text_bounded())
+def _text(layer: Any) -> str:
+    """Bounds keep out what lies off the page, but can run the cells of a table together."""
+    whole, bounded = str(layer.get_text_range()), str(layer.get_text_bounded())
+    return whole if len("".join(whole.split())) <= len("".join(bounded.split())) else bounded
 
 
 def _usual_angle(layer: Any) -> int:

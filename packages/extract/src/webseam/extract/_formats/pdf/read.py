@@ -34,10 +34,11 @@ def read_pdf(data: bytes, budget: Budget) -> Document:
     pages, plain_from = _blocks_by_page(data, pdf, budget)
     markdown, page_anchors = _write(pdf, pages)
     text = "\n\n".join(block.plain_text for blocks in pages.values() for block in blocks)
-    document = markdown_document(markdown, text=text, title=pdf.title)
+    document = markdown_document(markdown, text=text)
     is_scan = _is_scan(pdf, text)
     return attrs.evolve(
         document,
+        title=pdf.title,
         author=pdf.author,
         anchors=tuple(sorted((*page_anchors, *document.anchors), key=lambda each: each.start)),
         page_count=pdf.page_count,

@@ -1,0 +1,85 @@
+"""CSV and its relatives. Every value stays as it was written, so `007` is never 7."""
+
+import csv
+import io
+import re
+from collections import Counter
+from itertools import islice
+from typing import TYPE_CHECKING
+
+from webseam.extract._document import Document
+from webseam.extract._formats.grid import Room, Row, write_grid
+from webseam.extract._formats.source import Source
+
+if TYPE_CHECKING:
+    from _csv import Reader
+
+# The likelier come first: beside tabs or semicolons, a comma is mostly a decimal one.
+DELIMITERS = "\t;,|"
+SAMPLE_ROWS = 50
+SAMPLE_CHARACTERS = 100_000
+MIN_ROWS_TO_GUESS = 3
+
+_STATED_DELIMITER = re.compile(r'"?sep=([^\w"\r\n])"?(?:\r\n|[\r\n])', re.IGNORECASE)  # Excel's.
+_PROSE = re.compile(r", |;$|[{}<]|^\[", re.MULTILINE)
+
+
+def convert_csv(source: Source) -> Document:
+    text, is_cut = source.text("text")
+    if is_cut:  # Half a row would give wrong values.
+        text = text.rpartition("\n")[0] or text
+    stated = _STATED_DELIMITER.match(text)
+    text = text[stated.end() :] if stated else text
+    delimiter = stated[1] if stated else max(DELIMITERS, key=lambda each: _regularity(text, each))
+
+    rows: list[Row] = []
+    room = Room()
+    for values in _reader(text, delimiter):
+        row = {column: value for column, value in enumerate(values) if value.strip()}
+        if row and not room.admits(row):
+            is_cut = True
+            break
+        if row:
+            rows.append(row)
+    grid = write_grid(rows)
+    cut = f"The file is over the size limit, so only its first {len(rows):,} rows were read."
+    return Document(
+        title=None,
+        markdown=grid.markdown,
+        text=grid.text,
+        notice=cut if is_cut else _stray_quote(text, delimiter),
+        truncated=is_cut,
+    )
+
+
+def resembles_csv(source: Source) -> bool:
+    """Several lines with the same number of fields, which are no sentences or code."""
+    lines = source.head.splitlines()[:-1]  # The head may end in mid-line.
+    if len(lines) + 1 < MIN_ROWS_TO_GUESS or _PROSE.search(lines[0]):
+        return False
+    return any(_regularity("\n".join(lines), delimiter) == 1 for delimiter in "\t;,")
+
+
+def _reader(text: str, delimiter: str, *, strict: bool = False) -> "Reader":
+    csv.field_size_limit(max(csv.field_size_limit(), len(text)))
+    lines = io.StringIO(text, newline="")
+    return csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=strict)
+
+
+def _regularity(text: str, delimiter: str) -> float:
+    """The share of the first rows that this delimiter cuts into the same several fields."""
+    rows = list(islice(filter(None, _reader(text[:SAMPLE_CHARACTERS], delimiter)), SAMPLE_ROWS))
+    widths = Counter(len(row) for row in rows if len(row) > 1)
+    return max(widths.values()) / len(rows) if widths else 0
+
+
+def _stray_quote(text: str, delimiter: str) -> str | None:
+    """A quote that opens a field and never closes it draws the following lines into that field."""
+    reader, line = _reader(text, delimiter, strict=True), 1
+    try:
+        for _ in reader:
+            line = reader.line_num + 1
+    except csv.Error:
+        if reader.line_num > line:
+            return f"Line {line} has a stray quote, so the rows after it may be run together."
+    return None
