@@ -32,7 +32,8 @@ def test_page_reads_as_its_case_says(folder):
     document = convert((folder / "page").read_bytes(), case["content_type"], ORIGIN + case["path"])
     markdown = document.markdown
     patterns = [pattern.replace("{origin}", re.escape(ORIGIN)) for pattern in case["matches"]]
-    assert [text for text in case["contains"] if text not in markdown] == []
+    wanted = [text.replace("{origin}", ORIGIN) for text in case["contains"]]
+    assert [text for text in wanted if text not in markdown] == []
     assert [text for text in case["absent"] if text in markdown] == []
     assert [pattern for pattern in patterns if not re.search(pattern, markdown, re.M)] == []
     assert document.problem is None

@@ -65,7 +65,7 @@ IMAGES = {
 
 LINKS = {
     "spaces and brackets": ('<p>See <a href=" /a b(1).pdf ">the [old] plan</a> first.</p>', rf"See [the \[old\] plan]({SITE}/a%20b%281%29.pdf) first."),
-    "fragment": ('<p>See <a href="#stones">below</a> for more.</p>', f"See [below]({SITE}/guide/page.html#stones) for more."),
+    "fragment": ('<p>See <a href="#stones">below</a> for more.</p>', "See below for more."),
     "script": ('<p>Then <a href="javascript:go()">start</a> the wheel.</p>', "Then start the wheel."),
     "broken": ('<p>Then <a href="//[bad">start</a> the wheel.</p>', "Then start the wheel."),
     "after an exclamation": ('<p>Do come!<a href="/map">Map</a> is here.</p>', rf"Do come\![Map]({SITE}/map) is here."),

@@ -14,7 +14,13 @@ _SCHEMES = frozenset({"http", "https", "ftp", "mailto", "tel"})
 _ORIGIN = re.compile(r"https?://[\w.:\[\]-]{1,260}(?=[/?#]|$)")
 _UNSAFE = re.compile(r'[\s<>()\\|`"]')
 # Most addresses need no repair, and urljoin costs more than rendering a paragraph.
-_PLAIN = re.compile(r"(?:https?://|/(?!/))[!#-'*-;=?-Z_a-z~]{0,1000}")
+_PLAIN = re.compile(
+    r"""(?: (?P<scheme>https?://) | (?P<root>/(?![/.]))
+          | (?P<ups>(?:\.\./){0,9}) (?=\w[\w.%-]*+(?:[/?\#]|$)) )
+        (?P<rest>[!\#-'*-;=?-\[\]-_a-{}~]{0,1000}+)""",
+    re.X,
+)
+_ROUTES = ("#/", "#!")  # Fragments by which a script tells one page from another.
 _LAZY_SOURCES = (
     "data-src", "data-lazy-src", "data-original", "data-lazy", "data-actualsrc", "data-orig-src",
     "data-original-src", "data-echo", "data-url", "data-image", "data-hi-res-src",
@@ -28,29 +34,41 @@ _PLACEHOLDER = re.compile(
 
 
 class Resolver:
-    """Resolves addresses against one base. Without a base, relative ones stay relative."""
+    """Resolves addresses against one base. Without a base, relative ones stay relative.
 
-    def __init__(self, base: str | None) -> None:
-        self._base = base or ""
+    `page` is the address of the page itself, where a `base` element names another.
+    """
+
+    def __init__(self, base: str | None, page: str | None = None) -> None:
+        self._base = (base or "").partition("#")[0]
+        self._page = (page or self._base).partition("#")[0]
         origin = _ORIGIN.match(self._base)
         self._origin = origin[0] if origin else ""
+        self._folders: dict[str, str | None] = {}
 
     def link(self, reference: str | None) -> str | None:
         """None for what cannot be followed: scripts, inline data, broken or huge addresses."""
         if not reference:
             return None
-        if self._origin and _PLAIN.fullmatch(reference) and "/." not in reference:
-            return self._origin + reference if reference[0] == "/" else reference
-        reference = visible(reference).strip().replace("\n", "").replace("\t", "")
-        if reference in ("", "#") or len(reference) > MAX_URL_LENGTH:
+        plain = _PLAIN.fullmatch(reference) if self._origin else None
+        if plain is None or "/." in plain["rest"]:
+            return self._repair(reference)
+        if plain["scheme"]:
+            return reference
+        if plain["root"]:
+            return self._origin + reference
+        folder = self._folder(plain["ups"])
+        return folder and folder + plain["rest"]
+
+    def link_away(self, reference: str | None) -> str | None:
+        """`link`, but None for a link to the same page."""
+        if not reference or (reference[0] == "#" and not reference.startswith(_ROUTES)):
             return None
-        address = self._join(reference)
-        scheme = _SCHEME.match(address)
-        if (scheme and scheme[1].lower() not in _SCHEMES) or len(address) > len(
-            reference
-        ) + MAX_BASE_LENGTH:
-            return None
-        return _UNSAFE.sub(lambda found: quote(found[0]), address) or None
+        address = self.link(reference)
+        if address is None or not address.startswith(self._page):
+            return address
+        rest = address[len(self._page) :]
+        return address if rest and (rest[0] != "#" or rest.startswith(_ROUTES)) else None
 
     def image(self, attributes: Attributes) -> str | None:
         """The address that a lazy loader would end up with."""
@@ -65,11 +83,28 @@ class Resolver:
                 return address
         return None
 
+    def _folder(self, ups: str) -> str | None:
+        if ups not in self._folders:
+            self._folders[ups] = self._repair(f"./{ups}")
+        return self._folders[ups]
+
+    def _repair(self, reference: str) -> str | None:
+        reference = visible(reference).strip().replace("\n", "").replace("\t", "")
+        if reference in ("", "#") or len(reference) > MAX_URL_LENGTH:
+            return None
+        address = self._join(reference)
+        scheme = _SCHEME.match(address)
+        if scheme and scheme[1].lower() not in _SCHEMES:
+            return None
+        if len(address) - len(reference) > MAX_BASE_LENGTH:
+            return None
+        return _UNSAFE.sub(lambda found: quote(found[0]), address) or None
+
     def _join(self, reference: str) -> str:
         if reference.startswith(("https://", "http://")):
             return reference
         if reference[0] == "#":
-            return self._base.partition("#")[0] + reference
+            return self._base + reference
         try:
             return urljoin(self._base, reference)
         except ValueError:

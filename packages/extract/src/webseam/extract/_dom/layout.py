@@ -1,16 +1,17 @@
 """A page as the later stages see it: a flat list of text blocks, inside a tree of boxes.
 
 Both lists are in document order. So a box holds a contiguous range of blocks, its descendants
-follow it directly, and no stage after reading needs recursion or the DOM.
+follow it directly, and no stage after the walk needs recursion or the DOM.
 """
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Container, Iterable, Mapping
 
 import attrs
 
 Attributes = Mapping[str, str | None]
 
 HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})
+CELLS = frozenset({"td", "th"})
 
 
 class Style:
@@ -30,11 +31,15 @@ class Style:
     DISPLAY_MATH = 8
     BREAK = 9
     IMAGE = 10
+    EMBED = 11
 
 
-# Text, its style, and the address it links to. An image has no text, and takes the next of its
-# block's `images`. A plain tuple, since a page has thousands.
+# Text, its style, and the address it links to. An image or embed has no text, and takes the
+# next of its block's `images`. A plain tuple, since a page has thousands.
 Run = tuple[str, int, str | None]
+
+# A name that a fragment can point to, and where it stands: before which run of which block.
+Target = tuple[str, int, int]
 
 
 @attrs.define(eq=False, weakref_slot=False)
@@ -78,11 +83,18 @@ class Table:
 
 @attrs.frozen
 class Layout:
-    """Everything visible. The first box is the body."""
+    """Everything visible. The first box is the body.
+
+    Each row of `tables` fits on a line. `long_tables` name their columns, but have cells too long
+    for that. `targets` are the ids that are not on a box. `notice` says what was too large to read.
+    """
 
     boxes: list[Box]
     blocks: list[Block]
     tables: list[Table]
+    long_tables: list[Table] = attrs.Factory(list)
+    targets: list[Target] = attrs.Factory(list)
+    notice: str | None = None
 
     def text(self, indices: Iterable[int]) -> str:
         return "\n\n".join(filter(None, [self.blocks[index].text for index in indices]))
@@ -97,3 +109,12 @@ def names(attributes: Attributes) -> str:
         f"{get('class') or ''} {get('id') or ''} {get('role') or ''} {get('itemprop') or ''} "
         f"{get('data-testid') or ''}"
     )
+
+
+def is_within(box: Box, tags: Container[str], levels: int) -> bool:
+    """Whether the box, or one of the `levels` boxes around it, has one of the tags."""
+    for _ in range(levels):
+        if box.tag in tags or box.parent is None:
+            break
+        box = box.parent
+    return box.tag in tags

@@ -1,23 +1,47 @@
 """Parse HTML as a browser would, but with the content of `noscript` as elements."""
 
+import re
+from html import escape
+
 from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, SelectolaxError
 
 from webseam.extract._document import ExtractError
+from webseam.extract._dom.streaming import place_segments
+
+MAX_PROLOGUE = 2_000
+
+_XHTML_NAMESPACE = "http://www.w3.org/1999/xhtml"
+# In HTML these stay open, and swallow or restyle all that follows.
+_SELF_CLOSED = re.compile(
+    r"<(script|style|title|textarea|iframe|noscript|object|video|audio|canvas|select|button"
+    r"""|div|span|pre|code|em|strong|a|b|i)((?:\s[^<>]*["'\s])?)/>"""
+)
+_CDATA = re.compile(r"(<(?:pre|code|p|td)\b[^<>]*>[^<>]*)<!\[CDATA\[(.*?)(?:\]\]>|\Z)", re.S)
 
 
 def parse(html: str) -> LexborHTMLParser:
+    if _XHTML_NAMESPACE in html[:MAX_PROLOGUE] or html.startswith("<?xml"):
+        html = _from_xhtml(html)
     try:
         tree = LexborHTMLParser(html, options=LexborDocumentOptions.WO_EVENTS)
         if _ends_in_fallback_frame(tree):
             # An unclosed frame swallowed the page, which a browser running scripts never sees.
             tree = LexborHTMLParser(html, options=LexborDocumentOptions.WO_EVENTS, scripting=True)
             tree.strip_tags(["noscript"])
+        place_segments(tree)
         return tree
     except SelectolaxError as error:
         raise ExtractError(
             "The HTML parser gave up on this page, most likely for lack of memory. "
             "Try another source."
         ) from error
+
+
+def _from_xhtml(xhtml: str) -> str:
+    html = _SELF_CLOSED.sub(r"<\1\2></\1>", xhtml)
+    if "<![CDATA[" in html:
+        html = _CDATA.sub(lambda found: found[1] + escape(found[2]), html)
+    return html
 
 
 def _ends_in_fallback_frame(tree: LexborHTMLParser) -> bool:

@@ -1,32 +1,33 @@
-"""Cut what is visible on a page into blocks, in one walk without recursion."""
+"""Cut what is visible on a page into blocks, in one pass over the tree.
+
+The walk keeps its own stack, so a page may nest to any depth. It calls itself only to read an
+element in another mode (on one line, or with its line feeds kept), and never twice for one mode.
+
+Every element pays for `_enter`, so that tests the common cases first, and looks closely only at
+an element whose class, style or role may change how it is read.
+"""
 
 import re
+from collections.abc import Callable
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from webseam.extract._dom.code import (
-    CODE_CLASSES,
-    drop_gutters,
-    is_numbered_listing,
-    language_of,
-    read_code,
-)
-from webseam.extract._dom.furniture import (
-    FURNITURE_CLASSES,
-    is_furniture,
-    remove_furniture,
-)
-from webseam.extract._dom.layout import HEADINGS, Attributes, Block, Box, Layout, Run, Style
-from webseam.extract._dom.math import MATH_CLASSES, MATH_TAGS, read_formula
+from webseam.extract._dom import code, embeds, fields, icons, math, phrasing, white_space
+from webseam.extract._dom.builder import MAX_INLINE_NAMES, Builder
+from webseam.extract._dom.furniture import FURNITURE_CLASSES, is_furniture, remove_furniture
+from webseam.extract._dom.layout import CELLS, HEADINGS, Attributes, Box, Layout, Style
 from webseam.extract._dom.tables import data_tables
 from webseam.extract._text import one_line
-from webseam.extract._visibility.hidden import Visibility, previous_element
+from webseam.extract._visibility import find_hidden
+
+MAX_BOXES = 200_000
+MAX_TABLE_BOXES = 100_000
 
 _BOXES = HEADINGS | {
-    "address", "article", "aside", "blockquote", "caption", "center", "dd", "details",
+    "address", "article", "aside", "blockquote", "caption", "center", "dd", "details", "dialog",
     "div", "dl", "dt", "fieldset", "figcaption", "figure", "footer", "form", "header", "hgroup",
     "hr", "legend", "li", "main", "menu", "nav", "ol", "p", "search", "section", "summary",
-    "table", "tbody", "td", "tfoot", "th", "thead", "tr", "ul",
+    "tbody", "td", "tfoot", "th", "thead", "ul",
 }  # fmt: skip
 _INLINES = {
     **dict.fromkeys(("a", "span", "label", "small", "time", "font", "abbr", "u"), Style.PLAIN),
@@ -40,29 +41,27 @@ _INLINES = {
     "sup": Style.SUPERSCRIPT,
 }
 _IGNORED = frozenset({
-    "-comment", "audio", "canvas", "datalist", "embed", "iframe", "link", "map", "meta",
-    "noembed", "noframes", "object", "rp", "rt", "select", "source", "svg", "textarea", "title",
-    "video", "col", "colgroup", "style",
+    "-comment", "canvas", "col", "colgroup", "datalist", "link", "map", "meta", "noembed",
+    "noframes", "rp", "rt", "select", "source", "style", "template", "title",
 })  # fmt: skip
-_READ_WHEN_EMPTY = frozenset({"img", "amp-img", "br", "input", "template", "td", "th"})
 _TAGS_BY_ROLE: dict[str | None, str] = {
     "table": "table", "row": "tr", "cell": "td", "columnheader": "th", "rowheader": "th",
 }  # fmt: skip
-_PROSE = HEADINGS | {"p", "dt"}
-_STRUCK_CLASSES = frozenset(
-    {"line-through", "strike", "strikethrough", "a-text-strike", "old-price", "was-price"}
-)
-_ACCEPTED_CLASSES = frozenset({"accepted-answer", "answer-accepted", "is-accepted", "accepted"})
 _POSTS = frozenset({"div", "article", "li", "section"})
-_FORMER = re.compile(r"(?<![a-z])(?:old|was|rrp|msrp|compare|original|previous|non-sale)(?![a-z])")
-_TELLING_CLASSES = (
-    CODE_CLASSES | FURNITURE_CLASSES | MATH_CLASSES | _STRUCK_CLASSES | _ACCEPTED_CLASSES
+_ACCEPTED_CLASSES = frozenset({"accepted-answer", "answer-accepted", "is-accepted", "accepted"})
+# A function's prototype, which some generators set as a table with a cell for each token.
+_PROTOTYPE_CLASSES = frozenset({"memproto", "funcprototype-table"})
+_TELLING_CLASSES = frozenset().union(
+    FURNITURE_CLASSES,
+    code.CODE_CLASSES,
+    icons.ICON_FONT_CLASSES,
+    math.MATH_CLASSES,
+    phrasing.INLINE_CLASSES,
+    phrasing.STRUCK_CLASSES,
+    _ACCEPTED_CLASSES,
+    _PROTOTYPE_CLASSES,
 )
-_AMOUNT = re.compile(r"\d[\d.,]*")
-_PERMALINK = re.compile(r"[\s¶#§🔗⚓\u200b\ue000-\uf8ff]*")
-_PREFORMATTED = re.compile(r"white-space\s*:\s*pre\s*(?:;|$)")
-_BREAK: Run = ("\n", Style.BREAK, None)
-_MAX_INLINE_NAMES = 64
+_TELLING_STYLE = re.compile(r"white-space|line-through|inline")
 
 
 def walk(tree: LexborHTMLParser, *, furniture: bool = True) -> Layout:
@@ -70,239 +69,318 @@ def walk(tree: LexborHTMLParser, *, furniture: bool = True) -> Layout:
 
     This removes scripts and styles from the tree, so read the metadata first.
     """
+    hidden = find_hidden(tree)
     sheets = tree.tags("style")
-    visibility = Visibility(tree, sheets)
+    line_classes = white_space.classes_that_keep_lines(sheet.text() for sheet in sheets)
     for node in (*sheets, *tree.tags("script")):
-        if not (node.attrs.get("type") or "").startswith("math/tex"):
+        if not (node.attributes.get("type") or "").startswith("math/tex"):
             node.decompose(recursive=False)
     if not furniture:
         remove_furniture(tree)
-    return _Walk(visibility, furniture).run(tree.body)
+    return _Walk(hidden, line_classes, furniture).layout(tree)
 
 
 class _Walk:
-    def __init__(self, visibility: Visibility, furniture: bool) -> None:
-        self._visibility = visibility
-        self._furniture = furniture
-        self._notable_classes = visibility.classes | _TELLING_CLASSES
-        self._box = Box("body", {}, None, 0, 0, 0)
-        self._boxes = [self._box]
-        self._blocks: list[Block] = []
-        self._style = Style.PLAIN
-        self._link: str | None = None
-        # The block being read.
-        self._runs: list[Run] = []
-        self._images: list[Attributes] = []
-        self._inlines = ""
-        self._linked = 0
+    def __init__(self, hidden: set[int], line_classes: frozenset[str], furniture: bool) -> None:
+        self._hidden = hidden
+        self._line_classes = line_classes
+        self._keeps_furniture = furniture
+        self._telling_classes = _TELLING_CLASSES | line_classes
+        self._plain_classes: set[str | None] = {None}  # Class attributes found to tell nothing.
+        self._builder = Builder()
+        self._on_one_line = False
+        self._keeps_lines = False
+        self._tick_marks: list[int] = []
+        self._notice: str | None = None
 
-    def run(self, body: LexborNode | None) -> Layout:
+    def layout(self, tree: LexborHTMLParser) -> Layout:
+        builder = self._builder
+        if tree.body is not None and tree.body.tag == "body":
+            self._read_children(tree.body)
+        else:
+            self._add_frames(tree.tags("frame"))
+        builder.close_box(builder.box)
+        boxes, blocks = builder.boxes, builder.blocks
+        code.drop_gutters(blocks)
+        fields.join_tick_marks(blocks, self._tick_marks)
+        tables, long_tables = data_tables(boxes, blocks)
+        return Layout(boxes, blocks, tables, long_tables, builder.targets, self._notice)
+
+    def _read_children(self, parent: LexborNode) -> None:
+        builder, enter = self._builder, self._enter
+        add_text = builder.add_lines if self._keeps_lines else builder.add_text
         # For each open element: the element, and the state to return to after it.
         stack: list[tuple[LexborNode, Box, int, str | None]] = []
-        node = body.first_child if body else None
-        closed = touching = False  # Whether an element just ended, and another began there.
+        node = parent.first_child
+        just_closed = False
+        touching = None  # An element that began right where another ended.
         while True:
             if node is None:
                 if not stack:
-                    break
-                node, box, self._style, self._link = stack.pop()
-                if box is not self._box:
-                    self._end_box(box)
-                closed = True
+                    return
+                node, box, builder.style, builder.link = stack.pop()
+                if box is not builder.box:
+                    builder.close_box(box)
+                just_closed = True
             elif (text := node.text_content) is None:
-                stack.append((node, self._box, self._style, self._link))
-                touching |= closed
-                node = self._enter(node)
+                if just_closed:
+                    touching, just_closed = node, False
+                stack.append((node, builder.box, builder.style, builder.link))
+                node = enter(node)
                 continue
-            elif self._runs or not text.isspace():
-                self._add_text(text, touching)
-                closed = touching = False
+            elif builder.runs or not text.isspace():
+                if touching is not None and builder.runs:
+                    self._part_fields(touching, text)
+                add_text(text)
+                touching, just_closed = None, False
             node = node.next
-        self._end_box(self._box)
-        drop_gutters(self._blocks)
-        return Layout(self._boxes, self._blocks, data_tables(self._boxes, self._blocks))
 
     def _enter(self, node: LexborNode) -> LexborNode | None:
-        """Open an element, and return the first child to visit."""
+        """Open an element, and return its first child if the children are still to be read."""
         tag = node.tag or ""
+        if tag in _IGNORED:
+            return None
+        attributes = node.attributes
+        if node.mem_id in self._hidden:
+            self._pass_over(node, tag, attributes)
+            return None
         child = node.first_child
-        is_void = child is None and tag not in _READ_WHEN_EMPTY
-        if tag in _IGNORED or (is_void and not (self._runs and tag in _BOXES)):
+        if child is None and tag not in _SPECIAL:
+            self._add_empty(node, tag, attributes)
             return None
-        if attributes := node.attributes:
-            classes = attributes.get("class")
-            is_notable = (
-                (classes and not self._notable_classes.isdisjoint(classes.split()))
-                or "style" in attributes
-                or "role" in attributes
-                or "hidden" in attributes
-                or ("id" in attributes and attributes["id"] in self._visibility.ids)
-            )
-            if is_notable:
-                if self._take(node, tag, attributes):
-                    return None
-                tag = _TAGS_BY_ROLE.get(attributes.get("role"), tag)
-        if tag in _BOXES and (tag != "table" or not is_numbered_listing(node)):
-            self._start_box(tag, attributes)
-            return child
-        if tag in _INLINES:
-            return child if self._enter_inline(node, tag, attributes) else None
-        return self._enter_special(node, tag, attributes)
-
-    def _enter_inline(self, node: LexborNode, tag: str, attributes: Attributes) -> bool:
-        """False if nothing is left to read."""
-        if tag == "a":
-            self._link = link = attributes.get("href")
-            if link and "#" in link and _is_permalink(node, attributes):
-                return False
-        elif _INLINES[tag] > self._style:
-            if tag == "code" and not self._runs and _is_sample(node):
-                self._add_code(node, attributes)
-                return False
-            self._style = _INLINES[tag]
-        classes = attributes.get("class") or ""
-        if "price" in classes and _FORMER.search(classes) and _is_one_amount(node):
-            self._style = max(self._style, Style.STRUCK)
-        if len(self._inlines) < _MAX_INLINE_NAMES:
-            self._inlines += f" <{tag} {classes}"
-        return True
-
-    def _enter_special(
-        self, node: LexborNode, tag: str, attributes: Attributes
-    ) -> LexborNode | None:
-        if tag in ("img", "amp-img"):
-            self._add_image(node, attributes)
-        elif tag == "br":
-            self._add_break()
-        elif tag in ("pre", "table", "xmp", "listing"):
-            self._add_code(node, attributes)
-        elif tag == "input":
-            if attributes.get("type") == "checkbox" and "disabled" in attributes:
-                self._add_text("☑ " if "checked" in attributes else "☐ ", touching=False)
-        elif tag == "dialog" and "open" not in attributes:
-            return None
-        elif tag == "template":
-            return self._visibility.template_content(node, attributes)
-        elif tag in MATH_TAGS and (formula := read_formula(node)) is not None:
-            self._runs += formula
-        elif tag != "noscript" or not self._visibility.hides_fallback(node):
-            # Buttons and custom elements stand alone, unless they are part of a sentence.
-            if not self._runs and self._box.tag not in _PROSE:
-                self._start_box(tag, attributes)
-            elif tag == "button" and "copy" in f"{attributes} {node.text()}".lower():
+        if attributes and self._is_telling(attributes):
+            if self._read_by_names(node, tag, attributes):
                 return None
-            return node.first_child
-        return None
+            tag = _TAGS_BY_ROLE.get(attributes.get("role"), tag)
+        if tag in _BOXES:
+            return child if self._open_box(tag, attributes) else None
+        if tag in _INLINES:
+            return child if self._open_inline(node, tag, attributes) else None
+        return child if _SPECIAL.get(tag, _Walk._open_other)(self, node, attributes) else None
 
-    def _take(self, node: LexborNode, tag: str, attributes: Attributes) -> bool:
-        """Deal with what classes and styles say. True if nothing is left to read."""
+    def _is_telling(self, attributes: Attributes) -> bool:
+        classes = attributes.get("class")
+        if classes not in self._plain_classes:
+            if classes and not self._telling_classes.isdisjoint(classes.split()):
+                return True
+            self._plain_classes.add(classes)
+        if "style" in attributes and _TELLING_STYLE.search(attributes["style"] or ""):
+            return True
+        return "role" in attributes
+
+    def _read_by_names(self, node: LexborNode, tag: str, attributes: Attributes) -> bool:
+        """Act on an element's classes, style and role. True if that has dealt with all of it."""
+        builder = self._builder
         classes = (attributes.get("class") or "").split()
         style = attributes.get("style") or ""
-        if not self._furniture and is_furniture(node, attributes, classes):
+        if not self._keeps_furniture and is_furniture(node, attributes, classes):
             return True
-        if self._visibility.hides(node, attributes, classes):
+        if not math.MATH_CLASSES.isdisjoint(classes) and self._add_formula(node):
             return True
-        if not MATH_CLASSES.isdisjoint(classes) and (formula := read_formula(node)) is not None:
-            self._runs += formula
-            return True
-        if not CODE_CLASSES.isdisjoint(classes) or (tag == "div" and _is_set_as_code(style)):
-            self._add_code(node, attributes)
-            return True
+        if code.is_named_sample(node, classes, style):
+            return not self._add_code(node, attributes)
+        if not icons.ICON_FONT_CLASSES.isdisjoint(classes):
+            return not self._add_icon(node, attributes)
         if tag in _POSTS and not _ACCEPTED_CLASSES.isdisjoint(classes):
             self._mark_accepted(node)
-        if "line-through" in style or not _STRUCK_CLASSES.isdisjoint(classes):
-            self._style = max(self._style, Style.STRUCK)
+        if "line-through" in style or not phrasing.STRUCK_CLASSES.isdisjoint(classes):
+            builder.style = max(builder.style, Style.STRUCK)
+        if self._on_one_line or not (tag in _BOXES or tag in _INLINES or tag == "table"):
+            return False
+        if not _PROTOTYPE_CLASSES.isdisjoint(classes):
+            builder.open_box("div", attributes)
+            self._read_on_one_line(node)
+            return True
+        if tag == "div" and phrasing.is_set_inline(node, style, classes):
+            self._read_on_one_line(node)
+            return True
+        keeps_lines = white_space.keeps_lines(style) or not self._line_classes.isdisjoint(classes)
+        if keeps_lines and not self._keeps_lines and tag != "table" and "role" not in attributes:
+            self._read_with_lines(node, tag, attributes)
+            return True
         return False
+
+    def _read_on_one_line(self, node: LexborNode) -> None:
+        self._on_one_line = True
+        self._read_children(node)
+        self._on_one_line = False
+
+    def _read_with_lines(self, node: LexborNode, tag: str, attributes: Attributes) -> None:
+        is_open = (
+            self._open_box(tag, attributes)
+            if tag in _BOXES
+            else self._open_inline(node, tag, attributes)
+        )
+        if is_open:
+            self._keeps_lines = True
+            self._read_children(node)
+            self._keeps_lines = False
+
+    def _pass_over(self, node: LexborNode, tag: str, attributes: Attributes) -> None:
+        """A hidden element may still be an anchor, or the label of an icon."""
+        if tag == "a" or node.first_child is None:
+            self._builder.add_targets(tag, attributes)
+        icons.add_hidden_label(self._builder, node, attributes)
+
+    def _add_empty(self, node: LexborNode, tag: str, attributes: Attributes) -> None:
+        builder = self._builder
+        role = attributes.get("role")
+        if tag in CELLS or _TAGS_BY_ROLE.get(role) in CELLS:
+            self._open_box(_TAGS_BY_ROLE.get(role, tag), attributes)
+        elif builder.runs and tag in _BOXES and not self._on_one_line:
+            builder.end_block()
+        if attributes:
+            builder.add_targets(tag, attributes)
+            if role == "checkbox":
+                self._add_tick_mark(attributes)
+            elif tag != "a":
+                icons.add_icon(builder, node, attributes)
+
+    def _part_fields(self, second: LexborNode, text: str) -> None:
+        builder = self._builder
+        is_plain = builder.style < Style.SUBSCRIPT
+        if is_plain and phrasing.needs_gap(builder.runs[-1][0], text, second, builder.box):
+            builder.add_gap()
 
     def _mark_accepted(self, answer: LexborNode) -> None:
         """Say in words what the page shows with a tick or a colour."""
-        if not self._runs and "accepted" not in answer.text().lower():
-            self._add_text("(Accepted answer)", touching=False)
-            self._inlines = " <span accepted"
+        if not self._builder.runs and "accepted" not in answer.text().lower():
+            self._builder.add_text("(Accepted answer)")
+            self._builder.inlines = " <span accepted"
 
-    def _add_text(self, text: str, touching: bool) -> None:
-        runs, link = self._runs, self._link
-        if touching and runs and self._style < Style.SUBSCRIPT and self._needs_gap(text):
-            runs.append((" ", Style.PLAIN, link if runs[-1][2] else None))
-        if link is not None:
-            self._linked += len(text.strip())
-        runs.append((text, self._style, link))
+    def _add_formula(self, node: LexborNode) -> bool:
+        formula = math.read_formula(node)
+        self._builder.runs += formula or ()
+        return formula is not None
 
-    def _needs_gap(self, after: str) -> bool:
-        """Whether touching elements are a label and its value, which CSS would have parted."""
-        before = self._runs[-1][0]
-        if len(before) < 2 or not after or before[-1] in "([/.-_@#" or before[-1].isspace():
+    def _add_tick_mark(self, attributes: Attributes) -> None:
+        builder = self._builder
+        mark = fields.tick_mark(attributes)
+        if mark and (not builder.runs or "disabled" in attributes):
+            self._tick_marks.append(len(builder.blocks))
+            builder.add_plain(f"{mark} ")
+
+    def _add_frames(self, frames: list[LexborNode]) -> None:
+        """A frameset has no text of its own, so give a link to each frame."""
+        builder = self._builder
+        for attributes in (frame.attributes for frame in frames):
+            builder.link = attributes.get("src")
+            if builder.link:
+                builder.add_text(embeds.frame_label(attributes))
+                builder.end_block()
+
+    # Each of the following opens one kind of element. True means that its children are to be read.
+
+    def _open_box(self, tag: str, attributes: Attributes) -> bool:
+        builder = self._builder
+        if self._on_one_line:
+            builder.add_target(attributes.get("id"))
+        elif len(builder.boxes) < MAX_BOXES:
+            builder.open_box(tag, attributes)
+        else:
+            self._notice = f"Only the first {MAX_BOXES:,} paragraphs, items and cells were read."
             return False
-        if not (after[0].isalnum() or after[0] in "$€£¥"):
-            return False
-        return self._box.tag not in _PROSE or not (after[0].islower() or after[0] > "\u2e7f")
-
-    def _add_break(self) -> None:
-        runs = self._runs
-        while runs and runs[-1] is not _BREAK and runs[-1][0].isspace():
-            runs.pop()
-        if runs and runs[-1] is _BREAK:
-            self._end_block()
-        elif runs:
-            runs.append(_BREAK)
-
-    def _add_image(self, node: LexborNode, attributes: Attributes) -> None:
-        before = previous_element(node)
-        if before is not None and before.tag == "source":
-            offered = before.attrs.get("srcset") or before.attrs.get("data-srcset")
-            attributes = {"srcset": offered, **attributes}
-        self._images.append(attributes)
-        self._runs.append(("", Style.IMAGE, self._link))
-
-    def _add_code(self, node: LexborNode, attributes: Attributes) -> None:
-        self._start_box("pre", attributes)
-        if code := read_code(node, self._visibility):
-            runs: list[Run] = [(code, Style.CODE, None)]
-            self._blocks.append(Block(self._box, code, runs, [], "", 0, language_of(node)))
-
-    def _start_box(self, tag: str, attributes: Attributes) -> None:
-        if self._runs:
-            self._end_block()
-        parent = self._box
-        self._box = Box(
-            tag, attributes, parent, len(self._boxes), parent.depth + 1, len(self._blocks)
-        )
-        self._boxes.append(self._box)
-
-    def _end_box(self, parent: Box) -> None:
-        if self._runs:
-            self._end_block()
-        self._inlines = ""
-        self._box.end = len(self._blocks)
-        self._box = parent
-
-    def _end_block(self) -> None:
-        runs, images, inlines = self._runs, self._images, self._inlines[:_MAX_INLINE_NAMES]
-        text = one_line(runs[0][0] if len(runs) == 1 else "".join([run[0] for run in runs]))
-        if text or images:
-            self._blocks.append(Block(self._box, text, runs, images, inlines, self._linked))
-        self._runs, self._images, self._inlines, self._linked = [], [], "", 0
-
-
-def _is_permalink(link: LexborNode, attributes: Attributes) -> bool:
-    if "headerlink" in (attributes.get("class") or ""):
         return True
-    child = link.first_child
-    text = child.text_content if child is not None and child.next is None else None
-    return text is not None and _PERMALINK.fullmatch(text) is not None
 
+    def _open_inline(self, node: LexborNode, tag: str, attributes: Attributes) -> bool:
+        builder = self._builder
+        if "id" in attributes or "name" in attributes:
+            builder.add_targets(tag, attributes)
+        if tag == "a":
+            builder.link = link = attributes.get("href")
+            if link and "#" in link and phrasing.is_permalink(node, attributes):
+                return False
+        elif _INLINES[tag] > builder.style:
+            if tag == "code" and not builder.runs and code.is_bare_sample(node):
+                return self._add_code(node, attributes)
+            builder.style = _INLINES[tag]
+        classes = attributes.get("class") or ""
+        if len(builder.inlines) < MAX_INLINE_NAMES:
+            builder.inlines += f" <{tag} {classes}"
+        if "price" in classes and phrasing.is_former_price(node, classes):
+            builder.style = max(builder.style, Style.STRUCK)
+        elif "ote" in classes and self._is_in_sentence() and phrasing.is_sidenote(node, classes):
+            builder.add_plain(" (")
+            self._read_on_one_line(node)
+            builder.add_plain(")")
+            return False
+        return True
 
-def _is_sample(code: LexborNode) -> bool:
-    """Whether a `code` outside any `pre` is nevertheless a block of several lines."""
-    if (code.next is not None and not code.next.is_empty_text_node) or code.css_first("pre"):
+    def _is_in_sentence(self) -> bool:
+        return bool(self._builder.runs) and not self._on_one_line
+
+    def _open_other(self, node: LexborNode, attributes: Attributes) -> bool:
+        """Buttons and custom elements stand alone, unless they are part of a sentence."""
+        builder = self._builder
+        if not builder.runs and not phrasing.continues_sentence(node, builder.box):
+            return self._open_box(node.tag or "", attributes)
+        builder.add_target(attributes.get("id"))
+        return not (node.tag == "button" and phrasing.is_copy_button(node, attributes))
+
+    def _open_table(self, node: LexborNode, attributes: Attributes) -> bool:
+        if code.is_numbered_listing(node):
+            return self._add_code(node, attributes)
+        return self._open_box("table", attributes)
+
+    def _open_row(self, node: LexborNode, attributes: Attributes) -> bool:
+        builder = self._builder
+        if len(builder.boxes) - builder.box.index < MAX_TABLE_BOXES:
+            return self._open_box("tr", attributes)
+        self._notice = f"Only the first rows of a table were read: about {MAX_TABLE_BOXES:,} cells."
         return False
-    return code.text().strip().count("\n") > 0 or code.css_first("br, div") is not None
+
+    def _open_formula(self, node: LexborNode, attributes: Attributes) -> bool:
+        return not self._add_formula(node) and self._open_other(node, attributes)
+
+    def _add_code(self, node: LexborNode, attributes: Attributes) -> bool:
+        builder = self._builder
+        sample, ids = code.read_code(node, self._hidden)
+        builder.end_block()
+        for name in ids:
+            builder.add_target(name)
+        builder.add_code(sample, code.language_of(node), attributes)
+        return False
+
+    def _add_break(self, node: LexborNode, attributes: Attributes) -> bool:
+        self._builder.add_break()
+        return False
+
+    def _add_image(self, node: LexborNode, attributes: Attributes) -> bool:
+        if icons.is_icon(attributes):
+            return self._add_icon(node, attributes)
+        self._builder.add_target(attributes.get("id"))
+        self._builder.add_image(embeds.picture(node, attributes))
+        return False
+
+    def _add_icon(self, node: LexborNode, attributes: Attributes) -> bool:
+        icons.add_icon(self._builder, node, attributes)
+        return False
+
+    def _add_embed(self, node: LexborNode, attributes: Attributes) -> bool:
+        if found := embeds.embed(node, attributes):
+            self._builder.add_image(found, Style.EMBED)
+        return False
+
+    def _add_field(self, node: LexborNode, attributes: Attributes) -> bool:
+        builder = self._builder
+        if attributes.get("type") == "checkbox":
+            self._add_tick_mark(attributes)
+        elif sample := code.tidy(fields.text_to_copy(node, attributes)):
+            if builder.runs and "\n" not in sample:
+                builder.runs.append((one_line(sample), Style.CODE, None))
+            else:
+                builder.add_code(sample, code.language_of(node), attributes)
+        return False
 
 
-def _is_one_amount(node: LexborNode) -> bool:
-    """A wrapper named for the former price may hold the current one too."""
-    return len(_AMOUNT.findall(node.text())) == 1
-
-
-def _is_set_as_code(style: str) -> bool:
-    return "monospace" in style and _PREFORMATTED.search(style) is not None
+_SPECIAL: dict[str, Callable[[_Walk, LexborNode, Attributes], bool]] = {
+    "table": _Walk._open_table,
+    "tr": _Walk._open_row,
+    "br": _Walk._add_break,
+    "svg": _Walk._add_icon,
+    **dict.fromkeys(("img", "amp-img"), _Walk._add_image),
+    **dict.fromkeys(("pre", "xmp", "listing"), _Walk._add_code),
+    **dict.fromkeys(("input", "textarea"), _Walk._add_field),
+    **dict.fromkeys(math.MATH_TAGS, _Walk._open_formula),
+    **dict.fromkeys(embeds.EMBED_KINDS, _Walk._add_embed),
+}

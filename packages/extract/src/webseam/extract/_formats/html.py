@@ -1,12 +1,16 @@
-"""From HTML to a document: parse, read, choose, render."""
+"""From HTML to a document: parse, walk, choose, write."""
+
+from functools import partial
 
 import attrs
 
 from webseam.extract._document import Document
+from webseam.extract._dom.links import find_links
 from webseam.extract._dom.parser import parse
 from webseam.extract._dom.walk import walk
 from webseam.extract._formats.supplements import missing_content, missing_next_page, missing_offer
-from webseam.extract._markdown.blocks import render, with_title
+from webseam.extract._markdown.blocks import MAX_MARKDOWN_LENGTH, with_title, write
+from webseam.extract._markdown.navigation import navigate
 from webseam.extract._metadata.problems import diagnose
 from webseam.extract._metadata.tags import read_metadata
 from webseam.extract._metadata.titles import find_headline, page_title
@@ -28,10 +32,17 @@ def extract(html: str | bytes, *, url: str | None = None, full: bool = False) ->
     return convert(html.removeprefix("\ufeff"), url, packaged_scorer(), full=full)
 
 
-def convert(html: str, url: str | None, scorer: Scorer, *, full: bool = False) -> Document:
-    """`extract` with the scorer given, so that it can be measured on sites it never saw."""
+def convert(
+    html: str, url: str | None, scorer: Scorer, *, full: bool = False, max_chars: int | None = None
+) -> Document:
+    """`extract` with the scorer given, so that it can be measured on sites it never saw.
+
+    The Markdown is cut at `max_chars`, and in any case at `MAX_MARKDOWN_LENGTH`.
+    """
     tree = parse(html)
     metadata = read_metadata(tree, url)
+    resolver = Resolver(metadata.base, page=url)
+    links = find_links(tree, resolver)
     layout = walk(tree, furniture=full)
     headline = find_headline(layout, metadata)
     choice = choose(layout, headline, metadata, scorer)
@@ -45,15 +56,29 @@ def convert(html: str, url: str | None, scorer: Scorer, *, full: bool = False) -
     elif choice.body or stated:
         body, shown = choice.body, choice.shown
     else:  # There is no main content, so show what there is.
-        return attrs.evolve(convert(html, url, scorer, full=True), text="", problem=problem)
+        whole = convert(html, url, scorer, full=True, max_chars=max_chars)
+        return attrs.evolve(whole, text="", problem=problem)
 
     title = page_title(layout, headline, metadata)
-    markdown = render(layout, (i for i in shown if i != headline), Resolver(metadata.base))
-    offer = missing_offer(metadata, markdown + stated)
-    next_page = missing_next_page(metadata, markdown)
+    limit = min(max_chars or MAX_MARKDOWN_LENGTH, MAX_MARKDOWN_LENGTH)
+    write_under = partial(write, layout, shown, resolver, headline=headline, limit=limit)
+    writing = write_under(opening=with_title(title))
+    if offer := missing_offer(metadata, writing.markdown + stated):
+        writing = write_under(opening=with_title(title, offer))
+    next_page = missing_next_page(metadata, writing.markdown)
+    markdown = with_title(None, writing.markdown, stated, next_page)
+    is_cut = writing.is_cut or len(markdown) > limit
+    notices = [layout.notice, f"The Markdown was cut at {limit:,} characters." if is_cut else None]
+    navigation = navigate(layout, writing, title, headline)
     return Document(
         title=title,
-        markdown=with_title(title, offer, markdown, stated, next_page),
+        markdown=markdown[:limit],
         text="\n\n".join(filter(None, (layout.text(body), stated_text))),
         problem=None if stated else problem,
+        links=links,
+        outline=navigation.outline,
+        anchors=navigation.anchors,
+        definitions=navigation.definitions,
+        truncated=any(notices),
+        notice=" ".join(filter(None, notices)) or None,
     )

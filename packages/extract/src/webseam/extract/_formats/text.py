@@ -6,9 +6,10 @@ import attrs
 
 from webseam.extract._document import Document
 from webseam.extract._formats.feed import extract_feed
-from webseam.extract._formats.html import extract
+from webseam.extract._formats.html import convert
 from webseam.extract._formats.markdown import markdown_document
 from webseam.extract._formats.source import Source
+from webseam.extract._scoring.scorer import packaged_scorer
 from webseam.extract._text import visible
 
 # HTML that ran past the size limit may be a bomb of tags, each of which costs 2 kB to convert.
@@ -25,7 +26,10 @@ def convert_html(source: Source) -> Document:
         html = start[0]
     may_be_feed = _FEED_ROOT.search(html, 0, FEED_ROOT_WITHIN)
     feed = extract_feed(html, url=source.url) if may_be_feed else None
-    return _marked(feed or extract(html, url=source.url, full=source.full), is_cut)
+    document = feed or convert(
+        html, source.url, packaged_scorer(), full=source.full, max_chars=source.max_chars
+    )
+    return _marked(document, is_cut)
 
 
 def convert_xml(source: Source) -> Document:

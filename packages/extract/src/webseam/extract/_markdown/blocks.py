@@ -1,22 +1,60 @@
-"""Render chosen blocks as Markdown, inside the lists, quotes and tables that hold them."""
+"""Write chosen blocks as Markdown, and record where each one lands."""
 
-from collections.abc import Iterable, Iterator
+from bisect import bisect_left
+from collections.abc import Iterable
 
-from webseam.extract._dom.layout import HEADINGS, Block, Box, Layout, Table
-from webseam.extract._dom.tables import render_table
+import attrs
+
+from webseam.extract._dom.layout import CELLS, Block, Layout, Table
 from webseam.extract._markdown.escape import code_block, escape, escape_start, heading
+from webseam.extract._markdown.headings import MAX_LEVEL, Title, find_titles
 from webseam.extract._markdown.inline import InlineRenderer
+from webseam.extract._markdown.lists import Indenter
+from webseam.extract._markdown.signatures import is_signature
+from webseam.extract._markdown.tables import column_labels, table_lines
 from webseam.extract._urls import Resolver
 
-MAX_NESTING = 8
+MAX_MARKDOWN_LENGTH = 5_000_000
+MAX_LEADING_CELL_LENGTH = 80
 
-# The list items and quotes around a box, outermost first, and the heading it is part of.
-_Context = tuple[tuple[Box, ...], Box | None]
+
+@attrs.frozen(eq=False)
+class Writing:
+    """Markdown, and where the blocks are in it.
+
+    `indices` are the blocks that gave any, in order. Block `indices[n]` is within the whole lines
+    `markdown[starts[n]:ends[n]]`, which the cells of a row share. `titles` are the headings.
+    """
+
+    markdown: str
+    indices: list[int]
+    starts: list[int]
+    ends: list[int]
+    titles: dict[int, Title]
+    is_cut: bool
+
+
+def write(
+    layout: Layout,
+    chosen: Iterable[int],
+    resolver: Resolver,
+    *,
+    opening: str = "",
+    headline: int | None = None,
+    demote: int = 0,
+    limit: int = MAX_MARKDOWN_LENGTH,
+) -> Writing:
+    """Write the `chosen` blocks after `opening`, which stands for the `headline`.
+
+    Headings are lowered by `demote` levels. The Markdown is cut at `limit` characters.
+    """
+    indices = [index for index in chosen if index != headline]
+    return _Writer(layout, indices, resolver, opening, headline, demote).write(limit)
 
 
 def render(layout: Layout, chosen: Iterable[int], resolver: Resolver, *, demote: int = 0) -> str:
-    """Render the blocks at the `chosen` indices, with headings lowered by `demote` levels."""
-    return "".join(_Renderer(layout, resolver, demote).pieces(chosen)).strip("\n")
+    """The Markdown of `write` alone."""
+    return write(layout, chosen, resolver, demote=demote).markdown
 
 
 def with_title(title: str | None, *sections: str) -> str:
@@ -24,111 +62,106 @@ def with_title(title: str | None, *sections: str) -> str:
     return "\n\n".join(filter(None, (title and heading(1, escape(title)), *sections)))
 
 
-class _Renderer:
-    def __init__(self, layout: Layout, resolver: Resolver, demote: int) -> None:
+class _Writer:
+    def __init__(
+        self,
+        layout: Layout,
+        chosen: list[int],
+        resolver: Resolver,
+        opening: str,
+        headline: int | None,
+        demote: int,
+    ) -> None:
         self._layout = layout
+        self._chosen = chosen
         self._demote = demote
-        self._inline = InlineRenderer(resolver)
-        self._contexts: dict[Box | None, _Context] = {None: ((), None)}
-        self._markers: dict[Box, str] = {}
-        self._counts: dict[Box | None, int] = {}
-
-    def pieces(self, chosen: Iterable[int]) -> Iterator[str]:
-        tables = {
+        self._tables = {
             index: table
-            for table in self._layout.tables
+            for table in layout.tables
             for index in range(table.rows[0][0].start, table.rows[-1][-1].end)
         }
-        previous: tuple[Box, ...] = ()
-        done: Table | None = None
-        for index in chosen:
-            if index not in tables:
-                block = self._layout.blocks[index]
-                containers, title = self._context(block.box)
-                markdown = self._block(block, title)
-            elif tables[index] is not done:
-                done = tables[index]
-                containers, markdown = self._context(done.box)[0], render_table(done, self._cell)
-            else:
-                continue
-            if markdown and containers:
-                yield self._separator(previous, containers) + self._indent(markdown, containers)
-            elif markdown:
-                yield "\n\n" + markdown
-            previous = containers if markdown else previous
+        self._labels = column_labels(layout)
+        self._titles = find_titles(layout, set(chosen).difference(self._tables), headline)
+        self._inline = InlineRenderer(resolver, [layout.blocks[index] for index in chosen])
+        self._indenter = Indenter(layout.boxes, list(self._titles))
+        self._pieces = [opening]
+        self._length = len(opening)
+        self._indices: list[int] = []
+        self._starts: list[int] = []
+        self._ends: list[int] = []
 
-    def _block(self, block: Block, title: Box | None) -> str:
+    def write(self, limit: int) -> Writing:
+        last_table = None
+        for index in self._chosen:
+            if self._length > limit:
+                break
+            table = self._tables.get(index)
+            if table is None:
+                self._write_block(index)
+            elif table is not last_table:
+                self._write_table(table)
+                last_table = table
+        markdown = "".join(self._pieces)
+        if len(markdown) <= limit:
+            return Writing(markdown, self._indices, self._starts, self._ends, self._titles, False)
+        count = bisect_left(self._starts, limit)
+        ends = [min(end, limit) for end in self._ends[:count]]
+        indices, starts = self._indices[:count], self._starts[:count]
+        return Writing(markdown[:limit], indices, starts, ends, self._titles, is_cut=True)
+
+    def _write_block(self, index: int) -> None:
+        block = self._layout.blocks[index]
+        markdown = self._markdown(index, block)
+        if not markdown:
+            return
+        if index in self._labels and index not in self._titles:
+            gap = " " if block.language is None else "\n\n"
+            markdown = escape_start(self._labels[index]) + gap + markdown
+        elif block.box.tag in CELLS and self._continues_row(index):
+            self._append(" ", self._indenter.continued(markdown), (index,))
+            self._starts[-1], self._ends[-2] = self._starts[-2], self._ends[-1]
+            return
+        separator, markdown = self._indenter.place(markdown, block.box)
+        self._append(separator, markdown, (index,))
+
+    def _markdown(self, index: int, block: Block) -> str:
         if block.language is not None:
             return code_block(block.text, block.language)
-        if title is not None and block.text:
+        if index in self._titles:
             line = " ".join(self._inline.lines(block, is_heading=True))
-            return line and heading(min(6, int(title.tag[1]) + self._demote), line)
+            return line and heading(min(MAX_LEVEL, self._titles[index].level + self._demote), line)
+        if is_signature(block):
+            return self._inline.signature(block)
         return "  \n".join(map(escape_start, self._inline.lines(block)))
 
-    def _cell(self, cell: Box) -> str:
-        blocks = self._layout.blocks[cell.start : cell.end]
-        return "<br>".join(line for block in blocks for line in self._inline.lines(block))
+    def _continues_row(self, index: int) -> bool:
+        """Whether a table used for layout sets the block beside a short one, such as its number."""
+        if not self._indices or self._indices[-1] != index - 1:
+            return False
+        before, block = self._layout.blocks[index - 1 : index + 1]
+        if before.language is not None or block.language is not None:
+            return False
+        is_short = 0 < len(before.text) <= MAX_LEADING_CELL_LENGTH
+        is_only_block = (
+            before.box.tag in CELLS and before.box.start == index - 1 == block.box.start - 1
+        )
+        return is_short and is_only_block and before.box.parent is block.box.parent
 
-    def _context(self, box: Box) -> _Context:
-        if box in self._contexts:
-            return self._contexts[box]
-        unknown = []
-        ancestor: Box | None = box
-        while ancestor is not None and ancestor not in self._contexts:
-            unknown.append(ancestor)
-            ancestor = ancestor.parent
-        containers, title = self._contexts[ancestor]
-        for inner in reversed(unknown):
-            if inner.tag in HEADINGS:
-                title = inner if inner.end - inner.start <= 3 else None
-            elif inner.tag in ("li", "blockquote") and len(containers) < MAX_NESTING:
-                containers = (*containers, inner)
-            self._contexts[inner] = containers, title
-        return containers, title
+    def _write_table(self, table: Table) -> None:
+        lines = table_lines(table, self._layout, self._inline)
+        for number, (line, indices) in enumerate(lines):
+            if number == 0:
+                self._append(*self._indenter.place(line, table.box), indices)
+            else:
+                self._append("\n", self._indenter.continued(f"\n{line}")[1:], indices)
 
-    def _separator(self, previous: tuple[Box, ...], containers: tuple[Box, ...]) -> str:
-        """A blank line, except before the next item of the same list."""
-        if not previous:
-            return "\n\n"
-        item = containers[-1]
-        if item.tag == "li" and item not in self._markers:
-            is_sibling = item.parent in [box.parent for box in previous]
-            is_nested = previous[-1].tag == "li" and previous == containers[:-1]
-            if is_sibling or (is_nested and "start" not in _list_of(item).attributes):
-                return "\n"
-        shared = [box for box, other in zip(containers, previous, strict=False) if box is other]
-        return f"\n{''.join(map(self._continuation, shared)).rstrip()}\n"
-
-    def _indent(self, markdown: str, containers: tuple[Box, ...]) -> str:
-        first = "".join(map(self._opening, containers))
-        if "\n" not in markdown:
-            return first + markdown
-        rest = "".join(map(self._continuation, containers))
-        head, *tail = markdown.split("\n")
-        return "\n".join([first + head, *(rest + line if line else rest.rstrip() for line in tail)])
-
-    def _opening(self, container: Box) -> str:
-        if container.tag != "li" or container in self._markers:
-            return self._continuation(container)
-        self._markers[container] = marker = self._marker(container)
-        return marker
-
-    def _continuation(self, container: Box) -> str:
-        return " " * len(self._markers[container]) if container.tag == "li" else "> "
-
-    def _marker(self, item: Box) -> str:
-        owner = _list_of(item)
-        if owner.tag != "ol":
-            return "- "
-        stated = item.attributes.get("value")
-        if owner not in self._counts:
-            stated = stated or owner.attributes.get("start")
-        number = self._counts.get(owner, 0) + 1
-        if stated and stated.isdecimal() and len(stated) < 9:
-            number = int(stated)
-        self._counts[owner] = number
-        return f"{number}. "
-
-
-def _list_of(item: Box) -> Box:
-    return item.parent or item
+    def _append(self, separator: str, markdown: str, indices: Iterable[int]) -> None:
+        if not self._length:
+            separator = ""
+        start = self._length + len(separator)
+        self._length = start + len(markdown)
+        self._pieces += separator, markdown
+        for index in indices:
+            self._indices.append(index)
+            self._starts.append(start)
+            self._ends.append(self._length)

@@ -9,18 +9,25 @@ from webseam.extract._text import one_line
 
 _SPECIAL = re.compile(r"[\\`*\[\]_<&~$]")
 # Each branch looks back at the character just matched, so that the search can skip ahead.
-_MARKUP = re.compile(
-    r"""[\\`*\[\]_<&~](?:
-        (?<=[`*\[\]])
-      | (?<=\\)(?![^\W_])
-      | (?<=_)(?:(?<![^\W_]_)|(?![^\W_]))
-      | (?<=<)(?!=?\s|\d+\s)
-      | (?<=&)(?=\#?\w+;)
-      | (?<=~)(?:(?=~|$)|(?<![^~]~))
-    )""",
+_MARKUP = r"""[\\`*\[\]_<&~](?:
+    (?<=`)
+  | (?<=\*)(?:(?<!\S[ ]\*)|(?![ ]\S))     # Unless it stands between spaces
+  | (?<=\\)(?![^\W_])                     # Unless a letter or digit follows
+  | (?<=_)(?:(?<![^\W_]_)|(?![^\W_]))     # Unless it is within a word
+  | (?<=<)(?!=?\s|\d+\s)                  # Unless it compares
+  | (?<=&)(?=\#?\w+;)                     # If it would open an entity
+  | (?<=~)(?:(?=~|$)|(?<![^~]~))          # If it could make a pair
+  | {brackets}
+)"""
+_MARKUP_ANYWHERE = re.compile(_MARKUP.format(brackets=r"(?<=[\[\]])"), re.X)
+_MARKUP_OUTSIDE_LINKS = re.compile(_MARKUP.format(brackets=r"(?<=\])(?=\()"), re.X)
+_LINE_START = re.compile(
+    r"""\#{1,6}(?=[ ]|$) | [>|] | [-+](?=[ ]|$) | [-=:][-=:|\ ]*$ | \d{1,9}(?=[.)](?:[ ]|$))
+      | \[[ xX]\](?!\()                    # The box of a task
+      | \[(?:[^\[\]\\]|\\.)*+(?:\]:|\\?$)  # The definition of a link, whose label may span lines
+    """,
     re.X,
 )
-_LINE_START = re.compile(r"\#{1,6}(?= |$)|[>|]|[-+](?= |$)|[-=:][-=:| ]*$|\d{1,9}(?=[.)](?: |$))")
 # TeX that a script would have typeset. Its backslashes and underscores must stay as they are.
 _TEX = re.compile(
     r"\\\((?P<inline>.{1,500}?)\\\)|\\\[(?P<display>.{1,2000}?)\\\]"
@@ -33,17 +40,25 @@ _BACKTICKS = re.compile(r"`+")
 
 
 def escape(text: str) -> str:
-    """Escape a stretch of text within a line."""
-    if not _SPECIAL.search(text):
-        return text
+    """Escape a stretch of text within a line, wherever it is to stand."""
+    return _escape(text, _MARKUP_ANYWHERE) if _SPECIAL.search(text) else text
+
+
+def escape_prose(text: str) -> str:
+    """`escape` for text outside any link and before no parenthesis, whose brackets can stay."""
+    return _escape(text, _MARKUP_OUTSIDE_LINKS) if _SPECIAL.search(text) else text
+
+
+def _escape(text: str, markup: re.Pattern[str]) -> str:
     pieces, position = [], 0
-    for found in _TEX.finditer(text) if "\\" in text or "^" in text or "_" in text else ():
+    may_hold_tex = "\\" in text or ("$" in text and ("^" in text or "_" in text))
+    for found in _TEX.finditer(text) if may_hold_tex else ():
         kind = found.lastgroup or ""
         if _LOOKS_LIKE_TEX.search(found[kind]):
-            pieces.append(_MARKUP.sub(_backslash, text[position : found.start()]))
+            pieces.append(markup.sub(_backslash, text[position : found.start()]))
             pieces.append(formula(found[kind], display=kind in ("display", "dollars")))
             position = found.end()
-    return "".join(pieces) + _MARKUP.sub(_backslash, text[position:])
+    return "".join(pieces) + markup.sub(_backslash, text[position:])
 
 
 def _backslash(found: re.Match[str]) -> str:
@@ -51,7 +66,7 @@ def _backslash(found: re.Match[str]) -> str:
 
 
 def escape_start(line: str) -> str:
-    """Keep a line from opening a heading, list, quote, rule or table."""
+    """Keep a line from opening a heading, list, quote, rule, table or definition."""
     found = _LINE_START.match(line)
     if found is None:
         return line

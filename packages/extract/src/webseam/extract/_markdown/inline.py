@@ -1,17 +1,17 @@
 """Render the runs of one block: emphasis, code, formulas, links and images."""
 
 import re
+from collections.abc import Iterable
+from functools import cached_property
 from itertools import groupby
 from operator import itemgetter
 
 from webseam.extract._dom.layout import Attributes, Block, Run, Style
-from webseam.extract._markdown.escape import code_span, escape, formula
+from webseam.extract._markdown.escape import code_span, escape, escape_prose, formula
 from webseam.extract._text import one_line
 from webseam.extract._urls import Resolver
 
 MAX_ALT_LENGTH = 500
-MAX_JOINED_LENGTH = 20_000  # Joining without end would take quadratic time.
-ICON_PIXELS = 32
 
 _DELIMITERS = {
     Style.EMPHASIS: ("*", "*"),
@@ -21,17 +21,20 @@ _DELIMITERS = {
     Style.SUBSCRIPT: ("<sub>", "</sub>"),
 }
 _EMPHASES = frozenset({Style.EMPHASIS, Style.STRONG})
-_DECORATION = re.compile(r"avatar|emoji|smilie|smiley|\bicon\b")
 _EDGE: Run = ("\n", -1, None)
-_STYLE, _LINK = itemgetter(1), itemgetter(2)
+_STYLE, _LINK, _SETTING = itemgetter(1), itemgetter(2), itemgetter(1, 2)
 _SPACES = re.compile(r"  +")
+_PICTURE = re.compile(r"\.(?:jpe?g|png|gif|webp|avif|svg)(?:$|[?#/])", re.I)
+_NOTE_NUMBER = re.compile(r"\d{1,3}")
+_SOURCE_LINK = re.compile(r"\[\w+\]|source", re.I)
 
 
 class InlineRenderer:
     """Renders blocks in order, so that a card wrapped in one link gives its address once."""
 
-    def __init__(self, resolver: Resolver) -> None:
+    def __init__(self, resolver: Resolver, shown: list[Block]) -> None:
         self._resolver = resolver
+        self._shown = shown
         self._last_link: str | None = None
         self._last_heading_link: str | None = None
         self._last_image: str | None = None
@@ -41,11 +44,13 @@ class InlineRenderer:
         runs = block.runs
         if block.text and not any(map(_STYLE, runs)):  # Most blocks are plain, or one plain link.
             if not block.linked:
-                return [escape(block.text)]
+                return [escape_prose(block.text)]
             if len(runs) == 1 or (len(runs) == 2 and runs[1][0].isspace()):
-                link = self._address(runs[0][2], self._repeats(block, is_heading), is_heading)
-                return [f"[{escape(block.text)}]({link})" if link else escape(block.text)]
-        runs = self._prepare(block, is_heading)
+                address = self._address(runs[0][2], self._continued_link(block, is_heading))
+                return [
+                    f"[{escape(block.text)}]({address})" if address else escape_prose(block.text)
+                ]
+        runs = _join(self._resolve(block, is_heading))
         if len(runs) > 1 and not _EMPHASES.isdisjoint(map(_STYLE, runs)):
             runs = _drop_unwritable(runs)
         markdown = _write(runs)
@@ -53,89 +58,120 @@ class InlineRenderer:
             markdown = _SPACES.sub(" ", markdown)
         return list(filter(None, map(str.strip, markdown.split("\n"))))
 
-    def _repeats(self, block: Block, is_heading: bool) -> str | None:
+    def signature(self, block: Block) -> str:
+        """A declaration as one span of code, with any link to its source after it."""
+        text, _, link = next(run for run in reversed(block.runs) if run[0].strip())
+        label = one_line(text)
+        declaration = block.text.removesuffix(label).rstrip()
+        address = self._resolver.link_away(link)
+        if declaration and address and _SOURCE_LINK.fullmatch(label):
+            return f"{code_span(declaration)} [{escape(label.strip('[]'))}]({address})"
+        return code_span(block.text)
+
+    def _continued_link(self, block: Block, is_heading: bool) -> str | None:
         """The link that the block only continues. A card's heading has it in any case."""
-        repeated = self._last_heading_link if is_heading else self._last_link
+        continued = self._last_heading_link if is_heading else self._last_link
         if block.linked:
             self._last_link = next(filter(None, map(_LINK, reversed(block.runs))), None)
             if is_heading:
                 self._last_heading_link = self._last_link
-        return repeated
+        return continued
 
-    def _address(self, reference: str | None, repeated: str | None, is_heading: bool) -> str | None:
+    def _address(self, reference: str | None, continued: str | None) -> str | None:
         # Identity, not equality: only runs within the same `a` element share one string.
-        if not reference or reference is repeated or (is_heading and reference[0] == "#"):
-            return None
-        return self._resolver.link(reference)
+        return None if reference is continued else self._resolver.link_away(reference)
 
-    def _prepare(self, block: Block, is_heading: bool) -> list[Run]:
-        """Resolve links and images, drop styling that says nothing, and join runs that match."""
+    def _resolve(self, block: Block, is_heading: bool) -> list[Run]:
+        """Resolve links and images, and drop styling that says nothing."""
         images = iter(block.images)
-        repeated = self._repeats(block, is_heading)
+        continued = self._continued_link(block, is_heading)
         runs: list[Run] = []
         before = _EDGE
-        for text, style, link in block.runs:
-            if style == Style.IMAGE:
-                # Its link mostly leads to a larger copy, or repeats the caption's.
-                (text, style), link = self._image(next(images), in_text=bool(block.text)), None
-            elif link:
-                link = self._address(link, repeated, is_heading)
-            if style < Style.BREAK:
-                text = text if text.isprintable() else _collapse(text)
-                is_blank = style != before[1] and not text.strip()
-                if is_blank or (style <= Style.STRONG and (link or is_heading)):
+        for text, style, reference in block.runs:
+            address = None
+            if style >= Style.IMAGE:
+                text, style, address = self._media(next(images), style, reference)
+            elif style != Style.BREAK:
+                if not (text.isascii() and text.isprintable()):
+                    text = _collapse(text)
+                if reference:
+                    address = self._address(reference, continued)
+                if style and _needs_no_style(text, style, before, bool(address or is_heading)):
                     style = Style.PLAIN
-            if style == before[1] and link == before[2] and len(before[0]) < MAX_JOINED_LENGTH:
-                runs[-1] = before = (before[0] + text, style, link)
-            elif text:
-                runs.append(before := (text, style, link))
+                if reference and not address and _is_bare_note_number(text, style, before):
+                    style = Style.SUPERSCRIPT
+            if text:
+                runs.append(before := (text, style, address))
         return runs
 
-    def _image(self, attributes: Attributes, *, in_text: bool) -> tuple[str, int]:
-        """Markdown for an image, or the plain text that stands for it."""
+    def _media(self, attributes: Attributes, style: int, reference: str | None) -> Run:
+        """An image as Markdown or as the words that stand for it, or an embed as a link."""
         alt = one_line(attributes.get("alt") or "")[:MAX_ALT_LENGTH]
-        if _is_decoration(attributes):
-            is_emoji = in_text and (len(alt) <= 2 or alt[0] == alt[-1] == ":")
-            return alt if is_emoji else "", Style.PLAIN
-        address = self._resolver.image(attributes)
-        if address is None:
-            return f" (Image: {alt}) " if alt else "", Style.PLAIN
-        if address == self._last_image:
-            return "", Style.PLAIN
-        self._last_image = address
-        return f"![{escape(alt)}]({address})", Style.IMAGE
+        if style == Style.EMBED:
+            address = self._resolver.link_away(attributes["src"])
+            return f" {alt} " if address else "", Style.PLAIN, address
+        source = self._resolver.image(attributes)
+        if source is not None and source == self._last_image:
+            return "", Style.PLAIN, None
+        address = self._destination(reference)
+        if source is None:
+            return f" (Image: {alt}) " if alt else "", Style.PLAIN, address
+        self._last_image = source
+        return f"![{escape(alt)}]({source})", Style.IMAGE, address
+
+    def _destination(self, reference: str | None) -> str | None:
+        """Where an image leads, unless that is a larger copy, or some text leads there too."""
+        if not reference or _PICTURE.search(reference) or reference in self._references:
+            return None
+        self._references.add(reference)
+        return self._resolver.link_away(reference)
+
+    @cached_property
+    def _references(self) -> set[str | None]:
+        """The links that are written already, or will be for their text."""
+        linked = (block for block in self._shown if block.linked)
+        return {link for block in linked for text, _, link in block.runs if text.strip()}
 
 
 def _collapse(text: str) -> str:
+    """`one_line`, but with a space left at either end that had any."""
     return " " if text.isspace() else one_line(f"|{text}|")[1:-1]
 
 
-def _is_decoration(attributes: Attributes) -> bool:
-    if _DECORATION.search(attributes.get("class") or ""):
-        return True
-    if "width" not in attributes and "height" not in attributes:
-        return False
-    sizes = [attributes.get("width") or "", attributes.get("height") or ""]
-    pixels = [int(size) for size in sizes if size.isdecimal() and len(size) < 6]
-    is_lazy = "data-src" in attributes or "srcset" in attributes
-    return bool(pixels) and max(pixels) <= ICON_PIXELS and not (is_lazy and max(pixels) <= 1)
+def _needs_no_style(text: str, style: int, before: Run, stands_out: bool) -> bool:
+    """Emphasis adds nothing to a link or a heading, and no style does to a lone space."""
+    return (stands_out and style in _EMPHASES) or (style != before[1] and not text.strip())
+
+
+def _is_bare_note_number(text: str, style: int, before: Run) -> bool:
+    """Without its link, the number of a footnote would run into the word before it."""
+    touches = (
+        not before[0][-1].isspace() and before[0][-1] not in "[(#" and before[1] < Style.SUBSCRIPT
+    )
+    return touches and style < Style.SUBSCRIPT and _NOTE_NUMBER.fullmatch(text) is not None
+
+
+def _join(runs: list[Run]) -> list[Run]:
+    """Make one run of neighbours with the same style and link."""
+    if len(runs) < 2:
+        return runs
+    return [
+        ("".join([run[0] for run in group]), style, link)
+        for (style, link), group in groupby(runs, _SETTING)
+    ]
 
 
 def _drop_unwritable(runs: list[Run]) -> list[Run]:
     """Unstyle emphasis whose asterisks Markdown would print, as it does in `**a:**b`."""
-    kept = [_EDGE]
-    for (text, style, link), after in zip(runs, [*runs[1:], _EDGE], strict=True):
-        before = kept[-1]
-        if style in _EMPHASES and not (
-            _can_touch(text[0], before[0][-1], before[1])
-            and _can_touch(text[-1], after[0][0], after[1])
-        ):
-            style = Style.PLAIN
-        if style == before[1] and link == before[2] and len(before[0]) < MAX_JOINED_LENGTH:
-            kept[-1] = (before[0] + text, style, link)
-        else:
-            kept.append((text, style, link))
-    return kept[1:]
+    padded = [_EDGE, *runs, _EDGE]
+    changed = False
+    for index, (text, style, link) in enumerate(runs, 1):
+        if style in _EMPHASES:
+            before, after = padded[index - 1], padded[index + 1]
+            opens = _can_touch(text[0], before[0][-1], before[1])
+            if not (opens and _can_touch(text[-1], after[0][0], after[1])):
+                padded[index], changed = (text, Style.PLAIN, link), True
+    return _join(padded[1:-1]) if changed else runs
 
 
 def _can_touch(inside: str, outside: str, outside_style: int) -> bool:
@@ -144,25 +180,30 @@ def _can_touch(inside: str, outside: str, outside_style: int) -> bool:
     return outside_style == Style.PLAIN and (inside.isalnum() or outside in ".,;:?()\"'")
 
 
-def _write(runs: list[Run]) -> str:
+def _write(runs: Iterable[Run]) -> str:
     pieces = [""]
-    for link, group in groupby(runs, _LINK):
-        label = "".join(
-            [_styled(text, style) if style else escape(text) for text, style, _ in group]
-        )
-        if link and label.strip():
-            label = _around(label.replace("\n", " "), "[", f"]({link})")
-            if pieces[-1].endswith("!") and label[0] == "[":
-                pieces[-1] = pieces[-1][:-1] + "\\!"
-        pieces.append(label)
+    for address, group in groupby(runs, _LINK):
+        if address is None:
+            pieces += [
+                _styled(text, style) if style else escape_prose(text) for text, style, _ in group
+            ]
+            continue
+        label = "".join([_styled(text, style, in_link=True) for text, style, _ in group])
+        link = _around(label.replace("\n", " "), "[", f"]({address})")
+        if pieces[-1].endswith("!") and link[0] == "[":  # Or the link would become an image.
+            pieces[-1] = pieces[-1][:-1] + "\\!"
+        pieces.append(link)
     return "".join(pieces)
 
 
-def _styled(text: str, style: int) -> str:
-    if style in _DELIMITERS:
-        return _around(escape(text), *_DELIMITERS[style])
+def _styled(text: str, style: int, *, in_link: bool = False) -> str:
+    if style == Style.PLAIN:
+        return escape(text)
     if style == Style.CODE:
-        return text.replace(text.strip(), code_span(text.strip()), 1) if text.strip() else text
+        code = text.strip()
+        return text.replace(code, code_span(code), 1) if code else text
+    if style in _DELIMITERS:
+        return _around(escape(text) if in_link else escape_prose(text), *_DELIMITERS[style])
     if style == Style.MATH:
         return formula(text, display=False)
     if style == Style.DISPLAY_MATH:

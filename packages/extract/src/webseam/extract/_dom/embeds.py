@@ -1,0 +1,72 @@
+"""Find the address of what a page shows from elsewhere: pictures, players and frames."""
+
+import re
+
+from selectolax.lexbor import LexborNode
+
+from webseam.extract._dom.layout import Attributes
+
+LEAST_PIXELS = 20
+
+EMBED_KINDS = {
+    **dict.fromkeys(("video", "amp-video"), "Video"),
+    **dict.fromkeys(("audio", "amp-audio"), "Audio"),
+    **dict.fromkeys(("iframe", "amp-iframe", "embed", "object"), "Embedded"),
+}
+
+_SOURCES = ("data-src", "data-lazy-src", "src", "data")
+_MACHINERY = re.compile(
+    r"(?<![a-z])(?:ads?|advert\w*|analytics|beacon|pixel|tracking|tracker|(?:re|h)?captcha|consent"
+    r"|like|share|ns\.html)(?![a-z])"
+)
+_SMALL_STYLE = re.compile(r"(?<![\w-])(?:width|height)\s*:\s*[01](?:px)?\s*(?:;|$)")
+
+
+def picture(image: LexborNode, attributes: Attributes) -> Attributes:
+    """An image's attributes, with the addresses that the `source` before it offers."""
+    before = image.prev
+    if before is not None and before.is_text_node:
+        before = before.prev
+    if before is None or before.tag != "source":
+        return attributes
+    offers = before.attributes
+    return {"srcset": offers.get("srcset") or offers.get("data-srcset"), **attributes}
+
+
+def embed(node: LexborNode, attributes: Attributes) -> Attributes | None:
+    """The `src` and a label, as `alt`, of a player or frame. None if it is not there to be seen."""
+    address = _address(attributes)
+    if address is None and (source := node.css_first("source")) is not None:
+        address = _address(source.attributes)
+    if address is None or _is_backdrop(attributes) or _is_machinery(attributes, address):
+        return None
+    kind = EMBED_KINDS[node.tag or ""]
+    title = attributes.get("title") or attributes.get("aria-label")
+    return {"src": address, "alt": f"{kind}: {title}" if title else kind}
+
+
+def frame_label(frame: Attributes) -> str:
+    name = frame.get("title") or frame.get("name")
+    return f"Frame: {name}" if name else "Frame"
+
+
+def _address(attributes: Attributes) -> str | None:
+    addresses = filter(None, map(attributes.get, _SOURCES))
+    return next((a for a in addresses if not a.startswith(("about:", "blob:", "data:"))), None)
+
+
+def _is_backdrop(video: Attributes) -> bool:
+    return "autoplay" in video and "loop" in video and "controls" not in video
+
+
+def _is_machinery(attributes: Attributes, address: str) -> bool:
+    """Whether it counts visits, shows advertisements or is a button."""
+    sizes = [attributes.get(name) or "" for name in ("width", "height")]
+    if any(size.isdecimal() and len(size) < 3 and int(size) < LEAST_PIXELS for size in sizes):
+        return True
+    if attributes.get("aria-hidden") == "true" or _SMALL_STYLE.search(
+        attributes.get("style") or ""
+    ):
+        return True
+    names = f"{attributes.get('id')} {attributes.get('class')} {address.partition('?')[0]}"
+    return _MACHINERY.search(names.lower()) is not None

@@ -1,0 +1,51 @@
+"""Read the form fields that show something: a checklist's boxes, and text to be copied."""
+
+import re
+
+from selectolax.lexbor import LexborNode
+
+from webseam.extract._dom.layout import CELLS, Attributes, Block, Style, is_within, names
+from webseam.extract._dom.phrasing import MAX_WRAPPERS
+
+_TICKED, _UNTICKED = "☑", "☐"
+# A checkbox is also the usual way to fold a menu or a note without a script.
+_SWITCH = re.compile(r"toggle|menu|nav|tab(?![a-z])|accordion|collaps|expand|drawer|switch|more")
+_TEXT_TYPES = frozenset({None, "text", "url"})
+_EDITOR = re.compile(r"code|snippet|source|playground")
+
+
+def tick_mark(attributes: Attributes) -> str | None:
+    """The sign for a checkbox's state, or None if the box is a switch."""
+    if _SWITCH.search(names(attributes).lower()):
+        return None
+    states = (attributes.get("aria-checked"), attributes.get("data-checked"))
+    return _TICKED if "checked" in attributes or "true" in states else _UNTICKED
+
+
+def join_tick_marks(blocks: list[Block], marked: list[int]) -> None:
+    """Where the block at a `marked` index is only a mark, move that to the text it belongs to."""
+    for index in marked:
+        block = blocks[index]
+        if block.text not in (_TICKED, _UNTICKED) or is_within(block.box, CELLS, MAX_WRAPPERS):
+            continue
+        item = block.box
+        while item.parent is not None and item.tag != "li" and item.end == index + 1:
+            item = item.parent
+        if item.end > index + 1 and (label := blocks[index + 1]).language is None:
+            label.text = f"{block.text} {label.text}".strip()
+            label.runs.insert(0, (f"{block.text} ", Style.PLAIN, None))
+        block.text, block.runs = "", []
+
+
+def text_to_copy(field: LexborNode, attributes: Attributes) -> str:
+    """What an `input` or `textarea` holds, if that is to be read and not to be filled in."""
+    name = names(attributes).lower()
+    selects_itself = "select()" in f"{attributes.get('onclick')} {attributes.get('onfocus')}"
+    is_fixed = "readonly" in attributes or "disabled" in attributes or selects_itself
+    if "share" in name:
+        return ""
+    if field.tag == "textarea":
+        return field.text() if is_fixed or _EDITOR.search(name) else ""
+    return (
+        attributes.get("value") or "" if is_fixed and attributes.get("type") in _TEXT_TYPES else ""
+    )

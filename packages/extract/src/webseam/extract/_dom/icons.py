@@ -1,0 +1,170 @@
+"""Give the word that an icon stands for, where a sentence or a cell would lack it otherwise.
+
+Most icons only decorate the words beside them, and give nothing.
+"""
+
+import re
+
+from selectolax.lexbor import LexborNode
+
+from webseam.extract._dom.builder import Builder
+from webseam.extract._dom.layout import CELLS, Attributes, is_within
+from webseam.extract._dom.phrasing import MAX_WRAPPERS, is_words
+from webseam.extract._text import one_line
+
+ICON_PIXELS = 32
+MAX_LABEL_LENGTH = 40
+MAX_LABEL_WORDS = 5
+
+# Fonts that draw an icon in place of its name.
+ICON_FONT_CLASSES = frozenset({
+    "material-icons", "material-icons-outlined", "material-icons-round", "material-icons-sharp",
+    "material-symbols-outlined", "material-symbols-rounded", "material-symbols-sharp",
+})  # fmt: skip
+
+_ICON_CLASS = re.compile(r"avatar|emoji|smilie|smiley|\bicon\b")
+_READER_ONLY = re.compile(r"sr-only|visually-?hidden|screen-?reader|show-for-sr|element-invisible")
+_SAYS_NOTHING = re.compile(
+    r"(?:icon|image|img|svg|logo|avatar|bullet|spacer|[\w ]*(?:arrow|chevron)[\w ]*)$"
+    r"|.*(?:\.(?:png|gif|svg|jpe?g|webp)$|external|new (?:tab|window))",
+    re.I,
+)
+_VERDICT = re.compile(r"yes|no|(?:not |un)?(?:included|available|supported)|excluded", re.I)
+_TICK = re.compile(r"(?<![a-z])(?:check|checkmark|tick|yes|done)(?![a-z])")
+_CROSS = re.compile(r"(?<![a-z])(?:cross|times|xmark|close|cancel|(?<=[a-z]-)x|no(?!-))(?![a-z])")
+_SENTENCES = frozenset({"p", "li", "dd"})
+
+
+def is_icon(image: Attributes) -> bool:
+    """Whether an `img` is an icon, an avatar, an emoji or a tracking pixel."""
+    if _ICON_CLASS.search(image.get("class") or ""):
+        return True
+    sizes = [(image.get(name) or "").removesuffix("px") for name in ("width", "height")]
+    pixels = [int(size) for size in sizes if size.isdecimal() and len(size) < 6]
+    if not pixels:
+        return False
+    awaits_loading = max(pixels) <= 1 and ("data-src" in image or "srcset" in image)
+    return max(pixels) <= ICON_PIXELS and not awaits_loading
+
+
+def add_icon(builder: Builder, icon: LexborNode, attributes: Attributes) -> None:
+    """Add what an icon says, if anything. It is an `svg`, a small `img` or an empty element."""
+    if is_within(builder.box, CELLS, MAX_WRAPPERS):
+        _add_to_cell(builder, icon, attributes)
+    elif builder.runs or builder.box.tag in _SENTENCES:
+        label = _label(icon, attributes)
+        if _is_emoji(label) and icon.tag == "img":
+            builder.add_text(label)
+        elif label and _is_missed(builder, icon, attributes, label):
+            builder.add_plain(_spaced(label, icon))
+
+
+def add_hidden_label(builder: Builder, node: LexborNode, attributes: Attributes) -> None:
+    """Add a few words for screen readers, if they stand for an icon or are all that a cell has."""
+    if not _READER_ONLY.search(attributes.get("class") or ""):
+        return
+    label = _short(node.text())
+    if not label:
+        return
+    if is_within(builder.box, CELLS, MAX_WRAPPERS) and one_line(_cell_text(node)) == label:
+        builder.add_text(label)
+    elif (icon := _icon_beside(node)) and _is_missed(builder, icon, {}, label):
+        builder.add_plain(_spaced(label, icon))
+
+
+def _add_to_cell(builder: Builder, icon: LexborNode, attributes: Attributes) -> None:
+    label = _label(icon, attributes)
+    if _cell_text(icon) != icon.text(strip=True):  # The cell has words of its own.
+        if _is_emoji(label) or _VERDICT.fullmatch(label):
+            builder.add_plain(f" {label} ")
+        return
+    wrapper = icon.parent
+    if not label and wrapper is not None:
+        label = _label(wrapper, wrapper.attributes)
+    if label := label or _mark(icon, attributes):
+        builder.add_text(f" {label} ")
+
+
+def _is_missed(builder: Builder, icon: LexborNode, attributes: Attributes, label: str) -> bool:
+    """Whether the sentence, as far as it has been read, needs the label."""
+    words = next((run for run in reversed(builder.runs[-4:]) if run[0].strip()), None)
+    if words is None:
+        return builder.box.tag in _SENTENCES and _VERDICT.fullmatch(label) is not None
+    text, _, link = words
+    if link is not None or builder.box.tag == "button" or label.lower() in text.lower():
+        return False
+    outer = _outermost(icon)
+    after = outer.next.text() if outer.next is not None and is_words(outer.next) else ""
+    if label.lower() in after.lower():
+        return False
+    is_person = "avatar" in (attributes.get("class") or "")
+    return is_person or bool(after) or (builder.box.tag in _SENTENCES and is_words(outer.prev))
+
+
+def _spaced(label: str, icon: LexborNode) -> str:
+    following = _outermost(icon).next
+    ends_clause = following is not None and (following.text_content or " ")[0] in ".,;:!?)"
+    return f" {label}" if ends_clause else f" {label} "
+
+
+def _label(icon: LexborNode, attributes: Attributes) -> str:
+    if attributes.get("aria-hidden") == "true":
+        return ""
+    label = attributes.get("aria-label") or attributes.get("alt") or attributes.get("title")
+    if not label and icon.tag == "svg":
+        label = next((child.text() for child in icon.iter() if child.tag == "title"), None)
+    elif not label and not ICON_FONT_CLASSES.isdisjoint((attributes.get("class") or "").split()):
+        label = icon.text().replace("_", " ")
+    return _short(label) if label else ""
+
+
+def _short(text: str) -> str:
+    """The text if it can be a label. A whole sentence is none."""
+    label = one_line(text)
+    is_short = len(label) <= MAX_LABEL_LENGTH and label.count(" ") < MAX_LABEL_WORDS
+    return label if is_short and not _SAYS_NOTHING.match(label) else ""
+
+
+def _mark(icon: LexborNode, attributes: Attributes) -> str:
+    """A tick or a cross, for an icon that has no label but is named for one."""
+    sprite = icon.css_first("use") if icon.tag == "svg" else None
+    names = [attributes.get("class"), attributes.get("data-icon"), icon.text(strip=True)]
+    names.append((attributes.get("src") or "").rpartition("/")[2][:MAX_LABEL_LENGTH])
+    names += sprite.attributes.values() if sprite else ()
+    name = " ".join(filter(None, names)).lower()
+    return "✓" if _TICK.search(name) else "✗" if _CROSS.search(name) else ""
+
+
+def _is_emoji(label: str) -> bool:
+    is_symbol = len(label) <= 2 and not label.isascii()
+    return is_symbol or label[:1] == label[-1:] == ":"
+
+
+def _cell_text(node: LexborNode) -> str:
+    """The text of the cell around a node, or of its nearest wrappers if the cell is far out."""
+    for _ in range(MAX_WRAPPERS + 1):
+        if node.tag in CELLS or node.parent is None:
+            break
+        node = node.parent
+    return node.text(strip=True)
+
+
+def _outermost(icon: LexborNode) -> LexborNode:
+    """The icon with the wrappers that hold nothing else."""
+    for _ in range(MAX_WRAPPERS):
+        if is_words(icon.prev) or is_words(icon.next) or icon.parent is None:
+            break
+        if icon.parent.tag not in ("a", "b", "button", "i", "kbd", "span", "strong"):
+            break
+        icon = icon.parent
+    return icon
+
+
+def _icon_beside(label: LexborNode) -> LexborNode | None:
+    """The later of a label and the unlabelled icon that it touches, if there is one."""
+    for neighbour, later in ((label.prev, label), (label.next, label.next)):
+        if neighbour is not None and neighbour.tag in ("svg", "i", "span"):
+            is_blank = neighbour.tag == "svg" or neighbour.first_child is None
+            if is_blank and not _label(neighbour, neighbour.attributes):
+                return later
+    return None

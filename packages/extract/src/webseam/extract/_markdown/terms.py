@@ -1,0 +1,116 @@
+"""Find the terms that a page defines, and how far each definition runs.
+
+HTML has `dt` for this, but many manuals only imply it: by a line that declares something, by
+the `summary` of a folded answer, or by indenting the text below a line.
+"""
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterator
+
+import attrs
+
+from webseam.extract._dom.layout import CELLS, Block, Box, Layout
+from webseam.extract._markdown.blocks import Writing
+from webseam.extract._markdown.signatures import is_signature
+
+MAX_TERM_LENGTH = 300
+MAX_WRAPPERS = 4
+MAX_INDENTED_BLOCKS = 200
+NAME_REACH = 60  # How far into a declaration its name may stand.
+
+_LAST_WORD = re.compile(r"(?<!\w)[^\W\d]\w+$")
+_INDENT = re.compile(r"(?:margin|padding)-left\s*:\s*(\d{1,4})")
+
+
+@attrs.frozen
+class Entry:
+    """The blocks of terms that share a definition, and the block that it ends before."""
+
+    terms: list[int]
+    end: int
+
+
+def find_entries(layout: Layout, writing: Writing, named: dict[int, str]) -> list[Entry]:
+    """The entries among the blocks written. `named` has a name that points to a block, by block."""
+    written = set(writing.indices).difference(writing.titles)
+    marked = {
+        index: box.parent
+        for box in layout.boxes
+        if box.tag in ("dt", "summary") and box.parent
+        for index in range(box.start, box.end)[:MAX_WRAPPERS]
+        if index in written
+    }
+    implied = {
+        index: _holder(layout.blocks[index].box, index)
+        for index in writing.indices
+        if index not in marked and index in written and index - 1 not in writing.titles
+        if _declares(layout.blocks[index], named.get(index))
+    }
+    titles = [title.start for title in writing.titles.values()]
+    entries = [*_group(marked), *(_up_to_heading(entry, titles) for entry in _group(implied))]
+    entries += _indented(layout.blocks, written.difference(marked, implied))
+    return [entry for entry in entries if not _is_contents(entry, layout.blocks)]
+
+
+def _declares(block: Block, name: str | None) -> bool:
+    """Whether it is a signature, or a line that opens with what its own anchor is named for."""
+    if name is None or block.box.tag in CELLS or block.box.tag == "li":
+        return is_signature(block)
+    if len(block.text) > MAX_TERM_LENGTH or block.text.endswith(".") or block.language is not None:
+        return is_signature(block)
+    word = _LAST_WORD.search(name[-NAME_REACH:])
+    return bool(word and word[0] in block.text[:NAME_REACH]) or is_signature(block)
+
+
+def _holder(box: Box, index: int) -> Box:
+    """The nearest box that holds something after the block."""
+    for _ in range(MAX_WRAPPERS):
+        if box.end == index + 1 and box.parent is not None:
+            box = box.parent
+    return box
+
+
+def _group(holders: dict[int, Box]) -> Iterator[Entry]:
+    """Terms in a row share a definition, which runs to the next term in the box that holds them."""
+    pending: dict[Box, list[int]] = {}
+    for index, holder in sorted(holders.items()):
+        terms = pending.setdefault(holder, [])
+        if terms and terms[-1] != index - 1:
+            yield Entry(terms, index)
+            terms = pending[holder] = []
+        terms.append(index)
+    for holder, terms in pending.items():
+        yield Entry(terms, holder.end)
+
+
+def _up_to_heading(entry: Entry, titles: list[int]) -> Entry:
+    following = bisect_right(titles, entry.terms[-1])
+    return Entry(entry.terms, min([entry.end, *titles[following : following + 1]]))
+
+
+def _indented(blocks: list[Block], candidates: set[int]) -> Iterator[Entry]:
+    """Lines with indented text below them, which is how a man page lists its options."""
+    for index in sorted(candidates):
+        block = blocks[index]
+        if "style" not in block.box.attributes or not (indent := _indent(block)):
+            continue
+        end = index + 1
+        for inner in blocks[end : end + MAX_INDENTED_BLOCKS]:
+            if _indent(inner) <= indent:
+                break
+            end += 1
+        if end > index + 1 and len(block.text) <= NAME_REACH * 2 and not block.text.endswith(":"):
+            yield Entry([index], end)
+
+
+def _indent(block: Block) -> int:
+    found = _INDENT.search(block.box.attributes.get("style") or "")
+    return int(found[1]) if found else 0
+
+
+def _is_contents(entry: Entry, blocks: list[Block]) -> bool:
+    """A table of contents is often a list of terms, but all links and with nothing defined."""
+    last = entry.terms[-1]
+    is_alone = entry.end == last + 1
+    return all(block.linked > 0.9 * len(block.text) for block in blocks[last : last + 2 - is_alone])
