@@ -1,0 +1,51 @@
+import json
+import os
+import subprocess
+
+from tests.support.command import WEBSEAM, webseam
+from tests.support.servers import after, reply
+
+LONG = "# Log\n\n" + "".join(f"## Day {n}\n\n{'[Calm](/c) sea. ' * 99}\n\n" for n in range(30))
+
+
+def test_several_urls_come_in_their_order_and_a_failure_costs_one(site):
+    urls = [site.add("/1", after(0.3, reply("<p>One."))), "ftp://a/", site.add("/2", reply("Two."))]
+    done = webseam("fetch", *urls, "--allow-private", "--json")
+    first, failure, last = map(json.loads, done.stdout.splitlines())
+    assert (first["content"].strip(), last["content"].strip()) == ("One.", "Two.")
+    assert (failure["url"], failure["error"]["code"]) == (urls[1], "WEB_INVALID_URL")
+    assert (done.returncode, done.stderr[:25]) == (1, "ftp://a/: WEB_INVALID_URL")
+
+
+def test_all_gives_every_part_and_outline_every_heading(site):
+    url = site.add("/", reply(LONG, type="text/markdown"))
+    whole = webseam("fetch", url, "--allow-private", "--all", "--no-links").stdout
+    assert whole == f"Fetched <{url}> (HTTP 200)\n\n{LONG.replace('[Calm](/c)', 'Calm')[:-1]}"
+    lines = webseam("fetch", url, "--allow-private", "--outline").stdout.splitlines()
+    assert len(lines) == 32
+    assert lines[-1].split() == [str(LONG.index("## Day 29")), "Day", "29"]
+
+
+def test_search_passes_its_filters_and_reads_the_top_page(site):
+    hit = {"url": site.add("/page", reply("<p>A mooring costs 14 crowns."))}
+    site.add("/search", reply({"results": [hit, {"url": "x:", "published_date": "2001-01-01"}]}))
+    flags = ("--after", "2026-01-15", "--read", 1, "--allow-private")
+    done = webseam("search", "mooring", *flags, WEBSEAM_TAVILY_BASE_URL=site.url)
+    assert "   │ A mooring costs 14 crowns.\n\n1 result" in done.stdout
+
+
+def test_a_terminal_gets_rendered_markdown_and_no_escape_from_the_page(site):
+    page = "# Tides\n\nA **spring** tide <b>&#x202e;&#27;]0;</b>, by [the Moon](https://a.org/m)."
+    command = [
+        WEBSEAM,
+        "fetch",
+        site.add("/", reply(page, type="text/markdown")),
+        "--allow-private",
+    ]
+    ours, theirs = os.openpty()
+    subprocess.run(command, stdout=theirs, env={**os.environ, "TERM": "xterm", "NO_COLOR": ""})
+    screen = os.read(ours, 65536).decode()
+    os.close(ours), os.close(theirs)
+    assert "\x1b[1mspring\x1b[0m" in screen
+    assert all(shown in screen for shown in ("<b>", "https://a.org/m"))
+    assert not any(hidden in screen for hidden in ("**", "\u202e", "\x1b]"))

@@ -1,0 +1,98 @@
+import asyncio
+import contextlib
+import itertools
+
+from tests.support.servers import reply
+from webseam.read import ReadFailure
+from webseam.read._many import as_completed
+from webseam.read._workers.turns import Turns
+
+
+async def test_each_url_has_one_outcome_and_a_failure_costs_only_its_own(reader, site):
+    good = [site.add(f"/{n}", reply(f"<p>Page {n} tells of the tides.")) for n in range(20)]
+    bad = ["nonsense", site.add("/pdf", reply(b"%PDF-1.7 damaged", type=None))]
+    outcomes = [outcome async for outcome in reader.read_many([*bad, *good])]
+    failures = {each.url: each.error.code for each in outcomes if isinstance(each, ReadFailure)}
+    assert failures == {bad[0]: "WEB_INVALID_URL", bad[1]: "WEB_UNREADABLE"}
+    pages = {each.requested_url: each for each in outcomes if not isinstance(each, ReadFailure)}
+    assert all(f"Page {n} " in pages[url].markdown for n, url in enumerate(good))
+
+
+async def test_a_list_given_as_an_iterator_binds_every_url(reader, site):
+    urls = [f"{site.url}/1", f"{site.url}/2"]
+    outcomes = reader.read_many(urls, blocked_domains=iter(["127.0.0.1"]))
+    assert [outcome.error.code async for outcome in outcomes] == ["WEB_BLOCKED_URL"] * 2
+
+
+async def echo(url):
+    if "dead" in url:
+        await asyncio.Event().wait()
+    return url
+
+
+async def test_an_endless_source_is_read_lazily_and_leaving_stops_all_work():
+    numbers, before = itertools.count(), asyncio.all_tasks()
+    urls = (f"http://{n % 3}.test/{n}" for n in numbers)
+    async with contextlib.aclosing(as_completed(urls, echo, per_site=8)) as outcomes:
+        for _ in range(500):
+            await anext(outcomes)
+    assert next(numbers) < 700
+    assert asyncio.all_tasks() == before
+
+
+async def test_a_dead_sites_backlog_holds_up_no_other_site():
+    started = []
+
+    async def read(url):
+        started.append(url)
+        return await echo(url)
+
+    urls = [*(f"http://dead.test/{n}" for n in range(300)), "http://live.test/"]
+    async with contextlib.aclosing(as_completed(urls, read, per_site=8)) as outcomes:
+        assert await anext(outcomes) == "http://live.test/"
+    assert len(started) == 9
+
+
+async def test_the_next_url_may_depend_on_the_last_page():
+    queue = asyncio.Queue()
+
+    async def urls():
+        yield "http://a.test/"
+        while url := await queue.get():
+            yield url
+
+    seen = []
+    async for url in as_completed(urls(), echo, per_site=8):
+        seen.append(url)
+        queue.put_nowait(f"{url}x" if len(seen) < 3 else None)
+    assert seen == ["http://a.test/", "http://a.test/x", "http://a.test/xx"]
+
+
+async def test_another_site_waits_for_one_job_at_most():
+    turns, order = Turns(1), []
+
+    async def job(site):
+        async with turns.turn(site):
+            order.append(site)
+            await asyncio.sleep(0)
+
+    await asyncio.gather(*map(job, "aaaabcb"))
+    assert "".join(order) == "abcabaa"
+
+
+async def test_a_cancelled_waiter_loses_no_turn():
+    turns, gate = Turns(1), asyncio.Event()
+
+    async def job():
+        async with turns.turn("a"):
+            await gate.wait()
+
+    first, *waiting = [asyncio.create_task(job()) for _ in range(4)]
+    await asyncio.sleep(0)
+    waiting[0].cancel()
+    gate.set()
+    await first
+    waiting[1].cancel()  # It has just been given the turn.
+    await waiting[2]
+    await asyncio.wait_for(job(), 30)
+    assert [task.cancelled() for task in waiting] == [True, True, False]

@@ -1,0 +1,63 @@
+"""Replicas share their caches through a real store, and never each other's permissions."""
+
+import contextlib
+import re
+
+import pytest
+
+from tests.support.servers import reply
+from webseam.tools import WebTools
+
+pytestmark = pytest.mark.valkey
+
+
+@pytest.fixture
+async def replica(valkey_server, site):
+    site.add("/", reply("<p>Spring tides are the strongest."))
+    site.add("/search", reply({"results": [{"url": "https://a.org/"}]}))
+    usual = {
+        "store_url": valkey_server.url,
+        "local": {"allow_private": True},
+        "tools": {"search_cache_seconds": 60},
+        "tavily": {"base_url": site.url, "api_key": "tvly-secret"},
+    }
+    async with contextlib.AsyncExitStack() as stack:
+        yield lambda **changes: stack.push_async_exit(WebTools.load(**usual | changes))
+
+
+async def test_a_page_and_a_search_are_fetched_once_and_stored_without_keys(
+    replica, site, valkey_server
+):
+    for name, arguments in {"web_fetch": {"url": site.url}, "web_search": {"query": "q"}}.items():
+        first = await replica().call(name, arguments)
+        assert not first.is_error
+        assert await replica().call(name, arguments) == first
+    assert len(site.heard) == 2
+    client = valkey_server.client()
+    assert [client.ttl(key) > 0 for key in client.scan_iter()] == [True, True]
+    assert not any(b"secret" in key + client.get(key) for key in client.scan_iter())
+
+
+@pytest.mark.parametrize(
+    "stricter",
+    [
+        {"local": {}},
+        {"blocked_domains": ["127.0.0.1"]},
+        {"local": {"allow_private": True, "allowed_domains": ["a.org"]}},
+    ],
+)
+async def test_a_stricter_replica_gets_nothing_from_a_laxer_one(stricter, replica, site):
+    assert not (await replica().call("web_fetch", {"url": site.url})).is_error
+    result = await replica(**stricter).call("web_fetch", {"url": site.url})
+    assert result.error.code == "WEB_BLOCKED_URL"
+
+
+@pytest.mark.parametrize("value", ["{}", {"sources": 3}, [], '{"url": null, "anchors": 1}'])
+async def test_an_entry_of_the_wrong_shape_is_a_miss(value, replica, site, valkey_server):
+    calls = {"web_fetch": {"url": site.url}, "web_search": {"query": "q"}}
+    tools = replica()
+    expected = [await tools.call(*call) for call in calls.items()]
+    for key in valkey_server.client().scan_iter():
+        await tools.web.store.put(re.search("(page|search):.*", key.decode())[0], value, 60)
+    assert [await replica().call(*call) for call in calls.items()] == expected
+    assert len(site.heard) == 4

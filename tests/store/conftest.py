@@ -1,1 +1,0 @@
-from tests.support.valkey import valkey_server  # noqa: F401
