@@ -40,7 +40,7 @@ _NOT_PUBLIC = [
 _GLOBAL_IPV6 = ip_network("2000::/3")
 _WRAPPING_IPV4 = (ip_network("::ffff:0:0/96"), ip_network("64:ff9b::/96"))
 # Proxies in TUN mode answer every lookup from such a range, and route the connection themselves.
-FAKE_IP = (ip_network("198.18.0.0/15"), ip_network("fdfe:dcba:9876::/64"), ip_network("fc00::/18"))
+_FAKE_IP = (ip_network("198.18.0.0/15"), ip_network("fdfe:dcba:9876::/64"), ip_network("fc00::/18"))
 
 
 def unwrapped(address: str) -> IPv4Address | IPv6Address:
@@ -54,6 +54,13 @@ def is_public(address: str) -> bool:
     parsed = unwrapped(address)
     routable = parsed.version == 4 or parsed in _GLOBAL_IPV6
     return routable and not any(parsed in network for network in _NOT_PUBLIC)
+
+
+def fake_ip_range(host: str, address: str) -> Network | None:
+    """The range from which a proxy made up this address for a name, which it tells nothing of."""
+    is_literal = ":" in host or host.replace(".", "").isdigit()
+    ranges = (network for network in _FAKE_IP if unwrapped(address) in network)
+    return None if is_literal else next(ranges, None)
 
 
 def _networks(written: Iterable[str | Network]) -> tuple[Network, ...]:
@@ -70,8 +77,7 @@ class AddressGuard:
         parsed = unwrapped(address)
         if is_public(address) or any(parsed in network for network in self.allowed):
             return
-        fake = next((network for network in FAKE_IP if parsed in network), None)
-        if fake and not _is_literal(host):
+        if fake := fake_ip_range(host, address):
             raise WebError(
                 f"{host} resolves into {fake}, as names do behind a fake-IP proxy such as Clash. "
                 f"If this machine runs one, set WEBSEAM_LOCAL_ALLOW_NETWORKS={fake} "
@@ -84,7 +90,3 @@ class AddressGuard:
             "operator can allow it with [local] allow_networks or allow_private (--allow-private).",
             "WEB_BLOCKED_URL",
         )
-
-
-def _is_literal(host: str) -> bool:
-    return ":" in host or host.replace(".", "").isdigit()

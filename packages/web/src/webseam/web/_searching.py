@@ -6,18 +6,16 @@ import attrs
 
 from ._citations import renumber_citations
 from ._dates import stated_day
-from ._domains import Rules, as_judged
+from ._domains import as_judged
 from ._search_request import FILTERS
 from ._types import WebSearchProvider, WebSearchRequest, WebSearchResult, WebSearchSource
 
 
-async def search_with(
-    provider: WebSearchProvider, request: WebSearchRequest, rules: Rules
-) -> WebSearchResult:
+async def search_with(provider: WebSearchProvider, request: WebSearchRequest) -> WebSearchResult:
     found = await provider.search(request)
     _require_text(found)
-    kept = [source for source in found.sources if _is_wanted(source, request, rules)]
-    if rules:
+    kept = [source for source in found.sources if _is_wanted(source, request)]
+    if request._rules:
         kept = [attrs.evolve(source, url=as_judged(source.url)) for source in kept]
     shown = kept[: request.max_results]
 
@@ -43,11 +41,11 @@ def _require_text(found: WebSearchResult) -> None:
         raise TypeError("the content and the fields of a source must be strings or None")
 
 
-def _is_wanted(source: WebSearchSource, request: WebSearchRequest, rules: Rules) -> bool:
+def _is_wanted(source: WebSearchSource, request: WebSearchRequest) -> bool:
     first, last = request.published_after or date.min, request.published_before or date.max
     day = stated_day(source.published_at)
     is_in_range = day is None or first <= day <= last
-    return is_in_range and all(rule.permits(source.url) for rule in rules)
+    return is_in_range and request.permits(source.url)
 
 
 def _unapplied(
@@ -55,7 +53,5 @@ def _unapplied(
 ) -> tuple[str, ...]:
     """The filters asked for that the provider has no way to pass on, or could not this time."""
     asked = [name for name in FILTERS if getattr(request, name)]
-    if not asked:
-        return ()
-    declared = getattr(provider, "filters", None) or ()
+    declared = getattr(provider, "search_filters", ())
     return tuple(name for name in asked if name not in declared or name in found.unapplied_filters)

@@ -216,9 +216,11 @@ class WebService:
             names = self._search.choose(provider)
             if (hosts := hosts_to_search(rules)) is None:
                 return WebSearchResult()
-            request = attrs.evolve(request, allowed_domains=hosts[0], blocked_domains=hosts[1])
+            request = attrs.evolve(
+                request, allowed_domains=hosts[0], blocked_domains=hosts[1], rules=rules
+            )
             return await first_answer(
-                self._search, names, lambda chosen: search_with(chosen, request, rules), timeout
+                self._search, names, lambda chosen: search_with(chosen, request), timeout
             )
 
     async def fetch(

@@ -26,6 +26,11 @@ class WebSearchRequest:
     published_before: date | None = attrs.field(default=None, kw_only=True)
     language: str | None = attrs.field(default=None, kw_only=True)
     country: str | None = attrs.field(default=None, kw_only=True)
+    _rules: Rules = attrs.field(default=(), kw_only=True, repr=False, eq=False)
+
+    def permits(self, url: str) -> bool:
+        """Tell whether the caller's domain lists, paths and all, will let a source through."""
+        return all(each.permits(url) for each in self._rules)
 
 
 @attrs.frozen(kw_only=True)
@@ -63,7 +68,7 @@ class WebFetchRequest:
     """
 
     url: str
-    _rules: Rules = attrs.field(init=False, factory=rules_in_force, repr=False, eq=False)
+    _rules: Rules = attrs.field(factory=rules_in_force, kw_only=True, repr=False, eq=False)
 
     def check(self, url: str, *more: DomainRules) -> None:
         """Raise `WEB_BLOCKED_URL` unless the caller's lists, and `more`, permit `url`.
@@ -155,8 +160,8 @@ class Provider(Protocol):
 class WebSearchProvider(Provider, Protocol):
     """Anything that can answer a search.
 
-    It may name in `filters` the request's filters that it passes on, and set `cites_by_number` if
-    `[2]` in its answer means its second source.
+    It may name in `search_filters` the request's filters that it passes on, and set
+    `cites_by_number` if `[2]` in its answer means its second source.
     """
 
     async def search(self, request: WebSearchRequest) -> WebSearchResult:

@@ -19,12 +19,13 @@ from attrs.validators import ge, gt, in_, matches_re
 
 from webseam.web import DomainRules, Download, WebError, WebFetchRequest, WebFetchResult
 from webseam.web.http import AddressGuard, HttpCall, HttpClient, HttpResponse, proxy_in_use
+from webseam.web.robots import RobotsTxt
 
 from ._body import Limit, Limits, read_body
 from ._decoding import decoded
 from ._origin_headers import OriginHeaders, checked_table
 from ._refresh import header_refresh, meta_refresh
-from ._robots import MAX_ROBOTS_BYTES, Robots
+from ._robots import Robots
 from ._urls import RedirectRule, checked_url, may_follow, redirect_target
 
 _ACCEPT = "text/markdown, text/html;q=0.9, application/xhtml+xml;q=0.9, */*;q=0.8"
@@ -47,7 +48,7 @@ class LocalFetch:
     """Fetches over HTTP(S) from this machine. The fields are the settings of `[local]`.
 
     A subclass that decides for itself what to request, as a browser does, builds on `admit`,
-    `redirect`, `open`, `read` and `decode`.
+    `redirect`, `open`, `read`, `redact` and `decode`.
     """
 
     id = "local"
@@ -183,6 +184,10 @@ class LocalFetch:
         """The body of a reply from `url`, within the limits of its type."""
         return await self._read(response, url, self._limits(documents=True))
 
+    def redact(self, url: str, text: str) -> str:
+        """`text` without the secrets that `headers` has for the origin of `url`."""
+        return self._origin_headers.redact(URL(url).origin, text)
+
     async def decode(self, download: Download) -> WebFetchResult:
         """A download as `fetch` gives it, or `WEB_UNSUPPORTED_CONTENT_TYPE`."""
         return await asyncio.to_thread(decoded, download)
@@ -200,9 +205,9 @@ class LocalFetch:
             ) from None
         except WebError as error:
             # An error may quote a redirect, and a redirect the origin's secret.
-            message = self._origin_headers.redact(url.origin, error.message)
+            message = self.redact(url.href, error.message)
             raise (error if message == error.message else WebError(message, error.code)) from None
-        return attrs.evolve(download, url=self._origin_headers.redact(url.origin, download.url))
+        return attrs.evolve(download, url=self.redact(url.href, download.url))
 
     async def _follow(self, request: WebFetchRequest, first: URL, limits: Limits) -> Download:
         url, cookies, followed, has_stayed = first.href, CookieJar(), 0, True
@@ -239,7 +244,7 @@ class LocalFetch:
             call = HttpCall("GET", url, headers={"user-agent": self.user_agent})
             async with self._client.open(call, lenient=True) as response:
                 if not response.location:
-                    return response.status, (await response.read(MAX_ROBOTS_BYTES))[0]
+                    return response.status, (await response.read(RobotsTxt.MAX_BYTES))[0]
             origin = URL(url).origin
             url = checked_url(redirect_target(url, response.location), self.max_url_length).href
             if URL(url).origin != origin:

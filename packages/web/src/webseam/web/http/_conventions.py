@@ -1,12 +1,16 @@
 """Wire conventions that several vendors share."""
 
 from collections.abc import Callable
+from datetime import date
 
 import attrs
 
 from .._errors import WebError
+from .._search_request import RECENCY_DAYS, today
 from .._types import WebSearchRequest
 from ._replies import Json, structure
+
+_EARLIEST = date(1970, 1, 1)
 
 
 def with_site_operators(
@@ -22,6 +26,26 @@ def with_site_operators(
         if operator and fits(longer := f"{query} {operator}"):
             query = longer
     return query
+
+
+def days_back(request: WebSearchRequest) -> int | None:
+    """How many whole days ago `published_after` is."""
+    return (today() - request.published_after).days if request.published_after else None
+
+
+def recency(request: WebSearchRequest) -> str | None:
+    """The shortest of `day`, `week`, `month` and `year` that reaches back to `published_after`."""
+    if (needed := days_back(request)) is None:
+        return None
+    return next((name for name, days in RECENCY_DAYS.items() if days >= needed), None)
+
+
+def date_range(request: WebSearchRequest) -> tuple[date, date] | None:
+    """The first and the last day, for a vendor that needs both if it is given either."""
+    if not request.published_after and not request.published_before:
+        return None
+    first = request.published_after or min(_EARLIEST, request.published_before or _EARLIEST)
+    return first, request.published_before or max(first, today())
 
 
 def output_items(body: Json, kind: str) -> list[Json]:

@@ -26,7 +26,8 @@ Guard = Callable[[str, str], None]
 _BUFFER_BYTES = 256 * 1024
 _SECONDS_PER_ADDRESS = 3
 _SECONDS_FOR_A_SECOND_OPINION = 2
-_NEVER_PUBLIC = re.compile(r"([^.]+|.+\.(internal|local|localdomain|localhost|lan|home\.arpa))\.?")
+_PRIVATE_SUFFIXES = r"corp|home|home\.arpa|internal|intranet|lan|local|localdomain|localhost"
+_NEVER_PUBLIC = re.compile(rf"([^.]+|.+\.({_PRIVATE_SUFFIXES}))\.*")
 
 
 def _look_up(host: str) -> Future[list[Any]]:

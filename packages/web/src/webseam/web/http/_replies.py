@@ -1,12 +1,10 @@
-"""Reading a vendor's JSON strictly, and wording its refusals."""
+"""Reading a vendor's JSON strictly, and finding its refusals."""
 
 from collections.abc import Mapping
 from typing import Any, TypeAlias, TypeVar
 
 import attrs
 import cattrs
-
-from .._errors import WebError
 
 T = TypeVar("T")
 Json: TypeAlias = Any
@@ -20,6 +18,7 @@ class HttpReply:
     headers: Mapping[str, str] = attrs.field(repr=False)
     body: Json = attrs.field(repr=False)
     retry_after: float | None = None
+    is_empty: bool = False
 
     def text_at(self, *path: str) -> str:
         """The string or number at a path of keys, or `""`. Of a list, the first item counts."""
@@ -93,23 +92,3 @@ def usual_code(reply: HttpReply) -> str | None:
 
 def vendor_message(reply: HttpReply) -> str:
     return next(filter(None, (reply.text_at(*path) for path in _MESSAGE_PATHS)), "")
-
-
-def refusal(name: str, key_variable: str, code: str, reply: HttpReply, said: str) -> WebError:
-    """Our own words for the usual refusals; the vendor's tend to advertise or quote the key."""
-    status = f"(HTTP {reply.status})"
-    wait = f"in {reply.retry_after:.0f} s" if reply.retry_after else "later"
-    if code == "WEB_PROVIDER_AUTH":
-        message = f"{name} refused the key {status}. Check {key_variable} and the key's plan."
-    elif code == "WEB_PROVIDER_NO_CREDIT":
-        message = f"The {name} account has no credit left {status}. Top it up or change provider."
-    elif code == "WEB_PROVIDER_RATE_LIMITED":
-        message = f"{name} is limiting the rate of searches {status}. Try again {wait}."
-    elif 300 <= reply.status < 400:
-        message = (
-            f"{name} answered with a redirect {status}, which is not followed. Check base_url."
-        )
-    else:
-        advice = f"Try again {wait}." if reply.status >= 500 else "Check the query and base_url."
-        message = f"{name} failed {status}{f': {said}' if said else ''}. {advice}"
-    return WebError(message, code)

@@ -9,13 +9,14 @@ import time
 import traceback
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import asynccontextmanager, contextmanager
+from contextlib import asynccontextmanager, contextmanager, suppress
 from typing import Any
 from unittest import mock
 
 import attrs
 
 from .._errors import WebError, describe
+from .._service import WebService
 from .._types import (
     WebFetchProvider,
     WebFetchRequest,
@@ -24,9 +25,11 @@ from .._types import (
     WebSearchRequest,
     WebSearchResult,
 )
+from ..http import HttpFetch
 from ._vendor import Answer, Vendor, vendor
 
 _KEY = "sk-conformance-7f3a9c51e2"
+_PUBLIC_HOST = "conformance.example"
 _PATIENCE_SECONDS = 15
 _CANCEL_SECONDS = 1
 _AT_ONCE = {"retry-after": "0"}
@@ -73,11 +76,14 @@ def check_fetch_provider(
 ) -> None:
     """As `check_search_provider`, with the replies for a page with text and for an empty one.
 
-    A reply that is a string is served as HTML. The URL to fetch lies under `base_url`.
+    A reply that is a string is served as HTML. The URL to fetch lies under `base_url`, but an
+    `HttpFetch` is given one that seems public.
     """
-    trial = _Trial(
-        make, lambda provider, url: provider.fetch(WebFetchRequest(f"{url}/page")), WebFetchResult
-    )
+
+    def ask(provider: WebFetchProvider, base_url: str) -> Awaitable[WebFetchResult]:
+        return provider.fetch(WebFetchRequest(_page_for(provider, base_url)))
+
+    trial = _Trial(make, ask, WebFetchResult)
 
     async def own_rules() -> None:
         got = await trial.outcome(Answer(200, page))
@@ -88,8 +94,44 @@ def check_fetch_provider(
         got = await trial.outcome(Answer(200, empty))
         if not isinstance(got, WebFetchResult) or got.body.content:
             trial.broke("empty replies work", f"the empty page gave {got!r}")
+        await _check_hops(trial)
 
-    trial.run(own_rules)
+    with _unresolvable(_PUBLIC_HOST):
+        trial.run(own_rules)
+
+
+def _page_for(provider: object, base_url: str) -> str:
+    return f"https://{_PUBLIC_HOST}/page" if isinstance(provider, HttpFetch) else f"{base_url}/page"
+
+
+async def _check_hops(trial: "_Trial") -> None:
+    """Lead the provider to a blocked path by the second of two redirects."""
+    second = Answer(302, "", {"location": "/blocked"})
+    first = Answer(
+        302, "", {"location": "/onward"}, at_path={"/onward": second, "/blocked": Answer()}
+    )
+    async with trial.provider(first) as (provider, server):
+        web = WebService(blocked_domains=["127.0.0.1/blocked"])
+        web.register_fetch(provider)
+        with suppress(WebError):
+            url = _page_for(provider, server.url)
+            await web.fetch(url, provider=provider.id, timeout=_PATIENCE_SECONDS)
+    if any(heard.startswith("/blocked") for heard in server.heard):
+        trial.broke("domain lists bind each hop", "call request.check(url) before every redirect")
+
+
+@contextmanager
+def _unresolvable(host: str) -> Iterator[None]:
+    """Keep even a lookup of `host` from leaving this machine."""
+    look_up = socket.getaddrinfo
+
+    def look_up_others(name: Any, *args: Any, **kwargs: Any) -> Any:
+        if name in (host, host.encode()):
+            raise socket.gaierror(socket.EAI_NONAME, "Name or service not known")
+        return look_up(name, *args, **kwargs)
+
+    with mock.patch.object(socket, "getaddrinfo", look_up_others):
+        yield
 
 
 @attrs.define
@@ -119,14 +161,14 @@ class _Trial:
 
     async def outcome(self, answer: Answer) -> object:
         """What the provider returns or raises when its vendor answers so."""
-        async with self._provider(answer) as (provider, server):
+        async with self.provider(answer) as (provider, server):
             try:
                 return await asyncio.wait_for(self.ask(provider, server.url), _PATIENCE_SECONDS)
             except Exception as error:
                 return error
 
     @asynccontextmanager
-    async def _provider(self, answer: Answer) -> AsyncIterator[tuple[Any, Vendor]]:
+    async def provider(self, answer: Answer) -> AsyncIterator[tuple[Any, Vendor]]:
         with vendor(answer) as server:
             key = {"api_key": _KEY} if self._takes_key else {}
             provider = self.make(base_url=server.url, **key)
@@ -137,7 +179,7 @@ class _Trial:
                     await provider.aclose()
 
     async def _availability(self) -> None:
-        async with self._provider(Answer()) as (provider, _):
+        async with self.provider(Answer()) as (provider, _):
             self._no_key(f"{provider!r} {provider}", "the provider's repr")
             refuse = mock.Mock(side_effect=OSError("available() must not use the network"))
             with (
@@ -170,7 +212,7 @@ class _Trial:
         self._no_key("".join(stranger.heard), "a request that followed a redirect")
 
     async def _cancellation(self) -> None:
-        async with self._provider(Answer(stall=3 * _CANCEL_SECONDS)) as (provider, server):
+        async with self.provider(Answer(stall=3 * _CANCEL_SECONDS)) as (provider, server):
             task = asyncio.ensure_future(self.ask(provider, server.url))
             gives_up = time.monotonic() + _PATIENCE_SECONDS
             while not (server.heard or task.done() or time.monotonic() > gives_up):

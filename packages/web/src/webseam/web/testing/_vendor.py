@@ -17,6 +17,8 @@ class Answer:
     body: object = ""
     headers: Mapping[str, str] = attrs.Factory(dict)
     stall: float = 0
+    at_path: Mapping[str, "Answer"] = attrs.Factory(dict)
+    """What to answer at these paths instead."""
 
 
 class Vendor(ThreadingHTTPServer):
@@ -45,7 +47,7 @@ class _Handler(BaseHTTPRequestHandler):
     def do_GET(self) -> None:
         sent = self.rfile.read(int(self.headers.get("content-length", 0)))
         self.server.heard.append(f"{self.path}\n{self.headers}\n{sent!r}")
-        answer = self.server.answer
+        answer = self.server.answer.at_path.get(self.path, self.server.answer)
         if self.server.closing.wait(answer.stall) or not answer.status:
             return
         is_html = isinstance(answer.body, str)
