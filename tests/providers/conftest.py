@@ -5,12 +5,12 @@ import pytest
 
 from tests.support.servers import reply
 from webseam.web import WebService
-from webseam.web.http import _search
+from webseam.web.http import _provider
 
 
 @pytest.fixture(autouse=True)
 def _quick_retries(monkeypatch):
-    monkeypatch.setattr(_search, "_FIRST_BACKOFF_SECONDS", 0.001)
+    monkeypatch.setattr(_provider, "_FIRST_BACKOFF_SECONDS", 0.001)
 
 
 @pytest.fixture

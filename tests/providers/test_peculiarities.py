@@ -61,7 +61,9 @@ async def test_keyless_tavily_shares_the_base_url_but_never_the_key(site):
     ],
 )
 def test_qwen_asks_each_host_for_what_it_offers(host, model, strategy):
-    call = QwenSearch(api_key="k", base_url=f"https://{host}/compatible-mode/v1/").build(REQUEST)
+    call = QwenSearch(
+        api_key="k", base_url=f"https://{host}/compatible-mode/v1/", surface="native"
+    ).build(REQUEST)
     options = call.json["parameters"]["search_options"]
     assert call.url == f"https://{host}/api/v1/services/aigc/text-generation/generation"
     assert (call.json["model"], options["search_strategy"]) == (model, strategy)

@@ -1,6 +1,7 @@
 """Search through Brave, keeping to the rate that the key's plan allows."""
 
 import re
+from collections.abc import Iterator
 
 import attrs
 
@@ -10,6 +11,7 @@ from webseam.web.http import (
     HttpReply,
     HttpSearch,
     Json,
+    date_range,
     http_url,
     structure,
     with_site_operators,
@@ -18,11 +20,23 @@ from webseam.web.http import (
 __all__ = ["BraveSearch"]
 
 _CODES = {
-    **dict.fromkeys(("SUBSCRIPTION_TOKEN_INVALID", "OPTION_NOT_IN_PLAN"), "WEB_PROVIDER_AUTH"),
-    **dict.fromkeys(
-        ("QUOTA_LIMITED", "USAGE_LIMIT_EXCEEDED", "CREDIT_EXHAUSTED"), "WEB_PROVIDER_NO_CREDIT"
-    ),
+    "SUBSCRIPTION_TOKEN_INVALID": "WEB_PROVIDER_AUTH",
+    "OPTION_NOT_IN_PLAN": "WEB_PROVIDER_AUTH",
+    "QUOTA_LIMITED": "WEB_PROVIDER_NO_CREDIT",
+    "USAGE_LIMIT_EXCEEDED": "WEB_PROVIDER_NO_CREDIT",
+    "CREDIT_EXHAUSTED": "WEB_PROVIDER_NO_CREDIT",
 }
+# Brave fails the whole search for a country or a language that it does not list.
+_COUNTRIES = """
+    AR AT AU BE BR CA CH CL CN DE DK ES FI FR GB HK ID IN IT JP KR MX MY NL NO NZ PH PL PT RU SA SE
+    TR TW US ZA
+"""
+_LANGUAGES = """
+    ar bg bn ca cs da de en es et eu fi fr gl gu he hi hr hu is it kn ko lt lv ml mr ms nb nl pa pl
+    ro ru sk sl sr sv ta te th tr uk vi
+"""
+_OWN_SPELLINGS = {"ja": "jp", "no": "nb", "pt": "pt-br", "zh": "zh-hans"}
+_VARIANTS = {("pt", "PT"): "pt-pt", ("zh", "HK"): "zh-hant", ("zh", "TW"): "zh-hant"}
 
 
 @attrs.frozen
@@ -37,6 +51,7 @@ class _Hit:
 class BraveSearch(HttpSearch):
     id = "brave"
     key_variable = ("BRAVE_API_KEY", "BRAVE_SEARCH_API_KEY")
+    search_filters = ("published_after", "published_before", "language", "country")
     api_key: str = attrs.field(repr=False)
     base_url: str = attrs.field(default="https://api.search.brave.com", converter=http_url)
 
@@ -52,9 +67,20 @@ class BraveSearch(HttpSearch):
             "count": min(request.max_results or 20, 20),
             "result_filter": "web",
             "text_decorations": "false",
+            "country": _country(request) or "ALL",  # Left out, it would be US.
         }
+        if language := _language(request):
+            params["search_lang"] = language
+        if days := date_range(request):
+            params["freshness"] = f"{days[0]}to{days[1]}"
         headers = {"x-subscription-token": self.api_key, "accept": "application/json"}
         return HttpCall("GET", f"{self.base_url}/res/v1/web/search", params=params, headers=headers)
+
+    def unapplied(self, request: WebSearchRequest) -> Iterator[str]:
+        if not _language(request):
+            yield "language"
+        if not _country(request):
+            yield "country"
 
     def parse(self, body: Json) -> WebSearchResult:
         hits = (body.get("web") or {}).get("results") or []  # With no results, `web` is missing.
@@ -80,6 +106,17 @@ class BraveSearch(HttpSearch):
 
 def _fits(query: str) -> bool:
     return len(query) <= 400 and len(query.split()) <= 50
+
+
+def _country(request: WebSearchRequest) -> str | None:
+    return request.country if request.country in _COUNTRIES.split() else None
+
+
+def _language(request: WebSearchRequest) -> str | None:
+    language, country = request.language or "", request.country or ""
+    if language in _LANGUAGES.split():
+        return language
+    return _VARIANTS.get((language, country)) or _OWN_SPELLINGS.get(language)
 
 
 def _limits(reply: HttpReply, name: str) -> list[int]:

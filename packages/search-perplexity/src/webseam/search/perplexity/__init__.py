@@ -1,7 +1,5 @@
 """Search through Perplexity: a written answer with its sources, or the sources alone."""
 
-import re
-
 import attrs
 
 from webseam.web import WebError, WebSearchRequest, WebSearchResult, WebSearchSource, hookimpl
@@ -13,6 +11,7 @@ from webseam.web.http import (
     http_url,
     output_items,
     output_text,
+    renumber_citations,
     structure,
 )
 
@@ -34,28 +33,28 @@ class PerplexitySearch(HttpSearch):
 
     id = "perplexity"
     key_variable = "PERPLEXITY_API_KEY"
+    search_filters = ("published_after", "published_before", "language", "country")
+    cites_by_number = True
     api_key: str = attrs.field(repr=False)
     base_url: str = attrs.field(default="https://api.perplexity.ai", converter=http_url)
     answer: bool = True
 
     def build(self, request: WebSearchRequest) -> HttpCall:
-        filters = _domain_filter(request)
-        body: Json
         if self.answer:
-            tool = {"type": "web_search", **({"filters": filters} if filters else {})}
-            path, body = "/v1/agent", {"preset": "fast", "input": request.query, "tools": [tool]}
+            path, body = "/v1/agent", _agent_body(request)
         else:
-            # Uncapped, each snippet is an extract of up to 4,096 tokens.
-            bounds = {"max_results": min(request.max_results or 10, 20), "max_tokens_per_page": 256}
-            path, body = "/search", {"query": request.query, **bounds, **filters}
+            path, body = "/search", _search_body(request)
         headers = {"authorization": f"Bearer {self.api_key}"}
         return HttpCall("POST", self.base_url + path, json=body, headers=headers)
+
+    def unapplied(self, request: WebSearchRequest) -> tuple[str, ...]:
+        return ("language",) if self.answer or not _language(request) else ()
 
     def parse(self, body: Json) -> WebSearchResult:
         if self.answer:
             searches = output_items(body, "search_results")
             hits = structure([h for s in searches for h in s.get("results", [])], list[_Hit])
-            content = _renumbered(output_text(body), hits)
+            content = renumber_citations(output_text(body), _places_by_id(hits))
         else:
             content, hits = None, structure(body["results"], list[_Hit])
         sources = (
@@ -71,11 +70,42 @@ class PerplexitySearch(HttpSearch):
         return super().classify(reply)
 
 
-def _renumbered(answer: str, hits: list[_Hit]) -> str:
-    """The answer cites hits by id, but a reader will count the sources, which hold no repeats."""
-    urls = list(dict.fromkeys(hit.url for hit in hits if hit.url))
-    places = {f"[{hit.id}]": f"[{urls.index(hit.url) + 1}]" for hit in hits if hit.url}
-    return re.sub(r"\[\d+\]", lambda mark: places.get(mark[0], mark[0]), answer)
+def _agent_body(request: WebSearchRequest) -> Json:
+    tool: Json = {"type": "web_search"}
+    if filters := _domain_filter(request) | _date_filters(request):
+        tool["filters"] = filters
+    if request.country:
+        tool["user_location"] = {"country": request.country}
+    return {"effort": "fast", "input": request.query, "tools": [tool]}
+
+
+def _search_body(request: WebSearchRequest) -> Json:
+    body = {
+        "query": request.query,
+        "max_results": min(request.max_results or 10, 20),
+        "max_tokens_per_page": 256,  # Uncapped, each snippet is an extract of up to 4,096.
+        **_domain_filter(request),
+        **_date_filters(request),
+    }
+    if language := _language(request):
+        body["search_language_filter"] = [language]
+    if request.country:
+        body["country"] = request.country
+    return body
+
+
+def _language(request: WebSearchRequest) -> str | None:
+    return request.language if len(request.language or "") == 2 else None
+
+
+def _date_filters(request: WebSearchRequest) -> Json:
+    ends = {"after": request.published_after, "before": request.published_before}
+    return {f"search_{end}_date_filter": f"{day:%m/%d/%Y}" for end, day in ends.items() if day}
+
+
+def _places_by_id(hits: list[_Hit]) -> dict[int, int]:
+    """The answer cites hits by id, but a reader will count the sources."""
+    return {int(hit.id): place for place, hit in enumerate(hits, 1) if str(hit.id).isdecimal()}
 
 
 def _domain_filter(request: WebSearchRequest) -> Json:

@@ -11,6 +11,7 @@ from webseam.web.http import (
     HttpReply,
     HttpSearch,
     Json,
+    days_back,
     http_url,
     output_items,
     output_text,
@@ -19,7 +20,10 @@ from webseam.web.http import (
 
 __all__ = ["QwenSearch"]
 
-_INTERNATIONAL = re.compile(r"//dashscope-(intl|us)\.|\.(?!cn-)[\w-]+\.maas\.aliyuncs\.com")
+_OUTSIDE_CHINA = re.compile(
+    r"//dashscope-(intl|us)\.|[/.]cn-hongkong\.|\.(?!cn-)[\w-]+\.maas\.aliyuncs\.com"
+)
+_FRESHNESS_DAYS = (7, 30, 180, 365)
 _FILTERING_MODELS = ("qwen-plus", "qwen-flash", "qwen3-max")
 _CODES = {"Arrearage": "WEB_PROVIDER_NO_CREDIT", "Throttling": "WEB_PROVIDER_RATE_LIMITED"}
 _CODING_PLAN = (
@@ -37,14 +41,33 @@ class _Hit:
 
 @attrs.frozen(kw_only=True)
 class QwenSearch(HttpSearch):
-    """Uses the native API, or with `surface = "responses"` the one for newer models."""
+    """Uses the native API in China, and elsewhere the Responses surface of the newer models."""
 
     id = "qwen"
     key_variable = "DASHSCOPE_API_KEY"
+    search_filters = ("published_after",)
     api_key: str = attrs.field(repr=False)
     base_url: str = attrs.field(default="https://dashscope.aliyuncs.com", converter=http_url)
-    surface: Literal["native", "responses"] = "native"
+    surface: Literal["native", "responses"] = attrs.field()
     model: str | None = None
+
+    @surface.default
+    def _surface_of_the_host(self) -> str:
+        # Outside China the native surface searches only when it streams.
+        return "responses" if self._is_abroad else "native"
+
+    @property
+    def _is_abroad(self) -> bool:
+        return bool(_OUTSIDE_CHINA.search(self.base_url))
+
+    @property
+    def _native_model(self) -> str:
+        return self.model or ("qwen3-max" if self._is_abroad else "qwen-plus")
+
+    @property
+    def _takes_filters(self) -> bool:
+        is_native_in_china = self.surface == "native" and not self._is_abroad
+        return is_native_in_china and self._native_model.startswith(_FILTERING_MODELS)
 
     @property
     def setup(self) -> str | None:
@@ -68,17 +91,32 @@ class QwenSearch(HttpSearch):
         return HttpCall("POST", host + path, json=body, headers=headers)
 
     def _native(self, request: WebSearchRequest) -> Json:
-        # Outside China only the agent strategy is offered, and it honours no other option.
-        abroad = _INTERNATIONAL.search(self.base_url)
-        model = self.model or ("qwen3-max" if abroad else "qwen-plus")
-        options: Json = {"enable_source": True, "search_strategy": "agent" if abroad else "turbo"}
-        if not abroad:
-            options["forced_search"] = True
-            if model.startswith(_FILTERING_MODELS) and 0 < len(request.allowed_domains) <= 25:
-                options["assigned_site_list"] = request.allowed_domains
-        parameters = {"result_format": "message", "enable_search": True, "search_options": options}
+        parameters = {
+            "result_format": "message",
+            "enable_search": True,
+            "search_options": self._search_options(request),
+        }
         messages = [{"role": "user", "content": request.query}]
-        return {"model": model, "input": {"messages": messages}, "parameters": parameters}
+        return {
+            "model": self._native_model,
+            "input": {"messages": messages},
+            "parameters": parameters,
+        }
+
+    def _search_options(self, request: WebSearchRequest) -> Json:
+        if self._is_abroad:  # Only this strategy is offered there, and it honours no other option.
+            return {"enable_source": True, "search_strategy": "agent"}
+        options: Json = {"enable_source": True, "search_strategy": "turbo", "forced_search": True}
+        if self._takes_filters and 0 < len(request.allowed_domains) <= 25:
+            options["assigned_site_list"] = request.allowed_domains
+        if self._takes_filters and (days := _freshness(request)):
+            options["freshness"] = days
+        return options
+
+    def unapplied(self, request: WebSearchRequest) -> tuple[str, ...]:
+        # The sources have no dates, so nothing can narrow a window that is wider than was asked.
+        is_exact = self._takes_filters and days_back(request) in _FRESHNESS_DAYS
+        return () if is_exact else ("published_after",)
 
     def parse(self, body: Json) -> WebSearchResult:
         if self.surface == "native":
@@ -101,14 +139,26 @@ class QwenSearch(HttpSearch):
                 "region, so set WEBSEAM_QWEN_BASE_URL to that region's host.",
                 "WEB_PROVIDER_AUTH",
             )
-        if reply.status == 400 and "url error" in reply.text_at("message"):
+        said = reply.text_at("message") or reply.text_at("error", "message")
+        if reply.status == 400 and "url error" in said:
             return WebError(
                 "This Qwen model is multimodal, and cannot search on the native surface. Set "
                 "WEBSEAM_QWEN_SURFACE=responses, or WEBSEAM_QWEN_MODEL to a text model."
             )
+        if reply.status == 400 and "non-streaming" in said.lower():
+            return WebError(
+                "This Qwen host or model searches on the native surface only when it streams. Set "
+                "WEBSEAM_QWEN_SURFACE=responses."
+            )
         if code and reply.status == 200:
             return _CODES.get(code, "WEB_PROVIDER_ERROR")
         return _CODES.get(code) or super().classify(reply)
+
+
+def _freshness(request: WebSearchRequest) -> int | None:
+    if (needed := days_back(request)) is None:
+        return None
+    return next((days for days in _FRESHNESS_DAYS if days >= needed), None)
 
 
 @hookimpl

@@ -1,6 +1,7 @@
 """Search through a SearXNG instance of your own, which needs no key."""
 
 import re
+from collections.abc import Iterator
 
 import attrs
 
@@ -11,14 +12,17 @@ from webseam.web.http import (
     HttpSearch,
     Json,
     http_url,
+    recency,
     structure,
     with_site_operators,
 )
+from webseam.web.text import one_line
 
 __all__ = ["SearxngSearch"]
 
-# SearXNG reads words such as !images, :fr, <3 and !!g as commands. In quotes they stay words.
-_COMMAND = re.compile(r"(?<!\S)[!:<]\S*")
+# SearXNG reads words such as !images, :fr, <3 and !!g as commands, even between quotes.
+_COMMAND = re.compile(r"(?<!\S)(?:!!|[!:]\w|<\d+(?!\S))\S*")
+_PHRASE_OR_COMMAND = re.compile(rf'(?P<phrase>"[^"]*")|{_COMMAND.pattern}')
 
 
 @attrs.frozen
@@ -30,8 +34,29 @@ class _Hit:
 
 
 @attrs.frozen
+class _Link:
+    url: str = ""
+
+
+@attrs.frozen
+class _Infobox:
+    infobox: str | None = None
+    id: str = ""
+    content: str | None = None
+    urls: list[_Link] = attrs.Factory(list)
+
+
+@attrs.frozen
+class _Answer:
+    answer: str
+    url: str = ""
+
+
+@attrs.frozen
 class _Reply:
     results: list[_Hit]
+    answers: list[Json] = attrs.Factory(list)
+    infoboxes: list[_Infobox] = attrs.Factory(list)
     unresponsive_engines: list[Json] = attrs.Factory(list)
 
 
@@ -39,6 +64,7 @@ class _Reply:
 class SearxngSearch(HttpSearch):
     id = "searxng"
     setup = "Set WEBSEAM_SEARXNG_BASE_URL to the address of your instance."
+    search_filters = ("published_after", "language", "country")
     base_url: str = attrs.field(default="", converter=http_url, repr=False)  # May hold a password.
 
     def available(self) -> bool:
@@ -46,25 +72,37 @@ class SearxngSearch(HttpSearch):
 
     def build(self, request: WebSearchRequest) -> HttpCall:
         query = with_site_operators(request, lambda query: len(query) <= 400)
-        params = {"q": _COMMAND.sub(r'"\g<0>"', query), "format": "json"}
+        params = {"q": _PHRASE_OR_COMMAND.sub(_as_words, query), "format": "json"}
+        if window := recency(request):
+            params["time_range"] = window
+        if request.language:
+            params["language"] = "-".join(filter(None, (request.language, request.country)))
         return HttpCall("GET", self.base_url.removesuffix("/search") + "/search", params=params)
+
+    def unapplied(self, request: WebSearchRequest) -> Iterator[str]:
+        if not recency(request):
+            yield "published_after"
+        if not request.language:
+            yield "country"  # It can only be joined to a language.
 
     def parse(self, body: Json) -> WebSearchResult:
         reply = structure(body, _Reply)
-        # When every engine fails, the status is still 200.
-        if reply.unresponsive_engines and not reply.results:
-            failed = ", ".join(f"{name} ({why})" for name, why, *_ in reply.unresponsive_engines)
+        answers = _answers(reply.answers)
+        sources = [*map(_from_infobox, reply.infoboxes), *map(_from_hit, reply.results)]
+        sources = [source for source in sources if source.url]
+        if reply.unresponsive_engines and not sources and not answers:
+            # The reply does not tell whether the other engines answered, and found nothing.
+            silent = ", ".join(f"{name} ({why})" for name, why, *_ in reply.unresponsive_engines)
             raise WebError(
-                f"SearXNG has no results because its engines failed: {failed[:500]}. "
-                "Try again later, or enable other engines."
+                f"SearXNG found nothing, and these engines did not answer: "
+                f"{one_line(silent)[:500]}. Try other words first. If no search finds anything, "
+                "enable other engines."
             )
-        sources = (
-            WebSearchSource(
-                url=hit.url, title=hit.title, snippet=hit.content, published_at=hit.publishedDate
-            )
-            for hit in reply.results
-        )
-        return WebSearchResult(sources=tuple(sources))
+        # An answer's page is a source, so that the domain lists bind the answer too.
+        listed = {source.url for source in sources}
+        cited = [WebSearchSource(url=a.url) for a in answers if a.url and a.url not in listed]
+        content = "\n\n".join(dict.fromkeys(each.answer for each in answers))
+        return WebSearchResult(content=content, sources=(*cited, *sources))
 
     def classify(self, reply: HttpReply) -> str | WebError | None:
         if reply.status == 403:
@@ -79,6 +117,32 @@ class SearxngSearch(HttpSearch):
                 "WEB_PROVIDER_RATE_LIMITED",
             )
         return super().classify(reply)
+
+
+def _as_words(found: re.Match[str]) -> str:
+    """A command in quotes is a word. Inside a phrase, which quotes would split, its sign goes."""
+    if found["phrase"]:
+        return _COMMAND.sub(lambda command: command[0].lstrip("!:<"), found["phrase"])
+    return found[0] if '"' in found[0] else f'"{found[0]}"'
+
+
+def _answers(items: list[Json]) -> list[_Answer]:
+    """Old versions send strings. Translations and the weather have no text, and are skipped."""
+    tables = [{"answer": item} if isinstance(item, str) else item for item in items]
+    with_text = [each for each in tables if each.get("answer") and isinstance(each["answer"], str)]
+    return structure(with_text, list[_Answer])
+
+
+def _from_infobox(box: _Infobox) -> WebSearchSource:
+    addresses = (box.id, *(link.url for link in box.urls))
+    url = next((each for each in addresses if each.startswith(("http://", "https://"))), "")
+    return WebSearchSource(url=url, title=box.infobox, snippet=box.content)
+
+
+def _from_hit(hit: _Hit) -> WebSearchSource:
+    return WebSearchSource(
+        url=hit.url, title=hit.title, snippet=hit.content, published_at=hit.publishedDate
+    )
 
 
 @hookimpl

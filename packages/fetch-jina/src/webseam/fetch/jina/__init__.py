@@ -1,0 +1,56 @@
+"""Read pages through Jina Reader, with a key or without."""
+
+import re
+
+import attrs
+
+from webseam.web import hookimpl
+from webseam.web.http import HostedPage, HttpCall, HttpFetch, HttpReply, Json, http_url, structure
+
+__all__ = ["JinaFetch"]
+
+_MAX_SECONDS = 180
+_STATUSES_ABOUT_THE_PAGE = (400, 413, 422, 451)
+# The page's own status is told only so, among notes that are no failure.
+_PAGE_STATUS = re.compile(r"^Target URL returned error (\d{3})\b", re.MULTILINE)
+
+
+@attrs.frozen
+class _Data:
+    content: str = ""
+    title: str | None = None
+    url: str | None = None
+    warning: str = ""
+
+
+@attrs.frozen(kw_only=True)
+class JinaFetch(HttpFetch):
+    id = "jina"
+    key_variable = "JINA_API_KEY"
+    needs_key = False
+    api_key: str = attrs.field(default="", repr=False)
+    base_url: str = attrs.field(default="https://r.jina.ai", converter=http_url)
+
+    def build(self, url: str, seconds: float) -> HttpCall:
+        headers = {
+            "accept": "application/json",
+            "x-base": "final",  # So that it tells the address after redirects.
+            "x-timeout": str(max(1, min(int(seconds), _MAX_SECONDS))),
+        }
+        if self.api_key:
+            headers["authorization"] = f"Bearer {self.api_key}"
+        return HttpCall("POST", f"{self.base_url}/", json={"url": url}, headers=headers)
+
+    def parse(self, body: Json) -> HostedPage:
+        data = structure(body["data"], _Data)
+        told = _PAGE_STATUS.search(data.warning)
+        status = int(told[1]) if told else 200
+        return HostedPage(markdown=data.content, title=data.title, url=data.url, status_code=status)
+
+    def page_failure(self, reply: HttpReply) -> str | None:
+        return reply.text_at("message") if reply.status in _STATUSES_ABOUT_THE_PAGE else None
+
+
+@hookimpl
+def webseam_fetch_providers() -> list[type[HttpFetch]]:
+    return [JinaFetch]
