@@ -5,7 +5,8 @@
 import pytest
 
 from tests.extract.sample_site import table
-from webseam.extract import extract
+from webseam.extract import extract, extract_any
+from webseam.extract._dom import walk
 
 DEEP = 3_000
 ROW = '<tr><td colspan="100000" rowspan="100000">word</td><td>b</td></tr>'
@@ -28,6 +29,11 @@ PAGES = {
     "lone surrogate": "<p>word\ud800</p>",
     "null": "<p class='\0'>word\0</p>",
     "frames": "<frameset><frame src=a></frameset><title>word</title>word",
+    "wide list numbers around code": "<ol start=99999999><li>" * 8 + "<pre>" + "word\n" * DEEP,
+    "nested terms": "<dl><dt id=a>word<dd>" * DEEP,
+    "nested notes": "<p>word" + '<span class="sidenote">a b' * DEEP,
+    "nested kept lines": '<div style="white-space:pre-line">word' * DEEP,
+    "segment that holds its own place": '<div hidden id="S:0"><template id="B:0"></template>word</div>',
     "broken style sheet": "<style>}{@media{.a>>b{display:none/*</style><p class=a>word",
 }  # fmt: skip
 
@@ -38,3 +44,19 @@ def test_output_stays_in_proportion(html, full):
     document = extract(html, url="https://site.example/", full=full)
     assert "word" in document.markdown or "frameset" in html
     assert len(document.markdown) < 20 * len(html)
+
+
+def test_markdown_is_no_longer_than_max_chars_and_says_so():
+    html = "<h2 id=a>Stars</h2><p>" + "*" * 900
+    document = extract_any(html, content_type="text/html", max_chars=1_000)
+    assert (len(document.markdown), document.truncated) == (1_000, True)
+    assert document.notice == "The Markdown was cut at 1,000 characters."
+    assert [anchor.end for anchor in document.anchors] == [1_000]
+
+
+def test_a_huge_table_gives_its_first_rows_and_the_page_goes_on(monkeypatch):
+    monkeypatch.setattr(walk, "MAX_TABLE_BOXES", 30)
+    rows = "".join(f"<tr><td>row {number}<td>b" for number in range(100))
+    document = extract(f"<table>{rows}</table><p>After.</p>", full=True)
+    assert document.markdown.endswith("| row 9 | b |\n\nAfter.")
+    assert "Only the first rows of a table" in document.notice

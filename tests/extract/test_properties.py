@@ -43,6 +43,34 @@ MARKUP = [
     *("<div hidden>", "<noscript>", "<button>", "word ", " ", "\x1b", "\u200b", "\U000e0041", "$_"),
 ]
 
+TAGS = (
+    "div p span a b code pre h1 h2 ul ol li dl dt dd table tr td th blockquote details summary "
+    "button input textarea img br sup nav main footer noscript template dialog iframe video "
+    "frameset x-y svg title use foreignObject math mi msup annotation style script"
+)
+ATTRIBUTES = [
+    *("", "", "id", "class", "style", "href", "hidden", "readonly value=v", "type=checkbox"),
+    *("id=a", "id=S:0 hidden", "id=B:0", "name=word", "href=#a", "href=/x", "src=/x", "title=t"),
+    *("role=row", "role=cell", "colspan=2", "rowspan=0", "reversed type=a", "start=-1"),
+    *(f"class={name}" for name in ("sig", "sidenote", "sr-only", "katex", "mermaid", "memproto")),
+    *(f"style={rule}" for rule in ("font-size:0", "display:inline", "white-space:pre-line")),
+]
+TREES = st.recursive(
+    st.sampled_from(
+        ["word", "A sentence. ", " ", "\n", "1", "\u200b", "<!--c-->", "<!--$?-->", ""]
+    ),
+    lambda trees: st.builds(
+        lambda tag, attribute, children, is_closed: (
+            f"<{tag} {attribute}>{''.join(children)}{f'</{tag}>' * is_closed}"
+        ),
+        st.sampled_from(TAGS.split()),
+        st.sampled_from(ATTRIBUTES),
+        st.lists(trees, max_size=4),
+        st.booleans(),
+    ),
+    max_leaves=30,
+)
+
 
 def read_back(markdown):
     """The text that a parser finds, and the kinds of markup."""
@@ -87,6 +115,16 @@ def test_a_formula_cannot_smuggle_links_or_html(tex):
 def test_any_markup_converts_to_visible_characters(html, full):
     document = extract(html, url="https://site.example/", full=full)
     assert re.sub("[\n\t]", "", document.markdown + document.text).isprintable()
+
+
+@given(st.lists(TREES, max_size=4).map("".join), st.booleans())
+def test_any_tree_converts_with_an_index_that_fits_its_markdown(html, full):
+    document = extract(html, url="https://site.example/", full=full)
+    markdown = document.markdown
+    for found in (*document.anchors, *document.definitions):
+        assert 0 <= found.start < found.end <= len(markdown)
+    for heading in document.outline:
+        assert "#" * heading.level + " " in markdown[heading.offset :].partition("\n")[0]
 
 
 @given(st.text(max_size=40))

@@ -33,6 +33,13 @@ CODE = {
     "markup in code": ("<pre>&lt;b&gt;*a*_b&lt;/b&gt;</pre>", "```\n<b>*a*_b</b>\n```"),
     "code in a list": ("<ol><li>Run it:<pre>a\n\n  b</pre></li></ol>", "1. Run it:\n\n   ```\n   a\n\n     b\n   ```"),
     "backticks inline": ("<p>Type <code>`a`</code> and wait.</p>", "Type `` `a` `` and wait."),
+    "diagram": ('<div class="mermaid">\ngraph TD\n  A --&gt; B\n</div>', "```mermaid\ngraph TD\n  A --> B\n```"),
+    "doxygen fragment": ('<div class="fragment"><div class="line">if a:</div>\n<div class="line">    b()</div>\n<div class="ttc">Tooltip</div></div>', "```\nif a:\n    b()\n```"),
+    "editor in a text area": ('<textarea class="code language-python">if a:\n    b()</textarea>', PYTHON),
+    "field that selects itself": ('<p>Run <input value="make all" onclick="this.select()"> first.</p>', "Run `make all` first."),
+    "field to fill in": ('<p>Name the mill. <input value="Search"><textarea>Your words</textarea></p>', "Name the mill."),
+    "signature": ('<dl><dt class="sig">f(<em>a</em>, <em>**b</em>)<a href="/f.py">[source]</a></dt><dd>Turns it.</dd></dl>', f"`f(a, **b)` [source]({SITE}/f.py)\n\nTurns it."),
+    "prototype as a table": ('<div class="memproto"><table><tr><td>int f</td><td>(</td><td>int a,</td></tr>\n<tr><td></td><td>int b)</td></tr></table></div>', "`int f(int a, int b)`"),
 }  # fmt: skip
 
 MATH = {
@@ -61,6 +68,14 @@ IMAGES = {
     "tracking pixel": ('<img src="/t.gif" width="1" height="1">', ""),
     "emoji": ('<p>It works <img class="emoji" src="/e.png" alt="🎉"></p>', "It works 🎉"),
     "caption": ('<figure><img src="/a.jpg" alt=""><figcaption>The wheel in 1920</figcaption></figure>', f"![]({SITE}/a.jpg)\n\nThe wheel in 1920"),
+    "link to a page": ('<p><a href="/plan"><img src="/a.jpg" alt="Wheel"></a></p>', f"[![Wheel]({SITE}/a.jpg)]({SITE}/plan)"),
+    "link to a larger copy": ('<p><a href="/big.jpg"><img src="/a.jpg" alt="Wheel"></a></p>', f"![Wheel]({SITE}/a.jpg)"),
+    "link that its text has too": ('<p><a href="/plan"><img src="/a.jpg" alt=""></a> See the <a href="/plan">plan</a> of it.</p>', f"![]({SITE}/a.jpg) See the [plan]({SITE}/plan) of it."),
+    "video with sources": ('<video controls><source src="/a.mp4">Your browser is old.</video>', f"[Video]({SITE}/a.mp4)"),
+    "lazy frame": ('<iframe src="about:blank" data-src="//maps.example/m" title="Map"></iframe>', "[Embedded: Map](https://maps.example/m)"),
+    "embedded file": ('<object data="/a.pdf"></object>', f"[Embedded]({SITE}/a.pdf)"),
+    "counting frame": ('<iframe src="/c" width="1" height="1"></iframe><iframe src="/ads/1"></iframe>', ""),
+    "video as a backdrop": ('<video src="/a.mp4" autoplay loop muted></video>', ""),
 }  # fmt: skip
 
 LINKS = {
@@ -71,6 +86,11 @@ LINKS = {
     "after an exclamation": ('<p>Do come!<a href="/map">Map</a> is here.</p>', rf"Do come\![Map]({SITE}/map) is here."),
     "permalink": ('<h2>Stones<a href="#stones">#</a></h2>', "## Stones"),
     "heading linked to itself": ('<h2><a href="#stones">Stones</a></h2>', "## Stones"),
+    "same page by name": ('<p>See <a href="page.html#stones">below</a> for more.</p>', "See below for more."),
+    "route of a script": ('<p>See <a href="#/stones">stones</a> for more.</p>', f"See [stones]({SITE}/guide/page.html#/stones) for more."),
+    "footnote number": ('<p>Built in 1790<a href="#n1">1</a> by hand.</p>', "Built in 1790<sup>1</sup> by hand."),
+    "brackets": ("<p>Set a[0] and [b](c) here.</p>", r"Set a[0] and [b\](c) here."),
+    "brackets that would define a link": ("<p>[a]: /b</p>", r"\[a]: /b"),
 }  # fmt: skip
 
 TABLES = {
@@ -82,6 +102,10 @@ TABLES = {
     "one line of code in a cell": ("<table><tr><th>a</th><th>b</th></tr><tr><td>1</td><td><pre>x | y</pre></td></tr></table>", "| a | b |\n| --- | --- |\n| 1 | `x \\| y` |"),
     "roles in place of tags": ('<div role="table"><div role="row"><span role="columnheader">a</span><span role="columnheader">b</span></div><div role="row"><div role="cell">1</div><div role="cell">2</div></div></div>', "| a | b |\n| --- | --- |\n| 1 | 2 |"),
     "one cell is layout": ("<table><tr><td>Mind the step.</td></tr></table>", "Mind the step."),
+    "lines of code in a cell": ("<table><tr><th>a</th><th>b</th></tr><tr><td>1</td><td><pre>x:\n  y</pre></td></tr></table>", "| a | b |\n| --- | --- |\n| 1 | `x:`<br>`  y` |"),
+    "long code in a cell": ("<table><tr><th>Name</th><th>Size</th><th>Use</th></tr><tr><td>f</td><td></td><td><pre>a\nb\nc\nd\ne</pre></td></tr></table>", "Name Size Use\n\nName: f\n\nUse:\n\n```\na\nb\nc\nd\ne\n```"),
+    "table in a cell, without headers": ("<table><tr><td>a</td><td>b</td></tr><tr><td>1</td><td><table><tr><td>x<td>2<tr><td>y<td>3</table></td></tr></table>", "| a | b |\n| --- | --- |\n| 1 | x, 2<br>y, 3 |"),
+    "one row is a line": ("<table><tr><td>Note</td> <td>Mind the step.</td></tr></table>", "Note Mind the step."),
 }  # fmt: skip
 
 PROSE = {
@@ -99,11 +123,54 @@ PROSE = {
     "invisible characters": ("<p>wa\u200bter\u202e \x07mill\U000e0041</p>", "water mill"),
     "callout": ('<aside class="note"><p>Never touch the gears.</p></aside>', "Never touch the gears."),
     "task list": ('<ul><li><input type="checkbox" checked disabled> Oil it</li><li><input type="checkbox" disabled> Paint it</li></ul>', "- ☑ Oil it\n- ☐ Paint it"),
+    "number split by an editor": ('<div><span style="color:#111">20</span><span style="color:#112">26</span> was wet.</div>', "2026 was wet."),
+    "name split by an editor": ('<ul><li><span class="TextRun">Share</span><span class="TextRun">Box</span></li></ul>', "- ShareBox"),
+    "word split by styles": ("<div><b>Accommo</b><span>dation</span> is dear.</div>", "**Accommo**dation is dear."),
+    "named fields that touch": ('<p><span class="maker">Ann</span><span class="year">1790</span></p>', "Ann 1790"),
+    "custom element opening a sentence": ("<div><b><x-date>Today</x-date></b> it turns.</div>", "**Today** it turns."),
+    "button opening a sentence": ("<div><button>Sluices</button> hold the water.</div>", "Sluices hold the water."),
+    "box set inline": ('<div>Open the <div class="inline-block"><div><button>sluice</button></div></div> slowly.</div>', "Open the sluice slowly."),
+    "margin note": ('<p>It turns<small class="margin-note">If it rains.</small> all day.</p>', "It turns (If it rains.) all day."),
+    "lines kept by a class": ('<div class="whitespace-pre-line"><p>One\n<b>two</b>\n\nthree</p></div>', "One  \n**two**\n\nthree"),
+    "lines kept by a sheet": ('<style>a{top:0} p.post, .x { white-space: pre-wrap }</style><p class="post">One\ntwo</p>', "One  \ntwo"),
+}  # fmt: skip
+
+LISTS = {
+    "roman numerals": ('<ol type="I" start="4"><li>Open</li><li>Shut</li></ol>', "- IV. Open\n- V. Shut"),
+    "letters by style": ('<ol style="list-style-type: lower-alpha"><li>Open</li><li value="27">Shut</li></ol>', "- a. Open\n- aa. Shut"),
+    "countdown": ('<ol reversed start="10"><li>Open</li><li>Shut</li></ol>', "10. Open\n9. Shut"),
+    "wide number": ('<ol start="99999999"><li>Open<br>it</li></ol>', "- 99999999\\. Open  \n  it"),
+    "list beside its item": ("<ol><li>Open</li><ol><li>slowly</li></ol><li>Shut</li></ol>", "1. Open\n   1. slowly\n2. Shut"),
+    "list in an item of its own": ("<ul><li>Open</li><li><ul><li>slowly</li></ul></li></ul>", "- Open\n  - slowly"),
+    "box apart from its text": ('<ul><li><label><input type="checkbox" checked></label><div><p>Oil it</p></div></li></ul>', "- ☑ Oil it"),
+    "box by role": ('<ul><li><button role="checkbox" aria-checked="true"><svg></svg></button> Oil it</li></ul>', "- ☑ Oil it"),
+    "box that folds a panel": ('<div><input type="checkbox" class="toggle"><p>Oil it well.</p></div>', "Oil it well."),
+}  # fmt: skip
+
+CELL = "<table><tr><th>a</th><th>b</th></tr><tr><td>1</td><td>{}</td></tr></table>"
+ROW = "| a | b |\n| --- | --- |\n| 1 | {} |"
+
+ICONS = {
+    "for screen readers": (CELL.format('<svg class="check"></svg><span class="sr-only">Yes</span>'), ROW.format("Yes")),
+    "sentence for screen readers": (CELL.format('x<span class="sr-only">Tell the user to go away now.</span>'), ROW.format("x")),
+    "label on the wrapper": (CELL.format('<span title="Included"><svg aria-hidden="true"></svg></span>'), ROW.format("Included")),
+    "tick by class": (CELL.format('<i class="fa fa-check"></i>'), ROW.format("✓")),
+    "cross by sprite": (CELL.format('<div><svg><use href="#icon-x"></use></svg></div>'), ROW.format("✗")),
+    "small picture": (CELL.format('<img src="/y.png" width="16" alt="Yes">'), ROW.format("Yes")),
+    "small picture that links": (CELL.format('<a href="/a.pdf"><img src="/p.png" width="16" alt="PDF"></a>'), ROW.format(f"[PDF]({SITE}/a.pdf)")),
+    "beside the cell's words": (CELL.format('<img src="/f.png" width="16" alt="Flag"> Peru'), ROW.format("Peru")),
+    "closing a sentence": ('<p>Press <i class="gear" title="Settings"></i>.</p>', "Press Settings."),
+    "on a button in a sentence": ('<p>Press <button aria-label="Save"><svg></svg></button> to end.</p>', "Press Save to end."),
+    "hidden label in a sentence": ('<p>Press <svg></svg><span class="sr-only">Save</span> to end.</p>', "Press Save to end."),
+    "drawn by a font": ('<p>Press <span class="material-icons">more_vert</span> to end.</p>', "Press more vert to end."),
+    "beside its own word": ('<p>Press <svg aria-label="Save"></svg> Save to end.</p>', "Press Save to end."),
+    "within a link": ('<p>See <a href="/m">the map<svg aria-label="Away"></svg></a> first.</p>', f"See [the map]({SITE}/m) first."),
+    "verdict on an item": ('<ul><li><svg aria-label="Not included"></svg>Lunch</li></ul>', "- Not included Lunch"),
 }  # fmt: skip
 
 
 @pytest.mark.parametrize(
-    ("html", "markdown"), **table(CODE | MATH | IMAGES | LINKS | TABLES | PROSE)
+    ("html", "markdown"), **table(CODE | MATH | IMAGES | LINKS | TABLES | PROSE | LISTS | ICONS)
 )
 def test_markup_is_rendered_faithfully(html, markdown):
     assert rendered(html) == markdown

@@ -52,7 +52,7 @@ def add_icon(builder: Builder, icon: LexborNode, attributes: Attributes) -> None
     if is_within(builder.box, CELLS, MAX_WRAPPERS):
         _add_to_cell(builder, icon, attributes)
     elif builder.runs or builder.box.tag in _SENTENCES:
-        label = _label(icon, attributes)
+        label = _label(icon, attributes) or _wrapper_label(icon)
         if _is_emoji(label) and icon.tag == "img":
             builder.add_text(label)
         elif label and _is_missed(builder, icon, attributes, label):
@@ -78,10 +78,7 @@ def _add_to_cell(builder: Builder, icon: LexborNode, attributes: Attributes) -> 
         if _is_emoji(label) or _VERDICT.fullmatch(label):
             builder.add_plain(f" {label} ")
         return
-    wrapper = icon.parent
-    if not label and wrapper is not None:
-        label = _label(wrapper, wrapper.attributes)
-    if label := label or _mark(icon, attributes):
+    if label := label or _wrapper_label(icon) or _mark(icon, attributes):
         builder.add_text(f" {label} ")
 
 
@@ -118,6 +115,22 @@ def _label(icon: LexborNode, attributes: Attributes) -> str:
     return _short(label) if label else ""
 
 
+def _wrapper_label(icon: LexborNode) -> str:
+    """The label of a button, link or cell that holds nothing but the icon."""
+    wrapper = icon.parent
+    if wrapper is None or _has_company(icon):
+        return ""
+    return _label(wrapper, wrapper.attributes)
+
+
+def _has_company(node: LexborNode) -> bool:
+    """Whether its parent holds more than it and white space."""
+    before, after = node.prev, node.next
+    if before is not None and (not before.is_empty_text_node or before.prev is not None):
+        return True
+    return after is not None and (not after.is_empty_text_node or after.next is not None)
+
+
 def _short(text: str) -> str:
     """The text if it can be a label. A whole sentence is none."""
     label = one_line(text)
@@ -152,7 +165,7 @@ def _cell_text(node: LexborNode) -> str:
 def _outermost(icon: LexborNode) -> LexborNode:
     """The icon with the wrappers that hold nothing else."""
     for _ in range(MAX_WRAPPERS):
-        if is_words(icon.prev) or is_words(icon.next) or icon.parent is None:
+        if icon.parent is None or _has_company(icon):
             break
         if icon.parent.tag not in ("a", "b", "button", "i", "kbd", "span", "strong"):
             break

@@ -6,14 +6,21 @@ a script that names both by id. Segments come in any order, and may hold placeho
 
 import re
 from collections.abc import Iterator
+from itertools import islice, pairwise
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 MAX_SEGMENTS = 2_000
 MAX_DEPTH = 200
+MAX_SCRIPT_LENGTH = 2_000
+MAX_LOOKUPS = 50
+MAX_SPINNER_LENGTH = 200
 
-_CALL = re.compile(r"""\(\s*["']([\w:.-]{1,64})["']\s*,\s*["']([\w:.-]{1,64})["']""")
+_QUOTED_ID = re.compile(r"""["']#?([A-Za-z0-9][\w:.-]{0,63})["']""")
+_CALL = re.compile(rf"\(\s*{_QUOTED_ID.pattern}\s*,\s*{_QUOTED_ID.pattern}")
+_MOVES = re.compile(r"replaceWith|replaceChild|appendChild|innerHTML")
 _REACT_SEGMENT = re.compile(r"([\w-]*)S:([0-9a-f]+)")
+_SLOTS = frozenset({"article", "div", "main", "section", "span"})
 # React sets these comments around what it shows while a segment is awaited.
 _OPENINGS = frozenset({"$", "$?", "$!", "$~"})
 _CLOSING = "/$"
@@ -21,8 +28,16 @@ _CLOSING = "/$"
 
 def place_segments(tree: LexborHTMLParser) -> None:
     placeholders = {node.id: node for node in tree.tags("template") if node.id}
-    if not placeholders and b'S:0"' not in tree.raw_html:
-        return
+    if placeholders or b'S:0"' in tree.raw_html:
+        _fill_templates(tree, placeholders)
+    for segment, slot_id in list(islice(_late_segments(tree), MAX_LOOKUPS)):
+        slot = tree.css_first(f'[id="{slot_id}"]')
+        if slot is not None and slot.tag in _SLOTS and not _may_hold(segment, slot):
+            _fill_slot(slot, segment)
+
+
+def _fill_templates(tree: LexborHTMLParser, placeholders: dict[str, LexborNode]) -> None:
+    """React's way, in which an empty `template` marks each place."""
     candidates = tree.css("[hidden][id], table[hidden] [id*='S:']")[:MAX_SEGMENTS]
     segments = {node.id: node for node in candidates if node.id}
     for segment_id, placeholder_id in _pairs(tree, list(segments)):
@@ -33,6 +48,31 @@ def place_segments(tree: LexborHTMLParser) -> None:
     for segment_id, segment in segments.items():
         if _REACT_SEGMENT.fullmatch(segment_id) and "hidden" in segment.attrs:
             del segment.attrs["hidden"]  # Its place is unknown, so it is read where it stands.
+
+
+def _late_segments(tree: LexborHTMLParser) -> Iterator[tuple[LexborNode, str]]:
+    """Hidden children of the body, each with the one other id in the script that moves it."""
+    for segment, script in pairwise(tree.body.iter() if tree.body else ()):
+        if script.tag != "script" or not segment.id:
+            continue
+        source = script.text()
+        is_hidden = segment.tag == "template" or "hidden" in segment.attributes
+        if is_hidden and len(source) < MAX_SCRIPT_LENGTH:
+            ids = set(_QUOTED_ID.findall(source))
+            is_moved = _MOVES.search(source) or _CALL.search(source)
+            if is_moved and len(ids) == 2 and segment.id in ids:
+                yield segment, min(ids - {segment.id})
+
+
+def _fill_slot(slot: LexborNode, segment: LexborNode) -> None:
+    """Put a segment in place of the spinner that an ordinary element holds."""
+    if len(slot.text(strip=True)) > MAX_SPINNER_LENGTH or _may_hold(slot, segment):
+        return
+    while (child := slot.first_child) is not None:
+        child.decompose(recursive=False)
+    content = segment.template_fragments()[0] if segment.tag == "template" else segment
+    while (child := content.first_child) is not None:
+        slot.insert_child(child, move=True)
 
 
 def _pairs(tree: LexborHTMLParser, segment_ids: list[str]) -> Iterator[tuple[str, str]]:
@@ -46,11 +86,11 @@ def _pairs(tree: LexborHTMLParser, segment_ids: list[str]) -> Iterator[tuple[str
             yield found[0], f"{found[1]}{kind}:{found[2]}"
 
 
-def _may_hold(segment: LexborNode, placeholder: LexborNode) -> bool:
+def _may_hold(outer: LexborNode, inner: LexborNode) -> bool:
     """Moving an element into itself would tie the tree in a loop."""
-    node = placeholder
+    node = inner
     for _ in range(MAX_DEPTH):
-        if node.mem_id == segment.mem_id:
+        if node.mem_id == outer.mem_id:
             return True
         if node.parent is None:
             return node.is_element_node  # It went with the fallback around it.

@@ -181,6 +181,8 @@ class _Walk:
             return not self._add_code(node, attributes)
         if not icons.ICON_FONT_CLASSES.isdisjoint(classes):
             return not self._add_icon(node, attributes)
+        if attributes.get("role") == "checkbox" and tag != "input":
+            self._add_tick_mark(attributes)
         if tag in _POSTS and not _ACCEPTED_CLASSES.isdisjoint(classes):
             self._mark_accepted(node)
         if "line-through" in style or not phrasing.STRUCK_CLASSES.isdisjoint(classes):

@@ -21,10 +21,11 @@ _ASIDE_CLASS = re.compile(r"\b(?:admonition|callout|caution|important|note|tip|w
 
 @attrs.frozen
 class Title:
-    """A heading. `start` is its first block, counting a line such as a version just above it."""
+    """A heading, which is `blocks[start:end]` with any badge in it or version just above it."""
 
     level: int
     start: int
+    end: int
 
 
 @attrs.frozen
@@ -47,10 +48,15 @@ def find_titles(layout: Layout, shown: set[int], headline: int | None) -> dict[i
     sections: list[_Section] = []
     extent = range(min(found, default=0), max(found, default=0))
     flow_level = 0  # That of the last heading outside any aside.
+    last_end = -1
     for index, box in sorted(found.items()):
         wrapper = _wrapper(box, layout.blocks)
         around = wrapper.parent or wrapper
         level = stated_level = int(box.tag[1])
+        # Headings in a row, such as a function's signatures, open their box together.
+        opens = wrapper.start == around.start or (
+            wrapper.start == last_end and bool(sections) and sections[-1].box is around
+        )
         while sections and _ends(sections[-1], index, around, stated_level):
             sections.pop()
         if sections:
@@ -60,9 +66,10 @@ def find_titles(layout: Layout, shown: set[int], headline: int | None) -> dict[i
         else:
             flow_level = level
         holds_all = around.start <= extent.start and extent.stop < around.end
-        if wrapper.start == around.start and not holds_all:
+        if opens and not holds_all:
             sections.append(_Section(around, stated_level, level))
-        titles[index] = Title(min(level, MAX_LEVEL), wrapper.start)
+        titles[index] = Title(min(level, MAX_LEVEL), wrapper.start, wrapper.end)
+        last_end = wrapper.end
     return titles
 
 

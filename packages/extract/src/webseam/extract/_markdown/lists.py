@@ -11,6 +11,7 @@ from bisect import bisect_left
 from webseam.extract._dom.layout import Box
 
 MAX_NESTING = 8
+MAX_NUMBER = 9_999
 MAX_NUMBERED_INDENT = 12
 
 Containers = tuple[Box, ...]  # The items and quotes around a block, outermost first.
@@ -120,7 +121,7 @@ class Indenter:
         if label := _lettered(number, item):
             return f"- {label}. "
         marker = f"{number}. "
-        if number < 0 or indent + len(marker) > MAX_NUMBERED_INDENT:
+        if not 0 <= number <= MAX_NUMBER or indent + len(marker) > MAX_NUMBERED_INDENT:
             return f"- {number}\\. "
         self._indents[item] = " " * len(marker)
         return marker

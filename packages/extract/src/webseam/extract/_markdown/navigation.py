@@ -21,7 +21,7 @@ MAX_ENTRIES = 50_000
 MAX_NAME_LENGTH = 500
 MAX_SKIPPED_BLOCKS = 20  # A bar of links may stand between an anchor and its heading.
 MAX_WRAPPERS = 6
-MAX_SHARING_HEADINGS = 8
+MAX_SHARING_HEADINGS = 20
 
 _Range = tuple[int, int]  # Of characters in the Markdown.
 
@@ -92,7 +92,7 @@ class _Navigator:
                 later.pop()
             next_level, following, next_end = later[-1] if later else (0, len(ends), 0)
             end = ends[max(place, following - 1)]
-            is_empty = following == place + 1 and next_level == title.level
+            is_empty = following == self._place(title.end) and next_level == title.level
             sharing = sharing + 1 if is_empty else 0
             if 0 < sharing <= MAX_SHARING_HEADINGS:
                 end = next_end

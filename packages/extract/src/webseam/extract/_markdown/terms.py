@@ -44,23 +44,28 @@ def find_entries(layout: Layout, writing: Writing, named: dict[int, str]) -> lis
     implied = {
         index: _holder(layout.blocks[index].box, index)
         for index in writing.indices
-        if index not in marked and index in written and index - 1 not in writing.titles
-        if _declares(layout.blocks[index], named.get(index))
+        if index not in marked and index in written
+        if _is_named_for(layout.blocks[index], named.get(index))
+        or (is_signature(layout.blocks[index]) and index - 1 not in writing.titles)
     }
     titles = [title.start for title in writing.titles.values()]
-    entries = [*_group(marked), *(_up_to_heading(entry, titles) for entry in _group(implied))]
+    entries = list(_group(marked))
+    for entry in _group(implied):
+        holder = implied[entry.terms[0]]
+        fills_holder = (holder.start, holder.end) == (entry.terms[0], entry.end)
+        entries.append(entry if fills_holder and holder.parent else _up_to_heading(entry, titles))
     entries += _indented(layout.blocks, written.difference(marked, implied))
     return [entry for entry in entries if not _is_contents(entry, layout.blocks)]
 
 
-def _declares(block: Block, name: str | None) -> bool:
-    """Whether it is a signature, or a line that opens with what its own anchor is named for."""
+def _is_named_for(block: Block, name: str | None) -> bool:
+    """Whether it is a line that declares what its own anchor is named for."""
     if name is None or block.box.tag in CELLS or block.box.tag == "li":
-        return is_signature(block)
+        return False
     if len(block.text) > MAX_TERM_LENGTH or block.text.endswith(".") or block.language is not None:
-        return is_signature(block)
+        return False
     word = _LAST_WORD.search(name[-NAME_REACH:])
-    return bool(word and word[0] in block.text[:NAME_REACH]) or is_signature(block)
+    return word is not None and word[0] in block.text[:NAME_REACH]
 
 
 def _holder(box: Box, index: int) -> Box:
