@@ -23,6 +23,7 @@ ANCHORS = {
     "on a hidden permalink": ('<h2><a id="x" href="#x" hidden>link</a>Open</h2><p>Opens it.</p>', SECTION),
     "on a link around the heading": ('<a id="x" href="#x"><h2>Open</h2></a><p>Opens it.</p>', SECTION),
     "a note does not end it": ('<div><h2 id="x">Open</h2><div><h2>Note</h2><p>Slow.</p></div><p>Opens it.</p></div>', "## Open\n\n### Note\n\nSlow.\n\nOpens it."),
+    "a callout's label is no heading": ('<h2 id="x">Open</h2><div class="note"><h2>Note</h2><p>Slow.</p></div>', "## Open\n\nNote\n\nSlow."),
     "the next one's version is not in it": ('<h2 id="x">Open</h2><p>Opens it.</p><section><span>1.2</span><h2>Shut</h2></section><p>Shuts it.</p>', SECTION),
     "headings that share their text": ('<h2 id="x">Start</h2><h2>Open</h2><p>Opens it.</p>', f"## Start\n\n{SECTION}"),
     "in a list of sections": ('<ul><li><section id="x"><h2>Open</h2><p>Opens it.</p></section></li></ul>', SECTION),
@@ -43,7 +44,7 @@ ANCHORS = {
 DEFINITIONS = {
     "terms": ("<dl><dt>-o</dt><dt>open</dt><dd>Opens it.</dd></dl>", {"-o": f"-o\n\n{TERM}", "open": f"-o\n\n{TERM}"}),
     "folded answer": ("<details><summary>open</summary><p>Opens it.</p></details>", {"open": TERM}),
-    "signature in a cell": ('<table><tr><td><p class="func_signature">f(x)</p><p>Opens it.</p><tr><td>Other.</table>', {"f(x)": "`f(x)`\n\nOpens it."}),
+    "signature in a cell": ('<table><tr><td><p class="func_signature">a @> b</p><p>Opens it.</p><tr><td>Other.</table>', {"a @> b": "`a @> b`\n\nOpens it."}),
     "a list of contents defines nothing": ('<dl><dt><a href="/a">Gates</a></dt><dt><a href="/b">Walls</a></dt></dl>', {}),
 }  # fmt: skip
 

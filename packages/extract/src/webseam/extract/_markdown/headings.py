@@ -1,11 +1,9 @@
 """Settle which blocks are written as headings, and at what level.
 
 Markdown shows what belongs under a heading by levels alone, where HTML also has nesting. So a
-heading inside another's section is set below it, even if its tag is as high: a manual's "Note"
-must not end the entry that it is in.
+heading inside another's section is set below it, even if its tag is as high. The "Note" on a
+callout is no heading at all, since it would seem to head the text after the callout too.
 """
-
-import re
 
 import attrs
 
@@ -14,9 +12,12 @@ from webseam.extract._dom.layout import HEADINGS, Block, Box, Layout
 MAX_LEVEL = 6
 MAX_TITLE_BLOCKS = 3  # An element that holds more is a heading by mistake.
 MAX_LEAD_LENGTH = 80
+MAX_LABEL_LENGTH = 15
 
 _ASIDE_TAGS = frozenset({"aside", "blockquote", "dd"})
-_ASIDE_CLASS = re.compile(r"\b(?:admonition|callout|caution|important|note|tip|warning)\b")
+_CALLOUT_CLASSES = frozenset(
+    {"admonition", "callout", "caution", "important", "note", "tip", "warning"}
+)
 
 
 @attrs.frozen
@@ -52,6 +53,8 @@ def find_titles(layout: Layout, shown: set[int], headline: int | None) -> dict[i
     for index, box in sorted(found.items()):
         wrapper = _wrapper(box, layout.blocks)
         around = wrapper.parent or wrapper
+        if _is_callout_label(layout.blocks[index], around):
+            continue
         level = stated_level = int(box.tag[1])
         # Headings in a row, such as a function's signatures, open their box together.
         opens = wrapper.start == around.start or (
@@ -61,7 +64,7 @@ def find_titles(layout: Layout, shown: set[int], headline: int | None) -> dict[i
             sections.pop()
         if sections:
             level = max(level, sections[-1].level + 1)
-        if _is_aside(around):
+        if around.tag in _ASIDE_TAGS:
             level = max(level, flow_level + 1)
         else:
             flow_level = level
@@ -107,5 +110,6 @@ def _ends(section: _Section, index: int, around: Box, stated_level: int) -> bool
     return is_peer or index >= section.box.end
 
 
-def _is_aside(box: Box) -> bool:
-    return box.tag in _ASIDE_TAGS or bool(_ASIDE_CLASS.search(box.attributes.get("class") or ""))
+def _is_callout_label(heading: Block, around: Box) -> bool:
+    classes = (around.attributes.get("class") or "").split()
+    return len(heading.text) <= MAX_LABEL_LENGTH and not _CALLOUT_CLASSES.isdisjoint(classes)

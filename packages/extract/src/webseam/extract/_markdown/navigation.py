@@ -103,7 +103,7 @@ class _Navigator:
 
     def _add_definitions(self, identified: list[Box]) -> Iterator[Definition]:
         layout, starts, ends = self._layout, self._writing.starts, self._writing.ends
-        named = {index: name for name, index, run in layout.targets if run <= 1}
+        named = {index: name for name, index, run in layout.targets if run <= MAX_WRAPPERS}
         for box in identified:
             if box.end == box.start + 1:
                 named[box.start] = box.attributes["id"] or ""
