@@ -5,7 +5,13 @@ import pytest
 
 from tests.gateway.running import in_process
 from tests.gateway.upstream import Upstream, Web
+from webseam.gateway._upstream import retry
 from webseam.web import Settings
+
+
+@pytest.fixture(autouse=True)
+def _no_pause_before_a_retry(monkeypatch):
+    monkeypatch.setattr(retry, "PAUSES", (0,) * len(retry.PAUSES))
 
 
 @pytest.fixture
@@ -33,7 +39,7 @@ async def gateway(upstream, web):
     The model's name picks the upstream protocol and tool mode, as in `messages-text`.
     """
 
-    async def start(table=None, **route):
+    async def start(table=None, store_url=None, **route):
         routes = [
             {"base_url": f"{upstream.url}/v1", "models": [f"{protocol}-{mode}"]}
             | {"protocol": protocol, "tool_mode": mode}
@@ -45,6 +51,7 @@ async def gateway(upstream, web):
             gateway={"routes": routes, **(table or {})},
             tavily={"base_url": web.url},
             local={"allow_private": True},
+            **({"store_url": store_url} if store_url else {}),
         )
         return await stack.enter_async_context(in_process(settings))
 

@@ -5,7 +5,7 @@ import json
 
 import pytest
 
-from tests.gateway.clients import CLIENTS, SHELL_SCHEMA, Chat, Messages
+from tests.gateway.clients import CLIENTS, SHELL_SCHEMA, Chat, Messages, Responses
 from tests.gateway.upstream import MARKER, Say, fetch, heredoc, page_for, refuse, search
 
 FORCED = {"type": "function", "function": {"name": "web_search"}}
@@ -92,9 +92,21 @@ async def test_a_call_cut_off_by_the_token_limit_is_dropped(connect, upstream):
 async def test_the_model_answers_at_the_limit(connect, upstream):
     upstream.play(Say(calls=[search("a")]), Say(calls=[search("b")]), Say("Enough."))
     answer = await (await connect(Chat, max_rounds=2)).ask("Hi", tools=[], parallel_tool_calls=True)
-    assert answer.text == "Enough." and [s.tools for s in upstream.seen] == [["websearch"]] * 2 + [
-        []
-    ]
+    assert answer.text == "Enough."
+    assert [body.get("tool_choice") for body in upstream.bodies] == [None, None, "none"]
+
+
+async def test_the_clients_tools_can_be_called_at_the_limit(connect, upstream):
+    upstream.play(Say(calls=[search("a")]), Say(calls=[("shell", {"cmd": "ls"})]))
+    assert (await (await connect(Chat, max_rounds=1)).ask("Hi")).calls == [("shell", {"cmd": "ls"})]
+    assert "tool_choice" not in upstream.bodies[1]
+
+
+@pytest.mark.parametrize("answer", ['{"tide": "noon"}', 'Here: {"tide": "noon"}'])
+async def test_narration_is_kept_out_of_a_json_answer(answer, connect, upstream):
+    upstream.play(Say("Let me look.", [search("a")]), Say(answer))
+    client = await connect(Chat)
+    assert (await client.ask("Hi", response_format={"type": "json_object"})).text == answer
 
 
 async def test_a_forced_choice_binds_only_the_first_round(connect, upstream):
@@ -277,3 +289,47 @@ async def test_a_route_can_refuse_fetch(connect, upstream):
     tools = [{"type": "web_fetch_20250910", "name": "web_fetch"}]
     await (await connect(Messages, fetch=False, inject="requested")).ask("Hi", tools=tools)
     assert upstream.seen[0].tools == []
+
+
+NO_PAGES = [{"type": "web_search", "external_web_access": False}]
+READING = {
+    "off unless asked":    ({},                          {"read": 1}, None,     False),
+    "the route's number":  ({"read": 1},                 {},          None,     True),
+    "the model's number":  ({"fetch": True},             {"read": 1}, None,     True),
+    "the route forbids":   ({"read": 1, "fetch": False}, {"read": 1}, None,     False),
+    "the client forbids":  ({"read": 1},                 {"read": 1}, NO_PAGES, False),
+}  # fmt: skip
+
+
+@pytest.mark.parametrize(("route", "more", "tools", "reads"), READING.values(), ids=list(READING))
+async def test_a_search_reads_pages_only_where_both_sides_allow(
+    route, more, tools, reads, connect, upstream, web
+):
+    upstream.play(Say(calls=[("websearch", {"query": "local"} | more)]), Say("Done."))
+    await (await connect(Responses, **route)).ask("Hi", tools=tools or [])
+    offered = upstream.bodies[0]["tools"][0]["function"]["parameters"]["properties"]
+    assert (web.queries, web.fetched, "read" in offered) == (["local"], ["/page"] * reads, reads)
+
+
+async def test_recency_reaches_the_provider(connect, upstream, web):
+    upstream.play(Say(calls=[search("a"), ("websearch", {"query": "a", "recency": "week"})]), Say())
+    await (await connect(Chat)).ask("Hi")
+    assert web.requests[0] != web.requests[1]
+
+
+PLACE = {"type": "approximate", "city": "Brest", "country": "fr"}
+LOCATED = {
+    Chat: {"web_search_options": {"user_location": {"type": "approximate", "approximate": PLACE}}},
+    Responses: {"tools": [{"type": "web_search", "user_location": PLACE}]},
+    Messages: {"tools": [Messages.SEARCH | {"user_location": PLACE}]},
+}
+
+
+@pytest.mark.parametrize("direct", [False, True])
+@pytest.mark.parametrize("kind", CLIENTS)
+async def test_the_users_place_reaches_the_model_and_the_provider(
+    kind, direct, connect, upstream, web
+):
+    upstream.play(*[Say(calls=[search("tides")])] * (not direct), Say("Done."))
+    await (await connect(kind, force_web_search=direct)).ask("tides", **LOCATED[kind])
+    assert "Brest" in upstream.prompt(0) and web.requests[0]["country"] == "france"

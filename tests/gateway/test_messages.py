@@ -65,7 +65,7 @@ async def test_fetch_results_and_errors_are_blocks(connect, upstream, web):
     tool = FETCH | {"allowed_domains": ["127.0.0.1"], "max_content_tokens": 6}
     await client.ask(f"Read {page}, {missing} and http://localhost:1/", tools=[tool])
     read, *errors = results(client)
-    assert (read.url, read.content.source.data) == (page, "High water is at noon. M")
+    assert (read.url, read.content.source.data) == (page, "High water is at noon. ")
     codes = ["url_not_accessible", "url_not_in_prior_context", "url_not_allowed"]
     assert [error.error_code for error in errors] == codes and "/next" not in upstream.prompt()
     assert client.raw.usage.server_tool_use.web_fetch_requests == 1

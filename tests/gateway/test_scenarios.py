@@ -14,6 +14,11 @@ def shown(answer, searches):
     return answer.searches in (None, searches)
 
 
+def billed(client, rounds):
+    """Chat gets the sum. The others size their context by the input, so get the last round's."""
+    return 10 * (rounds if isinstance(client, Chat) else 1), 5 * rounds
+
+
 async def plain(client, upstream, web):
     upstream.play(Say("Hello there.", thought="A greeting."))
     answer = await client.ask("Hi")
@@ -26,7 +31,7 @@ async def one_search(client, upstream, web):
     upstream.play(Say("Let me look.", [search("tides")], "I need the web."), Say(CITING))
     answer = await client.ask("When is high tide?")
     assert answer.text == f"Let me look. {CITING}"
-    assert (answer.cited, answer.tokens, web.queries) == ([TIDES], (20, 10), ["tides"])
+    assert (answer.cited, answer.tokens, web.queries) == ([TIDES], billed(client, 2), ["tides"])
     assert shown(answer, [True]) and not answer.calls
     for replayed in ("I need the web.", "Let me look.", "Fact about tides.", "Run a command."):
         assert replayed in upstream.prompt()
@@ -37,7 +42,7 @@ async def several_rounds(client, upstream, web):
     first = Say(calls=[search("tides"), search("moon")], thought="One.")
     upstream.play(first, Say(calls=[search("sun")], thought="Two."), Say("Done."))
     answer = await client.ask("Why?")
-    assert (answer.text, answer.thought, answer.tokens) == ("Done.", "One.Two.", (30, 15))
+    assert (answer.text, answer.thought, answer.tokens) == ("Done.", "One.Two.", billed(client, 3))
     assert sorted(web.queries) == ["moon", "sun", "tides"] and shown(answer, [True] * 3)
     assert all(f"Fact about {query}." in upstream.prompt() for query in web.queries)
     return answer
@@ -86,7 +91,7 @@ async def round_limit(client, upstream, web):
     answer = await client.ask("Never stop.")
     assert len(upstream.seen) == 6 and shown(answer, [True] * 5)
     assert "limit" in answer.text and MARKER not in answer.text and not answer.calls
-    assert "websearch" not in upstream.seen[-1].tools and "Run a command." in upstream.prompt()
+    assert "No more searching" in upstream.prompt() and "Run a command." in upstream.prompt()
     return answer
 
 
@@ -124,10 +129,9 @@ SCENARIOS = (
 @pytest.mark.parametrize("model", MODELS)
 @pytest.mark.parametrize("kind", CLIENTS)
 async def test_streamed_and_plain_replies_agree(kind, model, scenario, connect, upstream, web):
-    outcomes = []
-    for streamed in (False, True):
-        upstream.seen.clear()
-        web.queries.clear()
-        client = await connect(kind, model, streamed=streamed)
+    client, outcomes = await connect(kind, model), []
+    for client.streamed in (False, True):
+        for record in (upstream.seen, web.queries, client.history):
+            record.clear()
         outcomes.append(await scenario(client, upstream, web))
     assert outcomes[0] == outcomes[1]

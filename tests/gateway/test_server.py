@@ -13,7 +13,7 @@ from tests.gateway.clients import CLIENTS, FAILURES, Chat
 from tests.gateway.running import as_command
 from tests.gateway.upstream import Say, refuse, search
 from webseam.gateway import serve
-from webseam.gateway._http import app, deliver
+from webseam.gateway._http import deliver, intake
 from webseam.web import Settings, SettingsError
 
 HI = {"messages": [{"role": "user", "content": "Hi"}]}
@@ -223,7 +223,7 @@ async def test_a_body_of_no_stated_size_is_bounded(
             yield b" " * 8
             await asyncio.sleep(0.05)
 
-    monkeypatch.setattr(app, limit, value)
+    monkeypatch.setattr(intake, limit, value)
     assert (await http.post(await gateway() + CHAT, content=dripping())).status_code == status
 
 

@@ -28,6 +28,10 @@ def route(**keys):
     return {"routes": [{"base_url": URL} | keys]}
 
 
+def keys(*variables):
+    return route() | {"keys": [{"name": f"k{i}", "key_env": v} for i, v in enumerate(variables)]}
+
+
 BAD = {
     "no upstream":      ({},                                      "--upstream"),
     "no scheme":        ({"upstream": "localhost:11434/v1"},      "http://"),
@@ -39,6 +43,9 @@ BAD = {
     "key not set":      (route(api_key_env="ABSENT_KEY"),         "ABSENT_KEY"),
     "key for a name":   (route(api_key_env=SECRET),               "not the key"),
     "our field":        (route(extra_body={"stream": False}),     "stream"),
+    "no such fallback": (route(models=["a"], fallback_models=["b"]), "no route serves"),
+    "client's key":     (keys("ABSENT_KEY"),                      "ABSENT_KEY"),
+    "one key twice":    (keys("PATH", "PATH"),                    "same"),
     "our header":       (route(forward_headers=["Authorization"]), "Authorization"),
 }  # fmt: skip
 
@@ -121,7 +128,7 @@ def test_the_settings_tables_are_true(heading, kind):
 
 ROUTES = {
     f"{heading} {number}": text
-    for page in ("gateway.md", "gateway-routes.md")
+    for page in ("gateway.md", "gateway-routes.md", "gateway-upstreams.md")
     for heading, section in sections(page).items()
     for number, text in enumerate(examples(section, "toml"))
 }
@@ -131,6 +138,8 @@ ROUTES = {
 async def test_each_documented_route_works(text, upstream, web, http, tmp_path, monkeypatch):
     """Only the hosts are changed: to those of the scripted model and search engine."""
     monkeypatch.setenv("WEBSEAM_GATEWAY_CLIENT_KEY", "sk-client")
+    monkeypatch.setenv("ANN_KEY", "sk-ann")
+    monkeypatch.setenv("WEBSEAM_TOOLS_FETCH", "false")  # The hits are not on loopback.
     (tmp_path / "config.toml").write_text(
         re.sub(r'(base_url = ")https?://[^/"]+', rf"\1{upstream.url}", text)
     )

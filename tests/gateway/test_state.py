@@ -9,8 +9,7 @@ import pytest
 
 from tests.gateway.clients import Messages, Responses
 from tests.gateway.upstream import Say, page_for, search
-from webseam.gateway import _parked
-from webseam.gateway._conversation.values import Call, Message, Reasoning, Text
+from webseam.gateway._conversation.values import Reasoning
 from webseam.gateway._protocols import state
 
 # Written by release 0.1.0. Never regenerate it: add a sample for each new version.
@@ -116,16 +115,10 @@ def test_state_is_bounded_when_sealed_and_when_opened():
     assert opened * state.MAX_TEXT_CHARACTERS <= state.MAX_OPENED_BYTES_PER_REQUEST
 
 
-@pytest.mark.parametrize(
-    ("limit", "value", "kept"),
-    [("MAX_TURNS", 2, 2), ("MAX_CHARACTERS", 15_000, 1), ("MAX_SECONDS", -1, 0)],
-)
-def test_parked_turns_are_bounded(limit, value, kept, monkeypatch):
-    monkeypatch.setattr(_parked, limit, value)
-    parked, question = _parked.ParkedTurns(), Message("user", (Text("Hi"),))
-    calls = [Call(f"call_{n}", "shell", "{}") for n in range(4)]
-    for call in calls:
-        parked.park("ann", [question], [Message("assistant", (Reasoning("x" * 10_000), call))])
-    history = [question, *(Message("assistant", (call,)) for call in calls)]
-    restored = [len(message.parts) == 2 for message in parked.restore("ann", history)]
-    assert restored == [False] * (5 - kept) + [True] * kept
+async def test_an_answer_with_no_sources_is_replayed(connect, upstream, web):
+    web.answer = "High water is at noon."
+    upstream.play(Say(calls=[search("nothing")]), Say("Done."))
+    client = await connect(Messages, streamed=True)
+    await client.ask("Hi")
+    await client.ask("Sure?")
+    assert web.answer in upstream.prompt()

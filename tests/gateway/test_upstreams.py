@@ -72,6 +72,20 @@ async def test_vendor_data_goes_back_with_the_turn(kind, name, connect, upstream
     assert "reasoning_content" not in replayed
 
 
+async def test_mixed_content_blocks_stay_apart(connect, upstream):
+    def start(index):
+        block = {"type": "tool_use", "id": f"t{index}", "name": "shell", "input": {}}
+        return {"type": "content_block_start", "index": index, "content_block": block}
+
+    def delta(index, text):
+        return {"type": "content_block_delta", "index": index, "delta": {"partial_json": text}}
+
+    deltas = delta(0, A[:4]), delta(1, B[:4]), delta(1, B[4:]), delta(0, A[4:])
+    upstream.play(stream(start(0), start(1), *deltas, {"type": "message_stop"}))
+    answer = await (await connect(Chat, "messages-native")).ask("Hi")
+    assert answer.calls == [("shell", {"cmd": "a"}), ("shell", {"cmd": "b"})]
+
+
 async def test_comments_running_totals_and_odd_framing(connect, upstream):
     def counted(text, tokens):
         usage = {"prompt_tokens": 3, "completion_tokens": tokens, "prompt_cache_hit_tokens": 2}
@@ -204,7 +218,7 @@ async def test_a_message_between_a_call_and_its_output_follows_them(connect, ups
     client.history.append({"role": "developer", "content": "Approved."})
     await client.report("a.txt")
     roles = [message["role"] for message in upstream.bodies[1]["messages"]]
-    assert roles == ["user", "assistant", "tool", "system"]
+    assert roles == ["user", "assistant", "tool", "user"]
 
 
 async def test_thinking_is_off_for_a_turn_that_lost_its_thoughts(connect, gateway, http, upstream):
@@ -259,7 +273,7 @@ async def test_a_fault_before_the_first_byte_has_a_status(step, status, message,
     table = {"timeout": 0.3} if step is stall else {}
     with pytest.raises(openai.APIStatusError, match=message) as caught:
         await (await connect(Chat, streamed=True, table=table)).ask("Hi")
-    assert caught.value.status_code == status and len(upstream.seen) == 1
+    assert caught.value.status_code == status
 
 
 async def test_chat_fields_pass_through_in_both_directions(post, upstream):

@@ -8,6 +8,7 @@ import attrs
 from tests.gateway.loopback import Loopback
 
 MARKER = "RCC_TOOL_CALLS_JSON"
+USAGE = {"prompt_tokens": 10, "completion_tokens": 5, "total_tokens": 15}
 
 
 def heredoc(*calls):
@@ -40,6 +41,9 @@ class Say:
             text, calls = f"{text}\n{heredoc(*calls)}", ()
         turn = len(exchange.body["messages"])
         calls = [(f"call_{turn}_{i}", name, args) for i, (name, args) in enumerate(calls)]
+        if not exchange.body["stream"] and not self.then:
+            exchange.reply(_chat_completion(self.thought, text, calls, self.cut))
+            return
         speaks = _messages_events if exchange.path.endswith("/messages") else _chat_events
         before, after = speaks(self.thought, text, calls, self.cut)
         exchange.start()
@@ -57,8 +61,12 @@ def pieces(text, size=7):
     return [text[i : i + size] for i in range(0, len(text), size)]
 
 
+def _as_text(arguments):
+    return arguments if isinstance(arguments, str) else json.dumps(arguments)
+
+
 def _argument_pieces(arguments):
-    return pieces(arguments if isinstance(arguments, str) else json.dumps(arguments))
+    return pieces(_as_text(arguments))
 
 
 def chunk(finish=None, **delta):
@@ -76,9 +84,22 @@ def _chat_events(thought, text, calls, cut):
         opening = {"id": call_id, "type": "function", "function": {"name": name, "arguments": ""}}
         rest = ({"function": {"arguments": piece}} for piece in _argument_pieces(arguments))
         after += [chunk(tool_calls=[{"index": index, **part}]) for part in (opening, *rest)]
-    after.append(chunk("length" if cut else "tool_calls" if calls else "stop"))
-    usage = {"prompt_tokens": 10, "completion_tokens": 5, "total_tokens": 15}
-    return before, [*after, chunk() | {"choices": [], "usage": usage}]
+    after.append(chunk(_finish_reason(calls, cut)))
+    return before, [*after, chunk() | {"choices": [], "usage": USAGE}]
+
+
+def _chat_completion(thought, text, calls, cut):
+    message = {"role": "assistant", "content": text or None, "reasoning_content": thought or None}
+    message["tool_calls"] = [
+        {"id": call_id, "type": "function", "function": {"name": name, "arguments": _as_text(args)}}
+        for call_id, name, args in calls
+    ]
+    choice = {"index": 0, "message": message, "finish_reason": _finish_reason(calls, cut)}
+    return chunk() | {"object": "chat.completion", "choices": [choice], "usage": USAGE}
+
+
+def _finish_reason(calls, cut):
+    return "length" if cut else "tool_calls" if calls else "stop"
 
 
 def signature_of(thought):
@@ -153,7 +174,9 @@ def _check_chat(body):
             continue
         assert message["role"] in ("system", "user", "assistant"), "unknown role"
         assert not waiting, "a call has no result"
-        waiting = [call["id"] for call in message.get("tool_calls") or ()]
+        calls = message.get("tool_calls") or ()
+        assert all(isinstance(json.loads(c["function"]["arguments"]), dict) for c in calls)
+        waiting = [call["id"] for call in calls]
     assert not waiting, "a call has no result"
     return [tool.get("function", {}).get("name") for tool in body.get("tools", ())]
 
@@ -231,6 +254,8 @@ class Web(Loopback):
         self.fetched = []
         self.pause = None
         self.snippet = None
+        self.answer = None
+        self.requests = []
 
     async def handle(self, exchange):
         if exchange.method == "GET":
@@ -240,6 +265,7 @@ class Web(Loopback):
             return exchange.reply(body, status, "text/plain")
         query = exchange.body["query"]
         self.queries.append(query)
+        self.requests.append(exchange.body)
         if self.pause:
             await self.pause(exchange)
         if query == "fail":
@@ -251,4 +277,7 @@ class Web(Loopback):
             "content": "Other words.",
         }
         hits = [first | {"content": self.snippet or f"Fact about {query}."}, second]
-        return exchange.reply({"results": [] if query == "nothing" else hits})
+        if query == "local":
+            hits = [{"url": f"{self.url}/page", "title": "Here", "content": "A page."}]
+        results = [] if query == "nothing" else hits
+        return exchange.reply({"results": results, "answer": self.answer})

@@ -19,7 +19,8 @@ ERROR_TYPES = {
 class GatewayError(Exception):
     """`status` and `headers` are sent only if the reply has not begun.
 
-    `kind` and `code` keep an upstream's own error type and code where it gave them.
+    `kind` and `code` keep an upstream's own error type and code where it gave them. `details` is
+    more that it said, which no client is shown. A `passing` failure may be gone on a retry.
     """
 
     def __init__(
@@ -30,6 +31,8 @@ class GatewayError(Exception):
         code: str | None = None,
         kind: str | None = None,
         headers: Mapping[str, str] | None = None,
+        details: str = "",
+        passing: bool = False,
     ) -> None:
         super().__init__(message)
         self.status = status
@@ -37,6 +40,18 @@ class GatewayError(Exception):
         self.code = code
         self.kind = kind
         self.headers = headers or {}
+        self.details = details
+        self.passing = passing
+        self.retry_after: float | None = None
+
+
+class ContextOverflow(GatewayError):
+    """The conversation does not fit the model. Each client compacts on a sign of its own."""
+
+    def __init__(self, message: str, prompt_tokens: int | None, window: int | None) -> None:
+        super().__init__(400, message, code="context_length_exceeded")
+        self.prompt_tokens = prompt_tokens
+        self.window = window
 
 
 def bad_request(problem: Exception) -> GatewayError:

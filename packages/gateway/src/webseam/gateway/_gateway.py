@@ -9,31 +9,51 @@ from webseam.tools import WebTools
 from webseam.web import Settings
 from webseam.web.http import HttpClient
 
-from ._conversation.events import Emit, Turn
+from ._conversation.events import Emit, Model, Turn
+from ._conversation.tally import Tally
 from ._conversation.tokens import estimate_tokens
 from ._conversation.values import Conversation
 from ._errors import GatewayError
-from ._json import Json
-from ._log import Record
+from ._json import Json, only
+from ._limits import Allowance
 from ._loop.direct import run_direct
 from ._loop.offer import offer, our_tools
+from ._loop.parked import ParkedTurns
 from ._loop.rounds import Loop
 from ._loop.web_calls import WebCalls
-from ._parked import ParkedTurns
 from ._protocols.reply import Reply
-from ._settings import GatewaySettings
-from ._text_mode import in_tool_mode
+from ._settings import ClientKey, GatewaySettings
+from ._upstream.adapt import Adapting, Memory
+from ._upstream.retry import StandIn, WithFallbacks
 from ._upstream.routes import Target, choose, targets_for
 from ._upstream.send import Upstream
 
-MAX_UPSTREAM_CONNECTIONS = 4_096
+MAX_OPEN_REQUESTS = 4_096
 _MODEL_LIST_SECONDS = 10
+_HEADERS_WITH_NO_SECRET = ("user-agent", "anthropic-beta")
 
 
 @attrs.frozen
 class Caller:
     key: str | None = attrs.field(repr=False)
+    """Its own key for the upstream, and never one of the gateway's."""
     headers: Mapping[str, str] = attrs.field(repr=False)
+    client_key: ClientKey | None = None
+    """The named key by which it was admitted."""
+
+    def without_secrets(self) -> "Caller":
+        """The caller as an upstream may see it that its key was not meant for."""
+        return Caller(None, only(self.headers, *_HEADERS_WITH_NO_SECRET), self.client_key)
+
+
+@attrs.frozen
+class Job:
+    """One request, admitted and decoded."""
+
+    conversation: Conversation
+    caller: Caller
+    reply: Reply
+    tally: Tally
 
 
 class Gateway:
@@ -41,33 +61,32 @@ class Gateway:
         self.options = options
         self.tools = WebTools.from_settings(settings)
         self.targets = targets_for(options, self.tools.web)
-        self.client = HttpClient(max_connections=MAX_UPSTREAM_CONNECTIONS)
+        self.client = HttpClient(max_connections=MAX_OPEN_REQUESTS)
+        self._store = self.tools.web.store
         self._our_tools = our_tools(self.tools)
-        self._parked = ParkedTurns()
+        self._memory = Memory()
 
-    async def answer(
-        self, conversation: Conversation, caller: Caller, reply: Reply, record: Record, emit: Emit
-    ) -> Turn:
-        target = choose(self.targets, conversation.model)
-        route, upstream = target.route, self._upstream(target, caller)
-        record.loop = loop = Loop(
-            in_tool_mode(upstream, route.tool_mode or "native"),
-            WebCalls(self.tools, target.provider, self.options.max_calls),
-            route.max_rounds or self.options.max_rounds,
-            emit,
+    def allowance(self, caller: Caller) -> Allowance:
+        return Allowance(self._store, caller.client_key)
+
+    async def answer(self, job: Job, emit: Emit) -> Turn:
+        target = choose(self.targets, job.conversation.model)
+        route, job.tally.route = target.route, target.name
+        web = WebCalls(
+            tools=self.tools,
+            provider=target.provider,
+            max_calls=self.options.max_calls,
+            may_search=self.allowance(job.caller).take_search,
+            tally=job.tally,
         )
+        max_rounds = route.max_rounds or self.options.max_rounds
+        loop = Loop(self._model(job, target), web, max_rounds, emit, job.tally)
         if route.force_web_search:
-            return await run_direct(loop, conversation, upstream_searches=bool(route.extra_body))
-        conversation = offer(conversation, route, self._our_tools)
-        if reply.carries_state:
+            return await run_direct(loop, job.conversation, route)
+        conversation = offer(job.conversation, route, self._our_tools)
+        if job.reply.carries_state:
             return await loop.run(conversation)
-        owner = caller.key, conversation.model, conversation.native["chat"].get("user")
-        sent = conversation.messages
-        conversation = attrs.evolve(conversation, messages=tuple(self._parked.restore(owner, sent)))
-        reply.recall(conversation)
-        turn = await loop.run(conversation)
-        self._parked.park(owner, sent, loop.transcript)
-        return turn
+        return await self._run_with_parking(loop, conversation, job)
 
     def count_tokens(self, conversation: Conversation) -> int:
         route = choose(self.targets, conversation.model).route
@@ -82,6 +101,40 @@ class Gateway:
             raise errors[0]
         return sorted(models.values(), key=lambda model: model["id"])
 
+    async def _run_with_parking(self, loop: Loop, conversation: Conversation, job: Job) -> Turn:
+        key_name = job.caller.client_key and job.caller.client_key.name
+        user = conversation.native["chat"].get("user")
+        parked = ParkedTurns(self._store, (key_name, job.caller.key, conversation.model, user))
+        sent = conversation.messages
+        conversation = attrs.evolve(conversation, messages=await parked.restored(sent))
+        job.reply.recall(conversation)
+        turn = await loop.run(conversation)
+        await parked.park(sent, loop.transcript)
+        return turn
+
+    def _model(self, job: Job, target: Target) -> Model:
+        model = self._adapting(job, target, job.conversation.model, job.caller)
+        stand_ins = [self._stand_in(job, name, target) for name in target.route.fallback_models]
+        return WithFallbacks(model, stand_ins, job.tally) if stand_ins else model
+
+    def _stand_in(self, job: Job, name: str, first: Target) -> StandIn:
+        target = choose(self.targets, name)
+        is_same_upstream = target.route.base_url == first.route.base_url
+        caller = job.caller if is_same_upstream else job.caller.without_secrets()
+        return StandIn(name, target.name, self._adapting(job, target, name, caller))
+
+    def _adapting(self, job: Job, target: Target, model: str, caller: Caller) -> Model:
+        upstream = Upstream(
+            client=self.client,
+            target=target,
+            model=target.route.upstream_model or model,
+            timeout=self.options.timeout,
+            key=target.key or caller.key,
+            client_headers=caller.headers,
+            client_keeps_up=job.reply.client_keeps_up,
+        )
+        return Adapting(upstream, self._memory, job.tally)
+
     async def _models_of(
         self, target: Target, caller: Caller
     ) -> tuple[list[Json], GatewayError | None]:
@@ -90,20 +143,17 @@ class Gateway:
             return named, None
         # The caller's key is for one of the vendors, and this request does not say which.
         forwarding = {t.route.base_url for t in self.targets if t.key is None}
-        caller = caller if len(forwarding) == 1 else attrs.evolve(caller, key=None)
-        upstream = self._upstream(target, caller)
+        upstream = Upstream(
+            client=self.client,
+            target=target,
+            model="",
+            timeout=_MODEL_LIST_SECONDS,
+            key=target.key or (caller.key if len(forwarding) == 1 else None),
+            client_headers=caller.headers,
+        )
         try:
-            listed = await attrs.evolve(upstream, timeout=_MODEL_LIST_SECONDS).models()
+            listed = await upstream.models()
         except GatewayError as error:
             return named, error
         served = [m for m in listed if isinstance(m.get("id"), str) and target.serves(m["id"])]
         return [*named, *served], None
-
-    def _upstream(self, target: Target, caller: Caller) -> Upstream:
-        return Upstream(
-            client=self.client,
-            route=target.route,
-            timeout=self.options.timeout,
-            key=target.key or caller.key,
-            client_headers=caller.headers,
-        )

@@ -4,8 +4,8 @@ Text and reasoning are emitted as they are made, and a `Reasoning` part closes i
 is emitted only when it is whole and the client's to answer.
 """
 
-from collections.abc import Awaitable, Callable
-from typing import Literal
+from collections.abc import Awaitable, Callable, Mapping
+from typing import Any, Literal
 
 import attrs
 
@@ -40,13 +40,15 @@ class Outcome:
     text: str
     sources: tuple[Source, ...] = ()
     content: str = ""
-    """A fetched page."""
+    """A fetched page, or a search provider's own answer."""
     error: str | None = None
 
 
 @attrs.frozen
 class WebStarted:
     call: Call
+    ends_round: bool = False
+    """Whether the model is asked again after it. A client's flat history would not show that."""
 
 
 @attrs.frozen
@@ -61,6 +63,18 @@ Event = TextDelta | ReasoningDelta | Reasoning | Aside | WebStarted | WebFinishe
 Emit = Callable[[Event], None]
 
 
+@attrs.define
+class Watched:
+    """An `Emit` that knows whether anything has passed, after which a request cannot be redone."""
+
+    emit: Emit
+    begun: bool = False
+
+    def __call__(self, event: Event) -> None:
+        self.begun = True
+        self.emit(event)
+
+
 @attrs.frozen(kw_only=True)
 class Usage:
     """Token counts. `input` includes both cache figures, and `output` includes `reasoning`."""
@@ -73,11 +87,17 @@ class Usage:
     native: Native = attrs.Factory(dict)
 
     def __add__(self, other: "Usage") -> "Usage":
-        mine, theirs = (attrs.asdict(usage, recurse=False) for usage in (self, other))
-        return Usage(**_summed(mine, theirs))
+        return Usage(
+            input=self.input + other.input,
+            output=self.output + other.output,
+            cache_read=self.cache_read + other.cache_read,
+            cache_write=self.cache_write + other.cache_write,
+            reasoning=self.reasoning + other.reasoning,
+            native=_summed(self.native, other.native),
+        )
 
 
-def _summed(first: Json, second: Json) -> Json:
+def _summed(first: Mapping[str, Any], second: Mapping[str, Any]) -> Json:
     total = dict(first)
     for key, value in second.items():
         earlier = total.get(key)
@@ -103,6 +123,14 @@ class Turn:
     usage: Usage = Usage()
     native: Native = attrs.Factory(dict)
     """Fields of the reply as a whole, for a client of the upstream's own protocol."""
+    last_usage: Usage | None = None
+    """That of the last request alone, where `usage` is the sum of several."""
+
+    @property
+    def context_usage(self) -> Usage:
+        """The last request's input and all the output: clients size their context by this."""
+        last = self.last_usage or self.usage
+        return attrs.evolve(last, output=self.usage.output, reasoning=self.usage.reasoning)
 
 
 Model = Callable[[Conversation, Emit], Awaitable[Turn]]

@@ -6,6 +6,7 @@ the protocol that they are written in, and an encoder reads the entry of its own
 A message with the role `tool` holds only results, and follows the message that made the calls.
 """
 
+import hashlib
 import secrets
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from typing import Literal, TypeVar
@@ -18,6 +19,8 @@ SEARCH = "websearch"
 FETCH = "webfetch"
 TOOL_NAMES = {SEARCH: "web_search", FETCH: "web_fetch"}
 """What `webseam.tools`, and Anthropic too, call each of our tools."""
+MAX_TOOL_NAME = 64
+"""The longest name that servers in OpenAI's style take."""
 
 Native = Mapping[str, Json]
 Role = Literal["system", "user", "assistant", "tool"]
@@ -119,10 +122,20 @@ class Tool:
 
 @attrs.frozen
 class ToolChoice:
-    mode: Literal["auto", "none", "required"]
+    mode: Literal["auto", "none", "required", "answer"]
+    """`answer` is the loop's own `none`: the prompt stays as it was, with the tools in it."""
     name: str | None = None
     lasting: bool = False
     """Whether it holds through our rounds, because only a call to the client's tools meets it."""
+
+
+@attrs.frozen(kw_only=True)
+class Place:
+    """Roughly where the user is."""
+
+    description: str
+    country: str | None = None
+    """An ISO 3166 code."""
 
 
 @attrs.frozen(kw_only=True)
@@ -133,6 +146,9 @@ class Hosted:
     allowed_domains: tuple[str, ...] = ()
     blocked_domains: tuple[str, ...] = ()
     max_characters: int | None = None
+    place: Place | None = None
+    read: int | None = None
+    """How many top pages a search reads unless the model says. `None` forbids it to read any."""
     query: str | None = None
     """What to search for, if the whole request is an order to search."""
 
@@ -148,10 +164,19 @@ class Conversation:
     hosted: Mapping[str, Hosted | None] = attrs.Factory(dict)
     """Our tools that the client asked for, by name. `None` means that it refused one."""
     max_hosted_calls: int | None = None
+    streamed: bool = True
+    """Whether the reply is wanted as it is made. One that comes whole costs far less to read."""
+    output_cap: int | None = None
+    """The most tokens that the upstream may be asked for, whatever the options say."""
 
     @property
     def forbids_calls(self) -> bool:
         return self.choice is not None and self.choice.mode == "none"
+
+    @property
+    def wants_json(self) -> bool:
+        form = self.native.get("chat", {}).get("response_format")
+        return isinstance(form, dict) and form.get("type") in ("json_object", "json_schema")
 
     def extended(self, *messages: Message) -> "Conversation":
         return attrs.evolve(self, messages=(*self.messages, *messages))
@@ -180,6 +205,19 @@ def merged(messages: Sequence[Message]) -> tuple[Message, ...]:
     return tuple(attrs.evolve(run[0], parts=tuple(all_parts(run))) for run in runs)
 
 
+def opening_length(messages: Sequence[Message]) -> int:
+    """Count the system messages that open a conversation."""
+    others = (i for i, message in enumerate(messages) if message.role != "system")
+    return next(others, len(messages))
+
+
+def late_system_as_user(messages: Sequence[Message]) -> tuple[Message, ...]:
+    """Each stays in its place: at the top it would change the prompt that upstreams have cached."""
+    opening = opening_length(messages)
+    rest = (Message("user", m.parts) if m.role == "system" else m for m in messages[opening:])
+    return (*messages[:opening], *rest)
+
+
 def resolve(name: str, declared: Collection[str]) -> str | None:
     """Return the declared spelling of a tool's name, overlooking case, `_` and `-`."""
     if name in declared:
@@ -190,6 +228,12 @@ def resolve(name: str, declared: Collection[str]) -> str | None:
 
 def _bare(name: str) -> str:
     return name.strip().lower().replace("_", "").replace("-", "")
+
+
+def with_digest(name: str, identity: str) -> str:
+    """Cut a tool's name to fit, and end it with what tells it from every other."""
+    digest = hashlib.sha256(identity.encode(errors="replace")).hexdigest()[:8]
+    return f"{name[: MAX_TOOL_NAME - len(digest) - 1]}_{digest}"
 
 
 def new_id(prefix: str) -> str:

@@ -1,6 +1,5 @@
 """The HTTP face of the gateway: its paths, and the checks that every request passes."""
 
-import asyncio
 import functools
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager
@@ -18,9 +17,8 @@ from webseam.web import Settings
 
 from .._conversation.values import Conversation
 from .._errors import GatewayError, bad_request
-from .._gateway import Caller, Gateway
-from .._json import Json, Malformed, load_object
-from .._log import CLIENT_LEFT, Record, logger
+from .._gateway import Caller, Gateway, Job
+from .._json import Json, Malformed
 from .._protocols.chat import client_request as chat_request
 from .._protocols.chat.client_reply import ChatReply
 from .._protocols.messages import client_request as messages_request
@@ -32,12 +30,27 @@ from .._settings import GatewaySettings
 from .._upstream.routes import describe
 from .access import Access
 from .deliver import Delivery, json_response
+from .intake import Intake, Load
+from .log import CLIENT_LEFT, Record, logger
+from .metrics import Metrics
 
-MAX_BODY_BYTES = 32 * 1024 * 1024
-MAX_BODY_SECONDS = 120
 MAX_MODEL_CHARACTERS = 256
 
-_Handler = Callable[[Request, Record], Awaitable[ASGIApp]]
+_UNKNOWN_PATH = "/{unknown:path}"
+_PROBES = ("/healthz", "/metrics")  # They come every few seconds, so only a failure is reported.
+
+
+@attrs.frozen
+class _Exchange:
+    """One HTTP request."""
+
+    request: Request
+    headers: dict[str, str] = attrs.field(repr=False)
+    record: Record
+    intake: Intake
+
+
+_Handler = Callable[[_Exchange], Awaitable[ASGIApp]]
 _Decoder = Callable[[Json], Conversation]
 
 
@@ -48,7 +61,8 @@ def create_app(settings: Settings) -> Starlette:
     the address that your server binds.
     """
     options = settings.table("gateway", GatewaySettings)
-    api = _Api(Access(options), Gateway(settings, options))
+    load = Load()
+    api = _Api(Access(options), Gateway(settings, options), load, Metrics(load))
     chat = functools.partial(api.converse, chat_request.decode, ChatReply)
     responses = functools.partial(api.converse, responses_request.decode, ResponsesReply)
     messages = functools.partial(api.converse, messages_request.decode, MessagesReply)
@@ -59,10 +73,11 @@ def create_app(settings: Settings) -> Starlette:
         "/v1/messages/count_tokens": (MessagesReply, {"POST": api.count_tokens}),
         "/v1/models": (ChatReply, {"GET": api.models}),
         "/healthz": (ChatReply, {"GET": api.health, "HEAD": api.health}),
-        "/{unknown:path}": (ChatReply, {}),
+        "/metrics": (ChatReply, {"GET": api.show_metrics}),
+        _UNKNOWN_PATH: (ChatReply, {}),
     }
     routes: list[routing.BaseRoute] = [
-        routing.Route(path, _Endpoint(api.access, *served)) for path, served in paths.items()
+        routing.Route(path, _Endpoint(api, path, *served)) for path, served in paths.items()
     ]
     routes.append(routing.WebSocketRoute("/v1/responses", Response(status_code=426)))
     cors = Middleware(CORSMiddleware, api.access.origins, allow_methods=["*"], allow_headers=["*"])
@@ -75,30 +90,34 @@ def create_app(settings: Settings) -> Starlette:
 class _Endpoint:
     """Whatever happens at a path ends in one log line, and any error in its protocol's shape."""
 
-    access: Access
+    api: "_Api"
+    path: str
     reply: type[Reply]
     handlers: dict[str, _Handler]
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         request, record = Request(scope, receive), Record(scope["method"], scope["path"])
+        headers = dict(reversed(request.headers.items()))  # Of a repeated one, the first counts.
         try:
-            response = await self._respond(request, record)
-            await response(scope, receive, send)
+            with Intake(self.api.load) as intake:
+                response = await self._respond(_Exchange(request, headers, record, intake))
+                await response(scope, receive, send)
         finally:
-            if scope["path"] != "/healthz" or record.error:
+            if self.path not in _PROBES or record.error:
                 record.write()
+                self.api.metrics.count("other" if self.path == _UNKNOWN_PATH else self.path, record)
 
-    async def _respond(self, request: Request, record: Record) -> ASGIApp:
+    async def _respond(self, exchange: _Exchange) -> ASGIApp:
         try:
-            self.access.check_browser(request.headers)
-            return await self._handler(request.method)(request, record)
+            self.api.access.check_browser(exchange.headers)
+            return await self._handler(exchange.request.method)(exchange)
         except Malformed as problem:
             failure: Exception = bad_request(problem)
         except ClientDisconnect:
             failure = GatewayError(CLIENT_LEFT, "The client left before it had sent its request.")
         except Exception as other:
             failure = other
-        error = record.failed(failure)
+        error = exchange.record.failed(failure)
         return json_response(self.reply.error_body(error), error.status, error.headers)
 
     def _handler(self, method: str) -> _Handler:
@@ -118,6 +137,8 @@ class _Endpoint:
 class _Api:
     access: Access
     gateway: Gateway
+    load: Load
+    metrics: Metrics
 
     @asynccontextmanager
     async def lifespan(self, _: Starlette) -> AsyncIterator[None]:
@@ -130,21 +151,24 @@ class _Api:
             yield
 
     async def converse(
-        self, decode: _Decoder, encoder: type[Reply], request: Request, record: Record
+        self, decode: _Decoder, encoder: type[Reply], exchange: _Exchange
     ) -> ASGIApp:
-        caller = self._admit(request)
-        body = await _read(request)
+        caller, record = self._admit(exchange), exchange.record
+        await self.gateway.allowance(caller).take_request()
+        body = await exchange.intake.read(exchange.request)
         conversation = _checked(decode(body), record)
         reply = encoder(body, conversation)
-        work = functools.partial(self.gateway.answer, conversation, caller, reply, record)
+        job = Job(attrs.evolve(conversation, streamed=reply.streamed), caller, reply, record.tally)
+        work = functools.partial(self.gateway.answer, job)
         return Delivery(work, reply, record, self.gateway.options.keep_alive)
 
-    async def count_tokens(self, request: Request, record: Record) -> ASGIApp:
-        self._admit(request)
-        conversation = _checked(messages_request.decode(await _read(request)), record)
+    async def count_tokens(self, exchange: _Exchange) -> ASGIApp:
+        self._admit(exchange)
+        body = await exchange.intake.read(exchange.request)
+        conversation = _checked(messages_request.decode(body), exchange.record)
         return json_response({"input_tokens": self.gateway.count_tokens(conversation)})
 
-    async def models(self, request: Request, _: Record) -> ASGIApp:
+    async def models(self, exchange: _Exchange) -> ASGIApp:
         """Answer in a shape that both OpenAI's and Anthropic's clients read."""
         usual = {
             "object": "model",
@@ -153,22 +177,26 @@ class _Api:
             "owned_by": "webseam",
             "created_at": "1970-01-01T00:00:00Z",
         }
-        found = await self.gateway.models(self._admit(request))
+        found = await self.gateway.models(self._admit(exchange))
         data = [usual | {"display_name": model["id"]} | model for model in found]
         return json_response({"object": "list", "data": data, "has_more": False})
 
-    async def health(self, _: Request, __: Record) -> ASGIApp:
+    async def health(self, _: _Exchange) -> ASGIApp:
         return json_response({"status": "ok"})
 
-    async def refuse_websocket(self, _: Request, __: Record) -> ASGIApp:
+    async def show_metrics(self, exchange: _Exchange) -> ASGIApp:
+        self._admit(exchange)
+        return self.metrics.response()
+
+    async def refuse_websocket(self, _: _Exchange) -> ASGIApp:
         """Codex falls back to HTTP at once on this status, and on any other only after retries."""
         message = "The gateway has no WebSocket. Send POST /v1/responses."
         raise GatewayError(426, message, code="websocket_not_supported")
 
-    def _admit(self, request: Request) -> Caller:
-        key = self.access.callers_key(request.headers)
-        headers = {k: v for k, v in request.headers.items() if not self.access.reveals_key(v)}
-        return Caller(key, headers)
+    def _admit(self, exchange: _Exchange) -> Caller:
+        caller = self.access.admit(exchange.headers)
+        exchange.record.key_name = caller.client_key.name if caller.client_key else None
+        return caller
 
 
 def _checked(conversation: Conversation, record: Record) -> Conversation:
@@ -178,26 +206,3 @@ def _checked(conversation: Conversation, record: Record) -> Conversation:
     if not conversation.messages:
         raise Malformed("it holds no message")
     return conversation
-
-
-async def _read(request: Request) -> Json:
-    if request.headers.get("content-encoding", "identity").lower() != "identity":
-        raise GatewayError(415, "Send the request without compression.", code="invalid_request")
-    declared = request.headers.get("content-length", "")
-    _check_size(int(declared) if declared.isdecimal() and len(declared) < 30 else 0)
-    body = bytearray()
-    try:
-        async with asyncio.timeout(MAX_BODY_SECONDS):
-            async for chunk in request.stream():
-                body += chunk
-                _check_size(len(body))
-    except TimeoutError:
-        message = f"The request did not arrive within {MAX_BODY_SECONDS} seconds. Send it again."
-        raise GatewayError(408, message, code="request_timeout") from None
-    return load_object(bytes(body))
-
-
-def _check_size(size: int) -> None:
-    if size > MAX_BODY_BYTES:
-        message = f"The request is over {MAX_BODY_BYTES >> 20} MB. Send fewer or smaller images."
-        raise GatewayError(413, message, code="request_too_large")

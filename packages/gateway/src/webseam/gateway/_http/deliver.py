@@ -11,8 +11,8 @@ from starlette.types import Receive, Scope, Send
 from .._conversation.events import Emit, Event, Turn
 from .._errors import GatewayError
 from .._json import Json, dumps
-from .._log import CLIENT_LEFT, Record
 from .._protocols.reply import Reply
+from .log import CLIENT_LEFT, Record
 
 MAX_REQUEST_SECONDS = 3_600
 STATUS_WAIT_SECONDS = 15

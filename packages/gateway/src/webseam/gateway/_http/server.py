@@ -11,10 +11,10 @@ import uvicorn
 
 from webseam.web import Settings, SettingsError
 
-from .._log import logger
 from .._settings import GatewaySettings
 from .app import create_app
 from .deliver import MAX_REQUEST_SECONDS
+from .log import logger
 
 _OPEN_FILES = 10_240  # Two for each stream. macOS allows no more, and starts at 256.
 _IDLE_CONNECTION_SECONDS = 75  # Longer than load balancers keep theirs, so that they close first.

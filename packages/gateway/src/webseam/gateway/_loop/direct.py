@@ -9,27 +9,37 @@ from .._conversation.values import (
     SEARCH,
     Call,
     Conversation,
-    Hosted,
     Message,
     Result,
     Text,
     each,
     merged,
+    opening_length,
 )
+from .._settings import Route
 from .._text_mode.guidance import result_as_text
-from .offer import HOW_TO_USE
+from .offer import HOW_TO_USE, search_terms, whereabouts
 from .rounds import Loop
 
 
-async def run_direct(loop: Loop, conversation: Conversation, *, upstream_searches: bool) -> Turn:
-    terms = conversation.hosted.get(SEARCH) or Hosted()
+async def run_direct(loop: Loop, conversation: Conversation, route: Route) -> Turn:
+    terms = search_terms(conversation, route)
     conversation = attrs.evolve(conversation, tools=(), choice=None, hosted={SEARCH: terms})
+    upstream_searches = bool(route.extra_body)
     if not upstream_searches and (call := loop.web.search_for_question(conversation)):
         results = await loop.web.answer([call], conversation, loop.emit)
         searched = Message("assistant", (call,)), Message("tool", tuple(results))
         conversation = conversation.extended(*searched)
     messages = _inlined(conversation.messages)
+    if terms.place:
+        messages = _with_system_text(messages, whereabouts(terms.place))
     return await loop.run(attrs.evolve(conversation, messages=messages, hosted={}))
+
+
+def _with_system_text(messages: Sequence[Message], text: str) -> tuple[Message, ...]:
+    opening = opening_length(messages)
+    system = merged([*messages[:opening], Message("system", (Text(text),))])
+    return (*system, *messages[opening:])
 
 
 def _inlined(messages: Sequence[Message]) -> tuple[Message, ...]:

@@ -11,14 +11,18 @@ from .._conversation.values import (
     FETCH,
     SEARCH,
     TOOL_NAMES,
+    Call,
     Conversation,
     Hosted,
+    Place,
     Tool,
     ToolChoice,
+    all_parts,
+    each,
     resolve,
 )
 from .._errors import GatewayError
-from .._json import readable
+from .._json import readable, without
 from .._settings import Route
 from .intent import wants_search
 
@@ -45,29 +49,60 @@ def offer(conversation: Conversation, route: Route, ours: Mapping[str, Tool]) ->
     hosted = {
         name: terms for name, terms in wanted.items() if name in ours and not resolve(name, theirs)
     }
-    tools = (*conversation.tools, *(ours[name] for name in hosted))
+    tools = (*conversation.tools, *(_on_terms(ours[name], terms) for name, terms in hosted.items()))
     choice = _resolved(conversation.choice, [tool.name for tool in tools])
-    if choice == ToolChoice("required") and theirs and not any(conversation.hosted.values()):
+    asked_for_ours = any(conversation.hosted.values())
+    if choice == ToolChoice("required") and theirs and not asked_for_ours:
         choice = ToolChoice("required", lasting=True)
     return attrs.evolve(conversation, tools=tools, hosted=hosted, choice=choice)
 
 
+def search_terms(conversation: Conversation, route: Route) -> Hosted:
+    """The client's terms, and the pages that a search may read where both sides allow any."""
+    terms = conversation.hosted.get(SEARCH) or Hosted()
+    client_refuses = FETCH in conversation.hosted and conversation.hosted[FETCH] is None
+    if client_refuses or route.fetch is False or not (route.fetch or route.read):
+        return terms
+    return attrs.evolve(terms, read=route.read or 0)
+
+
+def whereabouts(place: Place) -> str:
+    return f"The user's approximate location is {place.description}."
+
+
 def _wanted(conversation: Conversation, route: Route) -> dict[str, Hosted]:
-    asked = conversation.hosted
-    search = asked.get(SEARCH, Hosted() if _injects(conversation, route) else None)
-    fetch = None
-    if route.fetch and search:
-        fetch = attrs.evolve(search, max_uses=None)  # The domains of the search bind its pages.
-    if route.fetch is not False:
-        fetch = asked.get(FETCH, fetch)
-    return {name: terms for name, terms in ((SEARCH, search), (FETCH, fetch)) if terms}
+    asked, wanted = conversation.hosted, {}
+    if asked[SEARCH] if SEARCH in asked else _injects(conversation, route):
+        wanted[SEARCH] = search_terms(conversation, route)
+    if FETCH in asked:
+        if (terms := asked[FETCH]) and route.fetch is not False:
+            wanted[FETCH] = terms
+    elif route.fetch and SEARCH in wanted:
+        # The domains of the search bind its pages.
+        wanted[FETCH] = attrs.evolve(wanted[SEARCH], max_uses=None)
+    return wanted
 
 
 def _injects(conversation: Conversation, route: Route) -> bool:
     choice = conversation.choice
     if route.inject == "always" or (choice and choice.name and resolve(choice.name, [SEARCH])):
         return True
-    return route.inject == "intent" and wants_search(question(conversation.messages))
+    if route.inject != "intent":
+        return False
+    # Once it has been used the tool stays, so that the start of the prompt does.
+    has_searched = any(call.ours for call in each(Call, all_parts(conversation.messages)))
+    return has_searched or wants_search(question(conversation.messages))
+
+
+def _on_terms(tool: Tool, terms: Hosted) -> Tool:
+    if tool.name != SEARCH or tool.parameters is None:
+        return tool
+    description, parameters = tool.description, tool.parameters
+    if terms.place:
+        description = f"{description} {whereabouts(terms.place)}"
+    if terms.read is None:
+        parameters = parameters | {"properties": without(parameters["properties"], "read")}
+    return Tool(tool.name, description, parameters)
 
 
 def _resolved(choice: ToolChoice | None, names: list[str]) -> ToolChoice | None:

@@ -4,6 +4,7 @@ Invariants:
 
 - It knows no protocol and no tool mode, only a `Model` and events.
 - It takes at most `max_rounds + 1` turns from the model, whatever the model does.
+- Each round's conversation only appends to the one before, so the upstream's prompt cache holds.
 - The client gets only calls to tools that it declared, and the model gets a result for every other.
 - A forced choice binds the first round only, unless it is for the client's tools alone.
 """
@@ -12,7 +13,8 @@ from collections.abc import Iterator
 
 import attrs
 
-from .._conversation.events import Emit, Event, Model, TextDelta, Turn, Usage
+from .._conversation.events import Emit, Event, Model, TextDelta, Turn
+from .._conversation.tally import Tally
 from .._conversation.values import (
     SEARCH,
     Call,
@@ -20,19 +22,17 @@ from .._conversation.values import (
     Message,
     Part,
     Text,
+    ToolChoice,
     all_parts,
     each,
     new_id,
     resolve,
     text_of,
 )
-from .._errors import GatewayError
-from .._json import try_object
+from .._json import readable, try_object
 from .web_calls import WebCalls
 
-_ANSWER_NOW = Message(
-    "user", (Text("No more searching is possible. Answer now from what you have found."),)
-)
+_ANSWER_NOW = "[No more searching is possible for this reply. Answer now from what you have found.]"
 _NO_ANSWER = (
     "The model reached the limit of searches for one request before it finished its answer."
 )
@@ -46,102 +46,129 @@ class Loop:
     web: WebCalls
     max_rounds: int
     emit: Emit
-    rounds: int = 0
+    tally: Tally
     transcript: list[Message] = attrs.Factory(list)
 
     async def run(self, conversation: Conversation) -> Turn:
         """Return the last turn, with the usage of them all."""
-        usage = Usage()
         while True:
-            is_last = self.rounds == self.max_rounds
-            self.rounds += 1
-            turn = await self._ask(_without_our_tools(conversation) if is_last else conversation)
-            usage += turn.usage
-            parts = tuple(_sorted_out(turn, conversation, keep_ours=not is_last))
-            calls = each(Call, parts)
-            ours, theirs = [c for c in calls if c.ours], [c for c in calls if not c.ours]
+            self.tally.rounds += 1
+            searches_left = self.max_rounds - self.tally.rounds
+            turn = await self._ask(conversation)
+            self.tally.usage += turn.usage
+
+            parts = tuple(_sorted_out(turn, conversation, keep_ours=searches_left >= 0))
+            ours = [call for call in each(Call, parts) if call.ours]
+            theirs = [call for call in each(Call, parts) if not call.ours]
             said = [Message("assistant", parts)]
             if ours:
-                results = await self.web.answer(ours, conversation, self.emit)
+                note = _ANSWER_NOW if searches_left == 0 and not theirs else None
+                results = await self.web.answer(
+                    ours, conversation, self.emit, ends_round=not theirs, closing_note=note
+                )
                 said.append(Message("tool", tuple(results)))
             self.transcript += said
+
             if theirs or not ours:
-                return self._end(attrs.evolve(turn, usage=usage), theirs, is_last=is_last)
-            choice = (
-                conversation.choice if conversation.choice and conversation.choice.lasting else None
-            )
+                return self._end(turn, theirs, at_limit=searches_left < 0)
+            choice = _next_choice(conversation, must_answer=searches_left == 0)
             conversation = attrs.evolve(conversation.extended(*said), choice=choice)
 
-    def _end(self, turn: Turn, theirs: list[Call], *, is_last: bool) -> Turn:
+    def _end(self, turn: Turn, theirs: list[Call], *, at_limit: bool) -> Turn:
         for call in theirs:
             self.emit(call)
-        said = text_of(turn.parts).strip()
-        if is_last and not theirs and turn.stop == "end" and (each(Call, turn.parts) or not said):
-            self.emit(TextDelta(f"\n\n{_NO_ANSWER}" if said else _NO_ANSWER))
-        return attrs.evolve(turn, stop="calls") if theirs and turn.stop == "end" else turn
+        if at_limit and not theirs and turn.stop == "end":
+            self._report_if_unfinished(turn)
+        stop = "calls" if theirs and turn.stop == "end" else turn.stop
+        return Turn(turn.parts, stop, self.tally.usage, turn.native, turn.last_usage or turn.usage)
+
+    def _report_if_unfinished(self, turn: Turn) -> None:
+        if not text_of(turn.parts).strip():
+            self.emit(TextDelta(_NO_ANSWER))
+        elif each(Call, turn.parts):
+            self.emit(TextDelta(f"\n\n{_NO_ANSWER}"))
 
     async def _ask(self, conversation: Conversation) -> Turn:
-        forced = conversation.choice and conversation.choice.name
-        if not forced or forced not in conversation.hosted:
-            return await self.model(conversation, self.emit)
-        if forced != SEARCH:
-            return await self._ask_forced(conversation, self.emit)
-        return await self._ensure_search(conversation)
+        choice = conversation.choice
+        if choice and choice.name == SEARCH and SEARCH in conversation.hosted:
+            return await self._ask_for_search(conversation)
+        if conversation.hosted and conversation.wants_json:
+            return await self._ask_for_json(conversation)
+        return await self.model(conversation, self.emit)
 
-    async def _ask_forced(self, conversation: Conversation, emit: Emit) -> Turn:
-        begun = False
-
-        def watch(event: Event) -> None:
-            nonlocal begun
-            begun = True
-            emit(event)
-
-        try:
-            return await self.model(conversation, watch)
-        except GatewayError as error:
-            if begun or error.status not in (400, 422):
-                raise
-        # Thinking models refuse to be forced.
-        return await self.model(attrs.evolve(conversation, choice=None), emit)
-
-    async def _ensure_search(self, conversation: Conversation) -> Turn:
+    async def _ask_for_search(self, conversation: Conversation) -> Turn:
         """Search for a model that will not. What it said without the results is not shown."""
-        held: list[Event] = []
-
-        def hold_text(event: Event) -> None:
-            (held.append if isinstance(event, TextDelta) else self.emit)(event)
-
-        turn = await self._ask_forced(conversation, hold_text)
-        whole = (c for c in each(Call, turn.parts) if try_object(c.arguments))
-        searched = any(resolve(call.name, [SEARCH]) for call in whole)
+        text = _HeldText(self.emit)
+        turn = await self.model(conversation, text)
+        whole_calls = (call for call in each(Call, turn.parts) if try_object(call.arguments))
+        searched = any(resolve(call.name, [SEARCH]) for call in whole_calls)
         call = None if searched else self.web.search_for_question(conversation)
         if call is None:
-            for event in held:
-                self.emit(event)
+            if not (searched and conversation.wants_json):
+                text.release()
             return turn
         thoughts = (part for part in turn.parts if not isinstance(part, Text | Call))
         return attrs.evolve(turn, parts=(*thoughts, call), stop="end")
 
+    async def _ask_for_json(self, conversation: Conversation) -> Turn:
+        """Narration before a search would spoil the JSON that follows it, so it is not shown."""
+        text = _HeldText(self.emit, unless_it_opens_with=("{", "["))
+        turn = await self.model(conversation, text)
+        if not any(resolve(call.name, conversation.hosted) for call in each(Call, turn.parts)):
+            text.release()
+        return turn
 
-def _without_our_tools(conversation: Conversation) -> Conversation:
-    tools = tuple(tool for tool in conversation.tools if tool.name not in conversation.hosted)
-    return attrs.evolve(conversation.extended(_ANSWER_NOW), tools=tools)
+
+class _HeldText:
+    """An `Emit` that keeps text back until it is released, and lets all else pass."""
+
+    def __init__(self, emit: Emit, unless_it_opens_with: tuple[str, ...] = ()) -> None:
+        self._emit = emit
+        self._openings = unless_it_opens_with
+        self._held: list[TextDelta] | None = []
+
+    def __call__(self, event: Event) -> None:
+        if self._held is None or not isinstance(event, TextDelta):
+            self._emit(event)
+            return
+        self._held.append(event)
+        if opening := event.text.lstrip():
+            if opening.startswith(self._openings):
+                self.release()
+            self._openings = ()
+
+    def release(self) -> None:
+        held, self._held = self._held, None
+        for event in held or ():
+            self._emit(event)
+
+
+def _next_choice(conversation: Conversation, *, must_answer: bool) -> ToolChoice | None:
+    """Our tools stay in the last round, as taking them out would change the prompt's start."""
+    if conversation.choice and conversation.choice.lasting:
+        return conversation.choice
+    only_ours = all(tool.name in conversation.hosted for tool in conversation.tools)
+    return ToolChoice("answer") if must_answer and only_ours else None
 
 
 def _sorted_out(turn: Turn, conversation: Conversation, *, keep_ours: bool) -> Iterator[Part]:
     """Give each call its declared name, an owner and an id of its own, and drop any cut short."""
     names = [tool.name for tool in conversation.tools]
-    ids = {call.id for call in each(Call, all_parts(conversation.messages))} | {""}
+    taken_ids = {call.id for call in each(Call, all_parts(conversation.messages))} | {""}
     for part in turn.parts:
         if not isinstance(part, Call):
             yield part
             continue
-        if turn.stop != "end" and try_object(part.arguments) is None:
+        parsed = try_object(part.arguments)
+        if turn.stop != "end" and parsed is None:
             continue
         name = resolve(part.name, names)
         ours = name is None or name in conversation.hosted
-        call_id = new_id("call_") if part.id in ids else part.id
-        ids.add(call_id)
-        if keep_ours or not ours:
-            arguments = part.arguments if part.arguments.strip() else "{}"
-            yield Call(call_id, name or part.name, arguments, part.native, ours)
+        if ours and not keep_ours:
+            continue
+        call_id = new_id("call_") if part.id in taken_ids else part.id
+        taken_ids.add(call_id)
+        arguments = part.arguments if part.arguments.strip() else "{}"
+        if ours and parsed is not None:
+            arguments = readable(parsed)  # As it will come back from a client that parses it.
+        yield Call(call_id, name or part.name, arguments, part.native, ours)

@@ -1,13 +1,16 @@
 """Answer the model's calls to our tools, within the terms of one request."""
 
 import asyncio
-from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Awaitable, Callable, Sequence
 
-from webseam.tools import ToolResult, WebTools
+import attrs
+
+from webseam.tools import PagePart, ToolResult, WebTools
+from webseam.web import WebSearchResult
 
 from .._conversation.events import Emit, Outcome, WebFinished, WebStarted
 from .._conversation.question import question
+from .._conversation.tally import Tally
 from .._conversation.values import (
     FETCH,
     SEARCH,
@@ -20,7 +23,7 @@ from .._conversation.values import (
     Text,
     new_id,
 )
-from .._json import Json, readable, try_object
+from .._json import Json, readable, try_object, without
 from .supplied import SuppliedUrls
 
 # No model is there to shorten a query that we take from a message. Every vendor takes the second.
@@ -28,13 +31,15 @@ _USUAL_QUERY_CHARACTERS = 400
 _SAFE_QUERY_CHARACTERS = 128
 
 
+@attrs.define(kw_only=True)
 class WebCalls:
-    def __init__(self, tools: WebTools, provider: str | None, max_calls: int) -> None:
-        self.uses: Counter[str] = Counter()
-        self._tools = tools
-        self._provider = provider
-        self._max_calls = max_calls
-        self._own_search: str | None = None
+    tools: WebTools
+    provider: str | None
+    max_calls: int
+    may_search: Callable[[], Awaitable[bool]]
+    """Takes one search from the caller's allowance, and says whether there was one."""
+    tally: Tally
+    _own_search: str | None = attrs.field(default=None, init=False)
 
     def search_for_question(self, conversation: Conversation) -> Call | None:
         """Make the call that the model would have made, if the person typed anything."""
@@ -47,83 +52,120 @@ class WebCalls:
         return Call(self._own_search, SEARCH, readable({"query": query}), ours=True)
 
     async def answer(
-        self, calls: Sequence[Call], conversation: Conversation, emit: Emit
+        self,
+        calls: Sequence[Call],
+        conversation: Conversation,
+        emit: Emit,
+        *,
+        ends_round: bool = False,
+        closing_note: str | None = None,
     ) -> list[Result]:
-        """Run a round's calls side by side, and report them in order. Each gets a result."""
-        running = [call for call in calls if conversation.hosted.get(call.name)][: self._max_calls]
+        """Run a round's calls side by side, and report them in order. Each gets a result.
+
+        The note ends the last result, since some templates take no user message after one.
+        """
+        running = [call for call in calls if conversation.hosted.get(call.name)][: self.max_calls]
         supplied = SuppliedUrls(())
         if any(call.name == FETCH for call in running):
             supplied = await asyncio.to_thread(SuppliedUrls, conversation.messages)
-        outcomes: dict[str, Outcome] = {}
+        results = []
+        last_of_round = running[-1] if running and ends_round else None
         async with asyncio.TaskGroup() as group:
-            tasks = [group.create_task(self._run(call, conversation, supplied)) for call in running]
-            for call, task in zip(running, tasks, strict=True):
-                emit(WebStarted(call))
-                outcomes[call.id] = await task
-                emit(WebFinished(call, outcomes[call.id]))
-        return [_result(c, outcomes.get(c.id) or self._not_run(c, conversation)) for c in calls]
+            tasks = {c.id: group.create_task(self._run(c, conversation, supplied)) for c in running}
+            for call in calls:
+                note = closing_note if call is calls[-1] else None
+                if task := tasks.get(call.id):
+                    emit(WebStarted(call, ends_round=call is last_of_round))
+                    outcome = _with_note(await task, note)
+                    emit(WebFinished(call, outcome))
+                else:
+                    outcome = _with_note(self._not_run(call, conversation), note)
+                results.append(_result(call, outcome))
+        return results
 
     def _not_run(self, call: Call, conversation: Conversation) -> Outcome:
         if call.name in conversation.hosted:
-            advice = f"Only {self._max_calls} calls run at once. Repeat this one if you need it."
+            advice = f"Only {self.max_calls} calls run at once. Repeat this one if you need it."
             return _refusal("WEB_TOO_MANY_CALLS", advice)
         advice = f"There is no tool {readable(call.name[:100])}. Use only the tools that you have."
         return _refusal("WEB_UNKNOWN_TOOL", advice)
 
     async def _run(self, call: Call, conversation: Conversation, supplied: SuppliedUrls) -> Outcome:
-        terms = conversation.hosted[call.name] or Hosted()
-        total = conversation.max_hosted_calls
-        if _spent(self.uses[call.name], terms.max_uses) or _spent(self.uses.total(), total):
+        """A use is counted before the first wait, so calls that run together share the limits."""
+        terms, uses = conversation.hosted[call.name] or Hosted(), self.tally.uses
+        is_spent = _reached(uses[call.name], terms.max_uses)
+        if is_spent or _reached(uses.total(), conversation.max_hosted_calls):
             return _refusal("WEB_MAX_USES", "This tool is used up. Answer with what you have.")
         arguments = try_object(call.arguments) or {}
-        if call.name == FETCH and isinstance(url := arguments.get("url"), str):
+        if call.name == FETCH:
+            return await self._fetch(arguments, terms, supplied)
+        uses[SEARCH] += 1
+        if not await self.may_search():
+            uses[SEARCH] -= 1
+            advice = "This key has used up its searches for the day. Say so, and answer without."
+            return _refusal("WEB_SEARCH_LIMIT", advice)
+        outcome = await self._search(arguments, terms)
+        if outcome.error == "WEB_QUERY_TOO_LONG" and call.id == self._own_search:
+            return await self._search({"query": arguments["query"][:_SAFE_QUERY_CHARACTERS]}, terms)
+        return outcome
+
+    async def _search(self, arguments: Json, terms: Hosted) -> Outcome:
+        result = await self.tools.call(
+            TOOL_NAMES[SEARCH],
+            without(arguments, "read") if terms.read is None else arguments,
+            provider=self.provider,
+            allowed_domains=terms.allowed_domains,
+            blocked_domains=terms.blocked_domains,
+            country=terms.place.country if terms.place else None,
+            read=terms.read or 0,
+        )
+        return _found(result.text, result.search) if result.search else _failed(result)
+
+    async def _fetch(self, arguments: Json, terms: Hosted, supplied: SuppliedUrls) -> Outcome:
+        if isinstance(url := arguments.get("url"), str):
             arguments["url"] = supplied.as_supplied(url)
             if arguments["url"] is None:
                 advice = "Only a URL from the user or a result can be opened. Search for the page."
                 return _refusal("WEB_URL_NOT_SUPPLIED", advice)
-        self.uses[call.name] += 1
-        outcome = await self._call(call.name, arguments, terms)
-        if outcome.error == "WEB_QUERY_TOO_LONG" and call.id == self._own_search:
-            shorter = {"query": arguments["query"][:_SAFE_QUERY_CHARACTERS]}
-            return await self._call(call.name, shorter, terms)
-        return outcome
-
-    async def _call(self, name: str, arguments: Json, terms: Hosted) -> Outcome:
-        result = await self._tools.call(
-            TOOL_NAMES[name],
+        self.tally.uses[FETCH] += 1
+        result = await self.tools.call(
+            TOOL_NAMES[FETCH],
             arguments,
-            provider=self._provider if name == SEARCH else None,
             allowed_domains=terms.allowed_domains,
             blocked_domains=terms.blocked_domains,
+            max_chars=terms.max_characters,
         )
-        if result.is_error:
-            return Outcome(text=result.text, error=result.data["error"]["code"])
-        if name == SEARCH:
-            return Outcome(text=result.text, sources=tuple(map(_source, result.data["sources"])))
-        return _page(result, terms.max_characters)
+        return _page(result.text, result.part) if result.part else _failed(result)
 
 
-def _spent(used: int, limit: int | None) -> bool:
+def _reached(used: int, limit: int | None) -> bool:
     return limit is not None and used >= limit
 
 
-def _page(result: ToolResult, max_characters: int | None) -> Outcome:
-    if result.data["status_code"] >= 400:
-        return Outcome(text=result.text, error="WEB_HTTP_STATUS")
-    text, whole = result.text, result.data["content"].rstrip("\n")
-    content = whole[:max_characters]
-    if content != whole:
-        heading, _, _ = text.rpartition(whole)
-        text = f"{heading}{content}\n\n[The rest is over the client's limit. Pass find to see it.]"
-    return Outcome(text=text, sources=(_source(result.data),), content=content)
+def _found(text: str, search: WebSearchResult) -> Outcome:
+    sources = tuple(Source(s.url, s.title, s.snippet, s.published_at) for s in search.sources)
+    return Outcome(text=text, sources=sources, content=search.content or "")
 
 
-def _source(data: Json) -> Source:
-    return Source(data["url"], data.get("title"), data.get("snippet"), data.get("published_at"))
+def _page(text: str, part: PagePart) -> Outcome:
+    page = part.page
+    if page.status_code >= 400:
+        return Outcome(text=text, error="WEB_HTTP_STATUS")
+    source = Source(page.url, page.title, published_at=page.published_at)
+    return Outcome(text=text, sources=(source,), content=part.content.rstrip("\n"))
+
+
+def _failed(result: ToolResult) -> Outcome:
+    assert result.error is not None
+    return Outcome(text=result.text, error=result.error.code)
 
 
 def _refusal(code: str, advice: str) -> Outcome:
     return Outcome(text=f"{code}: {advice}", error=code)
+
+
+def _with_note(outcome: Outcome, note: str | None) -> Outcome:
+    return attrs.evolve(outcome, text=f"{outcome.text}\n\n{note}") if note else outcome
 
 
 def _result(call: Call, outcome: Outcome) -> Result:

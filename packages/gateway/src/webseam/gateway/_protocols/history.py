@@ -9,7 +9,7 @@ from .state import Opener
 @attrs.define
 class _Turn:
     parts: list[Part] = attrs.Factory(list)
-    results: list[Part] = attrs.Factory(list)
+    results: list[Result] = attrs.Factory(list)
     closed: bool = False
     interruptions: list[Message] = attrs.Factory(list)
     """What was said between a call and its result, where no upstream accepts it."""
@@ -44,9 +44,15 @@ class History:
                 self._turn.unanswered.add(part.id)
         self._turn.parts.append(part)
 
-    def ours(self, call: Call, result: Result) -> None:
+    def ours(self, call: Call, result: Result, *, ends_round: bool) -> None:
         self.assistant(call)
         self._turn.results.append(result)
+        self._turn.closed = ends_round
+
+    def replace_ours(self, result: Result) -> None:
+        """Put a fuller result in the place of one that this turn has already."""
+        results = self._turn.results
+        self._turn.results = [result if old.call_id == result.call_id else old for old in results]
 
     def theirs(self, result: Result) -> None:
         self._turn.results.append(result)

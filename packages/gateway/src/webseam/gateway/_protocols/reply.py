@@ -1,6 +1,7 @@
 """The contract of a reply encoder."""
 
 import abc
+import asyncio
 from typing import ClassVar
 
 from .._conversation.events import Event, Turn, WebFinished
@@ -9,6 +10,8 @@ from .._errors import ERROR_TYPES, GatewayError
 from .._json import Json, get
 from .citations import Sources
 from .sse import frame
+
+MAX_UNSENT_BYTES = 256 * 1024
 
 
 class Reply(abc.ABC):
@@ -22,6 +25,10 @@ class Reply(abc.ABC):
         self.streamed = bool(get(request, "stream", bool))
         self._sources = Sources()
         self._frames: list[bytes] = []
+        self._unsent_bytes = 0
+        self.client_keeps_up = asyncio.Event()
+        """Clear while too much of the stream waits to be taken."""
+        self.client_keeps_up.set()
         self.recall(conversation)
 
     def recall(self, conversation: Conversation) -> None:
@@ -36,6 +43,8 @@ class Reply(abc.ABC):
     def take(self) -> bytes:
         """Return the part of the stream that has been written since the last call."""
         frames, self._frames = self._frames, []
+        self._unsent_bytes = 0
+        self.client_keeps_up.set()
         return b"".join(frames)
 
     @abc.abstractmethod
@@ -59,6 +68,9 @@ class Reply(abc.ABC):
     def _send(self, payload: Json) -> None:
         if self.streamed:
             self._frames.append(frame(payload, named=self.named_events))
+            self._unsent_bytes += len(self._frames[-1])
+            if self._unsent_bytes > MAX_UNSENT_BYTES:
+                self.client_keeps_up.clear()
 
 
 def openai_error(error: GatewayError) -> Json:

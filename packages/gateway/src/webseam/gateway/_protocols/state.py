@@ -9,6 +9,8 @@ fields as they are; add new ones freely, and change the prefix to change a meani
     reasoning  {text, field, native}
     call       {id, name, arguments}   with `result`: a call that we answered
     result     {text, is_error, sources: [{url, title, snippet, published_at}]}
+    ends_round with `call`: whether the model was asked again after it
+    server_id  with `result`: the Messages call that it belongs to, when no hit could carry it
     snippet    the text of one search hit
     next_call  the `native` fields of the call that follows
 """

@@ -6,11 +6,13 @@ import attrs
 
 from webseam.web import DomainRules
 
-from .._conversation.values import FETCH, SEARCH, Conversation, Hosted, Tool, ToolChoice
+from .._conversation.values import FETCH, SEARCH, Conversation, Hosted, Place, Tool, ToolChoice
 from .._json import Json, Malformed, child, get, readable, string, strings, try_object
 
 NO_PARAMETERS = {"type": "object", "properties": {}}
 
+_CHARACTERS_PER_TOKEN = 4
+_MAX_PLACE_CHARACTERS = 100
 _TEXT_INPUT = {
     "type": "object",
     "properties": {"input": {"type": "string", "description": "The whole input, as plain text."}},
@@ -36,6 +38,12 @@ def freeform_input(arguments: str) -> str:
     values = try_object(arguments) or {}
     text = values.get("input", next(iter(values.values())) if len(values) == 1 else None)
     return text if isinstance(text, str) else arguments
+
+
+def arguments_text(call: Json) -> str:
+    """Some clients replay a call's arguments parsed, and not as the text that they got."""
+    arguments = call.get("arguments") or {}
+    return arguments if isinstance(arguments, str) else readable(arguments)
 
 
 def simple_choice(mode: object) -> ToolChoice:
@@ -64,5 +72,22 @@ def hosted_terms(options: Json) -> Hosted:
         max_uses=get(options, "max_uses", int),
         allowed_domains=rules.allowed,
         blocked_domains=rules.blocked,
-        max_characters=None if tokens is None else max(tokens, 1) * 4,
+        max_characters=None if tokens is None else max(tokens, 1) * _CHARACTERS_PER_TOKEN,
+        place=place_in(options),
     )
+
+
+def place_in(options: Json) -> Place | None:
+    """Read a search tool's `user_location`, which Chat Completions nests once more."""
+    location = child(options, "user_location")
+    location = child(location, "approximate") or location
+    fields = {
+        name: text
+        for name in ("city", "region", "country", "timezone")
+        if (text := string(location, name).strip()[:_MAX_PLACE_CHARACTERS])
+    }
+    if not fields:
+        return None
+    country = fields.get("country", "").upper()
+    is_code = len(country) == 2 and country.isascii() and country.isalpha()
+    return Place(description=readable(fields), country=country if is_code else None)

@@ -10,6 +10,10 @@ from .._conversation.values import Conversation, Native, Opaque, Part, Reasoning
 from .._errors import ERROR_TYPES, GatewayError
 from .._json import Json, readable
 
+LIMIT_FIELDS = ("max_completion_tokens", "max_tokens")
+
+_PASSING_STATUSES = (429, 502, 503, 529)
+_MAX_ERROR_CHARACTERS = 64_000
 _STATUS_OF_TYPE = {kind: status for status, kind in ERROR_TYPES.items()}
 
 
@@ -119,9 +123,19 @@ def upstream_error(payload: object, status: int | None = None) -> GatewayError:
     if status is None:
         named = _STATUS_OF_TYPE.get(kind or "")
         status = code if isinstance(code, int) and 400 <= code < 600 else named
+    message = message[:_MAX_ERROR_CHARACTERS].strip()
     return GatewayError(
         status or 502,
-        message.strip() or f"The upstream answered with status {status} and no message.",
+        message or f"The upstream answered with status {status} and no message.",
         code=str(code) if isinstance(code, str | int) else None,
         kind=kind,
+        details=_relayed(fields),
+        passing=status in _PASSING_STATUSES and code != "insufficient_quota",
     )
+
+
+def _relayed(fields: Json) -> str:
+    """OpenRouter says only that its provider failed, and keeps the provider's words here."""
+    metadata = fields.get("metadata")
+    raw = metadata.get("raw") if isinstance(metadata, dict) else None
+    return raw[:_MAX_ERROR_CHARACTERS] if isinstance(raw, str) else ""

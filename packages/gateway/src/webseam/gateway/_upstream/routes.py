@@ -1,6 +1,5 @@
 """Choose a request's route, and each route's key and search provider."""
 
-import os
 from collections.abc import Sequence
 from fnmatch import fnmatchcase
 from urllib.parse import urlsplit
@@ -11,19 +10,23 @@ from webseam.web import SettingsError, WebError, WebService
 
 from .._errors import GatewayError
 from .._json import readable
-from .._settings import GatewaySettings, Route
+from .._settings import GatewaySettings, Route, key_from
 
 # By host and never by model name: a local Qwen should not send its queries to Alibaba.
 _VENDORS = {"deepseek.com": "deepseek", "aliyuncs.com": "qwen", "z.ai": "glm", "bigmodel.cn": "glm"}
 
 
-@attrs.frozen
+@attrs.frozen(eq=False)
 class Target:
     """A route, with what it needs from the environment."""
 
     route: Route
     key: str | None = attrs.field(repr=False)
     provider: str | None
+
+    @property
+    def name(self) -> str:
+        return ",".join(self.route.models)
 
     def serves(self, model: str) -> bool:
         return any(fnmatchcase(model.lower(), pattern.lower()) for pattern in self.route.models)
@@ -36,19 +39,23 @@ def targets_for(settings: GatewaySettings, web: WebService) -> list[Target]:
             "The gateway has no upstream. Pass --upstream BASE_URL, or add [[gateway.routes]] "
             "to the settings file."
         )
-    return [Target(r, _key(r), r.search_provider or _vendors_search(r, web)) for r in routes]
+    targets = [Target(r, _key(r), r.search_provider or _vendors_search(r, web)) for r in routes]
+    for name in (name for route in routes for name in route.fallback_models):
+        if not any(target.serves(name) for target in targets):
+            raise SettingsError(
+                f"fallback_models names {readable(name)}, which no route serves. Add a route whose "
+                "models cover it."
+            )
+    return targets
 
 
 def _key(route: Route) -> str | None:
     if route.api_key_env is None:
         return None
-    if key := os.environ.get(route.api_key_env, "").strip():
-        return key
-    # A name with small letters in it may be a key that was pasted in the wrong place.
-    name = route.api_key_env if route.api_key_env.isupper() else "the variable in its api_key_env"
-    raise SettingsError(
-        f"The route for {', '.join(route.models)} needs a key, but {name} is not set. Set it, or "
-        "remove api_key_env to forward each client's key."
+    return key_from(
+        route.api_key_env,
+        owner=f"The route for {', '.join(route.models)}",
+        otherwise="remove api_key_env to forward each client's key",
     )
 
 

@@ -1,4 +1,7 @@
-"""Ask an upstream over HTTP, within bounds of time and size."""
+"""Ask an upstream once over HTTP, within bounds of time and size.
+
+Whatever goes wrong leaves as a `GatewayError` that does not show the key.
+"""
 
 import asyncio
 from collections.abc import AsyncIterator, Mapping
@@ -19,14 +22,16 @@ from .._protocols.messages import upstream_request as messages_request
 from .._protocols.messages.upstream_reply import MessagesReader
 from .._protocols.sse import EventReader
 from .._protocols.wire import Reader, Wire, upstream_error
-from .._settings import Route
+from .routes import Target
 
 MAX_REPLY_BYTES = 128 * 1024 * 1024
 MAX_BODY_BYTES = 16 * 1024 * 1024
 MAX_ERROR_BYTES = 64 * 1024
-MAX_ERROR_CHARACTERS = 2_000
+MAX_WHOLE_REPLY_SECONDS = 90
+"""How long a reply that is not streamed may take. Proxies cut a silence that is much longer."""
 
 _LINGER_SECONDS = 0.25
+_LEAST_KEY_LENGTH = 6  # A shorter one is a placeholder, such as `x`.
 
 
 def _bearer(key: str | None) -> dict[str, str]:
@@ -62,67 +67,81 @@ class Upstream:
     """A route as one caller reaches it. It is a `Model`."""
 
     client: HttpClient
-    route: Route
+    target: Target
+    model: str
+    """The name to ask for."""
     timeout: float
     key: str | None = attrs.field(repr=False)
     client_headers: Mapping[str, str] = attrs.field(repr=False)
+    client_keeps_up: asyncio.Event | None = None
+    """While it is clear, no more is read from the upstream."""
 
     async def __call__(self, conversation: Conversation, emit: Emit) -> Turn:
-        wire = _WIRES[self.route.protocol]
-        reader = wire.reader(emit)
-        try:
-            body = dumps(self._adjusted(wire.encode(conversation)))
-        except Malformed as problem:  # An option that is read only to translate it.
-            raise bad_request(problem) from None
-        async with self._open("POST", wire.path, body) as (response, deadline):
+        reader, body = self._wire.reader(emit), self.body(conversation)
+        seconds = self.timeout if body["stream"] else min(self.timeout, MAX_WHOLE_REPLY_SECONDS)
+        async with self._open("POST", self._wire.path, dumps(body), seconds) as (response, silence):
             kind = response.headers.get("content-type", "").partition(";")[0]
             if "html" in kind:
                 raise Malformed("it is a web page")
-            if "json" in kind:
+            if "json" in kind or not (body["stream"] or "event-stream" in kind):
                 reader.whole(await _read_object(response))
             else:
-                await self._stream(response, reader, deadline)
+                await self._stream(response, reader, silence)
             return reader.turn()
 
     async def models(self) -> list[Json]:
-        async with self._open("GET", "/models", None) as (response, _):
+        async with self._open("GET", "/models", None, self.timeout) as (response, _):
             return children(await _read_object(response), "data")
 
-    def _adjusted(self, body: Json) -> Json:
-        extra = self.route.extra_body
-        adjusted = body | extra | {"model": self.route.upstream_model or body["model"]}
+    def body(self, conversation: Conversation) -> Json:
+        try:
+            body = self._wire.encode(attrs.evolve(conversation, model=self.model))
+        except Malformed as problem:  # An option that is read only to translate it.
+            raise bad_request(problem) from None
+        extra = self.target.route.extra_body
+        adjusted = body | extra
         if "tools" in body and "tools" in extra:
             adjusted["tools"] = body["tools"] + extra["tools"]
         return adjusted
 
+    @property
+    def _wire(self) -> Wire:
+        return _WIRES[self.target.route.protocol]
+
+    def _call(self, method: str, path: str, body: bytes | None) -> HttpCall:
+        route, wire = self.target.route, self._wire
+        base, mark, query = route.base_url.partition("?")
+        url = wire.api_root(base.rstrip("/").removesuffix(wire.path)) + path + mark + query
+        forwarded = (*wire.client_headers, *map(str.lower, route.forward_headers))
+        headers = wire.headers(self.key) | only(self.client_headers, *forwarded)
+        headers["content-type"] = "application/json"
+        return HttpCall(method, url, content=body, headers=headers, repeatable=True)
+
     @asynccontextmanager
     async def _open(
-        self, method: str, path: str, body: bytes | None
+        self, method: str, path: str, body: bytes | None, seconds: float
     ) -> AsyncIterator[tuple[HttpResponse, asyncio.Timeout]]:
-        """Yield a successful response. Whatever goes wrong leaves as a `GatewayError`."""
-        wire = _WIRES[self.route.protocol]
-        base, mark, query = self.route.base_url.partition("?")
-        url = wire.api_root(base.rstrip("/").removesuffix(wire.path)) + path + mark + query
-        listed = (*wire.client_headers, *map(str.lower, self.route.forward_headers))
-        headers = wire.headers(self.key) | only(self.client_headers, *listed)
-        headers["content-type"] = "application/json"
-        call = HttpCall(method, url, content=body, headers=headers)
+        """Yield a successful response, and the deadline that ends a silence of `seconds`."""
         try:
             async with (
-                asyncio.timeout(self.timeout) as deadline,
-                self.client.open(call) as response,
+                asyncio.timeout(seconds) as silence,
+                self.client.open(self._call(method, path, body)) as response,
             ):
-                if response.status != 200:
-                    raise await _refusal(response)
-                yield response, deadline
+                if response.status == 200:
+                    yield response, silence
+                    return
+                refusal = await _refusal(response)
+            raise refusal  # Out here, so that its connection is kept for the next try.
         except (GatewayError, WebError, Malformed, TimeoutError) as failure:
-            raise self._redacted(self._translated(failure)) from None
+            raise self._redacted(_translated(failure, seconds)) from None
 
     async def _stream(
-        self, response: HttpResponse, reader: Reader, deadline: asyncio.Timeout
+        self, response: HttpResponse, reader: Reader, silence: asyncio.Timeout
     ) -> None:
         events, size = EventReader(), 0
-        now, slack, moved = asyncio.get_running_loop().time, self.timeout / 100, 0.0
+        now = asyncio.get_running_loop().time
+        # A new timer for every token would cost more than the token, so it moves in steps.
+        step, next_move = self.timeout / 100, 0.0
         async for chunk in response.iter_bytes():
             size += len(chunk)
             if size > MAX_REPLY_BYTES:
@@ -132,34 +151,39 @@ class Upstream:
             if reader.done:
                 await _linger(response)
                 return
-            if now() > moved + slack:  # A new timer for every token would cost more than the token.
-                moved = now()
-                deadline.reschedule(moved + slack + self.timeout)
+            if self.client_keeps_up and not self.client_keeps_up.is_set():
+                silence.reschedule(None)  # This wait is not the upstream's fault.
+                await self.client_keeps_up.wait()
+                next_move = 0.0
+            if now() > next_move:
+                next_move = now() + step
+                silence.reschedule(next_move + self.timeout)
         with suppress(Malformed):  # Half an event: `turn` will say that the reply broke off.
             for data in events.close():
                 _take(data, reader)
 
-    def _translated(self, failure: Exception) -> GatewayError:
-        match failure:
-            case GatewayError():
-                return failure
-            case TimeoutError():
-                message = f"The upstream sent nothing for {self.timeout:g} seconds. Try again."
-                return GatewayError(504, message, code="upstream_timeout")
-            case Malformed():
-                message = f"Bad reply from the upstream: {failure}. Check base_url and protocol."
-                return GatewayError(502, message, code="upstream_malformed")
-        return GatewayError(502, f"The upstream failed. {failure}", code="upstream_unreachable")
-
     def _redacted(self, error: GatewayError) -> GatewayError:
-        """Vendors quote the key that they refuse. A placeholder such as `x` is left alone."""
-        if self.key and len(self.key) >= 6:
+        """Vendors quote the key that they refuse."""
+        if self.key and len(self.key) >= _LEAST_KEY_LENGTH:
             error.message = error.message.replace(self.key, "[key]")
             error.code = error.code and error.code.replace(self.key, "[key]")
             error.kind = error.kind and error.kind.replace(self.key, "[key]")
-        error.message = error.message[:MAX_ERROR_CHARACTERS]
-        error.args = (error.message,)
+            error.args = (error.message,)
         return error
+
+
+def _translated(failure: Exception, seconds: float) -> GatewayError:
+    match failure:
+        case GatewayError():
+            return failure
+        case TimeoutError():
+            message = f"The upstream sent nothing for {seconds:g} seconds. Try again."
+            return GatewayError(504, message, code="upstream_timeout")
+        case Malformed():
+            message = f"Bad reply from the upstream: {failure}. Check base_url and protocol."
+            return GatewayError(502, message, code="upstream_malformed")
+    message = f"The upstream failed. {failure}"
+    return GatewayError(502, message, code="upstream_unreachable", passing=True)
 
 
 def _take(data: bytes, reader: Reader) -> None:
@@ -198,4 +222,6 @@ async def _refusal(response: HttpResponse) -> GatewayError:
     error.headers = {
         name: value for name, value in advice.items() if value.isascii() and value.isprintable()
     }
+    error.retry_after = response.retry_after
+    error.passing &= advice.get("x-should-retry") != "false"
     return error

@@ -21,7 +21,15 @@ from ..._conversation.values import (
     ToolChoice,
 )
 from ..._json import Json, Malformed, child, children, get, need, string, without
-from ..tools import NO_PARAMETERS, freeform_arguments, freeform_tool, restricted, simple_choice
+from ..tools import (
+    NO_PARAMETERS,
+    arguments_text,
+    freeform_arguments,
+    freeform_tool,
+    place_in,
+    restricted,
+    simple_choice,
+)
 from .deltas import REASONING_FIELDS
 
 _READ = ("model", "messages", "tools", "tool_choice", "stream", "stream_options")
@@ -32,13 +40,13 @@ def decode(body: Json) -> Conversation:
         raise Malformed("`n` must be 1; send one request for each answer")
     if body.get("functions"):
         raise Malformed("`functions` is obsolete; declare them in `tools`")
-    asked = get(body, "web_search_options", dict) is not None
+    search = get(body, "web_search_options", dict)
     conversation = Conversation(
         model=need(body, "model", str),
         messages=tuple(_message(message) for message in children(body, "messages")),
         tools=tuple(_tool(tool) for tool in children(body, "tools")),
         native={"chat": without(body, *_READ, "web_search_options")},
-        hosted={SEARCH: Hosted()} if asked else {},
+        hosted={} if search is None else {SEARCH: Hosted(place=place_in(search))},
     )
     return _with_choice(conversation, body.get("tool_choice"))
 
@@ -82,7 +90,7 @@ def _message(message: Json) -> Message:
             return Message("assistant", tuple(_assistant(message)), {"chat": rest})
         case "tool":
             native = {"chat": without(rest, "tool_call_id")}
-            result = Result(need(message, "tool_call_id", str), _content(message), native=native)
+            result = Result(string(message, "tool_call_id"), _content(message), native=native)
             return Message("tool", (result,))
     raise Malformed("`role` must be system, developer, user, assistant or tool")
 
@@ -94,7 +102,7 @@ def _assistant(message: Json) -> Iterator[Part]:
             break
     yield from _content(message)
     for call in children(message, "tool_calls"):
-        arguments = string(child(call, "function"), "arguments")
+        arguments = arguments_text(child(call, "function"))
         if custom := child(call, "custom"):
             arguments = freeform_arguments(string(custom, "input"))
         rest = without(call, "id", "type", "function", "custom", "index")

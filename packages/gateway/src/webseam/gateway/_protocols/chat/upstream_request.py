@@ -1,6 +1,7 @@
 """Write a conversation as a Chat Completions request."""
 
-from collections.abc import Iterator, Sequence
+import re
+from collections.abc import Iterable, Iterator, Sequence
 
 from ..._conversation.values import (
     Call,
@@ -17,67 +18,106 @@ from ..._conversation.values import (
     ToolChoice,
     all_parts,
     each,
-    merged,
+    late_system_as_user,
+    opening_length,
 )
 from ..._json import Json, present, without
-from ..wire import note_for
+from ..wire import LIMIT_FIELDS, note_for
+
+# Claude Code's. It differs between conversations, so it would keep them from sharing a cache.
+_BILLING_LINE = re.compile(r"^x-anthropic-billing-header:.*\n*", re.MULTILINE)
+_DROPS_LATE_SYSTEM_TEXT = "gpt-oss"  # Its template does so without a word.
 
 
 def encode(conversation: Conversation) -> Json:
     body = {
-        **conversation.native.get("chat", {}),
+        **_options(conversation),
         "model": conversation.model,
-        "messages": list(_messages(conversation.messages)),
-        "stream": True,
-        "stream_options": {"include_usage": True},
+        "messages": list(_messages(_arranged(conversation))),
+        "stream": conversation.streamed,
     }
+    if conversation.streamed:
+        body["stream_options"] = {"include_usage": True}
     tools = [declared for tool in conversation.tools if (declared := _tool(tool))]
     if not tools:
         return without(body, "parallel_tool_calls")
     return body | present(tools=tools, tool_choice=_choice(conversation.choice))
 
 
+def _options(conversation: Conversation) -> Json:
+    options, cap = conversation.native.get("chat", {}), conversation.output_cap
+    if cap is None:
+        return options
+    limits = (name for name in LIMIT_FIELDS if isinstance(options.get(name), int))
+    return options | {name: min(options[name], cap) for name in limits}
+
+
 def _tool(tool: Tool) -> Json | None:
-    if "chat" in tool.native or tool.parameters is None:
-        return tool.native.get("chat")
-    function = present(name=tool.name, description=tool.description, parameters=tool.parameters)
-    return {"type": "function", "function": function}
+    native = tool.native.get("chat")
+    if tool.parameters is None:
+        return native
+    if native is None:
+        function = present(name=tool.name, description=tool.description, parameters=tool.parameters)
+        return {"type": "function", "function": function}
+    function = native["function"] | {"name": tool.name}
+    if function.get("parameters"):
+        function["parameters"] = tool.parameters
+    return native | {"function": function}
 
 
 def _choice(choice: ToolChoice | None) -> Json | str | None:
-    if choice and choice.name:
+    if choice is None:
+        return None
+    if choice.name:
         return {"type": "function", "function": {"name": choice.name}}
-    return choice.mode if choice else None
+    return "none" if choice.mode == "answer" else choice.mode
+
+
+def _arranged(conversation: Conversation) -> Sequence[Message]:
+    """Write one system message, as most templates want. A Chat client is left as it spoke."""
+    messages = conversation.messages
+    if any(message.role == "system" and "chat" in message.native for message in messages):
+        is_dropped = _DROPS_LATE_SYSTEM_TEXT in conversation.model.lower()
+        return late_system_as_user(messages) if is_dropped else messages
+    opening = opening_length(messages)
+    parts = tuple(_without_billing(all_parts(messages[:opening])))
+    system = [Message("system", parts)] if parts else []
+    return [*system, *late_system_as_user(messages)[opening:]]
+
+
+def _without_billing(parts: Iterable[Part]) -> Iterator[Part]:
+    for part in parts:
+        if not isinstance(part, Text) or not _BILLING_LINE.match(part.text):
+            yield part
+        elif rest := _BILLING_LINE.sub("", part.text, count=1):
+            yield Text(rest)
 
 
 def _messages(messages: Sequence[Message]) -> Iterator[Json]:
-    # Many chat templates take one system message. A client that speaks Chat is left as it spoke.
-    opening = (i for i, m in enumerate(messages) if m.role != "system" or "chat" in m.native)
-    lead = next(opening, len(messages))
-    thought = next(iter(each(Reasoning, all_parts(messages))), None)
-    for message in (*merged(messages[:lead]), *messages[lead:]):
+    thought_field = None  # Known from the first thought on, so that earlier messages never change.
+    for message in messages:
         if message.role == "tool":
             yield from _results(each(Result, message.parts))
         elif message.role == "assistant":
-            yield _assistant(message, thought)
+            if thoughts := each(Reasoning, message.parts):
+                thought_field = thoughts[0].field
+            yield _assistant(message, thought_field)
         else:
             content = _content(message.parts)
             yield {**message.native.get("chat", {}), "role": message.role, "content": content}
 
 
-def _assistant(message: Message, any_thought: Reasoning | None) -> Json:
-    calls = each(Call, message.parts)
+def _assistant(message: Message, thought_field: str | None) -> Json:
+    calls, thoughts = each(Call, message.parts), each(Reasoning, message.parts)
     fields: Json = {}
-    if any_thought and calls:
-        fields[any_thought.field] = ""  # Thinking models refuse a call that lacks the field.
-    thoughts = each(Reasoning, message.parts)
     for thought in thoughts:
         fields |= without(thought.native.get("chat", {}), "tool_calls")
-    if text := "".join(thought.text for thought in thoughts):
-        fields[thoughts[0].field] = text
+    thinking = "".join(thought.text for thought in thoughts)
+    if thought_field and (thinking or calls):  # Thinking models refuse a call that lacks the field.
+        fields[thought_field] = thinking
     said = [p for p in message.parts if not isinstance(p, Opaque) or "chat" in p.native]
     content = _content(said, between="")
-    fields |= message.native.get("chat", {})
+    fields |= present(**message.native.get("chat", {}))
     fields |= {"role": "assistant", "content": content or (None if calls else "")}
     return fields | present(tool_calls=[_call(call) for call in calls] or None)
 

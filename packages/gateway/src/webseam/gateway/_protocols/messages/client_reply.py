@@ -10,12 +10,12 @@ from ..._conversation.events import (
     WebStarted,
 )
 from ..._conversation.values import TOOL_NAMES, Call, Conversation, Reasoning, new_id
-from ..._errors import ERROR_TYPES, GatewayError
+from ..._errors import ERROR_TYPES, ContextOverflow, GatewayError
 from ..._json import Json, readable, try_object
 from .. import state
 from ..citations import Link
 from ..reply import Reply
-from .web_results import web_result
+from .web_results import server_id, web_result
 
 _STOP_REASONS = {
     "end": "end_turn",
@@ -50,7 +50,8 @@ class MessagesReply(Reply):
     def error_body(error: GatewayError) -> Json:
         usual = "invalid_request_error" if error.status < 500 else "api_error"
         kind = ERROR_TYPES.get(error.status, usual)
-        return {"type": "error", "error": {"type": kind, "message": error.message}}
+        message = _too_long(error) if isinstance(error, ContextOverflow) else error.message
+        return {"type": "error", "error": {"type": kind, "message": message}}
 
     def _on(self, event: Event) -> None:
         match event:
@@ -60,11 +61,14 @@ class MessagesReply(Reply):
                 self._write("thinking", text)
             case Reasoning():
                 self._end_thinking(event)
-            case WebStarted(call):
-                self._server_id = new_id("srvtoolu_")
+            case WebStarted(call, ends_round):
+                self._server_id = server_id(call.id, ends_round)
                 self._call("server_tool_use", self._server_id, TOOL_NAMES[call.name], call)
             case WebFinished(call, outcome):
                 self._whole(web_result(call.name, self._server_id, outcome))
+                if outcome.content and not outcome.sources:  # An answer, with no hit to carry it.
+                    held = state.seal(server_id=self._server_id, result=state.result_state(outcome))
+                    self._whole({"type": "redacted_thinking", "data": held})
             case Call():
                 self._call("tool_use", event.id, event.name, event)
             case Aside({"messages": {"block": block}}):
@@ -77,7 +81,7 @@ class MessagesReply(Reply):
         ending = {"stop_reason": _STOP_REASONS[turn.stop], "stop_sequence": None}
         if (native := turn.native.get("messages", {})).get("stop_reason") == "stop_sequence":
             ending |= native
-        tokens = turn.usage
+        tokens = turn.context_usage
         usage = {
             "input_tokens": tokens.input - tokens.cache_read - tokens.cache_write,
             "cache_read_input_tokens": tokens.cache_read,
@@ -103,9 +107,8 @@ class MessagesReply(Reply):
 
     def _write(self, kind: str, text: str) -> None:
         if self._open != kind:
-            self._start(
-                {"type": kind, kind: ""} | ({"signature": ""} if kind == "thinking" else {})
-            )
+            unsigned = {"signature": ""} if kind == "thinking" else {}
+            self._start({"type": kind, kind: "", **unsigned})
         self._pieces.append(text)
         self._delta({"type": f"{kind}_delta", kind: text})
 
@@ -165,6 +168,15 @@ class MessagesReply(Reply):
             self._delta({"type": "citations_delta", "citation": citation})
         if citations:
             block["citations"] = citations
+
+
+def _too_long(overflow: ContextOverflow) -> str:
+    """Use Anthropic's words, on which Claude Code compacts."""
+    if overflow.message.startswith("prompt is too long"):
+        return overflow.message
+    tokens, window = overflow.prompt_tokens, overflow.window
+    sizes = f": {tokens} tokens > {window} maximum" if tokens and window and tokens > window else ""
+    return f"prompt is too long{sizes}. The upstream said: {overflow.message}"
 
 
 def _citation(link: Link) -> Json:

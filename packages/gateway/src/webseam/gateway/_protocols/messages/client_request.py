@@ -38,7 +38,8 @@ from ..._json import (
 from .. import state
 from ..history import History
 from ..tools import NO_PARAMETERS, hosted_terms, simple_choice
-from .web_results import read_web_result
+from .effort import DEFAULT_EFFORT, effort_for
+from .web_results import read_server_id, read_web_result
 
 _READ = ("model", "messages", "system", "tools", "tool_choice", "stream")
 _HOSTED = {"web_search_": SEARCH, "web_fetch_": FETCH}
@@ -90,7 +91,19 @@ def _as_chat_options(body: Json) -> Json:
     if schema := form.get("schema"):
         named = {"name": "response", "schema": schema}
         options["response_format"] = {"type": "json_schema", "json_schema": named}
-    return options | present(stop=body.get("stop_sequences") or None)
+    stop = body.get("stop_sequences") or None
+    return options | present(stop=stop, reasoning_effort=_effort(body))
+
+
+def _effort(body: Json) -> str | None:
+    thinking = child(body, "thinking")
+    if thinking.get("type") == "disabled":
+        return "none"
+    if effort := string(child(body, "output_config"), "effort"):
+        return effort
+    if budget := get(thinking, "budget_tokens", int):
+        return effort_for(budget)
+    return DEFAULT_EFFORT if thinking else None
 
 
 def _tool(tool: Json) -> Tool:
@@ -148,7 +161,9 @@ def _server_call(block: Json, answer: Json | None, history: History) -> None:
     name = resolve(string(block, "name"), (SEARCH, FETCH))
     if name and answer:
         call = _call(block, name, ours=True)
-        history.ours(call, read_web_result(answer, history.opener))
+        call_id, ends_round = read_server_id(call.id)
+        result = attrs.evolve(read_web_result(answer, history.opener), call_id=call_id)
+        history.ours(attrs.evolve(call, id=call_id), result, ends_round=ends_round)
 
 
 def _call(block: Json, name: str, *, ours: bool) -> Call:
@@ -165,6 +180,9 @@ def _thinking(block: Json, history: History) -> None:
     held = history.opener.open(token)
     if "next_call" in held:
         history.next_call = state.read_native(child(held, "next_call"))
+    elif "server_id" in held:
+        call_id, _ = read_server_id(string(held, "server_id"))
+        history.replace_ours(state.read_result(child(held, "result"), call_id))
     elif text or held:
         history.assistant(state.read_reasoning(child(held, "reasoning"), text))
 

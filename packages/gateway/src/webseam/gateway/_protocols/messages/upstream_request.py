@@ -3,12 +3,11 @@
 import re
 from collections.abc import Iterable
 
-import attrs
-
 from ..._conversation.values import (
     Call,
     Conversation,
     Media,
+    Message,
     Opaque,
     Part,
     Reasoning,
@@ -18,25 +17,27 @@ from ..._conversation.values import (
     ToolChoice,
     all_parts,
     merged,
+    opening_length,
 )
 from ..._json import Json, child, get, only, present, string, try_object, without
 from ..wire import note_for
+from .effort import BUDGETS, LEAST_BUDGET
 
 DEFAULT_MAX_TOKENS = 8_192
 
-_LEAST_BUDGET = 1_024
-_BUDGETS = {"low": 2_048, "medium": 8_192, "high": 16_384, "xhigh": 16_384}
 _DATA_URL = re.compile(r"data:([^;,]*)[^,]*;base64,")
 
 
 def encode(conversation: Conversation) -> Json:
     chat = conversation.native.get("chat", {})
     options = conversation.native.get("messages")
-    system = _blocks(all_parts(m for m in conversation.messages if m.role == "system"))
-    messages = _messages(conversation)
+    opening = opening_length(conversation.messages)
+    system = _blocks(all_parts(conversation.messages[:opening]))
+    messages = _messages(conversation.messages[opening:])
+    if options is None:
+        options = _options(chat, may_think=_may_think(messages))
     body = {
-        "max_tokens": DEFAULT_MAX_TOKENS,
-        **(_options(chat, may_think=_may_think(messages)) if options is None else options),
+        **_capped({"max_tokens": DEFAULT_MAX_TOKENS} | options, conversation.output_cap),
         "model": conversation.model,
         **present(system=system or None),
         "messages": messages,
@@ -47,6 +48,18 @@ def encode(conversation: Conversation) -> Json:
         return body
     choice = _choice(conversation.choice, serial=chat.get("parallel_tool_calls") is False)
     return body | present(tools=tools, tool_choice=choice)
+
+
+def _capped(options: Json, cap: int | None) -> Json:
+    if cap is None or (get(options, "max_tokens", int) or 0) <= cap:
+        return options
+    options = options | {"max_tokens": cap}
+    thinking = child(options, "thinking")
+    if (get(thinking, "budget_tokens", int) or 0) < cap:  # The budget must lie within the limit.
+        return options
+    if cap // 2 < LEAST_BUDGET:
+        return without(options, "thinking")
+    return options | {"thinking": thinking | {"budget_tokens": cap // 2}}
 
 
 def _may_think(messages: list[Json]) -> bool:
@@ -64,25 +77,27 @@ def _options(chat: Json, *, may_think: bool) -> Json:
         options["stop_sequences"] = [stop] if isinstance(stop, str) else stop
     if schema := child(child(chat, "response_format"), "json_schema").get("schema"):
         options["output_config"] = {"format": {"type": "json_schema", "schema": schema}}
-    budget = _BUDGETS.get(string(chat, "reasoning_effort"), 0)
+    budget = BUDGETS.get(string(chat, "reasoning_effort"), 0)
     limit = get(chat, "max_completion_tokens", int) or get(chat, "max_tokens", int)
     options["max_tokens"] = limit or DEFAULT_MAX_TOKENS + budget
     if limit:
         budget = min(budget, limit // 2)
-    if budget >= _LEAST_BUDGET and may_think and "thinking" not in options:
+    if budget >= LEAST_BUDGET and may_think and "thinking" not in options:
         thinking = {"type": "enabled", "budget_tokens": budget}
         return without(options, "temperature", "top_k") | {"thinking": thinking}  # Or it is a 400.
     return options
 
 
 def _tool(tool: Tool) -> Json | None:
-    if "messages" in tool.native or tool.parameters is None:
-        return tool.native.get("messages")
-    return present(name=tool.name, description=tool.description, input_schema=tool.parameters)
+    native = tool.native.get("messages")
+    if tool.parameters is None:
+        return native
+    declared = present(name=tool.name, description=tool.description, input_schema=tool.parameters)
+    return (native or {}) | declared
 
 
 def _choice(choice: ToolChoice | None, *, serial: bool) -> Json | None:
-    if choice and choice.mode == "none":
+    if choice and choice.mode in ("none", "answer"):
         return {"type": "none"}
     limit = {"disable_parallel_tool_use": True} if serial else {}
     if choice and choice.mode == "required":
@@ -90,11 +105,12 @@ def _choice(choice: ToolChoice | None, *, serial: bool) -> Json | None:
     return {"type": "auto"} | limit if choice or serial else None
 
 
-def _messages(conversation: Conversation) -> list[Json]:
+def _messages(messages: Iterable[Message]) -> list[Json]:
+    """Results are the user's here, and so is late system text, which thus stays in its place."""
     turns = [
-        attrs.evolve(message, role="user") if message.role == "tool" else message
-        for message in conversation.messages
-        if message.role != "system" and any(map(_block, message.parts))
+        message if message.role == "assistant" else Message("user", message.parts)
+        for message in messages
+        if any(map(_block, message.parts))
     ]
     return [{"role": turn.role, "content": _blocks(turn.parts)} for turn in merged(turns)]
 
@@ -107,9 +123,8 @@ def _block(part: Part) -> Json | None:
     native = part.native.get("messages")
     match part:
         case Text():
-            return (
-                {**(native or {}), "type": "text", "text": part.text} if part.text.strip() else None
-            )
+            is_blank = not part.text.strip()
+            return None if is_blank else {**(native or {}), "type": "text", "text": part.text}
         case Media():
             return native or _media(part)
         case Opaque():

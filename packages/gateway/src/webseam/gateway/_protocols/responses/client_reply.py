@@ -4,7 +4,6 @@ Codex returns those items without their results, but returns `reasoning` items w
 followed by a reasoning item whose `encrypted_content` holds the call and what it found.
 """
 
-import re
 import time
 
 from ..._conversation.events import (
@@ -18,7 +17,7 @@ from ..._conversation.events import (
     WebStarted,
 )
 from ..._conversation.values import SEARCH, Call, Conversation, Reasoning, new_id
-from ..._errors import GatewayError
+from ..._errors import ContextOverflow, GatewayError
 from ..._json import Json, only, present, strings, try_object, without
 from .. import state
 from ..reply import Reply, openai_error
@@ -39,7 +38,6 @@ _ECHOED = (
     "top_p",
     "parallel_tool_calls",
 )
-_TOO_LONG = re.compile(r"context.(length|window)|prompt is too long", re.IGNORECASE)
 
 
 class ResponsesReply(Reply):
@@ -59,6 +57,7 @@ class ResponsesReply(Reply):
         self._item: Json = {}
         self._pieces: list[str] = []
         self._sequence = 0
+        self._ends_round = False
         self._event("created", response=self._response("in_progress") | self._echo)
         self.keep_alive()
 
@@ -70,7 +69,8 @@ class ResponsesReply(Reply):
                 self._think(text)
             case Reasoning():
                 self._end_thought(event)
-            case WebStarted(call):
+            case WebStarted(call, ends_round):
+                self._ends_round = ends_round
                 self._add("ws_", type="web_search_call", status="in_progress", action=_action(call))
                 self._item_event("web_search_call.in_progress")
                 self._item_event("web_search_call.searching")
@@ -84,7 +84,7 @@ class ResponsesReply(Reply):
         status = "incomplete" if reason else "completed"
         self._end_message(status)
         response = self._response(status) | self._echo
-        response |= {"output": self._output, "usage": _usage(turn.usage)}
+        response |= {"output": self._output, "usage": _usage(turn.context_usage)}
         response["incomplete_details"] = {"reason": reason} if reason else None
         self._event(status, response=response)
         return response
@@ -146,8 +146,12 @@ class ResponsesReply(Reply):
         if outcome.error is None:
             self._item_event("web_search_call.completed")
         self._done(status="completed" if outcome.error is None else "failed")
-        result = state.result_state(outcome)
-        self._remember(call=state.call_state(call), result=result, next_call=call.native)
+        self._remember(
+            call=state.call_state(call),
+            result=state.result_state(outcome),
+            next_call=call.native,
+            ends_round=self._ends_round,
+        )
 
     def _call(self, call: Call) -> None:
         if call.native:
@@ -219,9 +223,8 @@ def _summary(text: str) -> Json:
 
 def _action(call: Call) -> Json:
     written = try_object(call.arguments) or {}
-    query, url, pattern = (
-        v if isinstance(v := written.get(k), str) else "" for k in ("query", "url", "find")
-    )
+    texts = {name: value for name, value in written.items() if isinstance(value, str)}
+    query, url, pattern = texts.get("query", ""), texts.get("url", ""), texts.get("find")
     if call.name == SEARCH:
         return {"type": "search", "query": query, "queries": [query]}
     if pattern:
@@ -231,7 +234,7 @@ def _action(call: Call) -> Json:
 
 def _failure_code(error: GatewayError) -> str:
     """Choose among the codes that Codex acts on: it retries all but the first two."""
-    if _TOO_LONG.search(f"{error.code} {error.message}") and error.status != 429:
+    if isinstance(error, ContextOverflow):
         return "context_length_exceeded"
     if error.status < 500 and error.status not in (408, 429):
         return "invalid_prompt"

@@ -30,7 +30,7 @@ from ..._json import (
 )
 from .. import state
 from ..history import History
-from ..tools import freeform_arguments, restricted, simple_choice
+from ..tools import arguments_text, freeform_arguments, restricted, simple_choice
 from .toolbox import Toolbox
 
 _NOT_STORED = (
@@ -98,7 +98,7 @@ def _item(item: Json, history: History, toolbox: Toolbox) -> None:
                 Call(need(item, "call_id", str), toolbox.flat_name(item), _arguments(item))
             )
         case "function_call_output" | "custom_tool_call_output":
-            history.theirs(Result(need(item, "call_id", str), _content(item, "output")))
+            history.theirs(Result(string(item, "call_id"), _content(item, "output")))
         case "tool_search_output":
             known = set(toolbox.tools)
             toolbox.declare(children(item, "tools"))
@@ -113,8 +113,7 @@ def _item(item: Json, history: History, toolbox: Toolbox) -> None:
 def _arguments(call: Json) -> str:
     if call["type"] == "custom_tool_call":
         return freeform_arguments(string(call, "input"))
-    arguments = call.get("arguments") or {}
-    return arguments if isinstance(arguments, str) else readable(arguments)
+    return arguments_text(call)
 
 
 def _message(item: Json, history: History) -> None:
@@ -136,7 +135,8 @@ def _reasoning(item: Json, history: History) -> None:
         history.next_call = state.read_native(child(held, "next_call"))
     if "call" in held:
         call = state.read_call(child(held, "call"))
-        history.ours(call, state.read_result(child(held, "result"), call.id))
+        result = state.read_result(child(held, "result"), call.id)
+        history.ours(call, result, ends_round=bool(held.get("ends_round")))
     elif "reasoning" in held:
         history.assistant(state.read_reasoning(child(held, "reasoning")))
     elif parts := children(item, "content") or children(item, "summary"):

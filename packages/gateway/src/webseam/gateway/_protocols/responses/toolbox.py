@@ -1,17 +1,14 @@
 """The tools of a Responses request, flattened into the plain functions that an upstream takes."""
 
-import hashlib
 import re
 
 import attrs
 
-from ..._conversation.values import FETCH, SEARCH, Hosted, Tool
+from ..._conversation.values import FETCH, MAX_TOOL_NAME, SEARCH, Hosted, Tool, with_digest
 from ..._json import Json, child, children, get, need, present, string
-from ..tools import NO_PARAMETERS, freeform_tool, hosted_terms
+from ..tools import NO_PARAMETERS, freeform_tool, hosted_terms, place_in
 
 TOOL_SEARCH = "tool_search"
-
-_MAX_NAME = 64
 
 
 class Toolbox:
@@ -40,36 +37,34 @@ class Toolbox:
         return self._flat[key]
 
     def _new_name(self, namespace: str, name: str) -> str:
-        flat = (
-            re.sub(r"[^A-Za-z0-9_-]", "_", f"{namespace.rstrip('_')}__{name}")
-            if namespace
-            else name
-        )
-        if flat not in self._taken and (len(flat) <= _MAX_NAME or not namespace):
+        if not namespace:
+            flat, fits = name, True
+        else:
+            flat = re.sub(r"[^A-Za-z0-9_-]", "_", f"{namespace.rstrip('_')}__{name}")
+            fits = len(flat) <= MAX_TOOL_NAME
+        if fits and flat not in self._taken:
             return flat
-        digest = hashlib.sha256(ascii((namespace, name)).encode()).hexdigest()[:8]
-        return f"{flat[: _MAX_NAME - 9]}_{digest}"
+        return with_digest(flat, ascii((namespace, name)))
 
     def _declare(self, tool: Json, group: Json) -> None:
         kind = string(tool, "type")
+        client_searches_tools = kind == TOOL_SEARCH and tool.get("execution") == "client"
         if is_search(tool):
-            self.hosted[SEARCH] = hosted_terms(child(tool, "filters"))
-            if (
-                tool.get("external_web_access") is False
-            ):  # Codex's default: search, but open no page.
-                self.hosted[FETCH] = None
+            self._declare_search(tool)
         elif kind == "namespace":
             for member in children(tool, "tools"):
                 self._declare(member, tool)
-        elif kind in ("function", "custom") or (kind, tool.get("execution")) == (
-            TOOL_SEARCH,
-            "client",
-        ):
+        elif kind in ("function", "custom") or client_searches_tools:
             identity = present(type=kind, name=tool.get("name"), namespace=get(group, "name", str))
             plain = _plain(self.flat_name(identity), tool, string(group, "description"))
-            self.tools[plain.name] = attrs.evolve(
-                plain, native={**plain.native, "responses": identity}
-            )
+            native = {**plain.native, "responses": identity}
+            self.tools[plain.name] = attrs.evolve(plain, native=native)
+
+    def _declare_search(self, tool: Json) -> None:
+        terms = hosted_terms(child(tool, "filters"))
+        self.hosted[SEARCH] = attrs.evolve(terms, place=place_in(tool))
+        if tool.get("external_web_access") is False:  # Codex's default: search, but open no page.
+            self.hosted[FETCH] = None
 
 
 def is_search(tool: Json) -> bool:

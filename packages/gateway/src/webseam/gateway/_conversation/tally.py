@@ -1,0 +1,22 @@
+"""What it took to answer one request. The stages fill it in, and the log and metrics read it."""
+
+from collections import Counter
+
+import attrs
+
+from .events import Usage
+
+
+@attrs.define
+class Tally:
+    route: str = ""
+    """The patterns of the route that was chosen, or of the fallback that answered."""
+    rounds: int = 0
+    uses: Counter[str] = attrs.Factory(Counter)
+    """How often each of our tools ran."""
+    usage: Usage = attrs.Factory(Usage)
+    retries: int = 0
+    repairs: list[str] = attrs.Factory(list)
+    """The names of those that an upstream's refusals led to."""
+    fallback: str | None = None
+    """The model that stood in for the one that was asked for."""

@@ -1,0 +1,89 @@
+"""Read requests within limits, each alone and all together. Past the latter, refuse at once."""
+
+import asyncio
+from typing import Self
+
+import attrs
+from starlette.requests import Request
+
+from .._errors import GatewayError
+from .._gateway import MAX_OPEN_REQUESTS
+from .._json import Json, load_object
+
+MAX_BODY_BYTES = 32 * 1024 * 1024
+MAX_BODY_SECONDS = 120
+MAX_HELD_BYTES = 192 * 1024 * 1024
+"""For the bodies of all open requests, from their first byte until their replies have ended."""
+SMALL_BODY_BYTES = 128 * 1024
+"""A body is charged only for what it has beyond this, so large ones cannot shut out small ones."""
+
+_RETRY_SECONDS = 2
+_MAX_LENGTH_DIGITS = 30
+
+
+@attrs.define
+class Load:
+    """What the open requests of one gateway hold."""
+
+    requests: int = 0
+    held_bytes: int = 0
+
+
+@attrs.define
+class Intake:
+    """One request's share of the load, which is given back on leaving the `with`."""
+
+    load: Load
+    _held_bytes: int = 0
+
+    def __enter__(self) -> Self:
+        self.load.requests += 1
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.load.requests -= 1
+        self.load.held_bytes -= self._held_bytes
+
+    async def read(self, request: Request) -> Json:
+        if request.headers.get("content-encoding", "identity").lower() != "identity":
+            raise GatewayError(415, "Send the request without compression.", code="invalid_request")
+        if self.load.requests > MAX_OPEN_REQUESTS:
+            raise _overloaded()
+        # What is only declared is not charged, or idle connections could take all the room.
+        self._charge_for(_declared_size(request))
+        chunks, size = [], 0
+        try:
+            async with asyncio.timeout(MAX_BODY_SECONDS):
+                async for chunk in request.stream():
+                    size += len(chunk)
+                    charge = self._charge_for(size)
+                    self._held_bytes += charge
+                    self.load.held_bytes += charge
+                    chunks.append(chunk)
+        except TimeoutError:
+            message = f"The request did not arrive in {MAX_BODY_SECONDS} seconds. Send it again."
+            raise GatewayError(408, message, code="request_timeout") from None
+        return load_object(b"".join(chunks))
+
+    def _charge_for(self, size: int) -> int:
+        """Return what a body of this size would add to the load, or refuse it."""
+        if size > MAX_BODY_BYTES:
+            message = (
+                f"The request is over {MAX_BODY_BYTES >> 20} MB. Send fewer or smaller images."
+            )
+            raise GatewayError(413, message, code="request_too_large")
+        charge = max(size - SMALL_BODY_BYTES, 0) - self._held_bytes
+        if self.load.held_bytes + charge > MAX_HELD_BYTES:
+            raise _overloaded()
+        return charge
+
+
+def _declared_size(request: Request) -> int:
+    declared = request.headers.get("content-length", "")
+    return int(declared) if declared.isdecimal() and len(declared) < _MAX_LENGTH_DIGITS else 0
+
+
+def _overloaded() -> GatewayError:
+    message = "The gateway has too many open requests. Try again shortly, or add a replica."
+    headers = {"retry-after": str(_RETRY_SECONDS)}
+    return GatewayError(503, message, code="gateway_overloaded", headers=headers)

@@ -1,0 +1,98 @@
+"""Keep what a Chat Completions client cannot carry while it runs its own tools.
+
+Such a client returns only its own calls. Our searches of that turn, and the model's signed
+reasoning, wait in the store and are put back. Its history is valid without them, so a miss costs
+only what the model had found.
+
+An entry's key is a digest of the caller and of all that it has said, so no other conversation can
+name it, and the store sees no API key.
+"""
+
+import asyncio
+import functools
+import hashlib
+from collections.abc import Sequence
+
+import attrs
+
+from webseam.web.store import Store
+
+from .._conversation.values import Call, Message, Reasoning, Result, all_parts, each, text_of
+from .._json import Malformed
+from .turn_format import read_turn, turn_json
+
+MAX_SECONDS = 3_600
+MAX_TURNS_A_REQUEST = 1_000
+
+
+@attrs.frozen
+class ParkedTurns:
+    store: Store
+    owner: object = attrs.field(repr=False)
+    """Whatever tells callers apart."""
+
+    async def park(self, history: Sequence[Message], turn: Sequence[Message]) -> None:
+        parts = list(all_parts(turn))
+        theirs = [call for call in each(Call, parts) if not call.ours]
+        if not theirs:
+            return
+        key = _key(functools.reduce(_advanced, history, _digest(ascii(self.owner))), theirs)
+        if len(turn) > 1 or each(Reasoning, parts) or any(call.native for call in theirs):
+            await self.store.put(key, turn_json(turn), MAX_SECONDS)
+        else:
+            await self.store.delete(key)  # An earlier answer to the same request may be there.
+
+    async def restored(self, history: Sequence[Message]) -> tuple[Message, ...]:
+        keys = self._keys(history)
+        entries = await asyncio.gather(*map(self.store.get, keys.values()))
+        parked = dict(zip(keys, entries, strict=True))
+        turns = (_whole_turn(message, parked.get(i)) for i, message in enumerate(history))
+        return tuple(message for turn in turns for message in turn)
+
+    def _keys(self, history: Sequence[Message]) -> dict[int, str]:
+        """Return the key of each message with calls, by its index."""
+        keys, place = {}, _digest(ascii(self.owner))
+        for index, message in enumerate(history):
+            place = _advanced(place, message)
+            if calls := each(Call, message.parts):
+                keys[index] = _key(place, calls)
+        return dict(list(keys.items())[-MAX_TURNS_A_REQUEST:])
+
+
+def _digest(text: str) -> str:
+    return hashlib.sha256(text.encode(errors="replace")).hexdigest()
+
+
+def _advanced(place: str, message: Message) -> str:
+    """A place is told by all the text that the client has supplied, so that it is one caller's."""
+    if message.role == "assistant":
+        return place
+    results = (part for result in each(Result, message.parts) for part in result.content)
+    return _digest(place + text_of([*message.parts, *results]))
+
+
+def _key(place: str, calls: Sequence[Call]) -> str:
+    """Some upstreams number their calls from 0, so ids alone would mix up conversations."""
+    return "turn:" + _digest(place + ascii([(call.id, call.name) for call in calls]))
+
+
+def _whole_turn(returned: Message, entry: object) -> Sequence[Message]:
+    if entry is None:
+        return [returned]
+    try:
+        turn = read_turn(entry)
+    except Malformed:
+        return [returned]
+    return [_as_returned(message, each(Call, returned.parts)) for message in turn]
+
+
+def _as_returned(message: Message, returned: Sequence[Call]) -> Message:
+    """Keep any edit that the client made to its own calls before it ran them."""
+    arguments = {call.id: call.arguments for call in returned}
+    parts = (
+        attrs.evolve(p, arguments=arguments[p.id])
+        if isinstance(p, Call) and p.id in arguments
+        else p
+        for p in message.parts
+    )
+    return attrs.evolve(message, parts=tuple(parts))

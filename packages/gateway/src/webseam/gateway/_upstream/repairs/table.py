@@ -1,0 +1,240 @@
+"""The table of refusals and their repairs.
+
+A refusal is known by its words, since its status misleads: llama-server answers some bad requests
+with 500, and OpenRouter one with 404. The rows are tried in order, and the first rewrite that
+changes the request is taken. So rows may share a wording, the mildest first.
+"""
+
+import re
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
+
+import attrs
+
+from ..._conversation.values import Conversation
+from .. import overflow
+from ..overflow import any_of
+from . import content, options, roles, tools
+
+Rewrite = Callable[[Conversation], Conversation]
+
+_LEAST_CAP = 600  # A smaller number in a refusal is a status, an index or a lower bound.
+_NUMBER = re.compile(r"(?<![\w.-])\d{1,3}(?:,?\d{3}){1,2}(?![\w-])")
+_LIMIT = r"max_?(?:completion_?|output_?|new_)?tokens"
+_TOO_HIGH = r"too (?:large|high|big)|range|at most|maximum|exceed|less than|between|not be|<=| > "
+_BLAMES_OUTPUT = any_of(_LIMIT, r"output tokens", r"(?:in|for) the (?:completion|output)")
+_KEYWORD = any_of(
+    r'Unknown name \\?"([\w$-]{1,64})\\?" at [^\s]{1,500} Cannot find field',  # Gemini
+    r"'([\w$-]{1,64})' is not permitted",  # OpenAI
+)
+
+
+@attrs.frozen
+class Refusal:
+    said: str
+    """The upstream's status, and then all the words of its error."""
+    conversation: Conversation
+    """What it was sent."""
+
+
+@attrs.frozen(eq=False)
+class Repair:
+    name: str
+    wording: re.Pattern[str]
+    rewrites: Callable[[Refusal], Iterable[Rewrite]]
+    """Those that may help, the best first."""
+    lasting: bool = attrs.field(default=True, kw_only=True)
+    """Whether it tells of the model, and so is remembered, or only of this request."""
+    final: bool = attrs.field(default=False, kw_only=True)
+    """Whether its wording rules out all later rows."""
+
+
+def _always(rewrite: Rewrite) -> Callable[[Refusal], Iterable[Rewrite]]:
+    return lambda _: (rewrite,)
+
+
+def _room_that_is_left(refusal: Refusal) -> Iterator[Rewrite]:
+    """The prompt fits the window, but not together with all the output that was asked for."""
+    prompt, window = overflow.sizes(refusal.said)
+    if prompt and window and prompt < window and _BLAMES_OUTPUT.search(refusal.said):
+        if "at least" not in refusal.said:  # Or the server stopped counting the prompt.
+            yield partial(options.capped, window - prompt)
+        yield partial(options.without_limit_from, 0)
+
+
+def _stated_cap(refusal: Refusal) -> Iterator[Rewrite]:
+    """Wordings differ, but the cap is the largest number in them that is below the limit."""
+    numbers = {int(number.replace(",", "")) for number in _NUMBER.findall(refusal.said)}
+    for number in sorted(numbers, reverse=True):
+        if number >= _LEAST_CAP:
+            yield partial(options.capped, number)
+    yield partial(options.without_limit_from, options.limit_of(refusal.conversation))
+
+
+def _named_keywords(refusal: Refusal) -> Iterator[Rewrite]:
+    keywords = {found[1] or found[2] for found in _KEYWORD.finditer(refusal.said)}
+    yield partial(tools.without_keywords, keywords)
+
+
+def _that_effort(refusal: Refusal) -> Iterator[Rewrite]:
+    yield partial(options.without_effort_of, options.effort_of(refusal.conversation))
+
+
+_ALTERNATE = r"roles must alternate"
+_ONLY_TWO_ROLES = r"only user and assistant roles are supported"
+_UNKNOWN_FIELD = (
+    r"unsupported|unrecognized|unknown|not supported|not permitted|extra.(?:input|forb)"
+)
+
+TEXT_MODE = Repair(
+    "text_mode",
+    any_of(
+        r"(?:does not|doesn't) support (?:tools|tool (?:use|call)|function call)",  # Ollama
+        r"requires --enable-auto-tool-choice|requires --tool-call-parser",  # vLLM
+        r"requires --jinja",  # llama-server
+        r"no endpoints found that support tool",  # OpenRouter
+        r"(?:tools|tool (?:use|calling)|function calling)`? (?:is|are) not (?:supported|enabled)",
+        _ALTERNATE,  # A template with no role for results can say only this.
+        _ONLY_TWO_ROLES,
+        r"unknown (?:message )?role:? .?tool",
+    ),
+    _always(tools.without_tool_calling),
+)
+PLAIN_NAMES = Repair(
+    "tool_names",
+    any_of(
+        r"\bname\W{0,4}(?:string too long|string does not match|string should|empty string)",
+        r"(?:tool|function) name.{0,200}(?:too long|\b64\b)",
+        r"invalid function name",
+    ),
+    _always(tools.plain_names),
+)
+
+REPAIRS = (
+    # What is left of the window shrinks with every turn, so it is no cap.
+    Repair("room", any_of(*overflow.WORDINGS), _room_that_is_left, lasting=False, final=True),
+    Repair(
+        "limit_name",
+        any_of(r"use .?max_completion_tokens.? instead"),
+        _always(options.limit_under_its_new_name),
+    ),
+    Repair(
+        "output_cap",
+        any_of(
+            rf"{_LIMIT}.{{0,120}}(?:{_TOO_HIGH})",
+            rf"(?:{_TOO_HIGH}).{{0,60}}{_LIMIT}",
+            r"above maximum value",  # Volcengine
+            r"at most \d+ (?:completion|output) tokens",
+        ),
+        _stated_cap,
+    ),
+    Repair(
+        "stream",
+        any_of(
+            r"upstream sent nothing|gateway time-?out|a timeout occurred",
+            r"only supports? stream|non-streaming calls|stream.? must be (?:set to )?true",
+        ),
+        _always(options.streamed),
+    ),
+    Repair(
+        "effort",
+        any_of(
+            r"does not support (?:thinking|reasoning)",  # Ollama
+            rf"(?:{_UNKNOWN_FIELD}) (?:request )?(?:parameter|argument|field).{{0,20}}effort",
+            r"\b(?:thinking|output_config)(?:\.\w+)?: |adaptive",  # Imitators of Anthropic
+        ),
+        _always(options.without_effort),
+    ),
+    Repair("effort_level", any_of(r"effort", r"think(?:ing)? (?:value|level)"), _that_effort),
+    Repair(
+        "images",
+        any_of(
+            r"unknown variant .?image|image_url is only supported",  # DeepSeek, OpenAI
+            r"(?:image|vision|multi-?modal)\w*(?: \w+)? (?:is|are) (?:not |un)supported",
+            r"not a (?:multi-?modal|vision|vlm)\b",  # vLLM
+            r"(?:not|n't|no endpoints found that) support (?:image|vision|multi-?modal)",
+            r"only text chunks are supported|unsupported content (?:part )?type:? .?image",
+        ),
+        _always(content.without_images),
+    ),
+    Repair(
+        "files",
+        any_of(
+            r"unknown variant .?(?:file|document)", r"unsupported content\S{0,8} (?:part )?type"
+        ),
+        _always(content.without_files),
+    ),
+    Repair(
+        "blank_thoughts",
+        any_of(r"reasoning_content.{0,80}(?:missing|must be|required)|missing .?reasoning_content"),
+        _always(content.a_thought_with_each_call),
+    ),
+    Repair(
+        "thoughts",
+        any_of(
+            rf"reasoning_content.{{0,80}}(?:{_UNKNOWN_FIELD})",
+            rf"(?:{_UNKNOWN_FIELD}).{{0,80}}reasoning_content",
+            r"cannot pass both content and thinking",  # gpt-oss
+        ),
+        _always(content.without_thoughts),
+    ),
+    Repair(
+        "foreign_thoughts",
+        any_of(r"invalid .?signature.? in .?thinking"),
+        _always(content.without_thoughts),
+        lasting=False,
+    ),
+    Repair(
+        "call_ids",
+        any_of(r"tool call ids? (?:was|should be)", r"[._]id\W{0,4}string too long"),
+        _always(content.short_call_ids),
+    ),
+    PLAIN_NAMES,
+    Repair("schema_keywords", _KEYWORD, _named_keywords),
+    Repair("schema_types", any_of(r"cannot start list"), _always(tools.single_types)),
+    Repair(
+        "schema_items",
+        any_of(r"items: missing field", r"array schema missing items"),
+        _always(tools.arrays_with_items),
+    ),
+    Repair("single_calls", any_of(r"single tool.calls?"), _always(roles.one_call_a_message)),
+    Repair(
+        "late_system",
+        any_of(
+            r"system messages? (?:must|can only|should) (?:be|appear|come)",  # Qwen
+            r"unexpected role .?system",
+            r"initial optional system message",
+        ),
+        _always(roles.one_system_message),
+    ),
+    Repair(
+        "last_role",
+        any_of(r"expected last role", r"not support assistant message prefill"),
+        _always(roles.user_speaks_last),
+    ),
+    Repair(
+        "role_order",
+        any_of(
+            _ALTERNATE,
+            r"unexpected role .{1,12} after role",
+            r"(?:must start with|first message must \w+ \w+) .{0,4}user|no user query found",
+            r"successive user or assistant",
+            r"assistant message (?:content )?must (?:have|be non-empty)",
+            r"must (?:not be |have non-)empty",
+        ),
+        _always(roles.alternating),
+    ),
+    TEXT_MODE,
+    Repair(
+        "system_role",
+        any_of(
+            r"system (?:role|messages?) (?:is |are )?not supported",  # Gemma 1 and 2
+            r"developer instruction is not enabled",  # Gemma, through Google
+            _ONLY_TWO_ROLES,
+            _ALTERNATE,
+        ),
+        _always(roles.no_system_message),
+    ),
+    # Thinking models refuse to be forced, in too many wordings to list.
+    Repair("our_choice", any_of(r"^4(?:00|22) "), _always(tools.without_our_choice), lasting=False),
+)

@@ -1,0 +1,329 @@
+"""What an upstream refuses is repaired and remembered, and what it takes is left alone."""
+
+# The refusals are quoted whole, a row each.
+# ruff: noqa: E501
+
+import itertools
+import json
+import re
+
+import pytest
+
+from tests.gateway.clients import CLIENTS, FAILURES, Chat, Messages, Responses
+from tests.gateway.documents import table
+from tests.gateway.upstream import Say, heredoc, refuse, search
+from webseam.gateway._upstream import adapt, send
+from webseam.gateway._upstream.repairs.table import REPAIRS
+
+CHAT = "/v1/chat/completions"
+LONG_NAME = "mcp__plugin_" + "x" * 60
+SCHEMA = {
+    "type": "object",
+    "properties": {
+        "const": {"const": "a"},
+        "names": {"anyOf": [{"propertyNames": {}, "type": ["null", "object"]}]},
+        "list": {"type": "array", "default": [{"propertyNames": 1}]},
+    },
+}
+PICTURE = {"type": "image_url", "image_url": {"url": "data:image/png;base64,AA=="}}
+CALLS = [
+    {"id": f"call_{n}", "type": "function", "function": {"name": LONG_NAME, "arguments": "{}"}}
+    for n in range(2)
+]
+AWKWARD = {
+    "max_tokens": 32_000,
+    "reasoning_effort": "high",
+    "tools": [{"type": "function", "function": {"name": LONG_NAME, "parameters": SCHEMA}}],
+    "messages": [
+        {"role": "system", "content": "<a>"},
+        {"role": "user", "content": [{"type": "text", "text": "<b>"}, PICTURE]},
+        {"role": "system", "content": "<c>"},
+        {"role": "assistant", "content": None, "tool_calls": CALLS},
+        {"role": "tool", "tool_call_id": "call_0", "content": "<d>"},
+        {"role": "tool", "tool_call_id": "call_1", "content": "<e>"},
+        {"role": "user", "content": "<f>"},
+        {"role": "assistant", "content": "<g>", "reasoning_content": "Hm."},
+        {"role": "user", "content": "<h>"},
+        {"role": "user", "content": "<i>"},
+    ],
+}
+
+
+def picky(objects_to, status, message, otherwise=None):
+    """An upstream that refuses each request to which it objects."""
+
+    async def step(exchange):
+        answer = otherwise or Say("Done.")
+        await (refuse(status, message) if objects_to(exchange.body) else answer)(exchange)
+
+    return step
+
+
+def has(text):
+    return lambda body: text in json.dumps(body)
+
+
+def roles(body):
+    return [message["role"] for message in body["messages"]]
+
+
+def calls(body):
+    return [message["tool_calls"] for message in body["messages"] if message.get("tool_calls")]
+
+
+def has_late_system(body):
+    return "system" in roles(body)[1:]
+
+
+def has_user_after_tool(body):
+    return ("tool", "user") in itertools.pairwise(roles(body))
+
+
+def does_not_alternate(body):
+    turns = [role for role in roles(body) if role != "system"]
+    return has_late_system(body) or turns != (["user", "assistant"] * len(turns))[: len(turns)]
+
+
+def has_a_call_with_no_thought(body):
+    return any("tool_calls" in m and "reasoning_content" not in m for m in body["messages"])
+
+
+def has_long_ids(body):
+    return not all(re.fullmatch("[A-Za-z0-9]{9}", c["id"]) for turn in calls(body) for c in turn)
+
+
+def over(cap):
+    return lambda body: body.get("max_tokens", 0) > cap
+
+
+GEMINI = "Invalid JSON payload received. Unknown name \"{}\" at 'tools[0].x[1].value': {}"
+REFUSALS = {
+    "image, DeepSeek": (has("image_url"), 400, "messages[7]: unknown variant `image_url`, expected `text`"),
+    "image, llama-server": (has("image_url"), 500, "image input is not supported - hint: provide the mmproj"),
+    "image, vLLM": (has("image_url"), 400, "qwen3 is not a multimodal model"),
+    "image, OpenRouter": (has("image_url"), 404, "No endpoints found that support image input"),
+    "image, OpenAI": (has("image_url"), 400, "Invalid content type. image_url is only supported by certain models"),
+    "late system, Qwen": (has_late_system, 500, "Jinja Exception: System message must be at the beginning."),
+    "user after tool": (has_user_after_tool, 400, "Unexpected role 'user' after role 'tool'"),
+    "Devstral": (has_user_after_tool, 400, "roles must alternate user and assistant roles except for tool calls"),
+    "Gemma 3": (does_not_alternate, 400, "Conversation roles must alternate user/assistant/user/assistant/..."),
+    "Gemma 2": (lambda body: "system" in roles(body), 400, "System role not supported"),
+    "ids, Mistral": (has_long_ids, 400, "Tool call id was call_1 but must be a-z, A-Z, 0-9, with a length of 9."),
+    "one call, Llama": (lambda body: len(calls(body)[0]) > 1, 400, "This model only supports single tool-calls at once!"),
+    "tools, Ollama": (has('"tools"'), 400, "registry.ollama.ai/library/gemma3:4b does not support tools"),
+    "tools, vLLM": (has('"tools"'), 400, '"auto" tool choice requires --enable-auto-tool-choice and --tool-call-parser to be set'),
+    "tools, llama-server": (has('"tools"'), 500, "tools param requires --jinja flag"),
+    "long name": (has(LONG_NAME), 400, "Invalid 'tools[3].function.name': string too long. Expected a string with maximum length 64"),
+    "keyword": (has('"propertyNames": {}'), 400, GEMINI.format("propertyNames", "Cannot find field.")),
+    "list of types": (has('"type": ['), 400, GEMINI.format("type", "Proto field is not repeating, cannot start list.")),
+    "no items": (lambda body: not has('"items"')(body), 400, "parameters.properties[list].items: missing field."),
+    "thinking, Ollama": (has("reasoning_effort"), 400, '"smol" does not support thinking'),
+    "effort, Qwen": (has("reasoning_effort"), 500, "Unexpected reasoning effort high. Supported types are xhigh (default), medium, and low."),
+    "thoughts wanted": (has_a_call_with_no_thought, 400, "The `reasoning_content` in the thinking mode must be passed back to the API."),
+    "thoughts unwanted": (has("reasoning_content"), 400, "property 'reasoning_content' is unsupported"),
+    "limit's name": (has('"max_tokens"'), 400, "Unsupported parameter: 'max_tokens'. Use 'max_completion_tokens' instead."),
+    "no stated cap": (over(4_096), 400, "max_tokens is too large for this model"),
+    "only streams": (has('"stream": false'), 400, "This model only support stream mode"),
+}  # fmt: skip
+
+
+@pytest.mark.parametrize("refusal", REFUSALS.values(), ids=list(REFUSALS))
+async def test_a_refusal_is_repaired_and_remembered_for_that_model(
+    refusal, gateway, http, upstream
+):
+    upstream.play(picky(*refusal))
+    url = await gateway(models=["*"], inject="requested")
+
+    async def requests_for(model):
+        upstream.seen.clear()
+        assert "Done." in (await http.post(url + CHAT, json=AWKWARD | {"model": model})).text
+        assert all(f"<{letter}>" in upstream.prompt() for letter in "abcdefghi")
+        return list(upstream.bodies)
+
+    first, again, other = [await requests_for(model) for model in ("one", "one", "two")]
+    assert first[0] == AWKWARD | {"model": "one", "stream": False}
+    assert again == first[-1:] and len(other) == len(first) > 1
+
+
+async def test_several_refusals_are_repaired_in_one_request(post, upstream):
+    names = ("image, vLLM", "Gemma 2", "Gemma 3", "long name", "thinking, Ollama", "no stated cap")
+    step = Say("Done.")
+    for name in names:
+        step = picky(*REFUSALS[name], otherwise=step)
+    upstream.play(step)
+    assert "Done." in (await post(CHAT, AWKWARD)).text
+
+
+CAPS = [
+    "Invalid max_tokens value, the valid range of max_tokens is [1, 4096]",
+    "<400> InternalError.Algo.InvalidParameter: Range of max_tokens should be [1, 4096]",
+    "max_tokens is too large: 32000. This model supports at most 4096 completion tokens",
+    "max_tokens: 32000 > 4096, which is the maximum allowed number of output tokens for m-20250",
+    "integer above maximum value, expected a value <= 4096, but got 32000 instead.",
+    "`max_tokens` must be less than or equal to `4,096`, less than the `context_window`",
+]
+
+
+@pytest.mark.parametrize("model", ["chat-native", "messages-native"])
+@pytest.mark.parametrize("message", CAPS)
+async def test_a_limit_is_lowered_to_the_cap_and_a_smaller_one_is_kept(
+    message, model, connect, upstream
+):
+    upstream.play(picky(over(4_096), 400, message))
+    client = await connect(Chat, model)
+    for limit in (32_000, 20_000, 100):
+        await client.ask("Hi", max_tokens=limit, reasoning_effort="high")
+    assert [body["max_tokens"] for body in upstream.bodies] == [32_000, 4_096, 4_096, 100]
+    assert upstream.bodies[1].get("thinking", {}).get("budget_tokens", 0) < 4_096
+
+
+ROOM = {
+    "'max_tokens' or 'max_completion_tokens' is too large: 32000. This model's maximum context "
+    "length is 32768 tokens and your request has 17459 input tokens (32000 > 32768 - 17459).": 15_309,
+    "This model's maximum context length is 32768 tokens. However, you requested 32000 output "
+    "tokens and your prompt contains at least 769 input tokens": None,
+    "This model's maximum context length is 32768 tokens. However, you requested 42000 tokens "
+    "(10000 in the messages, 32000 in the completion).": 22_768,
+}
+
+
+@pytest.mark.parametrize(("message", "room"), ROOM.items(), ids=["vLLM", "later vLLM", "DeepSeek"])
+async def test_the_room_left_in_a_window_is_not_remembered(message, room, connect, upstream):
+    upstream.play(refuse(400, message), Say("Done."))
+    client = await connect(Chat)
+    for _ in range(2):
+        await client.ask("Hi", max_tokens=32_000)
+    assert [body.get("max_tokens") for body in upstream.bodies] == [32_000, room, 32_000]
+
+
+OVERFLOWS = {
+    "request (6031 tokens) exceeds the available context size (4096 tokens), try increasing it": True,
+    "This model's maximum context length is 4096 tokens. However, your messages resulted in 6031 tokens.": True,
+    "'max_tokens' is too large: 9. This model's maximum context length is 4096 tokens and your request has 6031 input tokens": True,
+    "prompt is too long: 6031 tokens > 4096 maximum": True,
+    "The input token count (6031) exceeds the maximum number of tokens allowed (4096)": True,
+    "This model's maximum prompt length is 4096 but the request contains 6031 tokens.": True,
+    "Your input exceeds the context window of this model.": False,
+    "Range of input length should be [1, 30720]": False,
+    "Your request exceeded model token limit": False,
+    "The number of tokens to keep from the initial prompt is greater than the context length": False,
+}  # fmt: skip
+
+
+@pytest.mark.parametrize(("message", "has_sizes"), OVERFLOWS.items(), ids=range(len(OVERFLOWS)))
+async def test_an_overflow_is_told_in_each_clients_terms(
+    message, has_sizes, gateway, http, upstream
+):
+    upstream.play(refuse(500, message))
+    url, errors = await gateway(fallback_models=["messages-native"]), []
+    for kind in CLIENTS:
+        with pytest.raises(FAILURES) as caught:
+            await kind(url, http, "chat-native").ask("Hi")
+        assert caught.value.status_code == 400
+        errors.append(caught.value.response.json()["error"])
+    assert [error["code"] for error in errors[:2]] == ["context_length_exceeded"] * 2
+    sizes = ": 6031 tokens > 4096 maximum" if has_sizes else "."
+    assert errors[2]["message"].startswith(f"prompt is too long{sizes}") and len(upstream.seen) == 3
+
+
+@pytest.mark.parametrize("status", [400, 404, 500])
+async def test_an_unknown_refusal_is_passed_on_as_it_came(status, post, upstream):
+    upstream.play(refuse(status, "Not on a Tuesday."))
+    response = await post(CHAT, AWKWARD)
+    assert (response.status_code, len(upstream.seen)) == (status, 1)
+    assert response.json()["error"]["message"] == "Not on a Tuesday."
+
+
+async def test_a_repair_that_does_not_help_is_forgotten(connect, upstream):
+    refusal = refuse(400, "This model does not support tools")
+    upstream.play(refusal, refusal, Say("Done."))
+    client = await connect(Chat)
+    with pytest.raises(FAILURES, match="support tools"):
+        await client.ask("Hi")
+    await client.send()
+    assert ["tools" in body for body in upstream.bodies] == [True, False, True]
+
+
+async def test_the_memory_is_bounded(connect, upstream, monkeypatch):
+    monkeypatch.setattr(adapt, "MAX_REMEMBERED_MODELS", 1)
+    upstream.play(picky(*REFUSALS["tools, Ollama"]))
+    client = await connect(Chat, models=["*"])
+    for client.model in ("one", "two", "one"):
+        await client.ask("Hi")
+    assert len(upstream.seen) == 6
+
+
+async def test_a_refusal_is_read_where_a_router_relays_it(connect, upstream):
+    async def relayed(exchange):
+        raw = {"raw": '{"error": "x does not support tools"}'}
+        exchange.reply({"error": {"message": "Provider returned error", "metadata": raw}}, 400)
+
+    upstream.play(relayed, Say("Done."))
+    assert (await (await connect(Chat)).ask("Hi")).text == "Done."
+
+
+@pytest.mark.parametrize("kind", CLIENTS)
+async def test_a_model_without_tools_still_searches(kind, connect, upstream, web):
+    upstream.play(refuse(400, "m does not support tools"), Say(heredoc(search("a"))), Say("Done."))
+    assert (await (await connect(kind, streamed=True)).ask("Hi")).text == "Done."
+    assert web.queries == ["a"] and "tools" not in upstream.bodies[-1]
+
+
+async def test_the_client_gets_its_own_long_name_back(post, upstream):
+    async def call_the_chosen(exchange):
+        await Say(calls=[(exchange.body["tool_choice"]["function"]["name"], {})])(exchange)
+
+    names = [LONG_NAME + "a", LONG_NAME + "b"]
+    tools = [{"type": "function", "function": {"name": name}} for name in names]
+    upstream.play(picky(*REFUSALS["long name"], otherwise=call_the_chosen))
+    reply = (await post(CHAT, AWKWARD | {"tools": tools, "tool_choice": tools[1]})).json()
+    assert reply["choices"][0]["message"]["tool_calls"][0]["function"]["name"] == names[1]
+
+
+async def test_a_property_with_a_keywords_name_stays(post, upstream):
+    lines = (GEMINI.format(word, "Cannot find field.") for word in ("const", "propertyNames"))
+    upstream.play(refuse(400, "\n".join(lines)), Say("Done."))
+    await post(CHAT, AWKWARD)
+    assert upstream.bodies[1]["tools"][0]["function"]["parameters"]["properties"] == {
+        "const": {"type": "string", "enum": ["a"]},
+        "names": {"anyOf": [{"type": ["null", "object"]}]},
+        "list": SCHEMA["properties"]["list"],
+    }
+
+
+async def test_only_the_refused_level_of_effort_is_dropped(connect, upstream):
+    upstream.play(picky(has('"high"'), *REFUSALS["effort, Qwen"][1:]))
+    client = await connect(Responses)
+    for effort in ("high", "low", "high"):
+        await client.ask("Hi", reasoning={"effort": effort})
+    assert [body.get("reasoning_effort") for body in upstream.bodies] == ["high", None, "low", None]
+
+
+async def test_a_model_that_is_slow_to_answer_whole_is_streamed(connect, upstream, monkeypatch):
+    async def slow(exchange):
+        await (Say("Done.")(exchange) if exchange.body["stream"] else exchange.peer_leaves())
+
+    monkeypatch.setattr(send, "MAX_WHOLE_REPLY_SECONDS", 0.05)
+    upstream.play(slow)
+    assert (await (await connect(Chat)).ask("Hi")).text == "Done."
+
+
+EFFORTS = {
+    "unasked":  ({},                                                         None),
+    "named":    ({"output_config": {"effort": "low"}},                       "low"),
+    "adaptive": ({"thinking": {"type": "adaptive"}},                         "high"),
+    "budget":   ({"thinking": {"type": "enabled", "budget_tokens": 4_000}},  "medium"),
+    "off":      ({"thinking": {"type": "disabled"}},                         "none"),
+}  # fmt: skip
+
+
+@pytest.mark.parametrize(("options", "effort"), EFFORTS.values(), ids=list(EFFORTS))
+async def test_a_messages_clients_effort_reaches_a_chat_upstream(
+    options, effort, connect, upstream
+):
+    await (await connect(Messages)).ask("Hi", **options)
+    assert upstream.bodies[0].get("reasoning_effort") == effort
+
+
+def test_every_repair_is_documented():
+    assert set(table("gateway-upstreams.md", "Refusals")) == {repair.name for repair in REPAIRS}
