@@ -1,0 +1,59 @@
+"""Opening a page, waiting until it has settled, and taking what it shows."""
+
+import time
+
+import attrs
+from ada_url import URL
+
+from webseam.web import Download, WebError
+
+from ._devtools import Tab
+from ._page import Page
+from ._settling import Settling
+from ._traffic import Traffic
+
+
+async def render(
+    tab: Tab,
+    traffic: Traffic,
+    url: str,
+    *,
+    user_agent: str,
+    max_chars: int,
+    max_wait: float,
+    settle_by: float,
+) -> Download:
+    page = Page(tab)
+    async with traffic:
+        problem = await page.open(url, user_agent)
+        if problem or traffic.page is None:
+            return _diverted(traffic.diversion or _not_shown(problem))
+        settling = Settling(page, traffic)
+        await settling.wait(until=min(time.monotonic() + max_wait, settle_by))
+        if traffic.diversion and settling.is_placeholder:
+            return _diverted(traffic.diversion)
+        snapshot = await page.snapshot(max_chars)
+    if snapshot.url.startswith("chrome-error:"):
+        raise _not_shown("it led to an error page")
+    reply = traffic.page
+    return attrs.evolve(
+        reply,
+        # Its scripts may have moved it within its origin, and its links are relative to that.
+        url=snapshot.url if URL(snapshot.url).origin == URL(reply.url).origin else reply.url,
+        content=snapshot.html,
+        content_type="text/html; charset=utf-8",
+        truncated=reply.truncated or snapshot.truncated or traffic.budget.is_overdrawn,
+    )
+
+
+def _diverted(outcome: Download | WebError) -> Download:
+    if isinstance(outcome, WebError):
+        raise outcome
+    return outcome
+
+
+def _not_shown(problem: str | None) -> WebError:
+    return WebError(
+        f"The browser would not show the page ({problem}). Fetch it with the provider local.",
+        "WEB_BROWSER_FAILED",
+    )

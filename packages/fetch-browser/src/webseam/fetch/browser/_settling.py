@@ -1,0 +1,89 @@
+"""Telling when a page has all its content.
+
+A page has settled when it is parsed, awaits no request, timer or worker, has been scrolled
+through, and its text has stopped changing. A page that stays restless without growing has stalled,
+which is as good. A placeholder, such as "Loading…", is given more patience in everything.
+"""
+
+import asyncio
+import math
+import time
+from typing import NamedTuple
+
+from ._page import Page
+from ._traffic import Traffic
+
+
+class _Patience(NamedTuple):
+    """In seconds."""
+
+    quiet: float  # Of the text and the network, before the page counts as settled.
+    request: float  # A request for data that takes longer may be held open on purpose.
+    timer: float  # A longer one is more likely to bring a pop-up than content.
+    stall: float  # Without growth or a request.
+
+
+_USUAL = _Patience(quiet=0.3, request=5, timer=3, stall=3.5)
+_FOR_A_PLACEHOLDER = _Patience(quiet=1, request=math.inf, timer=8, stall=8.5)
+_PLACEHOLDER_CHARS = 80
+_GLANCE_SECONDS = 0.05
+_MAX_SCROLLS = 5  # Of up to ten screens each. Or a feed would never end.
+
+
+class Settling:
+    def __init__(self, page: Page, traffic: Traffic) -> None:
+        self._page = page
+        self._traffic = traffic
+        self._digest: int | None = None
+        self._length = self._longest = 0
+        self._changed_at = self._grew_at = time.monotonic()
+        self._scrolls = 0
+        self._is_scrolled_through = False
+
+    @property
+    def is_placeholder(self) -> bool:
+        return self._length < _PLACEHOLDER_CHARS
+
+    async def wait(self, *, until: float) -> None:
+        while not await self._has_settled() and time.monotonic() < until:
+            await asyncio.sleep(_GLANCE_SECONDS)
+
+    async def _has_settled(self) -> bool:
+        # Taken first, so that a script that holds the glance up is not mistaken for quiet.
+        now = time.monotonic()
+        is_parsed = await self._glance()
+        has_grown = self._grew_at >= now
+        shortest_wait = await self._page.shortest_wait(has_grown=has_grown)
+
+        expects_more = self.is_placeholder and not self._traffic.diversion
+        patience = _FOR_A_PLACEHOLDER if expects_more else _USUAL
+        network_quiet = self._traffic.quiet_for(patience.request)
+        if not is_parsed or not network_quiet or has_grown or await self._scroll():
+            return False
+        if min(network_quiet, now - self._grew_at) >= patience.stall:
+            return True
+        is_quiet = min(network_quiet, now - self._changed_at) >= patience.quiet
+        return is_quiet and shortest_wait > patience.timer
+
+    async def _glance(self) -> bool:
+        """Note how the text has changed, and tell whether the page is parsed."""
+        glance = await self._page.glance()
+        if glance.digest != self._digest or not glance.is_parsed:
+            self._changed_at = time.monotonic()
+        if glance.length > self._longest:
+            self._longest, self._grew_at = glance.length, time.monotonic()
+            self._is_scrolled_through = False
+            self._traffic.forget_polls()
+        self._digest, self._length = glance.digest, glance.length
+        return glance.is_parsed
+
+    async def _scroll(self) -> bool:
+        """Scroll on if that is still to do, and tell whether anything moved."""
+        if self._is_scrolled_through or self._scrolls == _MAX_SCROLLS:
+            return False
+        self._is_scrolled_through = not await self._page.scroll()
+        if self._is_scrolled_through:
+            return False
+        self._scrolls += 1
+        self._changed_at = time.monotonic()
+        return True

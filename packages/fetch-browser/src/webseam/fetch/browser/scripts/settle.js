@@ -1,0 +1,77 @@
+// Watching the text, and scrolling so that lazy content loads.
+
+const SCREENS_PER_SCROLL = 10;
+const MAX_FRAME_MS = 250;
+const MIN_SCROLLER_PIXELS = 200;
+
+const scrollHeightOf = getter(Element, "scrollHeight");
+const clientHeightOf = getter(Element, "clientHeight");
+const scrollTopOf = getter(Element, "scrollTop");
+const scrollElementTo = method(Element, "scrollTo");
+
+const firstPositions = new Map(); // By scrolled element.
+let addressBeforeScrolling = null; // Menus and feeds rewrite the address as one scrolls.
+
+function glance() {
+  let length = 0;
+  let digest = 0;
+  for (const node of displayedNodes()) {
+    if (typeOf(node) !== Node.TEXT_NODE) continue;
+    const text = node.data.trim();
+    length += text.replace(/\d+/g, "0").length;
+    for (const character of text.replace(/\d/g, "")) {
+      digest = (digest * 31 + character.codePointAt(0)) | 0;
+    }
+  }
+  return { is_parsed: document.readyState !== "loading", length, digest };
+}
+
+// Observers of scrolling are told after a frame is drawn.
+function nextFrame() {
+  return new Promise((resolve) => {
+    requestAnimationFrame(() => setTimeout(resolve));
+    setTimeout(resolve, MAX_FRAME_MS);
+  });
+}
+
+function roomBelow(element) {
+  return scrollHeightOf(element) - clientHeightOf(element) - scrollTopOf(element);
+}
+
+// The window, and the panes and frames that scroll in its stead.
+function scrollers() {
+  const found = new Set([document.scrollingElement]);
+  for (const node of displayedNodes()) {
+    if (typeOf(node) !== Node.ELEMENT_NODE) continue;
+    if (tagOf(node) === "body") found.add(documentOf(node).scrollingElement);
+    const scrolls = /auto|scroll/.test(getComputedStyle(node).overflowY);
+    if (scrolls && clientHeightOf(node) >= MIN_SCROLLER_PIXELS) found.add(node);
+  }
+  return [...found].filter(Boolean);
+}
+
+async function scrollOn() {
+  const elements = scrollers();
+  let hasMoved = false;
+  for (let screen = 0; screen < SCREENS_PER_SCROLL; screen++) {
+    const unfinished = elements.filter((element) => roomBelow(element) >= 1);
+    if (!unfinished.length) break;
+    addressBeforeScrolling ??= location.href;
+    for (const element of unfinished) {
+      const top = scrollTopOf(element);
+      if (!firstPositions.has(element)) firstPositions.set(element, top);
+      scrollElementTo(element, { top: top + clientHeightOf(element), behavior: "instant" });
+    }
+    hasMoved = true;
+    await nextFrame();
+  }
+  return hasMoved;
+}
+
+// A list that keeps only the rows in view should show its first ones.
+async function scrollBack() {
+  for (const [element, top] of firstPositions) {
+    scrollElementTo(element, { top, behavior: "instant" });
+  }
+  if (firstPositions.size) await nextFrame();
+}
