@@ -7,13 +7,12 @@ import subprocess
 
 import httpx2
 import pytest
-from mcp import Client, StdioServerParameters
+from mcp import Client, MCPError, StdioServerParameters
 from mcp.client.streamable_http import streamable_http_client
 
 from tests.support.command import WEBSEAM, webseam
 from tests.support.servers import drip, reply
 from webseam.mcp._http import McpSettings, http_app
-from webseam.mcp._server import create_server
 from webseam.tools import WebTools
 
 
@@ -48,7 +47,6 @@ async def test_a_client_sees_what_the_tools_give_and_can_cancel(transport, mode,
         ("web_fetch", {"url": site.add("/", reply("<h1>Tides</h1><p>Twice a day."))}),
         ("web_fetch", {"url": "ftp://a.org/"}),
         ("web_search", {}),
-        ("web_browse", {}),
     ]
     with transport() as server:
         async with Client(server, mode=mode) as client, WebTools.load() as tools:
@@ -77,6 +75,10 @@ async def test_a_client_sees_what_the_tools_give_and_can_cancel(transport, mode,
                 assert got.is_error == (number >= 2)
                 assert got.is_error or set(got.structured_content) == set(outputs[name]) - {"error"}
 
+            with pytest.raises(MCPError, match="web_search, web_fetch") as unknown:
+                await client.call_tool("web_browse", {})
+            assert unknown.value.code == -32602
+
 
 async def test_http_checks_token_host_and_origin(monkeypatch):
     monkeypatch.setenv("WEBSEAM_MCP_TOKEN", "sesame")
@@ -96,9 +98,68 @@ async def test_http_checks_token_host_and_origin(monkeypatch):
                 assert len((await client.list_tools()).tools) == 2
 
 
+async def test_metrics_need_the_token_and_count_only_listed_tools(monkeypatch):
+    monkeypatch.setenv("WEBSEAM_MCP_TOKEN", "sesame")
+    with over_http() as url:
+        async with httpx2.AsyncClient(base_url=url.removesuffix("/mcp")) as http:
+            assert (await http.get("/healthz")).json() == {"status": "ok"}
+            assert (await http.get("/metrics")).status_code == 401
+            http.headers["authorization"] = "Bearer sesame"
+            async with Client(streamable_http_client(url, http_client=http)) as client:
+                await client.call_tool("web_search", {"query": "tides"})
+                await client.call_tool("web_fetch", {})
+                with pytest.raises(MCPError):
+                    await client.call_tool("invented", {})
+            scraped = (await http.get("/metrics")).text
+    assert 'webseam_mcp_calls_total{outcome="ok",tool="web_search"} 1.0' in scraped
+    assert 'webseam_mcp_calls_total{outcome="error",tool="web_fetch"} 1.0' in scraped
+    assert 'webseam_searches_total{outcome="ok",provider="tavily-keyless"} 1.0' in scraped
+    assert "invented" not in scraped
+
+
+def in_process(**settings):
+    transport = httpx2.ASGITransport(http_app(WebTools.load(), McpSettings(**settings)))
+    return httpx2.AsyncClient(transport=transport, base_url="http://127.0.0.1")
+
+
+async def test_without_a_token_metrics_are_refused_to_a_foreign_host():
+    async with in_process() as http:
+        assert (await http.get("/metrics")).status_code == 200
+        assert (await http.get("/metrics", headers={"host": "evil.test"})).status_code == 421
+
+
+ORIGINS = {
+    "https://app.test":           True,
+    "https://any-port.test:8443": True,
+    "moz-extension://1234":       True,
+    "http://localhost:6274":      True,
+    "https://app.test:8443":      False,
+    "https://app.test.evil.test": False,
+    "https://evil.test":          False,
+    "null":                       False,
+}  # fmt: skip
+
+
+@pytest.mark.parametrize(("origin", "is_allowed"), ORIGINS.items(), ids=list(ORIGINS))
+async def test_browsers_are_admitted_from_allowed_origins_only(origin, is_allowed):
+    allowed = ("https://App.test/", "https://any-port.test:*", "moz-extension://*", "https://*")
+    wanted = "authorization,content-type,mcp-session-id,mcp-param-region"
+    asking = {"access-control-request-method": "POST", "access-control-request-headers": wanted}
+    async with in_process(token="sesame", allowed_origins=allowed) as http:
+        http.headers["origin"] = origin
+        preflight = await http.options("/mcp", headers=asking)
+        refusal = await http.post("/mcp")
+    assert (preflight.is_success, refusal.status_code) == (is_allowed, 401)
+    for each in (preflight, refusal):
+        assert each.headers.get("access-control-allow-origin") == (origin if is_allowed else None)
+    if is_allowed:
+        assert preflight.headers["access-control-allow-headers"] == wanted
+        assert "Mcp-Session-Id" in refusal.headers["access-control-expose-headers"]
+
+
 def test_another_address_needs_a_token(fails):
     with fails("WEB_INVALID_SETTINGS", "WEBSEAM_MCP_TOKEN"):
-        http_app(create_server(WebTools.load()), McpSettings(host="0.0.0.0"))
+        http_app(WebTools.load(), McpSettings(host="0.0.0.0"))
 
 
 def test_a_port_in_use_is_explained(site):

@@ -46,7 +46,7 @@ async def _serve_stdio(tools: WebTools) -> None:
 
 async def _serve_http(tools: WebTools, options: McpSettings) -> None:
     config = uvicorn.Config(
-        http_app(create_server(tools), options),
+        http_app(tools, options),
         ws="none",
         log_level="warning",
         timeout_graceful_shutdown=_SHUTDOWN_SECONDS,  # Clients hold a stream open for ever.
