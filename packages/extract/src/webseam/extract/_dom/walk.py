@@ -18,7 +18,7 @@ from webseam.extract._dom.furniture import FURNITURE_CLASSES, is_furniture, remo
 from webseam.extract._dom.layout import CELLS, HEADINGS, Attributes, Box, Layout, Style
 from webseam.extract._dom.tables import data_tables
 from webseam.extract._text import one_line
-from webseam.extract._visibility import find_hidden
+from webseam.extract._visibility import find_hidden, take_styles
 
 MAX_BOXES = 200_000
 MAX_TABLE_BOXES = 100_000
@@ -69,15 +69,11 @@ def walk(tree: LexborHTMLParser, *, furniture: bool = True) -> Layout:
 
     This removes scripts and styles from the tree, so read the metadata first.
     """
-    hidden = find_hidden(tree)
-    sheets = tree.tags("style")
-    line_classes = white_space.classes_that_keep_lines(sheet.text() for sheet in sheets)
-    for node in (*sheets, *tree.tags("script")):
-        if not (node.attributes.get("type") or "").startswith("math/tex"):
-            node.decompose(recursive=False)
+    styles = take_styles(tree)
+    line_classes = white_space.classes_that_keep_lines(styles.texts)
     if not furniture:
         remove_furniture(tree)
-    return _Walk(hidden, line_classes, furniture).layout(tree)
+    return _Walk(find_hidden(tree, styles), line_classes, furniture).layout(tree)
 
 
 class _Walk:

@@ -1,256 +1,194 @@
-"""Decide which elements a reader cannot see.
+"""Decide what on a page a person cannot see.
 
-Text that is one click away (a tab, an accordion, the rest of a clipped story) or that a script
-is about to move into place counts as visible.
+- Losing visible text is worse than keeping hidden text, so every doubt is settled by keeping.
+- What is one click away, or what a script is about to show, counts as visible.
+- Hidden elements stay in the tree, since some hold a formula's source or an icon's label.
+- Only the page's own styles are known. Linked sheets, scripts and layout are not.
 """
 
+import math
 import re
-from functools import cached_property
+import time
+from collections.abc import Callable, Iterator
 from itertools import islice
 
-from selectolax.lexbor import LexborHTMLParser, LexborNode, SelectolaxError
+import attrs
+from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from webseam.extract._dom.layout import Attributes, names
-from webseam.extract._visibility.stylesheet import Effect, Stylesheet, effect_of
+from webseam.extract._visibility import boxes, ink, shadow
+from webseam.extract._visibility.css.cascade import Cascade
+from webseam.extract._visibility.reach import Reach
+from webseam.extract._visibility.styles import Styles, take_styles
+from webseam.extract._visibility.suspects import Clue, find_suspects
 
-MAX_QUERIES = 200
-MAX_NAMELESS = 3
-MAX_RULES_EACH = 8
-MAX_FRAMES = 8
-MAX_WAITING_LENGTH = 300  # The text of a page whose content has yet to be moved into place.
-SECTION_ELEMENTS = 8
+# Of CPU time. Real pages take about a millisecond; crafted rules could take hours.
+MAX_SECONDS = 1.0
+LEAST_SECTION_ELEMENTS = 8
+MAX_DESCENDANTS_TRIED = 20
 
 # Conventions of the common frameworks, whose sheets are linked and so out of reach.
-_READER_ONLY = frozenset({
+_FOR_SCREEN_READERS = frozenset({
     "sr-only", "visually-hidden", "visuallyhidden", "screen-reader-text", "screen-reader-only",
     "show-for-sr", "element-invisible", "u-visually-hidden", "is-sr-only",
 })  # fmt: skip
 _UNDISPLAYED = frozenset({"hidden", "d-none", "is-hidden", "hide", "invisible"})
-_RESPONSIVE = re.compile(r"[:-](?:block|flex|grid|inline|table|contents|visible)\b")
-
-_REVEALED = re.compile(
-    r"(?<![a-z])tabs?(?![a-z])|tab-?(?:pan|content|item|body)|tabbed|accordi|collaps|expand|faq"
-    r"|answer|spoiler|toggle|disclos|(?:read|show|see|view)[-_]?more|more[-_]?(?:text|content)"
-    r"|truncat|full[-_]?(?:text|desc|content)|slide|carousel|swiper|anim|fade|reveal|-invisible"
-    r"|code-?group"
-)
-_REVEALING_ATTRIBUTES = frozenset({
-    "data-state", "data-tab", "data-tab-content", "data-w-id", "data-aos", "x-show", "v-show",
-    "x-cloak", "v-cloak", "data-framer-appear-id",
-})  # fmt: skip
-_NEVER_REVEALED = frozenset({"a", "button", "form", "input", "label"})
-_NEVER_FRAMES = frozenset({"p", "span", "h1", "a", "li", "ul", "nav"})
-_SWITCH_TAGS = frozenset({"h2", "h3", "h4", "h5", "dt", "button"})
-_STREAMED = re.compile(r"[\w-]*S:[0-9a-f]+")
-_CONTROLS = ("aria-controls", "data-target", "data-bs-target", "data-tab", "href")
-_BACKDROP = re.compile(rb"stylesheet|@import|bgcolor|background(?!(?:-color)?: ?(?:#fff|white))")
-_NOTICE = re.compile(r"javascript|\b(?:enable js|your browser|scripting)\b", re.I)
+_SHOWN_AT_SOME_WIDTH = re.compile(r"[:-](?:block|flex|grid|inline|table|contents|visible)\b|not-sr")
+_HIDING_MARKUP = ", ".join([
+    "[hidden], [popover], dialog, noscript, progress, meter",
+    *(f".{name}" for name in sorted(_FOR_SCREEN_READERS | _UNDISPLAYED)),
+])  # fmt: skip
+_PICTURES = frozenset({"img", "amp-img"})
 
 
-class Visibility:
-    """Judges the elements of one document."""
+def find_hidden(tree: LexborHTMLParser, styles: Styles) -> set[int]:
+    """The `mem_id` of each element that is hidden with all that it holds.
 
-    def __init__(self, tree: LexborHTMLParser, sheets: list[LexborNode]) -> None:
-        self._tree = tree
-        self._sheet = Stylesheet([sheet.text() for sheet in sheets if _applies_on_screen(sheet)])
-        self._matches: dict[str, set[int]] = {}
-        self._effects: dict[str, Effect | None] = {}
-        self._frames = 0
-        subjects = self._sheet.rules
-        self.classes = {s[1:] for s in subjects if s[0] == "."} | _READER_ONLY | _UNDISPLAYED
-        self.ids = {s[1:] for s in subjects if s[0] == "#"}
-        for selector in self._sheet.nameless[:MAX_NAMELESS]:
-            for node in [] if self._sheet.ever_displays(selector) else self._query(selector):
-                node.attrs["hidden"] = ""
-
-    def hides(self, node: LexborNode, attributes: Attributes, classes: list[str]) -> bool:
-        """Only an element with `style`, `hidden`, or one of `classes` or `ids` can be hidden."""
-        known = self.classes.intersection(classes)
-        by_convention = known if known and not _RESPONSIVE.search(" ".join(classes)) else set()
-        if not _READER_ONLY.isdisjoint(by_convention):
-            return True
-        effects = [effect for name in known for effect in self._ruled_effects(node, "." + name)]
-        if attributes.get("id") in self.ids:
-            effects += self._ruled_effects(node, f"#{attributes['id']}")
-        if (style := attributes.get("style")) and (effect := self._effect(node, style)):
-            effects.append(effect)
-        if "hidden" in attributes or not _UNDISPLAYED.isdisjoint(by_convention):
-            effects.append(Effect.FOLDS)
-        if not effects:
-            return False
-        if Effect.BLANKS in effects:
-            return True
-        if Effect.BANISHES in effects:
-            return not self._is_frame(node)
-        return not self._can_be_revealed(node, attributes)
-
-    def hides_fallback(self, noscript: LexborNode) -> bool:
-        """A `noscript` is read when it stands in for an image or for much of the page."""
-        text = " ".join(noscript.text().split())
-        if len(text) < 400 and _NOTICE.search(text):
-            return True
-        return 0 < len(text) < min(1_000, self._page_length / 4)
-
-    def template_content(self, template: LexborNode, attributes: Attributes) -> LexborNode | None:
-        """The start of a shadow root, or of streamed content that outweighs the page around it."""
-        is_shadow = "shadowrootmode" in attributes or "shadowroot" in attributes
-        if not is_shadow and not ("id" in attributes and self._page_length < MAX_WAITING_LENGTH):
-            return None
-        content = next(iter(template.template_fragments()), None)
-        if content is None or is_shadow:
-            return content and content.first_child
-        is_streamed = _length(content) > self._page_length and "{{" not in content.text()
-        return content.first_child if is_streamed else None
-
-    def _effect(self, node: LexborNode, declarations: str) -> Effect | None:
-        """What declarations do to this element in particular."""
-        if declarations not in self._effects:
-            self._effects[declarations] = effect_of(declarations)
-        effect = self._effects[declarations]
-        if effect is None:
-            return effect
-        if effect is Effect.WHITENS:
-            effect = Effect.BLANKS if self._is_all_white else None
-        if node.tag == "img":  # Lazy loaders hide an image in every other way until it arrives.
-            applies = effect is Effect.FOLDS and "display" in declarations
-        elif effect is Effect.FADES:  # Whole sections fade in as the reader scrolls.
-            applies = len(list(islice(node.traverse(), SECTION_ELEMENTS))) < SECTION_ELEMENTS
-        else:
-            applies = effect is not Effect.BLANKS or not _has_styled_child(node)
-        return effect if applies else None
-
-    def _ruled_effects(self, node: LexborNode, subject: str) -> list[Effect]:
-        if subject not in self._sheet.rules:
-            return []
-        effects = [
-            effect
-            for selector, declarations in self._sheet.rules[subject][:MAX_RULES_EACH]
-            if (effect := self._effect(node, declarations))
-            and (selector == subject or node.mem_id in self._select(selector))
-        ]
-        return effects if effects and not self._sheet.ever_displays(subject) else []
-
-    def _select(self, selector: str) -> set[int]:
-        if selector not in self._matches and len(self._matches) < MAX_QUERIES:
-            self._matches[selector] = {node.mem_id for node in self._query(selector)}
-        return self._matches.get(selector, set())
-
-    def _query(self, selector: str) -> list[LexborNode]:
-        try:
-            return self._tree.css(selector)
-        except SelectolaxError:
-            return []
-
-    def _can_be_revealed(self, node: LexborNode, attributes: Attributes) -> bool:
-        if node.tag in _NEVER_REVEALED:
-            return False
-        identifier = attributes.get("id")
-        return bool(
-            attributes.get("hidden") == "until-found"
-            or not _REVEALING_ATTRIBUTES.isdisjoint(attributes)
-            or _REVEALED.search(names(attributes).lower())
-            or _is_panel(node)
-            or (identifier and (_STREAMED.fullmatch(identifier) or identifier in self._controlled))
-            or self._is_frame(node)
-        )
-
-    def _is_frame(self, node: LexborNode) -> bool:
-        """Whether it wraps the page itself, which some sites hide until their script has run."""
-        if self._frames == MAX_FRAMES or node.tag in _NEVER_FRAMES or node.first_child is None:
-            return False
-        length = _length(node)
-        if length < 100 or length < self._page_length / 6:
-            return False
-        headlines = self._tree.tags("h1")
-        is_frame = (
-            length > 0.9 * self._page_length
-            or self._is_awaited(node, length)
-            or (bool(headlines) and len(node.css("h1")) == len(headlines))
-            or len(node.css("p, h2, h3, img, a")) >= 20
-        )
-        self._frames += is_frame
-        return is_frame
-
-    def _is_awaited(self, node: LexborNode, length: int) -> bool:
-        """Whether the page is all but empty without it, and a script calls it by its id."""
-        if not node.id or self._page_length - length > min(length, MAX_WAITING_LENGTH):
-            return False
-        return self._tree.raw_html.count(node.id.encode()) > 1
-
-    @cached_property
-    def _controlled(self) -> set[str]:
-        """The ids that some button or link opens."""
-        query = '[aria-controls], [data-target], [data-bs-target], [data-tab], a[href^="#"]'
-        return {
-            target.lstrip("#")
-            for attributes in (node.attributes for node in self._tree.css(query))
-            for name in _CONTROLS
-            for target in (attributes.get(name) or "").split()
-        }
-
-    @cached_property
-    def _is_all_white(self) -> bool:
-        return _BACKDROP.search(self._tree.raw_html) is None
-
-    @cached_property
-    def _page_length(self) -> int:
-        body = self._tree.body
-        return _length(body) if body else 0
-
-
-def _length(node: LexborNode) -> int:
-    return len(node.text(strip=True))
-
-
-def _applies_on_screen(style: LexborNode) -> bool:
-    in_noscript = style.parent is not None and style.parent.tag == "noscript"
-    return not in_noscript and (style.attributes.get("media") or "all") in ("all", "screen")
-
-
-def _has_styled_child(node: LexborNode) -> bool:
-    children = (child for child in node.iter() if child.is_element_node)
-    return any("class" in child.attrs or "style" in child.attrs for child in children)
-
-
-def _is_panel(node: LexborNode) -> bool:
-    """Whether it follows its own switch, or is a section of a parent named for folding."""
-    before = previous_element(node)
-    if before is not None:
-        inner = (
-            next((n for n in before.iter() if n.is_element_node), before)
-            if before.tag in _SWITCH_TAGS
-            else before
-        )
-        if any("aria-expanded" in n.attrs or "onclick" in n.attrs for n in (before, inner)):
-            return True
-    if node.tag in ("p", "span") and (before is None or before.tag not in _SWITCH_TAGS):
-        return False
-    return node.parent is not None and bool(_REVEALED.search(names(node.parent.attributes).lower()))
-
-
-def previous_element(node: LexborNode) -> LexborNode | None:
-    """The element just before, across white space."""
-    before = node.prev
-    if before is not None and before.is_text_node:
-        before = before.prev
-    return before if before is not None and before.is_element_node else None
-
-
-def find_hidden(tree: LexborHTMLParser) -> set[int]:
-    """The `mem_id` of each element to pass over. Templates that are shown are unwrapped."""
-    visibility = Visibility(tree, tree.tags("style"))
+    This also changes the tree: unreadable text is deleted, and shadow roots take their place.
+    """
+    judge = _Judge(tree)
+    if tree.root is None:
+        return judge.hidden
+    judge.examine(tree.root, styles)
     templates = tree.tags("template")
-    for template in templates:
-        node = visibility.template_content(template, template.attributes)
-        while node is not None:
-            following = node.next
-            template.insert_before(node, move=True)
-            if node.is_element_node:
-                templates += node.css("template")
-            node = following
-    hidden = {node.mem_id for node in tree.css("dialog:not([open])")}
-    hidden.update(n.mem_id for n in tree.tags("noscript") if visibility.hides_fallback(n))
-    for node in tree.css("[class], [style], [hidden], [id]"):
-        if visibility.hides(node, node.attributes, (node.attrs.get("class") or "").split()):
-            hidden.add(node.mem_id)
-    return hidden
+    for template in templates:  # The list grows with the templates within templates.
+        content = shadow.content_of(template)
+        is_shadow_root = shadow.is_shadow_root(template)
+        if content and (is_shadow_root or judge.reach.is_page_in_waiting(template, content)):
+            # Its text inherits from elements that are out of its reach.
+            judge.examine(content, attrs.evolve(take_styles(content), is_partial=True))
+            templates += content.css("template")
+            if is_shadow_root:
+                shadow.fill_slots(template, content)
+            shadow.unwrap(template, content)
+    for emptied in (*tree.tags("style"), *tree.tags("script")):
+        if emptied.first_child is None:
+            emptied.decompose(recursive=False)
+    return judge.hidden
+
+
+class _Judge:
+    def __init__(self, tree: LexborHTMLParser) -> None:
+        self.hidden: set[int] = set()
+        self.reach = Reach(tree)
+        self._deadline = time.thread_time() + MAX_SECONDS
+
+    def examine(self, root: LexborNode, styles: Styles) -> None:
+        """Judge a document or a shadow root, each of which has styles of its own."""
+        marked = root.css(_HIDING_MARKUP)
+        self.hidden.update(node.mem_id for node in marked if self._is_hidden_by_markup(node))
+        if time.thread_time() < self._deadline:
+            self._apply(root, Cascade(styles), self._deadline)
+        if time.thread_time() >= self._deadline:  # Crafted sheets must not shield inline styles.
+            self._apply(root, Cascade(Styles([], "", is_partial=True)), math.inf)
+
+    def _apply(self, root: LexborNode, cascade: Cascade, deadline: float) -> None:
+        unreadable: dict[int, LexborNode] = {}
+        for elements, clues in find_suspects(root, cascade):
+            for element in elements:
+                if time.thread_time() >= deadline:
+                    break
+                if not (ways := self._ways_to_try(element, clues)):
+                    continue
+                if self._is_out_of_sight(cascade, element, ways):
+                    self.hidden.add(element.mem_id)
+                else:
+                    texts = self._unreadable_text(cascade, element, ways)
+                    unreadable.update((text.mem_id, text) for text in texts)
+            if time.thread_time() >= deadline:
+                break
+        for text in unreadable.values():  # Last, since selectors such as `:empty` would notice.
+            text.decompose(recursive=False)
+
+    def _ways_to_try(self, element: LexborNode, clues: frozenset[Clue]) -> frozenset[Clue]:
+        """Pictures, custom elements and whole pages are veiled until a script has done its work."""
+        is_empty = element.first_child is None and element.tag not in _PICTURES
+        if is_empty or element.mem_id in self.hidden or element.tag in ("html", "body"):
+            return frozenset()
+        if not element.text().strip():
+            return clues & {Clue.UNDISPLAYED, Clue.OFF_SCREEN, Clue.CLIPPED}
+        if "-" in (element.tag or "") or "slot" in element.attrs:
+            return clues - {Clue.INVISIBLE, Clue.TRANSPARENT}
+        return clues
+
+    def _is_hidden_by_markup(self, element: LexborNode) -> bool:
+        attributes = element.attributes
+        if element.tag in ("progress", "meter"):  # Their text is for browsers that draw no bar.
+            return True
+        if element.tag == "noscript":
+            return not self.reach.is_fallback_wanted(element)
+        if element.tag == "dialog" and "open" not in attributes:
+            return True
+        if "popover" in attributes and not self.reach.is_opened(element):
+            return True
+        written = attributes.get("class") or ""
+        classes = () if _SHOWN_AT_SOME_WIDTH.search(written) else written.split()
+        if not _FOR_SCREEN_READERS.isdisjoint(classes):
+            return True
+        is_folded = "hidden" in attributes or not _UNDISPLAYED.isdisjoint(classes)
+        return is_folded and not self.reach.can_be_revealed(element)
+
+    def _is_out_of_sight(
+        self, cascade: Cascade, element: LexborNode, clues: frozenset[Clue]
+    ) -> bool:
+        if Clue.CLIPPED in clues and boxes.is_clipped(cascade, element):
+            return not self.reach.wraps_the_page(element)
+        is_put_away = (
+            (Clue.UNDISPLAYED in clues and boxes.is_undisplayed(cascade, element))
+            or (Clue.FLATTENED in clues and boxes.is_flattened(cascade, element))
+            or (Clue.OFF_SCREEN in clues and boxes.is_off_screen(cascade, element))
+            or (
+                Clue.INVISIBLE in clues
+                and _stays_invisible(cascade, element)
+                and not _has_visible_part(cascade, element)
+            )
+            or (Clue.TRANSPARENT in clues and _stays_transparent(cascade, element))
+        )
+        return is_put_away and not (
+            self.reach.can_be_revealed(element) or boxes.unfolds(cascade, element)
+        )
+
+    def _unreadable_text(
+        self, cascade: Cascade, element: LexborNode, clues: frozenset[Clue]
+    ) -> Iterator[LexborNode]:
+        if Clue.TINY in clues:
+            yield from _text_where(ink.is_tiny, cascade, element)
+        if Clue.COLOURLESS in clues:
+            yield from _text_where(ink.is_colourless, cascade, element)
+        is_invisible = Clue.INVISIBLE in clues and _stays_invisible(cascade, element)
+        if is_invisible and not self.reach.can_be_revealed(element):
+            yield from _text_where(ink.is_invisible, cascade, element)
+
+
+def _stays_transparent(cascade: Cascade, element: LexborNode) -> bool:
+    return not _is_section(element) and boxes.is_transparent(cascade, element)
+
+
+def _stays_invisible(cascade: Cascade, element: LexborNode) -> bool:
+    if not boxes.is_invisible(cascade, element):
+        return False
+    return not _is_section(element) or boxes.is_out_of_flow(cascade, element)
+
+
+def _is_section(element: LexborNode) -> bool:
+    """A veiled section would leave a hole in the page, so some script must be about to show it."""
+    return len(list(islice(element.traverse(), LEAST_SECTION_ELEMENTS))) == LEAST_SECTION_ELEMENTS
+
+
+def _has_visible_part(cascade: Cascade, element: LexborNode) -> bool:
+    descendants = islice(element.traverse(), 1, MAX_DESCENDANTS_TRIED)
+    elements = (node for node in descendants if node.is_element_node)
+    return any(("visible",) in cascade.values(node, "visibility") for node in elements)
+
+
+def _text_where(
+    is_unreadable: Callable[[Cascade, LexborNode], bool], cascade: Cascade, element: LexborNode
+) -> Iterator[LexborNode]:
+    """The text of an element, down to each descendant that is readable again."""
+    pending = [element]
+    while pending:
+        node = pending.pop()
+        if node.is_text_node:
+            if not node.is_empty_text_node:  # A space between readable children still parts them.
+                yield node
+        elif node.is_element_node and node.first_child and is_unreadable(cascade, node):
+            pending += node.iter(include_text=True)

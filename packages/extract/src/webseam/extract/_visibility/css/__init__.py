@@ -1,0 +1,1 @@
+"""Enough of CSS to tell which values an element's properties can have."""

@@ -1,0 +1,212 @@
+"""The values that a property of an element can take, by the page's own styles.
+
+The value *at rest* is the winner of the ordinary cascade (importance, inline style, layer,
+specificity, order) among the rules that match on every screen and before any interaction.
+
+A *rival* is a declaration that would outrank it and may come to apply: at some screen width,
+under the pointer, or once a script has added a class. Callers take text for hidden only if the
+value at rest and every rival hide it. So a rule that is in doubt can show text, and never hide it.
+"""
+
+import re
+from collections.abc import Callable, Iterable, Iterator
+
+import attrs
+from selectolax.lexbor import LexborNode, SelectolaxError
+
+from webseam.extract._visibility.css.media import Applies
+from webseam.extract._visibility.css.selectors import (
+    COMMON_ATTRIBUTES,
+    Selector,
+    Specificity,
+    parse_selector,
+)
+from webseam.extract._visibility.css.sheets import MAX_BLOCK_LENGTH, Rule, Sheets, simplify
+from webseam.extract._visibility.css.values import (
+    MAX_DECLARATION_LENGTH,
+    MAX_NESTING,
+    Call,
+    Value,
+    declared,
+)
+from webseam.extract._visibility.styles import Styles
+
+MAX_ANCESTORS = 64
+MAX_NAMES = 100
+MAX_VALUES = 64
+UNKNOWN: Value = ("?",)
+
+
+_Candidate = tuple[Rule, Selector]
+
+
+@attrs.define
+class _Offer:
+    """What a rule declares for a property, through one of its selectors."""
+
+    value: Value
+    is_important: bool
+    rule: Rule
+    selector: Selector
+
+    def rank(self) -> tuple[bool, int, Specificity, tuple[int, int]]:
+        layer = -self.rule.layer if self.is_important else self.rule.layer
+        return self.is_important, layer, self.selector.specificity, self.rule.order
+
+
+@attrs.define
+class _Styles:
+    """All that may style one element."""
+
+    inline: str
+    candidates: list[_Candidate]
+
+
+class Cascade:
+    """Styles one document or shadow root."""
+
+    def __init__(self, styles: Styles) -> None:
+        self.sheets = Sheets(styles.sheets)
+        self.is_partial = styles.is_partial
+        self._unread = styles.unread
+        self._values: dict[tuple[int, str], list[Value]] = {}
+        self._styles: dict[int, _Styles] = {}
+
+    def always(self, element: LexborNode, name: str, test: Callable[[Value], object]) -> bool:
+        """Whether the property passes `test` at rest and in every other state."""
+        return all(value and test(value) for value in self.values(element, name))
+
+    def ever(self, element: LexborNode, name: str, *, besides: str = "none") -> bool:
+        """Whether anything may set the property, to another value than the keyword `besides`."""
+        return any(value and value != (besides,) for value in self.values(element, name))
+
+    def values(self, element: LexborNode, name: str, depth: int = 0) -> list[Value]:
+        """The value at rest, which is empty if nothing sets one, and then those of its rivals."""
+        key = (element.mem_id, name)
+        if key not in self._values:
+            self._values[key] = [
+                substituted
+                for value in self._declared(element, name)
+                for substituted in self._substitute(element, value, depth)
+            ][:MAX_VALUES]
+        return self._values[key]
+
+    def _declared(self, element: LexborNode, name: str) -> list[Value]:
+        styles = self._styles_of(element)
+        inline = declared(styles.inline, name) if styles.inline else None
+        if inline and inline.is_important:
+            return [inline.value]
+        offers = [
+            _Offer(declaration.value, declaration.is_important, rule, selector)
+            for rule, selector in styles.candidates
+            if (declaration := rule.declaration(name)) and (declaration.is_important or not inline)
+        ]
+        if len(offers) > 1:
+            offers.sort(key=_Offer.rank, reverse=True)
+        for place, offer in enumerate(offers):
+            if is_firm(offer.rule, offer.selector) and matches(element, offer.selector.text):
+                rivals = (rival for rival in offers[:place] if _may_apply(rival, element, offer))
+                values = [offer.value, *(rival.value for rival in rivals)]
+                return [*values, UNKNOWN] if self._may_be_overruled(offer, name) else values
+        at_rest = inline.value if inline else _from_attribute(element, name)
+        return [at_rest, *(offer.value for offer in offers if _may_apply(offer, element, None))]
+
+    def _may_be_overruled(self, offer: _Offer, name: str) -> bool:
+        """Whether a sheet too long to read has a rule for the same subject and property."""
+        return bool(self._unread) and any(
+            re.search(
+                rf"{re.escape(key)}(?![\w-])[^{{}}]{{0,500}}\{{[^}}]{{0,500}}{name}", self._unread
+            )
+            for key in offer.selector.subject
+        )
+
+    def _styles_of(self, element: LexborNode) -> _Styles:
+        if element.mem_id not in self._styles:
+            attributes = element.attributes
+            names = [f".{name}" for name in (attributes.get("class") or "").lower().split()]
+            names += [f"[{name}" for name in attributes if name not in COMMON_ATTRIBUTES]
+            if identifier := attributes.get("id"):
+                names.append(f"#{identifier.lower()}")
+            keys = (*names[:MAX_NAMES], element.tag or "*", "*") if self.sheets.text else ()
+            rules = dict.fromkeys(rule for key in keys for rule in self.sheets.rules_for(key))
+            inline = inline_block(attributes.get("style") or "")
+            self._styles[element.mem_id] = _Styles(
+                inline, list(_candidates(rules, element.tag or "", frozenset(names)))
+            )
+        return self._styles[element.mem_id]
+
+    def _substitute(self, element: LexborNode, value: Value, depth: int) -> list[Value]:
+        """What a value can be, if it is a variable. Variables within a longer value are left."""
+        call = value[0] if len(value) == 1 else None
+        if not isinstance(call, Call) or call.name != "var" or not call.arguments:
+            return [value]
+        variable, fallback = call.arguments[0], call.arguments[1:]
+        if depth >= MAX_NESTING or not isinstance(variable, str):
+            return [UNKNOWN]
+        found: list[Value] = []
+        for holder in lineage(element):
+            at_rest, *rivals = self.values(holder, variable, depth + 1)
+            found += rivals
+            if at_rest:
+                return [at_rest, *found]
+        return [fallback if fallback and not self.is_partial else UNKNOWN, *found]
+
+
+def lineage(element: LexborNode) -> Iterator[LexborNode]:
+    """The element and its nearest ancestors, inner first."""
+    node: LexborNode | None = element
+    for _ in range(MAX_ANCESTORS):
+        if node is None or not node.is_element_node:
+            return
+        yield node
+        node = node.parent
+
+
+def matches(element: LexborNode, selector: str) -> bool:
+    try:
+        first = element.css_first(selector)  # The element itself is tried first.
+    except SelectolaxError:
+        return False
+    return first is not None and first.mem_id == element.mem_id
+
+
+def inline_block(style: str) -> str:
+    """The text of a `style` attribute, made like a rule's `block`."""
+    return simplify(style)[:MAX_BLOCK_LENGTH].lower()
+
+
+def is_firm(rule: Rule, selector: Selector) -> bool:
+    """Whether the rule holds for what the selector matches, on any screen and in any state."""
+    return rule.applies is Applies.ALWAYS and selector.is_affordable and not selector.is_stateful
+
+
+def _candidates(rules: Iterable[Rule], tag: str, names: frozenset[str]) -> Iterator[_Candidate]:
+    """The selectors whose subject fits the element, or could once a script has added a class."""
+    for rule in rules:
+        for selector in filter(None, map(parse_selector, rule.selectors)):
+            is_related = not selector.subject or not names.isdisjoint(selector.subject)
+            if is_related and selector.tag in (None, tag):
+                yield rule, selector
+
+
+def _may_apply(offer: _Offer, element: LexborNode, at_rest: _Offer | None) -> bool:
+    """Scripts add classes, so a rule that names the element may match it one day.
+
+    So may one that shares its context with the rule at rest, as `.faq.open p` with `.faq p`.
+    """
+    selector = offer.selector
+    if selector.subject or (at_rest and selector.context & at_rest.selector.context):
+        return True
+    return selector.is_affordable and matches(element, selector.stateless)
+
+
+def _from_attribute(element: LexborNode, name: str) -> Value:
+    """The colours that old pages set with `<font color>` and `bgcolor`, which yield to any rule."""
+    if name == "background-color":
+        written = element.attrs.get("bgcolor")
+    else:
+        written = element.attrs.get("color") if name == "color" and element.tag == "font" else None
+    if not written:
+        return ()
+    written = written.strip().lower()[:MAX_DECLARATION_LENGTH]
+    return (f"#{written}" if re.fullmatch(r"[0-9a-f]{6}", written) else written,)

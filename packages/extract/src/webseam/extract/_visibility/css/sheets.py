@@ -1,0 +1,219 @@
+"""Cut style sheets into rules, without parsing any.
+
+Pages carry hundreds of rules, of which a handful bear on what is seen, and tinycss2 would take
+longer over them all than the rest of the extractor takes over the page. So a sheet is only split
+at its closing braces, into *chunks*. A chunk becomes rules when a search for a name or a value
+finds it, and tinycss2 reads just the declarations that are then asked for.
+"""
+
+import re
+from collections.abc import Iterable, Iterator
+from functools import cached_property, lru_cache
+
+import attrs
+
+from webseam.extract._visibility.css.media import Applies, media_applies, support_applies
+from webseam.extract._visibility.css.selectors import split_list, unescape
+from webseam.extract._visibility.css.values import Declaration, declared
+
+MAX_BLOCK_LENGTH = 10_000
+MAX_LIST_LENGTH = 10_000
+MAX_STRING_LENGTH = 100
+UNLAYERED = 1_000_000  # Rules outside any `@layer` come after all layers.
+
+# Whatever may hold a brace or a semicolon that is no syntax.
+_OPAQUE = re.compile(
+    r"""/\*.*?(?:\*/|\Z)
+      | "[^"\\\n]*(?:\\.[^"\\\n]*)*"?
+      | '[^'\\\n]*(?:\\.[^'\\\n]*)*'?
+      | \((?<=url\()\s*[^\s"')][^)]*\)?
+      | \\[{};"'/]""",
+    re.VERBOSE | re.DOTALL,
+)
+_SYNTAX = re.compile(r"[{};\\]")
+_AT_RULE = re.compile(r"@([\w-]*)(.*)", re.DOTALL)
+# What follows a name in the last compound of a selector.
+_END_OF_SUBJECT = re.compile(r"(?![\w-])(?:[^\s>+~,{(\[]|\([^{}]*?\)|\[[^\]{}]*\]){0,200}+\s*[,{]")
+# The start of a last compound that has no tag and no name.
+_ANY_SUBJECT = re.compile(
+    r"[*:\[](?<![^\s>+~,{].)(?:(?<=\*)|(?<=:)(?:root|is|where|not|has|nth|first-[co]|last|only)"
+    rf"|(?<=\[)(?:class|id|style)[^\]]*\])[\w-]*+{_END_OF_SUBJECT.pattern}"
+)
+_LAYER_NAMES = re.compile(r"@layer\s+([^{};]+)")
+
+
+@attrs.define(eq=False)
+class Rule:
+    """`block` is the text of its declarations, in lower case. Later rules have a higher `order`."""
+
+    selectors: list[str]
+    block: str
+    applies: Applies
+    layer: int
+    order: tuple[int, int]
+    _declarations: dict[str, Declaration | None] = attrs.field(factory=dict, init=False)
+
+    def declaration(self, name: str) -> Declaration | None:
+        if name not in self._declarations:
+            self._declarations[name] = declared(self.block, name)
+        return self._declarations[name]
+
+
+@attrs.define(eq=False)
+class _Scope:
+    """What the open braces around a place say of the declarations there."""
+
+    outer: "_Scope | None"
+    applies: Applies
+    layer: int = UNLAYERED
+    selectors: str = ""
+
+
+class Sheets:
+    """All the sheets of one document or shadow root, each given with when it applies."""
+
+    def __init__(self, sheets: Iterable[tuple[str, Applies]]) -> None:
+        self._chunks: list[str] = []
+        self._scopes: list[_Scope] = []  # The scope in which each chunk starts.
+        self._layers: dict[str, int] = {}
+        self._rules: dict[int, list[Rule]] = {}
+        self._by_key: dict[str, list[Rule]] = {}
+        for css, applies in sheets:
+            self._add(simplify(css), _Scope(None, applies))
+        self.text = squeeze("}".join(self._chunks))
+
+    def rules_with(self, *patterns: re.Pattern[str]) -> list[Rule]:
+        """The rules in which, or near which, some pattern finds something in `text`."""
+        positions = [found.start() for pattern in patterns for found in pattern.finditer(self.text)]
+        return self._rules_at(self.text, sorted(positions))
+
+    def rules_for(self, key: str) -> list[Rule]:
+        """The rules whose subject may have this tag or name, or with `*`, neither."""
+        if key not in self._by_key:
+            self._by_key[key] = self._rules_at(self._heads, _subjects_with(key, self._heads))
+        return self._by_key[key]
+
+    @cached_property
+    def _heads(self) -> str:
+        """The selectors of all chunks, with those of the rules that they are nested in."""
+        heads = [
+            f"{scope.selectors},{chunk.rpartition('{')[0]},"
+            for scope, chunk in zip(self._scopes, self._chunks, strict=True)
+        ]
+        text = "}".join(heads).lower()
+        return unescape(text.replace("\\7d", ""))
+
+    def _add(self, css: str, scope: _Scope) -> None:
+        if "@layer" in css:
+            for name in ",".join(_LAYER_NAMES.findall(css)).split(","):
+                self._layers.setdefault(name.strip(), len(self._layers))
+        for chunk in css.split("}"):
+            self._chunks.append(chunk)
+            self._scopes.append(scope)
+            if chunk.count("{") != 1:  # Otherwise it closes just what it opens.
+                for head in chunk.split("{")[:-1]:
+                    scope = self._enter(scope, head)
+                scope = scope.outer or scope
+
+    def _rules_at(self, text: str, positions: Iterable[int]) -> list[Rule]:
+        """The rules at some ascending positions in a text that has a line-up of all chunks."""
+        rules = []
+        index = previous = 0
+        for count, position in enumerate(positions):
+            passed = text.count("}", previous, position)
+            index, previous = index + passed, position
+            if passed or not count:
+                if index not in self._rules:
+                    self._rules[index] = list(self._read(index))
+                rules += self._rules[index]
+        return rules
+
+    def _read(self, index: int) -> Iterator[Rule]:
+        scope = self._scopes[index]
+        *heads, last = self._chunks[index].split("{")
+        blocks = []
+        for head in heads:
+            blocks.append((scope, head.rpartition(";")[0]))  # What precedes a nested rule.
+            scope = self._enter(scope, head)
+        for place, (owner, block) in enumerate([*blocks, (scope, last)]):
+            if block and owner.selectors and owner.applies is not Applies.NEVER:
+                block = block[:MAX_BLOCK_LENGTH].lower()
+                selectors = split_list(owner.selectors)
+                yield Rule(selectors, block, owner.applies, owner.layer, (index, place))
+
+    def _enter(self, outer: _Scope, head: str) -> _Scope:
+        """The scope that a brace opens after `head`."""
+        prelude = head.rpartition(";")[2].strip().removeprefix("<!--").lstrip()
+        scope = _Scope(outer, outer.applies, outer.layer, outer.selectors)
+        at_rule = _AT_RULE.match(prelude)
+        if at_rule is None:
+            scope.selectors = _nested(prelude, outer.selectors)
+            if len(scope.selectors) > MAX_LIST_LENGTH:
+                scope.selectors = scope.selectors[:MAX_LIST_LENGTH].rpartition(",")[0]
+        elif at_rule[1] == "layer":
+            scope.layer = self._layers.get(at_rule[2].strip(), len(self._layers))
+        else:
+            scope.applies = min(outer.applies, _condition_applies(at_rule[1].lower(), at_rule[2]))
+        return scope
+
+
+def simplify(css: str) -> str:
+    """`css` without comments, addresses and long strings. Each brace that is left is syntax."""
+    return _OPAQUE.sub(_stand_in, css)
+
+
+def squeeze(css: str) -> str:
+    """`css` in lower case and without white space, so that a search need know one spelling."""
+    return css.lower().replace(" ", "").replace("\n", "").replace("\t", "").replace("\f", "")
+
+
+def _subjects_with(key: str, heads: str) -> Iterator[int]:
+    if key == "*":
+        yield from (found.start() for found in _ANY_SUBJECT.finditer(heads))
+    elif key[0] in ".#[":
+        position = heads.find(key)
+        while position >= 0:
+            if _END_OF_SUBJECT.match(heads, position + len(key)):
+                yield position
+            position = heads.find(key, position + 1)
+    else:
+        yield from (found.start() for found in _bare_tag(key).finditer(heads))
+
+
+@lru_cache(maxsize=256)
+def _bare_tag(tag: str) -> re.Pattern[str]:
+    """A tag that ends a selector. One with a class or id is found by that name."""
+    name = re.escape(tag)
+    return re.compile(rf"{name}(?<![\w.#-]{name})(?![.#]){_END_OF_SUBJECT.pattern}")
+
+
+def _stand_in(opaque: re.Match[str]) -> str:
+    text = opaque[0]
+    match text[0]:
+        case "/":
+            return " "
+        case "(":
+            return "()"
+        case "\\":
+            return f"\\{ord(text[1]):x} "
+    return '""' if len(text) > MAX_STRING_LENGTH or _SYNTAX.search(text) else text
+
+
+def _condition_applies(keyword: str, condition: str) -> Applies:
+    if keyword == "media":
+        return media_applies(condition)
+    if keyword == "supports":
+        return support_applies(condition)
+    # The other at-rules, such as `@keyframes`, hold no rules for elements.
+    return Applies.SOMETIMES if keyword in ("container", "scope") else Applies.NEVER
+
+
+def _nested(selectors: str, outer: str) -> str:
+    if not outer:
+        return selectors
+    parent = f":is({outer})" if "," in outer else outer
+    if len(parent) * (selectors.count("&") + selectors.count(",") + 1) > MAX_LIST_LENGTH:
+        return ""
+    if "&" in selectors:
+        return selectors.replace("&", parent)
+    return ",".join(f"{parent} {selector}" for selector in selectors.split(","))

@@ -1,0 +1,71 @@
+"""Collect a page's own style sheets."""
+
+from itertools import accumulate
+
+import attrs
+from selectolax.lexbor import LexborHTMLParser, LexborNode
+
+from webseam.extract._visibility.css.media import Applies, media_applies
+
+MAX_LENGTH = 2_000_000
+# More CSS than this is a framework. A page that links a sheet can hide anything there, so searching
+# the framework that it has inlined as well would make it no safer, at the cost of all other stages.
+FRAMEWORK_LENGTH = 30_000
+
+
+@attrs.frozen
+class Styles:
+    """`sheets` are read, each with when it applies. `unread` is the text of those too long.
+
+    `is_partial` says that the page may have other sheets too: it links some, or it uses a
+    framework, whose scripts add their own.
+    """
+
+    sheets: list[tuple[str, Applies]]
+    unread: str
+    is_partial: bool
+
+    @property
+    def texts(self) -> list[str]:
+        return [*(css for css, _ in self.sheets), self.unread]
+
+
+def take_styles(root: LexborHTMLParser | LexborNode) -> Styles:
+    """Also empties scripts and sheets, whose source would count as text.
+
+    Their elements stay, for selectors that count siblings, until `find_hidden` has run.
+    """
+    found: list[tuple[str, Applies]] = []
+    is_linked = False
+    for element in root.css("style, script, link[rel~=stylesheet i], link[as=style]"):
+        source = element.first_child
+        if element.tag == "link":
+            is_linked = True
+        elif source is not None and not (element.attrs.get("type") or "").startswith("math/tex"):
+            if element.tag == "style" and (applies := _applies(element)) is not Applies.NEVER:
+                found.append((source.text_content or "", applies))
+            source.decompose(recursive=False)
+    is_linked = is_linked or any("@import" in css for css, _ in found)
+
+    longest = _longest_readable(found, FRAMEWORK_LENGTH if is_linked else MAX_LENGTH)
+    unread = "".join(css for css, _ in found if len(css) > longest)
+    sheets = [(css, applies) for css, applies in found if len(css) <= longest]
+    is_framework = sum(len(css) for css, _ in found) > FRAMEWORK_LENGTH
+    return Styles(sheets, unread, is_partial=is_linked or is_framework)
+
+
+def _longest_readable(sheets: list[tuple[str, Applies]], room: int) -> int:
+    """The shortest sheets are read first: one that was planted is seldom long."""
+    lengths = sorted(len(css) for css, _ in sheets)
+    fitting = [
+        size for size, total in zip(lengths, accumulate(lengths), strict=True) if total <= room
+    ]
+    return max(fitting, default=0)
+
+
+def _applies(style: LexborNode) -> Applies:
+    if (style.attrs.get("type") or "text/css").lower() != "text/css":
+        return Applies.NEVER
+    applies = media_applies(style.attrs.get("media") or "")
+    is_fallback = style.parent is not None and style.parent.tag == "noscript"
+    return min(applies, Applies.SOMETIMES) if is_fallback else applies
