@@ -1,8 +1,13 @@
+# ruff: noqa: E501
 import re
 
 import pytest
 
 from tests.support.servers import reply
+from webseam.extract import extract_any
+from webseam.read import WebPage
+from webseam.read._views import relevance
+from webseam.read._views.passages import best_passages
 
 FILLER = "The harbour office keeps the usual hours, and the staff are glad to help.\n\n" * 150
 MANUAL = f"""# Manual
@@ -71,3 +76,68 @@ async def test_an_address_is_found_and_full_is_carried_on(read):
     result = await read(page, find="forge.test/acme/widget", full=True)
     assert result.data["content"].endswith("(https://forge.test/acme/widget).")
     assert "full=true" in result.text
+
+
+REFERENCE = f"""<main><h1>Reference</h1>
+<p>Call os.path.join to join paths: join joins, and os.path.join is the usual join.
+{"<p>The harbour office keeps the usual hours." * 40}
+<dl><dt id=os.path.join>os.path.join(path, *paths)<dd><p>Glues segments.<p>It never fails.
+<dt id=os.path.joined>os.path.joined(path)<dd><p>Another thing.
+<dt id=Queue>class Queue(size)<dd><p>A line.
+  <dl><dt id=Queue.put>put(item)<dd><p>Adds to the queue.</dl>
+<dt id=Stack>class Stack(size)<dd><p>A pile.
+  <dl><dt id=Stack.put>put(item)<dd><p>Adds to the stack.</dl>
+<dt>-v, --verbose<dd><p>Says more.
+<dt>long(x)<dd>{"<p>It goes on and on, as some entries do." * 200}</dl>
+<h2>fs.read(path[, options])</h2><p>Reads a file.<h3>Example</h3><p>Try it.
+<h2>Operators</h2><p>Some compare, as a @> b does.
+<table><tr><th>Operator<th>Meaning<tr><td>a &lt;@ b<td>Is contained
+<tr><td>a @> b<td>Contains<tr><td>a || b<td>Is glued to</table>
+<p>Anchoring takes two steps.<pre>drop(hook)\n\nwait(slack_water)</pre>"""
+
+# fmt: off
+UNITS = {
+    "a definition, above a mention": ("os.path.join",    ["Glues segments.", "It never fails."], "Another"),
+    "by its last name":              ("join()",          ["os.path.join(path", "never fails"],   "Another"),
+    "inside a question":             ("why does os.path.join fail?", ["Glues", "never fails"],   "Another"),
+    "a method, by its class":        ("Stack.put",       ["put(item)", "to the stack"],          "queue"),
+    "an option":                     ("--verbose",       ["-v, --verbose", "Says more."],        "long"),
+    "a heading's section":           ("fs.read",         ["Reads a file.", "Try it."],           "Operators"),
+    "an operator's row":             ("@>",              ["| Operator | Meaning |", "Contains"], "contained"),
+    "a row, by another cell":        ("is glued to",     ["| Operator | Meaning |", "glued"],    "Contains"),
+    "code, with its sentence":       ("slack_water",     ["Anchoring takes", "drop(hook)"],      "Operator |"),
+    "a match inside a definition":   ("never fails",     ["os.path.join(path", "Glues"],         "Another"),
+}
+# fmt: on
+
+
+@pytest.mark.parametrize(("find", "held", "absent"), UNITS.values(), ids=list(UNITS))
+async def test_the_first_passage_is_a_whole_unit(find, held, absent, read):
+    content = (await read(reply(REFERENCE), find=find)).data["content"]
+    first = re.split(r"^(?:## .*\n)?\[offset=\d+\]$", content, flags=re.M)[1]
+    assert [phrase for phrase in held if phrase not in first] == []
+    assert absent not in first
+
+
+async def test_an_entry_over_the_budget_says_where_it_goes_on(read):
+    result = await read(reply(REFERENCE), find="long")
+    assert 3500 < len(result.text) <= 4000
+    [offset] = re.findall(r"It goes on at offset=(\d+)", result.text)
+    assert result.part.page.markdown[int(offset) :].startswith("It goes on and on")
+
+
+async def test_an_entry_that_fits_only_without_its_addresses_comes_whole(read):
+    links = "".join(f"See [this](https://a.org/{'x' * 80}/{n}).\n\n" for n in range(60))
+    result = await read(reply(f"## run()\n\n{links}The end.", type="text/markdown"), find="run")
+    assert result.data["content"].endswith("See this.\n\nThe end.")
+
+
+async def test_headings_are_read_once_however_many_passages_lie_under_them(monkeypatch):
+    long = "".join(f"{'#' * n} {'潮汐' * 500}\n\n" for n in range(1, 6))
+    markdown = long + "###### a\n\nb\n\n" * 2000
+    outline = extract_any(markdown, content_type="text/markdown").outline
+    page = WebPage(url="https://a.org/", status_code=200, markdown=markdown, outline=outline)
+    read_chars = []
+    monkeypatch.setattr(relevance, "folded", lambda text: read_chars.append(len(text)) or text)
+    assert best_passages(page, "潮汐", 4000)
+    assert sum(read_chars) < 2 * len(markdown)

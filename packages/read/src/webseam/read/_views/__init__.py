@@ -16,7 +16,16 @@ def part(page: WebPage, start: int, stop: int, size: int, links: bool) -> Part:
 
 
 def passages(page: WebPage, query: str, budget: int, links: bool) -> list[Passage]:
-    if links:
-        return best_passages(page, query, budget)
-    unlinked = Unlinked(page)
-    return [unlinked.outward(each) for each in best_passages(unlinked.page, query, budget)]
+    if not links:
+        unlinked = Unlinked(page)
+        return [unlinked.outward(each) for each in best_passages(unlinked.page, query, budget)]
+    linked = best_passages(page, query, budget)
+    if not _any_cut(linked):
+        return linked
+    # An entry is worth more whole than with its addresses.
+    bare = passages(page, query, budget, links=False)
+    return linked if _any_cut(bare) else bare
+
+
+def _any_cut(found: list[Passage]) -> bool:
+    return any(passage.is_cut for passage in found)

@@ -80,10 +80,9 @@ def _ranked_scopes(
         ids[anchor.start].append(anchor.name)
     is_code = bool(_LOOKS_LIKE_CODE.search(name))
     for scope in scopes:
-        most_words = _MAX_WORDS_IN_SIGNATURE
-        if not scope.is_definition and not is_code:
-            most_words = _MAX_WORDS_IN_TITLE
-        labels = [_NUMBERING.sub("", scope.title), *(ids[scope.start] if is_code else ())]
+        labels, most_words = [_NUMBERING.sub("", scope.title)], _MAX_WORDS_IN_TITLE
+        if scope.is_definition or is_code:
+            labels, most_words = labels + ids[scope.start], _MAX_WORDS_IN_SIGNATURE
         fit, same_case = max(_fit(name, label, most_words) for label in labels)
         if fit:
             yield (fit, same_case, True), scope

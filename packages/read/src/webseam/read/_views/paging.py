@@ -40,18 +40,18 @@ class Pager:
             text += unfinished.closer if text.endswith("\n") else f"\n{unfinished.closer}"
         return Part(text=text, start=start, end=end)
 
-    def paragraphs(self, start: int = 0, shortest: int = 0) -> Iterator[tuple[int, int]]:
+    def paragraphs(self, start: int, stop: int, shortest: int = 0) -> Iterator[tuple[int, int]]:
         """Each stretch up to and with a blank line outside code. Those under `shortest` join up."""
         position = start + shortest
-        while gap := _BLANK_LINE.search(self.text, position):
+        while gap := _BLANK_LINE.search(self.text, position, stop):
             if span := self.span_at(gap.end()):
                 position = max(span.end - 1, gap.end())
             else:
                 yield start, gap.end()
                 start = gap.end()
                 position = start + shortest
-        if start < len(self.text):
-            yield start, len(self.text)
+        if start < stop:
+            yield start, stop
 
     def span_at(self, offset: int) -> Span | None:
         """The code block or table that a cut at `offset` would split."""
@@ -76,7 +76,7 @@ class Pager:
         last = max((gap for gap in gaps if not self.span_at(gap)), default=None)
         if last is None:
             return None
-        _, next_ends = next(self.paragraphs(last))
+        _, next_ends = next(self.paragraphs(last, min(last + size + 1, len(self.text))))
         if next_ends - last > size:  # It will be split anyway, so it might as well begin here.
             return None
         heading = self.is_markdown and _ENDS_IN_HEADING.search(self.text, start, last)

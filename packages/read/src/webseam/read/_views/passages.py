@@ -1,6 +1,6 @@
 """The passages of a page that best match a query, within a budget of characters.
 
-The entries that the query names come first, and then other matches in reading order. A passage is
+The entries that the query names come first, and then other matches, best first. A passage is
 made of whole units, and a match inside a short definition brings all of it. Only a named entry
 that is longer than the whole budget is cut.
 """
@@ -29,15 +29,13 @@ def best_passages(page: WebPage, query: str, budget: int) -> list[Passage]:
         unit = _whole(entry) if isinstance(entry, Scope) else entry
         if not chosen.add(unit) and not chosen.passages:
             chosen.add_beginning(unit)
-    named = len(chosen.passages)
 
     for unit in relevant_units(page.markdown, scopes, units, query)[:_MAX_CANDIDATES]:
         scope = unit.scope
         is_in_short_entry = scope and scope.is_definition and scope.end - scope.start < budget // 2
         if not (scope and is_in_short_entry and chosen.add(_whole(scope))):
             chosen.add(unit)
-    others = sorted(chosen.passages[named:], key=lambda passage: passage.start)
-    return chosen.passages[:named] + others
+    return chosen.passages
 
 
 def _whole(scope: Scope) -> Unit:

@@ -11,7 +11,7 @@ from collections.abc import Sequence
 from functools import cache
 
 from .units import Scope, Unit
-from .words import folded, stems
+from .words import folded, query_stems, stems
 
 # Below this share of the best score, a unit has only the query's commonest words.
 _SHARE_OF_BEST = 0.25
@@ -44,7 +44,7 @@ def relevant_units(
 class _Query:
     def __init__(self, query: str) -> None:
         self._phrase = folded(query)
-        self._stems = set(stems(self._phrase, is_query=True))
+        self._stems = query_stems(self._phrase)
         words = (word.strip("`\"'“”,;?") for word in self._phrase.split())
         self._literals = set(filter(_LITERAL.search, words))
         if self._phrase and self._stems != {self._phrase}:

@@ -87,7 +87,7 @@ def _still_open(scope: Scope | None, offset: int) -> Scope | None:
 def _with_lead_ins(pager: Pager, edges: set[int]) -> Iterator[tuple[int, int]]:
     """The paragraphs, each joined to the label or sentence that leads in to it."""
     text = pager.text
-    paragraphs = pager.paragraphs(shortest=len(text) // _MAX_UNITS)
+    paragraphs = pager.paragraphs(0, len(text), shortest=len(text) // _MAX_UNITS)
     cuts = sorted({0, *(end for _, end in paragraphs), *edges})
     code_starts = {span.start for span in pager.spans if span.is_code}
     lead_in = None
