@@ -5,13 +5,14 @@ import json
 import os
 import sys
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Literal, TextIO
 
 from webseam.web.text import visible
 
 _MAX_RENDERED_CHARS = 300_000  # Longer Markdown would keep a person waiting for its colours.
+_CLEAR_LINE = "\r\x1b[K"
 _STYLES = {"bold": 1, "dim": 2, "red": 31, "green": 32, "cyan": 36}
 Style = Literal["bold", "dim", "red", "green", "cyan"]
 
@@ -50,20 +51,21 @@ def write_json(data: object, as_line: bool = False) -> None:
 
 
 def complain(text: str) -> None:
-    print(visible(text), file=sys.stderr)
+    print((_CLEAR_LINE if _is_terminal(sys.stderr) else "") + visible(text), file=sys.stderr)
 
 
 @contextmanager
-def waiting(label: str) -> Iterator[None]:
-    """Show a spinner on a terminal once the wait is long enough to notice."""
+def waiting(label: str | Callable[[], str]) -> Iterator[None]:
+    """Show a spinner on a terminal once the wait is long enough to notice. A label may change."""
     done = threading.Event()
 
     def spin() -> None:
         for frame in itertools.cycle("⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏"):
             if done.wait(0.15):
                 break
-            print(f"\r{frame} {label}…", end="", file=sys.stderr, flush=True)
-        print("\r" + " " * (len(label) + 3), end="\r", file=sys.stderr, flush=True)
+            text = label if isinstance(label, str) else label()
+            print(f"{_CLEAR_LINE}{frame} {text}…", end="", file=sys.stderr, flush=True)
+        print(_CLEAR_LINE, end="", file=sys.stderr, flush=True)
 
     spinner = threading.Thread(target=spin if _is_terminal(sys.stderr) else None, daemon=True)
     spinner.start()
