@@ -1,11 +1,19 @@
-"""Tool calls and thoughts that a model writes as text."""
+"""Tool calls and thoughts that a model writes as text.
 
-from typing import Literal
+A model with no tool calling is taught to write a heredoc. Any model may also write in the syntax
+that it was trained on, which stays in its text when the server has no parser for it.
 
-from .._conversation.events import Model
-from .model import TextMode
+    request ─▶ guidance ─▶ upstream ─▶ channels ─▶ harvest ─▶ text and calls
+                                           └─▶ reasoning
 
+- `model` joins these stages, and gives a broken call one chance to be corrected.
+- `guidance` writes tools, calls and results as text. Native mode does without it.
+- `channels` parts a model's thoughts from its answer.
+- `harvest` finds the calls in the answer, and asks `prose` whether one is only quoted.
+- `syntaxes` is the table of how each family writes a call. To add a family, add an entry there.
+- `bodies`, `loose_json` and `cursor` read a call's arguments, and `calls` matches it to a tool.
+"""
 
-def in_tool_mode(model: Model, mode: Literal["native", "text"]) -> Model:
-    """Wrap an upstream, so that the calls that it writes as text arrive as calls."""
-    return TextMode(model) if mode == "text" else model
+from .model import in_tool_mode
+
+__all__ = ["in_tool_mode"]

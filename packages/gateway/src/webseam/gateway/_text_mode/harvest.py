@@ -1,171 +1,200 @@
-"""Lift heredoc tool calls out of a model's text as it streams.
+"""Lift tool calls out of a model's answer as it streams.
 
-    <<RCC_TOOL_CALLS_JSON
-    {"tool_calls": [{"name": "websearch", "input": {"query": "tides"}}]}
-    RCC_TOOL_CALLS_JSON
+Prose is passed on at once, but for a tail that might be the start of an opener. From the first
+opener that is not in code, the rest of the reply is kept, and read whole when it ends. Little comes
+after a call, and no call could be sent before the end in any case.
 
 Invariants:
 
-- The result does not depend on how the text is cut. Every pattern has a bounded length, and no
-  decision is made until all the text that could change it has come.
-- Work is linear. Only that bounded tail is ever scanned twice.
-- Prose is held back only while it could still become an opener.
-- A marker is only a mention inside a sentence, inline code, a quotation, a code fence or an opening
-  `<think>`. A fence that opens the reply is a wrapper, since models add those unasked.
-- A result that the model writes for its own call is invented, and ends the reply.
+- The result does not depend on how the text is cut.
+- Work is linear. Only the tail, which is bounded, is searched more than once.
+- A block that is not taken for a call is shown exactly as it was written.
+- A block that is cut off is never a call.
 """
 
-import re
+from collections.abc import Callable, Sequence
 
-from .prose import Prose
+import regex
 
-MARKER = "RCC_TOOL_CALLS_JSON"
+from .._conversation.values import Call
+from .._json import Malformed
+from .calls import Schemas, UnknownTool, names_a_tool, to_call
+from .cursor import Cursor, Match, Pattern, any_of, markup
+from .prose import Place, Prose
+from .syntaxes import FAMILIES, FIRST_CHARACTERS, HEREDOCS, Syntax
 
-_MARK = r"RCC_TOOL_CALLS(?:_JSON)?+"
-_FLAGS = re.IGNORECASE | re.ASCII
+# Some templates put <think> in the prompt, so that only its closer comes.
+_THOUGHT_END = "</think>"
+# After its calls, a model that does not stop invents their results or another turn.
+_PAST_THE_TURN = markup(
+    r"<tool_result|<tool_response>|\[TOOL_RESULTS\]|</s>|<[|｜][\w▁]{1,32}[|｜]?>"
+)
+_SENTENCE_GOES_ON = regex.compile(r" [a-z(]|[.,;:)\"'`”’」，。、；]")
+_NEXT_WORD = regex.compile(r" [a-z]")
+_LOOKAHEAD = 2  # What those two patterns need.
+_FIRST_WORD = regex.compile(r"\S")
 
-_OPENER = re.compile(rf"<< ?['\"]?{_MARK}['\"]?+(?P<gap>\s{{0,64}}+)", _FLAGS)
-_OPENER_START = re.compile(r"<(?:< ?['\"]?(?P<name>[A-Z_]{0,19}))?\Z", _FLAGS)
-_OWN_RESULT = "<tool_result"
-_WRAPPER = re.compile(r"\s{0,16}```\w{0,12}[ \t]{0,4}\r?\n[ \t]{0,16}(?=<<)")
-_WRAPPER_START = re.compile(r"\s{0,16}(`{0,2}|```\w{0,12}[ \t]{0,4}\r?(\n[ \t]{0,16}<?)?)")
-_LOOKAHEAD = 48
 
-_END = rf"(?P<next><< ?['\"]?{_MARK})|(?P<closer>{_MARK})"
-_IN_JSON = re.compile(rf"{_END}|[\[\]{{}}\"']", _FLAGS)
-_BEFORE_JSON = re.compile(rf"{_END}|[\[{{]", _FLAGS)
-_AFTER_JSON = re.compile(rf"{_END}|```|[\[{{]|(?P<prose>[^\s,\]}}])", _FLAGS)
-# As in a shell, a closer at the start of a line ends the block even if a quote is still open.
-_IN_STRING = {
-    quote: re.compile(rf"\\[^\n]|{quote}|(?P<closer>\n[ \t]{{0,16}}{_MARK})", _FLAGS)
-    for quote in "\"'"
-}
+class Syntaxes:
+    """The syntaxes of one tool mode, and patterns that find any of their openers."""
+
+    def __init__(self, *syntaxes: Syntax) -> None:
+        self.all: Sequence[Syntax] = syntaxes
+        self.first: Pattern = any_of(*(s.opener for s in syntaxes if s.opens_reply))
+        anywhere = (s.opener for s in syntaxes if not s.opens_reply)
+        self.anywhere: Pattern = any_of(*anywhere, markup(_THOUGHT_END))
+
+
+NATIVE = Syntaxes(*FAMILIES)
+TAUGHT = Syntaxes(*HEREDOCS, *FAMILIES)
 
 
 class Harvester:
-    """`feed` and `close` return the text to show, and `blocks` collects the bodies."""
+    """`feed` and `close` return the text to show. After `close`, the attributes tell the rest."""
 
-    def __init__(self) -> None:
-        self.blocks: list[str] = []
-        self._held = ""
+    def __init__(
+        self, syntaxes: Syntaxes, schemas: Schemas, was_in_a_result: Callable[[str], bool]
+    ) -> None:
+        self.calls: list[Call] = []
+        self.problem: str | None = None
+        """What was wrong with a block that was meant as a call, in words for the model."""
+        self.began_in_thought = False
+        self._syntaxes = syntaxes
+        self._schemas = schemas
+        self._was_in_a_result = was_in_a_result
         self._prose = Prose()
-        self._block: _Block | None = None
-        self._begun = False
-        self._wrapper = ""
-        self._inventing = False
+        self._tail = ""
+        self._kept: list[str] = []
+        self._ready: list[str] = []
+        self._has_words = False
+        self._has_hidden = False
 
     def feed(self, text: str) -> str:
-        return self._scan(self._held + text, final=False)
+        if self._kept:
+            self._kept.append(text)
+            return ""
+        text = self._tail + text
+        if self._has_words and not self._tail and FIRST_CHARACTERS.isdisjoint(text):
+            self._prose.add(text)
+            return text
+        self._tail = text[self._stream(text) :]
+        return self._take() if self._has_words else ""
 
     def close(self) -> str:
-        return self._scan(self._held, final=True)
+        had_words = self._has_words
+        self._read(Cursor("".join(self._kept) or self._tail))
+        text = self._take()
+        if not self._has_hidden:
+            return text
+        return text.rstrip() if had_words else text.strip()
 
-    def _scan(self, text: str, *, final: bool) -> str:
+    def _stream(self, text: str) -> int:
+        """Show all that is certain to be prose, and return where the undecided tail starts."""
         at = 0
-        if self._inventing:
-            return self._prose.take(final=final)
-        if not self._begun:
-            if not final and _WRAPPER_START.fullmatch(text):
-                self._held = text
-                return ""
-            self._begun = True
-            if wrapper := _WRAPPER.match(text):
-                self._wrapper, at = wrapper[0], wrapper.end()
-        while True:
-            inside = self._block
-            if inside:
-                at = self._in_block(inside, text, at, final)
-            else:
-                at = self._in_prose(text, at, final)
-            if self._block is inside:
-                self._held = text[at:]
-                return self._prose.take(final=final)
-
-    def _in_block(self, block: "_Block", text: str, at: int, final: bool) -> int:
-        at, ended = block.scan(text, at, len(text) if final else len(text) - _LOOKAHEAD)
-        if ended or final:
-            self.blocks.append("".join(block.body))
-            self._block = None
-            self._prose.resume(hide_fence=bool(self._wrapper))
-            self._wrapper = ""
-        return at
-
-    def _in_prose(self, text: str, at: int, final: bool) -> int:
-        for opener in _OPENER.finditer(text, at):
+        while opener := self._next_opener(text, at, partial=True):
             self._show(text[at : opener.start()])
-            at = opener.start()
-            if self._inventing:
-                return at
-            follows = text[opener.end() : opener.end() + 5]
-            if not final and _could_grow(follows):
-                return at
-            if self._opens(opener["gap"], follows):
-                self._prose.drop_lead()
-                self._block = _Block()
-                return opener.end()
-        end = len(text) if final else _undecided_from(text, at, results_too=bool(self.blocks))
-        self._show(text[at:end])
-        return end
+            if opener.partial or opener.end() + _LOOKAHEAD > len(text):
+                return opener.start()
+            if not self._pass_over(opener):
+                self._kept.append(text[opener.start() :])
+                return len(text)
+            at = opener.end()
+        self._show(text[at:])
+        return len(text)
 
-    def _opens(self, gap: str, follows: str) -> bool:
-        if self._prose.quoting:
+    def _read(self, cursor: Cursor) -> None:
+        """Read the rest of a reply that has ended."""
+        while True:
+            opener = self._next_opener(cursor.text, cursor.at, partial=False)
+            prose = cursor.text[cursor.at : opener.start() if opener else None]
+            invented = _PAST_THE_TURN.search(prose) if self._has_hidden else None
+            self._show(prose[: invented.start()] if invented else prose)
+            if opener is None or invented:
+                return
+            if self._pass_over(opener):
+                cursor.at = opener.end()
+            else:
+                cursor.at = opener.start()
+                self._read_block(cursor)
+
+    def _next_opener(self, text: str, at: int, *, partial: bool) -> Match | None:
+        if not self._has_words:
+            start = _first_word(text, at)
+            if opener := self._syntaxes.first.match(text, start, partial=partial):
+                return opener
+        return self._syntaxes.anywhere.search(text, at, partial=partial)
+
+    def _pass_over(self, opener: Match) -> bool:
+        """Deal with a marker that needs no block to be read, if it is one."""
+        if opener[0] == _THOUGHT_END and self._ends_thought(opener):
+            self.began_in_thought = True
+            self.calls, self.problem = [], None  # They were only drafts.
+            self._prose.add("\n")
+            self._ready.append("" if opener.string.startswith("\n", opener.end()) else "\n\n")
+        elif opener[0] == _THOUGHT_END or self._prose.place() is Place.IN_CODE:
+            self._show(opener[0])
+        else:
             return False
-        starts_json = follows.startswith(("{", "```")) or re.match(r"\[\s*\{", follows)
-        ends_line = "\n" in gap or not follows
-        if self._prose.at_line_start:
-            return bool(starts_json) or ends_line
-        return bool(starts_json) and ends_line and self._prose.after_sentence
+        return True
+
+    def _ends_thought(self, closer: Match) -> bool:
+        if self.began_in_thought or self._prose.has_think_tag():
+            return False
+        is_subject = _NEXT_WORD.match(closer.string, closer.end())
+        return not is_subject and self._prose.place() in (Place.OWN_LINE, Place.AFTER_SENTENCE)
+
+    def _read_block(self, cursor: Cursor) -> None:
+        start = cursor.at
+        syntax = next(s for s in self._syntaxes.all if s.opener.match(cursor.text, start))
+        calls, problem = [], None
+        try:
+            calls = [to_call(written, self._schemas) for written in syntax.read(cursor)]
+        except Malformed as error:
+            problem = error
+        block = cursor.text[start : cursor.at]
+        if self._is_quoted(block, cursor, syntax) or not self._is_for_us(block, syntax, problem):
+            self._prose.add_quoted_block()
+            self._ready.append(block)
+            self._has_words = True
+            return
+        self.calls += calls
+        self.problem = str(problem) if problem else self.problem
+        self._has_hidden = True
+        self._prose.add("\n")
+
+    def _is_quoted(self, block: str, after: Cursor, syntax: Syntax) -> bool:
+        is_one_line = "\n" not in block
+        sentence_goes_on = bool(_SENTENCE_GOES_ON.match(after.text, after.at))
+        match self._prose.place():
+            case Place.OWN_LINE:
+                return is_one_line and sentence_goes_on
+            case Place.INDENTED:
+                return not syntax.is_taught
+            case Place.AFTER_SENTENCE:
+                return sentence_goes_on
+            case Place.AFTER_COLON:
+                return is_one_line or sentence_goes_on
+        return True
+
+    def _is_for_us(self, block: str, syntax: Syntax, problem: Malformed | None) -> bool:
+        if syntax.is_taught:
+            return "{" in block or self._prose.place() is Place.OWN_LINE
+        # A client may teach the model tools of its own in the prompt, and read those calls itself.
+        if isinstance(problem, UnknownTool) or self._was_in_a_result(block):
+            return False
+        return problem is None or names_a_tool(block, self._schemas)
 
     def _show(self, text: str) -> None:
-        if self.blocks and _OWN_RESULT in text:
-            text, self._inventing = text.partition(_OWN_RESULT)[0], True
-        if text:
-            self._prose.add(self._wrapper + text)
-            self._wrapper = ""
+        self._prose.add(text)
+        self._ready.append(text)
+        self._has_words = self._has_words or bool(text.strip())
+
+    def _take(self) -> str:
+        text = "".join(self._ready)
+        self._ready.clear()
+        return text
 
 
-def _could_grow(follows: str) -> bool:
-    """Whether more text could change the meaning of a marker that `follows` comes after."""
-    return len(follows) < 5
-
-
-def _undecided_from(text: str, at: int, *, results_too: bool) -> int:
-    """Return where an opener or a result may have been cut off, or the end of the text."""
-    for start in range(max(at, len(text) - _LOOKAHEAD), len(text)):
-        if text[start] != "<":
-            continue
-        cut = _OPENER_START.match(text, start)
-        if cut and MARKER.startswith((cut["name"] or "").upper()):
-            return start
-        if results_too and _OWN_RESULT.startswith(text[start:]):
-            return start
-    return len(text)
-
-
-class _Block:
-    """Finds where a body ends: at its closer, at the next opener, or at prose after its JSON."""
-
-    def __init__(self) -> None:
-        self.body: list[str] = []
-        self._expect = _BEFORE_JSON
-        self._depth = 0
-
-    def scan(self, text: str, start: int, limit: int) -> tuple[int, bool]:
-        """Take tokens that begin before `limit`. Return the new place, and whether it ended."""
-        at = start
-        while (token := self._expect.search(text, at)) and token.start() < limit:
-            if token.lastgroup:
-                self.body.append(text[start : token.start()])
-                return token.end() if token.lastgroup == "closer" else token.start(), True
-            self._step(token[0])
-            at = token.end()
-        at = max(at, limit)
-        self.body.append(text[start:at])
-        return at, False
-
-    def _step(self, token: str) -> None:
-        if token in _IN_STRING:
-            self._expect = _IN_STRING[token] if self._expect is _IN_JSON else _IN_JSON
-        elif token in ("{", "[", "}", "]"):
-            self._depth += 1 if token in "{[" else -1
-            self._expect = _IN_JSON if self._depth else _AFTER_JSON
+def _first_word(text: str, at: int) -> int:
+    word = _FIRST_WORD.search(text, at)
+    return word.start() if word else len(text)

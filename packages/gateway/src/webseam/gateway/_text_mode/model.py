@@ -1,86 +1,198 @@
-"""Give a text-only model tool calling: guidance goes in, and heredoc blocks come out as calls."""
+"""Wrap an upstream, so that what it writes as text arrives as calls, reasoning and an answer."""
 
-from collections.abc import Collection
+from collections.abc import Callable
+from functools import cached_property
+from typing import Literal
 
 import attrs
 
-from .._conversation.events import Emit, Event, Model, TextDelta, Turn
-from .._conversation.values import Call, Conversation, Message, Text, all_parts, each, text_of
-from .._json import Malformed
-from .blocks import read_block
+from .._conversation.events import Emit, Event, Model, ReasoningDelta, TextDelta, Turn
+from .._conversation.values import (
+    Call,
+    Conversation,
+    Message,
+    Part,
+    Reasoning,
+    Result,
+    Text,
+    all_parts,
+    each,
+    text_of,
+)
+from .calls import Schemas, declared_name
+from .channels import Channels, Delta
 from .guidance import as_text, correction
-from .harvest import Harvester
+from .harvest import NATIVE, TAUGHT, Harvester
 
 _GAVE_UP = "The model tried twice to call a tool, but wrote no valid call."
+
+
+def in_tool_mode(model: Model, mode: Literal["native", "text"]) -> Model:
+    return _Understood(model, is_taught=mode == "text")
 
 
 @attrs.frozen
 class _Attempt:
     written: Turn
-    harvested: Turn
+    understood: Turn
     problem: str | None
+    """Why it has no call, if it tried to make one."""
 
 
 @attrs.frozen
-class TextMode:
-    """Wraps a `Model`, and is one."""
-
+class _Understood:
     model: Model
+    is_taught: bool
+    """Whether the model gets its tools as guidance in the prompt."""
 
     async def __call__(self, conversation: Conversation, emit: Emit) -> Turn:
-        # A tool of ours that has been withdrawn is still known, so that the loop decides its fate.
-        used = (call.name for call in each(Call, all_parts(conversation.messages)) if call.ours)
-        usable = [tool.name for tool in conversation.tools if not conversation.forbids_calls]
-        names = dict.fromkeys([*usable, *used])
-        prompt = as_text(conversation)
-        first = await self._attempt(prompt, names, emit)
-        if first.problem is None:
-            return first.harvested
+        prompt = as_text(conversation) if self.is_taught else conversation
+        first = await self._attempt(prompt, conversation, emit)
+        if first.problem is None or first.written.stop != "end":
+            return first.understood
+        has_tools = bool(conversation.tools) and not conversation.forbids_calls
         retry = prompt.extended(
             Message("assistant", first.written.parts),
-            correction(first.problem, has_tools=bool(usable)),
+            correction(first.problem, has_tools=has_tools, is_taught=self.is_taught),
         )
-        second = await self._attempt(retry, names, emit)
-        parts = (*first.harvested.parts, *second.harvested.parts)
+        second = await self._attempt(retry, conversation, emit)
+        parts = (*first.understood.parts, *second.understood.parts)
         if second.problem and not text_of(parts):
             emit(TextDelta(_GAVE_UP))
             parts = (*parts, Text(_GAVE_UP))
         usage = first.written.usage + second.written.usage
-        return attrs.evolve(second.harvested, parts=parts, usage=usage)
+        return attrs.evolve(
+            second.understood, parts=parts, usage=usage, last_usage=second.written.usage
+        )
 
-    async def _attempt(self, prompt: Conversation, names: Collection[str], emit: Emit) -> _Attempt:
-        harvester = Harvester()
-        shown: list[str] = []
+    async def _attempt(
+        self, prompt: Conversation, conversation: Conversation, emit: Emit
+    ) -> _Attempt:
+        schemas = _callable_tools(conversation)
 
-        def show(text: str) -> None:
-            if text:
-                shown.append(text)
-                emit(TextDelta(text))
+        def new_harvester() -> Harvester:
+            syntaxes = TAUGHT if self.is_taught else NATIVE
+            return Harvester(syntaxes, schemas, _Results(conversation).hold)
 
-        def sift(event: Event) -> None:
-            if isinstance(event, TextDelta):
-                show(harvester.feed(event.text))
+        sieve = _Sieve(new_harvester, emit, is_streamed=conversation.streamed)
+        written = await self.model(prompt, sieve.sift)
+        sieve.close()
+        parts, problem = _understood_parts(written, sieve, schemas)
+        return _Attempt(written, attrs.evolve(written, parts=tuple(parts)), problem)
+
+
+class _Sieve:
+    """Stands between an upstream's events and the client, and rewrites the text among them."""
+
+    def __init__(
+        self, new_harvester: Callable[[], Harvester], emit: Emit, *, is_streamed: bool
+    ) -> None:
+        self.harvester = new_harvester()
+        self.thoughts: list[Reasoning] = []
+        self.shown: list[str] = []
+        self._new_harvester = new_harvester
+        self._emit = emit
+        self._channels = Channels()
+        self._thought: list[str] = []
+        self._unsifted: list[str] | None = None if is_streamed else []
+
+    def sift(self, event: Event) -> None:
+        if not isinstance(event, TextDelta):
+            self._stop_gathering()
+            self._emit(event)
+        elif self._unsifted is None:
+            self._pass_on(self._channels.feed(event.text))
+        else:
+            self._unsifted.append(event.text)
+
+    def close(self) -> None:
+        self._stop_gathering()
+        self._pass_on(self._channels.close())
+        self._end_thought()
+        self._show(self.harvester.close())
+
+    def _stop_gathering(self) -> None:
+        """A thought that has only a closer can be known in time when the client waits for all."""
+        if self._unsifted is None:
+            return
+        text, self._unsifted = "".join(self._unsifted), None
+        if "</think>" in text and self._begins_in_thought(text):
+            text = f"<think>{text}"
+        self._pass_on(self._channels.feed(text))
+
+    def _begins_in_thought(self, text: str) -> bool:
+        trial = self._new_harvester()
+        trial.feed(text)
+        trial.close()
+        return trial.began_in_thought
+
+    def _pass_on(self, deltas: list[Delta]) -> None:
+        for delta in deltas:
+            if isinstance(delta, ReasoningDelta):
+                self._thought.append(delta.text)
+                self._emit(delta)
             else:
-                emit(event)
+                self._end_thought()
+                self._show(self.harvester.feed(delta.text))
 
-        turn = await self.model(prompt, sift)
-        show(harvester.close())
-        # A server that parsed the calls itself has had the last word on them.
-        calls, problem = _read([] if each(Call, turn.parts) else harvester.blocks, names)
-        kept = [part for part in turn.parts if not isinstance(part, Text)]
-        said = [Text("".join(shown))] if shown else []
-        if calls and problem:  # The sound calls run, and the model sees this beside their results.
-            said.append(Text(f"\n\n[One block was not run: {problem}.]"))
-            problem = None
-        return _Attempt(turn, attrs.evolve(turn, parts=(*kept, *said, *calls)), problem)
+    def _end_thought(self) -> None:
+        if self._thought:
+            self.thoughts.append(Reasoning("".join(self._thought)))
+            self._emit(self.thoughts[-1])
+            self._thought.clear()
+
+    def _show(self, text: str) -> None:
+        if text:
+            self.shown.append(text)
+            self._emit(TextDelta(text))
 
 
-def _read(blocks: list[str], names: Collection[str]) -> tuple[list[Call], str | None]:
-    """Return the calls of the sound blocks, and what was wrong with any other."""
-    calls, problem = [], None
-    for block in blocks:
-        try:
-            calls += read_block(block, names)
-        except Malformed as error:
-            problem = str(error)
-    return calls, problem
+def _understood_parts(
+    written: Turn, sieve: _Sieve, schemas: Schemas
+) -> tuple[list[Part], str | None]:
+    """Return the parts of the turn, and its problem if that leaves it with no call."""
+    parts = [_with_declared_name(part, schemas) for part in written.parts]
+    shown = "".join(sieve.shown)
+    if shown == text_of(parts, ""):
+        return parts, None
+    parsed = each(Call, parts)
+    rest = [part for part in parts if not isinstance(part, Text | Call)]
+    said: list[Part] = [*rest, *sieve.thoughts, *([Text(shown)] if shown else [])]
+    if parsed:  # A server that parsed the calls itself has had the last word on them.
+        return [*said, *parsed], None
+    calls, problem = sieve.harvester.calls, sieve.harvester.problem
+    if calls and problem:  # The sound calls run, and the model sees this beside their results.
+        return [*said, Text(f"\n\n[One block was not run: {problem}.]"), *calls], None
+    return [*said, *calls], problem
+
+
+def _with_declared_name(part: Part, schemas: Schemas) -> Part:
+    """A server with the wrong parser leaves markup stuck to a call's name."""
+    if isinstance(part, Call) and (name := declared_name(part.name, schemas)):
+        return attrs.evolve(part, name=name)
+    return part
+
+
+def _callable_tools(conversation: Conversation) -> Schemas:
+    if conversation.forbids_calls:
+        return {}
+    return {tool.name: tool.parameters or {} for tool in conversation.tools}
+
+
+@attrs.frozen
+class _Results:
+    """What tools have told the model. A copy may differ in white space and Markdown's escapes."""
+
+    conversation: Conversation
+
+    def hold(self, text: str) -> bool:
+        return _bare(text) in self._bare_text
+
+    @cached_property
+    def _bare_text(self) -> str:
+        results = each(Result, all_parts(self.conversation.messages))
+        return "\n".join(_bare(text_of(result.content)) for result in results)
+
+
+def _bare(text: str) -> str:
+    return "".join(text.replace("\\", "").split())

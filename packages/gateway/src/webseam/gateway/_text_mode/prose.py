@@ -1,100 +1,98 @@
-"""The text around a model's blocks, and enough about its end to tell a call from a mention."""
+"""The text around a model's calls, and enough about its end to tell a call from a quotation."""
 
+import enum
 import re
 
-_LINE_LEAD = re.compile(r"[ \t]{0,16}(?:[-*•][ \t]?)?")
-_FENCE = re.compile(r"[ \t]*(?:(?:[-*+]|\d+[.)]) +)?(`{3,}|~{3,})(.*)")
-_SENTENCE_ENDS = (*".!?:。！？：", "</think>")
-_LINE_HEAD = 24
+_FENCE = re.compile(r"[ \t]*(?:(?:[-*+]|\d+[.)]) +)?(?P<mark>`{3,}|~{3,})(?P<info>.*)")
+_BACKTICKS = re.compile(r"`+")
+_LIST_MARKER = re.compile(r"\s*(?:[-*+•]|\d+[.)])\s*")
+_CODE_INDENT = ("    ", "\t")
+_SENTENCE_ENDS = tuple(".!?…。！？")
+_COLONS = tuple(":：")
+# Markup that touches one of these is being shown, as in "…", (…) or <code>…</code>.
+_QUOTING_MARKS = tuple("\"'“‘«「『([{<>}`~*_=|/\\")
+_KEPT_OF_LINE = 32  # Characters at each end, which is all that the questions need.
+
+
+class Place(enum.Enum):
+    """Where the next character would stand."""
+
+    OWN_LINE = enum.auto()
+    INDENTED = enum.auto()
+    AFTER_SENTENCE = enum.auto()
+    """Or touching the last word, which is how many families start a call."""
+    AFTER_COLON = enum.auto()
+    IN_SENTENCE = enum.auto()
+    IN_CODE = enum.auto()
+    """Inline code, a code fence or a block quotation."""
 
 
 class Prose:
-    """Takes text in any pieces, and gives out what is certain to be shown."""
+    """Reads what it was given only when asked for the place, which most replies never are."""
 
     def __init__(self) -> None:
-        self._ready: list[str] = []
-        self._blank: list[str] | None = []  # Space is shown only once words follow it.
-        self._lead: str | None = ""  # The line so far, while it is only an indent or a bullet.
-        self._head = ""
-        self._ticks = 0
-        self._fence = ""
-        self._first = self._last = ""  # A few characters, without spaces.
-        self._thought_is_over = False
-        self._fence_to_hide = 0
-
-    @property
-    def at_line_start(self) -> bool:
-        return self._lead is not None
-
-    @property
-    def after_sentence(self) -> bool:
-        return self._last.endswith(_SENTENCE_ENDS)
-
-    @property
-    def quoting(self) -> bool:
-        thinking = self._first == "<think>" and not self._thought_is_over
-        in_code = bool(self._fence) or self._ticks % 2 == 1
-        return thinking or in_code or self._head.lstrip().startswith(">")
+        self._unread: list[str] = []
+        self._fence = ""  # The mark of the open code fence.
+        self._ticks = ""  # The backticks of the open inline code.
+        self._line_start = self._line_end = ""
+        self._has_think_tag = False
 
     def add(self, text: str) -> None:
-        text = self._hide_fence(text)
-        solid = "".join(text.split())
-        self._first += solid[: len("<think>") - len(self._first)]
-        self._thought_is_over |= "</think>" in self._last + solid
-        self._last = (self._last + solid)[-len("</think>") :]
-        *whole, last = text.split("\n")
-        for line in whole:
-            self._extend_line(line + "\n")
-            self._track_fence()
-            self._lead, self._head, self._ticks = "", "", 0
-        self._extend_line(last)
+        self._unread.append(text)
 
-    def drop_lead(self) -> None:
-        self._lead = None
+    def add_quoted_block(self) -> None:
+        """Its own lines and backticks say nothing of the prose, and what touches it is quoted."""
+        self.add(_QUOTING_MARKS[0])
 
-    def resume(self, *, hide_fence: bool) -> None:
-        self._blank, self._lead, self._head, self._ticks = self._blank or [], "", "", 0
-        self._fence_to_hide += 3 * hide_fence
+    def has_think_tag(self) -> bool:
+        self._catch_up()
+        return self._has_think_tag
 
-    def take(self, *, final: bool) -> str:
-        if final:
-            self._release(self._lead or "")
-            self._lead = None
-        text = "".join(self._ready)
-        self._ready.clear()
-        return text
-
-    def _track_fence(self) -> None:
-        if not (line := _FENCE.match(self._head)):
-            return
-        mark, rest = line.groups()
+    def place(self) -> Place:
+        self._catch_up()
         if self._fence:
-            self._fence = "" if mark.startswith(self._fence) and not rest.strip() else self._fence
-        elif self._ticks == mark.count("`"):  # With more, the line is inline code.
-            self._fence = mark
+            return Place.OWN_LINE if self._line_closes_fence() else Place.IN_CODE
+        if self._ticks or self._line_start.lstrip().startswith(">"):
+            return Place.IN_CODE
+        if not self._line_start.strip():
+            return Place.INDENTED if self._line_start.startswith(_CODE_INDENT) else Place.OWN_LINE
+        return self._place_in_line()
 
-    def _hide_fence(self, text: str) -> str:
-        at = 0
-        while self._fence_to_hide and at < len(text):
-            if not text[at].isspace() and text[at] != "`":
-                self._fence_to_hide = 0
-                break
-            self._fence_to_hide -= text[at] == "`"
-            at += 1
-        return text[at:]
+    def _place_in_line(self) -> Place:
+        words = self._line_end.rstrip()
+        if words.endswith(_QUOTING_MARKS) or _LIST_MARKER.fullmatch(self._line_start):
+            return Place.IN_SENTENCE
+        if words == self._line_end or words.endswith(_SENTENCE_ENDS):
+            return Place.AFTER_SENTENCE
+        return Place.AFTER_COLON if words.endswith(_COLONS) else Place.IN_SENTENCE
+
+    def _catch_up(self) -> None:
+        text = "".join(self._unread)
+        self._unread.clear()
+        self._has_think_tag |= "<think>" in text
+        *whole_lines, rest = text.split("\n")
+        for line in whole_lines:
+            self._extend_line(line)
+            self._end_line()
+        self._extend_line(rest)
 
     def _extend_line(self, text: str) -> None:
-        self._head += text[: _LINE_HEAD - len(self._head)]
-        self._ticks += text.count("`")
-        if self._lead is not None:
-            text = self._lead + text
-            self._lead = text if _LINE_LEAD.fullmatch(text) else None
-        if self._lead is None:
-            self._release(text)
+        self._line_start += text[: _KEPT_OF_LINE - len(self._line_start)]
+        self._line_end = (self._line_end + text)[-_KEPT_OF_LINE:]
+        for ticks in _BACKTICKS.findall(text):
+            if not self._ticks:
+                self._ticks = ticks
+            elif ticks == self._ticks:
+                self._ticks = ""
 
-    def _release(self, text: str) -> None:
-        if self._blank is not None and not text.strip():
-            self._blank.append(text)
-        else:
-            self._ready += [*(self._blank or ()), text]
-            self._blank = None
+    def _end_line(self) -> None:
+        if self._fence:
+            self._fence = "" if self._line_closes_fence() else self._fence
+        elif fence := _FENCE.match(self._line_start):
+            is_inline_code = fence["mark"].startswith("`") and not self._ticks
+            self._fence = "" if is_inline_code else fence["mark"]
+        self._line_start = self._line_end = self._ticks = ""
+
+    def _line_closes_fence(self) -> bool:
+        fence = _FENCE.match(self._line_start)
+        return bool(fence and fence["mark"].startswith(self._fence) and not fence["info"].strip())

@@ -1,0 +1,144 @@
+"""The four forms that the body of a call takes, between the markup of its syntax."""
+
+from typing import Any, Protocol
+
+import attrs
+
+from .._json import Json, Malformed, load_object, loads, without
+from .calls import Untyped, Written
+from .cursor import Cursor, Pattern, cut_off, markup
+from .loose_json import read_value
+
+_FENCE = markup(r"```\w{0,12}")
+_CLOSING_FENCE = markup("```")
+_SPARE_PUNCTUATION = markup(r"[\]},;]")
+_OBJECT = markup(r"\{")
+_KEYWORD = markup(r"(?:, )?(?P<key>[\w-]+) =")
+_ARGUMENT_KEYS = ("input", "arguments", "parameters", "args")
+
+
+class Body(Protocol):
+    @property
+    def start(self) -> Pattern:
+        """How it begins, which tells it from a marker that is only named."""
+
+    def read(self, cursor: Cursor, name: str, tail: Pattern | None) -> list[Written]:
+        """Read up to `tail`, or raise `Malformed` with a reason that is fit for the model."""
+
+
+@attrs.frozen
+class JsonCalls:
+    """`{"name": "read", "arguments": {"path": "a.py"}}`, or several, in a list or in a row."""
+
+    start: Pattern = attrs.field(default=r"\{|\[ \{|```", converter=markup)
+
+    def read(self, cursor: Cursor, name: str, tail: Pattern | None) -> list[Written]:
+        is_fenced = cursor.take(_FENCE)
+        entries = []
+        while True:
+            entries += _entries(read_value(cursor, tail))
+            while cursor.take(_SPARE_PUNCTUATION):
+                pass
+            if not cursor.sees(_OBJECT):
+                break
+        if is_fenced:
+            cursor.take(_CLOSING_FENCE)
+        if not entries:
+            raise Malformed("it holds no call")
+        return [_written(entry) for entry in entries]
+
+
+@attrs.frozen
+class JsonArguments:
+    """`{"path": "a.py"}`, after markup that has named the tool."""
+
+    start: Pattern = attrs.field(default=r"\{|```", converter=markup)
+
+    def read(self, cursor: Cursor, name: str, tail: Pattern | None) -> list[Written]:
+        if cursor.sees(tail):
+            return [Written(name, {})]
+        is_fenced = cursor.take(_FENCE)
+        arguments = _as_arguments(read_value(cursor, tail))
+        if is_fenced:
+            cursor.take(_CLOSING_FENCE)
+        return [Written(name, arguments)]
+
+
+@attrs.frozen
+class Keywords:
+    """`path="a.py", limit=20`, as in a Python call."""
+
+    start: Pattern = attrs.field(default=r"[\w-]{1,64} =", converter=markup)
+
+    def read(self, cursor: Cursor, name: str, tail: Pattern | None) -> list[Written]:
+        arguments = {}
+        while keyword := cursor.take(_KEYWORD):
+            arguments[keyword["key"]] = read_value(cursor)
+        if not cursor.sees(tail):
+            raise cut_off()
+        return [Written(name, arguments)]
+
+
+@attrs.frozen
+class Tags:
+    """A tag before each value, with the group `key`, and a tag after it. Nothing is escaped.
+
+    A value may therefore hold its own closing tag, and ends only where the call goes on. Where the
+    syntax says whether a value is a string, the group `string` is `true` or `false`.
+    """
+
+    start: Pattern = attrs.field(converter=markup)
+    value_end: Pattern = attrs.field(converter=markup)
+
+    def read(self, cursor: Cursor, name: str, tail: Pattern | None) -> list[Written]:
+        arguments = {}
+        while tag := cursor.take(self.start):
+            text = self._value(cursor, tail)
+            arguments[tag["key"]] = _tagged_value(text, tag.groupdict().get("string"))
+        if not cursor.sees(tail):
+            raise cut_off()
+        return [Written(name, arguments)]
+
+    def _value(self, cursor: Cursor, tail: Pattern | None) -> str:
+        start = cursor.at
+        for end in self.value_end.finditer(cursor.text, start):
+            cursor.at = end.end()
+            if cursor.sees(self.start) or cursor.sees(tail):
+                return cursor.text[start : end.start()]
+        cursor.at = len(cursor.text)
+        raise cut_off()
+
+
+def _tagged_value(text: str, is_string: str | None) -> Any:
+    if is_string is None:
+        return Untyped(text)
+    return text if is_string == "true" else loads(text)
+
+
+def _entries(value: Any) -> list[Any]:
+    if isinstance(value, dict):
+        value = value.get("tool_calls", value)
+    return value if isinstance(value, list) else [value]
+
+
+def _written(entry: Any) -> Written:
+    if not isinstance(entry, dict):
+        raise Malformed("each call must be an object")
+    if isinstance(entry.get("function"), dict):  # As in OpenAI's replies.
+        entry = entry["function"]
+    key = next((key for key in _ARGUMENT_KEYS if key in entry), None)
+    arguments = _as_arguments(entry[key]) if key else without(entry, "name", "type", "id")
+    name = entry["name"] if "name" in entry else arguments.pop("name", None)
+    if not isinstance(name, str):
+        raise Malformed("a call has no name")
+    return Written(name, arguments)
+
+
+def _as_arguments(value: Any) -> Json:
+    if not value:
+        return {}
+    if isinstance(value, str):
+        return load_object(value)
+    if not isinstance(value, dict):
+        raise Malformed("a call's arguments must be an object")
+    return value
