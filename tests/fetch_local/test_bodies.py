@@ -87,8 +87,21 @@ async def test_text_is_decoded_as_a_browser_would(get):
     assert page.body == TextBody("镕 €")
 
 
-@pytest.mark.parametrize("type", ["application/json", "text/markdown"])
-async def test_json_and_markdown_obey_no_meta_that_they_quote(type, get):
+@pytest.mark.parametrize(
+    ("type", "start"),
+    [
+        ("text/html", '<meta charset="koi8-r">'),
+        ("text/xml", '<?xml version="1.0" encoding="koi8-r"?>'),
+    ],
+)
+async def test_html_and_xml_may_name_their_own_encoding(type, start, get):
+    assert (await get(reply(f"{start}я".encode("koi8-r"), type=type))).body.content.endswith("я")
+
+
+@pytest.mark.parametrize(
+    "type", ["application/json", "text/markdown", "text/plain", "text/csv", "text/xml"]
+)
+async def test_other_text_obeys_no_meta_that_it_quotes(type, get):
     text = '{"html": "<meta charset=gbk>", "word": "café 潮汐"}'
     assert (await get(reply(text, type=type))).body.content == text
 

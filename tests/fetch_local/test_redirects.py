@@ -1,6 +1,6 @@
 import pytest
 
-from tests.support.servers import redirect, reply
+from tests.support.servers import raw, redirect, reply
 
 RULES = {
     # from                  to                        same-origin, default, any
@@ -19,7 +19,11 @@ def refresh(target, delay=0):
     return reply(f'<meta http-equiv="Refresh" content="{delay}; url={target}"><p>Moved')
 
 
-@pytest.mark.parametrize("how", [redirect, refresh])
+def refresh_header(target, delay=0):
+    return reply(refresh=f"{delay}; url={target}")
+
+
+@pytest.mark.parametrize("how", [redirect, refresh, refresh_header])
 @pytest.mark.parametrize(("origin", "target", "followed"), RULES.values(), ids=list(RULES))
 async def test_redirects_follow_the_rule(how, origin, target, followed, fetch, public, fails):
     public.routes.update({"/": how(target), "/end": reply("arrived")})
@@ -61,6 +65,8 @@ async def test_a_bad_location_is_a_coded_error(location, code, fetch, public, fa
     "route",
     [
         refresh("/end", delay=30),
+        refresh_header("/end", delay=30),
+        reply('<meta http-equiv="refresh" content="0; url=/end">', type="text/plain"),
         refresh("/#top"),
         refresh("app://open"),
         reply('<noscript><meta http-equiv="refresh" content="0; url=/end"></noscript>'),
@@ -72,8 +78,20 @@ async def test_what_leads_nowhere_at_once_is_the_result(route, fetch, public):
     assert (await fetch("http://site.test/")).url == "http://site.test/"
 
 
-async def test_a_location_in_utf8_is_followed(fetch, public):
-    public.add("/", redirect("/café"))
+@pytest.mark.parametrize("header", [b"302 Found\r\nlocation: ", b"200 OK\r\nrefresh: 0;url="])
+@pytest.mark.parametrize(
+    ("sent", "path"),
+    [("/café".encode(), "/caf%C3%A9"), (b"/caf%C3%A9", "/caf%C3%A9"), (b"/caf\xe9", "/caf%E9")],
+)
+async def test_a_location_is_followed_by_its_own_bytes(header, sent, path, fetch, public):
+    public.add("/", raw(b"HTTP/1.1 " + header + sent + b"\r\nx-other: \xe9\r\n\r\n"))
+    assert (await fetch("http://site.test/")).url == f"http://site.test{path}"
+
+
+@pytest.mark.parametrize("encoding", ["utf-16", "cp1252"])
+async def test_a_meta_refresh_is_found_in_any_encoding(encoding, fetch, public):
+    page = '<meta charset=cp1252><META HTTP-EQUIV = Refresh content="0;/café">'
+    public.add("/", reply(page.encode(encoding), type="text/html"))
     assert (await fetch("http://site.test/")).url == "http://site.test/caf%C3%A9"
 
 
@@ -104,6 +122,21 @@ async def test_domain_lists_bind_every_hop(where, fetch, public, fails):
         await fetch(
             "http://site.test/", redirects="any", **({"call": rule} if where == "call" else rule)
         )
+    assert len(public.heard) == 1
+
+
+@pytest.mark.parametrize("target", ["/secret/..%2Fdocs", "/docs/..;/secret"])
+async def test_every_reading_of_a_hop_is_judged(target, fetch, public, fails):
+    public.add("/docs", redirect(target))
+    with fails("WEB_BLOCKED_URL"):
+        await fetch("http://site.test/docs", {"allowed_domains": ["site.test/docs"]})
+    assert len(public.heard) == 1
+
+
+async def test_robots_txt_cannot_redirect_to_a_blocked_host(fetch, public, fails):
+    public.add("/robots.txt", redirect("http://other.test/robots.txt"))
+    with fails("WEB_BLOCKED_URL", "other.test"):
+        await fetch("http://site.test/", respect_robots=True, blocked_domains=["other.test"])
     assert len(public.heard) == 1
 
 

@@ -124,6 +124,17 @@ def test_the_local_fetcher_conforms():
     check_fetch_provider(lambda base_url: LocalFetch(allow_private=True), page="<p>Hi", empty="")
 
 
+@pytest.mark.parametrize("hops_checked", [0, 1])
+def test_a_fetcher_that_does_not_check_each_hop_is_caught(hops_checked):
+    class Lax(LocalFetch):
+        def admit(self, request, url):
+            is_checked = hops_checked and url.endswith("/onward")
+            return super().admit(request, url) if is_checked else url
+
+    with pytest.raises(AssertionError, match="bind each hop"):
+        check_fetch_provider(lambda base_url: Lax(allow_private=True), page="<p>Hi", empty="")
+
+
 def test_a_fetcher_that_raises_its_own_errors_is_caught():
     class Raw(LocalFetch):
         async def fetch(self, request):

@@ -1,4 +1,5 @@
 import asyncio
+import contextlib
 import gzip
 import random
 import zlib
@@ -7,6 +8,7 @@ import psutil
 import pytest
 
 from tests.support.servers import after, drip, in_turn, proxy_to, raw, reply
+from webseam.web import WebError
 from webseam.web.http import HttpCall, HttpClient
 
 
@@ -74,6 +76,22 @@ async def test_the_surplus_of_one_reply_never_answers_the_next_request(surplus, 
 
     url = site.add("/", in_turn(chatty, reply("two")))
     assert [await get(client, url), await get(client, url)] == [b"one", b"two"]
+
+
+@pytest.mark.parametrize("repeatable", [True, False])
+async def test_a_post_is_sent_twice_only_if_it_may_be(repeatable, client, site):
+    url = site.add("/", in_turn(reply("one"), raw(b""), reply("two")))
+    await get(client, url)
+    with contextlib.suppress(WebError):
+        async with client.open(HttpCall("POST", url, json={}, repeatable=repeatable)):
+            pass
+    assert len(site.heard) == 2 + repeatable
+
+
+async def test_a_body_may_be_read_by_steps(client, site):
+    async with client.open(HttpCall("GET", site.add("/", reply("abcdef")))) as response:
+        steps = [await response.read(limit) for limit in (0, 2, 1, 6, 9)]
+    assert steps == [(b"", True), (b"ab", True), (b"a", True), *[(b"abcdef", False)] * 2]
 
 
 def test_a_client_may_outlive_its_event_loop(site):
@@ -151,6 +169,17 @@ async def test_the_proxy_variables_work(scheme, client, sites, tls_site, monkeyp
     monkeypatch.setenv(f"{scheme.upper()}_PROXY", f"me:p%40ss@127.0.0.1:{proxy.port}")
     assert await get(client, f"{scheme}://site.test/") == b"through"
     assert proxy.heard[0].headers["proxy-authorization"] == "Basic bWU6cEBzcw=="
+    assert scheme == "http" or "proxy-authorization" not in origin.heard[0].headers
+
+
+@pytest.mark.parametrize(
+    ("scheme", "target"), [("http", "http://[::1]:8080/x"), ("https", "[::1]:8080")]
+)
+async def test_an_ipv6_address_keeps_its_brackets_at_a_proxy(scheme, target, site, monkeypatch):
+    monkeypatch.setenv("ALL_PROXY", site.url)
+    with contextlib.suppress(WebError):
+        await get(HttpClient(), f"{scheme}://[::1]:8080/x")
+    assert (site.heard[0].target, site.heard[0].headers["host"]) == (target, "[::1]:8080")
 
 
 async def test_a_proxy_may_itself_speak_tls(client, tls_site, monkeypatch):

@@ -1,10 +1,13 @@
 import asyncio
 import itertools
+import re
 
 import pytest
 
+from tests.support.command import ROOT
 from tests.support.services import service
 from webseam.web import WebError, WebService
+from webseam.web._catalogue import FOLDERS
 from webseam.web.testing import FakeFetch, FakeSearch
 
 MISSING, UNUSABLE = "WEB_PROVIDER_CONFIGURED_MISSING", "WEB_PROVIDER_CONFIGURED_UNAVAILABLE"
@@ -107,9 +110,16 @@ async def test_an_abort_never_moves_on_to_the_next(fails):
     assert not spare.requests
 
 
-async def test_a_blocked_url_is_not_handed_to_the_next_fetcher(fails):
-    spare = FakeFetch("b")
-    web = service(FakeFetch("a", error=WebError("Private.", "WEB_BLOCKED_URL")), spare)
-    with fails("WEB_BLOCKED_URL"):
-        await web.fetch("http://intranet.test/", provider="a,b")
-    assert not spare.requests
+def test_a_provider_that_waits_to_be_named_is_never_chosen_unasked(fails):
+    web = WebService.load(jina={"api_key": "key"}, exa={"api_key": "key"})
+    assert (web.choose("fetch"), web.choose("fetch", "exa")) == (("local",), ("exa",))
+    web.remove_fetch("local")
+    with fails("WEB_PROVIDER_UNAVAILABLE", "packages/fetch-local"):
+        web.choose("fetch")
+
+
+@pytest.mark.parametrize(("kind", "name"), [(k, name) for k in FOLDERS for name in FOLDERS[k]])
+def test_the_advice_to_install_names_a_package_that_has_the_provider(kind, name):
+    [row] = [row for row in WebService().providers() if (row.kind, row.id) == (kind, name)]
+    folder = ROOT / re.search(r"pip install (\S+)`", row.detail)[1]
+    assert any(f'id = "{name}"' in file.read_text() for file in folder.rglob("*.py"))

@@ -4,13 +4,13 @@ import pytest
 
 from tests.support.services import service
 from webseam.web import (
-    BlockingWebService,
-    DomainRules,
     TextBody,
     WebError,
     WebFetchResult,
     WebSearchResult,
     WebSearchSource,
+    WebService,
+    metrics,
 )
 from webseam.web.testing import FakeFetch, FakeSearch
 
@@ -43,29 +43,6 @@ async def test_a_call_can_only_narrow_the_settings(fails):
     assert await web.search("q", allowed_domains=["b.org"]) == WebSearchResult()
     with fails("WEB_BLOCKED_URL", "a.org"):
         await web.fetch("https://b.org/", allowed_domains=["b.org"])
-
-
-COVERS = [
-    ("a.org", "https://a.org/", True),
-    ("a.org", "https://x.y.A.ORG.:8443/p", True),
-    ("a.org", "https://nota.org/", False),
-    ("a.org", "https://a.org.b.org/", False),
-    ("a.org", "https://a.org@b.org/", False),
-    ("a.org", "https://a.org\\@b.org/", True),
-    (" HTTPS://*.A.org/ ", "http://a.org/", True),
-    ("bücher.example", "https://xn--bcher-kva.example/", True),
-    ("127.0.0.1", "http://0x7f.1/", True),
-    ("a.org/blog", "https://a.org/blog/post", True),
-    ("a.org/blog", "https://a.org/blogs", False),
-    ("a.org/*", "https://a.org/page", True),
-    ("a.org/blog", "https://a.org/x/..//%62log", True),
-]
-
-
-@pytest.mark.parametrize(("entry", "url", "covered"), COVERS)
-def test_an_entry_covers_its_subdomains_and_paths(entry, url, covered):
-    assert DomainRules(allowed=[entry]).permits(url) is covered
-    assert DomainRules(blocked=[entry]).permits(url) is not covered
 
 
 async def test_any_fetcher_is_held_to_the_rules_at_its_final_url(fails):
@@ -158,9 +135,22 @@ async def test_every_call_has_a_deadline(kind, code, fails):
         await getattr(web, kind)("https://a.org/", timeout=0.01)
 
 
-async def test_the_blocking_wrapper_works_even_inside_a_running_loop(fails):
-    with BlockingWebService(service(FakeSearch(sources=SOURCES), FakeFetch())) as web:
-        assert len(web.search("q", max_results=2).sources) == 2
-        assert web.fetch("https://a.org/").status_code == 404
-        with fails("WEB_INVALID_ARGUMENTS"):
-            web.search("")
+async def test_each_search_and_fetch_is_counted_by_provider_and_outcome():
+    down = FakeSearch("counted-a", error=WebError("Down.", "ACME_DOWN"))
+    web = service(down, FakeSearch("counted-b"), FakeFetch("counted-c"))
+    await web.search("q", provider="counted-a,counted-b")
+    await web.download("https://a.org/")
+    for counter, provider, outcome in [
+        ("searches", "counted-a", "ACME_DOWN"),
+        ("searches", "counted-b", "ok"),
+        ("fetches", "counted-c", "ok"),
+    ]:
+        labels = {"provider": provider, "outcome": outcome}
+        assert metrics.new_registry().get_sample_value(f"webseam_{counter}_total", labels) == 1
+
+
+def test_the_store_is_the_one_that_store_url_names(fails):
+    assert not WebService.load().store.shared
+    assert WebService.load(store_url="valkey://127.0.0.1:9/0").store.shared
+    with fails("WEB_INVALID_SETTINGS", "store_url"):
+        WebService.load(store_url="http://127.0.0.1:9")

@@ -138,3 +138,14 @@ def test_an_error_in_a_nested_table_says_which_entry(config, fails):
     config('[[t.entries]]\nport = 1\n[[t.entries]]\nport = "x"')
     with fails("WEB_INVALID_SETTINGS", "port in entry 2 of [t] entries"):
         Settings.load().table("t", Table)
+
+
+def test_a_partial_view_of_a_table_ignores_its_other_keys():
+    @attrs.frozen
+    class View:
+        workers: int = 4
+
+    settings = Settings.load(Tools={"workers": "2", "page_chars": 9})
+    assert settings.table("tools", View, partial=True) == View(2)
+    with pytest.raises(SettingsError, match="page_chars"):
+        settings.table("tools", View)

@@ -1,0 +1,55 @@
+"""`download` gives whatever could be a document, as it came."""
+
+import pytest
+
+from tests.support.servers import drip, reply
+from webseam.web import WebService
+
+ZIP = b"PK\x03\x04\x14\x00" + bytes(3000)
+DOCX = "application/vnd.openxmlformats-officedocument.wordprocessingml.document"
+
+
+@pytest.fixture
+def download(site):
+    async def run(route, **local):
+        async with WebService.load(local={"allow_private": True, **local}) as web:
+            return await web.download(site.add("/", route))
+
+    return run
+
+
+@pytest.mark.parametrize(
+    ("type", "data"),
+    [
+        (DOCX, ZIP),
+        ("application/gzip", b"\x1f\x8b\x08"),
+        ("application/vnd.ms-excel", b"a,b"),
+        ("text/html; charset=latin1", b"caf\xe9"),
+        (None, b"\0\1\2"),
+    ],
+    ids=range(5),
+)
+async def test_nothing_is_decoded(type, data, download):
+    got = await download(reply(data, type=type), max_chars=2)
+    assert (got.content, got.content_type, got.max_chars, got.truncated) == (data, type, 2, False)
+
+
+@pytest.mark.parametrize("type", ["image/png", "audio/mpeg", "video/mp4", "font/woff2"])
+async def test_what_is_never_a_document_is_refused_unread(type, download, fails):
+    with fails("WEB_UNSUPPORTED_CONTENT_TYPE", type):
+        await download(drip(f"HTTP/1.1 200 OK\r\ncontent-type: {type}\r\n\r\n".encode()))
+
+
+@pytest.mark.parametrize(
+    ("type", "length"), [(DOCX, len(ZIP)), (DOCX, None), (None, None), ("text/plain", None)]
+)
+async def test_a_file_has_its_own_limit_and_is_never_cut(type, length, download, fails):
+    route = reply(ZIP, type=type, content_length=length)
+    assert (await download(route, max_bytes=100, max_pdf_bytes=100)).content == ZIP
+    with fails("WEB_FETCH_TOO_LARGE", "2,000", "max_document_bytes"):
+        await download(route, max_document_bytes=2000)
+
+
+async def test_text_is_cut(download):
+    got = await download(reply("a,b\n" * 999, type="text/csv", content_length=None), max_bytes=8)
+    assert (got.content, got.truncated) == (b"a,b\na,b\n", True)

@@ -1,0 +1,106 @@
+import pytest
+
+from tests.support.servers import redirect, reply
+from webseam.fetch.local import LocalFetch
+from webseam.web import WebService
+
+TOKEN = "s3cret-t0ken-0123456789"
+LOGIN = {"HTTP://Site.test:80/": {"Authorization": "Bearer ${WIKI_TOKEN}", "X-Team": "harbour"}}
+
+
+@pytest.fixture(autouse=True)
+def _token(monkeypatch):
+    monkeypatch.setenv("WIKI_TOKEN", f"{TOKEN}\n")
+
+
+def logins(site):
+    return [heard.headers.get("authorization") == f"Bearer {TOKEN}" for heard in site.heard]
+
+
+async def test_a_settings_file_gives_an_origin_its_headers(public, tmp_path):
+    file = tmp_path / "config.toml"
+    file.write_text('[local.headers."http://site.test"]\nAuthorization = "Bearer ${WIKI_TOKEN}"')
+    async with WebService.load(file) as web:
+        await web.fetch("http://site.test/")
+    assert logins(public) == [True]
+
+
+@pytest.mark.parametrize(
+    "url", ["http://site.test:81", "https://site.test", "http://www.site.test", "http://other.test"]
+)
+async def test_no_other_origin_gets_them(url, fetch, public, tls_site):
+    await fetch(url, headers=LOGIN)
+    [heard] = public.heard + tls_site.heard
+    assert not {"authorization", "x-team"} & heard.headers.keys()
+
+
+CHAINS = {
+    "within the origin": (["site.test", "site.test"], [True, True]),
+    "away": (["site.test", "other.test"], [True, False]),
+    "to another port": (["site.test", "site.test:81"], [True, False]),
+    "away and back": (
+        ["site.test", "other.test", "site.test", "site.test"],
+        [True, False, False, False],
+    ),
+    "from a stranger": (["other.test", "site.test"], [False, False]),
+}
+
+
+@pytest.mark.parametrize(("hosts", "sent"), CHAINS.values(), ids=list(CHAINS))
+async def test_they_never_cross_a_redirect_between_origins(hosts, sent, fetch, public):
+    for hop, host in enumerate(hosts[1:]):
+        public.add(f"/{hop}", redirect(f"http://{host}/{hop + 1}"))
+    await fetch(f"http://{hosts[0]}/0", headers=LOGIN, redirects="any")
+    assert logins(public) == sent
+
+
+async def test_a_configured_cookie_goes_with_those_that_the_site_sets(fetch, public):
+    public.add("/", redirect("/next", set_cookie="step=2"))
+    await fetch("http://site.test/", headers={"http://site.test": {"Cookie": "id=${WIKI_TOKEN}"}})
+    assert public.heard[1].headers["cookie"] == f"id={TOKEN}; step=2"
+
+
+@pytest.mark.parametrize("value", ["Bearer ${WIKI_TOKEN}", f"Bearer {TOKEN}"])
+async def test_a_secret_that_the_origin_echoes_is_in_no_output(value, fetch, public, fails):
+    login = {"http://site.test": {"Authorization": value, "X-Team": "harbour"}}
+    public.add("/", redirect(f"/echo?token={TOKEN}"))
+    public.add("/echo", reply(f"The harbour team sent {TOKEN}."))
+    page = await fetch("http://site.test/", headers=login)
+    assert page.body.content == "The harbour team sent [secret]."
+    public.add("/", redirect(f"http://other.test/?token={TOKEN}"))
+    with fails("WEB_REDIRECT_BLOCKED") as caught:
+        await fetch("http://site.test/", headers=login)
+    web = WebService.load(local={"headers": login})
+    shown = [page, caught.value, LocalFetch(headers=login), web.providers(), web.scope("fetch")]
+    assert TOKEN not in repr(shown)
+
+
+@pytest.mark.parametrize("value", ["", "a\r\nx-evil: 1"])
+async def test_a_variable_that_cannot_be_sent_fails_only_its_origin(
+    value, fetch, public, fails, monkeypatch
+):
+    monkeypatch.setenv("WIKI_TOKEN", value)
+    with fails("WEB_INVALID_SETTINGS", "WIKI_TOKEN", "http://site.test"):
+        await fetch("http://site.test/", headers=LOGIN)
+    assert not public.heard
+    assert (await fetch("http://other.test/", headers=LOGIN)).status_code == 404
+
+
+MISTAKES = [
+    ({"site.test": {"x-key": TOKEN}}, "scheme and host"),
+    ({"https://site.test/wiki": {"x-key": TOKEN}}, "scheme and host"),
+    ({"https://*.site.test": {"x-key": TOKEN}}, "scheme and host"),
+    ({"Authorization": TOKEN}, "scheme and host"),
+    ({"https://site.test": TOKEN}, "under their origin"),
+    ({"https://site.test": {f"x-key: {TOKEN}": ""}}, "name"),
+    ({"https://site.test": {"x-key": f"{TOKEN}\nx: y"}}, "one line"),
+    ({"https://site.test": {"Host": TOKEN}}, "cannot be set"),
+]
+
+
+@pytest.mark.parametrize(("table", "phrase"), MISTAKES)
+def test_a_mistake_is_named_without_its_value(table, phrase):
+    [warning] = WebService.load(local={"headers": table}).warnings
+    assert "[local] headers" in warning
+    assert phrase in warning
+    assert TOKEN not in warning
