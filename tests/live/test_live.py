@@ -1,4 +1,4 @@
-"""One real search per provider that is set up. Only `make test-live` runs these."""
+"""One real search or page per provider that is set up. Only `make test-live` runs these."""
 
 import os
 
@@ -7,7 +7,7 @@ import pytest
 from webseam.web import WebService
 
 pytestmark = pytest.mark.live
-PROVIDERS = "brave deepseek exa glm perplexity qwen searxng tavily tavily-keyless"
+PROVIDERS = "brave deepseek exa glm ollama perplexity qwen searxng serper tavily tavily-keyless"
 
 
 @pytest.mark.parametrize("name", PROVIDERS.split())
@@ -23,3 +23,13 @@ async def test_a_real_search_finds_sources(name):
         found = await web.search("how do tides work", max_results=3, provider=name, timeout=90)
     assert 1 <= len(found.sources) <= 3
     assert all(source.url.startswith("http") for source in found.sources)
+
+
+@pytest.mark.parametrize("name", ["exa", "firecrawl", "jina", "ollama", "tavily"])
+async def test_a_hosted_reader_reads_a_real_page(name):
+    if name not in os.environ.get("WEBSEAM_FETCH_PROVIDER", ""):
+        pytest.skip(f"{name}: name it in WEBSEAM_FETCH_PROVIDER to try it.")
+    async with WebService.load() as web:
+        page = await web.fetch("https://example.com/", provider=name)
+    assert page.status_code == 200
+    assert "domain" in page.body.content.lower()

@@ -1,9 +1,7 @@
 """What each vendor is sent, and what becomes of its replies."""
 
 import functools
-import json
 from importlib import import_module
-from pathlib import Path
 
 import pytest
 
@@ -25,7 +23,11 @@ REQUESTS = {
     "perplexity": (
         "/v1/agent",
         BEARER,
-        {"tools": [{"type": "web_search", "filters": {"search_domain_filter": ["a.org"]}}]},
+        {
+            "effort": "fast",
+            "preset": None,
+            "tools": [{"type": "web_search", "filters": {"search_domain_filter": ["a.org"]}}],
+        },
     ),
     "deepseek": ("/v1/tools/search", BEARER, {"query": "tides site:a.org -site:b.org", "count": 5}),
     "tavily": (
@@ -44,6 +46,12 @@ REQUESTS = {
         BEARER,
         {"search_engine": "search-prime", "search_intent": False, "search_domain_filter": "a.org"},
     ),
+    "serper": (
+        "/search",
+        {"x-api-key": "sk-test-key"},
+        {"q": "tides site:a.org -site:b.org", "num": 5},
+    ),
+    "ollama": ("/api/web_search", BEARER, {"query": "tides", "max_results": 5}),
     "searxng": ("/search", {}, {"q": "tides site:a.org -site:b.org", "format": "json"}),
     "brave": (
         "/res/v1/web/search",
@@ -53,7 +61,7 @@ REQUESTS = {
 }
 
 
-def example(name, kind):
+def file_of(name, kind):
     if (name, kind) == ("perplexity", "ok"):
         kind = "answer"
     return f"{name.removesuffix('-keyless')}.{kind}"
@@ -63,7 +71,7 @@ def example(name, kind):
 async def test_the_request_is_the_one_that_the_vendor_documents(name, search, site):
     path, headers, fields = REQUESTS[name]
     lists = {"allowed_domains": ["a.org"], "blocked_domains": ["b.org"]}
-    await search(name, example(name, "ok"), max_results=5, **lists)
+    await search(name, file_of(name, "ok"), max_results=5, **lists)
     [heard] = site.heard
     sent = heard.json if heard.method == "POST" else heard.params
     assert heard.path == path
@@ -81,14 +89,16 @@ RESULTS = {
     "glm":        (None,   "The Moon and the Sun",       "2026-03-14",                SECOND),
     "searxng":    (None,   "The Moon and the Sun",       "2026-03-14T08:30:00",       SECOND),
     "brave":      (None,   "The Moon & the Sun cause t", "2026-03-14T08:30:00",       SECOND),
+    "serper":     (None,   "The Moon and the Sun",       "2026-03-14",                SECOND),
+    "ollama":     (None,   "How tides work The Moon",    None,                        None),
 }  # fmt: skip
 
 
 @pytest.mark.parametrize("name", RESULTS)
 async def test_the_example_reply_becomes_sources(name, search):
     answer, snippet, date, title = RESULTS[name]
-    found = await search(name, example(name, "ok"))
-    first, second = found.sources
+    found = await search(name, file_of(name, "ok"))
+    first, second, *_ = found.sources
     assert (found.content, first.url, second.url) == (answer, BASICS, TABLES)
     assert (first.title, first.published_at) == ("How tides work", date)
     assert (second.title, second.published_at) == (title, None)
@@ -109,6 +119,13 @@ def error(**fields):
 FAILURES = [
     ("exa",            401, "exa.error",                        "AUTH",         "EXA_API_KEY"),
     ("exa",            402, {"tag": "NO_MORE_CREDITS"},         "NO_CREDIT",    "credit"),
+    ("exa",            403, {"tag": "PROHIBITED_CONTENT"},      "ERROR",        "content policy"),
+    ("exa",            403, {"tag": "FEATURE_DISABLED"},        "ERROR",        "plan"),
+    ("serper",         403, "serper.error",                     "AUTH",         "SERPER_API_KEY"),
+    ("serper",         400, {"message": "Not enough credits"},  "NO_CREDIT",    "credit"),
+    ("serper",         400, {"message": "Not allowed"},         "ERROR",        "Not allowed"),
+    ("ollama",         401, "ollama.error",                     "AUTH",         "OLLAMA_API_KEY"),
+    ("ollama",         200, b"",                                "NO_CREDIT",    "usage"),
     ("perplexity",     401, "perplexity.error",                 "AUTH",         "PERPLEXITY_"),
     ("perplexity",     401, error(type="insufficient_quota"),   "NO_CREDIT",    "credit"),
     ("perplexity",     200, error(message="Overloaded"),        "ERROR",        "Overloaded"),
@@ -122,6 +139,7 @@ FAILURES = [
     ("qwen",           400, {"code": "Arrearage"},              "NO_CREDIT",    "credit"),
     ("qwen",           429, {"code": "Throttling.RateQuota"},   "RATE_LIMITED", "rate"),
     ("qwen",           400, {"message": "url error, check"},    "ERROR",        "QWEN_SURFACE"),
+    ("qwen",           400, {"message": "Non-streaming mode"},  "ERROR",        "=responses"),
     ("qwen",           200, {"code": "X", "message": "Unfit"},  "ERROR",        "Unfit"),
     ("glm",            429, "glm.error",                        "NO_CREDIT",    "credit"),
     ("glm",            200, error(code="1000"),                 "AUTH",         "bigmodel.cn"),
@@ -167,6 +185,8 @@ async def test_a_query_that_is_too_long_is_refused_unsent(name, query, search, s
         ("ZHIPUAI_API_KEY", "glm"),
         ("BRAVE_API_KEY", "brave"),
         ("BRAVE_SEARCH_API_KEY", "brave"),
+        ("SERPER_API_KEY", "serper"),
+        ("OLLAMA_API_KEY", "ollama"),
         ("WEBSEAM_SEARXNG_BASE_URL", "searxng"),
     ],
 )
@@ -199,13 +219,15 @@ CONFORMING = {
     "glm": ("GlmSearch", {}, {"search_result": [{"link": BASICS}]}, "glm.empty"),
     "searxng": ("SearxngSearch", {}, {"results": HIT}, "searxng.empty"),
     "brave": ("BraveSearch", {}, {"web": {"results": HIT}}, "brave.empty"),
+    "serper": ("SerperSearch", {}, {"organic": [{"link": BASICS}]}, "serper.empty"),
+    "ollama": ("OllamaSearch", {}, {"results": HIT}, "ollama.empty"),
 }
 
 
 @pytest.mark.parametrize("name", CONFORMING)
-def test_every_provider_conforms(name):
+def test_every_provider_conforms(name, example):
     cls, settings, sparse, empty = CONFORMING[name]
     provider = getattr(import_module(f"webseam.search.{name.split()[0]}"), cls)
-    if isinstance(empty, str):
-        empty = json.loads((Path(__file__).parent / "replies" / f"{empty}.json").read_text())
-    check_search_provider(functools.partial(provider, **settings), sparse=sparse, empty=empty)
+    check_search_provider(
+        functools.partial(provider, **settings), sparse=sparse, empty=example(empty)
+    )

@@ -7,7 +7,7 @@ import pytest
 from tests.support.servers import reply
 from webseam.search.glm import GlmSearch
 from webseam.search.qwen import QwenSearch
-from webseam.web import WebSearchRequest, WebService
+from webseam.web import WebSearchRequest, WebSearchSource, WebService
 
 REQUEST = WebSearchRequest("tides", max_results=8, allowed_domains=("a.org",))
 
@@ -29,13 +29,31 @@ async def test_perplexity_without_an_answer_uses_the_search_api(search, site):
     assert [source.published_at for source in found.sources] == ["2026-03-14", None]
 
 
-async def test_perplexity_citations_follow_the_sources_once_repeats_are_gone(search):
-    hits = [{"id": n, "url": f"https://{host}.org/"} for n, host in enumerate("aac", 1)]
-    message = {"type": "message", "content": [{"type": "output_text", "text": "So[2][3], x[9]."}]}
-    found = await search(
-        "perplexity", {"output": [{"type": "search_results", "results": hits}, message]}
-    )
-    assert (found.content, found.sources[1].url) == ("So[1][2], x[9].", "https://c.org/")
+FENCED = "```py\na[3]\n```\n~~~\na[3]\n~~~\n"
+CITATIONS = [
+    # the hosts of the results, max_results, the answer as written and as given
+    ("aac", None, "So[2][3], x[9].",        "So[1][2], x[9]."),
+    ("aac", None, "Use `a[3]` [3].",        "Use `a[3]` [2]."),
+    ("aac", None, "``a ` b[3]`` `[3]",      "``a ` b[3]`` `[2]"),
+    ("aac", None, f"{FENCED}So [3].",       f"{FENCED}So [2]."),
+    ("aac", None, "So [3].\n```\na[3]",     "So [2].\n```\na[3]"),
+    ("aac", None, "[web:3] and [2, 3]",     "[2] and [1][2]"),
+    ("a-c", None, "Two [2]. Three [3].",    "Two. Three [2]."),
+    ("abc", 2,    "One [1]. `b[3]` [3].",   "One [1]. `b[3]` <https://c.org/>."),
+    ("aac", 1,    "Two [2][3].",            "Two [1] <https://c.org/>."),
+]  # fmt: skip
+
+
+@pytest.mark.parametrize(("hosts", "limit", "written", "given"), CITATIONS)
+async def test_perplexity_citations_lead_to_their_sources(hosts, limit, written, given, search):
+    urls = ["ftp://uncitable.org/" if host == "-" else f"https://{host}.org/" for host in hosts]
+    hits = {
+        "type": "search_results",
+        "results": [{"id": n, "url": url} for n, url in enumerate(urls, 1)],
+    }
+    message = {"type": "message", "content": [{"type": "output_text", "text": written}]}
+    found = await search("perplexity", {"output": [hits, message]}, max_results=limit)
+    assert found.content == given
 
 
 async def test_deepseek_leaves_out_filters_that_do_not_fit(search, site):
@@ -68,6 +86,20 @@ def test_qwen_asks_each_host_for_what_it_offers(host, model, strategy):
     assert call.url == f"https://{host}/api/v1/services/aigc/text-generation/generation"
     assert (call.json["model"], options["search_strategy"]) == (model, strategy)
     assert ("assigned_site_list" in options) == (strategy == "turbo")
+
+
+@pytest.mark.parametrize(
+    ("host", "surface"),
+    [
+        ("dashscope.aliyuncs.com", "native"),
+        ("ws1.cn-beijing.maas.aliyuncs.com", "native"),
+        ("dashscope-intl.aliyuncs.com", "responses"),
+        ("ws1.cn-hongkong.maas.aliyuncs.com", "responses"),
+    ],
+)
+def test_qwen_uses_the_responses_surface_outside_china(host, surface):
+    web = WebService.load(qwen={"api_key": "k", "base_url": f"https://{host}"})
+    assert web.remove_search("qwen").surface == surface
 
 
 async def test_qwen_reads_the_responses_surface(search, site):
@@ -108,14 +140,69 @@ async def test_glm_has_several_ways_to_find_nothing(status, answer, search):
     assert (await search("glm", answer, status)).sources == ()
 
 
-async def test_searxng_with_all_engines_failing_is_an_error(search, fails):
-    with fails("WEB_PROVIDER_ERROR", "alpha (timeout)"):
-        await search("searxng", {"results": [], "unresponsive_engines": [["alpha", "timeout"]]})
+@pytest.mark.parametrize(
+    ("code", "ours", "advice", "attempts"),
+    [
+        ("1121", "AUTH", "Contact the vendor", 1),
+        ("1313", "AUTH", "Appeal", 1),
+        ("1309", "NO_CREDIT", "Renew", 1),
+        ("1308", "NO_CREDIT", "resets", 1),
+        ("1312", "RATE_LIMITED", "Try again", 3),
+    ],
+)
+async def test_glm_tells_a_rate_from_its_other_429s(
+    code, ours, advice, attempts, search, site, fails
+):
+    with fails(f"WEB_PROVIDER_{ours}", advice):
+        await search("glm", {"error": {"code": code}}, 429)
+    assert len(site.heard) == attempts
 
 
-async def test_searxng_takes_no_commands_from_the_query(search, site):
-    await search("searxng", "searxng.ok", query="!!g css !important a<3 &format=csv")
-    assert site.heard[0].params == {"q": '"!!g" css "!important" a<3 &format=csv', "format": "json"}
+SUSPENDED = {"results": [], "unresponsive_engines": [["beta", "Suspended: CAPTCHA"]]}
+
+
+async def test_searxng_blames_no_engine_alone_for_finding_nothing(search, fails):
+    with fails("WEB_PROVIDER_ERROR", "found nothing", "beta (Suspended: CAPTCHA)", "other words"):
+        await search("searxng", SUSPENDED)
+
+
+async def test_a_searxng_answer_is_content_that_the_lists_bind(search):
+    answers = [
+        {"answer": "42", "url": "https://b.org/"},
+        {"translations": []},
+        "Old.",
+        {"answer": "42"},
+    ]
+    found = await search("searxng", {**SUSPENDED, "answers": answers})
+    assert (found.content, found.sources[0].url) == ("42\n\nOld.", "https://b.org/")
+    found = await search("searxng", {**SUSPENDED, "answers": answers}, blocked_domains="b.org")
+    assert (found.content, found.sources) == (None, ())
+
+
+@pytest.mark.parametrize(
+    "address", [{"id": "https://a.org/"}, {"urls": [{"url": "https://a.org/"}]}]
+)
+async def test_a_searxng_infobox_is_a_source(address, search):
+    box = {"infobox": "Tide", "content": "The rise of the sea.", **address}
+    found = await search("searxng", {**SUSPENDED, "infoboxes": [box]})
+    assert found.sources == (
+        WebSearchSource(url="https://a.org/", title="Tide", snippet="The rise of the sea."),
+    )
+
+
+QUERIES = {
+    "!!g css !important :fr <3": '"!!g" css "!important" ":fr" "<3"',
+    '"css !important rule" !images': '"css important rule" "!images"',
+    '"a !!:fr <3 !! b"': '"a fr 3  b"',
+    '"unclosed !images': '"unclosed "!images"',
+    "<div> a <= b != c a<3 ::before &format=csv": "<div> a <= b != c a<3 ::before &format=csv",
+}
+
+
+@pytest.mark.parametrize(("query", "sent"), QUERIES.items())
+async def test_searxng_takes_no_commands_from_the_query(query, sent, search, site):
+    await search("searxng", "searxng.ok", query=query)
+    assert site.heard[0].params == {"q": sent, "format": "json"}
 
 
 async def test_searxng_may_be_behind_a_password(search, site):
