@@ -2,13 +2,15 @@
 PYTHON ?= python3
 UV ?= $(or $(shell command -v uv),$(CURDIR)/.tools/uv/bin/uv)
 RUN = "$(UV)" run --quiet
+MANUALS ?= .tools/manuals
 export UV
 
 .PHONY: help setup demo test lint format test-live test-clients test-templates test-recipes \
-	test-model dist-test soak fuzz train bench bench-gateway
+	test-model dist-test soak fuzz train bench bench-extract bench-manuals bench-reading \
+	bench-browser bench-site bench-gateway
 
 help: ## List these targets
-	@sed -n 's/^\([a-z-]*\):.*## /\1|/p' Makefile | awk -F'|' '{printf "%-14s %s\n", $$1, $$2}'
+	@sed -n 's/^\([a-z-]*\):.*## /\1|/p' Makefile | awk -F'|' '{printf "%-15s %s\n", $$1, $$2}'
 
 setup: ## Install every package and the development tools into .venv
 	@command -v "$(UV)" >/dev/null || { $(PYTHON) -m venv .tools/uv && .tools/uv/bin/pip install --quiet uv; }
@@ -52,7 +54,7 @@ test-model: setup ## Ask a small real model 20 questions through the gateway; ne
 dist-test: setup ## Build the wheels, then install and use them outside the checkout
 	$(RUN) pytest -q -m dist tests/dist
 
-soak: setup ## Run thousands of faulty fetches and gateway requests on loopback
+soak: setup ## Run 100,000 faulty fetches, then gateway requests; needs Chromium and Valkey
 	$(RUN) python -m tests.benchmarks.soak_fetch
 	$(RUN) python -m tests.benchmarks.soak_gateway
 
@@ -62,8 +64,23 @@ fuzz: setup ## Run the property tests with many fresh examples
 train: setup ## Rebuild the extractor's weights: make train DATA=path/to/wcxb/dev
 	$(RUN) --group train python -m packages.extract.training "$(DATA)"
 
-bench: setup ## Measure extraction beside its peers: make bench DATA=path/to/wcxb/dev
+bench: bench-extract bench-manuals bench-reading ## All on reading: make bench DATA=path/to/wcxb/dev
+
+bench-extract: setup ## Measure extraction beside its peers; needs DATA
 	$(RUN) --group bench python -m tests.benchmarks.extraction.bench "$(DATA)"
+
+bench-manuals: setup ## Measure loss and navigation on real manuals; needs apt-get
+	$(RUN) python -m tests.benchmarks.extraction.manuals "$(MANUALS)"
+	$(RUN) python -m tests.benchmarks.navigation "$(MANUALS)"
+
+bench-reading: setup ## Measure read_many beside httpx with trafilatura; needs DATA
+	$(RUN) --group bench python -m tests.benchmarks.reading "$(DATA)"
+
+bench-browser: setup ## Measure rendering beside Playwright; needs Chromium and npm
+	$(RUN) --group bench python -m tests.benchmarks.browser
+
+bench-site: setup ## Measure a site's index on real manuals; needs apt-get
+	$(RUN) python -m tests.benchmarks.site "$(MANUALS)"
 
 bench-gateway: setup ## Measure the gateway beside LiteLLM's proxy
 	$(RUN) python -m tests.benchmarks.gateway

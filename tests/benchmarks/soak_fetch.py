@@ -1,7 +1,9 @@
-"""20,000 mixed fetches against a faulty site on loopback: python -m tests.benchmarks.soak_fetch
+"""100,000 mixed fetches against a faulty site on loopback: python -m tests.benchmarks.soak_fetch
 
-Every page holds its own number, so an answer that reaches the wrong caller is seen. The run fails
-if a call ends in anything but a result or a coded error, or if resources keep growing.
+Some are documents, and some need the browser. Workers are killed at random, and the shared store
+is killed and later frozen. Every page holds its own number, so an answer that reaches the wrong
+caller is seen. The run fails if a call ends in anything but a result or a coded error, or if
+resources keep growing.
 """
 
 import asyncio
@@ -18,17 +20,27 @@ import time
 
 import psutil
 
+from tests.extract import composed
+from tests.support.valkey import ValkeyServer
 from webseam.tools import WebTools
 
 CALLERS = 32
-MAX_SECONDS = 1200
+STEPS = 10
+MAX_SECONDS = 2400
+KILLS_PER_CALL = 0.0005
 BOMB = gzip.compress(b"a" * 30_000_000)
 WEIGHTS = {
-    "page": 30, "text": 15, "gzip": 8, "redirect": 5, "shared": 8, "missing": 3, "loop": 2,
-    "reset": 5, "stall": 1, "drip": 1, "chunks": 4, "short": 4, "surplus": 3, "noise": 4,
-    "garbage": 4, "pdf": 0.5, "bomb": 0.2, "leave": 3,
+    "page": 30, "text": 15, "gzip": 8, "redirect": 5, "shared": 15, "missing": 3, "find": 2,
+    "docx": 1, "csv": 1, "pdf": 0.5, "shell": 0.06,
+    "loop": 1, "reset": 5, "stall": 0.3, "drip": 0.3, "chunks": 4, "short": 4, "surplus": 3,
+    "noise": 3, "garbage": 1, "damaged": 0.05, "bomb": 0.03, "leave": 0.3,
 }  # fmt: skip
-SOUND = {"page", "text", "gzip", "redirect", "shared", "missing"}
+SOUND = {"page", "text", "gzip", "redirect", "shared", "missing", "find", "docx", "csv", "pdf"}
+# How far above its peak in the first half each resource may end.
+SLACK = {
+    "MB": 30, "thousand objects": 50, "descriptors": CALLERS, "tasks": 4, "threads": 8,
+    "processes": 4,
+}  # fmt: skip
 
 
 def http(body, status=200, type="text/html", more="", length=None):
@@ -60,7 +72,17 @@ def answer(kind, number):
             return noise
         case "garbage":
             return http(noise)
+        case "shell":
+            script = b"document.querySelector('#app').innerHTML = `%s`" % page
+            return http(b"<div id=app></div><script type=module>%s</script>" % script)
+        case "docx":
+            document = composed.docx(composed.paragraph(composed.run(mark.decode())))
+            return http(document, type="application/octet-stream")
+        case "csv":
+            return http(b"note,height\n" + mark + b",3\n", type="text/csv")
         case "pdf":
+            return http(composed.pdf(composed.lines(mark.decode())), type="application/pdf")
+        case "damaged":
             return http(b"%PDF-1.7\n" + noise, type="application/pdf")
         case "bomb":
             return http(BOMB, type="text/plain", more="content-encoding: gzip\r\n")
@@ -71,7 +93,7 @@ async def misbehave(reader, writer):
     with contextlib.closing(writer), contextlib.suppress(OSError, asyncio.IncompleteReadError):
         while True:
             request = await reader.readuntil(b"\r\n\r\n")
-            _, kind, number = request.split()[1].decode().split("/")
+            _, kind, number, *_ = f"{request.split()[1].decode()}/0".split("/")
             if kind == "reset":
                 linger = struct.pack("ii", 1, 0)
                 writer.get_extra_info("socket").setsockopt(
@@ -122,12 +144,13 @@ def resources():
 async def call(tools, origin, number, chance):
     [kind] = chance.choices(list(WEIGHTS), list(WEIGHTS.values()))
     number = number // 200 + 1 if kind == "shared" else number
-    if chance.random() < 0.003 and (running := workers()):
+    if chance.random() < KILLS_PER_CALL and (running := workers()):
         with contextlib.suppress(psutil.Error):
             chance.choice(running).kill()
-    work = tools.call("web_fetch", {"url": f"{origin}/{kind}/{number}"})
+    arguments = {"url": f"{origin}/{kind}/{number}", "find": "Token" if kind == "find" else None}
+    patience = chance.uniform(0, 0.1) if kind == "leave" else 90
     try:
-        result = await asyncio.wait_for(work, chance.uniform(0, 0.1) if kind == "leave" else 90)
+        result = await asyncio.wait_for(tools.call("web_fetch", arguments), patience)
     except TimeoutError:
         assert kind == "leave", f"{kind} {number} hung"
         return "left"
@@ -135,43 +158,52 @@ async def call(tools, origin, number, chance):
         assert "Report this" not in result.text, result.text
         assert kind not in SOUND or "the converter stopped" in result.text, result.text
         return result.error.code
+    if kind == "shell" and "Rendering it failed" in result.text:
+        return "not rendered"
     assert kind in ("garbage", "bomb") or f"Token {number} end." in result.text, (kind, result.text)
-    return "result"
+    return "rendered" if result.data["provider"] == "browser" else "result"
 
 
-async def soak(origin, count):
+async def soak(origin, count, store):
     outcomes, samples, chance = collections.Counter(), [], random.Random(1)
+    mishaps = {3: store.stop, 4: store.start, 6: store.freeze, 7: store.thaw}
 
     async def caller(numbers):
         for number in numbers:
             outcomes[await call(tools, origin, number, chance)] += 1
 
-    local = {"allow_private": True, "timeout": 3}
-    async with asyncio.timeout(MAX_SECONDS), WebTools.load(os.devnull, local=local) as tools:
-        for step in range(10):
-            numbers = iter(range(step * count // 10 + 1, (step + 1) * count // 10 + 1))
-            await asyncio.gather(*(caller(numbers) for _ in range(CALLERS)))
+    settings = {
+        "store_url": store.url,
+        "local": {"allow_private": True, "timeout": 3},
+        "browser": {"timeout": 30},
+    }
+    async with asyncio.timeout(MAX_SECONDS), WebTools.load(os.devnull, **settings) as tools:
+        tools.web.choose("fetch", "browser")  # Or say how to install it.
+        for step in range(STEPS):
+            numbers = iter(range(step * count // STEPS + 1, (step + 1) * count // STEPS + 1))
+            callers = asyncio.gather(*(caller(numbers) for _ in range(CALLERS)))
+            if step in mishaps:
+                await asyncio.sleep(1)
+                await asyncio.to_thread(mishaps[step])
+            await callers
             samples.append(resources())
             print(outcomes.total(), samples[-1], flush=True)
     print(dict(outcomes.most_common()), "\nafter closing:", resources())
-    assert not workers()
-    for name, slack in {
-        "MB": 40,
-        "thousand objects": sys.getallocatedblocks() // 1000,
-        "descriptors": CALLERS,
-        "tasks": 1,
-        "threads": 8,
-        "processes": 4,
-    }.items():
-        assert samples[-1][name] <= max(sample[name] for sample in samples[:5]) + slack, name
+    assert not psutil.Process().children()[2:], "Only the site and the store may be left."
+    assert outcomes["rendered"] > 10 * outcomes["not rendered"]
+    assert store.client().dbsize() > 0, "The store was not used again."
+    for name, slack in SLACK.items():
+        first_half = max(sample[name] for sample in samples[: STEPS // 2])
+        assert samples[-1][name] <= first_half + slack, name
 
 
 def main():
     os.environ["no_proxy"] = "*"
     listener = socket.create_server(("127.0.0.1", 0), backlog=512)
     multiprocessing.Process(target=serve, args=(listener,), daemon=True).start()
-    count, started = int(sys.argv[1]) if sys.argv[1:] else 20_000, time.monotonic()
-    asyncio.run(soak(f"http://127.0.0.1:{listener.getsockname()[1]}", count))
+    count, started = int(sys.argv[1]) if sys.argv[1:] else 100_000, time.monotonic()
+    with ValkeyServer() as store:
+        asyncio.run(soak(f"http://127.0.0.1:{listener.getsockname()[1]}", count, store))
     print(f"Passed in {time.monotonic() - started:.0f} s.")
 
 

@@ -10,6 +10,7 @@ import zipfile
 
 import pytest
 
+from tests.extract import composed
 from tests.support.command import ROOT, webseam
 from tests.support.servers import reply
 
@@ -141,12 +142,15 @@ def test_pip_installs_one_provider_and_nothing_heavy(clone, site, tmp_path):
     assert run("env/bin/python", "-c", SEARCH) == f"{site.url}/page\n"
 
 
-def test_the_wheels_search_and_fetch_and_say_how_to_get_an_extra(install):
+def test_the_wheels_search_and_fetch_and_say_how_to_get_an_extra(install, site):
     program = install("webseam") / "webseam"
     assert searches_and_fetches(program)
     for extra, args in {
         "mcp": ["mcp"],
         "gateway": ["serve"],
+        "site": ["map", site.url],
+        "browser": ["fetch", site.url, "--provider=browser"],
+        "jina": ["fetch", site.url, "--provider=jina"],
         "exa": ["search", "q", "--provider=exa"],
     }.items():
         done = webseam(*args, program=program)
@@ -154,7 +158,53 @@ def test_the_wheels_search_and_fetch_and_say_how_to_get_an_extra(install):
         assert f"webseam[{extra}]" in done.stderr
 
 
-def test_uv_installs_the_tool_with_its_extras_from_a_git_url(clone, tmp_path):
+HEAVY = {
+    "webseam-fetch-browser", "webseam-site", "playwright", "liteparse", "firecrawl-anydoc",
+    "valkey", "prometheus-client", "starlette", "uvicorn", "mcp",
+}  # fmt: skip
+WORDS = "The lock opens at noon."
+PDF = composed.pdf(composed.lines(WORDS))
+DOCX = composed.docx(composed.paragraph(composed.run(WORDS)))
+
+
+def installed_in(folder):
+    listed = run(UV, "pip", "list", "--format=json", "--python", folder / "python")
+    return {each["name"].lower() for each in json.loads(listed)}
+
+
+def test_the_plain_install_is_light_and_reads_a_pdf_as_text(install):
+    folder = install("webseam")
+    program = folder / "webseam"
+    assert not installed_in(folder) & HEAVY
+    assert WORDS in webseam("extract", "-", input=PDF, program=program).stdout
+    assert "documents" in webseam("extract", "-", input=DOCX, program=program).stderr
+    store = {"WEBSEAM_STORE_URL": "valkey://127.0.0.1:9"}
+    assert "valkey extra" in webseam("providers", program=program, **store).stderr
+
+
+def test_each_extra_brings_what_it_names_and_all_has_them_all(install):
+    extras = PROJECTS["webseam"]["project"]["optional-dependencies"]
+    singles = {need for name, needs in extras.items() if name != "all" for need in needs}
+    assert set(extras["all"]) == singles
+
+    folder = install("webseam[documents,valkey]")
+    program = folder / "webseam"
+    assert installed_in(folder) & HEAVY == {"liteparse", "firecrawl-anydoc", "valkey"}
+    assert WORDS in webseam("extract", "-", input=DOCX, program=program).stdout
+    assert webseam("providers", program=program, WEBSEAM_STORE_URL="valkey://127.0.0.1:9").stdout
+
+
+@pytest.mark.browser
+def test_the_browsers_wheel_brings_its_scripts(install, site):
+    if not shutil.which("chromium"):
+        pytest.skip("Chromium is not on the PATH.")
+    script = "document.querySelector('#app').innerText = 'Drawn by ' + 'a script.'"
+    url = site.add("/app", reply(f"<div id=app></div><script type=module>{script}</script>"))
+    program = install("webseam[browser]") / "webseam"
+    assert "Drawn by a script." in webseam("fetch", url, "--allow-private", program=program).stdout
+
+
+def test_uv_installs_the_tool_with_its_extras_from_a_git_url(clone, site, tmp_path):
     source = f"webseam[all] @ git+{clone.as_uri()}#subdirectory=packages/webseam"
     folders = {"UV_TOOL_DIR": str(tmp_path / "tools"), "UV_TOOL_BIN_DIR": str(tmp_path / "bin")}
     run(UV, "tool", "install", source, **folders)
@@ -164,6 +214,10 @@ def test_uv_installs_the_tool_with_its_extras_from_a_git_url(clone, tmp_path):
     assert all(row["installed"] and not row["failed"] for row in rows)
     assert webseam("mcp", program=program).returncode == 0
     assert "upstream" in webseam("serve", program=program).stderr
+
+    index = {"WEBSEAM_SITE_PATH": str(tmp_path / "index.db"), "program": program}
+    assert webseam("index", f"{site.url}/page", "--allow-private", **index).returncode == 0
+    assert "The Moon pulls" in webseam("search", "moon", "--provider=site", **index).stdout
 
 
 def test_a_strangers_plugin_works_through_the_command_line(install, site, monkeypatch):
