@@ -1,0 +1,35 @@
+# Two gateway replicas behind nginx, sharing one Valkey. See docs/operations.md.
+name: webseam
+
+services:
+  balancer:
+    image: nginx:1.28-alpine
+    ports: ["127.0.0.1:8080:8080"]
+    volumes: ["./nginx.conf:/etc/nginx/conf.d/default.conf:ro"]
+    depends_on:
+      gateway: { condition: service_healthy }
+    restart: unless-stopped
+
+  gateway:
+    build: { context: .., dockerfile: deploy/Dockerfile }
+    deploy: { replicas: 2 }
+    environment:
+      WEBSEAM_CONFIG: /etc/webseam/config.toml
+      WEBSEAM_STORE_URL: valkey://valkey:6379/0
+      TEAM_KEY: ${TEAM_KEY:?Set TEAM_KEY to a secret that clients will send}
+      UPSTREAM_API_KEY: ${UPSTREAM_API_KEY:?Set UPSTREAM_API_KEY to the model vendor's key}
+      TAVILY_API_KEY: ${TAVILY_API_KEY:-}
+    volumes: ["./config.toml:/etc/webseam/config.toml:ro"]
+    depends_on: [valkey]
+    init: true
+    read_only: true
+    tmpfs: [/tmp]
+    cap_drop: [ALL]
+    stop_grace_period: 5m # Open answers are finished first.
+    restart: unless-stopped
+
+  valkey:
+    image: valkey/valkey:8-alpine
+    # Every entry expires, so nothing is saved to disk. When full, pages go before a day's counters.
+    command: [valkey-server, --save, "", --maxmemory, 512mb, --maxmemory-policy, volatile-ttl]
+    restart: unless-stopped
