@@ -14,12 +14,9 @@ _SCHEMES = frozenset({"http", "https", "ftp", "mailto", "tel"})
 _ORIGIN = re.compile(r"https?://[\w.:\[\]-]{1,260}(?=[/?#]|$)")
 _UNSAFE = re.compile(r'[\s<>()\\|`"]')
 # Most addresses need no repair, and urljoin costs more than rendering a paragraph.
-_PLAIN = re.compile(
-    r"""(?: (?P<scheme>https?://) | (?P<root>/(?![/.]))
-          | (?P<ups>(?:\.\./){0,9}) (?=\w[\w.%-]*+(?:[/?\#]|$)) )
-        (?P<rest>[!\#-'*-;=?-\[\]-_a-{}~]{0,1000}+)""",
-    re.X,
-)
+_SAFE = r"[!#-'*-;=?-\[\]-_a-{}~]{0,1000}+"
+_PLAIN = re.compile(rf"(?:https?://|/(?!/)){_SAFE}")
+_PLAIN_RELATIVE = re.compile(rf"((?:\.\./){{0,9}})(\w[\w.%-]{{0,200}}+(?:[/?#]{_SAFE})?)")
 _ROUTES = ("#/", "#!")  # Fragments by which a script tells one page from another.
 _LAZY_SOURCES = (
     "data-src", "data-lazy-src", "data-original", "data-lazy", "data-actualsrc", "data-orig-src",
@@ -45,30 +42,32 @@ class Resolver:
         origin = _ORIGIN.match(self._base)
         self._origin = origin[0] if origin else ""
         self._folders: dict[str, str | None] = {}
+        self._links_away: dict[str | None, str | None] = {}
 
     def link(self, reference: str | None) -> str | None:
         """None for what cannot be followed: scripts, inline data, broken or huge addresses."""
         if not reference:
             return None
-        plain = _PLAIN.fullmatch(reference) if self._origin else None
-        if plain is None or "/." in plain["rest"]:
-            return self._repair(reference)
-        if plain["scheme"]:
-            return reference
-        if plain["root"]:
-            return self._origin + reference
-        folder = self._folder(plain["ups"])
-        return folder and folder + plain["rest"]
+        if self._origin:
+            if _PLAIN.fullmatch(reference) and "/." not in reference:
+                return self._origin + reference if reference[0] == "/" else reference
+            relative = _PLAIN_RELATIVE.fullmatch(reference)
+            if relative and "/." not in relative[2] and (folder := self._folder(relative[1])):
+                return folder + relative[2]
+        return self._repair(reference)
 
     def link_away(self, reference: str | None) -> str | None:
         """`link`, but None for a link to the same page."""
-        if not reference or (reference[0] == "#" and not reference.startswith(_ROUTES)):
-            return None
-        address = self.link(reference)
-        if address is None or not address.startswith(self._page):
-            return address
-        rest = address[len(self._page) :]
-        return address if rest and (rest[0] != "#" or rest.startswith(_ROUTES)) else None
+        if reference in self._links_away:
+            return self._links_away[reference]
+        is_fragment = reference and reference[0] == "#" and not reference.startswith(_ROUTES)
+        address = None if is_fragment else self.link(reference)
+        if address is not None and address.startswith(self._page):
+            rest = address[len(self._page) :]
+            if not rest or (rest[0] == "#" and not rest.startswith(_ROUTES)):
+                address = None
+        self._links_away[reference] = address
+        return address
 
     def image(self, attributes: Attributes) -> str | None:
         """The address that a lazy loader would end up with."""
@@ -101,7 +100,7 @@ class Resolver:
         return _UNSAFE.sub(lambda found: quote(found[0]), address) or None
 
     def _join(self, reference: str) -> str:
-        if reference.startswith(("https://", "http://")):
+        if reference.startswith(("https://", "http://", "javascript:", "data:", "mailto:", "tel:")):
             return reference
         if reference[0] == "#":
             return self._base + reference

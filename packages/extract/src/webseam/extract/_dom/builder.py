@@ -3,9 +3,14 @@
 from webseam.extract._dom.layout import Attributes, Block, Box, Run, Style, Target
 from webseam.extract._text import one_line
 
+MAX_BOXES = 200_000
 MAX_INLINE_NAMES = 64
 
 _BREAK: Run = ("\n", Style.BREAK, None)
+
+
+class LayoutFull(Exception):
+    """The page has more boxes than are read. The message says so to the user."""
 
 
 class Builder:
@@ -30,9 +35,11 @@ class Builder:
     def open_box(self, tag: str, attributes: Attributes) -> None:
         if self.runs:
             self.end_block()
-        parent, boxes = self.box, self.boxes
-        self.box = Box(tag, attributes, parent, len(boxes), parent.depth + 1, len(self.blocks))
-        boxes.append(self.box)
+        parent, index = self.box, len(self.boxes)
+        if index == MAX_BOXES:
+            raise LayoutFull(f"Only the first {MAX_BOXES:,} paragraphs, items and cells were read.")
+        self.box = box = Box(tag, attributes, parent, index, parent.depth + 1, len(self.blocks))
+        self.boxes.append(box)
 
     def close_box(self, parent: Box) -> None:
         if self.runs:
@@ -40,6 +47,12 @@ class Builder:
         self.inlines = ""
         self.box.end = len(self.blocks)
         self.box = parent
+
+    def finish(self) -> None:
+        """Close the body, and all that is still open in it."""
+        while self.box.parent is not None:
+            self.close_box(self.box.parent)
+        self.close_box(self.box)
 
     def end_block(self) -> None:
         runs, images = self.runs, self._images

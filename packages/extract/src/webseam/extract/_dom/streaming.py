@@ -27,10 +27,11 @@ _CLOSING = "/$"
 
 
 def place_segments(tree: LexborHTMLParser) -> None:
+    children = list(tree.body.iter()) if tree.body else []
     placeholders = {node.id: node for node in tree.tags("template") if node.id}
-    if placeholders or b'S:0"' in tree.raw_html:
+    if placeholders or any("S:" in (child.id or "") for child in children):
         _fill_templates(tree, placeholders)
-    for segment, slot_id in list(islice(_late_segments(tree), MAX_LOOKUPS)):
+    for segment, slot_id in list(islice(_late_segments(children), MAX_LOOKUPS)):
         slot = tree.css_first(f'[id="{slot_id}"]')
         if slot is not None and slot.tag in _SLOTS and not _may_hold(segment, slot):
             _fill_slot(slot, segment)
@@ -50,14 +51,17 @@ def _fill_templates(tree: LexborHTMLParser, placeholders: dict[str, LexborNode])
             del segment.attrs["hidden"]  # Its place is unknown, so it is read where it stands.
 
 
-def _late_segments(tree: LexborHTMLParser) -> Iterator[tuple[LexborNode, str]]:
+def _late_segments(children: list[LexborNode]) -> Iterator[tuple[LexborNode, str]]:
     """Hidden children of the body, each with the one other id in the script that moves it."""
-    for segment, script in pairwise(tree.body.iter() if tree.body else ()):
+    for segment, script in pairwise(children):
         if script.tag != "script" or not segment.id:
             continue
-        source = script.text()
         is_hidden = segment.tag == "template" or "hidden" in segment.attributes
-        if is_hidden and len(source) < MAX_SCRIPT_LENGTH:
+        if (
+            is_hidden
+            and segment.parent is not None
+            and len(source := script.text()) < MAX_SCRIPT_LENGTH
+        ):
             ids = set(_QUOTED_ID.findall(source))
             is_moved = _MOVES.search(source) or _CALL.search(source)
             if is_moved and len(ids) == 2 and segment.id in ids:
@@ -77,8 +81,9 @@ def _fill_slot(slot: LexborNode, segment: LexborNode) -> None:
 
 def _pairs(tree: LexborHTMLParser, segment_ids: list[str]) -> Iterator[tuple[str, str]]:
     """Ids that may be a segment's and its placeholder's: as scripts say, and then by number."""
-    for script in tree.tags("script") if segment_ids else ():
-        for first, second in _CALL.findall(script.text()):
+    sources = (script.text() for script in tree.tags("script") if segment_ids)
+    for source in sources:
+        for first, second in _CALL.findall(source[-MAX_SCRIPT_LENGTH:]):
             yield first, second
             yield second, first
     for found in filter(None, map(_REACT_SEGMENT.fullmatch, segment_ids)):

@@ -13,14 +13,13 @@ from collections.abc import Callable
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from webseam.extract._dom import code, embeds, fields, icons, math, phrasing, white_space
-from webseam.extract._dom.builder import MAX_INLINE_NAMES, Builder
+from webseam.extract._dom.builder import MAX_INLINE_NAMES, Builder, LayoutFull
 from webseam.extract._dom.furniture import FURNITURE_CLASSES, is_furniture, remove_furniture
 from webseam.extract._dom.layout import CELLS, HEADINGS, Attributes, Box, Layout, Style
 from webseam.extract._dom.tables import data_tables
 from webseam.extract._text import one_line
 from webseam.extract._visibility import find_hidden, take_styles
 
-MAX_BOXES = 200_000
 MAX_TABLE_BOXES = 100_000
 
 _BOXES = HEADINGS | {
@@ -82,7 +81,6 @@ class _Walk:
         self._line_classes = line_classes
         self._keeps_furniture = furniture
         self._telling_classes = _TELLING_CLASSES | line_classes
-        self._plain_classes: set[str | None] = {None}  # Class attributes found to tell nothing.
         self._builder = Builder()
         self._on_one_line = False
         self._keeps_lines = False
@@ -91,11 +89,14 @@ class _Walk:
 
     def layout(self, tree: LexborHTMLParser) -> Layout:
         builder = self._builder
-        if tree.body is not None and tree.body.tag == "body":
-            self._read_children(tree.body)
-        else:
-            self._add_frames(tree.tags("frame"))
-        builder.close_box(builder.box)
+        try:
+            if tree.body is not None and tree.body.tag == "body":
+                self._read_children(tree.body)
+            else:
+                self._add_frames(tree.tags("frame"))
+        except LayoutFull as full:
+            self._notice = str(full)
+        builder.finish()
         boxes, blocks = builder.boxes, builder.blocks
         code.drop_gutters(blocks)
         fields.join_tick_marks(blocks, self._tick_marks)
@@ -144,25 +145,23 @@ class _Walk:
         if child is None and tag not in _SPECIAL:
             self._add_empty(node, tag, attributes)
             return None
-        if attributes and self._is_telling(attributes):
-            if self._read_by_names(node, tag, attributes):
-                return None
-            tag = _TAGS_BY_ROLE.get(attributes.get("role"), tag)
-        if tag in _BOXES:
-            return child if self._open_box(tag, attributes) else None
+        if attributes:
+            classes = attributes.get("class")
+            is_telling = (
+                (classes and not self._telling_classes.isdisjoint(classes.split()))
+                or "role" in attributes
+                or ("style" in attributes and _TELLING_STYLE.search(attributes["style"] or ""))
+            )
+            if is_telling:
+                if self._read_by_names(node, tag, attributes):
+                    return None
+                tag = _TAGS_BY_ROLE.get(attributes.get("role"), tag)
+        if tag in _BOXES and not self._on_one_line:
+            self._builder.open_box(tag, attributes)
+            return child
         if tag in _INLINES:
             return child if self._open_inline(node, tag, attributes) else None
         return child if _SPECIAL.get(tag, _Walk._open_other)(self, node, attributes) else None
-
-    def _is_telling(self, attributes: Attributes) -> bool:
-        classes = attributes.get("class")
-        if classes not in self._plain_classes:
-            if classes and not self._telling_classes.isdisjoint(classes.split()):
-                return True
-            self._plain_classes.add(classes)
-        if "style" in attributes and _TELLING_STYLE.search(attributes["style"] or ""):
-            return True
-        return "role" in attributes
 
     def _read_by_names(self, node: LexborNode, tag: str, attributes: Attributes) -> bool:
         """Act on an element's classes, style and role. True if that has dealt with all of it."""
@@ -270,14 +269,10 @@ class _Walk:
     # Each of the following opens one kind of element. True means that its children are to be read.
 
     def _open_box(self, tag: str, attributes: Attributes) -> bool:
-        builder = self._builder
         if self._on_one_line:
-            builder.add_target(attributes.get("id"))
-        elif len(builder.boxes) < MAX_BOXES:
-            builder.open_box(tag, attributes)
+            self._builder.add_targets(tag, attributes)
         else:
-            self._notice = f"Only the first {MAX_BOXES:,} paragraphs, items and cells were read."
-            return False
+            self._builder.open_box(tag, attributes)
         return True
 
     def _open_inline(self, node: LexborNode, tag: str, attributes: Attributes) -> bool:
@@ -295,9 +290,15 @@ class _Walk:
         classes = attributes.get("class") or ""
         if len(builder.inlines) < MAX_INLINE_NAMES:
             builder.inlines += f" <{tag} {classes}"
+        if not classes:
+            return True
         if "price" in classes and phrasing.is_former_price(node, classes):
             builder.style = max(builder.style, Style.STRUCK)
-        elif "ote" in classes and self._is_in_sentence() and phrasing.is_sidenote(node, classes):
+        elif (
+            "note" in classes.lower()
+            and self._is_in_sentence()
+            and phrasing.is_sidenote(node, classes)
+        ):
             builder.add_plain(" (")
             self._read_on_one_line(node)
             builder.add_plain(")")

@@ -22,7 +22,7 @@ _DELIMITERS = {
 }
 _EMPHASES = frozenset({Style.EMPHASIS, Style.STRONG})
 _EDGE: Run = ("\n", -1, None)
-_STYLE, _LINK, _SETTING = itemgetter(1), itemgetter(2), itemgetter(1, 2)
+_TEXT, _STYLE, _LINK, _SETTING = itemgetter(0), itemgetter(1), itemgetter(2), itemgetter(1, 2)
 _SPACES = re.compile(r"  +")
 _PICTURE = re.compile(r"\.(?:jpe?g|png|gif|webp|avif|svg)(?:$|[?#/])", re.I)
 _NOTE_NUMBER = re.compile(r"\d{1,3}")
@@ -45,8 +45,9 @@ class InlineRenderer:
         if block.text and not any(map(_STYLE, runs)):  # Most blocks are plain, or one plain link.
             if not block.linked:
                 return [escape_prose(block.text)]
-            if len(runs) == 1 or (len(runs) == 2 and runs[1][0].isspace()):
-                address = self._address(runs[0][2], self._continued_link(block, is_heading))
+            if len({link for text, _, link in runs if not text.isspace()}) == 1:
+                reference = next(link for text, _, link in runs if not text.isspace())
+                address = self._address(reference, self._continued_link(block, is_heading))
                 return [
                     f"[{escape(block.text)}]({address})" if address else escape_prose(block.text)
                 ]
@@ -153,12 +154,10 @@ def _is_bare_note_number(text: str, style: int, before: Run) -> bool:
 
 def _join(runs: list[Run]) -> list[Run]:
     """Make one run of neighbours with the same style and link."""
-    if len(runs) < 2:
-        return runs
-    return [
-        ("".join([run[0] for run in group]), style, link)
-        for (style, link), group in groupby(runs, _SETTING)
-    ]
+    joined: list[Run] = []
+    for (style, link), group in groupby(runs, _SETTING):
+        joined.append(("".join(map(_TEXT, group)), style, link))
+    return joined
 
 
 def _drop_unwritable(runs: list[Run]) -> list[Run]:
