@@ -55,6 +55,7 @@ BAD_OTHERWISE = {
 SLOPPY = BAD_HEADERS | BAD_OTHERWISE
 SOUND = {
     "200 kB of headers": OK + (b"x-a: " + b"b" * 993 + b"\r\n") * 200 + SIZED,
+    "30,000 headers": OK + b"a: b\r\n" * 30_000 + SIZED + b"surplus",
     "bare line feeds": b"HTTP/1.1 200 OK\ncontent-length: 2\n\nhi",
     "one length twice": OK + b"content-length: 2\r\n" + SIZED,
     "a folded header": OK + b"x-a: b\r\n c\r\n" + SIZED,

@@ -4,8 +4,9 @@ They fail closed. Where a list is set, a URL passes only if it is HTTP(S) and ev
 its path passes. A host has one spelling: the one that a browser would connect to.
 """
 
+import functools
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from typing import Self
 from urllib.parse import quote, unquote
@@ -18,6 +19,7 @@ from ._errors import WebError
 from ._paths import Segments, loosely, readings
 
 _MAX_DOMAINS = 2000
+_MAX_LABELS = 127  # Of a name in the DNS.
 _PREFIX = re.compile(r"^(?:https?://)?(?:\*?\.)?", re.IGNORECASE)
 _HOST = re.compile(r"[\w.:\[\]-]+")
 _LINE_BREAK_OR_TAB = re.compile("[\t-\r\x85\u2028\u2029]")
@@ -41,23 +43,30 @@ class _Place:
             raise ValueError("not an HTTP(S) URL")
         return cls(_one_spelling(parsed.hostname), parsed.pathname)
 
-    def folders_among(self, entries: Sequence[str]) -> set[Segments]:
+    def folders_among(self, entries: tuple[str, ...]) -> set[Segments]:
         """The paths of the entries that cover this host. An empty one stands for all of it."""
-        folders: set[Segments] = set()
-        for entry in entries:
-            domain, _, folder = entry.partition("/")
-            if f".{self.host}".endswith(f".{domain}"):
-                folders |= readings(f"/{folder}")
-        return folders
+        folders_of = _folders_by_domain(entries)
+        labels = self.host.split(".")[-_MAX_LABELS:]
+        domains = (".".join(labels[start:]) for start in range(len(labels)))
+        return {folder for domain in domains for folder in folders_of.get(domain, ())}
 
-    def is_surely_within(self, entries: Sequence[str]) -> bool:
+    def is_surely_within(self, entries: tuple[str, ...]) -> bool:
         folders = self.folders_among(entries)
         return () in folders or all(_is_under(path, folders) for path in readings(self.path))
 
-    def may_be_within(self, entries: Sequence[str]) -> bool:
+    def may_be_within(self, entries: tuple[str, ...]) -> bool:
         if not (folders := set(map(loosely, self.folders_among(entries)))):
             return False
         return any(_is_under(loosely(path), folders) for path in readings(self.path))
+
+
+@functools.lru_cache(maxsize=32)
+def _folders_by_domain(entries: tuple[str, ...]) -> Mapping[str, set[Segments]]:
+    folders: dict[str, set[Segments]] = {}
+    for entry in entries:
+        domain, _, folder = entry.partition("/")
+        folders.setdefault(domain, set()).update(readings(f"/{folder}"))
+    return folders
 
 
 def _one_spelling(hostname: str) -> str:

@@ -11,6 +11,7 @@ from urllib.parse import unquote
 Segments = tuple[str, ...]
 
 _MAX_READINGS = 200  # A path that quotes a whole URL has some twenty.
+_MAX_CHARS_OF_READINGS = 200_000
 _AMBIGUOUS = re.compile(r"[%;\\]")
 
 
@@ -24,7 +25,7 @@ def readings(path: str) -> set[Segments]:
         new = {step(current) for step in _STEPS} - found
         found |= new
         waiting += new
-        if len(found) > _MAX_READINGS:
+        if len(found) > _MAX_READINGS or len(found) * len(path) > _MAX_CHARS_OF_READINGS:
             raise ValueError("the path has too many readings")
     return set(map(_segments, found))
 

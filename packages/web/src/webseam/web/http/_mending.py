@@ -4,6 +4,7 @@ Mending may guess wrong about where a body ends, and a wrong guess would let one
 next. So a head that needed any mending also says `connection: close`.
 """
 
+import itertools
 import re
 
 import h11
@@ -12,6 +13,11 @@ from ._call import Header
 
 MAX_HEAD_BYTES = 256 * 1024
 
+# Each line costs time on the event loop, so past this many only those that matter are read.
+_MAX_LINES = 500
+_LINE_THAT_MATTERS = re.compile(
+    rb"\n((?:content-|transfer-encoding|location|refresh|retry-after).*)", re.IGNORECASE
+)
 _BLANK_LINE = re.compile(rb"\n\r?\n")
 _LEADING_JUNK = b"\r\n\t \x00\xef\xbb\xbf"
 _STATUS_LINE = re.compile(rb"HTTP/?(?P<version>[\d.]*)\s+(?P<status>[1-9]\d\d)(?!\d)", re.I)
@@ -55,16 +61,28 @@ class HeadMender:
 
 
 def _mend(head: bytes) -> tuple[int, bytes]:
-    first, *lines = (line.removesuffix(b"\r") for line in head.split(b"\n"))
+    first, _, rest = head.partition(b"\n")
     if not (start := _STATUS_LINE.match(first)):
         raise h11.RemoteProtocolError("no status line")
-    as_sent = [line.partition(b":")[::2] for line in lines]
+    lines = _header_lines(rest)
     fields = _with_clear_framing(_readable_fields(lines))
-    if sorted(fields) != sorted((name.lower(), value.strip()) for name, value in as_sent):
+
+    split_lines = (line.partition(b":") for line in lines)
+    as_sent = [(name.lower(), value.strip()) for name, _, value in split_lines]
+    if sorted(fields) != sorted(as_sent) or rest.count(b"\n") >= _MAX_LINES:
         fields.append((b"connection", b"close"))
+
     version = b"1.1" if start["version"] == b"1.1" else b"1.0"
     mended = [b"HTTP/%s %s" % (version, start["status"]), *map(b": ".join, fields), b"", b""]
     return int(start["status"]), b"\r\n".join(mended)
+
+
+def _header_lines(text: bytes) -> list[bytes]:
+    lines = text.split(b"\n", _MAX_LINES) if text else []
+    if len(lines) > _MAX_LINES:
+        later = _LINE_THAT_MATTERS.finditer(b"\n" + lines.pop())
+        lines += [found[1] for found in itertools.islice(later, _MAX_LINES)]
+    return [line.removesuffix(b"\r") for line in lines]
 
 
 def _readable_fields(lines: list[bytes]) -> list[Header]:
