@@ -40,3 +40,8 @@ def rendered(middle, head=""):
 def table(cases):
     """Arguments for `parametrize` from a dictionary of named rows."""
     return {"argvalues": list(cases.values()), "ids": list(cases)}
+
+
+def each(template, rows):
+    """The template filled with each row in turn."""
+    return "".join(template.format(*row if isinstance(row, tuple) else (row,)) for row in rows)

@@ -1,17 +1,22 @@
 """Rebuild the packaged weights from a WCXB split: `make train DATA=path/to/wcxb/dev`."""
 
+import hashlib
 import sys
 
-from packages.extract.training.fit import Trainer
+from packages.extract.training.examples import make_examples
+from packages.extract.training.trainer import train
 from packages.extract.training.wcxb import load
-from webseam.extract._scoring.scorer import WEIGHTS
+from webseam.extract._scoring.weights import WEIGHTS, save
 
 
-def main(folder):
+def main(folder: str) -> None:
     samples = load(folder)
-    print(f"Training on {len(samples)} pages, which takes a few minutes.")
-    Trainer(samples).fit().save(WEIGHTS)
-    print(f"Wrote {WEIGHTS} ({WEIGHTS.stat().st_size // 1000} kB).")
+    print(f"Training on {len(samples)} pages, which takes a minute or two.")
+    save(train(make_examples(samples)), WEIGHTS)
+    stored = WEIGHTS.read_bytes()
+    print(
+        f"Wrote {WEIGHTS}: {len(stored) // 1000} kB, SHA-256 {hashlib.sha256(stored).hexdigest()}"
+    )
 
 
 if __name__ == "__main__":

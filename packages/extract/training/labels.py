@@ -1,17 +1,19 @@
 """Turn a page's true text into a label for each of its blocks."""
 
 from collections import defaultdict
+from collections.abc import Iterator
 from itertools import pairwise
 
 import numpy as np
 
 from packages.extract.training.wcxb import words
+from webseam.extract._scoring.arrays import Floats
 
 SHORTEST_MATCH = 3
 MAX_PLACES = 30
 
 
-def label(texts, truth):
+def label(texts: list[str], truth: str) -> Floats:
     """For each text, the share of its words that the truth takes from it.
 
     The longest common passages are matched first, and each true word is used once. So a teaser
@@ -32,11 +34,11 @@ def label(texts, truth):
     return shares
 
 
-def _ranges(parts):
+def _ranges(parts: list[list[str]]) -> Iterator[tuple[int, int]]:
     return pairwise(np.cumsum([0, *map(len, parts)]))
 
 
-def _passages(page, wanted):
+def _passages(page: list[str], wanted: list[str]) -> list[tuple[int, int, int]]:
     """Every maximal common passage as (length, start in page, start in wanted), longest first."""
     places = defaultdict(list)
     for there in range(len(wanted) - SHORTEST_MATCH + 1):
@@ -53,7 +55,7 @@ def _passages(page, wanted):
     return sorted(found, key=lambda passage: -passage[0])
 
 
-def _match_short_lines(blocks, lines, shares):
+def _match_short_lines(blocks: list[list[str]], lines: list[list[str]], shares: Floats) -> None:
     """Give each line too short for a passage to the equal block nearest to matched text."""
     anchors = np.flatnonzero(shares > 0.5)
     candidates = defaultdict(list)

@@ -20,16 +20,18 @@ class Sample:
     kind: str
     html: str
     truth: str
+    wanted: tuple[str, ...]  # Phrases that the content holds.
+    unwanted: tuple[str, ...]  # Phrases from the clutter.
 
     @property
-    def site(self):
+    def site(self) -> str:
         """The registered name, which all of a site's hosts and countries share."""
         labels = (urlsplit(self.url or "").hostname or self.name).split(".")
         has_second_level = len(labels) > 2 and len(labels[-1]) == 2 and len(labels[-2]) <= 3
         return labels[-3:][0] if has_second_level else labels[-2:][0]
 
     @property
-    def fold(self):
+    def fold(self) -> int:
         return zlib.crc32(self.site.encode()) % FOLDS
 
 
@@ -39,12 +41,12 @@ class Score:
     recall: float
 
     @property
-    def f1(self):
+    def f1(self) -> float:
         total = self.precision + self.recall
         return 2 * self.precision * self.recall / total if total else 0.0
 
 
-def load(folder):
+def load(folder: str) -> list[Sample]:
     """The pages of a split: `ground-truth/N.json` beside `html/N.html` or `html/N.html.gz`."""
     paths = sorted(Path(folder, "ground-truth").glob("*.json"))
     if not paths:
@@ -55,25 +57,28 @@ def load(folder):
     return [_sample(path) for path in paths]
 
 
-def _sample(path):
+def _sample(path: Path) -> Sample:
     record = json.loads(path.read_text(encoding="utf-8"))
     page = path.parent.parent / "html" / f"{path.stem}.html"
     packed = page.with_suffix(".html.gz")
     data = page.read_bytes() if page.exists() else gzip.decompress(packed.read_bytes())
+    labels = record["ground_truth"]
     return Sample(
         name=path.stem,
         url=record.get("url") or None,
         kind=record["_internal"]["page_type"]["primary"],
         html=data.decode("utf-8", "replace"),
-        truth=record["ground_truth"]["main_content"] or "",
+        truth=labels["main_content"] or "",
+        wanted=tuple(labels.get("with") or ()),
+        unwanted=tuple(labels.get("without") or ()),
     )
 
 
-def words(text):
+def words(text: str) -> list[str]:
     return re.findall(r"\w+", text.lower())
 
 
-def score(text, truth):
+def score(text: str, truth: str) -> Score:
     """Compare two bags of words. An empty truth is met only by empty text."""
     found, wanted = Counter(words(text)), Counter(words(truth))
     if not found or not wanted:

@@ -14,7 +14,8 @@ from webseam.extract._markdown.navigation import navigate
 from webseam.extract._metadata.problems import diagnose
 from webseam.extract._metadata.tags import read_metadata
 from webseam.extract._metadata.titles import find_headline, page_title
-from webseam.extract._scoring.scorer import Scorer, packaged_scorer
+from webseam.extract._scoring.scorer import Scorer
+from webseam.extract._scoring.weights import packaged_scorer
 from webseam.extract._selection.choice import choose
 from webseam.extract._urls import Resolver
 

@@ -9,7 +9,7 @@ from webseam.extract._formats.feed import extract_feed
 from webseam.extract._formats.html import convert
 from webseam.extract._formats.markdown import markdown_document
 from webseam.extract._formats.source import Source
-from webseam.extract._scoring.scorer import packaged_scorer
+from webseam.extract._scoring.weights import packaged_scorer
 from webseam.extract._text import visible
 
 # HTML that ran past the size limit may be a bomb of tags, each of which costs 2 kB to convert.

@@ -1,173 +1,114 @@
-"""Describe each block in numbers: what it is like, and what its surroundings are like.
+"""Describe each block in numbers, before any is scored: what it is like, and what holds it.
 
-No feature here reads a word's meaning, so all of them hold in any language. Changing one means
-rebuilding the weights with `make train`.
+The weights record these names. After a change here, `make train` rebuilds them.
 """
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from webseam.extract._scoring.forest import Matrix
-from webseam.extract._scoring.survey import Survey, by_group, running
-from webseam.extract._scoring.words import Floats
+from webseam.extract._scoring.arrays import Flags, Floats, Matrix, by_group, pairs, running
+from webseam.extract._scoring.survey import TAGS, Survey
+from webseam.extract._scoring.texts import Mark
 
+# A name, and either a value for each block or one for the whole page.
 Features = dict[str, ArrayLike]
 
-_TAG_GROUPS = (
-    "p", "blockquote", "pre", "li", "td th", "dt dd", "h2", "h3", "h4 h5 h6", "h1", "div",
-    "figcaption caption", "button summary",
-)  # fmt: skip
-_TAGS = {tag: code for code, tags in enumerate(_TAG_GROUPS, 1) for tag in tags.split()}
-# The ancestors for which each measure of a box earns its cost.
-_LEVELS = {
-    "share": (1, 3), "size": (0, 3), "linked": (0, 1, 3), "mean length": (0, 1, 3),
-    "images": (0, 2), "prices": (2,), "headings": (2,),
-}  # fmt: skip
+# Stands for the distance to a headline that the page lacks.
 _FAR = 1e6
-_TINY = 1e-6
+# So many boxes of one style side by side are cards or posts.
+_LEAST_RECORDS = 3
 
 
 def describe(survey: Survey) -> Features:
-    """What can be said of each block before any is scored."""
-    return _own(survey) | _from_headline(survey) | _of_ancestors(survey) | _of_groups(survey)
-
-
-def _own(survey: Survey) -> Features:
-    length, counts, index = survey.length, survey.counts, np.arange(len(survey.blocks))
-    tag = np.array([_TAGS.get(block.box.tag, 0) for block in survey.blocks])
-    total = survey.box_length[0]
-    features: Features = {
-        "length": length,
-        "linked": survey.linked,
-        "tag": tag,
-        "depth": np.array([block.box.depth for block in survey.blocks]),
-        "commas": counts["comma"],
-        "stops": counts["stop"],
-        "separators": counts["separator"],
-        "capitals": counts["capital"] / length,
-        "last character": survey.last_character,
-        "since copy": index - survey.first_copy,
-        "copies": by_group(survey.first_copy),
-        "since heading": index - survey.heading,
-        "position": (length.cumsum() - length) / total,
-        "page length": total,
-    }
-    features["next tag"] = tag.take(index + 1, mode="clip")
-    return features
-
-
-def _from_headline(survey: Survey) -> Features:
-    labels = ("blocks from headline", "text from headline", "share with headline", "boxes apart")
-    headline = survey.headline
-    if headline is None:
-        return dict.fromkeys(labels, _FAR)
-    lengths = running(survey.length)
-    around = (survey.start <= headline) & (survey.end > headline)
-    common = survey.inherited(around.astype(np.float64)).astype(np.intp)
-    values = (
-        np.arange(len(survey.blocks)) - headline,
-        lengths[:-1] - lengths[headline + 1],
-        survey.box_length[around][common - 1] / lengths[-1],
-        around.sum() - common,
-    )
-    return dict(zip(labels, values, strict=True))
-
-
-def _of_ancestors(survey: Survey) -> Features:
-    size, length = survey.end - survey.start, survey.box_length
-    of_boxes = {
-        "share": length / length[0],
-        "size": size,
-        "linked": survey.within(survey.length * survey.linked) / length,
-        "mean length": length / size,
-        "images": survey.images / size,
-        "prices": survey.within(survey.counts["currency"] > 0) / size,
-        "headings": survey.within(survey.is_heading) / size,
-    }
-    return {
-        f"ancestor {level} {name}": values[survey.ancestors[level]]
-        for name, values in of_boxes.items()
-        for level in _LEVELS[name]
-    }
-
-
-def _of_groups(survey: Survey) -> Features:
-    features: Features = {}
-    for name, groups in (("path", survey.path), ("look", survey.look)):
-        size, length = by_group(groups), by_group(groups, survey.length)
-        features[f"{name} size"] = size
-        features[f"{name} share"] = length / survey.box_length[0]
-        features[f"{name} mean length"] = length / size
-    return features
-
-
-def surround(survey: Survey, chance: Floats) -> Features:
-    """How each block stands to the likely content, given a first `chance` for every block."""
-    mass = survey.length * chance
-    return (
-        {"chance": chance, "relative chance": chance / (chance.max() + _TINY)}
-        | _in_sequence(survey, chance, mass)
-        | _in_tree(survey, mass)
-        | _in_groups(survey, chance, mass)
-    )
-
-
-def _in_sequence(survey: Survey, chance: Floats, mass: Floats) -> Features:
-    index = np.arange(len(chance))
-    masses, lengths, misses = running(mass), running(survey.length), running(1 - chance)
-    headline, waste = survey.headline or 0, lengths - masses
-    features: Features = {
-        "mass": masses[-1],
-        "mass before": masses[:-1] / (masses[-1] + _TINY),
-        "waste since headline": np.abs(waste[:-1] - waste[headline]),
-        "misses since headline": np.abs(misses[:-1] - misses[headline]),
-    }
-    for step in (-1, 1):
-        features[f"chance {step}"] = chance.take(index + step, mode="clip")
-    for reach in (-4, 4, 15):
-        near = index + (reach > 0)
-        near_mass = masses.take(near + reach, mode="clip") - masses[near]
-        near_length = lengths.take(near + reach, mode="clip") - lengths[near]
-        features[f"density {reach}"] = np.abs(near_mass) / (np.abs(near_length) + 1)
-    return features
-
-
-def _in_tree(survey: Survey, mass: Floats) -> Features:
-    held, total = survey.within(mass), mass.sum() + _TINY
-    fit = 2 * held / (survey.box_length + total)  # The F1 of taking the box and nothing else.
-    best = fit.argmax()
-    index = np.arange(len(mass))
-    features: Features = {
-        "best fit": fit[best],
-        "from best box": index - index.clip(survey.start[best], survey.end[best] - 1),
-        "ancestor fit": fit[survey.ancestors].max(axis=0) / (fit[best] + _TINY),
-    }
-    around = held[survey.ancestors]
-    density = (around - mass) / (survey.box_length[survey.ancestors] - survey.length + 1)
-    for level in range(len(around)):
-        features[f"ancestor {level} density"] = density[level]
-        features[f"ancestor {level} mass"] = around[level] / total
-    return features
-
-
-def _in_groups(survey: Survey, chance: Floats, mass: Floats) -> Features:
-    total = mass.sum() + _TINY
-    features: Features = {
-        "heading chance": chance[survey.heading],
-        "chance of copies": by_group(survey.first_copy, chance) - chance,
-        "relative length": survey.length * total / ((survey.length * mass).sum() + _TINY),
-    }
-    groupings = {"path": survey.path, "look": survey.look, "passage": survey.heading}
-    for name, groups in groupings.items():
-        held = by_group(groups, mass)
-        features[f"{name} density"] = held / by_group(groups, survey.length)
-        features[f"{name} mass"] = held / total
-    return features
+    return _own(survey) | _from_headline(survey) | _of_boxes(survey) | _of_groups(survey)
 
 
 def stack(features: Features, count: int) -> Matrix:
-    """A row for each feature and a column for each block."""
+    """A row for each feature and a column for each of `count` blocks."""
     matrix = np.empty((len(features), count), np.float32)
     for row, values in enumerate(features.values()):
         matrix[row] = values
     return matrix
+
+
+def _own(survey: Survey) -> Features:
+    length, counts, index = survey.length, survey.characters.counts, survey.index
+    return {
+        "length": length,
+        "linked": survey.linked,
+        "link": survey.link,
+        "tag": survey.tag,
+        "next tag": survey.tag.take(index + 1, mode="clip"),
+        "next linked": survey.linked.take(index + 1, mode="clip"),
+        "depth": survey.tree.depth[survey.box],
+        "commas": counts[Mark.COMMA],
+        "stops": counts[Mark.STOP],
+        "separators": counts[Mark.SEPARATOR],
+        "last character": survey.characters.last,
+        "since copy": index - survey.first_copy,
+        "copies": by_group(survey.first_copy),
+        "since heading": index - survey.heading,
+        "position": (length.cumsum() - length) / survey.box_length[0],
+        "page length": survey.box_length[0],
+    }
+
+
+def _from_headline(survey: Survey) -> Features:
+    headline, tree = survey.headline, survey.tree
+    if headline is None:
+        names = ("blocks from headline", "text from headline", "share with headline")
+        return dict.fromkeys((*names, "boxes from headline", "in headline's article"), _FAR)
+    lengths = running(survey.length)
+    around = tree.around(headline, headline)
+    shared = tree.inherited(around).astype(np.intp)
+    return {
+        "blocks from headline": survey.index - headline,
+        "text from headline": lengths[:-1] - lengths[headline + 1],
+        "share with headline": survey.box_length[around][shared - 1] / lengths[-1],
+        "boxes from headline": around.sum() - shared,
+        "in headline's article": _inside_if_any(survey, around & (tree.tag == TAGS["article"])),
+    }
+
+
+def _inside_if_any(survey: Survey, boxes: Flags) -> Floats | float:
+    """Being outside tells nothing on a page that has no such box."""
+    return survey.tree.inherited(boxes) if boxes.any() else 0.5
+
+
+def _of_boxes(survey: Survey) -> Features:
+    tree, length = survey.tree, survey.box_length
+    flow, second, third, fourth = survey.ancestors
+    linked = tree.within(survey.length * survey.linked) / length
+    mean_length = length / tree.size
+    has_price = survey.characters.counts[Mark.CURRENCY] > 0
+    siblings = by_group(pairs(tree.style, tree.parent))
+    is_record = (siblings >= _LEAST_RECORDS) & (tree.size > 1)
+    return {
+        "flow size": tree.size[flow],
+        "flow linked": linked[flow],
+        "flow mean length": mean_length[flow],
+        "second box share": length[second] / length[0],
+        "second box linked": linked[second],
+        "second box mean length": mean_length[second],
+        "third box images": (tree.images / tree.size)[third],
+        "third box prices": (tree.within(has_price) / tree.size)[third],
+        "third box headings": (tree.within(survey.is_heading) / tree.size)[third],
+        "fourth box share": length[fourth] / length[0],
+        "fourth box linked": linked[fourth],
+        "fourth box mean length": mean_length[fourth],
+        "fellow records": tree.inherited(siblings * is_record),
+        "in main": _inside_if_any(survey, tree.tag == TAGS["main"]),
+    }
+
+
+def _of_groups(survey: Survey) -> Features:
+    length, page_length = survey.length, survey.box_length[0]
+    under_heading = by_group(survey.heading, length)
+    return {
+        "path size": by_group(survey.path),
+        "path share": by_group(survey.path, length) / page_length,
+        "look size": by_group(survey.look),
+        "look share": by_group(survey.look, length) / page_length,
+        "length under heading": under_heading,
+        "linked under heading": by_group(survey.heading, length * survey.linked) / under_heading,
+    }

@@ -9,12 +9,11 @@ import attrs
 import numpy as np
 from numpy.typing import NDArray
 
-from webseam.extract._scoring.words import Floats, Indices
+from webseam.extract._scoring.arrays import Floats, Indices, Matrix
 
 MAX_LEAVES = 16
 _BATCH = 512
-
-Matrix = NDArray[np.float32]
+_EXPONENT_SHIFT, _EXPONENT_BIAS = 23, 127  # Of a 32-bit float.
 
 
 @attrs.frozen(kw_only=True, eq=False)
@@ -41,8 +40,8 @@ class Forest:
         for masks, rows in zip(self.masks[1:], passed[1:], strict=True):
             standing &= masks.take(rows, axis=0)
         # The exponent of the lowest bit, read as a float, is that bit's position.
-        leaf = (standing & -standing).astype(np.float32).view(np.int32) >> 23
-        leaf += np.arange(len(self.leaves), dtype=np.int32) * MAX_LEAVES - 127
+        leaf = (standing & -standing).astype(np.float32).view(np.int32) >> _EXPONENT_SHIFT
+        leaf += np.arange(len(self.leaves), dtype=np.int32) * MAX_LEAVES - _EXPONENT_BIAS
         return np.asarray(self.leaves.take(leaf).sum(axis=1), np.float64)
 
 

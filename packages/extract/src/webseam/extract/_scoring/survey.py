@@ -1,8 +1,11 @@
-"""A page's text blocks and their boxes as arrays, so that sums over the tree take no loop.
+"""A page's blocks and boxes as arrays, so that sums over the tree take no loop.
 
-Only blocks with text, and boxes that hold some, appear here. Box `b` holds the blocks from
-`start[b]` up to `end[b]`: a sum over a box is a difference of running totals, and a sum over a
-block's ancestors is a running total of differences.
+Invariants:
+- Only blocks with text, and boxes that hold some, appear here. Both are in document order, and
+  box 0 is the body.
+- Box `b` holds the blocks from `start[b]` up to `end[b]`. So a sum over a box is a difference of
+  running totals, and a sum over the boxes around a block is a running total of differences.
+- Of several boxes around one block, the later is the inner.
 """
 
 import attrs
@@ -10,66 +13,49 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from webseam.extract._dom.layout import HEADINGS, Block, Box, Layout, names
-from webseam.extract._scoring.words import Flags, Floats, Indices, Words, distinct
+from webseam.extract._metadata.tags import Metadata
+from webseam.extract._scoring.arrays import (
+    Flags,
+    Floats,
+    Indices,
+    by_group,
+    first_equal,
+    integers,
+    pairs,
+    renumber,
+    running,
+)
+from webseam.extract._scoring.names import Names
+from webseam.extract._scoring.texts import Characters, classify_links, count_characters
 
 ANCESTORS = 4
 SMALL_PAGE_BLOCKS = 50
+PARAGRAPH_LENGTH = 80
 MAX_NAME_LENGTH = 96
-MAX_PROSE_LENGTH = 50
 
-CHARACTER_KINDS = {
-    "comma": ",;，、；،",
-    "stop": ".!?。！？।؟",
-    "digit": "0123456789",
-    "capital": "ABCDEFGHIJKLMNOPQRSTUVWXYZ",
-    "currency": "$€£¥₹￥",
-    "separator": "|•·/»›©>",
-    "colon": ":：",
-    "quote": "\"'”’»)」",
-    "ellipsis": "…",
-    "ideograph": "".join(map(chr, range(0x3040, 0xA000))),
-    "hangul": "".join(map(chr, range(0xAC00, 0xD7A4))),
-}
-_KIND_OF = np.zeros(0x10000, np.uint8)
-for _kind, _characters in enumerate(CHARACTER_KINDS.values(), 1):
-    _KIND_OF[np.frombuffer(_characters.encode("utf-32-le"), np.uint32)] = _kind
+# The tags that the scorer and the rules tell apart. Trees split on ranges, so like stands by like.
+_TAG_GROUPS = (
+    "p", "blockquote", "pre", "li", "td th", "dd", "dt", "h2", "h3", "h4 h5 h6", "h1", "div",
+    "figcaption caption", "button summary", "section", "article", "main", "ul ol", "table", "form",
+)  # fmt: skip
+TAGS = {tag: code for code, group in enumerate(_TAG_GROUPS, 1) for tag in group.split()}
+_IS_HEADING = np.isin(np.arange(len(_TAG_GROUPS) + 1), [TAGS[tag] for tag in HEADINGS])
 
 
 @attrs.frozen(kw_only=True, eq=False)
-class Survey:
-    blocks: list[Block]
-    boxes: list[Box]
-    headline: int | None
+class Tree:
+    """The boxes. Each array has an entry for each box."""
 
-    # For each box.
+    boxes: list[Box]
     start: Indices
     end: Indices
+    size: Indices  # The number of blocks within.
     parent: Indices
+    depth: Indices
+    tag: Indices  # Its code in `TAGS`, or zero.
+    style: Indices  # Equal for boxes with the same tag and class.
+    has_class: Flags
     images: Floats
-    box_length: Floats
-    box_names: Words
-
-    # For each block.
-    place: Indices  # Its index in the page.
-    box: Indices
-    ancestors: Indices  # Row k is the kth box outwards that holds more than the one before.
-    length: Floats  # Characters, counting an ideograph as the letters it stands for.
-    linked: Floats  # The share of its text within links.
-    counts: dict[str, Indices]  # Its characters of each kind.
-    last_character: Indices
-    is_code: Flags
-    is_heading: Flags
-    heading: Indices  # The last heading up to here.
-    first_copy: Indices  # The first block with the same text.
-    path: Indices  # Equal for blocks under the same tags from the body down.
-    look: Indices  # Equal for blocks with the same tag, class and parent's class.
-    inline_names: Words
-    prose: Words
-
-    @property
-    def is_small(self) -> bool:
-        """Smaller than most pages that the scorer learned from."""
-        return len(self.blocks) < SMALL_PAGE_BLOCKS
 
     def within(self, values: ArrayLike) -> Floats:
         """For each box, the sum of `values` over its blocks."""
@@ -78,111 +64,170 @@ class Survey:
 
     def inherited(self, values: ArrayLike) -> Floats:
         """For each block, the sum of `values` over the boxes around it."""
-        size = len(self.blocks) + 1
+        size = self.end[0] + 1
         changes = np.bincount(self.start, values, size) - np.bincount(self.end, values, size)
         return np.asarray(changes[:-1].cumsum(), np.float64)
 
+    def inside(self, boxes: Flags) -> Flags:
+        """The blocks in any of the flagged boxes."""
+        return self.inherited(boxes) > 0
 
-def running(values: ArrayLike) -> Floats:
-    """Running totals from zero: entry `i` is the sum of the values before `i`."""
-    values = np.asarray(values, np.float64)
-    totals = np.zeros(len(values) + 1)
-    np.add.accumulate(values, out=totals[1:])
-    return totals
+    def blocks_of(self, box: int | np.intp) -> Flags:
+        found = np.zeros(self.end[0], np.bool_)
+        found[self.start[box] : self.end[box]] = True
+        return found
 
-
-def near(flags: Flags, reach: int) -> Flags:
-    """The blocks within `reach` of a flagged one."""
-    totals, index = running(flags), np.arange(len(flags))
-    return totals.take(index + reach + 1, mode="clip") > totals.take(index - reach, mode="clip")
-
-
-def by_group(groups: Indices, values: ArrayLike | None = None) -> Floats:
-    """For each block, the sum of `values` over its group, or the group's size."""
-    return np.asarray(np.bincount(groups, values)[groups], np.float64)
+    def around(self, first: int | np.intp, last: int | np.intp) -> Flags:
+        """The boxes that hold both of two blocks."""
+        return (self.start <= first) & (self.end > last)
 
 
-def take_survey(layout: Layout, headline: int | None) -> Survey | None:
+@attrs.frozen(kw_only=True, eq=False)
+class Survey:
+    """The blocks. Each array has an entry for each block, unless its comment says otherwise."""
+
+    blocks: list[Block]
+    tree: Tree
+    headline: int | None
+    index: Indices
+    place: Indices  # Its index in the layout.
+    box: Indices
+    ancestors: Indices  # Row k is the kth box outwards that holds more than the one before.
+    tag: Indices
+    characters: Characters
+    length: Floats
+    box_length: Floats  # For each box.
+    linked: Floats  # The share of its text within links.
+    link: Indices
+    is_code: Flags
+    is_heading: Flags
+    heading: Indices  # The last heading up to here.
+    first_copy: Indices  # The first block with the same text.
+    path: Indices  # Equal for blocks under the same tags from the body down.
+    look: Indices  # Equal for blocks with the same tag, class and parent's class.
+    names: Names  # Each box's, then those within each block, then the page's own.
+
+    @property
+    def flow(self) -> Indices:
+        """The nearest box that holds other blocks too: for a paragraph, the text that it is in."""
+        flow: Indices = self.ancestors[0]
+        return flow
+
+    @property
+    def is_small(self) -> bool:
+        """Smaller than most pages that the scorer learned from."""
+        return len(self.blocks) < SMALL_PAGE_BLOCKS
+
+    @property
+    def box_names(self) -> slice:
+        return slice(len(self.tree.boxes))
+
+    @property
+    def inline_names(self) -> slice:
+        return slice(len(self.tree.boxes), -1)
+
+
+def take_survey(layout: Layout, headline: int | None, metadata: Metadata) -> Survey | None:
     """None if the page has no text."""
+    has_text = np.array([bool(block.text) for block in layout.blocks])
     blocks = [block for block in layout.blocks if block.text]
     if not blocks:
         return None
-    has_text = np.array([bool(block.text) for block in layout.blocks])
     rank = running(has_text).astype(np.intp)
-    ranks = rank.tolist()
-    boxes = [box for box in layout.boxes if ranks[box.end] > ranks[box.start]]
-    numbers: dict[Box | None, int] = {box: number for number, box in enumerate(boxes)}
-    parents = [numbers.get(box.parent, 0) for box in boxes]
-    first, last = np.array([box.start for box in boxes]), np.array([box.end for box in boxes])
-    start, end, parent = rank[first], rank[last], np.array(parents)
-    own = np.array([numbers[block.box] for block in blocks])
+    tree, box_numbers = _survey_boxes(layout, rank)
+    box = box_numbers[integers([block.box.index for block in blocks])]
     texts = [block.text for block in blocks]
-    size = np.array(list(map(len, texts)))
-    counts, last_character = _count_characters(texts, size)
-    length = 1.0 + size + 2 * counts["ideograph"] + counts["hangul"]
-    lengths, images = running(length), running([len(block.images) for block in layout.blocks])
-    is_heading = np.array([block.box.tag in HEADINGS for block in blocks])
-    box_names = Words.of_names(
-        [f"<{box.tag} {names(box.attributes)}"[:MAX_NAME_LENGTH] for box in boxes]
-    )
-    classes = distinct([(box.tag, box.attributes.get("class")) for box in boxes])[1]
-    seen: dict[str, int] = {}
+    characters = count_characters(texts)
+    length, index, tag = characters.length, np.arange(len(blocks)), tree.tag[box]
+    is_heading = _IS_HEADING[tag]
+    box_names = _name_boxes(tree, is_heading)
+    inline_names = [block.inlines for block in blocks]
     return Survey(
         blocks=blocks,
-        boxes=boxes,
-        headline=None if headline is None else ranks[headline],
-        start=start,
-        end=end,
-        parent=parent,
-        images=images[last] - images[first],
-        box_length=lengths[end] - lengths[start],
-        box_names=box_names,
-        place=np.flatnonzero(has_text),
-        box=own,
-        ancestors=_ancestors(own, parent, end - start),
+        tree=tree,
+        headline=None if headline is None else int(rank[headline]),
+        index=index,
+        place=has_text.nonzero()[0],
+        box=box,
+        ancestors=_ancestors(tree, box),
+        tag=tag,
+        characters=characters,
         length=length,
-        linked=np.minimum(1, np.array([block.linked for block in blocks]) / size),
-        counts=counts,
-        last_character=last_character,
-        is_code=np.array([block.language is not None for block in blocks]),
+        box_length=tree.within(length),
+        linked=np.minimum(1, integers([block.linked for block in blocks]) / characters.size),
+        link=classify_links(blocks, metadata.base),
+        is_code=tag == TAGS["pre"],
         is_heading=is_heading,
-        heading=np.maximum.accumulate(np.arange(len(blocks)) * is_heading),
-        first_copy=np.array([seen.setdefault(text, index) for index, text in enumerate(texts)]),
-        path=_paths(boxes, parents)[own],
-        look=pairs(classes[own], classes[parent[own]]),
-        inline_names=Words.of_names([block.inlines for block in blocks]),
-        prose=Words.of_prose([text[:MAX_PROSE_LENGTH] for text in texts]),
+        heading=np.maximum.accumulate(index * is_heading),
+        first_copy=first_equal(texts),
+        path=_paths(tree),
+        look=pairs(tree.style[box], tree.style[tree.parent[box]]),
+        names=Names.split([*box_names, *inline_names, _self_description(metadata)]),
     )
 
 
-def _count_characters(texts: list[str], size: Indices) -> tuple[dict[str, Indices], Indices]:
-    kinds = _KIND_OF.take(np.frombuffer("".join(texts).encode("utf-32-le"), np.uint32), mode="clip")
-    width = len(CHARACTER_KINDS) + 1
-    cells = np.repeat(np.arange(len(texts)) * width, size) + kinds
-    table = np.bincount(cells, minlength=len(texts) * width).reshape(-1, width)
-    counts = dict(zip(CHARACTER_KINDS, table.T[1:], strict=True))
-    return counts, kinds[size.cumsum() - 1].astype(np.intp)
+def _survey_boxes(layout: Layout, rank: Indices) -> tuple[Tree, Indices]:
+    """The boxes that hold text, and for each box of the layout its number among those."""
+    first = integers([box.start for box in layout.boxes])
+    last = integers([box.end for box in layout.boxes])
+    holds_text = rank[last] > rank[first]
+    numbers = holds_text.cumsum() - 1
+    boxes = [layout.boxes[index] for index in holds_text.nonzero()[0].tolist()]
+    first, last = first[holds_text], last[holds_text]
+    images = running(integers([len(block.images) for block in layout.blocks]))
+    tags = [box.tag for box in boxes]
+    classes = [box.attributes.get("class") for box in boxes]
+    tree = Tree(
+        boxes=boxes,
+        start=rank[first],
+        end=rank[last],
+        size=rank[last] - rank[first],
+        parent=numbers[integers([(box.parent or box).index for box in boxes])],
+        depth=integers([box.depth for box in boxes]),
+        tag=integers([TAGS.get(tag, 0) for tag in tags]),
+        style=pairs(first_equal(tags), first_equal(classes)),
+        has_class=np.fromiter(map(bool, classes), np.bool_),
+        images=images[last] - images[first],
+    )
+    return tree, numbers
 
 
-def _paths(boxes: list[Box], parents: list[int]) -> Indices:
-    numbers: dict[tuple[int, str], int] = {}
-    paths = [0] * len(boxes)
-    for index, box in enumerate(boxes):
-        paths[index] = numbers.setdefault((paths[parents[index]], box.tag), len(numbers))
-    return np.array(paths)
+def _name_boxes(tree: Tree, is_heading: Flags) -> list[str]:
+    """Each box's tag, classes and id.
+
+    The id of a heading or term, or of one in a series of sections, is made from its words. It
+    tells the subject, which may well be cookies or comments, and is left out.
+    """
+    is_section = (tree.tag == TAGS["section"]) | tree.has_class
+    is_titled = is_heading[tree.start] & is_section
+    is_one_of_several = by_group(tree.style, is_titled) > 1
+    is_term = _IS_HEADING[tree.tag] | (tree.tag == TAGS["dt"])
+    has_subject = is_term | (is_titled & is_one_of_several)
+    found = [f"<{box.tag} {names(box.attributes)}"[:MAX_NAME_LENGTH] for box in tree.boxes]
+    for number in has_subject.nonzero()[0].tolist():
+        box = tree.boxes[number]
+        found[number] = f"<{box.tag} {box.attributes.get('class') or ''}"[:MAX_NAME_LENGTH]
+    return found
 
 
-def pairs(first: Indices, second: Indices) -> Indices:
-    """Group numbers that are equal exactly where both of the given ones are."""
-    keys = first * (second.max() + 1) + second
-    return np.asarray(np.sort(keys).searchsorted(keys))
+def _self_description(metadata: Metadata) -> str:
+    """The words in which a page states its kind: its types and the start of its path."""
+    folders = (metadata.base or "").split("/")[3:5]
+    return " ".join([*sorted(metadata.types), metadata.kind, *(name[:20] for name in folders)])
 
 
-def _ancestors(own: Indices, parent: Indices, size: Indices) -> Indices:
-    # A wrapper's only child with text follows it directly, so a chain of them is a run.
-    outermost = np.maximum.accumulate(np.arange(len(size)) * (size != size[parent]))
-    larger = parent[outermost]
-    rows = [np.where(size[own] == 1, larger[own], own)]
+def _paths(tree: Tree) -> Indices:
+    # A path is hashed as the sum of a scrambled number for each tag and depth along it.
+    steps = (tree.tag + len(TAGS) * tree.depth + 1) ** 3 * 2_654_435_761 % 1_000_000_007
+    return renumber(tree.inherited(steps).astype(np.intp))
+
+
+def _ancestors(tree: Tree, box: Indices) -> Indices:
+    # A wrapper's only child with text follows it directly, so a chain of wrappers is a run.
+    is_outermost = tree.size != tree.size[tree.parent]
+    outermost = np.maximum.accumulate(np.arange(len(tree.size)) * is_outermost)
+    larger = tree.parent[outermost]
+    rows = [np.where(tree.size[box] == 1, larger[box], box)]
     while len(rows) < ANCESTORS:
         rows.append(larger[rows[-1]])
     return np.array(rows)

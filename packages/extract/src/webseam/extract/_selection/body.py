@@ -3,94 +3,87 @@
 import numpy as np
 
 from webseam.extract._dom.layout import Table
-from webseam.extract._scoring.scorer import Scores
-from webseam.extract._scoring.survey import Survey, by_group, near
-from webseam.extract._scoring.words import Flags
-from webseam.extract._selection.clutter import Clutter
-from webseam.extract._selection.roles import Roles
+from webseam.extract._scoring.arrays import Flags, by_group, near, precedes
+from webseam.extract._selection import articles, clutter, shops, threads
+from webseam.extract._selection.evidence import Evidence
+from webseam.extract._selection.kinds import Kind
+from webseam.extract._selection.manuals import whole_manual
+from webseam.extract._selection.roles import Role
 
 LEAST_CHANCE = 0.15
-SURE_CHANCE = 0.8
-PARAGRAPH_LENGTH = 80
-STORY_LENGTH = 1_000  # Enough to be the article, however many comments follow.
-# Outside articles the labels disagree on what counts, and a lower cut loses less at no cost in F1.
-LENIENCE = 0.82
+# The cut, as a share of the one that the chances call for. They run low for a listing's cards.
+STRICTNESS = {
+    Kind.ARTICLE: 1.0,
+    Kind.MANUAL: 0.8,
+    Kind.THREAD: 1.15,
+    Kind.PRODUCT: 1.1,
+    Kind.LISTING: 0.72,
+    Kind.OTHER: 0.9,
+}
+CODE_REACH = 3
+LEAST_TABLE_SHARE = 1 / 3
 
 
-def choose_body(
-    survey: Survey, scores: Scores, roles: Roles, clutter: Clutter, tables: list[Table]
-) -> Flags:
-    body = scores.chance >= _threshold(survey, scores)
+def choose_body(page: Evidence, tables: list[Table]) -> Flags:
+    body = page.chance >= _threshold(page)
     if not body.any():
         return body
-    body |= _gaps(survey, body) & ~roles.part("noise")
-    trimmings = [clutter.buttons]
-    if scores.kind == "article":
-        story = body & ~roles.part("comment")
-        body = story if survey.length[story].sum() > STORY_LENGTH else body
-        trimmings += _around_article(survey, scores, roles, clutter, body)
-    if scores.kind == "forum":
-        trimmings.append(roles.part("signature"))
-    if survey.is_small:
-        trimmings += [roles.part("noise"), clutter.teasers, clutter.strays(body, scores.kind)]
-    for trimming in trimmings:
+    if page.kind is Kind.MANUAL:
+        return whole_tables(page, whole_manual(page, body), tables)
+    body |= _gaps(page, body) & ~page.roles.part(Role.NOISE)
+    if page.kind is Kind.PRODUCT:
+        body |= shops.specifications(page, body)
+    for trimming in _trimmings(page, body):
         # What holds most of the body is the content, whatever it is called.
-        if survey.length[body & trimming].sum() < survey.length[body].sum() / 2:
+        if page.length_of(body & trimming) < page.length_of(body) / 2:
             body &= ~trimming
-    return _whole_tables(survey, body, tables)
+    return whole_tables(page, body, tables)
 
 
-def _threshold(survey: Survey, scores: Scores) -> float:
+def _threshold(page: Evidence) -> float:
     """The cut with the best expected F1, which is half of that F1."""
-    order = np.argsort(-scores.chance)
-    found = (survey.length * scores.chance)[order].cumsum()
-    expected = 2 * found / (survey.length[order].cumsum() + found[-1])
-    lenience = 1 if scores.kind == "article" else LENIENCE
-    return max(LEAST_CHANCE, lenience * float(expected.max()) / 2)
+    length = page.survey.length
+    order = np.argsort(-page.chance, kind="stable")
+    found = (length * page.chance)[order].cumsum()
+    expected = 2 * found / (length[order].cumsum() + found[-1])
+    return max(LEAST_CHANCE, STRICTNESS[page.kind] * float(expected.max()) / 2)
 
 
-def _gaps(survey: Survey, body: Flags) -> Flags:
-    """Paragraphs, subheadings and code between kept blocks of the same flow of text."""
-    index = np.arange(len(body))
-    flow = survey.ancestors[0]
-    first, last = np.full(len(survey.boxes), len(body)), np.full(len(survey.boxes), -1)
-    prose = np.flatnonzero(body & (survey.length > PARAGRAPH_LENGTH))
-    np.minimum.at(first, flow[prose], prose)
-    np.maximum.at(last, flow[prose], prose)
-    is_between = (first[flow] < index) & (index < last[flow])
+def _gaps(page: Evidence, body: Flags) -> Flags:
+    """Paragraphs, subheadings and code between kept paragraphs of the same flow."""
+    survey = page.survey
+    paragraphs = (body & page.is_paragraph).nonzero()[0]
+    first, last = np.full(len(survey.tree.boxes), len(body)), np.full(len(survey.tree.boxes), -1)
+    np.minimum.at(first, survey.flow[paragraphs], paragraphs)
+    np.maximum.at(last, survey.flow[paragraphs], paragraphs)
+    is_between = (first[survey.flow] < survey.index) & (survey.index < last[survey.flow])
     is_like_body = by_group(survey.look, body) > by_group(survey.look) / 2
-    is_text = is_like_body & (survey.linked < 0.7)
-    is_title = survey.is_heading & (survey.linked < 0.5) & np.append(body[1:], False)
-    gaps: Flags = (is_between & (is_text | is_title)) | (survey.is_code & near(body, 3))
-    return gaps
+    is_title = survey.is_heading & precedes(body)
+    is_text: Flags = is_between & (is_like_body | is_title) & ~page.is_inward_link
+    return is_text | (survey.is_code & near(body, CODE_REACH))
 
 
-def _around_article(
-    survey: Survey, scores: Scores, roles: Roles, clutter: Clutter, body: Flags
-) -> list[Flags]:
-    """What surrounds an article's text, and the scorer may take for it."""
-    held = survey.within(survey.length * body)
-    story = np.flatnonzero(held >= 0.85 * held[0])[-1]
-    is_after_story = np.arange(len(body)) >= survey.end[story]
-    trimmings = [
-        is_after_story & (scores.chance < SURE_CHANCE),
-        clutter.teasers,
-        clutter.pointers(body),
-        roles.part("caption"),
-        roles.part("comment"),
-        roles.part("noise") & (survey.length < PARAGRAPH_LENGTH),
-        roles.line("byline") & (survey.counts["stop"] == 0),
-    ]
-    if survey.headline is not None:
-        trimmings.append(survey.first_copy == survey.first_copy[survey.headline])
+def _trimmings(page: Evidence, body: Flags) -> list[Flags]:
+    """What the scorer may take for content, and is not."""
+    trimmings = [clutter.buttons(page), clutter.echoes(page, body)]
+    if page.kind is Kind.ARTICLE:
+        trimmings += articles.surroundings(page, body)
+    elif page.kind is Kind.THREAD:
+        trimmings += threads.surroundings(page, body)
+    elif page.kind is Kind.PRODUCT:
+        trimmings += [clutter.controls(page), clutter.closing_cards(page, body)]
+    else:
+        trimmings.append(clutter.controls(page))
+    if page.survey.is_small:
+        trimmings += [page.roles.part(Role.NOISE), clutter.strays(page, body)]
     return trimmings
 
 
-def _whole_tables(survey: Survey, body: Flags, tables: list[Table]) -> Flags:
-    """Keep each table whole if a third of its text was chosen, and otherwise drop it."""
-    whole = body.copy()
+def whole_tables(page: Evidence, kept: Flags, tables: list[Table]) -> Flags:
+    """Keep each table whole if enough of its text was chosen, and otherwise drop it."""
+    whole = kept.copy()
     for table in tables:
-        cells = slice(*survey.place.searchsorted([table.box.start, table.box.end]))
-        length = survey.length[cells]
-        whole[cells] = length[body[cells]].sum() >= length.sum() / 3
+        cells = slice(*page.survey.place.searchsorted([table.box.start, table.box.end]))
+        length = page.survey.length[cells]
+        whole[cells] = length[kept[cells]].sum() >= LEAST_TABLE_SHARE * length.sum()
     return whole

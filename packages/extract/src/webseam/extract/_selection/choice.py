@@ -4,13 +4,16 @@ import attrs
 
 from webseam.extract._dom.layout import Layout
 from webseam.extract._metadata.tags import Metadata
-from webseam.extract._scoring.scorer import Scorer
-from webseam.extract._scoring.survey import take_survey
-from webseam.extract._selection.body import choose_body
-from webseam.extract._selection.clutter import Clutter
-from webseam.extract._selection.extras import choose_extras, with_images
-from webseam.extract._selection.kinds import settle_kind
-from webseam.extract._selection.roles import Roles
+from webseam.extract._scoring.arrays import Flags, precedes
+from webseam.extract._scoring.scorer import Scorer, Scores
+from webseam.extract._scoring.survey import Survey, take_survey
+from webseam.extract._selection import articles, clutter, shops, small_pages, threads
+from webseam.extract._selection.body import choose_body, whole_tables
+from webseam.extract._selection.evidence import Evidence
+from webseam.extract._selection.footnotes import footnotes
+from webseam.extract._selection.images import with_images
+from webseam.extract._selection.kinds import Kind, settle_kind
+from webseam.extract._selection.roles import Role, Roles
 
 # A body shorter than this, in characters, is not trusted to be all there is.
 LEAST_BODY = 120
@@ -30,22 +33,55 @@ class Choice:
 
 
 def choose(layout: Layout, headline: int | None, metadata: Metadata, scorer: Scorer) -> Choice:
-    view = take_survey(layout, headline)
-    if view is None:
+    survey = take_survey(layout, headline, metadata)
+    if survey is None:
         return Choice([], [], [])
-    scores = scorer.score(view, metadata)
-    roles = Roles(view, view.length * scores.chance)
-    scores = attrs.evolve(scores, kind=settle_kind(scores, view, roles, metadata))
-    clutter = Clutter(view, roles)
-    unframed = ~clutter.furniture
-    body = choose_body(view, scores, roles, clutter, layout.tables)
-    if view.length[body].sum() < LEAST_BODY:
-        body = unframed | (roles.anywhere("landmark") & (view.linked > 0.5))
+    page = _gather_evidence(survey, scorer.score(survey), metadata)
+    unframed = ~clutter.furniture(page)
+    body = choose_body(page, layout.tables)
+    if page.length_of(body) < LEAST_BODY:
+        body = unframed | (page.in_landmark & page.is_link)
     if not body.any():
         return Choice([], [], [])
-    shown = body | choose_extras(view, scores, roles, clutter, body)
+    shown = body
+    if page.kind is not Kind.MANUAL:
+        shown = body | whole_tables(page, body | _companions(page, body), layout.tables)
+    shown = shown | footnotes(layout, survey, shown) | _headings(page, shown)
     return Choice(
-        body=view.place[body].tolist(),
-        shown=with_images(layout, view, shown),
-        unframed=view.place[unframed].tolist(),
+        body=survey.place[body].tolist(),
+        shown=with_images(layout, survey, shown),
+        unframed=survey.place[unframed].tolist(),
     )
+
+
+def _gather_evidence(survey: Survey, scores: Scores, metadata: Metadata) -> Evidence:
+    chance = scores.chance
+    roles = Roles(survey, survey.length * chance)
+    kind = settle_kind(survey, scores, roles, metadata)
+    if kind is Kind.ARTICLE:
+        chance = articles.without_comments(survey, chance, roles)
+    return Evidence(survey, chance, roles, kind)
+
+
+def _companions(page: Evidence, body: Flags) -> Flags:
+    """What an agent needs beside the body, by the kind of page."""
+    if page.kind is Kind.ARTICLE:
+        found = articles.companions(page, body)
+    elif page.kind is Kind.THREAD:
+        found = threads.companions(page, body)
+    elif page.kind is Kind.PRODUCT:
+        found = shops.own_offer(page)
+    else:
+        found = shops.own_offer(page) | shops.rest_of_cards(page, body)
+    if page.survey.is_small:
+        found |= small_pages.the_rest(page, body)
+    found &= ~(clutter.buttons(page) | clutter.controls(page) | clutter.echoes(page, body))
+    return found if page.kind is Kind.ARTICLE else found | shops.next_page_links(page)
+
+
+def _headings(page: Evidence, shown: Flags) -> Flags:
+    """The headings of what is shown."""
+    survey = page.survey
+    is_own = ~page.roles.part(Role.NOISE, Role.FRAME) & (survey.index >= page.ends(shown)[0] - 1)
+    is_own &= ~page.is_inward_link | (page.kind is not Kind.ARTICLE)
+    return survey.is_heading & precedes(shown) & is_own

@@ -1,102 +1,130 @@
-"""Recognise the site's own clutter among a page's blocks, by names, labels and links."""
+"""Recognise the site's own clutter among a page's blocks. Each function flags one sort."""
 
 import re
-from functools import cached_property
 
 import numpy as np
 
 from webseam.extract._metadata.pagination import NEXT_LABEL
-from webseam.extract._scoring.survey import Survey, near
-from webseam.extract._scoring.words import Flags
-from webseam.extract._selection.roles import Roles
+from webseam.extract._scoring.arrays import Flags, by_group, near, pairs, precedes
+from webseam.extract._scoring.survey import TAGS
+from webseam.extract._scoring.texts import Link
+from webseam.extract._selection.evidence import Evidence
+from webseam.extract._selection.kinds import Kind
+from webseam.extract._selection.roles import Role
 
-_MAX_NOTICE_LENGTH = 600
-_TEASER_TITLE = re.compile(
-    r"related|most (?:read|popular|viewed)|popular|trending|recommended|more (?:from|stories|news)"
-    r"|you (?:may|might) (?:also )?(?:like|enjoy)|read (?:more|next)|also (?:read|bought|viewed)"
-    r"|customers (?:also|who)|latest (?:news|posts|stories)|recent posts|share this|follow us"
-    r"|相关(?:阅读|文章|新闻|推荐)|热门|推荐阅读|猜你喜欢|関連記事|人気記事|おすすめ|ランキング"
-    r"|mehr zum thema|meistgelesen|à lire aussi|lire aussi|te puede interesar|читайте также",
-    re.I,
-)
-_COPY_LABEL = re.compile(r"(?:copy(?: code| to clipboard)?|copied!?|复制(?:代码)?)$", re.I)
-_POINTER = re.compile(
-    r"\W*(?:related|also|read|see|more|watch|don.t miss|recommended|lesen sie|auch|mehr|lire|à lire"
-    r"|lea|leia|veja|leggi|lees|baca|читайте)\b[\w ]{0,16}:",
-    re.I,
-)
-_COPYRIGHT = re.compile(r".*(?:©|all rights reserved|copyright \d|版权所有|ICP备|無断転載)", re.I)
+MAX_NOTICE_LENGTH = 600
+MAX_CARD_LENGTH = 500
+MAX_LABEL_LENGTH = 25
+LEAST_ECHO_LENGTH = 60
+MAX_FOOTER_LENGTH = 200
+FOOTER_BLOCKS = 3
+# A link with the same words on so many items, and this share of all, is a control.
+LEAST_REPEATS, REPEATED_SHARE = 3, 0.7
+
+_UNFOLDING = frozenset({"aria-controls", "aria-expanded"})
+_COPY_LABEL = re.compile(r"^(?:copy(?: code| to clipboard)?|copied!?|复制(?:代码)?)$", re.I)
+_COPYRIGHT = re.compile(r"©|all rights reserved|copyright \d|版权所有|ICP备|無断転載", re.I)
 
 
-class Clutter:
-    """Each property and method flags blocks of one sort."""
+def furniture(page: Evidence) -> Flags:
+    """What is plainly the site's and not the page's, going by names alone."""
+    named = page.roles.part(Role.FRAME, Role.NOISE) | _consent_notices(page)
+    return named & ~page.roles.line(Role.NOTE)
 
-    def __init__(self, survey: Survey, roles: Roles) -> None:
-        self._survey = survey
-        self._roles = roles
 
-    @property
-    def furniture(self) -> Flags:
-        """What is plainly the site's and not the page's, going by names alone."""
-        roles = self._roles
-        return (roles.part("frame") | roles.part("noise") | self._consent) & ~roles.line("note")
+def _consent_notices(page: Evidence) -> Flags:
+    """A cookie notice, even where it is all the text that an empty page has."""
+    survey, headline = page.survey, page.survey.headline
+    notices = page.roles.boxes(Role.CONSENT) & (survey.box_length < MAX_NOTICE_LENGTH)
+    notices[0] = False  # The body's class tells only whether consent was given.
+    if headline is not None:
+        notices &= ~survey.tree.around(headline, headline)
+    return survey.tree.inside(notices) & ~page.in_landmark
 
-    @property
-    def _consent(self) -> Flags:
-        """A cookie notice, even where it is all the text that an empty page has."""
-        survey, headline = self._survey, self._survey.headline
-        notices = self._roles.boxes("consent") & (survey.box_length < _MAX_NOTICE_LENGTH)
-        notices[0] = False  # The body's class tells only whether consent was given.
-        if headline is not None:
-            notices &= (survey.start > headline) | (survey.end <= headline)
-        return (survey.inherited(notices) > 0) & ~self._roles.anywhere("landmark")
 
-    @cached_property
-    def buttons(self) -> Flags:
-        """Buttons that do something, unlike those that name a tab or ask a folded question."""
-        survey, roles = self._survey, self._roles
-        found = roles.part("button") & (survey.length < 25) & ~roles.line("switch")
-        for index in found.nonzero()[0]:
-            found[index] = "aria-controls" not in survey.blocks[index].box.attributes
-        return found | self._matching(_COPY_LABEL, near(survey.is_code, 1) & ~survey.is_code)
+def buttons(page: Evidence) -> Flags:
+    """Buttons that do something, unlike those that name a tab or unfold a question."""
+    survey, roles, tree = page.survey, page.roles, page.survey.tree
+    boxes = roles.boxes(Role.BUTTON) & (survey.box_length < MAX_LABEL_LENGTH)
+    for number in boxes.nonzero()[0].tolist():
+        boxes[number] = _UNFOLDING.isdisjoint(tree.boxes[number].attributes)
+    found = tree.inside(boxes) & ~roles.line(Role.SWITCH)
+    if survey.is_code.any():
+        is_by_code = near(survey.is_code, 1) & ~survey.is_code & (survey.length < MAX_LABEL_LENGTH)
+        found |= page.matching(_COPY_LABEL, is_by_code)
+    return found
 
-    @cached_property
-    def teasers(self) -> Flags:
-        """Links to other pages under a title such as "Most read"."""
-        survey = self._survey
-        found = np.zeros(len(survey.blocks), np.bool_)
-        is_link = survey.linked > 0.5
-        for index in self._matching(_TEASER_TITLE, (survey.length < 50) & ~is_link).nonzero()[0]:
-            box = survey.ancestors[0, index]
-            end = survey.end[box]
-            if survey.start[box] < index:  # With no box of its own, it heads a run of links.
-                end = index + 1
-                while end < survey.end[box] and is_link[end]:
-                    end += 1
-            found[index:end] |= index != survey.headline and is_link[index:end].any()
-        return found
 
-    def pointers(self, among: Flags) -> Flags:
-        """Lines such as "Read more: …" that interrupt an article to link to another."""
-        return self._matching(_POINTER, among & (self._survey.linked > 0.5))
+def controls(page: Evidence) -> Flags:
+    """Links that are styled as buttons, or that each card or post repeats, as "Reply" is."""
+    survey, roles = page.survey, page.roles
+    is_styled = roles.line(Role.CONTROL) & ~roles.line(Role.SWITCH)
+    is_styled &= survey.length < 2 * MAX_LABEL_LENGTH
+    items = by_group(survey.look, 1 / by_group(pairs(survey.look, survey.flow)))
+    is_repeated = page.copies >= np.maximum(LEAST_REPEATS, REPEATED_SHARE * items)
+    is_repeated &= (survey.length < MAX_LABEL_LENGTH) & (survey.tag != TAGS["td"])
+    is_repeated &= ~roles.line(Role.AUTHOR)
+    return (is_styled | is_repeated) & page.is_link & ~survey.is_heading
 
-    def strays(self, body: Flags, kind: str) -> Flags:
-        """The menus and footers of a small page that does not name them."""
-        survey, index = self._survey, np.arange(len(body))
-        is_link, is_outside = survey.linked > 0.5, ~self._roles.anywhere("landmark")
-        is_prose = body & ~is_link
-        prose = (is_prose if is_prose.any() else body).nonzero()[0]
-        first = prose[0] if survey.headline is None else min(prose[0], survey.headline)
-        found: Flags = is_outside & (index < first) & (is_link | (survey.headline is not None))
-        is_last = (index >= len(body) - 3) & (index > first)
-        found |= self._matching(_COPYRIGHT, is_last & (survey.length < 200))
-        # Bare links are a menu when they are few beside the text, and a listing when they are not.
-        links = is_outside & is_link & (index > prose[-1]) & ~survey.is_heading
-        if kind != "forum" and survey.length[links].sum() < survey.length[is_prose].sum() / 2:
-            found |= links & ~self._matching(NEXT_LABEL, links)
-        return found
 
-    def _matching(self, pattern: re.Pattern[str], among: Flags) -> Flags:
-        blocks, found = self._survey.blocks, among.copy()
-        found[among] = [bool(pattern.match(blocks[i].text)) for i in among.nonzero()[0].tolist()]
-        return found
+def strays(page: Evidence, body: Flags) -> Flags:
+    """The menus and footers of a small page that does not name them."""
+    survey, is_link = page.survey, page.is_link
+    is_prose = body & ~is_link
+    first, last = page.ends(is_prose if is_prose.any() else body)
+    is_above = (survey.index < first) & (is_link | (survey.headline is not None))
+    is_at_foot = (survey.index >= len(body) - FOOTER_BLOCKS) & (survey.index > first)
+    found = is_above | page.matching(_COPYRIGHT, is_at_foot & (survey.length < MAX_FOOTER_LENGTH))
+    # Bare links are a menu when they are few beside the text, and a listing when they are not.
+    links = is_link & (survey.index > last) & ~survey.is_heading & ~page.in_landmark
+    links &= (survey.link != Link.ELSEWHERE) | (survey.flow != survey.flow[last])
+    if page.kind is not Kind.THREAD and page.length_of(links) < page.length_of(is_prose) / 2:
+        found |= links & ~page.matching(NEXT_LABEL, links)
+    return found & ~page.in_landmark
+
+
+def echoes(page: Evidence, body: Flags) -> Flags:
+    """Second copies of kept text: pull quotes, and what a page holds once for each size of screen.
+
+    A copy under the same tags is an echo only if its title is repeated with it, since cards and
+    sections may well have a paragraph in common.
+    """
+    survey, original = page.survey, page.survey.first_copy
+    is_copy = (original != survey.index) & body[original]
+    is_copy &= ~survey.is_code & (survey.tag != TAGS["td"])
+    is_long: Flags = is_copy & (survey.length > LEAST_ECHO_LENGTH)
+    if not is_long.any():
+        return is_long
+    distance = (survey.index - original) * is_copy
+    run = np.diff(distance, prepend=-1).astype(np.bool_).cumsum()
+    is_titled_run = (by_group(run, is_long) > 0) & (by_group(run, survey.is_heading) > 0)
+    found: Flags = (is_long & (survey.path != survey.path[original])) | (is_copy & is_titled_run)
+    if page.kind is Kind.THREAD:  # A quotation says what a reply is to.
+        found &= ~survey.tree.inside(survey.tree.tag == TAGS["blockquote"])
+    return found
+
+
+def closing_cards(page: Evidence, body: Flags) -> Flags:
+    """After the text, small boxes side by side that each lead to another page of the site."""
+    survey, tree = page.survey, page.survey.tree
+    is_title = page.is_inward_link & (survey.link != Link.SAME_PAGE)
+    is_title &= survey.is_heading | (survey.length > MAX_LABEL_LENGTH)
+    is_card = (tree.size > 1) & (survey.box_length < MAX_CARD_LENGTH) & (tree.within(is_title) > 0)
+    is_card &= (tree.tag != 0) | tree.has_class  # A row of a table is no card.
+    cards = tree.inside(is_card & (by_group(pairs(tree.style, tree.parent), is_card) > 1))
+    text = (body & page.is_paragraph & ~cards).nonzero()[0]
+    cards &= survey.index > (text[-1] if len(text) else len(body))
+    return cards | (survey.is_heading & precedes(cards))
+
+
+def teasers(page: Evidence, body: Flags) -> Flags:
+    """Boxes outside the text's flow that hold only links into the site, under a short title."""
+    survey, tree = page.survey, page.survey.tree
+    links = tree.within(page.is_inward_link)
+    is_titled = ~page.is_link[tree.start] & (survey.length[tree.start] < 2 * MAX_LABEL_LENGTH)
+    is_list = is_titled & (links == tree.size - 1) & (links > 0)
+    is_list &= ~np.isin(tree.tag, (TAGS["li"], TAGS["table"], 0))
+    is_list &= survey.box_length < page.length_of(body & ~page.is_link)
+    if survey.headline is not None:
+        is_list &= ~tree.around(survey.headline, survey.headline)
+    return tree.inside(is_list)

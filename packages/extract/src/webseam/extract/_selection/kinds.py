@@ -1,44 +1,114 @@
-"""Settle what kind of page it is, where the page's own word beats the scorer's guess."""
+"""Settle what kind of page it is, where the page's word or its build beats the scorer's guess."""
 
 import re
+from enum import Enum, auto
+
+import numpy as np
 
 from webseam.extract._metadata.tags import Metadata
+from webseam.extract._scoring.arrays import near
 from webseam.extract._scoring.scorer import Scores
-from webseam.extract._scoring.survey import Survey
-from webseam.extract._selection.roles import Roles
+from webseam.extract._scoring.survey import PARAGRAPH_LENGTH, TAGS, Survey
+from webseam.extract._scoring.texts import Link
+from webseam.extract._selection.roles import Role, Roles
 
+
+class Kind(Enum):
+    ARTICLE = auto()
+    MANUAL = auto()
+    THREAD = auto()
+    PRODUCT = auto()
+    LISTING = auto()
+    OTHER = auto()
+
+
+# A lesser guess than the best is enough for a manual, since to take one for less loses content.
+LEAST_MANUAL_GUESS = 0.3
+LEAST_TECHNICAL_SHARE = 0.1
+ONE_TEXT_SHARE = 0.6
+
+_GUESSES = {
+    "article": Kind.ARTICLE,
+    "collection": Kind.LISTING,
+    "documentation": Kind.MANUAL,
+    "forum": Kind.THREAD,
+    "listing": Kind.LISTING,
+    "product": Kind.PRODUCT,
+    "service": Kind.OTHER,
+}
 _STORY_TYPES = frozenset({"Article", "BlogPosting"})
 _THREAD_TYPES = frozenset({"DiscussionForumPosting", "QAPage"})
 _THREAD_ADDRESS = re.compile(
-    r"forum|communit|discuss|bbs|论坛|thread|viewtopic|/(?:t|topics?|questions?|issues|item)[/?]"
+    r"(?://|\.|/)(?:forums?|community|discuss|bbs)[./]|viewtopic|showthread"
+    r"|/(?:t|threads?|topics?|questions?|issues|item)[/?]"
 )
 _REPLIES = re.compile(r"(?:\d+ )?(?:repl(?:y|ies)|answers?)\b.{0,12}", re.I)
 
 
-def settle_kind(scores: Scores, survey: Survey, roles: Roles, metadata: Metadata) -> str:
-    stated, guess = metadata.types, scores.kind
+def settle_kind(survey: Survey, scores: Scores, roles: Roles, metadata: Metadata) -> Kind:
+    stated = metadata.types
     if stated & _THREAD_TYPES:
-        return "forum"
+        return Kind.THREAD
     if "NewsArticle" in stated:
-        return "article"
-    if survey.is_small and _reads_like_thread(survey, roles, metadata):
-        return "forum"
-    # With no sign of a story, what is marked as comments may well be the answers.
+        return Kind.ARTICLE
+    guess = _GUESSES[max(scores.kinds, key=scores.kinds.__getitem__)]
     is_story = metadata.kind == "article" or bool(stated & _STORY_TYPES)
+    is_story = is_story or bool(roles.boxes(Role.STORY).sum() == 1)
+    if not is_story and _has_replies(survey, scores, roles, metadata, guess):
+        return Kind.THREAD
+    if scores.kinds["documentation"] > LEAST_MANUAL_GUESS:
+        return Kind.MANUAL
+    if not (is_story or stated) and _is_built_like_manual(survey, roles):
+        return Kind.MANUAL
+    if guess is Kind.THREAD and survey.is_small and (is_story or _has_one_article(survey)):
+        return Kind.ARTICLE
+    if guess is not Kind.ARTICLE and _is_one_text(survey, scores, roles):
+        return Kind.ARTICLE
+    return guess
+
+
+def _is_one_text(survey: Survey, scores: Scores, roles: Roles) -> bool:
+    """Whether most of the content is a single run of paragraphs, with nothing to buy or answer."""
+    if roles.line(Role.OFFER).any() or roles.boxes(Role.THREAD).sum() > 1:
+        return False
+    mass = survey.length * scores.chance
+    is_paragraph = (survey.length > PARAGRAPH_LENGTH) & (survey.linked < 0.5)
+    return bool(np.bincount(survey.flow, mass * is_paragraph).max() > ONE_TEXT_SHARE * mass.sum())
+
+
+def _has_replies(
+    survey: Survey, scores: Scores, roles: Roles, metadata: Metadata, guess: Kind
+) -> bool:
+    """With no sign of a story, what is marked as comments may well be the answers."""
+    comments = roles.part(Role.COMMENT)
     if not survey.is_small:
         mass = survey.length * scores.chance
-        is_mostly_comments = mass[roles.part("comment")].sum() > mass.sum() / 2
-        return "forum" if guess == "article" and is_mostly_comments and not is_story else guess
-    if is_story or sum(box.tag == "article" for box in survey.boxes) == 1:
-        return "article" if guess == "forum" else guess
-    return "forum" if roles.boxes("comment").any() else guess
-
-
-def _reads_like_thread(survey: Survey, roles: Roles, metadata: Metadata) -> bool:
-    """The guess goes by a page's vocabulary, of which a small page has too little."""
+        return guess is Kind.ARTICLE and bool(mass[comments].sum() > mass.sum() / 2)
+    # The guess goes by the names on a page, of which a small page has too few.
     headings = (survey.blocks[index].text for index in survey.is_heading.nonzero()[0])
     return bool(
-        roles.boxes("thread").any()
-        or _THREAD_ADDRESS.search(f"{metadata.base} {metadata.title.lower()}")
+        roles.boxes(Role.THREAD).sum() > 1
+        or _THREAD_ADDRESS.search(metadata.base or "")
         or any(map(_REPLIES.fullmatch, headings))
+        or (comments.any() and not _has_one_article(survey))
     )
+
+
+def _is_built_like_manual(survey: Survey, roles: Roles) -> bool:
+    """Generated manuals link from file to file, and many are full of code and terms."""
+    if roles.line(Role.OFFER).any() or _is_dated_post(survey, roles):
+        return False
+    links = np.bincount(survey.link, minlength=Link.ELSEWHERE + 1)
+    if links[Link.NEIGHBOUR] > links[Link.SAME_SITE]:
+        return True
+    technical = (survey.is_code | (survey.tag == TAGS["dt"])).sum()
+    technical += sum("<code" in block.inlines for block in survey.blocks)
+    return bool(technical > LEAST_TECHNICAL_SHARE * len(survey.blocks) and survey.is_code.any())
+
+
+def _is_dated_post(survey: Survey, roles: Roles) -> bool:
+    return bool(roles.line(Role.DATE)[near(survey.index == survey.headline, 3)].any())
+
+
+def _has_one_article(survey: Survey) -> bool:
+    return bool((survey.tree.tag == TAGS["article"]).sum() == 1)

@@ -1,0 +1,125 @@
+"""The first score: a sum of weights for the words in a block's markup, and for its shape."""
+
+import attrs
+import numpy as np
+
+from webseam.extract._scoring.arrays import Floats, Indices, Matrix
+from webseam.extract._scoring.features import Features, stack
+from webseam.extract._scoring.forest import count_passed
+from webseam.extract._scoring.names import Bags, Vocabulary
+from webseam.extract._scoring.survey import Survey
+
+KINDS = ("article", "collection", "documentation", "forum", "listing", "product", "service")
+# The features that make a block's shape. Each is cut into `RANGES`, and each range has a weight.
+SHAPE = (
+    "length", "linked", "link", "tag", "last character", "position", "since copy",
+    "blocks from headline", "share with headline", "path share", "look share", "look size",
+    "flow linked", "flow mean length", "second box linked", "second box mean length",
+    "third box prices", "third box images", "fellow records",
+)  # fmt: skip
+RANGES = 8
+# A word has a weight in each of these tables. The first three add to a block's odds: for the name
+# of any box around it, of its own box, and of an element within it. The others foretell the share
+# of a box that is content, and how far that share steps up or down from its parent's.
+TABLES = ("around", "own", "inline", "share", "step")
+
+_LOW_SHARE = 0.25
+_SLIGHT_STEP = 0.05
+
+
+@attrs.frozen(kw_only=True, eq=False)
+class Encoding:
+    """A page in the terms of a lexicon."""
+
+    survey: Survey
+    names: Bags
+    ranges: Indices  # For each feature of `SHAPE` and each block, the row of its weight.
+    # What the kind of page is guessed from: some rows of `Linear.kinds`, and a value for each.
+    profile_rows: Indices
+    profile_values: Floats
+
+    @property
+    def locality(self) -> Floats:
+        """How much each box's name says of its blocks. A wrapper of everything says nothing."""
+        return np.asarray(1 - self.survey.box_length / self.survey.box_length[0])
+
+
+@attrs.frozen(kw_only=True, eq=False)
+class Lexicon:
+    """The words that have weights, and the edges between the ranges of each `SHAPE` feature."""
+
+    words: Vocabulary
+    edges: Matrix
+
+    @property
+    def word_rows(self) -> int:
+        return len(self.words) + 1
+
+    @property
+    def profile_rows(self) -> int:
+        return 2 * self.word_rows + len(SHAPE) * RANGES
+
+    def encode(self, survey: Survey, features: Features) -> Encoding:
+        names = survey.names.look_up(self.words)
+        shape = stack({name: features[name] for name in SHAPE}, len(survey.blocks))
+        ranges = count_passed(shape, self.edges) + RANGES * np.arange(len(SHAPE))[:, None]
+        rows, values = self._profile(survey, names, ranges)
+        return Encoding(
+            survey=survey, names=names, ranges=ranges, profile_rows=rows, profile_values=values
+        )
+
+    def _profile(self, survey: Survey, names: Bags, ranges: Indices) -> tuple[Indices, Floats]:
+        """The words of the markup, those that the page says of itself, and its mix of shapes."""
+        own = names.bag_of[-1]
+        stated = self._distinct(names.rows[names.starts[own] :][: names.sizes[own]])
+        used = self._distinct(names.rows[: names.starts[own]])
+        weights = np.broadcast_to(np.sqrt(survey.length), ranges.shape)
+        mix = np.bincount(ranges.ravel(), weights.ravel(), len(SHAPE) * RANGES)
+        rows = (used, self.word_rows + stated, 2 * self.word_rows + np.arange(len(mix)))
+        values = (
+            np.full(len(used), len(used) ** -0.5),
+            np.full(len(stated), len(stated) ** -0.5 / 2),
+            2 * np.sqrt(mix / mix.sum()),
+        )
+        return np.concatenate(rows), np.concatenate(values)
+
+    def _distinct(self, rows: Indices) -> Indices:
+        is_used = np.zeros(self.word_rows, np.bool_)
+        is_used[rows] = True
+        return is_used.nonzero()[0]
+
+
+@attrs.frozen(kw_only=True, eq=False)
+class Linear:
+    words: Floats  # For each of `TABLES` and each word.
+    ranges: Floats
+    kinds: Floats  # For each row of a profile and each of `KINDS`.
+
+    def guess_kinds(self, page: Encoding) -> Floats:
+        """For each of `KINDS`, about 1 if the page is of that kind and about 0 if it is not."""
+        weights = self.kinds.take(page.profile_rows, axis=0)
+        # Unlike `@`, this leaves the threads of the linear algebra library asleep.
+        return np.asarray(np.einsum("i,ij", page.profile_values, weights))
+
+    def assess(self, page: Encoding) -> tuple[Floats, Features]:
+        """Each block's odds as a logarithm, and the evidence behind them for the trees to weigh."""
+        survey, tree = page.survey, page.survey.tree
+        scores = page.names.score(self.words)
+        around, own, _, share, step = scores[:, survey.box_names]
+        terms = {
+            "names around": tree.inherited(around * page.locality),
+            "own name": own[survey.box],
+            "inline names": scores[TABLES.index("inline"), survey.inline_names],
+            "shape": self.ranges[page.ranges].sum(axis=0),
+        }
+        details: Features = {
+            "good names around": tree.inherited(np.maximum(around, 0)),
+            "flow's name": around[survey.flow],
+            "own share": share[survey.box],
+            "mean share": tree.inherited(share) / (tree.depth[survey.box] + 1),
+            "low shares": tree.inherited(np.minimum(share - _LOW_SHARE, 0)),
+            "own step": step[survey.box],
+            "steps": tree.inherited(step),
+            "steps down": tree.inherited(np.minimum(step + _SLIGHT_STEP, 0)),
+        }
+        return np.asarray(sum(terms.values())), {**terms, **details}

@@ -1,0 +1,107 @@
+"""Measure the text of blocks in ways that mean the same in any language."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+
+import attrs
+import numpy as np
+from numpy.typing import NDArray
+
+from webseam.extract._dom.layout import Block
+from webseam.extract._scoring.arrays import Floats, Indices, integers
+
+
+class Mark:
+    """Sorts of character. Letters of alphabets, and all else, are `OTHER`."""
+
+    OTHER, COMMA, STOP, COLON, QUOTE, ELLIPSIS, CURRENCY, SEPARATOR, IDEOGRAPH, HANGUL = range(10)
+
+
+class Link:
+    """Where a block's first link leads."""
+
+    NONE = 0
+    SAME_PAGE = 1  # A fragment or a script.
+    NEIGHBOUR = 2  # A file named from this one, as manuals do and content systems do not.
+    SAME_SITE = 3
+    ELSEWHERE = 4
+
+
+_CHARACTERS = {
+    Mark.COMMA: ",;，、；،",
+    Mark.STOP: ".!?。！？।؟",
+    Mark.COLON: ":：",
+    Mark.QUOTE: "\"'”“’)」",
+    Mark.ELLIPSIS: "…",
+    Mark.CURRENCY: "$€£¥₹￥₽₩₺",
+    Mark.SEPARATOR: "|•·/»›©>",
+    Mark.IDEOGRAPH: "".join(map(chr, range(0x3040, 0xA000))),
+    Mark.HANGUL: "".join(map(chr, range(0xAC00, 0xD7A4))),
+}
+_MARK_COUNT = len(_CHARACTERS) + 1
+_HOST = re.compile(r"(?:https?:)?//(?:www\.)?([^/?#]*)")
+
+
+def _code_points(text: str) -> NDArray[np.uint32]:
+    return np.frombuffer(text.encode("utf-32-le", "replace"), np.uint32)
+
+
+_MARK_OF = np.zeros(0x10000, np.uint8)
+for _mark, _characters in _CHARACTERS.items():
+    _MARK_OF[_code_points(_characters)] = _mark
+
+
+@attrs.frozen(eq=False)
+class Characters:
+    """For each text: its `size`, `counts[mark]` of each mark, and the mark that it ends with."""
+
+    size: Indices
+    counts: Indices
+    last: Indices
+
+    @property
+    def length(self) -> Floats:
+        """The size, with an ideograph or a syllable counted as the letters that it stands for."""
+        extra = 2 * self.counts[Mark.IDEOGRAPH] + self.counts[Mark.HANGUL]
+        return np.asarray(1.0 + self.size + extra)
+
+
+def count_characters(texts: Sequence[str]) -> Characters:
+    size = integers(map(len, texts))
+    ends = size.cumsum()
+    marks = _MARK_OF.take(_code_points("".join(texts)), mode="clip")
+    places = (marks != Mark.OTHER).nonzero()[0]
+    owners = ends.searchsorted(places, side="right")
+    counts = np.bincount(owners * _MARK_COUNT + marks[places], minlength=len(texts) * _MARK_COUNT)
+    return Characters(size, counts.reshape(-1, _MARK_COUNT).T, marks[ends - 1].astype(np.intp))
+
+
+def classify_links(blocks: Sequence[Block], url: str | None) -> Indices:
+    """A `Link` for each block. Without a `url`, the site is the host that is linked most."""
+    addresses = [_first_address(block) if block.linked else None for block in blocks]
+    own = _HOST.match(url or "")
+    site = own[1] if own else _commonest_host(addresses)
+    return integers([Link.NONE if a is None else _classify(a, site) for a in addresses])
+
+
+def _first_address(block: Block) -> str | None:
+    for _, _, address in block.runs:
+        if address is not None:
+            return address
+    return None
+
+
+def _commonest_host(addresses: list[str | None]) -> str:
+    hosts = Counter(host[1] for address in addresses if (host := _HOST.match(address or "")))
+    return max(hosts, key=hosts.__getitem__, default="")
+
+
+def _classify(address: str, site: str) -> int:
+    if host := _HOST.match(address):
+        return Link.SAME_SITE if host[1] == site else Link.ELSEWHERE
+    if not address or address.startswith(("#", "javascript:")):
+        return Link.SAME_PAGE
+    if address[0] == "/" or "?" in address:
+        return Link.SAME_SITE
+    return Link.ELSEWHERE if address.startswith(("mailto:", "tel:")) else Link.NEIGHBOUR

@@ -1,0 +1,39 @@
+"""Choose the images that go with the chosen text."""
+
+import numpy as np
+
+from webseam.extract._dom.layout import Box, Layout
+from webseam.extract._scoring.arrays import Flags, running
+from webseam.extract._scoring.survey import Survey
+
+MAX_WRAPPERS = 8
+
+
+def with_images(layout: Layout, survey: Survey, shown: Flags) -> list[int]:
+    """The indices in the layout of the blocks shown, and of the images among them."""
+    chosen: list[int] = survey.place[shown].tolist()
+    if len(survey.blocks) == len(layout.blocks):
+        return chosen
+    has_text = np.zeros(len(layout.blocks), np.bool_)
+    has_text[survey.place] = True
+    # For each block of the layout, the text blocks before it; for each of those, the shown ones.
+    ranks = running(has_text).astype(np.intp).tolist()
+    shown_before = running(shown | (survey.index == survey.headline)).tolist()
+    for index in (~has_text).nonzero()[0].tolist():
+        start, end = _text_around(layout.blocks[index].box, ranks)
+        before, after = max(start, ranks[index] - 1), min(end, ranks[index] + 1)
+        shown_beside = shown_before[after] - shown_before[before]
+        is_between_shown = shown_beside == after - before
+        is_box_mostly_shown = shown_before[end] - shown_before[start] > (end - start) / 2
+        if shown_beside and (is_between_shown or is_box_mostly_shown):
+            chosen.append(index)
+    return sorted(chosen)
+
+
+def _text_around(box: Box, ranks: list[int]) -> tuple[int, int]:
+    """The range of text blocks in the nearest box that has any."""
+    for _ in range(MAX_WRAPPERS):
+        if box.parent is None or ranks[box.start] < ranks[box.end]:
+            break
+        box = box.parent
+    return ranks[box.start], ranks[box.end]

@@ -1,0 +1,101 @@
+"""Give a thread as its posts, each with the one line that is likeliest to name its author.
+
+A post comes with a profile card, a count of votes and a row of controls. Those are known by their
+build: they are short, recur with every post, and lie outside the box that the author typed into.
+"""
+
+import numpy as np
+
+from webseam.extract._scoring.arrays import Flags, by_group, pairs
+from webseam.extract._scoring.survey import TAGS
+from webseam.extract._scoring.texts import Mark
+from webseam.extract._selection import clutter
+from webseam.extract._selection.evidence import Evidence
+from webseam.extract._selection.roles import LINE_LENGTH, Role
+
+MAX_FIELD_LENGTH = 30
+LEAST_POSTS = 3
+# A line that more of the posts than this share is a label, and no name.
+MAX_SHARED = 0.7
+# The first author may stand so many blocks before the first post, and the last after the last.
+AUTHOR_REACH = 10
+
+
+def surroundings(page: Evidence, body: Flags) -> list[Flags]:
+    """What stands around the posts, and the scorer may take for them."""
+    survey = page.survey
+    look_size = by_group(survey.look)
+    is_field = by_group(survey.look, survey.length) < MAX_FIELD_LENGTH * look_size
+    is_field &= (look_size >= LEAST_POSTS) & ~survey.is_code
+    is_typed = _typed_text(page, body)
+    is_profile = is_field & ~is_typed if is_typed.any() else is_typed
+    return [page.roles.part(Role.SIGNATURE), clutter.controls(page) & ~is_typed, is_profile]
+
+
+def companions(page: Evidence, body: Flags) -> Flags:
+    posts = body | _missed_replies(page, body)
+    return posts | _authors(page, posts) | _verdicts(page)
+
+
+def _typed_text(page: Evidence, body: Flags) -> Flags:
+    """All within the boxes that are styled like those around the posts' paragraphs."""
+    survey, tree = page.survey, page.survey.tree
+    holders = np.where(survey.tag == TAGS["p"], tree.parent[survey.box], survey.box)
+    paragraphs = np.bincount(holders[body & page.is_paragraph], minlength=len(tree.boxes))
+    kept = by_group(tree.style, tree.within(survey.length * body))
+    is_mostly_kept = kept > by_group(tree.style, survey.box_length) / 2
+    is_holder = (by_group(tree.style, paragraphs) > 0) & is_mostly_kept & tree.has_class
+    return tree.inside(is_holder)
+
+
+def _missed_replies(page: Evidence, body: Flags) -> Flags:
+    """Replies too short or too deeply nested for the scorer, and the comments on answers."""
+    survey, roles = page.survey, page.roles
+    is_twin = by_group(pairs(survey.path, survey.look), body & page.is_paragraph) > 0
+    is_plain = ~survey.tree.has_class[survey.box]
+    is_sentence = (survey.characters.counts[Mark.STOP] > 0) & ~page.is_link
+    is_comment = roles.part(Role.COMMENT) & is_sentence
+    is_comment &= ~roles.part(Role.AUTHOR, Role.POSTMARK, Role.FRAME) & (page.copies < LEAST_POSTS)
+    found: Flags = is_twin | (_typed_text(page, body) & is_plain) | is_comment
+    is_after_opening: Flags = survey.index >= page.ends(body)[0]
+    return found & is_after_opening & ~roles.part(Role.NOISE, Role.SIGNATURE)
+
+
+def _authors(page: Evidence, posts: Flags) -> Flags:
+    """In each gap between posts, the first line that is named as an author, or else linked."""
+    candidates = _possible_names(page, posts)
+    merit = (2 * page.roles.line(Role.AUTHOR) + (page.survey.linked > 0)).tolist()
+    gaps = posts.cumsum().tolist()
+    best: dict[int, int] = {}
+    for index in candidates.nonzero()[0].tolist():
+        if any(map(str.isalpha, page.survey.blocks[index].text)):
+            rival = best.setdefault(gaps[index], index)
+            best[gaps[index]] = index if merit[index] > merit[rival] else rival
+    found = np.zeros(len(posts), np.bool_)
+    if best:
+        # Where most gaps have a better line, this one is likely a gap within a post.
+        usual = sorted(merit[index] for index in best.values())[len(best) // 2]
+        found[[index for index in best.values() if merit[index] >= min(usual, 2)]] = True
+    return found
+
+
+def _possible_names(page: Evidence, posts: Flags) -> Flags:
+    survey, roles = page.survey, page.roles
+    first, last = page.ends(posts)
+    look_size = by_group(survey.look)
+    is_varied = page.copies < np.maximum(2, MAX_SHARED * look_size)
+    recurs = is_varied & (look_size > 1) & (first < survey.index) & (survey.index < last)
+    is_near = (survey.index >= first - AUTHOR_REACH) & (survey.index <= last + AUTHOR_REACH)
+    is_initial = survey.characters.size == 1  # It stands in for a portrait.
+    found = (roles.line(Role.AUTHOR) & is_near) | (recurs & ~clutter.controls(page))
+    is_line: Flags = (survey.length < LINE_LENGTH) & ~is_initial
+    return found & is_line & ~posts & ~roles.part(Role.NOISE, Role.SIGNATURE)
+
+
+def _verdicts(page: Evidence) -> Flags:
+    """The mark of an accepted answer, and not every line within that answer."""
+    found = page.roles.line(Role.VERDICT)
+    for index in found.nonzero()[0].tolist():
+        block = page.survey.blocks[index]
+        found[index] = "accepted" in f"{block.inlines} {block.text}".lower()
+    return found
