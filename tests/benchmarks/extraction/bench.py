@@ -5,103 +5,90 @@ pages, so they are only timed.
 """
 
 import sys
-import time
 from importlib.metadata import version
 from pathlib import Path
 from statistics import mean
 
-import attrs
-import trafilatura
-from resiliparse.extract.html2text import extract_plain_text
-
-from packages.extract.training.fit import Trainer
+from packages.extract.training.examples import make_examples
+from packages.extract.training.trainer import train
 from packages.extract.training.wcxb import FOLDS, load, score
 from tests.benchmarks.extraction.chart import draw
-from webseam.extract import extract
+from tests.benchmarks.extraction.plain import plain
+from tests.benchmarks.extraction.speed import run_tools, with_trafilatura
 from webseam.extract._formats.html import convert
-from webseam.extract._scoring.scorer import KINDS
+from webseam.extract._scoring.linear import KINDS
 
 CHART = Path(__file__).parents[3] / "docs" / "extraction.svg"
-TURN = 50
-
-# Each is timed on its way to Markdown, or to the nearest that it offers.
-TIMED = {
-    "webseam": lambda sample: extract(sample.html, url=sample.url),
-    "trafilatura": lambda sample: _trafilatura(sample, "markdown"),
-    "resiliparse": lambda sample: extract_plain_text(sample.html, main_content=True),
-}
-
-
-@attrs.frozen
-class Result:
-    name: str
-    scores: list
-    milliseconds: float
-
-    @property
-    def f1(self):
-        return mean(page.f1 for page in self.scores)
 
 
 def main(folder):
     samples = load(folder)
-    times = _time(samples)
+    outputs, milliseconds = run_tools(samples)
     print(
         f"Timed {len(samples)} pages. Training {FOLDS} scorers takes a few minutes.\n", flush=True
     )
+    documents = cross_validate(samples)
     texts = {
-        "webseam": _cross_validate(samples),
-        "trafilatura": [_trafilatura(sample, "txt") for sample in samples],
-        "resiliparse": [TIMED["resiliparse"](sample) for sample in samples],
+        "webseam `text`": [document.text for document in documents],
+        "webseam `markdown`": [plain(document.markdown) for document in documents],
+        f"trafilatura {version('trafilatura')}": [with_trafilatura(s, "txt") for s in samples],
+        f"resiliparse {version('resiliparse')}": outputs["resiliparse"],
     }
-    truths = [sample.truth for sample in samples]
-    results = [Result(name, list(map(score, texts[name], truths)), times[name]) for name in texts]
-    _print_table(results, samples)
-    draw(results, len(samples), CHART)
+    columns = {name: measures(samples, found) for name, found in texts.items()}
+    tools = ["webseam", "webseam", "trafilatura", "resiliparse"]
+    for tool, column in zip(tools, columns.values(), strict=True):
+        column["CPU a page"] = f"{milliseconds[tool]:.1f} ms"
+    _print_table(columns)
+    points = {}
+    for tool, found in zip(tools, texts.values(), strict=True):
+        points.setdefault(tool, (milliseconds[tool], mean(s.f1 for s in _scores(samples, found))))
+    draw(points, len(samples), CHART)
     print(f"\nPages and labels: WCXB, by Murrough Foley (CC BY 4.0). Wrote {CHART}.")
 
 
-def _trafilatura(sample, form):
-    text = trafilatura.extract(sample.html, sample.url, include_comments=False, output_format=form)
-    return text or ""
+def cross_validate(samples):
+    examples = make_examples(samples)
+    scorers = [train([e for e in examples if e.sample.fold != fold]) for fold in range(FOLDS)]
+    return [convert(sample.html, sample.url, scorers[sample.fold]) for sample in samples]
 
 
-def _cross_validate(samples):
-    trainer = Trainer(samples)
-    scorers = [trainer.fit(held_out=fold) for fold in range(FOLDS)]
-    return [convert(sample.html, sample.url, scorers[sample.fold]).text for sample in samples]
-
-
-def _time(samples):
-    """Mean CPU milliseconds a page. The tools take turns, so that other load falls on all alike."""
-    seconds = dict.fromkeys(TIMED, 0.0)
-    for run in TIMED.values():
-        run(samples[0])
-    for start in range(0, len(samples), TURN):
-        for name, run in TIMED.items():
-            began = time.process_time()
-            for sample in samples[start : start + TURN]:
-                run(sample)
-            seconds[name] += time.process_time() - began
-    return {name: 1000 * total / len(samples) for name, total in seconds.items()}
-
-
-def _print_table(results, samples):
-    rows = {
-        "": [r.name if r.name == "webseam" else f"{r.name} {version(r.name)}" for r in results],
-        "---": ["---"] * len(results),
-        f"Word F1, all {len(samples):,} pages": [f"{r.f1:.3f}" for r in results],
-    }
+def measures(samples, texts):
+    """One column of the table, by the names of its rows."""
+    scores = _scores(samples, texts)
+    column = {f"Word F1, all {len(samples):,} pages": f"{mean(s.f1 for s in scores):.3f}"}
     for kind in KINDS:
-        if places := [index for index, sample in enumerate(samples) if sample.kind == kind]:
-            means = [mean(r.scores[index].f1 for index in places) for r in results]
-            rows[f"F1, {kind} ({len(places)})"] = [f"{value:.3f}" for value in means]
-    rows["Precision"] = [f"{mean(s.precision for s in r.scores):.3f}" for r in results]
-    rows["Recall"] = [f"{mean(s.recall for s in r.scores):.3f}" for r in results]
-    rows["Pages half lost"] = [f"{mean(s.recall < 0.5 for s in r.scores):.1%}" for r in results]
-    rows["CPU a page"] = [f"{r.milliseconds:.1f} ms" for r in results]
-    for label, cells in rows.items():
-        print(f"| {' | '.join([label, *cells])} |")
+        if f1 := [s.f1 for s, sample in zip(scores, samples, strict=True) if sample.kind == kind]:
+            column[f"F1, {kind} ({len(f1)})"] = f"{mean(f1):.3f}"
+    return column | {
+        "Precision": f"{mean(s.precision for s in scores):.3f}",
+        "Recall": f"{mean(s.recall for s in scores):.3f}",
+        "Pages half lost": f"{mean(s.recall < 0.5 for s in scores):.1%}",
+        "Phrase F1, articles": f"{_phrase_f1(samples, texts):.3f}",
+    }
+
+
+def _scores(samples, texts):
+    return [score(text, sample.truth) for sample, text in zip(samples, texts, strict=True)]
+
+
+def _phrase_f1(samples, texts):
+    """Over the phrases that each article must hold and must not, all pooled."""
+    found = missed = stray = 0
+    for sample, text in zip(samples, texts, strict=True):
+        if sample.kind == "article":
+            line = " ".join(text.split())
+            found += sum(phrase in line for phrase in sample.wanted)
+            missed += sum(phrase not in line for phrase in sample.wanted)
+            stray += sum(phrase in line for phrase in sample.unwanted)
+    return 2 * found / (2 * found + missed + stray)
+
+
+def _print_table(columns):
+    rows = [["", *columns], ["---"] * (len(columns) + 1)]
+    for label in next(iter(columns.values())):
+        rows.append([label, *(column[label] for column in columns.values())])
+    for cells in rows:
+        print(f"| {' | '.join(cells)} |")
 
 
 if __name__ == "__main__":

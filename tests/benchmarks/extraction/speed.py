@@ -1,0 +1,52 @@
+"""Time extraction beside its peers: `python -m tests.benchmarks.extraction.speed DATA`."""
+
+import sys
+import time
+
+import trafilatura
+from resiliparse.extract.html2text import extract_plain_text
+
+from packages.extract.training.wcxb import load
+from webseam.extract import extract
+
+PAGES_PER_TURN = 25
+
+
+def with_trafilatura(sample, form="markdown"):
+    text = trafilatura.extract(sample.html, sample.url, include_comments=False, output_format=form)
+    return text or ""
+
+
+# Each goes to Markdown, or to the nearest that it offers.
+TOOLS = {
+    "webseam": lambda sample: extract(sample.html, url=sample.url).markdown,
+    "trafilatura": with_trafilatura,
+    "resiliparse": lambda sample: extract_plain_text(sample.html, main_content=True),
+}
+
+
+def run_tools(samples):
+    """Each tool's outputs, and its mean CPU milliseconds a page.
+
+    The tools take turns, so that other load falls on all alike.
+    """
+    outputs, milliseconds = {name: [] for name in TOOLS}, dict.fromkeys(TOOLS, 0.0)
+    for run in TOOLS.values():
+        run(samples[0])
+    for start in range(0, len(samples), PAGES_PER_TURN):
+        for name, run in TOOLS.items():
+            began = time.process_time()
+            outputs[name] += map(run, samples[start : start + PAGES_PER_TURN])
+            milliseconds[name] += 1000 * (time.process_time() - began) / len(samples)
+    return outputs, milliseconds
+
+
+def main(folder):
+    _, milliseconds = run_tools(load(folder))
+    for name, taken in milliseconds.items():
+        ratio = taken / milliseconds["webseam"]
+        print(f"{name}: {taken:.1f} ms of CPU a page, {ratio:.1f} times ours")
+
+
+if __name__ == "__main__":
+    main(sys.argv[1])
