@@ -62,6 +62,11 @@ async def test_a_page_that_never_settles_gives_what_it_has(render, site):
     assert PROSE in text_of(await render(site.add("/", growing), max_wait=0.5))
 
 
+async def test_a_long_page_that_forbids_scripts_settles(render, site):
+    url = site.add("/", page(TALL, content_security_policy="sandbox"))
+    assert PROSE in text_of(await render(url))
+
+
 async def test_requests_and_bytes_are_bounded_and_the_cut_is_told(render, site):
     numbers = itertools.count()
     site.add("/data", lambda handler: reply(f"{next(numbers):1000}")(handler))

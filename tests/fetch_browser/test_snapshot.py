@@ -53,6 +53,8 @@ SEEN = {
     "on dark":   "<div style='background: navy'><p class=white>TEXT</p></div>",
     "on photo":  "<div style='position: relative'><p class=white>TEXT</p><div style='position: "
                  "absolute; inset: 0; z-index: -1; background: navy'></div></div>",
+    "slid away": "<div style='transform: translateX(-1400px)'>"
+                 "<p style='position: absolute; left: 0'>TEXT</p></div>",
     "fading in": "<p style='opacity: 0; animation: appear 1s 600s forwards'>TEXT</p>",
 }  # fmt: skip
 

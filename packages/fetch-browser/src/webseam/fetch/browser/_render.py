@@ -36,10 +36,11 @@ async def render(
     if snapshot.url.startswith("chrome-error:"):
         raise _not_shown("it led to an error page")
     reply = traffic.page
+    # Its scripts may have moved it within its origin, and its links are relative to that.
+    is_in_origin = snapshot.url.startswith(f"{URL(reply.url).origin}/")
     return attrs.evolve(
         reply,
-        # Its scripts may have moved it within its origin, and its links are relative to that.
-        url=snapshot.url if URL(snapshot.url).origin == URL(reply.url).origin else reply.url,
+        url=snapshot.url if is_in_origin else reply.url,
         content=snapshot.html,
         content_type="text/html; charset=utf-8",
         truncated=reply.truncated or snapshot.truncated or traffic.budget.is_overdrawn,

@@ -2,6 +2,8 @@
 // here: the extractor alone tells planted text from a closed accordion.
 
 const FAR_PIXELS = 999;
+const VERY_FAR_PIXELS = 1500;
+const SECTION_ELEMENTS = 8;
 const MIN_OPACITY = 0.05;
 const MIN_FONT_PIXELS = 2;
 const MIN_COLOUR_DISTANCE = 8; // In the channel that differs most, out of 255.
@@ -38,6 +40,11 @@ function hasVisibleDescendant(element) {
   return Array.prototype.some.call(descendantsOf(element, "*"), isVisible);
 }
 
+// Layouts give whole columns a far margin or no height, and what they hold still shows.
+function isSmall(element) {
+  return descendantsOf(element, "*").length < SECTION_ELEMENTS;
+}
+
 function isOutOfFlow(style) {
   return style.position === "absolute" || style.position === "fixed";
 }
@@ -54,25 +61,33 @@ function isClippedAway(style) {
 function isMovedAway(element, style) {
   if (parseFloat(style.textIndent) <= -FAR_PIXELS) return true;
   const margin = Math.min(parseFloat(style.marginLeft), parseFloat(style.marginTop));
-  if (margin <= -FAR_PIXELS && !descendantsOf(element, "* *").length) return true;
+  if (margin <= -FAR_PIXELS && isSmall(element)) return true;
   if (style.position === "static" && style.transform === "none") return false;
   const box = boxOf(element);
   if (!box.width || !box.height) return false;
-  const view = documentOf(element).defaultView;
-  const beyondLeft = -(box.right + view.scrollX);
-  const beyondTop = -(box.bottom + view.scrollY);
-  const beyondRight = box.left - view.innerWidth;
-  // Slides and wide tables reach some way out too, and are there to be read.
+
+  // It must be out of the page by its own doing, and not carried there by a slide or a pane.
+  const { scrollX, scrollY, innerWidth } = documentOf(element).defaultView;
+  const { x, y } = ownOffset(element, style);
+  const beyondLeft = x < 0 ? -(box.right + scrollX) : -1;
+  const beyondTop = y < 0 ? -(box.bottom + scrollY) : -1;
+  const beyondRight = x >= VERY_FAR_PIXELS ? box.left - innerWidth : -1;
+  // In the flow, a row of slides moves some way out too, and is there to be read.
   return isOutOfFlow(style)
-    ? Math.max(beyondLeft, beyondTop, beyondRight - 5 * FAR_PIXELS) >= 0
-    : Math.max(beyondLeft, beyondTop) >= 5 * FAR_PIXELS;
+    ? Math.max(beyondLeft, beyondTop, beyondRight) >= 0
+    : Math.max(beyondLeft, beyondTop) >= VERY_FAR_PIXELS;
+}
+
+function ownOffset(element, style) {
+  const { e, f } = new DOMMatrix(style.transform);
+  return { x: element.offsetLeft + e, y: element.offsetTop + f };
 }
 
 function isFlat(element, style) {
   if (!/hidden|clip/.test(style.overflow) || /^(inline|contents)$/.test(style.display)) return false;
   if (!Element.prototype.checkVisibility.call(element)) return false; // It has no box to measure.
   const { width, height } = boxOf(element);
-  return Math.min(width, height) <= 1 && !descendantsOf(element, "* *").length;
+  return Math.min(width, height) <= 1 && isSmall(element);
 }
 
 // Red, green, blue and alpha, or null for a colour in another notation.

@@ -17,10 +17,10 @@ function glance() {
   let digest = 0;
   for (const node of displayedNodes()) {
     if (typeOf(node) !== Node.TEXT_NODE) continue;
-    const text = node.data.trim();
-    length += text.replace(/\d+/g, "0").length;
-    for (const character of text.replace(/\d/g, "")) {
-      digest = (digest * 31 + character.codePointAt(0)) | 0;
+    const text = node.data.trim().replace(/\d+/g, "0");
+    length += text.length;
+    for (let index = 0; index < text.length; index++) {
+      digest = (digest * 31 + text.charCodeAt(index)) | 0;
     }
   }
   return { is_parsed: document.readyState !== "loading", length, digest };
@@ -51,7 +51,8 @@ function scrollers() {
 }
 
 async function scrollOn() {
-  const elements = scrollers();
+  // Without scripts nothing loads late, and none of our own timers would fire.
+  const elements = matchMedia("(scripting: none)").matches ? [] : scrollers();
   let hasMoved = false;
   for (let screen = 0; screen < SCREENS_PER_SCROLL; screen++) {
     const unfinished = elements.filter((element) => roomBelow(element) >= 1);
