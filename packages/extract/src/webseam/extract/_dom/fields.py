@@ -39,6 +39,8 @@ def join_tick_marks(blocks: list[Block], marked: list[int]) -> None:
 
 def text_to_copy(field: LexborNode, attributes: Attributes) -> str:
     """What an `input` or `textarea` holds, if that is to be read and not to be filled in."""
+    if attributes.get("type") not in _TEXT_TYPES:
+        return ""
     name = names(attributes).lower()
     selects_itself = "select()" in f"{attributes.get('onclick')} {attributes.get('onfocus')}"
     is_fixed = "readonly" in attributes or "disabled" in attributes or selects_itself
@@ -46,6 +48,4 @@ def text_to_copy(field: LexborNode, attributes: Attributes) -> str:
         return ""
     if field.tag == "textarea":
         return field.text() if is_fixed or _EDITOR.search(name) else ""
-    return (
-        attributes.get("value") or "" if is_fixed and attributes.get("type") in _TEXT_TYPES else ""
-    )
+    return (attributes.get("value") or "") if is_fixed else ""

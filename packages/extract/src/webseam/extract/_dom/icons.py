@@ -39,6 +39,9 @@ def is_icon(image: Attributes) -> bool:
     """Whether an `img` is an icon, an avatar, an emoji or a tracking pixel."""
     if _ICON_CLASS.search(image.get("class") or ""):
         return True
+    width = image.get("width") or ""
+    if len(width) > 2 and width.isdecimal():  # The usual case, settled quickly.
+        return False
     sizes = [(image.get(name) or "").removesuffix("px") for name in ("width", "height")]
     pixels = [int(size) for size in sizes if size.isdecimal() and len(size) < 6]
     if not pixels:
@@ -51,7 +54,11 @@ def add_icon(builder: Builder, icon: LexborNode, attributes: Attributes) -> None
     """Add what an icon says, if anything. It is an `svg`, a small `img` or an empty element."""
     if is_within(builder.box, CELLS, MAX_WRAPPERS):
         _add_to_cell(builder, icon, attributes)
-    elif builder.runs or builder.box.tag in _SENTENCES:
+    elif (
+        builder.box.tag in _SENTENCES
+        or (builder.runs and builder.link is None)
+        or icon.tag == "img"
+    ):
         label = _label(icon, attributes) or _wrapper_label(icon)
         if _is_emoji(label) and icon.tag == "img":
             builder.add_text(label)

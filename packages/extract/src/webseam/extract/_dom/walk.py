@@ -112,25 +112,28 @@ class _Walk:
         just_closed = False
         touching = None  # An element that began right where another ended.
         while True:
-            if node is None:
-                if not stack:
-                    return
-                node, box, builder.style, builder.link = stack.pop()
-                if box is not builder.box:
-                    builder.close_box(box)
-                just_closed = True
-            elif (text := node.text_content) is None:
-                if just_closed:
-                    touching, just_closed = node, False
-                stack.append((node, builder.box, builder.style, builder.link))
-                node = enter(node)
-                continue
-            elif builder.runs or not text.isspace():
-                if touching is not None and builder.runs:
-                    self._part_fields(touching, text)
-                add_text(text)
+            while node is not None:
+                text = node.text_content
+                if text is None:
+                    if just_closed:
+                        touching, just_closed = node, False
+                    stack.append((node, builder.box, builder.style, builder.link))
+                    node = enter(node)
+                    continue
+                if builder.runs:
+                    if touching is not None and not text[:1].isspace():
+                        self._part_fields(touching, text)
+                    add_text(text)
+                elif not text.isspace():
+                    add_text(text)
                 touching, just_closed = None, False
-            node = node.next
+                node = node.next
+            if not stack:
+                return
+            node, box, builder.style, builder.link = stack.pop()
+            if box is not builder.box:
+                builder.close_box(box)
+            node, just_closed = node.next, True
 
     def _enter(self, node: LexborNode) -> LexborNode | None:
         """Open an element, and return its first child if the children are still to be read."""
