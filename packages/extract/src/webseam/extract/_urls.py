@@ -17,7 +17,8 @@ _UNSAFE = re.compile(r'[\s<>()\\|`"]')
 _SAFE = r"[!#-'*-;=?-\[\]-_a-{}~]{0,1000}+"
 _PLAIN = re.compile(rf"(?:https?://|/(?!/)){_SAFE}")
 _PLAIN_RELATIVE = re.compile(rf"((?:\.\./){{0,9}})(\w[\w.%-]{{0,200}}+(?:[/?#]{_SAFE})?)")
-_ROUTES = ("#/", "#!")  # Fragments by which a script tells one page from another.
+# A fragment by which a script tells one page from another, unless it names a place in one.
+_ROUTE = re.compile(r"#[/!](?!/?$|[^?]*\?id=)")
 _LAZY_SOURCES = (
     "data-src", "data-lazy-src", "data-original", "data-lazy", "data-actualsrc", "data-orig-src",
     "data-original-src", "data-echo", "data-url", "data-image", "data-hi-res-src",
@@ -60,11 +61,11 @@ class Resolver:
         """`link`, but None for a link to the same page."""
         if reference in self._links_away:
             return self._links_away[reference]
-        is_fragment = reference and reference[0] == "#" and not reference.startswith(_ROUTES)
+        is_fragment = reference and reference[0] == "#" and not _ROUTE.match(reference)
         address = None if is_fragment else self.link(reference)
         if address is not None and address.startswith(self._page):
             rest = address[len(self._page) :]
-            if not rest or (rest[0] == "#" and not rest.startswith(_ROUTES)):
+            if not rest or (rest[0] == "#" and not _ROUTE.match(rest)):
                 address = None
         self._links_away[reference] = address
         return address

@@ -4,7 +4,7 @@ import re
 
 from selectolax.lexbor import LexborNode
 
-from webseam.extract._dom.layout import CELLS, Attributes, Block, Style, is_within, names
+from webseam.extract._dom.layout import CELLS, HEADINGS, Attributes, Block, Style, is_within, names
 from webseam.extract._dom.phrasing import MAX_WRAPPERS
 
 _TICKED, _UNTICKED = "☑", "☐"
@@ -31,7 +31,9 @@ def join_tick_marks(blocks: list[Block], marked: list[int]) -> None:
         item = block.box
         while item.parent is not None and item.tag != "li" and item.end == index + 1:
             item = item.parent
-        if item.end > index + 1 and (label := blocks[index + 1]).language is None:
+        label = blocks[index + 1] if item.end > index + 1 else None
+        is_item = is_within(item, ("li",), MAX_WRAPPERS) or item.end == index + 2
+        if label and is_item and label.language is None and label.box.tag not in HEADINGS:
             label.text = f"{block.text} {label.text}".strip()
             label.runs.insert(0, (f"{block.text} ", Style.PLAIN, None))
         block.text, block.runs = "", []

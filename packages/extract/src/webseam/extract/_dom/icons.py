@@ -23,6 +23,7 @@ ICON_FONT_CLASSES = frozenset({
 })  # fmt: skip
 
 _ICON_CLASS = re.compile(r"avatar|emoji|smilie|smiley|\bicon\b")
+_AVATAR = re.compile(r"(?:user |\S{1,40}'s )avatar", re.I)
 _READER_ONLY = re.compile(r"sr-only|visually-?hidden|screen-?reader|show-for-sr|element-invisible")
 _SAYS_NOTHING = re.compile(
     r"(?:icon|image|img|svg|logo|avatar|bullet|spacer|[\w ]*(?:arrow|chevron)[\w ]*)$"
@@ -37,7 +38,7 @@ _SENTENCES = frozenset({"p", "li", "dd"})
 
 def is_icon(image: Attributes) -> bool:
     """Whether an `img` is an icon, an avatar, an emoji or a tracking pixel."""
-    if _ICON_CLASS.search(image.get("class") or ""):
+    if _ICON_CLASS.search(image.get("class") or "") or _AVATAR.fullmatch(image.get("alt") or ""):
         return True
     width = image.get("width") or ""
     if len(width) > 2 and width.isdecimal():  # The usual case, settled quickly.

@@ -35,7 +35,8 @@ _EDITOR_CLASS = re.compile(
     r"|highlight|bold|italic|underline|\b(?:ql|css|sc|notion)-",
     re.I,
 )
-_FIELD_TAGS = frozenset({"a", "button", "label", "small", "time"})
+_SEPARATE_TAGS = frozenset({"button", "label", "time"})
+_FIELD_TAGS = frozenset({"a", "small"})
 _FIRST_IDEOGRAPH = "\u2e80"
 
 
@@ -103,7 +104,8 @@ def needs_gap(before: str, after: str, second: LexborNode, box: Box) -> bool:
     latter. Editors also cut words and numbers into spans, and those must stay whole.
     """
     last, first = before[-1:], after[:1]
-    if len(before) < 2 or not (last.isalnum() or last in ":,;!?%)"):
+    ends_sentence = last == "." and first.isupper() and " " in before.strip()
+    if len(before) < 2 or not (last.isalnum() or ends_sentence or last in ":,;!?%)+"):
         return False
     if not (first.isalnum() or first in "$€£¥") or (previous := second.prev) is None:
         return False
@@ -112,14 +114,17 @@ def needs_gap(before: str, after: str, second: LexborNode, box: Box) -> bool:
         return False
     one, other = previous.attributes, second.attributes
     if previous.tag == second.tag == "a":
-        return one.get("href") != other.get("href")
+        address = one.get("href") or "#"
+        return address != other.get("href") or address.startswith(("#", "javascript:"))
+    if previous.tag in _SEPARATE_TAGS or second.tag in _SEPARATE_TAGS:
+        return True
     in_running_text = is_prose or box.tag in _ITEMS
     if (last.islower() and first.islower()) or (last.isdigit() and first.isdigit()):
         are_fields = _is_field(previous, one) and _is_field(second, other)
         return are_fields and not (in_running_text and " " in before and " " in after)
     if _is_field(previous, one) or _is_field(second, other):
         return True
-    return last == ":" or not (in_running_text or one or other)
+    return ends_sentence or last == ":" or not (in_running_text or one or other)
 
 
 def _is_field(node: LexborNode, attributes: Attributes) -> bool:

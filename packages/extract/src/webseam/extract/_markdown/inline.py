@@ -6,7 +6,7 @@ from functools import cached_property
 from itertools import groupby
 from operator import itemgetter
 
-from webseam.extract._dom.layout import Attributes, Block, Run, Style
+from webseam.extract._dom.layout import CELLS, Attributes, Block, Run, Style, is_within
 from webseam.extract._markdown.escape import code_span, escape, escape_prose, formula
 from webseam.extract._text import one_line
 from webseam.extract._urls import Resolver
@@ -21,6 +21,7 @@ _DELIMITERS = {
     Style.SUBSCRIPT: ("<sub>", "</sub>"),
 }
 _EMPHASES = frozenset({Style.EMPHASIS, Style.STRONG})
+_NOTHING: Run = ("", Style.PLAIN, None)
 _EDGE: Run = ("\n", -1, None)
 _TEXT, _STYLE, _LINK, _SETTING = itemgetter(0), itemgetter(1), itemgetter(2), itemgetter(1, 2)
 _SPACES = re.compile(r"  +")
@@ -37,7 +38,7 @@ class InlineRenderer:
         self._shown = shown
         self._last_link: str | None = None
         self._last_heading_link: str | None = None
-        self._last_image: str | None = None
+        self._sources: dict[str, Block] = {}  # Each image, and the last block that had it.
 
     def lines(self, block: Block, *, is_heading: bool = False) -> list[str]:
         """The block's lines, not yet escaped against opening a Markdown block."""
@@ -90,8 +91,10 @@ class InlineRenderer:
         before = _EDGE
         for text, style, reference in block.runs:
             address = None
-            if style >= Style.IMAGE:
-                text, style, address = self._media(next(images), style, reference)
+            if style == Style.IMAGE:
+                text, style, address = self._image(next(images), reference, block)
+            elif style == Style.EMBED:
+                text, style, address = self._embed(next(images))
             elif style != Style.BREAK:
                 if not (text.isascii() and text.isprintable()):
                     text = _collapse(text)
@@ -105,19 +108,30 @@ class InlineRenderer:
                 runs.append(before := (text, style, address))
         return runs
 
-    def _media(self, attributes: Attributes, style: int, reference: str | None) -> Run:
-        """An image as Markdown or as the words that stand for it, or an embed as a link."""
-        alt = one_line(attributes.get("alt") or "")[:MAX_ALT_LENGTH]
-        if style == Style.EMBED:
-            address = self._resolver.link_away(attributes["src"])
-            return f" {alt} " if address else "", Style.PLAIN, address
-        source = self._resolver.image(attributes)
-        if source is not None and source == self._last_image:
-            return "", Style.PLAIN, None
-        address = self._destination(reference)
+    def _embed(self, attributes: Attributes) -> Run:
+        address = self._resolver.link_away(attributes["src"])
+        return (f" {_alt(attributes)} ", Style.PLAIN, address) if address else _NOTHING
+
+    def _image(self, attributes: Attributes, reference: str | None, block: Block) -> Run:
+        """An image as Markdown, or the words that stand for it. Its address is given once."""
+        alt, source = _alt(attributes), self._resolver.image(attributes)
         if source is None:
-            return f" (Image: {alt}) " if alt else "", Style.PLAIN, address
-        self._last_image = source
+            return (
+                (f" (Image: {alt}) ", Style.PLAIN, self._destination(reference))
+                if alt
+                else _NOTHING
+            )
+        if reference and not alt and reference in self._references:
+            return _NOTHING  # A card's thumbnail, which says nothing that the card does not.
+        is_repeated, is_copy = source in self._sources, self._sources.get(source) is block
+        self._sources[source] = block
+        address = self._destination(reference)
+        # A sentence or a cell needs its sign each time, but not a lazy loader's second copy.
+        is_needed = not is_copy and (bool(block.text) or is_within(block.box, CELLS, 2))
+        if is_repeated and not (is_needed or address):
+            return _NOTHING
+        if is_repeated and alt:
+            return f" {alt} ", Style.PLAIN, address
         return f"![{escape(alt)}]({source})", Style.IMAGE, address
 
     def _destination(self, reference: str | None) -> str | None:
@@ -132,6 +146,10 @@ class InlineRenderer:
         """The links that are written already, or will be for their text."""
         linked = (block for block in self._shown if block.linked)
         return {link for block in linked for text, _, link in block.runs if text.strip()}
+
+
+def _alt(attributes: Attributes) -> str:
+    return one_line(attributes.get("alt") or "")[:MAX_ALT_LENGTH]
 
 
 def _collapse(text: str) -> str:
