@@ -7,7 +7,7 @@ from webseam.web import WebService
 
 
 @pytest.mark.parametrize(
-    ("ports", "other", "held"), [(1, "site.test:81", 25), (10, "other.test:81", 75)]
+    ("ports", "other", "held"), [(1, "site.test:81", 25), (10, "other.test:81", 150)]
 )
 async def test_a_site_that_never_answers_holds_up_only_itself(
     ports, other, held, public, network, sites

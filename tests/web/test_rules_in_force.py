@@ -8,8 +8,10 @@ import pytest
 from tests.support.services import service
 from webseam.web import (
     BlockingWebService,
+    DomainRules,
     TextBody,
     WebError,
+    WebFetchRequest,
     WebFetchResult,
     WebSearchSource,
     WebService,
@@ -86,6 +88,20 @@ async def test_fetches_side_by_side_keep_their_own_lists(hop):
         web.fetch(START, blocked_domains=["b.org"]), web.fetch(START), return_exceptions=True
     )
     assert (bound.code, free.status_code) == ("WEB_BLOCKED_URL", 200)
+
+
+async def test_a_request_that_was_made_earlier_obeys_the_lists_in_force(fails):
+    earlier = WebFetchRequest(START)
+    web = service(Plugin(lambda _: asyncio.to_thread(earlier.check, HOP)))
+    with fails("WEB_BLOCKED_URL"):
+        await web.fetch(START, blocked_domains=["b.org"])
+
+
+async def test_check_domain_applies_the_rules_that_it_is_given_and_none_of_a_past_fetch(fails):
+    await service(Plugin(lambda _: asyncio.sleep(0))).fetch(START, blocked_domains=["b.org"])
+    check_domain(HOP)
+    with fails("WEB_BLOCKED_URL"):
+        check_domain(HOP, DomainRules(blocked=["b.org"]))
 
 
 async def test_a_search_inside_a_fetch_is_narrowed_too():

@@ -7,6 +7,7 @@ from typing import TypeVar
 from . import metrics
 from ._deadline import deadline
 from ._errors import WebError, describe, key_of, redact
+from ._plugins import Kind
 from ._registry import P, Registry
 
 R = TypeVar("R")
@@ -14,7 +15,6 @@ R = TypeVar("R")
 # These are the caller's will or policy, which another provider must not get round.
 _FINAL = ("WEB_ABORTED", "WEB_BLOCKED_URL", "WEB_REDIRECT_BLOCKED")
 _COUNT = {"search": metrics.count_search, "fetch": metrics.count_fetch}
-_LATE = {"search": "WEB_TIMEOUT", "fetch": "WEB_FETCH_TIMEOUT"}
 
 
 async def first_answer(
@@ -27,17 +27,12 @@ async def first_answer(
     clock = asyncio.get_running_loop().time
     ends_at = clock() + seconds
     reasons = {name: registry.obstacle(name) for name in names}
-    usable = [(name, registry.providers[name]) for name in names if not reasons[name]]
-    errors = []
-    for tried, (name, provider) in enumerate(usable):
-        share = max(0, ends_at - clock()) / (len(usable) - tried)
-        late = WebError(
-            f"{name} did not answer within {round(share, 1):g} s. Try again, or allow more time "
-            f"([tools] {registry.kind}_timeout, or in code the argument timeout).",
-            _LATE[registry.kind],
-        )
+    usable = {name: registry.providers[name] for name in names if not reasons[name]}
+    codes: list[str] = []
+    for name, provider in usable.items():
+        share = max(0, ends_at - clock()) / (len(usable) - len(codes))
         try:
-            async with deadline(share, late):
+            async with deadline(share, _late(registry.kind, name, share)):
                 answer = await ask(provider)
         except Exception as failure:
             error = _as_web_error(failure, provider)
@@ -47,13 +42,18 @@ async def first_answer(
         _COUNT[registry.kind](name, error.code)
         if len(names) == 1 or error.code in _FINAL:
             raise error
-        errors.append(error)
+        codes.append(error.code)
         reasons[name] = f"{error.code}: {error.message}"
-    codes = {error.code for error in errors}
-    raise WebError(
-        f"Every {registry.kind} provider failed. "
-        + " ".join(f"[{name}] {reason}" for name, reason in reasons.items()),
-        codes.pop() if len(codes) == 1 else "WEB_PROVIDER_ERROR",
+    told = " ".join(f"[{name}] {reason}" for name, reason in reasons.items())
+    common_code = codes[0] if len(set(codes)) == 1 else "WEB_PROVIDER_ERROR"
+    raise WebError(f"Every {registry.kind} provider failed. {told}", common_code)
+
+
+def _late(kind: Kind, name: str, seconds: float) -> WebError:
+    return WebError(
+        f"{name} did not answer within {round(seconds, 1):g} s. Try again, or allow more time "
+        f"([tools] {kind}_timeout, or in code the argument timeout).",
+        "WEB_TIMEOUT" if kind == "search" else "WEB_FETCH_TIMEOUT",
     )
 
 

@@ -8,6 +8,7 @@
 
 import asyncio
 import os
+import sys
 import threading
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
 from concurrent.futures import Future
@@ -46,16 +47,17 @@ class LoopThread:
 
     def iterate(self, items: AsyncIterator[T]) -> Iterator[T]:
         """Take each of `items` on the loop as it is asked for. Leaving early closes them."""
-        try:
-            while True:
-                try:
-                    item = self.run(items.__anext__)
-                except StopAsyncIteration:
-                    return
+        while True:
+            try:
+                item = self.run(items.__anext__)
+            except StopAsyncIteration:
+                return
+            try:
                 yield item
-        finally:
-            if hasattr(items, "aclose") and not self._closed:
-                self.run(items.aclose)
+            except GeneratorExit:
+                if hasattr(items, "aclose"):
+                    self._run_from_finalizer(items.aclose)
+                raise
 
     def close(self, *, cancel: bool = False) -> None:
         """Wait for the running calls, or `cancel` them. Then await `aclose` and end the thread."""
@@ -65,6 +67,15 @@ class LoopThread:
             runner = self._own_runner()
             self._closed = True
         runner.finish(self._aclose, cancel)
+
+    def _run_from_finalizer(self, call: Callable[[], Awaitable[object]]) -> None:
+        """The collector may come on any thread and at any moment, so this takes no lock."""
+        runner = self._runner
+        if self._closed or sys.is_finalizing() or not runner or runner.pid != os.getpid():
+            return
+        outcome = runner.submit(call)
+        if threading.current_thread() is not runner.thread:
+            outcome.result()
 
     def _own_runner(self) -> "_Runner":
         if self._runner and self._runner.pid != os.getpid():

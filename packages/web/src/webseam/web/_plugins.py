@@ -78,9 +78,7 @@ def configure(cls: Any, offers: Sequence[Offer], settings: Settings) -> Any:
     values: dict[str, Written] = {}
     try:
         for table in filter(None, (getattr(cls, "shares_settings_with", None), cls.id)):
-            # A search and a fetch class may share an id, and so a table.
-            keys = dict.fromkeys(k for o in offers if o.cls.id == table for k in keys_of(o.cls))
-            values |= written(settings, table, keys, key_variables(cls))
+            values |= written(settings, table, _keys_in(table, offers), key_variables(cls))
         _settle_key(cls, values)
         return build(cls, values, f"[{cls.id}]")
     except WebError:
@@ -89,6 +87,12 @@ def configure(cls: Any, offers: Sequence[Offer], settings: Settings) -> Any:
         key = str(values["api_key"].value).strip() if "api_key" in values else ""
         reason = redact(describe(error), key).rstrip(".")
         raise WebError(f"The provider {cls.id} could not be created: {reason}.") from None
+
+
+def _keys_in(table: str, offers: Sequence[Offer]) -> list[str]:
+    """A search and a fetch class may share an id, and so a table."""
+    owners = (offer.cls for offer in offers if offer.cls.id == table)
+    return list(dict.fromkeys(key for owner in owners for key in keys_of(owner)))
 
 
 def _settle_key(cls: Any, values: dict[str, Written]) -> None:

@@ -94,7 +94,9 @@ class Registry(Generic[P]):
     def _choose_unasked(self) -> str:
         usable = [name for name in self._candidates() if not self.obstacle(name)]
         regular = [name for name in usable if not getattr(self.providers[name], "fallback", False)]
-        if not regular and (not usable or self.broken_plugins or self._intended()):
+        # A fallback must not silently stand in for a provider that the user meant to have.
+        may_fall_back = usable and not self.broken_plugins and not self._intended()
+        if not regular and not may_fall_back:
             raise self._unavailable(usable)
         candidates = regular or usable
         if len(candidates) > 1:

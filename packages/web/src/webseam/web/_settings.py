@@ -3,7 +3,7 @@
 import difflib
 import os
 import tomllib
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple, Self, TypeVar, get_args, get_origin
 
@@ -95,8 +95,9 @@ def written(
     `key_variables` are a vendor's usual names for `api_key`.
     """
     values = _layer(settings._file, table, keys, f"in {settings.path}")
-    usual = [("api_key", name) for name in reversed(key_variables)]
-    for key, name in [*usual, *((key, variable(table, key)) for key in keys)]:
+    vendors_own = [("api_key", name) for name in reversed(key_variables)]
+    ours = [(key, variable(table, key)) for key in keys]
+    for key, name in [*vendors_own, *ours]:  # From the weakest to the strongest.
         if name in settings._environ:
             values[key] = Written(settings._environ[name], name)
     return values | _layer(settings._arguments, table, keys, "in the arguments")
@@ -145,14 +146,17 @@ def _structure(field: "attrs.Attribute[Any]", given: Written) -> object:
         if attrs.has(kind):
             return _nested(kind, given.value, given.where)
         if get_origin(kind) in (tuple, list) and attrs.has(item := get_args(kind)[0]):
-            tables = enumerate(convert(given.value, list), 1)
-            where = f"of {given.where}"
-            return get_origin(kind)(_nested(item, v, f"in entry {n} {where}") for n, v in tables)
+            return get_origin(kind)(_entries(item, given))
         value = convert(given.value, kind)
         _check(field, value)
     except (ValueError, TypeError) as error:
         raise SettingsError(f"Bad value for {given.where}: {_reason(error)}.") from None
     return value
+
+
+def _entries(kind: type, given: Written) -> Iterator[object]:
+    for number, table in enumerate(convert(given.value, list), 1):
+        yield _nested(kind, table, f"in entry {number} of {given.where}")
 
 
 def _nested(kind: type, values: object, place: str) -> object:

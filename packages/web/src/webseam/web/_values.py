@@ -12,9 +12,10 @@ from typing import Any, Literal, Union, get_args, get_origin
 
 import cattrs
 
-_SWITCHES = dict.fromkeys(("true", "yes", "on", "1"), True) | dict.fromkeys(
-    ("false", "no", "off", "0"), False
-)
+_SWITCHES = {
+    **dict.fromkeys(("true", "yes", "on", "1"), True),
+    **dict.fromkeys(("false", "no", "off", "0"), False),
+}
 
 
 def without_none(kind: Any) -> Any:

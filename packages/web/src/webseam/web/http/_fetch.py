@@ -25,7 +25,7 @@ from ._replies import HttpReply, Json
 _MAX_URL = 8192
 _MAX_CHARS = 5_000_000
 _MAX_TITLE = 300
-_MARKUP = re.compile(r"[\\`*_\[\]<&#~]")
+_MARKUP = re.compile(r"[\\`*_\[\]<~]|&(?=#?\w+;)|(?<= )#(?=#*$)")
 
 
 @attrs.frozen(kw_only=True)

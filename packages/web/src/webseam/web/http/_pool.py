@@ -16,7 +16,7 @@ from ._network import Guard
 
 _MAX_IDLE = 100
 _IDLE_SECONDS = 30
-_PORTS_OF_A_HOST = 3  # All of a host's ports together get this many shares.
+_PORTS_OF_A_HOST = 6  # All of a host's ports together get this many shares.
 
 
 class Pool:
