@@ -278,6 +278,15 @@ async def test_the_command_serves_and_sigterm_lets_a_stream_finish(upstream, web
     assert "search: tavily-keyless" in route and "status=200" in request
 
 
+async def test_the_command_bounds_a_head_and_not_a_body(upstream, web, http):
+    async with as_command(web.url, "--upstream", f"{upstream.url}/v1") as served:
+        large = await http.post(served.url + CHAT, content=chat() + " " * 1_000_000)
+        reader, writer = await asyncio.open_connection("127.0.0.1", served.url.rpartition(":")[2])
+        writer.write(b"GET /healthz HTTP/1.1\r\nx-endless: " + b"a" * 70_000)
+        assert large.status_code == 200 and b" 400 " in await reader.readline()
+        writer.close()
+
+
 def test_a_port_in_use_is_named():
     with socket.create_server(("127.0.0.1", 0)) as taken:
         table = {"upstream": "http://127.0.0.1:1", "port": taken.getsockname()[1]}

@@ -1,10 +1,18 @@
-"""Get a reply to the client as it is made, and stop making it when the client leaves."""
+"""Get a reply to the client as it is made, and stop making it when the client leaves.
+
+Invariants:
+
+- An error that comes before any output keeps its HTTP status, even if a stream was asked for.
+- A stream is written by a task of its own, so keep-alives flow while the model or a search works.
+- Nothing outlives the request: not the work, and not a write to a client that has stopped reading.
+"""
 
 import asyncio
 import time
 from collections.abc import Awaitable, Callable, Mapping
 from contextlib import suppress
 
+import attrs
 from starlette.responses import Response
 from starlette.types import Receive, Scope, Send
 
@@ -18,6 +26,7 @@ MAX_REQUEST_SECONDS = 3_600
 STATUS_WAIT_SECONDS = 15
 """How long a stream's headers wait for the upstream, so that a refusal can keep its status."""
 
+_LAST_WRITE_SECONDS = 10  # For the error of a request that ran out of time.
 _STREAM_HEADERS = [
     (b"content-type", b"text/event-stream; charset=utf-8"),
     (b"cache-control", b"no-cache"),
@@ -31,93 +40,127 @@ def json_response(
     return Response(dumps(body), status, headers, media_type="application/json")
 
 
+@attrs.define
 class Delivery:
-    """An ASGI response. `work` runs in a task of its own, and is never held up by the client."""
+    """An ASGI response that runs `work`, and sends what that makes of `reply`."""
 
-    def __init__(
-        self,
-        work: Callable[[Emit], Awaitable[Turn]],
-        reply: Reply,
-        record: Record,
-        keep_alive: float,
-    ) -> None:
-        self._work = work
-        self._reply = reply
-        self._record = record
-        self._keep_alive = keep_alive
-        self._wake = asyncio.Event()
-        self._has_output = False
-        self._ending: Json | GatewayError | None = None
+    work: Callable[[Emit], Awaitable[Turn]]
+    reply: Reply
+    record: Record
+    keep_alive: float
+    _client_left: bool = attrs.field(default=False, init=False)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        writer = asyncio.create_task(self._write(scope, receive, send))
-        watcher = asyncio.create_task(_cancel_on_disconnect(receive, writer))
-        tasks = [writer, watcher, asyncio.create_task(self._produce())]
+        if self.reply.streamed:
+            await self._send_stream(scope, receive, send)
+            return
+        ending = await self._run(self._feed, receive)
+        if not self._client_left:
+            await self._as_response(ending)(scope, receive, send)
+
+    async def _send_stream(self, scope: Scope, receive: Receive, send: Send) -> None:
+        stream = _Stream(self.reply, self.keep_alive, send)
+
+        def emit(event: Event) -> None:
+            self._feed(event)
+            stream.wake()
+
+        writer = asyncio.create_task(stream.write_until_ended())
         try:
-            # The margin lets the error of a request that ran out of time be written.
-            await asyncio.wait([writer], timeout=MAX_REQUEST_SECONDS + 10)
-            if not writer.done() or writer.cancelled() or isinstance(writer.exception(), OSError):
-                self._record.status = self._record.status if self._ending else CLIENT_LEFT
-            else:
-                writer.result()
+            ending = await self._run(emit, receive)
+            if self._client_left:
+                return
+            if isinstance(ending, GatewayError):
+                if not stream.has_begun:
+                    writer.cancel()
+                    await self._as_response(ending)(scope, receive, send)
+                    return
+                self.reply.fail(ending)
+            stream.end()
+            seconds_left = MAX_REQUEST_SECONDS - self.record.seconds
+            with suppress(TimeoutError):
+                async with asyncio.timeout(seconds_left + _LAST_WRITE_SECONDS):
+                    await writer
         finally:
-            for task in tasks:
-                task.cancel()
-            await asyncio.wait(tasks)
+            writer.cancel()
 
-    async def _produce(self) -> None:
+    async def _run(self, emit: Emit, receive: Receive) -> Json | GatewayError:
+        """Do the work, until its deadline or until the client leaves."""
         try:
-            async with asyncio.timeout(MAX_REQUEST_SECONDS):
-                self._ending = self._reply.finish(await self._work(self._emit))
+            async with asyncio.timeout(MAX_REQUEST_SECONDS) as deadline:
+                watcher = asyncio.create_task(self._expire_on_disconnect(receive, deadline))
+                try:
+                    return self.reply.finish(await self.work(emit))
+                finally:
+                    watcher.cancel()
         except TimeoutError:
+            if self._client_left:
+                return self.record.failed(GatewayError(CLIENT_LEFT, "The client left."))
             message = f"The request ran for {MAX_REQUEST_SECONDS} seconds, the most allowed."
-            self._ending = self._record.failed(GatewayError(504, message, code="request_timeout"))
+            return self.record.failed(GatewayError(504, message, code="request_timeout"))
         except Exception as failure:
-            self._ending = self._record.failed(failure)
-        self._wake.set()
+            return self.record.failed(failure)
 
-    def _emit(self, event: Event) -> None:
-        self._record.saw_output()
-        self._reply.feed(event)
-        if self._reply.streamed:
-            self._has_output = True
-            self._wake.set()
+    async def _expire_on_disconnect(self, receive: Receive, deadline: asyncio.Timeout) -> None:
+        while (await receive())["type"] != "http.disconnect":
+            pass
+        self._client_left = True
+        if not deadline.expired():
+            deadline.reschedule(0)
 
-    async def _write(self, scope: Scope, receive: Receive, send: Send) -> None:
-        streamed = self._reply.streamed
-        await self._woken_within(STATUS_WAIT_SECONDS if streamed else None)
-        ending = self._ending
-        if isinstance(ending, GatewayError) and not self._has_output:
-            body = self._reply.error_body(ending)
-            await json_response(body, ending.status, ending.headers)(scope, receive, send)
-        elif isinstance(ending, dict) and not streamed:
-            await json_response(ending)(scope, receive, send)
-        else:
-            await self._stream(send)
+    def _feed(self, event: Event) -> None:
+        self.record.saw_output()
+        self.reply.feed(event)
 
-    async def _stream(self, send: Send) -> None:
-        await send({"type": "http.response.start", "status": 200, "headers": _STREAM_HEADERS})
-        due = 0.0
-        while self._ending is None:
+    def _as_response(self, ending: Json | GatewayError) -> Response:
+        if isinstance(ending, GatewayError):
+            return json_response(self.reply.error_body(ending), ending.status, ending.headers)
+        return json_response(ending)
+
+
+class _Stream:
+    """Writes a reply's frames as they appear, and keep-alives between them."""
+
+    def __init__(self, reply: Reply, keep_alive: float, send: Send) -> None:
+        self.has_begun = False
+        """Whether status 200 has been sent, or is about to be."""
+        self._reply = reply
+        self._keep_alive = keep_alive
+        self._send = send
+        self._woken = asyncio.Event()
+        self._has_ended = False
+
+    def wake(self) -> None:
+        self.has_begun = True
+        self._woken.set()
+
+    def end(self) -> None:
+        self._has_ended = True
+        self.wake()
+
+    async def write_until_ended(self) -> None:
+        await self._woken_within(STATUS_WAIT_SECONDS)
+        self.has_begun = True
+        with suppress(OSError):  # How some servers say that the client has left.
+            start = {"type": "http.response.start", "status": 200, "headers": _STREAM_HEADERS}
+            await self._send(start)
+            await self._write_frames()
+            await self._send({"type": "http.response.body", "body": self._reply.take()})
+
+    async def _write_frames(self) -> None:
+        keep_alive_due = 0.0
+        while not self._has_ended:
             if written := self._reply.take():
-                await send({"type": "http.response.body", "body": written, "more_body": True})
-                due = time.monotonic() + self._keep_alive
-            if not await self._woken_within(due - time.monotonic()) and self._ending is None:
+                await self._send({"type": "http.response.body", "body": written, "more_body": True})
+                keep_alive_due = time.monotonic() + self._keep_alive
+            if not await self._woken_within(keep_alive_due - time.monotonic()):
                 self._reply.keep_alive()
-        if isinstance(self._ending, GatewayError):
-            self._reply.fail(self._ending)
-        await send({"type": "http.response.body", "body": self._reply.take()})
 
-    async def _woken_within(self, seconds: float | None) -> bool:
-        with suppress(TimeoutError):
-            async with asyncio.timeout(seconds):
-                await self._wake.wait()
-        woken = self._wake.is_set()
-        self._wake.clear()
-        return woken
-
-
-async def _cancel_on_disconnect(receive: Receive, task: asyncio.Task[None]) -> None:
-    while (await receive())["type"] != "http.disconnect":
-        pass
-    task.cancel()
+    async def _woken_within(self, seconds: float) -> bool:
+        if not self._woken.is_set():
+            with suppress(TimeoutError):
+                async with asyncio.timeout(seconds):
+                    await self._woken.wait()
+        was_woken = self._woken.is_set()
+        self._woken.clear()
+        return was_woken

@@ -1,5 +1,6 @@
 """Run the gateway on uvicorn until a signal stops it."""
 
+import gc
 import logging
 import signal
 import socket
@@ -15,6 +16,7 @@ from .._settings import GatewaySettings
 from .app import create_app
 from .deliver import MAX_REQUEST_SECONDS
 from .log import logger
+from .parser import BoundedHttp
 
 _OPEN_FILES = 10_240  # Two for each stream. macOS allows no more, and starts at 256.
 _IDLE_CONNECTION_SECONDS = 75  # Longer than load balancers keep theirs, so that they close first.
@@ -25,7 +27,7 @@ def serve(settings: Settings) -> None:
     options = settings.table("gateway", GatewaySettings)
     config = uvicorn.Config(
         create_app(settings),
-        http="h11",  # The other parser puts no limit on headers.
+        http=BoundedHttp,
         ws="none",
         lifespan="on",
         log_config=None,
@@ -38,6 +40,7 @@ def serve(settings: Settings) -> None:
     )
     _log_to_stderr()
     _allow_many_sockets()
+    gc.freeze()  # What has been loaded by now is never garbage, so no collection need look at it.
     # uvicorn raises the signal again once it has shut down, which would make a clean exit a crash.
     if threading.current_thread() is threading.main_thread():
         signal.signal(signal.SIGTERM, signal.default_int_handler)
@@ -62,12 +65,15 @@ def _listen(host: str, port: int) -> socket.socket:
 
 
 def _log_to_stderr() -> None:
+    """The libraries' lines, such as the store's, are written in the same form as ours."""
+    everything = logging.getLogger("webseam")
     if not logger.hasHandlers():
         handler = logging.StreamHandler()
         handler.setFormatter(logging.Formatter("%(asctime)s %(levelname)s %(message)s"))
-        logger.addHandler(handler)
-    if logger.level == logging.NOTSET:
-        logger.setLevel(logging.INFO)
+        everything.addHandler(handler)
+    for each in (logger, logging.getLogger("webseam.store")):
+        if each.level == logging.NOTSET:
+            each.setLevel(logging.INFO)
 
 
 def _allow_many_sockets() -> None:

@@ -43,6 +43,8 @@ class ParkedTurns:
             await self.store.delete(key)  # An earlier answer to the same request may be there.
 
     async def restored(self, history: Sequence[Message]) -> tuple[Message, ...]:
+        if not each(Call, all_parts(history)):
+            return tuple(history)
         keys = self._keys(history)
         entries = await asyncio.gather(*map(self.store.get, keys.values()))
         parked = dict(zip(keys, entries, strict=True))
