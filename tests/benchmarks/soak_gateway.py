@@ -1,9 +1,10 @@
-"""Send 5,000 requests through the gateway while upstreams, searches and clients misbehave.
+"""Send requests through the gateway while upstreams, searches, clients and the store misbehave.
 
 Every request must end in its own answer or a coded error, and the gateway's memory, sockets, tasks
 and processes must level off. All on loopback. Exits 1 otherwise.
 """
 
+import argparse
 import asyncio
 import json
 import random
@@ -17,6 +18,7 @@ from pathlib import Path
 
 import psutil
 
+from tests.benchmarks.gateway.load import KEY as CLIENT_KEY
 from tests.benchmarks.gateway.load import Connection, post
 from tests.gateway.clients import SHELL, SHELL_SCHEMA
 from tests.gateway.running import as_command
@@ -31,10 +33,15 @@ from tests.gateway.upstream import (
     search,
     tool_names,
 )
+from tests.support.valkey import PROGRAM as VALKEY
+from tests.support.valkey import ValkeyServer
 
-REQUESTS, BATCHES, CLIENTS = 5_000, 10, 32
+BATCHES, CLIENTS = 10, 32
+STORE_DIES_IN, STORE_RETURNS_IN = 3, 6  # Numbers of batches.
 TIMEOUT = 2
+CHAT = "/v1/chat/completions"
 KEY = "sk-soak-secret"
+STORE_WARNING = "The store at"
 
 # The real command, made to print its number of tasks when it gets SIGUSR1.
 PROGRAM = """
@@ -79,38 +86,61 @@ ANSWERED = (
     "search",
     "fetch",
     "mixed",
+    "waiting_turn",
     "broken_block",
     "endless",
     "search_reset",
     "search_garbage",
+    "busy_once",
+    "falls_back",
+    "repaired",
 )
+GOOD_ENDINGS = {"answer", "error", "left", "turn put back"}
 KINDS = (*ANSWERED, *STREAM_FAULTS, "refused", "bad_request", "client_leaves")
 
 
 class Model(Upstream):
     """Reads its part from the prompt, and repeats the tag that its search brought back."""
 
+    def __init__(self):
+        self.refused = set()
+
     async def handle(self, exchange):
         tool_names(exchange)
         prompt = json.dumps(exchange.body)
         kind, tag, page = re.search(r"kind=(\w+) (tag\d+) (\S+) ", prompt).groups()
-        await self.step(kind, tag, page, prompt, first=prompt.count('"role": "assistant"') == 0)(
-            exchange
-        )
+        first = '"role": "assistant"' not in prompt
+        step = self.refusal(kind, tag, exchange.body) or self.step(kind, tag, page, prompt, first)
+        await step(exchange)
+
+    def refusal(self, kind, tag, body):
+        """One that the gateway must get past."""
+        if kind == "falls_back" and "spare" not in body["model"]:
+            return refuse(500, "Down.")
+        if kind == "repaired" and body.get("max_tokens", 0) > 4_096:
+            return refuse(400, "The valid range of max_tokens is [1, 4096]")
+        if kind == "busy_once" and tag not in self.refused:
+            self.refused.add(tag)
+            return refuse(503, "Loading model")
+        return None
 
     def step(self, kind, tag, page, prompt, first):
         if kind == "refused":
-            return refuse(429, f"No, {KEY}.")
+            return refuse(429, f"No, {KEY}.", retry_after="60")
         if kind == "plain" or (kind == "broken_block" and not first):
             return Say(f"Answer {tag}.")
         if kind == "broken_block":
             return Say(f'For {tag}.\n<<{MARKER}\n{{"tool_calls": [')
         if first or kind == "endless":
             calls = [fetch(page) if kind == "fetch" else search(f"{kind} {tag}")]
-            return Say(f"For {tag}.", calls + [("shell", {"cmd": tag})] * (kind == "mixed"), "Hm.")
+            return Say(
+                f"For {tag}.",
+                calls + [("shell", {"cmd": tag})] * (kind in ("mixed", "waiting_turn")),
+                "Hm.",
+            )
         found = " ".join(re.findall(r"Fact about \w+ (tag\d+)", prompt))
         fault = dawdle if kind == "client_leaves" else STREAM_FAULTS.get(kind)
-        return Say(f"Found\n{found}.", then=fault)
+        return Say(f"Found\n{found}." if found else f"Nothing for\n{tag}.", then=fault)
 
 
 class FaultyWeb(Web):
@@ -127,20 +157,31 @@ class FaultyWeb(Web):
 
 
 def build(choices, kind, tag, page):
+    """Return a path and the body for it."""
     messages = [{"role": "user", "content": f"kind={kind} {tag} {page}/{tag} please"}]
     function = SHELL | {"parameters": SHELL_SCHEMA}
     bodies = {
-        "/v1/chat/completions": {
-            "messages": messages,
-            "tools": [{"type": "function", "function": function}],
-        },
+        CHAT: {"messages": messages, "tools": [{"type": "function", "function": function}]},
         "/v1/responses": {"input": messages, "tools": [function | {"type": "function"}]},
         "/v1/messages": {"messages": messages, "tools": [SHELL | {"input_schema": SHELL_SCHEMA}]},
     }
-    path = choices.choice(list(bodies))
+    path = CHAT if kind == "waiting_turn" else choices.choice(list(bodies))
     model = f"{choices.choice(['chat', 'messages'])}-{choices.choice(['native', 'text'])}"
-    body = bodies[path] | {"model": model, "stream": choices.random() < 0.5}
-    return post(path, body | {"tools": 7} if kind == "bad_request" else body)
+    if kind == "repaired":
+        model += f"-{tag}"  # A new name each time, which must not make the memory grow.
+    streamed = choices.random() < 0.5 and kind != "waiting_turn"
+    body = bodies[path] | {"model": model, "stream": streamed, "max_tokens": 32_000}
+    return path, body | {"tools": 7} if kind == "bad_request" else body
+
+
+def with_results(body, reply):
+    """The request with which a Chat client reports on its own calls."""
+    message = json.loads(reply)["choices"][0]["message"]
+    results = [
+        {"role": "tool", "tool_call_id": call["id"], "content": "ok"}
+        for call in message["tool_calls"]
+    ]
+    return body | {"messages": [*body["messages"], message, *results]}
 
 
 def verdict(kind, tag, status, text):
@@ -149,7 +190,7 @@ def verdict(kind, tag, status, text):
     events = [json.loads(payload) for payload in payloads]
     error = events[-1].get("error") or events[-1].get("response", {}).get("error")
     said = "".join(re.findall(r'"(?:content|text)":"([^"]*)"', text))
-    if set(re.findall(r"tag\d{4}", text + said)) - {tag} or KEY in text or status == 500:
+    if set(re.findall(r"tag\d{7}", text + said)) - {tag} or KEY in text or status == 500:
         return "leak or crash"
     if kind in ANSWERED:
         return "answer" if status == 200 and not error and tag in said else "lost answer"
@@ -158,15 +199,21 @@ def verdict(kind, tag, status, text):
 
 async def one_request(port, number, page):
     choices = random.Random(number)
-    kind, tag = choices.choice(KINDS), f"tag{number:04}"
-    data = build(choices, kind, tag, page)
+    kind, tag = choices.choice(KINDS), f"tag{number:07}"
+    path, body = build(choices, kind, tag, page)
+    data = post(path, body)
     async with asyncio.timeout(60), Connection(port) as connection:
         if kind == "client_leaves":
             connection.writer.write(data[: choices.choice([40, -10, None, None, None])])
             await asyncio.sleep(choices.random() * 0.2)
             return "left"
-        status = await connection.start(data)
-        ending = verdict(kind, tag, status, (await connection.rest()).decode())
+        status, reply = await connection.start(data), await connection.rest()
+        if kind == "waiting_turn" and status == 200:
+            status = await connection.start(post(path, with_results(body, reply)))
+            reply = await connection.rest()
+    ending = verdict(kind, tag, status, reply.decode())
+    if (kind, ending) == ("waiting_turn", "answer"):
+        return "turn put back" if b"Found" in reply else "turn lost"
     return ending if ending in ("answer", "error") else f"{ending}: {kind}"
 
 
@@ -198,56 +245,90 @@ async def resources(served, process):
     }
 
 
-def settings(upstream):
+def settings(upstream, store_url):
     routes = "".join(
-        f'[[gateway.routes]]\nmodels = ["{protocol}-{mode}"]\nbase_url = "{upstream}"\n'
-        f'protocol = "{protocol}"\ntool_mode = "{mode}"\napi_key_env = "SOAK_KEY"\n'
+        f"""
+        [[gateway.routes]]
+        models = ["{protocol}-{mode}*"]
+        fallback_models = ["{protocol}-{mode}-spare"]
+        base_url = "{upstream}"
+        protocol = "{protocol}"
+        tool_mode = "{mode}"
+        api_key_env = "SOAK_KEY"
+        """
         for protocol in ("chat", "messages")
         for mode in ("native", "text")
     )
-    return f"[local]\nallow_private = true\n[gateway]\nfetch = true\ntimeout = {TIMEOUT}\n{routes}"
+    return f"""
+        store_url = "{store_url}"
+        local.allow_private = true
+        [gateway]
+        fetch = true
+        timeout = {TIMEOUT}
+        [[gateway.keys]]
+        name = "soak"
+        key_env = "CLIENT_KEY"
+        requests_per_minute = 1_000_000
+        searches_per_day = 100_000_000
+        {routes}
+        """
 
 
-async def soak(served, page):
+async def soak(served, page, store, requests):
     process, port = psutil.Process(served.process.pid), int(served.url.rpartition(":")[2])
-    endings, samples, size = Counter(), [], REQUESTS // BATCHES
+    endings, samples, size = Counter(), [], requests // BATCHES
     killer = asyncio.create_task(kill_workers(process))
-    for start in range(0, REQUESTS, size):
-        await batch(port, iter(range(start, start + size)), page, endings)
+    for number in range(BATCHES):
+        if number == STORE_DIES_IN:
+            asyncio.get_running_loop().call_later(0.5, store.stop)
+        if number == STORE_RETURNS_IN:
+            store.start()
+        await batch(port, iter(range(number * size, (number + 1) * size)), page, endings)
         samples.append(await resources(served, process))
-        print(
-            f"{start + size:5}",
-            *(f"{value:4} {name}" for name, value in samples[-1].items()),
-            flush=True,
-        )
+        figures = (f"{value:4} {name}" for name, value in samples[-1].items())
+        print(f"{(number + 1) * size:6}", *figures, flush=True)
     killer.cancel()
     return endings, samples
 
 
-async def main():
+def log_is_clean(lines):
+    """It shows no key, and warns of nothing but the store's death, once."""
+    odd = [line for line in lines if KEY in line or not re.match(r"tasks|\S+ \S+ INFO", line)]
+    print(*odd[:20], f"{len(odd)} log lines that are not routine", sep="\n")
+    return [STORE_WARNING in line for line in odd] == [True]
+
+
+def has_levelled_off(samples):
+    slack = {"MB": 10, "files": 2 * CLIENTS, "tasks": 2, "processes": 2}
+    # Memory stands in while the store is down, so the level to keep is the one after that.
+    earlier, last = samples[:STORE_RETURNS_IN], samples[-1]
+    grown = [name for name in slack if last[name] > max(s[name] for s in earlier) + slack[name]]
+    print("Still growing:", ", ".join(grown) or "nothing")
+    return not grown
+
+
+async def main(requests):
     started = time.monotonic()
-    with tempfile.TemporaryDirectory() as folder:
+    with tempfile.TemporaryDirectory() as folder, ValkeyServer() as store:
         async with Model() as model, FaultyWeb() as web:
             config = Path(folder, "config.toml")
-            config.write_text(settings(model.url))
-            program = sys.executable, "-c", PROGRAM
-            async with as_command(
-                web.url, "--config", config, program=program, SOAK_KEY=KEY
-            ) as served:
-                endings, samples = await soak(served, web.url)
+            config.write_text(settings(model.url, store.url))
+            options = {"program": (sys.executable, "-c", PROGRAM), "CLIENT_KEY": CLIENT_KEY}
+            async with as_command(web.url, "--config", config, SOAK_KEY=KEY, **options) as served:
+                endings, samples = await soak(served, web.url, store, requests)
+        with store.client() as client:
+            store_is_used_again = any(client.scan_iter("*turn:*"))
     print(dict(endings), f"in {time.monotonic() - started:.0f} s")
-    odd = [
-        line for line in served.lines if KEY in line or not re.match(r"tasks|\S+ \S+ INFO", line)
-    ]
-    print(*odd[:20], f"{len(odd)} unexpected log lines", sep="\n")
-    slack = {"MB": 10, "files": 2 * CLIENTS, "tasks": 2, "processes": 2}
-    early = samples[: BATCHES // 2]
-    grown = [
-        name for name in slack if samples[-1][name] > max(s[name] for s in early) + slack[name]
-    ]
-    print("Still growing:", ", ".join(grown) or "nothing")
-    return set(endings) <= {"answer", "error", "left"} and not odd and not grown
+    print("The store was used again after its restart:", store_is_used_again)
+    # Only a turn that was waiting when the store died may be lost.
+    endings_are_right = endings.pop("turn lost", 0) <= CLIENTS and set(endings) <= GOOD_ENDINGS
+    checks = log_is_clean(served.lines), has_levelled_off(samples)
+    return endings_are_right and store_is_used_again and all(checks)
 
 
 if __name__ == "__main__":
-    sys.exit(0 if asyncio.run(main()) else 1)
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("requests", type=int, nargs="?", default=5_000)
+    if VALKEY is None:
+        parser.error("the soak needs valkey-server or redis-server on the PATH")
+    sys.exit(0 if asyncio.run(main(parser.parse_args().requests)) else 1)

@@ -14,50 +14,56 @@ import time
 import psutil
 
 from tests.benchmarks.gateway.harvester import harvester_seconds
-from tests.benchmarks.gateway.load import Connection, instant_upstream, request
+from tests.benchmarks.gateway.load import LONG, SHORT, Connection, instant_upstream, request
 from tests.benchmarks.gateway.proxies import install_litellm, litellm, webseam
 
-PASSES = 5
-SERIAL_REQUESTS = 100
+PASSES = 3
+SERIAL_REQUESTS, SERIAL_SECONDS = 100, 2  # Whichever comes first.
 CLIENTS, LOAD_SECONDS = 32, 3
 STREAMS = 500
 
 
-async def median_ms(port, streamed):
+async def median_ms(port, data):
     async with Connection(port) as connection:
         times = []
-        for _ in range(SERIAL_REQUESTS):
+        while len(times) < SERIAL_REQUESTS and sum(times) < SERIAL_SECONDS:
             started = time.perf_counter()
-            await connection.expect(request(streamed), b"word")
+            await connection.expect(data, b"word")
             times.append(time.perf_counter() - started)
     return statistics.median(times) * 1000
 
 
-async def requests_per_second(port, streamed):
+async def under_load(proxy, data):
+    """Return the requests a second, and the CPU time of each, which other work disturbs less."""
+
     async def client():
-        async with Connection(port) as connection:
+        async with Connection(proxy.port) as connection:
             done = 0
             while time.perf_counter() < started + LOAD_SECONDS:
-                await connection.expect(request(streamed), b"word")
+                await connection.expect(data, b"word")
                 done += 1
             return done
 
-    started = time.perf_counter()
-    counts = await asyncio.gather(*(client() for _ in range(CLIENTS)))
-    return sum(counts) / (time.perf_counter() - started)
+    started, cpu_before = time.perf_counter(), proxy.cpu_seconds()
+    done = sum(await asyncio.gather(*(client() for _ in range(CLIENTS))))
+    seconds, cpu_seconds = time.perf_counter() - started, proxy.cpu_seconds() - cpu_before
+    return done / seconds, cpu_seconds / done * 1000
 
 
 async def one_pass(start, upstream):
     async with start(upstream) as proxy:
+
+        async def added_ms(data):
+            return await median_ms(proxy.port, data) - await median_ms(upstream, data)
+
         figures = {"start-up, s": proxy.start_seconds}
         for streamed, kind in ((False, "plain"), (True, "streamed")):
-            await median_ms(proxy.port, streamed)  # Warms it up.
-            through, direct = (
-                await median_ms(proxy.port, streamed),
-                await median_ms(upstream, streamed),
-            )
-            figures[f"added latency, {kind}, ms"] = through - direct
-            figures[f"{kind} requests/s"] = await requests_per_second(proxy.port, streamed)
+            short, long = request(streamed, SHORT), request(streamed, LONG)
+            await median_ms(proxy.port, short)  # Warms it up.
+            figures[f"added latency, {kind}, ms"] = await added_ms(short)
+            figures[f"1,000 tokens, {kind}, ms"] = await added_ms(long)
+            rate, cpu_ms = await under_load(proxy, short)
+            figures |= {f"{kind} requests/s": rate, f"CPU a request, {kind}, ms": cpu_ms}
         return figures | {"memory, MB": proxy.megabytes()}
 
 

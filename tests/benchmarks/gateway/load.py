@@ -10,8 +10,8 @@ from tests.gateway.loopback import Loopback
 from tests.gateway.upstream import chunk
 
 KEY = f"sk-{secrets.token_hex(32)}"
-WORDS = ["word "] * 20
-USAGE = {"prompt_tokens": 10, "completion_tokens": 20, "total_tokens": 30}
+SHORT, LONG = "When is high tide?", "Tell me all about tides."
+TOKENS = {SHORT: 20, LONG: 1_000}
 
 
 def post(path, body):
@@ -22,7 +22,7 @@ def post(path, body):
     )
 
 
-def request(streamed, text="When is high tide?"):
+def request(streamed, text=SHORT):
     body = {"model": "bench", "messages": [{"role": "user", "content": text}], "stream": streamed}
     return post("/v1/chat/completions", body)
 
@@ -59,30 +59,35 @@ class Connection:
         assert status == 200 and text in body, body
 
 
+def _replies(tokens):
+    """Return a reply of that many words as the frames of a stream, and as one body."""
+    usage = {"prompt_tokens": 10, "completion_tokens": tokens, "total_tokens": 10 + tokens}
+    ending = [chunk("stop"), chunk() | {"choices": [], "usage": usage}]
+    events = [*map(json.dumps, [*[chunk(content="word ")] * tokens, *ending]), "[DONE]"]
+    message = {"role": "assistant", "content": "word " * tokens}
+    choices = [{"index": 0, "message": message, "finish_reason": "stop"}]
+    whole = chunk() | {"object": "chat.completion", "choices": choices, "usage": usage}
+    return [f"data: {event}\n\n".encode() for event in events], json.dumps(whole)
+
+
 class Instant(Loopback):
-    """Answers with 20 words at once. A stream for `hold` waits halfway for a `release`."""
+    """Answers at once. A stream for `hold` waits halfway for a `release`."""
 
     def __init__(self):
         self.released = asyncio.Event()
-        ending = [chunk("stop"), chunk() | {"choices": [], "usage": USAGE}]
-        events = [*(json.dumps(e) for e in [*(chunk(content=w) for w in WORDS), *ending]), "[DONE]"]
-        self.frames = [f"data: {event}\n\n".encode() for event in events]
-        message = {"role": "assistant", "content": "".join(WORDS)}
-        choices = [{"index": 0, "message": message, "finish_reason": "stop"}]
-        self.whole = json.dumps(
-            chunk() | {"object": "chat.completion", "choices": choices, "usage": USAGE}
-        )
+        self.replies = {question: _replies(tokens) for question, tokens in TOKENS.items()}
 
     async def handle(self, exchange):
         if exchange.method == "GET":
             return exchange.reply({"data": []})
         said = exchange.body["messages"][-1]["content"]
+        frames, whole = self.replies.get(said, self.replies[SHORT])
         if said == "release":
             self.released.set()
         if not exchange.body.get("stream"):
-            return exchange.reply(self.whole)
+            return exchange.reply(whole)
         exchange.start()
-        for number, frame in enumerate(self.frames):
+        for number, frame in enumerate(frames):
             exchange.write(frame)
             if number == 10 and said == "hold":
                 await self.released.wait()

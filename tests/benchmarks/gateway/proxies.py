@@ -36,6 +36,10 @@ class Proxy:
     port: int
     start_seconds: float
 
+    def cpu_seconds(self):
+        times = psutil.Process(self.pid).cpu_times()
+        return times.user + times.system
+
     def megabytes(self):
         process = psutil.Process(self.pid)
         return sum(p.memory_info().rss for p in (process, *process.children(recursive=True))) / 1e6
@@ -88,7 +92,7 @@ async def _running(command, **variables):
         stderr=subprocess.DEVNULL,
     )
     try:
-        await asyncio.wait_for(_first_answer(process, port), 120)
+        await asyncio.wait_for(_first_answer(process, port), 600)
         yield Proxy(process.pid, port, time.perf_counter() - started)
     finally:
         with suppress(ProcessLookupError):
