@@ -61,3 +61,14 @@ def test_a_thought_and_its_answer_stream():
     assert channels.feed("<think>Ea") == [ReasoningDelta("Ea")]
     assert channels.feed("sy.</th") == [ReasoningDelta("sy.")]
     assert channels.feed("ink>Fo") == [TextDelta("Fo")]
+
+
+def test_gpt_oss_may_think_speak_and_call_in_one_turn():
+    text = (
+        "<|channel|>analysis<|message|>I need it.<|end|>"
+        "<|start|>assistant<|channel|>commentary<|message|>Reading `a.py`<|end|>"
+        "<|start|>assistant<|channel|>commentary to=functions.read <|constrain|>json<|message|>"
+        '{"path": "a.py"}<|call|><|start|>functions.read to=assistant<|message|>Invented.'
+    )
+    calls = [("read", {"path": "a.py"})]
+    assert read_cut_anywhere(text) == Reading("Reading `a.py`", calls, "I need it.")

@@ -6,8 +6,9 @@ that it was trained on, which stays in its text when the server has no parser fo
     request ─▶ guidance ─▶ upstream ─▶ channels ─▶ harvest ─▶ text and calls
                                            └─▶ reasoning
 
-- `model` joins these stages, and gives a broken call one chance to be corrected.
+- `model` asks the upstream, and gives a broken call one chance to be corrected.
 - `guidance` writes tools, calls and results as text. Native mode does without it.
+- `sieve` passes the text of the upstream's events through the next two.
 - `channels` parts a model's thoughts from its answer.
 - `harvest` finds the calls in the answer, and asks `prose` whether one is only quoted.
 - `syntaxes` is the table of how each family writes a call. To add a family, add an entry there.

@@ -1,18 +1,16 @@
 """Wrap an upstream, so that what it writes as text arrives as calls, reasoning and an answer."""
 
-from collections.abc import Callable
 from functools import cached_property
 from typing import Literal
 
 import attrs
 
-from .._conversation.events import Emit, Event, Model, ReasoningDelta, TextDelta, Turn
+from .._conversation.events import Emit, Model, TextDelta, Turn
 from .._conversation.values import (
     Call,
     Conversation,
     Message,
     Part,
-    Reasoning,
     Result,
     Text,
     all_parts,
@@ -20,9 +18,9 @@ from .._conversation.values import (
     text_of,
 )
 from .calls import Schemas, declared_name
-from .channels import Channels, Delta
 from .guidance import as_text, correction
 from .harvest import NATIVE, TAUGHT, Harvester
+from .sieve import Sieve
 
 _GAVE_UP = "The model tried twice to call a tool, but wrote no valid call."
 
@@ -74,81 +72,15 @@ class _Understood:
             syntaxes = TAUGHT if self.is_taught else NATIVE
             return Harvester(syntaxes, schemas, _Results(conversation).hold)
 
-        sieve = _Sieve(new_harvester, emit, is_streamed=conversation.streamed)
+        sieve = Sieve(new_harvester, emit, is_streamed=conversation.streamed)
         written = await self.model(prompt, sieve.sift)
         sieve.close()
         parts, problem = _understood_parts(written, sieve, schemas)
         return _Attempt(written, attrs.evolve(written, parts=tuple(parts)), problem)
 
 
-class _Sieve:
-    """Stands between an upstream's events and the client, and rewrites the text among them."""
-
-    def __init__(
-        self, new_harvester: Callable[[], Harvester], emit: Emit, *, is_streamed: bool
-    ) -> None:
-        self.harvester = new_harvester()
-        self.thoughts: list[Reasoning] = []
-        self.shown: list[str] = []
-        self._new_harvester = new_harvester
-        self._emit = emit
-        self._channels = Channels()
-        self._thought: list[str] = []
-        self._unsifted: list[str] | None = None if is_streamed else []
-
-    def sift(self, event: Event) -> None:
-        if not isinstance(event, TextDelta):
-            self._stop_gathering()
-            self._emit(event)
-        elif self._unsifted is None:
-            self._pass_on(self._channels.feed(event.text))
-        else:
-            self._unsifted.append(event.text)
-
-    def close(self) -> None:
-        self._stop_gathering()
-        self._pass_on(self._channels.close())
-        self._end_thought()
-        self._show(self.harvester.close())
-
-    def _stop_gathering(self) -> None:
-        """A thought that has only a closer can be known in time when the client waits for all."""
-        if self._unsifted is None:
-            return
-        text, self._unsifted = "".join(self._unsifted), None
-        if "</think>" in text and self._begins_in_thought(text):
-            text = f"<think>{text}"
-        self._pass_on(self._channels.feed(text))
-
-    def _begins_in_thought(self, text: str) -> bool:
-        trial = self._new_harvester()
-        trial.feed(text)
-        trial.close()
-        return trial.began_in_thought
-
-    def _pass_on(self, deltas: list[Delta]) -> None:
-        for delta in deltas:
-            if isinstance(delta, ReasoningDelta):
-                self._thought.append(delta.text)
-                self._emit(delta)
-            else:
-                self._end_thought()
-                self._show(self.harvester.feed(delta.text))
-
-    def _end_thought(self) -> None:
-        if self._thought:
-            self.thoughts.append(Reasoning("".join(self._thought)))
-            self._emit(self.thoughts[-1])
-            self._thought.clear()
-
-    def _show(self, text: str) -> None:
-        if text:
-            self.shown.append(text)
-            self._emit(TextDelta(text))
-
-
 def _understood_parts(
-    written: Turn, sieve: _Sieve, schemas: Schemas
+    written: Turn, sieve: Sieve, schemas: Schemas
 ) -> tuple[list[Part], str | None]:
     """Return the parts of the turn, and its problem if that leaves it with no call."""
     parts = [_with_declared_name(part, schemas) for part in written.parts]

@@ -9,8 +9,9 @@ _LIST_MARKER = re.compile(r"\s*(?:[-*+•]|\d+[.)])\s*")
 _CODE_INDENT = ("    ", "\t")
 _SENTENCE_ENDS = tuple(".!?…。！？")
 _COLONS = tuple(":：")
-# Markup that touches one of these is being shown, as in "…", (…) or <code>…</code>.
-_QUOTING_MARKS = tuple("\"'“‘«「『([{<>}`~*_=|/\\")
+# Markup that touches one of these is being shown, as in “…”, (…) or <code>…</code>.
+_OPENING_MARKS = tuple("“‘«「『([{<>}=|/\\")
+_TWO_WAY_MARKS = "\"'*_~"  # These open something after a space, and close it after a word.
 _KEPT_OF_LINE = 32  # Characters at each end, which is all that the questions need.
 
 
@@ -42,7 +43,7 @@ class Prose:
 
     def add_quoted_block(self) -> None:
         """Its own lines and backticks say nothing of the prose, and what touches it is quoted."""
-        self.add(_QUOTING_MARKS[0])
+        self.add("{}")
 
     def has_think_tag(self) -> bool:
         self._catch_up()
@@ -60,9 +61,10 @@ class Prose:
 
     def _place_in_line(self) -> Place:
         words = self._line_end.rstrip()
-        if words.endswith(_QUOTING_MARKS) or _LIST_MARKER.fullmatch(self._line_start):
+        touches = words == self._line_end
+        if _LIST_MARKER.fullmatch(self._line_start) or _ends_in_opening_mark(words):
             return Place.IN_SENTENCE
-        if words == self._line_end or words.endswith(_SENTENCE_ENDS):
+        if touches or words.endswith(_SENTENCE_ENDS):
             return Place.AFTER_SENTENCE
         return Place.AFTER_COLON if words.endswith(_COLONS) else Place.IN_SENTENCE
 
@@ -96,3 +98,10 @@ class Prose:
     def _line_closes_fence(self) -> bool:
         fence = _FENCE.match(self._line_start)
         return bool(fence and fence["mark"].startswith(self._fence) and not fence["info"].strip())
+
+
+def _ends_in_opening_mark(words: str) -> bool:
+    before = words.rstrip(_TWO_WAY_MARKS)
+    if before == words:
+        return words.endswith(_OPENING_MARKS)
+    return not before or before.endswith((" ", *_COLONS, *_OPENING_MARKS))

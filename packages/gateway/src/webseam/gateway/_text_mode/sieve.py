@@ -1,0 +1,74 @@
+"""Stand between an upstream's events and the client, and rewrite the text among them."""
+
+from collections.abc import Callable
+
+from .._conversation.events import Emit, Event, ReasoningDelta, TextDelta
+from .._conversation.values import Reasoning
+from .channels import Channels, Delta
+from .harvest import Harvester
+
+
+class Sieve:
+    """After `close`, `thoughts` and `shown` hold what was sent on, and `harvester` the calls."""
+
+    def __init__(
+        self, new_harvester: Callable[[], Harvester], emit: Emit, *, is_streamed: bool
+    ) -> None:
+        self.harvester = new_harvester()
+        self.thoughts: list[Reasoning] = []
+        self.shown: list[str] = []
+        self._new_harvester = new_harvester
+        self._emit = emit
+        self._channels = Channels()
+        self._thought: list[str] = []
+        self._unsifted: list[str] | None = None if is_streamed else []
+
+    def sift(self, event: Event) -> None:
+        if not isinstance(event, TextDelta):
+            self._stop_gathering()
+            self._emit(event)
+        elif self._unsifted is None:
+            self._pass_on(self._channels.feed(event.text))
+        else:
+            self._unsifted.append(event.text)
+
+    def close(self) -> None:
+        self._stop_gathering()
+        self._pass_on(self._channels.close())
+        self._end_thought()
+        self._show(self.harvester.close())
+
+    def _stop_gathering(self) -> None:
+        """A thought that has only a closer can be known in time when the client waits for all."""
+        if self._unsifted is None:
+            return
+        text, self._unsifted = "".join(self._unsifted), None
+        if "</think>" in text and self._begins_in_thought(text):
+            text = f"<think>{text}"
+        self._pass_on(self._channels.feed(text))
+
+    def _begins_in_thought(self, text: str) -> bool:
+        trial = self._new_harvester()
+        trial.feed(text)
+        trial.close()
+        return trial.began_in_thought
+
+    def _pass_on(self, deltas: list[Delta]) -> None:
+        for delta in deltas:
+            if isinstance(delta, ReasoningDelta):
+                self._thought.append(delta.text)
+                self._emit(delta)
+            else:
+                self._end_thought()
+                self._show(self.harvester.feed(delta.text))
+
+    def _end_thought(self) -> None:
+        if self._thought:
+            self.thoughts.append(Reasoning("".join(self._thought)))
+            self._emit(self.thoughts[-1])
+            self._thought.clear()
+
+    def _show(self, text: str) -> None:
+        if text:
+            self.shown.append(text)
+            self._emit(TextDelta(text))
