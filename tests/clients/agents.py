@@ -10,6 +10,7 @@ import os
 import re
 
 from tests.gateway.documents import example
+from tests.gateway.upstream import Say
 from tests.support.command import ROOT, WEBSEAM
 
 MODULES = ROOT / ".tools" / "clients" / "node_modules"
@@ -42,6 +43,11 @@ class Agent:
         settings = settings.replace(_DOCUMENTED_GATEWAY, self._gateway_url)
         return settings.replace(_DOCUMENTED_MODEL, self._model)
 
+    @staticmethod
+    def turns_to_load(tool):
+        """What the model must do before it can call a tool that is not built in."""
+        return []
+
     async def ask(self, prompt):
         """Return the last line that the agent prints. A second prompt continues the first."""
         process = await asyncio.create_subprocess_exec(
@@ -54,11 +60,11 @@ class Agent:
         )
         self._has_asked = True
         try:
-            output, self.progress = (data.decode() for data in await process.communicate())
+            output, progress = (data.decode() for data in await process.communicate())
         finally:
             if process.returncode is None:
                 process.kill()
-        assert process.returncode == 0 and output.strip(), output + self.progress
+        assert process.returncode == 0 and output.strip(), output + progress
         return output.strip().splitlines()[-1]
 
 
@@ -85,6 +91,7 @@ sandbox_mode = "danger-full-access"
     def configure(self, mcp_environment):
         settings = self._OFFLINE + self.documented("Codex", "toml")
         if mcp_environment:
+            # Without this, Codex cuts the middle out of a result of over 12,000 characters.
             settings = "tool_output_token_limit = 10000\n" + settings
             settings += f'[mcp_servers.webseam]\ncommand = {json.dumps(WEBSEAM)}\nargs = ["mcp"]\n'
             settings += "required = true\nstartup_timeout_sec = 60\n"
@@ -121,6 +128,10 @@ class ClaudeCode(Agent):
     @staticmethod
     def shell(command):
         return "Bash", {"command": command}
+
+    @staticmethod
+    def turns_to_load(tool):
+        return [Say(calls=[("ToolSearch", {"query": f"select:{tool}", "max_results": 1})])]
 
 
 class Opencode(Agent):

@@ -39,9 +39,23 @@ async def test_an_agent_searches_runs_its_own_tool_and_remembers_both(
     assert web.queries == ["tides"] and len(upstream.seen) == 4
 
 
+@pytest.mark.parametrize("kind", AGENTS)
+async def test_only_what_the_person_typed_becomes_a_query(kind, upstream, web, tmp_path):
+    upstream.play(Say(ANSWER))
+    settings = tmp_path / "webseam.toml"
+    route = f'base_url = "{upstream.url}/v1"\nforce_web_search = true'
+    settings.write_text(f"[[gateway.routes]]\n{route}")
+    async with as_command(web.url, WEBSEAM_CONFIG=str(settings)) as served:
+        agent = kind(tmp_path, served.url, "scripted")
+        (agent.project / kind.instructions_file).write_text("Our launch is called Bluebird.")
+        assert await agent.ask(QUESTION) == ANSWER
+    assert [query.strip('"') for query in web.queries] == [QUESTION]
+    assert "Bluebird" in upstream.prompt()
+
+
 async def test_claude_code_s_own_search_tool_is_answered(upstream, web, tmp_path):
     upstream.play(
-        Say(calls=[("ToolSearch", {"query": "select:WebSearch", "max_results": 1})]),
+        *ClaudeCode.turns_to_load("WebSearch"),
         Say(calls=[("WebSearch", {"query": "tides"})]),
         Say(calls=[search("tides")]),  # This turn and the next answer the tool's own request.
         Say("The tables say noon."),
