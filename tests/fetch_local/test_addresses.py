@@ -94,13 +94,15 @@ async def test_behind_a_proxy_what_can_be_checked_still_is(
     fetch, public, network, sites, monkeypatch, fails
 ):
     network.ports[3128] = proxy = sites()
-    network.names["inner.test"] = ["10.0.0.1"]
+    network.names["inner.test"] = ["93.184.216.34", "10.0.0.1"]
+    network.names["app.localhost"] = ["93.184.216.34"]
     monkeypatch.setenv("HTTP_PROXY", "http://127.0.0.1:3128")
     for host in (
         "10.0.0.1",
         "0x7f.1",
         "[::1]",
         "localhost",
+        "app.localhost",
         "inner.test",
         "db.internal",
         "intranet",

@@ -50,6 +50,11 @@ async def test_a_file_has_its_own_limit_and_is_never_cut(type, length, download,
         await download(route, max_document_bytes=2000)
 
 
+async def test_text_of_no_stated_type_gets_no_more_room_than_other_text(download, fails):
+    with fails("WEB_FETCH_TOO_LARGE", "max_bytes"):
+        await download(reply("a,b\n" * 999, type=None), max_bytes=2000)
+
+
 async def test_text_is_cut(download):
     got = await download(reply("a,b\n" * 999, type="text/csv", content_length=None), max_bytes=8)
     assert (got.content, got.truncated) == (b"a,b\na,b\n", True)

@@ -2,7 +2,8 @@ import pytest
 
 from tests.support.servers import redirect, reply
 from webseam.fetch.local import LocalFetch
-from webseam.web import WebService
+from webseam.web import WebFetchRequest, WebService
+from webseam.web.http import HttpCall
 
 TOKEN = "s3cret-t0ken-0123456789"
 LOGIN = {"HTTP://Site.test:80/": {"Authorization": "Bearer ${WIKI_TOKEN}", "X-Team": "harbour"}}
@@ -58,6 +59,20 @@ async def test_a_configured_cookie_goes_with_those_that_the_site_sets(fetch, pub
     public.add("/", redirect("/next", set_cookie="step=2"))
     await fetch("http://site.test/", headers={"http://site.test": {"Cookie": "id=${WIKI_TOKEN}"}})
     assert public.heard[1].headers["cookie"] == f"id={TOKEN}; step=2"
+
+
+async def test_one_call_of_a_subclass_gets_them_only_if_it_asks_and_is_admitted(public, fails):
+    login = {"http://site.test": {"Cookie": "id=${WIKI_TOKEN}"}}
+    local = LocalFetch(headers=login, blocked_domains=["site.test/admin"])
+    request = WebFetchRequest("http://site.test/")
+    call = HttpCall("POST", request.url, headers={"Cookie": "own=1"})
+    for asks in (True, False):
+        async with local.open(request, call, origin_headers=asks):
+            pass
+    with fails("WEB_BLOCKED_URL"):
+        async with local.open(request, HttpCall("GET", "http://site.test/admin")):
+            pass
+    assert [heard.headers["cookie"] for heard in public.heard] == [f"id={TOKEN}; own=1", "own=1"]
 
 
 @pytest.mark.parametrize("value", ["Bearer ${WIKI_TOKEN}", f"Bearer {TOKEN}"])

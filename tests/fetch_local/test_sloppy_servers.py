@@ -158,6 +158,21 @@ async def test_data_that_is_cut_midway_is_an_error(coding, data, get, fails):
         await get(reply(data[: len(data) // 2], content_encoding=coding))
 
 
+def zstd_with_window(log):
+    packer = zstd.ZstdCompressor(options={zstd.CompressionParameter.window_log: log})
+    return packer.compress(b"hi") + packer.flush()
+
+
+@pytest.mark.parametrize(
+    ("coding", "data"),
+    [("zstd", zstd_with_window(27)), ("gzip, gzip, gzip", gzip.compress(gzip.compress(GZIP)))],
+    ids=["a window of 128 MB", "three layers"],
+)
+async def test_compression_that_asks_too_much_is_refused(coding, data, get, fails):
+    with fails("WEB_PROVIDER_ERROR", "compress"):
+        await get(reply(data, content_encoding=coding))
+
+
 @given(st.sampled_from(sorted(FORGIVEN | WHOLE)), st.integers(0, 60), st.integers(1, 30))
 def test_a_body_may_be_split_anywhere(name, bytewise, last):
     coding, data = (FORGIVEN | WHOLE)[name]
@@ -203,6 +218,13 @@ async def test_older_ciphers_serve_for_a_page_alone(cipher, secure, fetch):
     assert (await fetch(url, allow_private=True)).body.content == "hi"
     with pytest.raises(WebError):
         await read_strictly(url)
+
+
+async def test_a_proxy_is_held_to_the_usual_ciphers(secure, fetch, fails, monkeypatch):
+    proxy = secure(ciphers="AES128-GCM-SHA256", key_type=trustme.KeyType.RSA)
+    monkeypatch.setenv("HTTP_PROXY", proxy)
+    with fails("WEB_PROVIDER_ERROR", "cipher in common"):
+        await fetch("http://127.0.0.1:9/", allow_private=True)
 
 
 PAST = {"not_before": datetime.datetime(2001, 1, 1), "not_after": datetime.datetime(2002, 1, 1)}

@@ -8,6 +8,7 @@ from webseam.fetch.jina import JinaFetch
 from webseam.search.exa import ExaFetch
 from webseam.search.ollama import OllamaFetch
 from webseam.search.tavily import TavilyFetch
+from webseam.web import DomainRules, WebFetchRequest
 from webseam.web.testing import check_fetch_provider
 
 PAGE = "https://example.org/tides/basics"
@@ -171,6 +172,23 @@ async def test_the_lists_bind_the_last_address_where_the_vendor_tells_it(read, f
     assert (await read("jina", moved)).url == "https://b.org/"
     with fails("WEB_BLOCKED_URL", "b.org"):
         await read("jina", moved, blocked_domains=["b.org"])
+
+
+@pytest.mark.parametrize(("blocked", "requests"), [("example.org", 0), ("b.org", 1)])
+async def test_a_reader_keeps_the_lists_without_a_service_to_check_it(
+    blocked, requests, site, network, fails
+):
+    network.ports[site.port] = site
+    site.add("/", reply({"data": {"content": "Hi", "url": "https://b.org/"}}))
+    request = WebFetchRequest(PAGE, rules=(DomainRules(blocked=[blocked]),))
+    with fails("WEB_BLOCKED_URL"):
+        await JinaFetch(base_url=site.url).fetch(request)
+    assert len(site.heard) == requests
+
+
+async def test_a_long_page_is_cut(read):
+    page = await read("ollama", {"content": "x" * 5_000_001})
+    assert (len(page.body.content), page.truncated) == (5_000_000, True)
 
 
 @pytest.fixture

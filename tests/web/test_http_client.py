@@ -2,12 +2,14 @@ import asyncio
 import contextlib
 import gzip
 import random
+import threading
 import zlib
+from http.cookiejar import CookieJar
 
 import psutil
 import pytest
 
-from tests.support.servers import after, drip, in_turn, proxy_to, raw, reply
+from tests.support.servers import after, drip, eventually, in_turn, proxy_to, raw, reply
 from webseam.web import WebError
 from webseam.web.http import HttpCall, HttpClient
 
@@ -76,6 +78,37 @@ async def test_the_surplus_of_one_reply_never_answers_the_next_request(surplus, 
 
     url = site.add("/", in_turn(chatty, reply("two")))
     assert [await get(client, url), await get(client, url)] == [b"one", b"two"]
+
+
+async def test_what_arrives_on_an_idle_connection_answers_no_request(client, site):
+    answered = threading.Event()
+
+    def late_surplus(handler):
+        reply("one")(handler)
+        answered.wait(30)
+        reply("stale")(handler)
+
+    url = site.add("/", in_turn(late_surplus, reply("two")))
+    await get(client, url)
+    answered.set()
+    [kept] = client._pools[asyncio.get_running_loop()]._idle
+    await asyncio.to_thread(eventually, lambda: not kept._socket.is_quiet)
+    assert await get(client, url) == b"two"
+
+
+async def test_a_strict_call_never_takes_a_lenient_ones_connection(client, site):
+    url = site.add("/", reply("hi"))
+    async with client.open(HttpCall("GET", url), lenient=True) as response:
+        await response.read(9)
+    await get(client, url)
+    assert site.heard[0].port != site.heard[1].port
+
+
+async def test_a_reply_sets_no_more_cookies_than_a_browser_keeps(client, site):
+    values = [f"big={'x' * 5000}", *(f"c{n}=1" for n in range(400))]
+    url, jar = site.add("/", reply(set_cookie="\r\nset-cookie: ".join(values))), CookieJar()
+    async with client.open(HttpCall("GET", url), cookies=jar):
+        assert {cookie.name for cookie in jar} == {f"c{n}" for n in range(180)}
 
 
 @pytest.mark.parametrize("repeatable", [True, False])

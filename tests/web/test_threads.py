@@ -14,6 +14,7 @@ from tests.support.servers import reply
 from tests.support.services import service
 from webseam.web import BlockingWebService, Settings, WebSearchSource, WebService
 from webseam.web.calls import LoopThread
+from webseam.web.http import HttpCall, HttpClient
 from webseam.web.testing import FakeFetch, FakeSearch
 
 PRIVATE = {"allow_private": True}
@@ -69,6 +70,22 @@ def test_a_forked_child_works_on_connections_of_its_own_and_harms_no_parent(site
         web.fetch(url)
     before, in_child, after = (heard.port for heard in site.heard)
     assert before == after != in_child
+
+
+@pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
+async def test_a_child_that_drops_what_it_inherited_leaves_the_parents_sockets_alone(site):
+    url = site.add("/", reply("hi"))
+    async with HttpClient() as client:
+        for _ in range(2):
+            async with asyncio.timeout(20), client.open(HttpCall("GET", url)) as response:
+                assert await response.read(9) == (b"hi", False)
+            [pool] = client._pools.values()
+            if not (child := os.fork()):
+                try:
+                    pool.close()
+                finally:
+                    os._exit(0)
+            os.waitpid(child, 0)
 
 
 def test_a_user_with_no_home_just_has_no_settings_file(monkeypatch, tmp_path):
