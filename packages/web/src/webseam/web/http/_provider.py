@@ -127,11 +127,9 @@ class HttpProvider(ABC):
 
     def _refusal(self, reply: HttpReply) -> WebError | None:
         verdict = self.classify(reply)
-        return (
-            WebError(self._explain(verdict, reply), verdict)
-            if isinstance(verdict, str)
-            else verdict
-        )
+        if isinstance(verdict, str):
+            return WebError(self._explain(verdict, reply), verdict)
+        return verdict
 
     def _explain(self, code: str, reply: HttpReply) -> str:
         """Our own words for the usual refusals; the vendor's tend to advertise or quote the key."""

@@ -14,6 +14,8 @@ from ..text import one_line, visible
 _MAX_URL = 8192
 _MAX_TITLE = 300
 _MAX_SNIPPET = 500
+_MARKUP_FOR_EACH_CHARACTER = 20  # How much is read to find a limit's worth of text.
+_LONGEST_WORD = 40
 
 # Only HTML's own names count as tags, so that `List<String>` and `<stdio.h>` survive.
 _INLINE = "a|abbr|b|big|cite|code|del|em|font|i|ins|kbd|mark|s|small|span|strong|sub|sup|time|u|wbr"
@@ -22,7 +24,10 @@ _BLOCK = (
     "|head|header|hr|html|iframe|img|input|li|link|main|meta|nav|[ou]l|p|pre|script|section|style"
     "|svg|table|tbody|t[dhr]|thead|title|!doctype"
 )
-_UNSEEN = re.compile(r"<!--.*?-->|<(script|style)\b[^<>]*>.*?</\1>", re.I | re.S)
+# Each search for an end stops at the next start, so that unclosed ones cost one pass in all.
+_UNSEEN = re.compile(
+    r"<!--(?:(?!<!--).)*?-->|<(script|style)\b[^<>]*>(?:(?!<\1).)*?</\1>", re.I | re.S
+)
 _TAG = re.compile(rf"</?(?:({_BLOCK})|{_INLINE})(?: html|\s[^<>=]*=[^<>]*|\s*/)?>", re.I)
 # Pages about HTML have titles such as "The <table> element". Markup also closes what it opens,
 # unless it has been cut off after a highlight.
@@ -55,7 +60,7 @@ def tidy(result: WebSearchResult, cites_by_number: bool) -> WebSearchResult:
 
 def plain_text(text: str | None, limit: int) -> str | None:
     """One line without markup. Tags go before entities, so that `&lt;b&gt;` stays text."""
-    text = _UNSEEN.sub(" ", (text or "")[: limit * 20])
+    text = _UNSEEN.sub(" ", (text or "")[: limit * _MARKUP_FOR_EACH_CHARACTER])
     if _IS_MARKUP.search(text):
         text = _TAG.sub(lambda tag: " " if tag[1] else "", text)
     text = _ENTITY.sub(lambda entity: html.unescape(entity[0]), _HEADING_MARK.sub("", text))
@@ -65,7 +70,7 @@ def plain_text(text: str | None, limit: int) -> str | None:
 def _cut(text: str, limit: int) -> str:
     if len(text) <= limit:
         return text
-    space = text.rfind(" ", limit - 40, limit)
+    space = text.rfind(" ", limit - _LONGEST_WORD, limit)
     return text[: space if space > 0 else limit - 1] + "…"
 
 

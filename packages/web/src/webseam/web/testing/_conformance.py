@@ -106,10 +106,8 @@ def _page_for(provider: object, base_url: str) -> str:
 
 async def _check_hops(trial: "_Trial") -> None:
     """Lead the provider to a blocked path by the second of two redirects."""
-    second = Answer(302, "", {"location": "/blocked"})
-    first = Answer(
-        302, "", {"location": "/onward"}, at_path={"/onward": second, "/blocked": Answer()}
-    )
+    later = {"/onward": Answer(302, "", {"location": "/blocked"}), "/blocked": Answer()}
+    first = Answer(302, "", {"location": "/onward"}, at_path=later)
     async with trial.provider(first) as (provider, server):
         web = WebService(blocked_domains=["127.0.0.1/blocked"])
         web.register_fetch(provider)
