@@ -11,6 +11,7 @@ from webseam.extract._dom.walk import walk
 from webseam.extract._formats.supplements import missing_content, missing_next_page, missing_offer
 from webseam.extract._markdown.blocks import MAX_MARKDOWN_LENGTH, with_title, write
 from webseam.extract._markdown.navigation import navigate
+from webseam.extract._metadata.byline import find_byline
 from webseam.extract._metadata.problems import diagnose
 from webseam.extract._metadata.tags import read_metadata
 from webseam.extract._metadata.titles import find_headline, page_title
@@ -46,6 +47,7 @@ def convert(
     links = find_links(tree, resolver)
     layout = walk(tree, furniture=full)
     headline = find_headline(layout, metadata)
+    byline = find_byline(tree, layout, headline, metadata)
     choice = choose(layout, headline, metadata, scorer)
     content = layout.text(choice.unframed)
     problem = diagnose(html, metadata, content)
@@ -76,6 +78,10 @@ def convert(
         markdown=markdown[:limit],
         text="\n\n".join(filter(None, (layout.text(body), stated_text))),
         problem=None if stated else problem,
+        author=byline.author,
+        published_at=byline.published_at,
+        language=metadata.language,
+        canonical_url=metadata.canonical_url,
         links=links,
         outline=navigation.outline,
         anchors=navigation.anchors,

@@ -1,6 +1,7 @@
 """What a page says about itself outside its visible text."""
 
 import json
+import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -14,55 +15,175 @@ from webseam.extract._urls import Resolver
 MAX_TITLE_LENGTH = 300
 MAX_META_TAGS = 200
 MAX_RECORDS = 500
+MAX_FOOTER_LENGTH = 1_000
 
 Record = dict[str, Any]
+
+_LANGUAGE = re.compile(r"([a-z]{2,3})((?:[-_][a-z0-9]{2,8}){0,3})(?![^\s,;])", re.I)
+_WORK = re.compile(r"Article|Posting|Post|Blog|Report|Recipe|HowTo|Question|Review|Episode")
+_UMLAUTS = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue", "ß": "ss"})  # As host names spell them.
+_HOST = re.compile(r"https?://(?:www\.)?([^/:?#]+)")
+_PLAIN_FIELD = re.compile(r'"(@type|datePublished|dateModified)"\s*:\s*"([^"]{1,50})"')
+_WRAPPING = re.compile(r"\s*(?:/[/*]\s*)?(?:<!--|<!\[CDATA\[)(?:\s*\*/)?")
 
 
 @attrs.frozen(kw_only=True)
 class Metadata:
-    """`records` are the page's JSON-LD objects. Absent strings are empty."""
+    """Absent strings are empty, or None where they go into a `Document`.
+
+    `meta` has the contents of the meta tags, by their names in lower case. `records` are the
+    page's JSON-LD objects. `footer` has the lines of its last footer, which the walk may skip.
+    """
 
     title: str
     social_title: str
     kind: str
+    language: str | None
+    canonical_url: str | None
     base: str | None
     next_page: str | None
+    meta: dict[str, list[str]]
     records: list[Record]
+    site_names: frozenset[str]
+    footer: list[str]
     has_scripts: bool
 
     @property
     def types(self) -> set[str]:
         return {name for record in self.records for name in types_of(record)}
 
+    @property
+    def works(self) -> list[Record]:
+        """The records that describe the page's content, and then those of the page itself."""
+        typed = [(" ".join(types_of(record)), record) for record in self.records]
+        works = [record for types, record in typed if _WORK.search(types)]
+        return works[:1] + [record for types, record in typed if "Page" in types]
+
+    @property
+    def is_article(self) -> bool:
+        return self.kind == "article" or any(map(_WORK.search, self.types))
+
+    def is_site_name(self, text: str) -> bool:
+        return _letters(text) in self.site_names
+
 
 def read_metadata(tree: LexborHTMLParser, url: str | None) -> Metadata:
-    meta = {node.attrs.get("property"): node for node in tree.tags("meta")[:MAX_META_TAGS][::-1]}
-    social_title, kind = (
-        one_line(meta[name].attrs.get("content") or "") if name in meta else ""
-        for name in ("og:title", "og:type")
-    )
-    title = tree.css_first("title")
-    is_titled = title is not None and title.parent is not None and title.parent.tag != "svg"
-    base = tree.head.css_first("base[href]") if tree.head else None
+    meta = _meta_tags(tree)
     scripts = tree.tags("script")
-    sources = [s.text() for s in scripts if s.attrs.get("type") == "application/ld+json"]
+    sources = [s.text() for s in scripts if "ld+json" in (s.attrs.get("type") or "")]
+    records = [record for source in sources for record in _records(source)][:MAX_RECORDS]
+    base_element = tree.head.css_first("base[href]") if tree.head else None
+    base = Resolver(url).link(base_element.attrs["href"] if base_element else None) or url
+    canonical_url = _canonical_url(tree, meta, base)
     return Metadata(
-        title=one_line(title.text() if title and is_titled else "")[:MAX_TITLE_LENGTH],
-        social_title=social_title[:MAX_TITLE_LENGTH],
-        kind=kind,
-        base=Resolver(url).link(base.attrs["href"] if base else None) or url,
+        title=_title(tree),
+        social_title=_first(meta, "og:title", "twitter:title"),
+        kind=_first(meta, "og:type"),
+        language=_language(tree, meta, records),
+        canonical_url=canonical_url,
+        base=base,
         next_page=find_next_page(tree),
-        records=[record for source in sources for record in _records(source)][:MAX_RECORDS],
+        meta=meta,
+        records=records,
+        site_names=_site_names(meta, records, url or canonical_url),
+        footer=_footer(tree),
         has_scripts=len(scripts) > len(sources),
     )
 
 
+def types_of(record: Record) -> set[str]:
+    stated = record.get("@type")
+    names = stated if isinstance(stated, list) else [stated]
+    return {name.rpartition("/")[2] for name in names if isinstance(name, str)}
+
+
+def language_tag(stated: str) -> str | None:
+    """A language as BCP 47 writes it, such as `de` or `pt-BR`."""
+    found = _LANGUAGE.match(stated.strip())
+    if found is None or found[1].lower() in ("und", "zxx"):
+        return None
+    subtags = re.split("[-_]", found[2])[1:]
+    cased = [tag.upper() if len(tag) == 2 else tag.title() for tag in subtags]
+    return "-".join([found[1].lower(), *cased])
+
+
+def _meta_tags(tree: LexborHTMLParser) -> dict[str, list[str]]:
+    meta: dict[str, list[str]] = {}
+    for element in tree.tags("meta")[:MAX_META_TAGS]:
+        get = element.attributes.get
+        name = get("property") or get("name") or get("http-equiv")
+        if name and (content := get("content")):
+            meta.setdefault(name.lower(), []).append(content)
+    return meta
+
+
+def _first(meta: dict[str, list[str]], *names: str) -> str:
+    content = next((meta[name][0] for name in names if name in meta), "")
+    return one_line(content)[:MAX_TITLE_LENGTH]
+
+
+def _title(tree: LexborHTMLParser) -> str:
+    title = tree.css_first("title")
+    if title is None or title.parent is None or title.parent.tag == "svg":
+        return ""
+    return one_line(title.text())[:MAX_TITLE_LENGTH]
+
+
+def _language(
+    tree: LexborHTMLParser, meta: dict[str, list[str]], records: list[Record]
+) -> str | None:
+    root = tree.root.attributes if tree.root else {}
+    stated = (
+        root.get("lang") or root.get("xml:lang"),
+        _first(meta, "content-language", "dc.language", "og:locale", "language"),
+        *(record.get("inLanguage") for record in records),
+    )
+    return next(filter(None, (language_tag(s) for s in stated if isinstance(s, str))), None)
+
+
+def _canonical_url(
+    tree: LexborHTMLParser, meta: dict[str, list[str]], base: str | None
+) -> str | None:
+    link = tree.head.css_first("link[rel=canonical i][href]") if tree.head else None
+    address = Resolver(base).link(link.attrs["href"] if link else meta.get("og:url", [""])[0])
+    return address if address and _HOST.match(address) else None
+
+
+def _site_names(
+    meta: dict[str, list[str]], records: list[Record], url: str | None
+) -> frozenset[str]:
+    names = [_first(meta, "og:site_name"), _first(meta, "application-name")]
+    names += [str(record.get("name", "")) for record in records if "WebSite" in types_of(record)]
+    if host := _HOST.match(url or ""):
+        labels = host[1].split(".")
+        suffix_length = 2 if len(labels) > 2 and len(labels[-2]) <= 3 else 1  # As in "co.uk".
+        registered = labels[-suffix_length - 1 :]
+        names += [host[1], ".".join(registered), registered[0]]
+    return frozenset(filter(None, map(_letters, names)))
+
+
+def _footer(tree: LexborHTMLParser) -> list[str]:
+    """Only a short one: a long one is the site's."""
+    footers = tree.tags("footer")
+    text = footers[-1].text() if footers else ""
+    return list(map(one_line, text.splitlines())) if len(text) <= MAX_FOOTER_LENGTH else []
+
+
+def _letters(text: str) -> str:
+    return re.sub(r"^the |[\W_]", "", text[:MAX_TITLE_LENGTH].lower().translate(_UMLAUTS))
+
+
+def _unwrapped(source: str) -> str:
+    wrapping = _WRAPPING.match(source)
+    return source[wrapping.end() if wrapping else 0 :].lstrip()
+
+
 def _records(source: str) -> Iterator[Record]:
     """The top-level objects of one JSON-LD script, with graphs and main entities opened."""
-    try:
-        pending = [json.loads(source.strip().removesuffix(";"), strict=False)]
-    except (ValueError, RecursionError):
-        return
+    try:  # Whatever follows the first value is a slip, such as a semicolon.
+        pending = [json.JSONDecoder(strict=False).raw_decode(_unwrapped(source))[0]]
+    except (ValueError, RecursionError):  # Most often a quotation mark in a description.
+        pending = [dict(reversed(_PLAIN_FIELD.findall(source)))]
     while pending:
         value = pending.pop()
         if isinstance(value, list):
@@ -70,9 +191,3 @@ def _records(source: str) -> Iterator[Record]:
         elif isinstance(value, dict):
             yield value
             pending += (value.get("mainEntity"), value.get("@graph"))
-
-
-def types_of(record: Record) -> set[str]:
-    stated = record.get("@type")
-    names = stated if isinstance(stated, list) else [stated]
-    return {name.rpartition("/")[2] for name in names if isinstance(name, str)}

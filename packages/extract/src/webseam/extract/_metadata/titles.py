@@ -1,8 +1,12 @@
-"""Find a page's title, without the name of its site where that can be told apart."""
+"""Find a page's title: the heading that its stated titles repeat, or else the best of those.
+
+A stated title is often several *segments*, such as "Rye bread | Recipes | Weir Trust".
+"""
 
 import re
+from html import unescape
 
-from webseam.extract._dom.layout import HEADINGS, Layout
+from webseam.extract._dom.layout import HEADINGS, Block, Box, Layout
 from webseam.extract._metadata.structured import stated_title
 from webseam.extract._metadata.tags import MAX_TITLE_LENGTH, Metadata
 from webseam.extract._text import one_line
@@ -10,45 +14,115 @@ from webseam.extract._text import one_line
 MAX_CANDIDATES = 20
 MAX_OPENING_BLOCKS = 100
 
+# A heading's score is its likeness to a stated title, from 0 to 1, with these added.
+FOR_H1 = 0.5
+FOR_LOWER_HEADING = -0.25
+FOR_LOGO_OR_CARD = -1.0
+LEAST_SCORE = 0.45
+UNRELATED = 0.3  # A likeness below this.
+SURE_SCORE = 1.2
+
 # Chinese and Japanese are compared by the character.
 _WORD = re.compile(r"[\u3040-\u9fff]|[^\W\u3040-\u9fff]+")
+_SEPARATOR = re.compile(
+    r"(\s+(?:[-–—|·•»«›‹~/]|::|>>?)\s+|\s*[|｜]\s*|:\s+|(?<=[\u3040-\u9fff])[_-])"
+)
+_HOME_PAGE = re.compile(r"(?:(?:https?:)?//[^/]+)?/?(?:index\.\w+)?|\./")
 
 
 def page_title(layout: Layout, headline: int | None, metadata: Metadata) -> str | None:
     if headline is not None:
         return layout.blocks[headline].text
-    stated = one_line(stated_title(metadata.records))[:MAX_TITLE_LENGTH]
-    social = metadata.social_title
-    is_shortened = len(social) > len(metadata.title) / 3 and social in metadata.title
-    return social if is_shortened else stated or metadata.title or social or None
+    title, social = (
+        _without_site(text, metadata) for text in (metadata.title, metadata.social_title)
+    )
+    if len(social) > len(title) / 3 and social in title and not metadata.is_site_name(social):
+        return social
+    return _work_title(metadata) or title or social or None
 
 
 def find_headline(layout: Layout, metadata: Metadata) -> int | None:
-    """The index of the block that is the page's own title: the heading most like the stated one."""
-    titles = [_words(metadata.title), _words(metadata.social_title)]
-    best, best_score = None, 0.45
+    """The index of the block that is the page's own title."""
+    work_title = _work_title(metadata)
+    titles = _stated_titles(metadata, work_title)
+    # An article that states its headline does not show a wholly different one.
+    must_resemble = bool(titles and work_title and metadata.is_article)
+    best, best_score = None, LEAST_SCORE
     boxes = [box for box in layout.boxes if box.tag in HEADINGS and box.end > box.start]
     for box in boxes[:MAX_CANDIDATES] + [box for box in boxes if box.tag == "h1"][:MAX_CANDIDATES]:
-        if box.tag != "h1" and best_score > 0.85:
+        if box.tag != "h1" and best_score >= SURE_SCORE:
             continue
-        index = max(range(box.start, box.end)[:3], key=lambda i: len(layout.blocks[i].text))
+        index = _main_block(layout, box)
         block = layout.blocks[index]
         if not 0 < len(block.text) <= MAX_TITLE_LENGTH:
             continue
-        words = _words(block.text)
-        likeness = max(2 * len(words & title) / (len(words) + len(title) or 1) for title in titles)
-        links = [link for _, _, link in block.runs if link and link[0] != "#"]
-        is_logo_or_card = "/" in links or (bool(links) and likeness < 0.3)
-        score = likeness + (0.5 if box.tag == "h1" else -0.15) - is_logo_or_card
+        likeness = _likeness(block.text, titles)
+        score = likeness + (FOR_H1 if box.tag == "h1" else FOR_LOWER_HEADING)
+        if score <= best_score or (must_resemble and likeness == 0):
+            continue
+        if _leads_elsewhere(block, likeness) or (titles and _names_the_site(block.text, metadata)):
+            score += FOR_LOGO_OR_CARD
         if score > best_score:
             best, best_score = index, score
-    return _plain_headline(layout, metadata.title) if best is None else best
+    return _plain_headline(layout, metadata) if best is None else best
 
 
-def _plain_headline(layout: Layout, title: str) -> int | None:
+def _stated_titles(metadata: Metadata, work_title: str) -> list[set[str]]:
+    """The words of each, whole and by its longest segment, without the site's name."""
+    stated = (metadata.title, metadata.social_title, work_title)
+    titles = [_without_site(title, metadata) for title in stated if title]
+    titles += [max(_SEPARATOR.split(title), key=len) for title in titles]
+    return [_words(title) for title in dict.fromkeys(titles) if not metadata.is_site_name(title)]
+
+
+def _likeness(text: str, titles: list[set[str]]) -> float:
+    words = _words(text)
+    return max((2 * len(words & t) / (len(words) + len(t) or 1) for t in titles), default=0)
+
+
+def _leads_elsewhere(heading: Block, likeness: float) -> bool:
+    """A logo links to the home page and a card to another one. A post may link to itself."""
+    links = [link for _, _, link in heading.runs if link and link[0] != "#"]
+    return bool(links) and (likeness < UNRELATED or any(map(_HOME_PAGE.fullmatch, links)))
+
+
+def _names_the_site(text: str, metadata: Metadata) -> bool:
+    """Whether it is the site's name, or ends a title that has something else before it."""
+    if metadata.is_site_name(text):
+        return True
+    segments = _SEPARATOR.split(metadata.title)
+    is_last = len(segments) > 1 and segments[-1] == text and segments[-2].strip() != ":"
+    return is_last and len(segments[0]) > len(text) / 3 and not metadata.is_site_name(segments[0])
+
+
+def _without_site(title: str, metadata: Metadata) -> str:
+    """Only a segment that is known to be the site's goes, or one after the last bar."""
+    pieces = _SEPARATOR.split(title)  # Segments, with the separators between them.
+    for place in range(2, len(pieces), 2):
+        if any(map(metadata.is_site_name, (pieces[place], "".join(pieces[place:])))):
+            return "".join(pieces[: place - 1])
+    if len(pieces) > 1 and metadata.is_site_name(pieces[0]):
+        return "".join(pieces[2:])
+    is_barred = len(pieces) > 1 and "|" in pieces[-2] and len(pieces[-1]) < len(title) / 2
+    return "".join(pieces[:-2]) if is_barred else title
+
+
+def _work_title(metadata: Metadata) -> str:
+    headlines = (record.get("headline") for record in metadata.works)
+    title = stated_title(metadata.records) or next((h for h in headlines if isinstance(h, str)), "")
+    return _without_site(one_line(unescape(title[:MAX_TITLE_LENGTH])), metadata)
+
+
+def _main_block(layout: Layout, heading: Box) -> int:
+    """A heading may hold a kicker or a date as a line of its own."""
+    return max(range(heading.start, heading.end)[:3], key=lambda i: len(layout.blocks[i].text))
+
+
+def _plain_headline(layout: Layout, metadata: Metadata) -> int | None:
     """On a page without headings, the unlinked line that most of the title repeats."""
+    title = _without_site(metadata.title, metadata)
     for index, block in enumerate(layout.blocks[:MAX_OPENING_BLOCKS]):
-        if len(block.text) > len(title) / 2 and title.startswith(block.text) and not block.linked:
+        if len(block.text) > len(title) / 2 and not block.linked and block.text in title:
             return index
     return None
 

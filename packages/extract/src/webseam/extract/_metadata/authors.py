@@ -1,0 +1,201 @@
+"""Find who wrote a page.
+
+A person's full name in the page's metadata wins. A handle or a group there wins if the page shows
+it too, and otherwise yields to a full name that is shown. The site's own name comes last, and only
+on an article: many sites put it on every page, but a person's site has the person's name.
+"""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from itertools import islice
+from typing import Any
+
+from selectolax.lexbor import LexborHTMLParser, LexborNode
+
+from webseam.extract._dom.layout import Block
+from webseam.extract._metadata.dates import dates_in
+from webseam.extract._metadata.names import (
+    is_full_name,
+    name_beside_date,
+    names_after_label,
+    names_in_field,
+)
+from webseam.extract._metadata.tags import Metadata, Record
+from webseam.extract._metadata.vicinity import Line, Vicinity
+
+MAX_AUTHORS = 10
+MAX_MARKED = 12
+MAX_BYLINE_LENGTH = 160
+MAX_BOX_LENGTH = 3_000
+DATE_REACH = 3  # In blocks. A name that nothing marks is an author's only this near a date.
+
+_META_NAMES = (
+    "citation_author", "author", "article:author", "parsely-author", "sailthru.author",
+    "dc.creator", "dcterms.creator", "dc.author", "byl", "authors", "article:author_name",
+    "og:author", "og:article:author", "cxenseparse:author", "shareaholic:article_author_name",
+)  # fmt: skip
+# The classes are asked for by parts that are the same in each spelling, and then checked.
+_MARKED = (
+    "[rel=author], [itemprop~=author], [class*=uthor], [class*=utor], [class*=yline], .username"
+)
+_MARKED_CLASS = re.compile(r"author(?!i[tzs])|autor(?:in|en)?(?![a-z])|byline|username", re.I)
+_NAME_WITHIN = "[itemprop=name], [rel=author], .fn, [class*=name i]"
+_PERSON_ADDRESS = re.compile(
+    r"[/?](?:authors?|autor(?:en|in|innen)?|auteur|contributors?|writers?|staff|people|profiles?"
+    r"|users?|u|members?)[/=][^/]|/@\w|memberlist|member\.php|profile\.php"
+)
+_SIGN_OFF = re.compile(
+    r"(?:written|posted|published|geschrieben|verfasst|veröffentlicht|erstellt|wurde am)\b.{0,40}"
+    r"\b(?:by|von) |^(?:author|autor(?:in|en)?|text|auteur|作者|автор) ?[:：]"
+)
+
+
+def find_author(tree: LexborHTMLParser, metadata: Metadata, vicinity: Vicinity) -> str | None:
+    handle = site = ""
+    for found in _stated(metadata):
+        names, own_name = _apart_from_site(found, metadata)
+        if any(map(is_full_name, names)):
+            return ", ".join(names if vicinity.is_near(names[0]) else _signed(vicinity) or names)
+        handle, site = handle or ", ".join(names), site or own_name
+    if handle and vicinity.is_near(handle):
+        return handle
+    for found in filter(None, _shown(tree, vicinity)):
+        names, own_name = _apart_from_site(found, metadata)
+        if names and (not handle or any(map(is_full_name, names))):
+            return ", ".join(names)
+        site = site or own_name
+    return handle or (site if site and metadata.is_article else None)
+
+
+def _signed(vicinity: Vicinity) -> list[str]:
+    """The names in a line that opens with "By". Metadata may name whoever uploaded the text."""
+    lines = (
+        line.text for line in vicinity.near if line.text[:4].lower().startswith(("by ", "von "))
+    )
+    return next((names for names in map(names_after_label, lines) if names), [])
+
+
+def _apart_from_site(found: list[str], metadata: Metadata) -> tuple[list[str], str]:
+    """The names that are not the site's, and the one that is."""
+    names = list(dict.fromkeys(found))[:MAX_AUTHORS]
+    site = [name for name in names if metadata.is_site_name(name)]
+    return [name for name in names if name not in site], site[0] if site else ""
+
+
+def _stated(metadata: Metadata) -> Iterator[list[str]]:
+    for record in metadata.works:
+        yield _names_of(record.get("author") or record.get("creator"), metadata.records)
+    for name in _META_NAMES:
+        if name in metadata.meta:
+            yield [found for field in metadata.meta[name] for found in names_in_field(field)]
+    # A card for social sites may have a fact labelled "Written by".
+    label, fact = (metadata.meta.get(f"twitter:{name}1", [""])[0] for name in ("label", "data"))
+    if label.lower().endswith((" by", " von", " par", " por", "author", "autor")):
+        yield names_in_field(fact)
+
+
+def _names_of(stated: Any, records: list[Record]) -> list[str]:
+    """JSON-LD gives a name, a person, a reference to a person, or a list of those."""
+    names = []
+    for author in stated[:MAX_AUTHORS] if isinstance(stated, list) else [stated]:
+        if isinstance(author, dict) and "name" not in author and "@id" in author:
+            author = next((r for r in records if r.get("@id") == author["@id"]), None)
+        name = author.get("name") if isinstance(author, dict) else author
+        for field in name[:MAX_AUTHORS] if isinstance(name, list) else [name]:
+            names += names_in_field(field) if isinstance(field, str) else []
+    return names
+
+
+def _shown(tree: LexborHTMLParser, vicinity: Vicinity) -> Iterator[list[str]]:
+    """What is near the headline comes first, and there, what is marked before what is guessed."""
+    elements = list(islice(filter(_is_marked, tree.css(_MARKED)), MAX_MARKED))
+    marked = _by_rank(elements, vicinity)
+    yield from (names for rank, names in marked if rank < len(vicinity.near))
+    for line in vicinity.near:
+        if len(line.text) <= MAX_BYLINE_LENGTH:
+            yield names_after_label(line.text)
+    for line in vicinity.near:
+        names = _linked_people(vicinity.blocks[line.place]) or _portrayed(vicinity.blocks, line)
+        if names and _is_beside_date(vicinity, line):
+            yield names
+    yield from map(_in_microdata, elements[:1])
+    for line in vicinity.near:
+        yield name_beside_date(line.text)
+    for line in vicinity.beyond:
+        if _signs_off(line.text) and vicinity.is_own(line):
+            yield names_after_label(line.text)
+    yield from (names for rank, names in marked if rank >= len(vicinity.near))
+
+
+def _is_marked(element: LexborNode) -> bool:
+    attributes = element.attributes
+    is_author = "author" in f"{attributes.get('rel')} {attributes.get('itemprop')}"
+    if not is_author and not _MARKED_CLASS.search(attributes.get("class") or ""):
+        return False
+    # A whole post may have its author as a class.
+    return element.tag not in ("body", "article") and len(element.text()) < MAX_BOX_LENGTH
+
+
+def _by_rank(elements: list[LexborNode], vicinity: Vicinity) -> list[tuple[int, list[str]]]:
+    """The names in marked elements, by the rank of the line that shows them."""
+    by_rank: dict[int, list[str]] = defaultdict(list)
+    for element in elements:
+        names = _names_within(element)
+        if names and (rank := vicinity.rank(names[0])) is not None:
+            by_rank[rank] += names
+    return [(rank, _barest(by_rank[rank])) for rank in sorted(by_rank)]
+
+
+def _names_within(element: LexborNode) -> list[str]:
+    """A part that is marked as the name, or a link, may show where the name ends."""
+    whole = _names_in(element)
+    inner = _names_in(element.css_first(_NAME_WITHIN))
+    if not inner:
+        inner = [name for name in _names_in(element.css_first("a")) if name in " ".join(whole)]
+    return whole if not inner or inner[0] in whole else inner
+
+
+def _names_in(element: LexborNode | None) -> list[str]:
+    return names_in_field(" ".join(element.text(separator=" ").split())) if element else []
+
+
+def _barest(names: list[str]) -> list[str]:
+    """Elements nest, so one name may be found both bare and with words around it."""
+    names = list(filter(is_full_name, names)) or names
+    return [name for name in names if not any(other in name for other in names if other != name)]
+
+
+def _in_microdata(element: LexborNode) -> list[str]:
+    """A name for machines alone. A review or a comment is an item of its own, with its author."""
+    item = element.parent
+    while item is not None and item.is_element_node and "itemscope" not in item.attrs:
+        item = item.parent
+    kind = (item.attrs.get("itemtype") or "") if item and item.is_element_node else ""
+    if element.attrs.get("itemprop") != "author" or kind.endswith(("Review", "Comment", "Answer")):
+        return []
+    name = element.css_first("[itemprop=name]") or element
+    return names_in_field(name.attrs.get("content") or name.text())
+
+
+def _linked_people(block: Block) -> list[str]:
+    texts = (text for text, _, link in block.runs if link and _PERSON_ADDRESS.search(link))
+    return [name for text in texts for name in names_in_field(text)]
+
+
+def _portrayed(blocks: list[Block], line: Line) -> list[str]:
+    """A line that is only a name, which a picture just before it has too."""
+    neighbours = blocks[max(0, line.place - 1) : line.place + 1]
+    alts = (image.get("alt") or "" for block in neighbours for image in block.images)
+    is_portrayed = any(line.text in alt for alt in alts)
+    return [line.text] if is_portrayed and is_full_name(line.text) else []
+
+
+def _is_beside_date(vicinity: Vicinity, line: Line) -> bool:
+    neighbours = (other for other in vicinity.near if abs(other.place - line.place) <= DATE_REACH)
+    return any(dates_in(other.text, "en") for other in neighbours)
+
+
+def _signs_off(text: str) -> bool:
+    may_have_label = " by " in text or " von " in text or ":" in text[:10] or "：" in text[:10]
+    return may_have_label and _SIGN_OFF.search(text.lower()) is not None

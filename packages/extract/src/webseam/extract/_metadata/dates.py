@@ -1,0 +1,154 @@
+"""Read dates as pages write them, for machines and for people, into ISO 8601."""
+
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from datetime import UTC, date, datetime
+
+import attrs
+
+# Sites that have no date to give often give the year 1 or 1970.
+YEARS = range(1971, 2100)
+LAST_YEAR_OF_TWO_DIGITS = 40
+
+# A row for each month. The first three or four letters of a name stand for it too.
+_MONTH_NAMES = (
+    "january januar jänner janvier enero janeiro gennaio januari stycznia ledna января січня ocak "
+    "tammikuuta ianuarie",
+    "february februar feber février fevrier febrero fevereiro febbraio februari lutego února "
+    "февраля лютого şubat helmikuuta februarie",
+    "march märz maerz mrz mars marzo março maart mrt marts maret marca března марта березня mart "
+    "maaliskuuta martie",
+    "april avril abril aprile kwietnia dubna апреля квітня nisan huhtikuuta aprilie",
+    "may mai mayo maio maggio mei maj maja května мая май травня mayıs toukokuuta",
+    "june juni juin junio junho giugno czerwca června июня червня haziran kesäkuuta iunie",
+    "july juli juillet julio julho luglio lipca července июля липня temmuz heinäkuuta iulie",
+    "august août aout agosto augustus augusti agustus sierpnia srpna августа серпня ağustos "
+    "elokuuta",
+    "september septembre septiembre setembro settembre września září сентября вересня eylül "
+    "syyskuuta septembrie",
+    "october oktober octobre octubre outubro ottobre października října октября жовтня ekim "
+    "lokakuuta octombrie",
+    "november novembre noviembre novembro listopada listopadu ноября листопада kasım marraskuuta "
+    "noiembrie",
+    "december dezember décembre decembre diciembre dezembro dicembre desember grudnia prosince "
+    "декабря грудня aralık joulukuuta decembrie",
+)
+_YEAR = r"(?P<year>(?:19|20)\d\d)(?!\d)"
+_WORD = r"(?P<month>[^\W\d_]{3,12})"
+_DAY = r"(?P<day>\d\d?)(?:st|nd|rd|th|er|[º°.])?"
+_START = r"(?<![\d.,/:-])"
+_FORMS = [
+    re.compile(form)
+    for form in (
+        rf"{_START}{_YEAR} ?[-/.年년] ?(?P<month>\d\d?) ?[-/.月월] ?(?P<day>\d\d?)(?!\d)",
+        rf"(?<!\d){_DAY}[ /-]?(?:de |of )?{_WORD}\.?,?[ /-]?(?:de |del )?{_YEAR}",
+        rf"\b{_WORD}\.? ?{_DAY}(?:, ?| ){_YEAR}",
+        rf"{_START}(?P<day>\d\d?)\. ?(?P<month>\d\d?)\. ?{_YEAR}",
+        rf"{_START}(?P<day>\d\d)\.(?P<month>\d\d)\.(?P<year>\d\d)(?![.\w])",
+        rf"{_START}(?P<either>\d\d?)[/-](?P<other>\d\d?)[/-]{_YEAR}",
+        rf"{_START}(?P<either>\d\d?)/(?P<other>\d\d?)/(?P<year>\d\d)(?![/\w])",
+    )
+]
+_SHORT_DATE = re.compile(r"[./]\d\d?[./]\d\d")
+_WITH_TIME = re.compile(r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d")
+_COMPACT = re.compile(r"((?:19|20)\d\d)(\d\d)(\d\d)(?:T?\d{4,6}Z?)?")
+_SECONDS_SINCE_1970 = re.compile(r"(1\d{9})(?:\d{3})?")
+_IN_ADDRESS = re.compile(
+    r"(?<=[/_-])(?P<year>(?:19|20)\d\d)(?P<sign>[/_-]?)(?P<month>\d\d|(?<=/)\d|[a-z]{3}(?=/))"
+    r"(?P=sign)(?P<day>\d\d|(?<=/)\d(?=/))(?=[/_.-]|$)"
+)
+
+
+@attrs.frozen
+class WrittenDate:
+    """A date, and where it stands in a text."""
+
+    iso: str
+    start: int
+    end: int
+
+
+def stated_date(text: str, language: str | None = None) -> str | None:
+    """The value of a field that holds a date. A time is kept if it comes in ISO 8601."""
+    text = text.strip()
+    if _WITH_TIME.match(text):
+        with suppress(ValueError):
+            moment = datetime.fromisoformat(text)
+            return moment.isoformat(timespec="seconds") if moment.year in YEARS else None
+    if compact := _COMPACT.fullmatch(text):
+        return _iso(*map(int, compact.groups()))
+    if seconds := _SECONDS_SINCE_1970.fullmatch(text):
+        return datetime.fromtimestamp(int(seconds[1]), UTC).isoformat()
+    # The C library and JavaScript put a time between the day and the year.
+    text = re.sub(r" \d\d:\d\d:\d\d (?:[A-Z]{3,4} )?(?=\d{4}$)", " ", text)
+    return next((found.iso for found in dates_in(text, language)), None)
+
+
+def dates_in(text: str, language: str | None) -> list[WrittenDate]:
+    """The whole dates in a line, in order. The page's language settles ones such as 01/02/2026."""
+    if not may_hold_date(text):
+        return []
+    return sorted(_dates_in(text, language), key=lambda found: found.start)
+
+
+def may_hold_date(text: str) -> bool:
+    """A quick test that rules out most lines."""
+    return "20" in text or "19" in text or _SHORT_DATE.search(text) is not None
+
+
+def date_in_address(path: str) -> str | None:
+    found = _IN_ADDRESS.search(path)
+    return _iso(int(found["year"]), _month(found["month"]), int(found["day"])) if found else None
+
+
+def month_in_address(path: str) -> str | None:
+    """The start of an ISO date, for a path such as `/2026/05/rye`."""
+    found = re.search(r"/((?:19|20)\d\d)/(\d\d)/", path)
+    return f"{found[1]}-{found[2]}" if found else None
+
+
+def _dates_in(text: str, language: str | None) -> Iterator[WrittenDate]:
+    for form in _FORMS:
+        for found in form.finditer(text):
+            if "either" in form.groupindex:
+                month, day = _month_and_day(int(found["either"]), int(found["other"]), language)
+            else:
+                month, day = _month(found["month"]), int(found["day"])
+            year = int(found["year"])
+            if iso := _iso(2000 + year if year <= LAST_YEAR_OF_TWO_DIGITS else year, month, day):
+                yield WrittenDate(iso, found.start(), found.end())
+
+
+def _month_and_day(first: int, second: int, language: str | None) -> tuple[int, int]:
+    """The month is 0 if there is no telling."""
+    if first > 12 or second > 12 or first == second:
+        return min(first, second), max(first, second)
+    if language is None:
+        return 0, 0
+    return (first, second) if language in ("en", "en-US") else (second, first)
+
+
+def _month(written: str) -> int:
+    return int(written) if written.isdecimal() else _MONTHS.get(written.lower(), 0)
+
+
+def _iso(year: int, month: int, day: int) -> str | None:
+    try:
+        return date(year, month, day).isoformat() if year in YEARS else None
+    except ValueError:
+        return None
+
+
+def _months_by_name() -> dict[str, int]:
+    months: dict[str, int] = {}
+    for month, names in enumerate(_MONTH_NAMES, start=1):
+        for name in names.split():
+            for abbreviation in (name[:3], name[:4]):
+                # The first rows win, so "mar" is March although Finnish November begins so too.
+                months.setdefault(abbreviation, month)
+            months[name] = month
+    return months
+
+
+_MONTHS = _months_by_name()

@@ -1,0 +1,151 @@
+"""Get the authors' names out of a byline or a field, without what surrounds them."""
+
+import re
+from html import unescape
+
+from webseam.extract._metadata.dates import dates_in
+from webseam.extract._text import one_line
+
+MAX_FIELD_LENGTH = 300
+MAX_NAME_LENGTH = 60
+MAX_NAME_WORDS = 6
+MAX_FACTS = 4
+
+_VERB = (
+    r"written|posted|published|authored|created|submitted|reported|words|recipe|story|article|text|started"
+    r"|geschrieben|verfasst|erstellt|veröffentlicht|gepostet|publiziert|eingestellt|(?:ein )?\w*"
+    r"(?:beitrag|artikel|kommentar|bericht|interview|analyse|kolumne|reportage|rezension)"
+    r"|écrit|rédigé|publié|posté|escrito|publicado|scritto|pubblicato|geschreven|skrevet|skriven"
+)
+_BY = r"by|von|par|por|di|door|av|af|przez"
+_TITLE = (
+    r"authors?|autor(?:in|en|innen|\(in\)|a|e|es)?|auteure?|verfasser(?:in)?|redakteur(?:in)?"
+    r"|автор|作者|著者|筆者|记者|撰文|글쓴이|작성자|författare|forfatter|yazar"
+)
+# What announces a name. A bare "by" does so only at the start of a line or of one of its parts.
+_LABEL = re.compile(
+    rf"(?:\b(?:{_VERB})\s+(?:{_BY})\b|(?:^|(?<=[|·•/–—,\d-])|(?<=uhr))\s*(?:{_BY})\b"
+    rf"|(?:^|(?<!\w))(?:{_TITLE}|text|文)\s*[:：/])\s*:?\s*",
+    re.I,
+)
+_ANY_BY = re.compile(r" (?<!reviewed )(?<!edited )(?<!photo )(?:by|von) (?=\w)", re.I)
+_LEADING_LABEL = re.compile(
+    rf"^\W*(?:(?:about the|über den|über die|post|article) )?(?:{_TITLE})\b[\s:：]*"
+    r"|^(?:(?:view )?(?:all |more )?(?:posts|articles)"
+    r"|alle (?:beiträge|artikel)|mehr) (?:by|from|von) ",
+    re.I,
+)
+_END_OF_NAMES = re.compile(
+    r"\s*[|·•(\[<@©»]|\s[-–—/]\s|[–—]|\s\d|[,:]\s*\d|(?<=\w{4})\.(?:\s|$)|:\s"
+    r"|\s(?:on|in|In|at|am|um|im|le|el|il|op|from|aus|is|ist|unter|under|vom)(?:\s|$)"
+    r"|\s(?i:updated|published|posted|last|follow|reviewed|edited|share|aktualisiert|stand|datum"
+    r"|veröffentlicht|kommentare?|comments?|fotos?|photos?|lesezeit|leave|keine|date)\b"
+)
+_BETWEEN_NAMES = re.compile(r"\s*(?:[,;、，]|\s(?:and|und|et|y|e|en|och|og|и|&)\s)\s*")
+_BETWEEN_FACTS = re.compile(r"\s*[|·•]\s*|\s[-–—/]\s|,\s(?!\d{4}\b)")
+_ROLE = re.compile(
+    r"\b(?:editor|writer|reporter|correspondent|contributor|journalist|manager|director|founder|ceo"
+    r"|cto|analyst|engineer|specialist|expert|head|lead|senior|president|officer|strategist"
+    r"|redakteur(?:in)?|korrespondent(?:in)?|m\.?d|ph\.?d)\b",
+    re.I,
+)
+_PARTICLES = frozenset({
+    "von", "van", "de", "der", "den", "del", "della", "di", "da", "dos", "du", "la", "le", "zu",
+    "ten", "ter", "bin", "al", "el", "the", "of", "für",
+})  # fmt: skip
+_NOBODY = re.compile(
+    r"(?:site|wp|web|super|blog)?[ _-]?(?:admin\w*|webmaster|root|user\d*)|unknown|unbekannt"
+    r"|anonym\w*|guest|gast|author|autor(?:in)?|none|null|undefined|n/?a|default|test|name|by|von"
+    r"|super user|wordpress|about|home|profile?|login|follow|share|me|you|us|mir|uns",
+    re.I,
+)
+# What stands beside a name in the same markup.
+_CAPTION = re.compile(
+    r"\b(?:min(?:ute)?s? read|posts|comments|admin|more|bio|from|the author|topic author|ago)\b"
+    r"|^(?:contributing|staff|senior|freelance) (?:writer|editor|reporter)$|[?!”]$|\d\d.* "
+    r"|^(?:get|view|see|sign|log|register|read|contact|facebook|twitter|linkedin|instagram)\b",
+    re.I,
+)
+_ADDRESS = re.compile(r"https?:|www\.|[{}<>=$]|\w@\w|^/|^[\d\W]+$|^[0-9a-f-]{16,}$")
+_GROUP = re.compile(
+    r"redaktion|\bteam\b|\bstaff\b|editors|editorial|newsroom|gmbh|\binc\b|\bltd\b", re.I
+)
+
+
+def names_in_field(field: str) -> list[str]:
+    """The names in a field or element that is known to hold authors."""
+    text = one_line(unescape(field[:MAX_FIELD_LENGTH]))
+    if _ADDRESS.match(text):
+        return []
+    if label := _LABEL.search(text):
+        is_prefix = label.start() == 0 or not text[: label.start()].strip().istitle()
+        text = text[label.end() :] if is_prefix or dates_in(text, None) else text
+    return _split(_LEADING_LABEL.sub("", text))
+
+
+def names_after_label(line: str) -> list[str]:
+    """The names in a line that might be anything. They must look like those of people."""
+    is_dated = bool(dates_in(line, "en"))
+    label = _LABEL.search(line) or (_ANY_BY.search(line) if is_dated else None)
+    if label is None:
+        return []
+    names = _split(line[label.end() :])
+    is_bare = label[0].strip().lower() in _BY.split("|") and not is_dated
+    if is_bare:  # "Von Berlin nach Rom" and "By Appointment" start like bylines.
+        return names if all(map(is_full_name, names)) else []
+    return [name for name in names if is_full_name(name) or " " not in name]
+
+
+def name_beside_date(line: str) -> list[str]:
+    """The name in a line such as "Ada Miller | 3 May 2026", which has no label."""
+    parts = _BETWEEN_FACTS.split(line)
+    if not 1 < len(parts) <= MAX_FACTS or not dates_in(line, "en"):
+        return []
+    names = [part for part in parts if is_full_name(part) and _is_name(part)]
+    return (
+        names
+        if len(names) == 1 and names[0].istitle() and not re.search(r"[\d:&]|^By ", names[0])
+        else []
+    )
+
+
+def is_full_name(name: str) -> bool:
+    """Whether it is written as a person's is: a few words, each with a capital."""
+    words = [word for word in name.split() if word not in _PARTICLES]
+    return 2 <= len(words) <= 4 and all(w[0].isupper() for w in words) and not _GROUP.search(name)
+
+
+def _split(text: str) -> list[str]:
+    if dates := dates_in(text, "en"):
+        text = text[: dates[0].start] or text[dates[0].end :]
+    text = _END_OF_NAMES.split(text.lstrip("@|·•-–—: "), maxsplit=1)[0]
+    parts = [part.strip(" ,:-") for part in _BETWEEN_NAMES.split(text)]
+    first, *others = [part.removeprefix("and ") for part in parts]
+    if not _is_name(first):
+        return []
+    if (
+        len(others) == 1
+        and " " not in first
+        and first[0] < "\u2e80"
+        and 0 < len(others[0].split()) <= 2
+    ):
+        # "Miller, Ada" is one name turned round, and "Rye & Oats" one name as it stands.
+        return [f"{others[0]} {first}" if "," in text and others[0][:1].isupper() else text]
+    # After a comma comes another author, or else a degree, a post or a town.
+    names = [first]
+    for other in others:
+        if _ROLE.search(other) and " " in other:
+            break
+        if _is_name(other) and (is_full_name(other) or other[0] > "\u2e7f"):
+            names.append(other)
+    return names
+
+
+def _is_name(text: str) -> bool:
+    return (
+        2 <= len(text) <= MAX_NAME_LENGTH
+        and len(text.split()) <= MAX_NAME_WORDS
+        and not _NOBODY.fullmatch(text)
+        and not _ADDRESS.search(text)
+        and not _CAPTION.search(text)
+    )

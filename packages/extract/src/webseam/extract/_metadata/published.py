@@ -1,0 +1,184 @@
+"""Find when a page was published, or if it says only that, when it was last changed."""
+
+import re
+from collections.abc import Iterator
+from urllib.parse import urlsplit
+
+from selectolax.lexbor import LexborHTMLParser, LexborNode
+
+from webseam.extract._dom.layout import names
+from webseam.extract._metadata.dates import (
+    date_in_address,
+    dates_in,
+    may_hold_date,
+    month_in_address,
+    stated_date,
+)
+from webseam.extract._metadata.tags import Metadata
+from webseam.extract._metadata.vicinity import Vicinity
+from webseam.extract._text import one_line
+
+MAX_MARKED = 12
+MAX_FIELD_LENGTH = 100
+MAX_WORDS_BESIDE = 12  # A line with more words than these beside its date is a sentence.
+MAX_WORDS_IN_LABEL = 4
+LABEL_REACH = 30
+DATELINE_REACH = 60
+
+_PUBLISHED_META = (
+    "article:published_time", "datepublished", "og:published_time", "og:article:published_time",
+    "article:published", "citation_publication_date", "citation_date", "citation_online_date",
+    "dc.date.issued", "dcterms.issued", "parsely-pub-date", "sailthru.date", "pubdate",
+    "publishdate", "publish-date", "publish_date", "published_date", "published-date",
+    "publication_date", "published_time", "published_at", "published", "article.published",
+    "article:publish_date", "cxenseparse:recs:publishtime", "og:pubdate", "originalpublicationdate",
+    "dc.date.created", "dcterms.created", "datecreated", "created",
+)  # fmt: skip
+# Some systems put the day of the last change in these, or today's.
+_VAGUE_META = ("date", "dc.date", "dcterms.date")
+_CHANGED_META = (
+    "article:modified_time", "datemodified", "og:updated_time", "dcterms.modified",
+    "dc.date.modified", "last-modified", "lastmod", "revised",
+)  # fmt: skip
+_MARKED = "time, [itemprop^=date], abbr[title], [data-time]"
+_PUBLISHED = re.compile(
+    r"publi[scéz]|posted|written|created|veröffentlich|erschienen|erstellt|geschrieben|verfasst"
+    r"|gepostet|eingestellt|datum|\bdate ?:|mitteilung vom|meldung vom|pubblicat|geplaatst"
+    r"|опубликован|发布|發[布佈]|发表|公開|投稿|입력",
+    re.I,
+)
+_CHANGED = re.compile(
+    r"updat|modif|edited|revised|reviewed|aktualis|geändert|änderung|bearbeitet|zuletzt|\bstand\b"
+    r"|mis à jour|actualiz|atualiz|aggiorna|bijgewerkt|обновлен|更新|수정",
+    re.I,
+)
+_DATE_NAME = re.compile(r"(?:post|entry|article|news|blog|pub)\w*[-_]+(?:date|meta)|datum", re.I)
+_SIGN_OFF = re.compile(r"(?:this (?:entry|post|article|page) was|diese\w* \w+ wurde)\b", re.I)
+_END_OF_DATELINE = re.compile(r"\s*(?:[-–—:)/|(]|\.\s)")
+_OF_SOMETHING_ELSE = re.compile(
+    r"joined|since|regist|born|until|deadline|expires|ends|seit\b|geboren|\bbis\b|\bab\b|termin"
+    r"|accessed|retrieved|abgerufen|today|heute",
+    re.I,
+)
+
+
+def find_published(tree: LexborHTMLParser, metadata: Metadata, vicinity: Vicinity) -> str | None:
+    changed = None
+    for iso, is_change in _candidates(tree, metadata, vicinity):
+        if iso and not is_change:
+            return iso
+        changed = changed or iso
+    return changed
+
+
+# A date if there is one, and whether it is that of a change.
+_Candidate = tuple[str | None, bool]
+
+
+def _candidates(
+    tree: LexborHTMLParser, metadata: Metadata, vicinity: Vicinity
+) -> Iterator[_Candidate]:
+    """From the most to the least exact."""
+    language = metadata.language
+    for field in _fields(metadata, ("datePublished", "dateCreated", "uploadDate"), _PUBLISHED_META):
+        yield stated_date(field, language), False
+    marked = _marked(tree, vicinity, language)
+    yield from (candidate for is_near, candidate in marked if is_near)
+    for line in vicinity.near:
+        yield from _in_line(line.text, language)
+    for field in _fields(metadata, (), _VAGUE_META):
+        yield stated_date(field, language), False
+    paths = [_path(address) for address in (metadata.canonical_url, metadata.base) if address]
+    yield from ((date_in_address(path), False) for path in paths)
+    yield from (candidate for is_near, candidate in marked if not is_near)
+    yield from _in_line(vicinity.opening[:DATELINE_REACH], language, is_cut=True)
+    yield from _further_down(vicinity, language, month_in_address(" ".join(paths)))
+    for text in filter(_CHANGED.search, metadata.footer):
+        yield from _in_line(text, language)
+    for field in _fields(metadata, ("dateModified",), _CHANGED_META):
+        yield stated_date(field, language), True
+
+
+def _further_down(
+    vicinity: Vicinity, language: str | None, month: str | None
+) -> Iterator[_Candidate]:
+    """Far from the headline a date must be labelled, or in the address's month, or the only one."""
+    others = set()
+    for line in vicinity.beyond:
+        found = list(_in_line(line.text, language)) if may_hold_date(line.text) else None
+        if not found or not vicinity.is_own(line):
+            continue
+        block = vicinity.blocks[line.place]
+        is_named = _DATE_NAME.search(names(block.box.attributes) + block.inlines)
+        is_in_month = month and (found[0][0] or "").startswith(month)
+        if is_named or is_in_month or _PUBLISHED.search(line.text) or _CHANGED.search(line.text):
+            yield from found
+        elif block.box.tag not in ("td", "li"):
+            others.update(found)
+    if len(others) == 1:
+        yield others.pop()
+
+
+def _fields(metadata: Metadata, keys: tuple[str, ...], metas: tuple[str, ...]) -> Iterator[str]:
+    for record in metadata.works:
+        yield from (str(record[key])[:MAX_FIELD_LENGTH] for key in keys if key in record)
+    for name in metas:
+        yield from (field[:MAX_FIELD_LENGTH] for field in metadata.meta.get(name, ())[:1])
+
+
+def _marked(
+    tree: LexborHTMLParser, vicinity: Vicinity, language: str | None
+) -> list[tuple[bool, _Candidate]]:
+    """The dates that elements hold for machines, nearest first, each with whether it is near."""
+    ranked = []
+    for element in tree.css(_MARKED)[:MAX_MARKED]:
+        text = one_line(element.text())[:MAX_FIELD_LENGTH]
+        iso = stated_date(_machine_value(element) or text, language) or stated_date(text, language)
+        if iso and (rank := _rank(element, text, vicinity)) is not None:
+            ranked.append((rank, (iso, _is_change(element, text))))
+    ranked.sort(key=lambda entry: entry[0])
+    return [(rank < len(vicinity.near), candidate) for rank, candidate in ranked]
+
+
+def _rank(element: LexborNode, text: str, vicinity: Vicinity) -> int | None:
+    if text:
+        return vicinity.rank(text)
+    # It is for machines alone, or a script is to write it out.
+    return -1 if "date" in (element.attrs.get("itemprop") or "") else len(vicinity.near)
+
+
+def _machine_value(element: LexborNode) -> str | None:
+    values = map(element.attrs.get, ("datetime", "content", "data-time", "title"))
+    return next((value[:MAX_FIELD_LENGTH] for value in values if value), None)
+
+
+def _is_change(element: LexborNode, text: str) -> bool:
+    own_names = names(element.attributes)
+    if "publish" in own_names.lower():
+        return False
+    before = element.prev.text()[-LABEL_REACH:] if element.prev else ""
+    return bool(_CHANGED.search(f"{own_names} {before} {text}"))
+
+
+def _in_line(line: str, language: str | None, *, is_cut: bool = False) -> Iterator[_Candidate]:
+    """A date in a sentence is that of an event, unless the sentence is about the page itself."""
+    start = 0
+    for found in dates_in(line, language):
+        before = line[max(start, found.start - LABEL_REACH) : found.start]
+        start = found.end
+        words_beside = len(line.split()) - len(line[found.start : found.end].split())
+        is_closed = line.endswith(".") and words_beside > MAX_WORDS_IN_LABEL
+        is_sentence = is_cut or is_closed or words_beside > MAX_WORDS_BESIDE
+        is_labelled = _PUBLISHED.search(before) or _CHANGED.search(before)
+        leads = len(line[: found.start].split()) <= MAX_WORDS_IN_LABEL
+        is_dateline = leads and (is_labelled or _END_OF_DATELINE.match(line, found.end))
+        is_own = not is_sentence or is_dateline or _SIGN_OFF.match(line)
+        if is_own and not _OF_SOMETHING_ELSE.search(before):
+            yield found.iso, bool(_CHANGED.search(before))
+
+
+def _path(address: str) -> str:
+    try:
+        return urlsplit(address).path
+    except ValueError:
+        return ""
