@@ -30,6 +30,7 @@ PAGES = {
     "null": "<p class='\0'>word\0</p>",
     "frames": "<frameset><frame src=a></frameset><title>word</title>word",
     "wide list numbers around code": "<ol start=99999999><li>" * 8 + "<pre>" + "word\n" * DEEP,
+    "a cell of icons": "<table><tr><td>" + "word <svg></svg><i class=sr-only>a</i>" * DEEP,
     "nested terms": "<dl><dt id=a>word<dd>" * DEEP,
     "nested notes": "<p>word" + '<span class="sidenote">a b' * DEEP,
     "nested kept lines": '<div style="white-space:pre-line">word' * DEEP,

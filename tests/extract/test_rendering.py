@@ -134,6 +134,7 @@ PROSE = {
     "button opening a sentence": ("<div><button>Sluices</button> hold the water.</div>", "Sluices hold the water."),
     "box set inline": ('<div>Open the <div class="inline-block"><div><button>sluice</button></div></div> slowly.</div>', "Open the sluice slowly."),
     "margin note": ('<p>It turns<small class="margin-note">If it rains.</small> all day.</p>', "It turns (If it rains.) all day."),
+    "note as a custom element": ("<p>It turns<d-footnote>If it rains.</d-footnote> all day.</p>", "It turns (If it rains.) all day."),
     "lines kept by a class": ('<div class="whitespace-pre-line"><p>One\n<b>two</b>\n\nthree</p></div>', "One  \n**two**\n\nthree"),
     "lines kept by a sheet": ('<style>a{top:0} p.post, .x { white-space: pre-wrap }</style><p class="post">One\ntwo</p>', "One  \ntwo"),
 }  # fmt: skip
@@ -147,6 +148,7 @@ LISTS = {
     "list in an item of its own": ("<ul><li>Open</li><li><ul><li>slowly</li></ul></li></ul>", "- Open\n  - slowly"),
     "box apart from its text": ('<ul><li><label><input type="checkbox" checked></label><div><p>Oil it</p></div></li></ul>', "- ☑ Oil it"),
     "box by role": ('<ul><li><button role="checkbox" aria-checked="true"><svg></svg></button> Oil it</li></ul>', "- ☑ Oil it"),
+    "item that is its own box": ('<ul><li role="checkbox" aria-checked="false">Oil it</li></ul>', "- ☐ Oil it"),
     "box that folds a panel": ('<div><input type="checkbox" class="toggle"><p>Oil it well.</p></div>', "Oil it well."),
 }  # fmt: skip
 
@@ -168,6 +170,7 @@ ICONS = {
     "drawn by a font": ('<p>Press <span class="material-icons">more_vert</span> to end.</p>', "Press more vert to end."),
     "beside its own word": ('<p>Press <svg aria-label="Save"></svg> Save to end.</p>', "Press Save to end."),
     "within a link": ('<p>See <a href="/m">the map<svg aria-label="Away"></svg></a> first.</p>', f"See [the map]({SITE}/m) first."),
+    "badge that links": ('<p>Get it: <a href="/app"><svg width="120" aria-label="Store"></svg></a></p>', f"Get it: [Store]({SITE}/app)"),
     "verdict on an item": ('<ul><li><svg aria-label="Not included"></svg>Lunch</li></ul>', "- Not included Lunch"),
 }  # fmt: skip
 

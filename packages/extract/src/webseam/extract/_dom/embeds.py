@@ -17,7 +17,7 @@ EMBED_KINDS = {
 _SOURCES = ("data-src", "data-lazy-src", "src", "data")
 _MACHINERY = re.compile(
     r"(?<![a-z])(?:ads?|advert\w*|analytics|beacon|pixel|tracking|tracker|(?:re|h)?captcha|consent"
-    r"|like|share|ns\.html)(?![a-z])"
+    r"|(?:like|share)[_.-]?(?:button|php)|ns\.html)(?![a-z])"
 )
 _SMALL_STYLE = re.compile(r"(?<![\w-])(?:width|height)\s*:\s*[01](?:px)?\s*(?:;|$)")
 
@@ -38,9 +38,11 @@ def embed(node: LexborNode, attributes: Attributes) -> Attributes | None:
     address = _address(attributes)
     if address is None and (source := node.css_first("source")) is not None:
         address = _address(source.attributes)
-    if address is None or _is_backdrop(attributes) or _is_machinery(attributes, address):
-        return None
     kind = EMBED_KINDS[node.tag or ""]
+    if address is None or _is_backdrop(attributes):
+        return None
+    if kind == "Embedded" and _is_machinery(attributes, address):
+        return None
     title = attributes.get("title") or attributes.get("aria-label")
     return {"src": address, "alt": f"{kind}: {title}" if title else kind}
 

@@ -4,12 +4,13 @@ Most icons only decorate the words beside them, and give nothing.
 """
 
 import re
+from itertools import islice
 
 from selectolax.lexbor import LexborNode
 
 from webseam.extract._dom.builder import Builder
 from webseam.extract._dom.layout import CELLS, Attributes, is_within
-from webseam.extract._dom.phrasing import MAX_WRAPPERS, is_words
+from webseam.extract._dom.phrasing import MAX_NEIGHBOURS, MAX_WRAPPERS, is_words
 from webseam.extract._text import one_line
 
 ICON_PIXELS = 32
@@ -55,6 +56,9 @@ def add_icon(builder: Builder, icon: LexborNode, attributes: Attributes) -> None
     """Add what an icon says, if anything. It is an `svg`, a small `img` or an empty element."""
     if is_within(builder.box, CELLS, MAX_WRAPPERS):
         _add_to_cell(builder, icon, attributes)
+    elif builder.link and icon.tag == "svg" and _is_badge(icon, attributes):
+        if label := _label(icon, attributes) or _wrapper_label(icon):
+            builder.add_text(f" {label} ")
     elif (
         builder.box.tag in _SENTENCES
         or (builder.runs and builder.link is None)
@@ -74,16 +78,24 @@ def add_hidden_label(builder: Builder, node: LexborNode, attributes: Attributes)
     label = _short(node.text())
     if not label:
         return
-    if is_within(builder.box, CELLS, MAX_WRAPPERS) and one_line(_cell_text(node)) == label:
-        builder.add_text(label)
+    if is_within(builder.box, CELLS, MAX_WRAPPERS) and _is_alone_in_cell(node):
+        if not builder.runs:  # Or the icon has given a label of its own.
+            builder.add_text(label)
     elif (icon := _icon_beside(node)) and _is_missed(builder, icon, {}, label):
         builder.add_plain(_spaced(label, icon))
 
 
+def _is_badge(drawing: LexborNode, attributes: Attributes) -> bool:
+    """Whether a drawing is all that its link holds, and too large for an icon."""
+    width = attributes.get("width") or ""
+    return width.isdecimal() and not is_icon(attributes) and not _has_company(drawing)
+
+
 def _add_to_cell(builder: Builder, icon: LexborNode, attributes: Attributes) -> None:
     label = _label(icon, attributes)
-    if _cell_text(icon) != icon.text(strip=True):  # The cell has words of its own.
-        if _is_emoji(label) or _VERDICT.fullmatch(label):
+    if not _is_alone_in_cell(icon):
+        is_said = bool(builder.runs) and builder.runs[-1][0] == label
+        if (_is_emoji(label) or _VERDICT.fullmatch(label)) and not is_said:
             builder.add_plain(f" {label} ")
         return
     if label := label or _wrapper_label(icon) or _mark(icon, attributes):
@@ -161,13 +173,18 @@ def _is_emoji(label: str) -> bool:
     return is_symbol or label[:1] == label[-1:] == ":"
 
 
-def _cell_text(node: LexborNode) -> str:
-    """The text of the cell around a node, or of its nearest wrappers if the cell is far out."""
+def _is_alone_in_cell(node: LexborNode) -> bool:
+    """Whether the cell has no text outside the node, and no more than a few other things."""
     for _ in range(MAX_WRAPPERS + 1):
         if node.tag in CELLS or node.parent is None:
             break
+        others = list(islice(node.parent.iter(include_text=True, skip_empty=True), MAX_NEIGHBOURS))
+        if len(others) == MAX_NEIGHBOURS:
+            return False
+        if any(n.mem_id != node.mem_id and n.tag != "svg" and n.text(strip=True) for n in others):
+            return False
         node = node.parent
-    return node.text(strip=True)
+    return True
 
 
 def _outermost(icon: LexborNode) -> LexborNode:

@@ -14,6 +14,7 @@ MAX_SEGMENTS = 2_000
 MAX_DEPTH = 200
 MAX_SCRIPT_LENGTH = 2_000
 MAX_LOOKUPS = 50
+MAX_FALLBACK_NODES = 100
 MAX_SPINNER_LENGTH = 200
 
 _QUOTED_ID = re.compile(r"""["']#?([A-Za-z0-9][\w:.-]{0,63})["']""")
@@ -119,7 +120,7 @@ def _fallback(placeholder: LexborNode) -> list[LexborNode]:
     nodes: list[LexborNode] = []
     depth = 1
     node = placeholder.next
-    while node is not None:
+    while node is not None and len(nodes) < MAX_FALLBACK_NODES:
         comment = node.comment_content
         depth += (comment in _OPENINGS) - (comment == _CLOSING)
         if depth == 0:

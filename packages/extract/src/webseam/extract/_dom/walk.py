@@ -179,7 +179,7 @@ class _Walk:
             return not self._add_code(node, attributes)
         if not icons.ICON_FONT_CLASSES.isdisjoint(classes):
             return not self._add_icon(node, attributes)
-        if attributes.get("role") == "checkbox" and tag != "input":
+        if attributes.get("role") == "checkbox" and tag not in ("input", "li"):
             self._add_tick_mark(attributes)
         if tag in _POSTS and not _ACCEPTED_CLASSES.isdisjoint(classes):
             self._mark_accepted(node)
@@ -297,19 +297,17 @@ class _Walk:
             return True
         if "price" in classes and phrasing.is_former_price(node, classes):
             builder.style = max(builder.style, Style.STRUCK)
-        elif (
-            "note" in classes.lower()
-            and self._is_in_sentence()
-            and phrasing.is_sidenote(node, classes)
-        ):
-            builder.add_plain(" (")
-            self._read_on_one_line(node)
-            builder.add_plain(")")
-            return False
-        return True
+        return not ("note" in classes.lower() and self._add_sidenote(node, classes))
 
-    def _is_in_sentence(self) -> bool:
-        return bool(self._builder.runs) and not self._on_one_line
+    def _add_sidenote(self, node: LexborNode, name: str) -> bool:
+        """Set a note apart from the sentence that it stands in. False if it is no such note."""
+        builder = self._builder
+        if not builder.runs or self._on_one_line or not phrasing.is_sidenote(node, name):
+            return False
+        builder.add_plain(" (")
+        self._read_on_one_line(node)
+        builder.add_plain(")")
+        return True
 
     def _open_other(self, node: LexborNode, attributes: Attributes) -> bool:
         """Buttons and custom elements stand alone, unless they are part of a sentence."""
@@ -317,7 +315,9 @@ class _Walk:
         if not builder.runs and not phrasing.continues_sentence(node, builder.box):
             return self._open_box(node.tag or "", attributes)
         builder.add_target(attributes.get("id"))
-        return not (node.tag == "button" and phrasing.is_copy_button(node, attributes))
+        if node.tag == "button":
+            return not phrasing.is_copy_button(node, attributes)
+        return not self._add_sidenote(node, node.tag or "")
 
     def _open_table(self, node: LexborNode, attributes: Attributes) -> bool:
         if code.is_numbered_listing(node):

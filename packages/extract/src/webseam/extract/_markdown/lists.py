@@ -17,6 +17,7 @@ MAX_NUMBERED_INDENT = 12
 Containers = tuple[Box, ...]  # The items and quotes around a block, outermost first.
 
 _LISTS = frozenset({"ul", "ol", "menu"})
+_BULLETS: dict[str | None, str] = {"true": "- ☑ ", "false": "- ☐ "}
 _NUMBER = re.compile(r"\s*-?\d{1,9}\s*")
 _STYLE_TYPE = re.compile(r"(lower|upper)-?(alpha|latin|roman)")
 _NUMERALS = (
@@ -117,7 +118,7 @@ class Indenter:
         self._indents[item] = "  "
         number = self._number(item)
         if number is None:
-            return "- "
+            return _BULLETS.get(item.attributes.get("aria-checked"), "- ")
         if label := _lettered(number, item):
             return f"- {label}. "
         marker = f"{number}. "

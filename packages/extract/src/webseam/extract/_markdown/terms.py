@@ -15,8 +15,10 @@ from webseam.extract._markdown.blocks import Writing
 from webseam.extract._markdown.signatures import is_signature
 
 MAX_TERM_LENGTH = 300
+MAX_OPTION_LENGTH = 120
 MAX_WRAPPERS = 4
 MAX_INDENTED_BLOCKS = 200
+ALL_LINKED = 0.9
 NAME_REACH = 60  # How far into a declaration its name may stand.
 
 _LAST_WORD = re.compile(r"(?<!\w)[^\W\d]\w+$")
@@ -96,16 +98,14 @@ def _up_to_heading(entry: Entry, titles: list[int]) -> Entry:
 
 def _indented(blocks: list[Block], candidates: set[int]) -> Iterator[Entry]:
     """Lines with indented text below them, which is how a man page lists its options."""
-    for index in sorted(candidates):
-        block = blocks[index]
-        if "style" not in block.box.attributes or not (indent := _indent(block)):
+    indents = {i: _indent(blocks[i]) for i in candidates if "style" in blocks[i].box.attributes}
+    for index, indent in sorted(indents.items()):
+        text, end = blocks[index].text, index + 1
+        if not indent or len(text) > MAX_OPTION_LENGTH or text.endswith(":"):
             continue
-        end = index + 1
-        for inner in blocks[end : end + MAX_INDENTED_BLOCKS]:
-            if _indent(inner) <= indent:
-                break
+        while indents.get(end, 0) > indent and end - index < MAX_INDENTED_BLOCKS:
             end += 1
-        if end > index + 1 and len(block.text) <= NAME_REACH * 2 and not block.text.endswith(":"):
+        if end > index + 1:
             yield Entry([index], end)
 
 
@@ -117,5 +117,5 @@ def _indent(block: Block) -> int:
 def _is_contents(entry: Entry, blocks: list[Block]) -> bool:
     """A table of contents is often a list of terms, but all links and with nothing defined."""
     last = entry.terms[-1]
-    is_alone = entry.end == last + 1
-    return all(block.linked > 0.9 * len(block.text) for block in blocks[last : last + 2 - is_alone])
+    opening = blocks[last : min(last + 2, entry.end)]
+    return all(block.linked > ALL_LINKED * len(block.text) for block in opening)
