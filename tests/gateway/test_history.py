@@ -138,3 +138,13 @@ async def test_a_chat_clients_late_system_text_is_changed_only_where_it_would_be
     client.history += [HI, {"role": "system", "content": "Be brief."}]
     await client.send()
     assert upstream.bodies[0]["messages"][-1]["role"] == role
+
+
+@pytest.mark.parametrize("kind", CLIENTS)
+async def test_an_interrupted_call_keeps_its_place(kind, connect, upstream):
+    upstream.play(*[Say(calls=[("shell", {"cmd": "ls"})])] * 2, Say("Done."))
+    client = await connect(kind)
+    await client.ask("Hi")
+    await client.ask("No, stop.")
+    await client.report("a.txt")
+    assert appends(*upstream.bodies[1:]) and "did not run" in upstream.prompt()

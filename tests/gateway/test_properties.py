@@ -18,14 +18,14 @@ from webseam.gateway._loop.supplied import SuppliedUrls
 from webseam.gateway._protocols.chat import client_request as from_chat
 from webseam.gateway._protocols.chat import upstream_request as to_chat
 from webseam.gateway._protocols.chat.client_reply import ChatReply
-from webseam.gateway._protocols.chat.upstream_reply import ChatReader
+from webseam.gateway._protocols.chat.upstream_reply import ChatDecoder
 from webseam.gateway._protocols.messages import client_request as from_messages
 from webseam.gateway._protocols.messages import upstream_request as to_messages
 from webseam.gateway._protocols.messages.client_reply import MessagesReply
-from webseam.gateway._protocols.messages.upstream_reply import MessagesReader
+from webseam.gateway._protocols.messages.upstream_reply import MessagesDecoder
 from webseam.gateway._protocols.responses import client_request as from_responses
 from webseam.gateway._protocols.responses.client_reply import ResponsesReply
-from webseam.gateway._protocols.sse import EventReader
+from webseam.gateway._protocols.sse import EventParser
 from webseam.gateway._text_mode.guidance import as_text
 
 CLIENTS = {
@@ -133,8 +133,8 @@ def test_a_damaged_request_is_refused_or_can_be_sent_on(protocol, data):
 @pytest.mark.parametrize(
     ("kind", "events"),
     [
-        (ChatReader, _chat_events),
-        (MessagesReader, _messages_events),
+        (ChatDecoder, _chat_events),
+        (MessagesDecoder, _messages_events),
     ],
 )
 @given(data=st.data())
@@ -143,11 +143,11 @@ def test_a_damaged_reply_is_refused_or_reaches_every_client(kind, events, data):
     tool = Tool("f", native={"responses": {"type": "function", "name": "f"}})
     conversation = Conversation(model="m", messages=(), tools=(tool,))
     emitted = []
-    reader = kind(emitted.append)
+    decoder = kind(emitted.append)
     try:
         for event in damaged(data, before + after):
-            reader.event(event if isinstance(event, dict) else {})
-        turn = reader.turn()
+            decoder.event(event if isinstance(event, dict) else {})
+        turn = decoder.turn()
     except (Malformed, GatewayError):
         return
     for _, encoder in CLIENTS.values():
@@ -166,5 +166,5 @@ def test_a_damaged_reply_is_refused_or_reaches_every_client(kind, events, data):
 def test_events_survive_any_cut_and_line_ending(payloads, end, size):
     wire = b"".join(b": hi" + end + b"data: " + payload + end * 2 for payload in payloads)
     for chunks in (pieces(wire, size), [b"data: " + payload + end * 2 for payload in payloads]):
-        reader = EventReader()
-        assert [event for chunk in chunks for event in reader.feed(chunk)] == payloads
+        decoder = EventParser()
+        assert [event for chunk in chunks for event in decoder.feed(chunk)] == payloads

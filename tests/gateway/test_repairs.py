@@ -234,6 +234,18 @@ async def test_an_unknown_refusal_is_passed_on_as_it_came(status, post, upstream
     assert response.json()["error"]["message"] == "Not on a Tuesday."
 
 
+MISTAKES = {
+    "a limit below the range": ({"max_tokens": -1}, "the valid range of max_tokens is [1, 8192]"),
+    "one kind of image": ({}, "This model does not support image/bmp. Image format is not supported."),
+}  # fmt: skip
+
+
+@pytest.mark.parametrize(("options", "message"), MISTAKES.values(), ids=list(MISTAKES))
+async def test_one_clients_mistake_teaches_nothing(options, message, post, upstream):
+    upstream.play(refuse(400, message), Say("Done."))
+    assert (await post(CHAT, AWKWARD | options)).status_code == 400
+
+
 async def test_a_repair_that_does_not_help_is_forgotten(connect, upstream):
     refusal = refuse(400, "This model does not support tools")
     upstream.play(refusal, refusal, Say("Done."))

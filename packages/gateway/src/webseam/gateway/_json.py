@@ -83,7 +83,7 @@ def try_object(source: str | bytes) -> Json | None:
 
 
 def dumps(value: Any) -> bytes:
-    """Write ASCII, so that no reader can mistake a character for the end of a line."""
+    """Write ASCII, so that no client can mistake a character for the end of a line."""
     return _encode(value).encode()
 
 

@@ -3,6 +3,7 @@
 Only what the loop reads is modelled. All other fields ride along in `native`, under the name of
 the protocol that they are written in, and an encoder reads the entry of its own protocol.
 
+A `Part` is a piece of a message, in the sense of the protocols' "content parts".
 A message with the role `tool` holds only results, and follows the message that made the calls.
 """
 

@@ -52,7 +52,8 @@ def _inlined(messages: Sequence[Message]) -> tuple[Message, ...]:
 
 def _split(message: Message, ours: dict[str, str]) -> Iterator[Message]:
     found = [result for result in each(Result, message.parts) if result.call_id in ours]
-    kept = (p for p in message.parts if p not in found and not (isinstance(p, Call) and p.ours))
+    our_parts = [*found, *(call for call in each(Call, message.parts) if call.ours)]
+    kept = (part for part in message.parts if part not in our_parts)
     yield attrs.evolve(message, parts=tuple(kept))
     for result in found:
         yield Message("user", (*result_as_text(result, ours[result.call_id]), Text(HOW_TO_USE)))

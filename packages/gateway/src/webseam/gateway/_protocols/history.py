@@ -11,9 +11,7 @@ class _Turn:
     parts: list[Part] = attrs.Factory(list)
     results: list[Result] = attrs.Factory(list)
     closed: bool = False
-    interruptions: list[Message] = attrs.Factory(list)
-    """What was said between a call and its result, where no upstream accepts it."""
-    unanswered: set[str] = attrs.Factory(set)
+    """Whether a further call would belong to the next turn."""
 
 
 class History:
@@ -27,21 +25,16 @@ class History:
         self._turn = _Turn()
 
     def say(self, role: Role, *parts: Part) -> None:
-        if parts and self._turn.unanswered:
-            self._turn.interruptions.append(Message(role, parts))
-        elif parts:
+        if parts:
             self._end_turn()
             self._messages.append(Message(role, parts))
 
     def assistant(self, part: Part) -> None:
-        is_past_calls = self._turn.results or self._turn.interruptions
-        if self._turn.closed or (is_past_calls and not isinstance(part, Call)):
+        if self._turn.closed or (self._turn.results and not isinstance(part, Call)):
             self._end_turn()
         if isinstance(part, Call):
             part = attrs.evolve(part, native={**self.next_call, **part.native})
             self.next_call = {}
-            if not part.ours:
-                self._turn.unanswered.add(part.id)
         self._turn.parts.append(part)
 
     def ours(self, call: Call, result: Result, *, ends_round: bool) -> None:
@@ -50,13 +43,13 @@ class History:
         self._turn.closed = ends_round
 
     def replace_ours(self, result: Result) -> None:
-        """Put a fuller result in the place of one that this turn has already."""
+        """Put a fuller result in the place of the one that has just come."""
         results = self._turn.results
-        self._turn.results = [result if old.call_id == result.call_id else old for old in results]
+        if results and results[-1].call_id == result.call_id:
+            results[-1] = result
 
     def theirs(self, result: Result) -> None:
         self._turn.results.append(result)
-        self._turn.unanswered.discard(result.call_id)
         self._turn.closed = True
 
     def messages(self) -> tuple[Message, ...]:
@@ -69,4 +62,3 @@ class History:
             self._messages.append(Message("assistant", tuple(turn.parts)))
         if turn.results:
             self._messages.append(Message("tool", tuple(turn.results)))
-        self._messages += turn.interruptions

@@ -1,6 +1,7 @@
 """Server-sent events: bytes to payloads, and payloads to bytes."""
 
 import re
+from codecs import BOM_UTF8
 
 from .._json import Json, dumps
 
@@ -12,7 +13,7 @@ def frame(payload: Json, *, named: bool) -> bytes:
     return b"%sdata: %s\n\n" % (name, dumps(payload))
 
 
-class EventReader:
+class EventParser:
     """Yields each event's data, however the stream is cut. The caller bounds the stream."""
 
     def __init__(self) -> None:
@@ -22,9 +23,8 @@ class EventReader:
         self._is_error = False
 
     def feed(self, chunk: bytes) -> list[bytes]:
-        if not (self._line or self._data or self._is_error) and (
-            whole := _ONE_EVENT.fullmatch(chunk)
-        ):
+        is_between_events = not (self._line or self._data or self._is_error)
+        if is_between_events and (whole := _ONE_EVENT.fullmatch(chunk)):
             self._after_cr = False
             return [whole[1].rstrip()]
         if not chunk:
@@ -43,12 +43,12 @@ class EventReader:
         return self.feed(b"\n\n\n")
 
     def _end_line(self) -> bytes | None:
-        line = bytes(self._line).rstrip(b"\r\n").removeprefix(b"\xef\xbb\xbf")
+        line = bytes(self._line).rstrip(b"\r\n").removeprefix(BOM_UTF8)
         self._line.clear()
         if line.startswith(b"data:"):
-            self._data.append(line[5:].removeprefix(b" "))
+            self._data.append(line.removeprefix(b"data:").removeprefix(b" "))
         elif line.startswith(b"event:"):
-            self._is_error = line[6:].strip() == b"error"
+            self._is_error = line.removeprefix(b"event:").strip() == b"error"
         if line:
             return None
         event = b"\n".join(self._data).strip()

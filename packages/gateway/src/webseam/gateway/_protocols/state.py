@@ -39,7 +39,7 @@ MAX_TEXT_CHARACTERS = 200_000
 MAX_OPENED_BYTES = 2_000_000
 MAX_OPENED_BYTES_PER_REQUEST = 32_000_000
 
-_GREATEST_RATIO = 1_032
+_GREATEST_RATIO = 1_032  # Of zlib's compression.
 
 
 def seal(**state: object) -> str:
@@ -96,11 +96,13 @@ def result_state(outcome: Outcome) -> Json:
 
 
 def read_result(state: Json, call_id: str) -> Result:
-    sources = tuple(
-        Source(need(s, "url", str), *(get(s, k, str) for k in ("title", "snippet", "published_at")))
-        for s in children(state, "sources")
-    )
+    sources = tuple(map(_read_source, children(state, "sources")))
     return Result(call_id, (Text(need(state, "text", str)),), bool(state.get("is_error")), sources)
+
+
+def _read_source(state: Json) -> Source:
+    details = {name: get(state, name, str) for name in ("title", "snippet", "published_at")}
+    return Source(need(state, "url", str), **details)
 
 
 def call_state(call: Call) -> Json:

@@ -1,7 +1,7 @@
 """What the upstream protocols share: their contract, a turn under construction, and errors."""
 
 import abc
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 
 import attrs
 
@@ -12,12 +12,13 @@ from .._json import Json, readable
 
 LIMIT_FIELDS = ("max_completion_tokens", "max_tokens")
 
+_MESSAGE_FIELDS = ("message", "msg", "detail")
 _PASSING_STATUSES = (429, 502, 503, 529)
 _MAX_ERROR_CHARACTERS = 64_000
 _STATUS_OF_TYPE = {kind: status for status, kind in ERROR_TYPES.items()}
 
 
-class Reader(abc.ABC):
+class Decoder(abc.ABC):
     """Builds one turn from an upstream's payloads, and emits its text on the way."""
 
     def __init__(self, emit: Emit) -> None:
@@ -88,7 +89,7 @@ class Wire:
     client_headers: tuple[str, ...] = ()
     """Those that belong with the body, and so are always passed on."""
     encode: Callable[[Conversation], Json]
-    reader: Callable[[Emit], Reader]
+    decoder: Callable[[Emit], Decoder]
 
 
 def note_for(part: Opaque) -> str:
@@ -111,12 +112,9 @@ def broke_off() -> GatewayError:
 
 def upstream_error(payload: object, status: int | None = None) -> GatewayError:
     """Read an error in any of the shapes that vendors use, keeping its message."""
-    if isinstance(payload, Sequence) and not isinstance(payload, str) and payload:
-        payload = payload[0]
-    if isinstance(payload, dict):
-        payload = payload.get("error") or payload
-    fields = payload if isinstance(payload, dict) else {"message": payload}
-    said = fields.get("message") or fields.get("msg") or fields.get("detail") or payload
+    fields = _error_fields(payload)
+    unknown_shape = fields if set(fields) != {"message"} else ""
+    said = next(filter(None, map(fields.get, _MESSAGE_FIELDS)), unknown_shape)
     message = said if isinstance(said, str) else readable(said)
     code, kind = fields.get("code"), fields.get("type")
     kind = kind if isinstance(kind, str) else None
@@ -132,6 +130,14 @@ def upstream_error(payload: object, status: int | None = None) -> GatewayError:
         details=_relayed(fields),
         passing=status in _PASSING_STATUSES and code != "insufficient_quota",
     )
+
+
+def _error_fields(payload: object) -> Json:
+    if isinstance(payload, list) and payload:
+        payload = payload[0]
+    if isinstance(payload, dict):
+        payload = payload.get("error") or payload
+    return payload if isinstance(payload, dict) else {"message": payload}
 
 
 def _relayed(fields: Json) -> str:

@@ -31,7 +31,7 @@ MAX_REMEMBERED_MODELS = 1_024
 MAX_REMEMBERED_REPAIRS = 32  # For each model.
 MEMORY_SECONDS = 3_600
 
-_NOT_ABOUT_THE_REQUEST = (401, 402, 403, 429)  # Of the key, its credit or its rate.
+_NOT_ABOUT_THE_REQUEST = (401, 402, 403, 429, 503, 529)  # They tell of the key, or of an outage.
 
 
 @attrs.frozen
@@ -53,8 +53,7 @@ class Memory:
 
     def keep(self, upstream: Upstream, lessons: Sequence[Lesson]) -> None:
         lasting = [lesson for lesson in lessons if lesson.repair.lasting]
-        if lasting and len(lasting) <= MAX_REMEMBERED_REPAIRS:
-            self._lessons[upstream.target, upstream.model] = lasting
+        self._lessons[upstream.target, upstream.model] = lasting[-MAX_REMEMBERED_REPAIRS:]
 
 
 @attrs.define

@@ -17,11 +17,11 @@ from .._conversation.values import Conversation
 from .._errors import GatewayError, bad_request
 from .._json import Json, Malformed, children, dumps, load_object, loads, only
 from .._protocols.chat import upstream_request as chat_request
-from .._protocols.chat.upstream_reply import ChatReader
+from .._protocols.chat.upstream_reply import ChatDecoder
 from .._protocols.messages import upstream_request as messages_request
-from .._protocols.messages.upstream_reply import MessagesReader
-from .._protocols.sse import EventReader
-from .._protocols.wire import Reader, Wire, upstream_error
+from .._protocols.messages.upstream_reply import MessagesDecoder
+from .._protocols.sse import EventParser
+from .._protocols.wire import Decoder, Wire, upstream_error
 from .routes import Target
 
 MAX_REPLY_BYTES = 128 * 1024 * 1024
@@ -49,7 +49,7 @@ _WIRES = {
         path="/chat/completions",
         headers=_bearer,
         encode=chat_request.encode,
-        reader=ChatReader,
+        decoder=ChatDecoder,
     ),
     "messages": Wire(
         api_root=lambda base: base.removesuffix("/v1") + "/v1",
@@ -57,7 +57,7 @@ _WIRES = {
         headers=_anthropic_headers,
         client_headers=("anthropic-beta",),
         encode=messages_request.encode,
-        reader=MessagesReader,
+        decoder=MessagesDecoder,
     ),
 }
 
@@ -77,17 +77,17 @@ class Upstream:
     """While it is clear, no more is read from the upstream."""
 
     async def __call__(self, conversation: Conversation, emit: Emit) -> Turn:
-        reader, body = self._wire.reader(emit), self.body(conversation)
+        decoder, body = self._wire.decoder(emit), self.body(conversation)
         seconds = self.timeout if body["stream"] else min(self.timeout, MAX_WHOLE_REPLY_SECONDS)
         async with self._open("POST", self._wire.path, dumps(body), seconds) as (response, silence):
             kind = response.headers.get("content-type", "").partition(";")[0]
             if "html" in kind:
                 raise Malformed("it is a web page")
             if "json" in kind or not (body["stream"] or "event-stream" in kind):
-                reader.whole(await _read_object(response))
+                decoder.whole(await _read_object(response))
             else:
-                await self._stream(response, reader, silence)
-            return reader.turn()
+                await self._stream(response, decoder, silence)
+            return decoder.turn()
 
     async def models(self) -> list[Json]:
         async with self._open("GET", "/models", None, self.timeout) as (response, _):
@@ -136,9 +136,9 @@ class Upstream:
             raise self._redacted(_translated(failure, seconds)) from None
 
     async def _stream(
-        self, response: HttpResponse, reader: Reader, silence: asyncio.Timeout
+        self, response: HttpResponse, decoder: Decoder, silence: asyncio.Timeout
     ) -> None:
-        events, size = EventReader(), 0
+        events, size = EventParser(), 0
         now = asyncio.get_running_loop().time
         # A new timer for every token would cost more than the token, so it moves in steps.
         step, next_move = self.timeout / 100, 0.0
@@ -147,8 +147,8 @@ class Upstream:
             if size > MAX_REPLY_BYTES:
                 raise Malformed(f"it is over {MAX_REPLY_BYTES >> 20} MB")
             for data in events.feed(chunk):
-                _take(data, reader)
-            if reader.done:
+                _take(data, decoder)
+            if decoder.done:
                 await _linger(response)
                 return
             if self.client_keeps_up and not self.client_keeps_up.is_set():
@@ -160,7 +160,7 @@ class Upstream:
                 silence.reschedule(next_move + self.timeout)
         with suppress(Malformed):  # Half an event: `turn` will say that the reply broke off.
             for data in events.close():
-                _take(data, reader)
+                _take(data, decoder)
 
     def _redacted(self, error: GatewayError) -> GatewayError:
         """Vendors quote the key that they refuse."""
@@ -186,11 +186,11 @@ def _translated(failure: Exception, seconds: float) -> GatewayError:
     return GatewayError(502, message, code="upstream_unreachable", passing=True)
 
 
-def _take(data: bytes, reader: Reader) -> None:
+def _take(data: bytes, decoder: Decoder) -> None:
     if data == b"[DONE]":
-        reader.done = True
-    elif not reader.done:
-        reader.event(load_object(data))
+        decoder.done = True
+    elif not decoder.done:
+        decoder.event(load_object(data))
 
 
 async def _linger(response: HttpResponse) -> None:

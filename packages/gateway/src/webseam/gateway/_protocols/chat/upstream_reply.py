@@ -6,7 +6,7 @@ from ..._conversation.events import Aside, Emit, Stop, Turn, Usage
 from ..._conversation.values import Call, Reasoning, each
 from ..._errors import GatewayError
 from ..._json import Json, child, children, get, present, readable, string, try_object, without
-from ..wire import Reader, broke_off, count, upstream_error
+from ..wire import Decoder, broke_off, count, upstream_error
 from .deltas import REASONING_FIELDS, accumulate
 
 _STOPS: dict[str, Stop] = {
@@ -19,6 +19,7 @@ _FAILURES = ("error", "abort", "network_error", "insufficient_system_resource")
 _ERROR_FIELDS = ("message", "msg", "detail", "code")
 _ENVELOPE = ("id", "object", "created", "model", "choices", "usage", "obfuscation")
 _READ = frozenset(("role", "content", "tool_calls", *REASONING_FIELDS))
+_BESIDE_A_DELTA = ("finish_reason", "usage", "error", "logprobs")
 _NOT_REPLAYED = ("annotations", "refusal", "channel", "index")
 
 
@@ -30,7 +31,7 @@ class _Draft:
     rest: Json = attrs.Factory(dict)
 
 
-class ChatReader(Reader):
+class ChatDecoder(Decoder):
     def __init__(self, emit: Emit) -> None:
         super().__init__(emit)
         self._drafts: list[_Draft] = []
@@ -97,11 +98,7 @@ class ChatReader(Reader):
             message = f"The upstream stopped early, for the reason {self._finish}. Try again."
             raise GatewayError(502, message, code="upstream_incomplete")
         delta = child(choice, "delta")
-        # Some servers send the same reasoning under both names.
-        if field := next((name for name in REASONING_FIELDS if delta.get(name)), None):
-            self._think(string(delta, field), field)
-        elif field := next((name for name in REASONING_FIELDS if delta.get(name) == ""), None):
-            self._blank_thought = field
+        self._thought(delta)
         self._content(delta)
         for fragment in children(delta, "tool_calls"):
             self._fragment(fragment)
@@ -109,6 +106,13 @@ class ChatReader(Reader):
         if rest or choice.get("logprobs"):
             accumulate(self._rest, rest)
             self._emit(Aside({"chat": {"delta": rest, "logprobs": get(choice, "logprobs", dict)}}))
+
+    def _thought(self, delta: Json) -> None:
+        """Some servers send the same reasoning under both names."""
+        if field := next((name for name in REASONING_FIELDS if delta.get(name)), None):
+            self._think(string(delta, field), field)
+        elif field := next((name for name in REASONING_FIELDS if delta.get(name) == ""), None):
+            self._blank_thought = field
 
     def _content(self, delta: Json) -> None:
         if not isinstance(delta.get("content"), list):
@@ -135,24 +139,29 @@ class ChatReader(Reader):
             draft = indexed if indexed and indexed.id == call_id else self._by_id.get(call_id)
         else:
             draft = indexed or (self._drafts[-1] if self._drafts else None)
-        # With no id of its own, a second call shows only by being named where none is expected.
-        if draft and name and draft.name:
-            moved, whole = draft is not indexed, _looks_whole(draft)
-            if (moved and whole) if call_id else (moved or (whole and not draft.id)):
-                draft = None
-        if draft is None:
+        if draft is None or (name and _is_another(draft, call_id, moved=draft is not indexed)):
             draft = self._by_id[call_id] = _Draft(call_id)
             self._drafts.append(draft)
         self._by_index[index] = draft
         return draft
 
 
+def _is_another(draft: _Draft, call_id: str, *, moved: bool) -> bool:
+    """Whether a fragment that has a name, but no id of its own, opens a call after `draft`."""
+    if not draft.name:
+        return False
+    if call_id:  # The server repeats one id, so both other signs are needed.
+        return moved and _looks_whole(draft)
+    return moved or (_looks_whole(draft) and not draft.id)
+
+
 def _only_text(choice: Json) -> str | None:
     """Recognise the commonest choice by far, which needs none of the other checks."""
     delta = choice.get("delta")
-    if type(delta) is not dict or len(delta) != 1 or type(text := delta.get("content")) is not str:
+    if type(delta) is not dict or len(delta) != 1 or any(map(choice.get, _BESIDE_A_DELTA)):
         return None
-    return None if any(map(choice.get, ("finish_reason", "usage", "error", "logprobs"))) else text
+    text = delta.get("content")
+    return text if type(text) is str else None
 
 
 def _looks_whole(draft: _Draft) -> bool:

@@ -168,7 +168,7 @@ def _server_call(block: Json, answer: Json | None, history: History) -> None:
 
 def _call(block: Json, name: str, *, ours: bool) -> Call:
     native = {"messages": only(block, "cache_control")}
-    return Call(need(block, "id", str), name, readable(child(block, "input")), native, ours)
+    return Call(need(block, "id", str), name, readable(block.get("input") or {}), native, ours)
 
 
 def _thinking(block: Json, history: History) -> None:

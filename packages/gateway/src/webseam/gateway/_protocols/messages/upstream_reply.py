@@ -20,7 +20,7 @@ from ..._json import (
     try_object,
     without,
 )
-from ..wire import Reader, broke_off, count, upstream_error
+from ..wire import Decoder, broke_off, count, upstream_error
 
 _STOPS: dict[str, Stop] = {
     "max_tokens": "length",
@@ -38,7 +38,7 @@ class _Draft:
     signature: list[str] = attrs.Factory(list)
 
 
-class MessagesReader(Reader):
+class MessagesDecoder(Decoder):
     def __init__(self, emit: Emit) -> None:
         super().__init__(emit)
         self._open: dict[int | None, _Draft] = {}

@@ -64,10 +64,11 @@ def _capped(options: Json, cap: int | None) -> Json:
 
 def _may_think(messages: list[Json]) -> bool:
     """Thinking is refused while the turn under way holds calls and has lost its signed thoughts."""
-    kinds: set[object] = set()
+    kinds: set[str] = set()  # Of the content blocks since the user last spoke.
     for message in messages:
-        its = {str(block.get("type")) for block in message["content"]}
-        kinds = set() if message["role"] == "user" and "tool_result" not in its else kinds | its
+        its_kinds = {str(block.get("type")) for block in message["content"]}
+        opens_a_turn = message["role"] == "user" and "tool_result" not in its_kinds
+        kinds = set() if opens_a_turn else kinds | its_kinds
     return "tool_use" not in kinds or bool(kinds & {"thinking", "redacted_thinking"})
 
 

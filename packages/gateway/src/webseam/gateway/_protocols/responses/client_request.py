@@ -156,11 +156,8 @@ def _part(part: Json) -> Content:
         case "refusal":
             return Text(string(part, "refusal"))
         case "input_image" if url := string(part, "image_url"):
-            return Media(
-                "image",
-                url,
-                detail=part["detail"] if part.get("detail") in ("low", "high") else None,
-            )
+            detail = part["detail"] if part.get("detail") in ("low", "high") else None
+            return Media("image", url, detail=detail)
         case "input_file" if url := string(part, "file_data") or string(part, "file_url"):
             return Media("file", url, get(part, "filename", str))
     return Opaque(kind)

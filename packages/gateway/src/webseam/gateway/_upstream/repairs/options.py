@@ -36,8 +36,11 @@ def limit_under_its_new_name(conversation: Conversation) -> Conversation:
     return attrs.evolve(conversation, native={**conversation.native, "chat": renamed})
 
 
-def effort_of(conversation: Conversation) -> object:
-    return conversation.native.get("chat", {}).get("reasoning_effort")
+def effort_of(conversation: Conversation) -> str:
+    """Name the level and the kind of thinking that are asked for, briefly enough to remember."""
+    level = conversation.native.get("chat", {}).get("reasoning_effort")
+    thinking = conversation.native.get("messages", {}).get("thinking") or {}
+    return f"{level!s:.16} {thinking.get('type')!s:.16}"
 
 
 def without_effort(conversation: Conversation) -> Conversation:
@@ -50,7 +53,7 @@ def without_effort(conversation: Conversation) -> Conversation:
     return attrs.evolve(conversation, native={**conversation.native, "messages": options})
 
 
-def without_effort_of(refused: object, conversation: Conversation) -> Conversation:
+def without_effort_of(refused: str, conversation: Conversation) -> Conversation:
     return without_effort(conversation) if effort_of(conversation) == refused else conversation
 
 

@@ -3,6 +3,9 @@
 A refusal is known by its words, since its status misleads: llama-server answers some bad requests
 with 500, and OpenRouter one with 404. The rows are tried in order, and the first rewrite that
 changes the request is taken. So rows may share a wording, the mildest first.
+
+A lasting repair serves every client of the model, so its wording must tell of what the model cannot
+take, and never of one client's mistake.
 """
 
 import re
@@ -68,7 +71,8 @@ def _stated_cap(refusal: Refusal) -> Iterator[Rewrite]:
     for number in sorted(numbers, reverse=True):
         if number >= _LEAST_CAP:
             yield partial(options.capped, number)
-    yield partial(options.without_limit_from, options.limit_of(refusal.conversation))
+    if (limit := options.limit_of(refusal.conversation)) >= _LEAST_CAP:
+        yield partial(options.without_limit_from, limit)
 
 
 def _named_keywords(refusal: Refusal) -> Iterator[Rewrite]:
@@ -80,6 +84,7 @@ def _that_effort(refusal: Refusal) -> Iterator[Rewrite]:
     yield partial(options.without_effort_of, options.effort_of(refusal.conversation))
 
 
+_IMAGES = r"(?:images?|image_url|vision|multi-?modal)"
 _ALTERNATE = r"roles must alternate"
 _ONLY_TWO_ROLES = r"only user and assistant roles are supported"
 _UNKNOWN_FIELD = (
@@ -141,18 +146,22 @@ REPAIRS = (
         any_of(
             r"does not support (?:thinking|reasoning)",  # Ollama
             rf"(?:{_UNKNOWN_FIELD}) (?:request )?(?:parameter|argument|field).{{0,20}}effort",
-            r"\b(?:thinking|output_config)(?:\.\w+)?: |adaptive",  # Imitators of Anthropic
+            r"\b(?:thinking|output_config): extra inputs",  # Imitators of Anthropic
         ),
         _always(options.without_effort),
     ),
-    Repair("effort_level", any_of(r"effort", r"think(?:ing)? (?:value|level)"), _that_effort),
+    Repair(
+        "effort_level",
+        any_of(r"effort", r"think(?:ing)? (?:value|level)", r"thinking\.type|adaptive"),
+        _that_effort,
+    ),
     Repair(
         "images",
         any_of(
             r"unknown variant .?image|image_url is only supported",  # DeepSeek, OpenAI
-            r"(?:image|vision|multi-?modal)\w*(?: \w+)? (?:is|are) (?:not |un)supported",
+            rf"{_IMAGES}(?: inputs?| content| messages?)? (?:is|are) (?:not |un)supported",
             r"not a (?:multi-?modal|vision|vlm)\b",  # vLLM
-            r"(?:not|n't|no endpoints found that) support (?:image|vision|multi-?modal)",
+            rf"(?:not|n't|no endpoints found that) support {_IMAGES}\b(?!/| format| type| url)",
             r"only text chunks are supported|unsupported content (?:part )?type:? .?image",
         ),
         _always(content.without_images),
