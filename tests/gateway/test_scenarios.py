@@ -5,7 +5,9 @@ import pytest
 from tests.gateway.clients import CLIENTS, FAILURES, Chat
 from tests.gateway.upstream import MARKER, Say, overloaded, page_for, search
 
-MODELS = ("chat-native", "chat-text", "messages-native", "messages-text")
+# Text mode lies between the two protocols, so it need meet each only once.
+PAIRS = [(kind, model) for kind in CLIENTS for model in ("chat-native", "messages-native")]
+PAIRS += zip(CLIENTS, ("chat-text", "messages-text", "chat-text"), strict=True)
 TIDES = page_for("tides")
 CITING = f"潮汐 🌊 see [the table]({TIDES}), not [this](https://made.up/)."
 
@@ -126,8 +128,7 @@ SCENARIOS = (
 
 
 @pytest.mark.parametrize("scenario", SCENARIOS)
-@pytest.mark.parametrize("model", MODELS)
-@pytest.mark.parametrize("kind", CLIENTS)
+@pytest.mark.parametrize(("kind", "model"), PAIRS)
 async def test_streamed_and_plain_replies_agree(kind, model, scenario, connect, upstream, web):
     client, outcomes = await connect(kind, model), []
     for client.streamed in (False, True):

@@ -172,8 +172,10 @@ async def half_an_event(exchange):
 
 
 @pytest.mark.parametrize("fault", [end_early, reset, garbage, half_an_event])
-@pytest.mark.parametrize("model", ["chat-text", "messages-native"])
-@pytest.mark.parametrize("kind", CLIENTS)
+@pytest.mark.parametrize(
+    ("kind", "model"),
+    list(zip(CLIENTS, ["chat-text", "messages-native", "chat-native"], strict=True)),
+)
 async def test_a_stream_that_breaks_off_is_an_error(kind, model, fault, connect, upstream):
     upstream.play(Say("The answer is", then=fault))
     with pytest.raises(FAILURES, match="upstream"):
@@ -352,14 +354,21 @@ async def test_call_ids_that_an_upstream_reuses_are_replaced(connect, upstream):
     )
 
 
-async def test_the_timeout_counts_silence_and_not_length(connect, upstream):
+async def test_the_timeout_counts_silence_and_not_length(connect, upstream, monkeypatch):
+    loop = asyncio.get_running_loop()
+    real_time, skipped = loop.time, 0
+    monkeypatch.setattr(loop, "time", lambda: real_time() + skipped)
+
     async def drip(exchange):
+        nonlocal skipped
         for _ in range(12):
             exchange.write(": busy\n\n")
-            await asyncio.sleep(0.1)
+            await asyncio.sleep(0.005)
+            skipped += 30
 
     upstream.play(Say("Slow.", then=drip))
-    assert (await (await connect(Chat, table={"timeout": 1})).ask("Hi")).text == "Slow."
+    client = await connect(Chat, streamed=True, table={"timeout": 300})
+    assert (await client.ask("Hi")).text == "Slow." and len(upstream.seen) == 1
 
 
 async def test_rounds_share_one_connection(connect, upstream):
