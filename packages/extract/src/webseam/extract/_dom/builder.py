@@ -27,6 +27,7 @@ class Builder:
         self.boxes = [self.box]
         self.blocks: list[Block] = []
         self.targets: list[Target] = []
+        self.tick_marks: list[int] = []  # The blocks that have a checkbox.
         self.runs: list[Run] = []
         self.inlines = ""
         self._images: list[Attributes] = []

@@ -10,6 +10,7 @@ from itertools import pairwise
 
 from selectolax.lexbor import LexborNode
 
+from webseam.extract._dom.builder import Builder
 from webseam.extract._dom.layout import Attributes, Block
 from webseam.extract._dom.white_space import keeps_lines
 from webseam.extract._text import visible
@@ -97,7 +98,15 @@ def is_numbered_listing(table: LexborNode) -> bool:
     return _holds_line_numbers(cell) and table.css_first("pre") is not None
 
 
-def read_code(root: LexborNode, hidden: set[int]) -> tuple[str, list[str]]:
+def add_sample(builder: Builder, root: LexborNode, hidden: set[int]) -> None:
+    sample, ids = _read_code(root, hidden)
+    builder.end_block()
+    for name in ids:
+        builder.add_target(name)
+    builder.add_code(sample, language_of(root), root.attributes)
+
+
+def _read_code(root: LexborNode, hidden: set[int]) -> tuple[str, list[str]]:
     """The text of a sample without numbers or buttons, and the ids within it."""
     lines = _Lines()
     ids: list[str] = []

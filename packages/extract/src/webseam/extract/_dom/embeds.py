@@ -1,10 +1,12 @@
-"""Find the address of what a page shows from elsewhere: pictures, players and frames."""
+"""Add what a page shows from elsewhere: pictures, players and frames."""
 
 import re
 
 from selectolax.lexbor import LexborNode
 
-from webseam.extract._dom.layout import Attributes
+from webseam.extract._dom.builder import Builder
+from webseam.extract._dom.icons import add_icon, is_icon
+from webseam.extract._dom.layout import Attributes, Style
 
 LEAST_PIXELS = 20
 
@@ -22,34 +24,42 @@ _MACHINERY = re.compile(
 _SMALL_STYLE = re.compile(r"(?<![\w-])(?:width|height)\s*:\s*[01](?:px)?\s*(?:;|$)")
 
 
-def picture(image: LexborNode, attributes: Attributes) -> Attributes:
-    """An image's attributes, with the addresses that the `source` before it offers."""
+def add_image(builder: Builder, image: LexborNode, attributes: Attributes) -> None:
+    if is_icon(attributes):
+        add_icon(builder, image, attributes)
+        return
     before = image.prev
     if before is not None and before.is_text_node:
         before = before.prev
-    if before is None or before.tag != "source":
-        return attributes
-    offers = before.attributes
-    return {"srcset": offers.get("srcset") or offers.get("data-srcset"), **attributes}
+    if before is not None and before.tag == "source":  # In a `picture`, that offers the addresses.
+        offers = before.attributes
+        attributes = {"srcset": offers.get("srcset") or offers.get("data-srcset"), **attributes}
+    builder.add_target(attributes.get("id"))
+    builder.add_image(attributes)
 
 
-def embed(node: LexborNode, attributes: Attributes) -> Attributes | None:
-    """The `src` and a label, as `alt`, of a player or frame. None if it is not there to be seen."""
+def add_embed(builder: Builder, node: LexborNode, attributes: Attributes) -> None:
+    """Add a player or frame that is there to be seen, with its label as `alt`."""
     address = _address(attributes)
     if address is None and (source := node.css_first("source")) is not None:
         address = _address(source.attributes)
     kind = EMBED_KINDS[node.tag or ""]
     if address is None or _is_backdrop(attributes):
-        return None
+        return
     if kind == "Embedded" and _is_machinery(attributes, address):
-        return None
+        return
     title = attributes.get("title") or attributes.get("aria-label")
-    return {"src": address, "alt": f"{kind}: {title}" if title else kind}
+    builder.add_image({"src": address, "alt": f"{kind}: {title}" if title else kind}, Style.EMBED)
 
 
-def frame_label(frame: Attributes) -> str:
-    name = frame.get("title") or frame.get("name")
-    return f"Frame: {name}" if name else "Frame"
+def add_frames(builder: Builder, frames: list[LexborNode]) -> None:
+    """A frameset has no text of its own, so give a link to each frame."""
+    for attributes in (frame.attributes for frame in frames):
+        name = attributes.get("title") or attributes.get("name")
+        builder.link = attributes.get("src")
+        if builder.link:
+            builder.add_text(f"Frame: {name}" if name else "Frame")
+            builder.end_block()
 
 
 def _address(attributes: Attributes) -> str | None:

@@ -4,6 +4,8 @@ import re
 
 from selectolax.lexbor import LexborNode
 
+from webseam.extract._dom.builder import Builder
+from webseam.extract._dom.code import language_of, tidy
 from webseam.extract._dom.layout import CELLS, HEADINGS, Attributes, Block, Style, is_within, names
 from webseam.extract._dom.phrasing import MAX_WRAPPERS
 
@@ -14,12 +16,23 @@ _TEXT_TYPES = frozenset({None, "text", "url"})
 _EDITOR = re.compile(r"code|snippet|source|playground")
 
 
-def tick_mark(attributes: Attributes) -> str | None:
-    """The sign for a checkbox's state, or None if the box is a switch."""
-    if _SWITCH.search(names(attributes).lower()):
-        return None
-    states = (attributes.get("aria-checked"), attributes.get("data-checked"))
-    return _TICKED if "checked" in attributes or "true" in states else _UNTICKED
+def add_field(builder: Builder, field: LexborNode, attributes: Attributes) -> None:
+    if attributes.get("type") == "checkbox":
+        add_tick_mark(builder, attributes)
+    elif sample := tidy(_text_to_copy(field, attributes)):
+        if builder.runs and "\n" not in sample:
+            builder.runs.append((sample, Style.CODE, None))
+        else:
+            builder.add_code(sample, language_of(field), attributes)
+
+
+def add_tick_mark(builder: Builder, attributes: Attributes) -> None:
+    """Add the state of a checkbox that opens a line or is only for show, unless it is a switch."""
+    is_shown = not builder.runs or "disabled" in attributes
+    if is_shown and not _SWITCH.search(names(attributes).lower()):
+        is_ticked = "checked" in attributes or attributes.get("aria-checked") == "true"
+        builder.tick_marks.append(len(builder.blocks))
+        builder.add_plain(f"{_TICKED if is_ticked else _UNTICKED} ")
 
 
 def join_tick_marks(blocks: list[Block], marked: list[int]) -> None:
@@ -39,7 +52,7 @@ def join_tick_marks(blocks: list[Block], marked: list[int]) -> None:
         block.text, block.runs = "", []
 
 
-def text_to_copy(field: LexborNode, attributes: Attributes) -> str:
+def _text_to_copy(field: LexborNode, attributes: Attributes) -> str:
     """What an `input` or `textarea` holds, if that is to be read and not to be filled in."""
     if attributes.get("type") not in _TEXT_TYPES:
         return ""

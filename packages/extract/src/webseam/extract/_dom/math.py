@@ -2,10 +2,12 @@
 
 from selectolax.lexbor import LexborNode
 
+from webseam.extract._dom.builder import Builder
 from webseam.extract._dom.layout import Run, Style
 from webseam.extract._text import one_line
 
 MAX_DEPTH = 40
+MAX_NODES_TO_SOURCE = 4
 
 # Wrappers that hold a formula's source beside its glyphs or picture.
 MATH_TAGS = frozenset({"math", "mjx-container", "script"})
@@ -14,6 +16,7 @@ MATH_CLASSES = frozenset({
     "MathJax_SVG", "MathJax_SVG_Display", "MathJax_CHTML", "MJXc-display", "latex", "tex", "math",
 })  # fmt: skip
 
+_SOURCE_ATTRIBUTES = ("data-latex", "data-tex", "data-math")
 _TEMPLATES = {
     "mfrac": r"\frac{{{}}}{{{}}}",
     "mroot": r"\sqrt[{1}]{{{0}}}",
@@ -32,33 +35,36 @@ _ROWS = {
 }
 
 
-def read_formula(node: LexborNode) -> list[Run] | None:
+def add_formula(builder: Builder, node: LexborNode) -> bool:
+    """False if the element is no formula, and is to be read like any other."""
+    runs = _read_formula(node)
+    builder.runs += runs or ()
+    return runs is not None
+
+
+def _read_formula(node: LexborNode) -> list[Run] | None:
     """The formula as one run; no run if a neighbour holds its source; None if it is no formula."""
-    classes = node.attrs.get("class") or ""
+    attributes = node.attributes
+    classes = attributes.get("class") or ""
     if node.tag == "script":
-        return _run(node.text(), "mode=display" in (node.attrs.get("type") or ""))
-    if (
-        tex := node.attrs.get("data-latex")
-        or node.attrs.get("data-tex")
-        or node.attrs.get("data-math")
-    ):
-        return _run(tex, node.tag == "div" or "display" in classes)
+        return _run(node.text(), display="mode=display" in (attributes.get("type") or ""))
+    if tex := next(filter(None, map(attributes.get, _SOURCE_ATTRIBUTES)), None):
+        return _run(tex, display=node.tag == "div" or "display" in classes)
     if node.tag == "img":
-        return _run(node.attrs.get("alt") or "", False) or None
-    if "MathJax" in classes or "MJXc" in classes:
-        if _source_follows(node):
-            return []
-    elif classes and node.tag not in MATH_TAGS and "katex" not in classes and "mwe" not in classes:
-        return None
-    math = node if node.tag == "math" else node.css_first("math")
+        return _run(attributes.get("alt") or "", display=False) or None
+    is_mathjax = "MathJax" in classes or "MJXc" in classes
+    if is_mathjax and _source_follows(node):
+        return []
+    holds_mathml = is_mathjax or node.tag in MATH_TAGS or "katex" in classes or "mwe" in classes
+    math = node.css_first("math") if holds_mathml else None
     if math is None:
         return None
     annotation = math.css_first('annotation[encoding*="tex" i]')
     tex = annotation.text() if annotation else math.attrs.get("alttext") or _from_mathml(math, 0)
-    return _run(tex, math.attrs.get("display") == "block" or "katex-display" in classes)
+    return _run(tex, display=math.attrs.get("display") == "block" or "katex-display" in classes)
 
 
-def _run(tex: str, display: bool) -> list[Run]:
+def _run(tex: str, *, display: bool) -> list[Run]:
     tex = one_line(tex)
     if tex.startswith(r"{\displaystyle ") and tex.endswith("}"):
         tex = tex.removeprefix(r"{\displaystyle ")[:-1].strip()
@@ -67,7 +73,7 @@ def _run(tex: str, display: bool) -> list[Run]:
 
 def _source_follows(node: LexborNode) -> bool:
     following = node.next
-    for _ in range(4):
+    for _ in range(MAX_NODES_TO_SOURCE):
         if following is None or following.tag == "script":
             break
         following = following.next

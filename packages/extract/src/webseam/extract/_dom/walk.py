@@ -17,7 +17,6 @@ from webseam.extract._dom.builder import MAX_INLINE_NAMES, Builder, LayoutFull
 from webseam.extract._dom.furniture import FURNITURE_CLASSES, is_furniture, remove_furniture
 from webseam.extract._dom.layout import CELLS, HEADINGS, Attributes, Box, Layout, Style
 from webseam.extract._dom.tables import data_tables
-from webseam.extract._text import one_line
 from webseam.extract._visibility import find_hidden, take_styles
 
 MAX_TABLE_BOXES = 100_000
@@ -38,6 +37,15 @@ _INLINES = {
     **dict.fromkeys(("code", "kbd", "samp", "tt"), Style.CODE),
     "sub": Style.SUBSCRIPT,
     "sup": Style.SUPERSCRIPT,
+}
+_SAMPLES = frozenset({"pre", "xmp", "listing"})
+# Elements that are read whole, without a visit to their children.
+_LEAVES: dict[str, Callable[[Builder, LexborNode, Attributes], None]] = {
+    "br": lambda builder, node, attributes: builder.add_break(),
+    "svg": icons.add_icon,
+    **dict.fromkeys(("img", "amp-img"), embeds.add_image),
+    **dict.fromkeys(embeds.EMBED_KINDS, embeds.add_embed),
+    **dict.fromkeys(("input", "textarea"), fields.add_field),
 }
 _IGNORED = frozenset({
     "-comment", "canvas", "col", "colgroup", "datalist", "link", "map", "meta", "noembed",
@@ -66,7 +74,7 @@ _TELLING_STYLE = re.compile(r"white-space|line-through|inline")
 def walk(tree: LexborHTMLParser, *, furniture: bool = True) -> Layout:
     """Read the body, with or without what is plainly the site's furniture.
 
-    This removes scripts and styles from the tree, so read the metadata first.
+    This removes parts of the tree, so read the metadata and links first.
     """
     styles = take_styles(tree)
     line_classes = white_space.classes_that_keep_lines(styles.texts)
@@ -84,7 +92,6 @@ class _Walk:
         self._builder = Builder()
         self._on_one_line = False
         self._keeps_lines = False
-        self._tick_marks: list[int] = []
         self._notice: str | None = None
 
     def layout(self, tree: LexborHTMLParser) -> Layout:
@@ -93,13 +100,13 @@ class _Walk:
             if tree.body is not None and tree.body.tag == "body":
                 self._read_children(tree.body)
             else:
-                self._add_frames(tree.tags("frame"))
+                embeds.add_frames(builder, tree.tags("frame"))
         except LayoutFull as full:
             self._notice = str(full)
         builder.finish()
         boxes, blocks = builder.boxes, builder.blocks
         code.drop_gutters(blocks)
-        fields.join_tick_marks(blocks, self._tick_marks)
+        fields.join_tick_marks(blocks, builder.tick_marks)
         tables, long_tables = data_tables(boxes, blocks)
         return Layout(boxes, blocks, tables, long_tables, builder.targets, self._notice)
 
@@ -145,7 +152,7 @@ class _Walk:
             self._pass_over(node, tag, attributes)
             return None
         child = node.first_child
-        if child is None and tag not in _SPECIAL:
+        if child is None and tag not in _LEAVES:
             self._add_empty(node, tag, attributes)
             return None
         if attributes:
@@ -164,7 +171,7 @@ class _Walk:
             return child
         if tag in _INLINES:
             return child if self._open_inline(node, tag, attributes) else None
-        return child if _SPECIAL.get(tag, _Walk._open_other)(self, node, attributes) else None
+        return child if self._open_special(node, tag, attributes) else None
 
     def _read_by_names(self, node: LexborNode, tag: str, attributes: Attributes) -> bool:
         """Act on an element's classes, style and role. True if that has dealt with all of it."""
@@ -173,29 +180,39 @@ class _Walk:
         style = attributes.get("style") or ""
         if not self._keeps_furniture and is_furniture(node, attributes, classes):
             return True
-        if not math.MATH_CLASSES.isdisjoint(classes) and self._add_formula(node):
+        if not math.MATH_CLASSES.isdisjoint(classes) and math.add_formula(builder, node):
             return True
         if code.is_named_sample(node, classes, style):
-            return not self._add_code(node, attributes)
+            code.add_sample(builder, node, self._hidden)
+            return True
         if not icons.ICON_FONT_CLASSES.isdisjoint(classes):
-            return not self._add_icon(node, attributes)
+            icons.add_icon(builder, node, attributes)
+            return True
         if attributes.get("role") == "checkbox" and tag not in ("input", "li"):
-            self._add_tick_mark(attributes)
+            fields.add_tick_mark(builder, attributes)
         if tag in _POSTS and not _ACCEPTED_CLASSES.isdisjoint(classes):
             self._mark_accepted(node)
         if "line-through" in style or not phrasing.STRUCK_CLASSES.isdisjoint(classes):
             builder.style = max(builder.style, Style.STRUCK)
-        if self._on_one_line or not (tag in _BOXES or tag in _INLINES or tag == "table"):
-            return False
+        return not self._on_one_line and self._read_in_mode(node, tag, attributes, classes)
+
+    def _read_in_mode(
+        self, node: LexborNode, tag: str, attributes: Attributes, classes: list[str]
+    ) -> bool:
+        """Read an element on one line, or with its line feeds kept. False if it needs neither."""
+        style = attributes.get("style") or ""
         if not _PROTOTYPE_CLASSES.isdisjoint(classes):
-            builder.open_box("div", attributes)
+            self._builder.open_box("div", attributes)
             self._read_on_one_line(node)
             return True
         if tag == "div" and phrasing.is_set_inline(node, style, classes):
             self._read_on_one_line(node)
             return True
+        holds_text = (tag in _BOXES or tag in _INLINES) and attributes.get(
+            "role"
+        ) not in _TAGS_BY_ROLE
         keeps_lines = white_space.keeps_lines(style) or not self._line_classes.isdisjoint(classes)
-        if keeps_lines and not self._keeps_lines and tag != "table" and "role" not in attributes:
+        if holds_text and keeps_lines and not self._keeps_lines:
             self._read_with_lines(node, tag, attributes)
             return True
         return False
@@ -232,7 +249,7 @@ class _Walk:
         if attributes:
             builder.add_targets(tag, attributes)
             if role == "checkbox":
-                self._add_tick_mark(attributes)
+                fields.add_tick_mark(builder, attributes)
             elif tag != "a":
                 icons.add_icon(builder, node, attributes)
 
@@ -248,26 +265,15 @@ class _Walk:
             self._builder.add_text("(Accepted answer)")
             self._builder.inlines = " <span accepted"
 
-    def _add_formula(self, node: LexborNode) -> bool:
-        formula = math.read_formula(node)
-        self._builder.runs += formula or ()
-        return formula is not None
-
-    def _add_tick_mark(self, attributes: Attributes) -> None:
+    def _add_sidenote(self, node: LexborNode, name: str) -> bool:
+        """Set a note apart from the sentence that it stands in. False if it is no such note."""
         builder = self._builder
-        mark = fields.tick_mark(attributes)
-        if mark and (not builder.runs or "disabled" in attributes):
-            self._tick_marks.append(len(builder.blocks))
-            builder.add_plain(f"{mark} ")
-
-    def _add_frames(self, frames: list[LexborNode]) -> None:
-        """A frameset has no text of its own, so give a link to each frame."""
-        builder = self._builder
-        for attributes in (frame.attributes for frame in frames):
-            builder.link = attributes.get("src")
-            if builder.link:
-                builder.add_text(embeds.frame_label(attributes))
-                builder.end_block()
+        if not builder.runs or self._on_one_line or not phrasing.is_sidenote(node, name):
+            return False
+        builder.add_plain(" (")
+        self._read_on_one_line(node)
+        builder.add_plain(")")
+        return True
 
     # Each of the following opens one kind of element. True means that its children are to be read.
 
@@ -288,7 +294,8 @@ class _Walk:
                 return False
         elif _INLINES[tag] > builder.style:
             if tag == "code" and not builder.runs and code.is_bare_sample(node):
-                return self._add_code(node, attributes)
+                code.add_sample(builder, node, self._hidden)
+                return False
             builder.style = _INLINES[tag]
         classes = attributes.get("class") or ""
         if len(builder.inlines) < MAX_INLINE_NAMES:
@@ -299,90 +306,35 @@ class _Walk:
             builder.style = max(builder.style, Style.STRUCK)
         return not ("note" in classes.lower() and self._add_sidenote(node, classes))
 
-    def _add_sidenote(self, node: LexborNode, name: str) -> bool:
-        """Set a note apart from the sentence that it stands in. False if it is no such note."""
+    def _open_special(self, node: LexborNode, tag: str, attributes: Attributes) -> bool:
         builder = self._builder
-        if not builder.runs or self._on_one_line or not phrasing.is_sidenote(node, name):
+        if tag in _LEAVES:
+            _LEAVES[tag](builder, node, attributes)
             return False
-        builder.add_plain(" (")
-        self._read_on_one_line(node)
-        builder.add_plain(")")
-        return True
+        if tag in _SAMPLES or (tag == "table" and code.is_numbered_listing(node)):
+            code.add_sample(builder, node, self._hidden)
+            return False
+        if tag == "tr":
+            return self._open_row(attributes)
+        if tag == "table" or tag in _BOXES:
+            return self._open_box(tag, attributes)
+        if tag in math.MATH_TAGS and math.add_formula(builder, node):
+            return False
+        return self._open_other(node, tag, attributes)
 
-    def _open_other(self, node: LexborNode, attributes: Attributes) -> bool:
+    def _open_other(self, node: LexborNode, tag: str, attributes: Attributes) -> bool:
         """Buttons and custom elements stand alone, unless they are part of a sentence."""
         builder = self._builder
         if not builder.runs and not phrasing.continues_sentence(node, builder.box):
-            return self._open_box(node.tag or "", attributes)
-        builder.add_target(attributes.get("id"))
-        if node.tag == "button":
+            return self._open_box(tag, attributes)
+        builder.add_targets(tag, attributes)
+        if tag == "button":
             return not phrasing.is_copy_button(node, attributes)
-        return not self._add_sidenote(node, node.tag or "")
+        return not self._add_sidenote(node, tag)
 
-    def _open_table(self, node: LexborNode, attributes: Attributes) -> bool:
-        if code.is_numbered_listing(node):
-            return self._add_code(node, attributes)
-        return self._open_box("table", attributes)
-
-    def _open_row(self, node: LexborNode, attributes: Attributes) -> bool:
+    def _open_row(self, attributes: Attributes) -> bool:
         builder = self._builder
         if len(builder.boxes) - builder.box.index < MAX_TABLE_BOXES:
             return self._open_box("tr", attributes)
         self._notice = f"Only the first rows of a table were read: about {MAX_TABLE_BOXES:,} cells."
         return False
-
-    def _open_formula(self, node: LexborNode, attributes: Attributes) -> bool:
-        return not self._add_formula(node) and self._open_other(node, attributes)
-
-    def _add_code(self, node: LexborNode, attributes: Attributes) -> bool:
-        builder = self._builder
-        sample, ids = code.read_code(node, self._hidden)
-        builder.end_block()
-        for name in ids:
-            builder.add_target(name)
-        builder.add_code(sample, code.language_of(node), attributes)
-        return False
-
-    def _add_break(self, node: LexborNode, attributes: Attributes) -> bool:
-        self._builder.add_break()
-        return False
-
-    def _add_image(self, node: LexborNode, attributes: Attributes) -> bool:
-        if icons.is_icon(attributes):
-            return self._add_icon(node, attributes)
-        self._builder.add_target(attributes.get("id"))
-        self._builder.add_image(embeds.picture(node, attributes))
-        return False
-
-    def _add_icon(self, node: LexborNode, attributes: Attributes) -> bool:
-        icons.add_icon(self._builder, node, attributes)
-        return False
-
-    def _add_embed(self, node: LexborNode, attributes: Attributes) -> bool:
-        if found := embeds.embed(node, attributes):
-            self._builder.add_image(found, Style.EMBED)
-        return False
-
-    def _add_field(self, node: LexborNode, attributes: Attributes) -> bool:
-        builder = self._builder
-        if attributes.get("type") == "checkbox":
-            self._add_tick_mark(attributes)
-        elif sample := code.tidy(fields.text_to_copy(node, attributes)):
-            if builder.runs and "\n" not in sample:
-                builder.runs.append((one_line(sample), Style.CODE, None))
-            else:
-                builder.add_code(sample, code.language_of(node), attributes)
-        return False
-
-
-_SPECIAL: dict[str, Callable[[_Walk, LexborNode, Attributes], bool]] = {
-    "table": _Walk._open_table,
-    "tr": _Walk._open_row,
-    "br": _Walk._add_break,
-    "svg": _Walk._add_icon,
-    **dict.fromkeys(("img", "amp-img"), _Walk._add_image),
-    **dict.fromkeys(("pre", "xmp", "listing"), _Walk._add_code),
-    **dict.fromkeys(("input", "textarea"), _Walk._add_field),
-    **dict.fromkeys(math.MATH_TAGS, _Walk._open_formula),
-    **dict.fromkeys(embeds.EMBED_KINDS, _Walk._add_embed),
-}
