@@ -17,8 +17,10 @@ def shared_browser():
     if not provider.available():
         pytest.skip("There is no Chromium or Chrome on the PATH.")
     with pytest.MonkeyPatch.context() as patch:
-        # Without it WebRTC sends nothing to loopback, and so could not be seen to escape.
-        flags = (*_chromium._FLAGS, "--allow-loopback-in-peer-connection")
+        # A smaller heap is sooner full.
+        flags = [flag.replace("space-size=512", "space-size=64") for flag in _chromium._FLAGS]
+        # Without this WebRTC sends nothing to loopback, and so could not be seen to escape.
+        flags.append("--allow-loopback-in-peer-connection")
         patch.setattr(_chromium, "_FLAGS", flags)
         provider._browser()
         yield provider

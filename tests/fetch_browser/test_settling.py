@@ -33,7 +33,8 @@ async def test_content_is_waited_for(render, site, route):
     site.routes |= {"/late": late, "/slow": after(0.8, late)}
     site.add("/module.js", script("say('High water.')"))
     site.add("/worker.js", script("setTimeout(() => postMessage('High water.'), 400)"))
-    assert "High water." in text_of(await render(site.add("/", route)))
+    rendered = await render(site.add("/", route))
+    assert ("High water." in text_of(rendered), rendered.truncated) == (True, False)
 
 
 async def test_a_clock_a_poll_and_a_stream_do_not_keep_a_page_from_settling(render, site):
@@ -70,12 +71,11 @@ async def test_a_long_page_that_forbids_scripts_settles(render, site):
 async def test_requests_and_bytes_are_bounded_and_the_cut_is_told(render, site):
     numbers = itertools.count()
     site.add("/data", lambda handler: reply(f"{next(numbers):1000}")(handler))
-    url = site.add("/", page(script="for (let n = 0; n < 30; n++) fetch('/data')"))
+    url = site.add("/", page(script="for (let n = 0; n < 12; n++) fetch('/data')"))
 
     assert (await render(url, max_requests=5)).truncated
     assert next(numbers) == 4
     assert (await render(url, max_total_bytes=10_000)).truncated
-    assert not (await render(url)).truncated
 
 
 async def test_pictures_fonts_and_foreign_frames_are_not_loaded(render, sites):

@@ -17,7 +17,7 @@ from ._traffic import Traffic
 class _Patience(NamedTuple):
     """In seconds."""
 
-    quiet: float  # Of the text and the network, before the page counts as settled.
+    quiet: float  # Of the text, timers and requests, before the page counts as settled.
     request: float  # A request for data that takes longer may be held open on purpose.
     timer: float  # A longer one is more likely to bring a pop-up than content.
     stall: float  # Without growth or a request.
@@ -36,7 +36,8 @@ class Settling:
         self._traffic = traffic
         self._digest: int | None = None
         self._length = self._longest = 0
-        self._changed_at = self._grew_at = time.monotonic()
+        self._stirred_at = self._grew_at = time.monotonic()
+        self._has_grown = False
         self._scrolls = 0
         self._is_scrolled_through = False
 
@@ -49,28 +50,35 @@ class Settling:
             await asyncio.sleep(_GLANCE_SECONDS)
 
     async def _has_settled(self) -> bool:
-        # Taken first, so that a script that holds the glance up is not mistaken for quiet.
+        # Quiet is measured up to here, so a script that holds our questions up adds none.
         now = time.monotonic()
+        await self._ask_what_it_awaits()
         is_parsed = await self._glance()
-        has_grown = self._grew_at >= now
-        shortest_wait = await self._page.shortest_wait(has_grown=has_grown)
 
-        expects_more = self.is_placeholder and not self._traffic.diversion
-        patience = _FOR_A_PLACEHOLDER if expects_more else _USUAL
-        network_quiet = self._traffic.quiet_for(patience.request)
-        if not is_parsed or not network_quiet or has_grown or await self._scroll():
+        patience = self._patience()
+        requested_at = self._traffic.last_activity(patience.request)
+        is_loading = not is_parsed or self._has_grown or requested_at >= now
+        if is_loading or await self._scroll():
             return False
-        if min(network_quiet, now - self._grew_at) >= patience.stall:
-            return True
-        is_quiet = min(network_quiet, now - self._changed_at) >= patience.quiet
-        return is_quiet and shortest_wait > patience.timer
+        is_quiet = now - max(requested_at, self._stirred_at) >= patience.quiet
+        is_stalled = now - max(requested_at, self._grew_at) >= patience.stall
+        return is_quiet or is_stalled
+
+    def _patience(self) -> _Patience:
+        expects_more = self.is_placeholder and not self._traffic.diversion
+        return _FOR_A_PLACEHOLDER if expects_more else _USUAL
+
+    async def _ask_what_it_awaits(self) -> None:
+        if await self._page.shortest_wait(has_grown=self._has_grown) <= self._patience().timer:
+            self._stirred_at = time.monotonic()
 
     async def _glance(self) -> bool:
         """Note how the text has changed, and tell whether the page is parsed."""
         glance = await self._page.glance()
         if glance.digest != self._digest or not glance.is_parsed:
-            self._changed_at = time.monotonic()
-        if glance.length > self._longest:
+            self._stirred_at = time.monotonic()
+        self._has_grown = glance.length > self._longest
+        if self._has_grown:
             self._longest, self._grew_at = glance.length, time.monotonic()
             self._is_scrolled_through = False
             self._traffic.forget_polls()
@@ -85,5 +93,5 @@ class Settling:
         if self._is_scrolled_through:
             return False
         self._scrolls += 1
-        self._changed_at = time.monotonic()
+        self._stirred_at = time.monotonic()
         return True

@@ -130,16 +130,16 @@ class Traffic:
         for task in self._open:
             task.cancel()
 
-    def quiet_for(self, patience: float) -> float:
-        """Seconds since a request last mattered, or 0 while one does.
+    def last_activity(self, patience: float) -> float:
+        """The last time that a request mattered, which is now if one is open.
 
         A poll does not matter, nor does a request for data that has been open for `patience`.
         """
         now = time.monotonic()
         for paused, began in self._open.values():
             if paused.type in _CODE or (now - began < patience and not self._is_poll(paused)):
-                return 0
-        return now - self._last_answer
+                return now
+        return self._last_answer
 
     def forget_polls(self) -> None:
         """The page has grown, so what looked like polling may be the loading of a list."""

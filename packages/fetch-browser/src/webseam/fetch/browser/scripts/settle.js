@@ -4,7 +4,6 @@ const SCREENS_PER_SCROLL = 10;
 const MAX_FRAME_MS = 250;
 const MIN_SCROLLER_PIXELS = 200;
 
-const scrollHeightOf = getter(Element, "scrollHeight");
 const clientHeightOf = getter(Element, "clientHeight");
 const scrollTopOf = getter(Element, "scrollTop");
 const scrollElementTo = method(Element, "scrollTo");
@@ -34,10 +33,6 @@ function nextFrame() {
   });
 }
 
-function roomBelow(element) {
-  return scrollHeightOf(element) - clientHeightOf(element) - scrollTopOf(element);
-}
-
 // The window, and the panes and frames that scroll in its stead.
 function scrollers() {
   const found = new Set([document.scrollingElement]);
@@ -53,19 +48,22 @@ function scrollers() {
 async function scrollOn() {
   // Without scripts nothing loads late, and none of our own timers would fire.
   const elements = matchMedia("(scripting: none)").matches ? [] : scrollers();
-  let hasMoved = false;
-  for (let screen = 0; screen < SCREENS_PER_SCROLL; screen++) {
-    const unfinished = elements.filter((element) => roomBelow(element) >= 1);
-    if (!unfinished.length) break;
-    addressBeforeScrolling ??= location.href;
-    for (const element of unfinished) {
-      const top = scrollTopOf(element);
-      if (!firstPositions.has(element)) firstPositions.set(element, top);
-      scrollElementTo(element, { top: top + clientHeightOf(element), behavior: "instant" });
-    }
-    hasMoved = true;
+  const address = location.href;
+  let screens = 0;
+  while (screens < SCREENS_PER_SCROLL && elements.filter(scrollOneScreen).length) {
+    addressBeforeScrolling ??= address;
+    screens++;
     await nextFrame();
   }
+  return screens > 0;
+}
+
+// Tells whether the element moved.
+function scrollOneScreen(element) {
+  const top = scrollTopOf(element);
+  scrollElementTo(element, { top: top + clientHeightOf(element), behavior: "instant" });
+  const hasMoved = scrollTopOf(element) > top;
+  if (hasMoved && !firstPositions.has(element)) firstPositions.set(element, top);
   return hasMoved;
 }
 
