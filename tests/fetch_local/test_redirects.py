@@ -133,6 +133,11 @@ async def test_every_reading_of_a_hop_is_judged(target, fetch, public, fails):
     assert len(public.heard) == 1
 
 
+async def test_robots_txt_itself_is_always_allowed(fetch, public):
+    public.add("/robots.txt", reply(status=503))
+    assert (await fetch("http://site.test/robots.txt", respect_robots=True)).status_code == 503
+
+
 async def test_robots_txt_cannot_redirect_to_a_blocked_host(fetch, public, fails):
     public.add("/robots.txt", redirect("http://other.test/robots.txt"))
     with fails("WEB_BLOCKED_URL", "other.test"):

@@ -78,6 +78,12 @@ async def test_the_surplus_of_one_reply_never_answers_the_next_request(surplus, 
 
     url = site.add("/", in_turn(chatty, reply("two")))
     assert [await get(client, url), await get(client, url)] == [b"one", b"two"]
+    assert site.heard[0].port != site.heard[1].port
+
+
+async def test_a_connection_serves_only_its_own_origin(client, sites):
+    urls = [sites().add("/", reply(name)) for name in "ab"]
+    assert [await get(client, url) for url in urls] == [b"a", b"b"]
 
 
 async def test_what_arrives_on_an_idle_connection_answers_no_request(client, site):
@@ -148,11 +154,12 @@ async def test_bodies_are_decompressed(coding, data, client, site):
     assert await get(client, site.add("/", reply(data, content_encoding=coding))) == TEXT
 
 
+EMPTY_BLOCKS = b"\0\0\0\xff\xff" * 400_000 + zlib.compress(b"hi", wbits=-15)
 FAULTS = {
     "twice compressed": (reply(b"x", content_encoding="gzip, gzip"), "not offered"),
     "brotli": (reply(b"x", content_encoding="br"), "not offered"),
     "cut gzip": (reply(gzip.compress(TEXT)[:-20], content_encoding="gzip"), "damaged"),
-    "empty blocks": (reply(b"\0\0\0\xff\xff" * 400_000, content_encoding="deflate"), "damaged"),
+    "empty blocks": (reply(EMPTY_BLOCKS, content_encoding="deflate"), "damaged"),
     "short body": (reply("abc", content_length=10), "broke off"),
     "not HTTP": (raw(b"SSH-2.0-OpenSSH\r\n\r\n"), "valid HTTP"),
     "endless headers": (raw(b"HTTP/1.1 200 OK\r\n" + b"a: b\r\n" * 100_000), "valid HTTP"),

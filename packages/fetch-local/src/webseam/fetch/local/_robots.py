@@ -23,6 +23,8 @@ class Robots:
     async def check(
         self, url: URL, download: Callable[[str], Awaitable[tuple[int, bytes]]]
     ) -> None:
+        if url.pathname == "/robots.txt":  # The file itself is always allowed.
+            return
         expires, rules = self._rules.get(url.origin, (0, None))
         if rules is None or expires < time.monotonic():
             status, data = await download(f"{url.origin}/robots.txt")

@@ -96,13 +96,14 @@ def _readable_fields(lines: list[bytes]) -> list[Header]:
 
 
 def _with_clear_framing(fields: list[Header]) -> list[Header]:
-    """Leave chunks, or one length, or neither, which means that the body runs to the close."""
+    """Leave chunks, or a length, or neither, which means that the body runs to the close.
+
+    Two lengths that differ both stay, for h11 to refuse.
+    """
     others = [each for each in fields if each[0] not in (b"content-length", b"transfer-encoding")]
     if b"chunked" in _listed(fields, b"transfer-encoding"):
         return [*others, (b"transfer-encoding", b"chunked")]
     lengths = {int(item) for item in _listed(fields, b"content-length") if _LENGTH.fullmatch(item)}
-    if len(lengths) > 1:
-        raise h11.RemoteProtocolError("two lengths")
     return [*others, *((b"content-length", b"%d" % length) for length in lengths)]
 
 
