@@ -1,4 +1,4 @@
-"""The main content of HTML pages, PDFs and feeds as Markdown. Nothing here uses the network.
+"""The main content of HTML pages, feeds and documents as Markdown, without the network.
 
 The converters load on first use, so a process that only handles documents needs no parser.
 """

@@ -66,16 +66,14 @@ def convert(
     limit = min(max_chars or MAX_MARKDOWN_LENGTH, MAX_MARKDOWN_LENGTH)
     write_under = partial(write, layout, shown, resolver, headline=headline, limit=limit)
     writing = write_under(opening=with_title(title))
-    if offer := missing_offer(metadata, writing.markdown + stated):
+    if offer := missing_offer(metadata, writing.markdown + stated):  # It goes below the title.
         writing = write_under(opening=with_title(title, offer))
-    next_page = missing_next_page(metadata, writing.markdown)
-    markdown = with_title(None, writing.markdown, stated, next_page)
-    is_cut = writing.is_cut or len(markdown) > limit
-    notices = [layout.notice, f"The Markdown was cut at {limit:,} characters." if is_cut else None]
+    writing = writing.followed_by(stated, missing_next_page(metadata, writing.markdown))
     navigation = navigate(layout, writing, title, headline)
+    notices = [notice for notice in (layout.notice, writing.notice) if notice]
     return Document(
         title=title,
-        markdown=markdown[:limit],
+        markdown=writing.markdown,
         text="\n\n".join(filter(None, (layout.text(body), stated_text))),
         problem=None if stated else problem,
         author=byline.author,
@@ -86,6 +84,6 @@ def convert(
         outline=navigation.outline,
         anchors=navigation.anchors,
         definitions=navigation.definitions,
-        truncated=any(notices),
-        notice=" ".join(filter(None, notices)) or None,
+        truncated=bool(notices),
+        notice=" ".join(notices) or None,
     )

@@ -24,6 +24,7 @@ class Writing:
 
     `indices` are the blocks that gave any, in order. Block `indices[n]` is within the whole lines
     `markdown[starts[n]:ends[n]]`, which the cells of a row share. `titles` are the headings.
+    The blocks end at `written`, and what follows was added to them.
     """
 
     markdown: str
@@ -31,7 +32,26 @@ class Writing:
     starts: list[int]
     ends: list[int]
     titles: dict[int, Title]
-    is_cut: bool
+    written: int
+    limit: int
+    notice: str | None = None
+
+    def followed_by(self, *sections: str) -> "Writing":
+        markdown = with_title(None, self.markdown, *sections)
+        return attrs.evolve(self, markdown=markdown).within_limit()
+
+    def within_limit(self) -> "Writing":
+        if len(self.markdown) <= self.limit:
+            return self
+        count = bisect_left(self.starts, self.limit)
+        return attrs.evolve(
+            self,
+            markdown=self.markdown[: self.limit],
+            indices=self.indices[:count],
+            starts=self.starts[:count],
+            ends=[min(end, self.limit) for end in self.ends[:count]],
+            notice=f"The Markdown was cut at {self.limit:,} characters.",
+        )
 
 
 def write(
@@ -102,12 +122,10 @@ class _Writer:
                 self._write_table(table)
                 last_table = table
         markdown = "".join(self._pieces)
-        if len(markdown) <= limit:
-            return Writing(markdown, self._indices, self._starts, self._ends, self._titles, False)
-        count = bisect_left(self._starts, limit)
-        ends = [min(end, limit) for end in self._ends[:count]]
-        indices, starts = self._indices[:count], self._starts[:count]
-        return Writing(markdown[:limit], indices, starts, ends, self._titles, is_cut=True)
+        writing = Writing(
+            markdown, self._indices, self._starts, self._ends, self._titles, len(markdown), limit
+        )
+        return writing.within_limit()
 
     def _write_block(self, index: int) -> None:
         block = self._layout.blocks[index]

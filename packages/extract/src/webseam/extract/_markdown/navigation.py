@@ -8,19 +8,22 @@ A "place" here is a position in `Writing.indices`, which skips the blocks that w
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
+from typing import NamedTuple
 
 import attrs
 
 from webseam.extract._document import Anchor, Definition, Heading
-from webseam.extract._dom.layout import HEADINGS, Block, Box, Layout
+from webseam.extract._dom.layout import CELLS, HEADINGS, Block, Box, Layout
 from webseam.extract._markdown.blocks import Writing
 from webseam.extract._markdown.headings import MAX_LEAD_LENGTH, MAX_TITLE_BLOCKS
+from webseam.extract._markdown.outline import index_markdown
 from webseam.extract._markdown.terms import MAX_TERM_LENGTH, find_entries
 
 MAX_ENTRIES = 50_000
 MAX_NAME_LENGTH = 500
 MAX_SKIPPED_BLOCKS = 20  # A bar of links may stand between an anchor and its heading.
 MAX_WRAPPERS = 6
+NEARBY_RUNS = 6
 MAX_SHARING_HEADINGS = 20
 
 _Range = tuple[int, int]  # Of characters in the Markdown.
@@ -34,6 +37,12 @@ class Navigation:
     outline: tuple[Heading, ...]
     anchors: tuple[Anchor, ...]
     definitions: tuple[Definition, ...]
+
+
+class _Section(NamedTuple):
+    level: int
+    first: int  # A place.
+    end: int  # An offset.
 
 
 def navigate(
@@ -66,6 +75,7 @@ class _Navigator:
         anchors.sort(key=lambda anchor: anchor.start)
         outline = [Heading(1, title, 0)] if title else []
         outline += map(self._heading, self._headings)
+        outline += self._added_headings()
         return Navigation(
             tuple(outline[:MAX_ENTRIES]),
             tuple(anchors[:MAX_ENTRIES]),
@@ -77,6 +87,12 @@ class _Navigator:
         title = self._layout.blocks[index].text[:MAX_TERM_LENGTH]
         return Heading(self._writing.titles[index].level, title, self._writing.starts[place])
 
+    def _added_headings(self) -> list[Heading]:
+        """Those after the last block, which come from what the page states about itself."""
+        start = self._writing.written
+        outline, _ = index_markdown(self._writing.markdown[start:])
+        return [attrs.evolve(found, offset=start + found.offset) for found in outline]
+
     def _place(self, index: int) -> int:
         """That of the first block written at or after `index`."""
         return bisect_left(self._indices, index)
@@ -84,26 +100,27 @@ class _Navigator:
     def _add_sections(self) -> None:
         """A section ends before the next heading not below it. An empty one shares the next."""
         starts, ends = self._writing.starts, self._writing.ends
-        later: list[tuple[int, int, int]] = []  # Level, first place and end, the nearest last.
+        later: list[_Section] = []  # Those that could end an earlier one, the nearest last.
         sharing = 0
         for place in reversed(self._headings):
             title = self._writing.titles[self._indices[place]]
-            while later and later[-1][0] > title.level:
+            while later and later[-1].level > title.level:
                 later.pop()
-            next_level, following, next_end = later[-1] if later else (0, len(ends), 0)
-            end = ends[max(place, following - 1)]
-            is_empty = following == self._place(title.end) and next_level == title.level
+            following = later[-1] if later else _Section(level=0, first=len(ends), end=0)
+            is_empty = following.first == self._place(title.end) and following.level == title.level
             sharing = sharing + 1 if is_empty else 0
             if 0 < sharing <= MAX_SHARING_HEADINGS:
-                end = next_end
+                end = following.end
+            else:
+                end = ends[max(place, following.first - 1)]
             first = self._place(title.start)
             for lead in range(first, place + 1):
                 self._ranges[lead] = starts[lead], end
-            later.append((title.level, first, end))
+            later.append(_Section(title.level, first, end))
 
     def _add_definitions(self, identified: list[Box]) -> Iterator[Definition]:
         layout, starts, ends = self._layout, self._writing.starts, self._writing.ends
-        named = {index: name for name, index, run in layout.targets if run <= MAX_WRAPPERS}
+        named = {index: name for name, index, run in layout.targets if run <= NEARBY_RUNS}
         for box in identified:
             if box.end == box.start + 1:
                 named[box.start] = box.attributes["id"] or ""
@@ -124,6 +141,7 @@ class _Navigator:
             yield box.attributes["id"] or "", self._range_of_box(box)
 
     def _range_of_box(self, box: Box) -> _Range | None:
+        """What the box holds, or if that is only a title or a line, what it leads to as well."""
         if box.start == box.end:
             return self._range_from(box.start)
         first, stop = self._place(box.start), self._place(box.end)
@@ -137,7 +155,7 @@ class _Navigator:
             for place in range(first, stop):
                 if self._indices[place] in self._writing.titles or box.tag == "dt":
                     return start, max(end, self._ranges.get(place, (0, 0))[1])
-        if box.end - box.start > 1 and box.tag not in ("td", "th"):
+        if box.end - box.start > 1 and box.tag not in CELLS:
             return start, end
         found = self._range_at(first)
         return found[0], max(end, found[1])
@@ -167,7 +185,7 @@ class _Navigator:
             is_next_title or blocks[index + 1].box.tag == "dt"
         ):
             return False
-        return not any(text.strip() for text, _, _ in blocks[index].runs[run : run + MAX_WRAPPERS])
+        return not any(text.strip() for text, _, _ in blocks[index].runs[run : run + NEARBY_RUNS])
 
     def _range_from(self, index: int) -> _Range | None:
         """For an anchor that stands before block `index`."""
