@@ -43,7 +43,8 @@ test-clients: setup ## Run Codex, Claude Code and opencode against the gateway a
 
 test-templates: setup ## Render the gateway's requests through the vendors' real chat templates
 	"$(UV)" pip install --quiet --no-deps --target .tools/trl trl==1.20.0
-	TRL_DIR="$(CURDIR)/.tools/trl" $(RUN) pytest -q tests/gateway/test_templates.py
+	TRL_DIR="$(CURDIR)/.tools/trl" $(RUN) pytest -q tests/gateway/test_templates.py \
+		tests/gateway/text_mode/test_templates.py
 
 test-recipes: setup ## Run the recipes of docs/agents.md with the real frameworks
 	$(RUN) --isolated --group recipes pytest -q -m recipes tests/recipes

@@ -32,6 +32,8 @@ def show_search(found: WebSearchResult, passages: Mapping[str, Sequence[Passage]
         _show_source(f"{number}. ", source, passages.get(source.url, ()))
     count = len(found.sources)
     summary = f"{count or 'No'} result{'' if count == 1 else 's'}"
+    if found.content and not count:
+        summary = "An answer without sources"
     origin = f" from {found.provider}" if found.provider else ""
     write((f"{summary}{origin}{'; there were more' if found.truncated else ''}.", "dim"))
     if found.unapplied_filters:
