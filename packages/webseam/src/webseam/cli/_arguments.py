@@ -81,6 +81,27 @@ def _extract(command: argparse.ArgumentParser) -> None:
     _shared(command, "--full", "--json")
 
 
+def _map(command: argparse.ArgumentParser) -> None:
+    command.add_argument("url", type=_url, metavar="URL")
+    _crawling(command)
+    _shared(command, "--json")
+
+
+def _crawl(command: argparse.ArgumentParser) -> None:
+    add = command.add_argument
+    add("url", type=_url, metavar="URL")
+    add("--out", metavar="DIR", help="write a Markdown file a page, instead of lines of JSON")
+    _crawling(command)
+
+
+def _index(command: argparse.ArgumentParser) -> None:
+    add = command.add_mutually_exclusive_group(required=True).add_argument
+    add("url", nargs="?", type=_url, metavar="URL", help="add this site, or refresh it")
+    add("--list", action="store_true", help="show the sites in the index")
+    add("--remove", type=_url, metavar="URL", help="drop this site from the index")
+    _crawling(command)
+
+
 def _providers(command: argparse.ArgumentParser) -> None:
     _shared(command, "--json")
 
@@ -101,6 +122,9 @@ _COMMANDS: dict[str, tuple[str, Callable[[argparse.ArgumentParser], None]]] = {
     "search": ("search the web", _search),
     "fetch": ("read pages, documents or feeds as Markdown", _fetch),
     "extract": ("convert a saved page, document or feed to Markdown", _extract),
+    "map": ("list the addresses of the pages under a URL", _map),
+    "crawl": ("read every page under a URL", _crawl),
+    "index": ("keep a site in the index that --provider site searches", _index),
     "providers": ("show what is installed, usable and chosen", _providers),
     "mcp": ("serve the tools over MCP", _mcp),
     "serve": ("run the gateway, which gives any model hosted-style search", _serve),
@@ -116,6 +140,11 @@ _SHARED_FLAGS: dict[str, dict[str, Any]] = {
 def _shared(command: argparse.ArgumentParser, *flags: str) -> None:
     for flag in flags:
         command.add_argument(flag, **_SHARED_FLAGS[flag])
+
+
+def _crawling(command: argparse.ArgumentParser) -> None:
+    command.add_argument("--max-pages", type=_between(1, 10**7), metavar="N", help="default: 10000")
+    _shared(command, "--allow-private")
 
 
 def _listening(command: argparse.ArgumentParser, usual_port: int) -> None:

@@ -12,6 +12,7 @@ from webseam.web import SettingsError, WebError, WebService
 from ._fetch import fetch
 from ._files import read_saved
 from ._running import load_settings, require_extra, run_tool
+from ._site import crawl, index, map_site
 from ._terminal import complain, write, write_json
 from ._views import show_providers, show_search
 
@@ -89,6 +90,9 @@ COMMANDS: dict[str, Callable[[Namespace], int | None]] = {
     "search": search,
     "fetch": fetch,
     "extract": extract,
+    "map": map_site,
+    "crawl": crawl,
+    "index": index,
     "providers": providers,
     "mcp": mcp,
     "serve": gateway,

@@ -1,0 +1,165 @@
+"""One crawl: from a start URL to each page under it, once, within the limits.
+
+Invariants:
+- Replies are judged one at a time, so two requests that lead to one page give it once.
+- A page is marked as read only when its consumer comes back for the next, and its links are
+  written before that. A crawl that is killed and resumed may read a page twice, but misses none.
+"""
+
+import asyncio
+import time
+from collections.abc import AsyncGenerator, Awaitable, Iterable
+from contextlib import aclosing
+from typing import TypeVar
+
+from webseam.read import WebPage
+from webseam.web import WebError
+
+from .._scope import Scope, parse
+from .._settings import SiteSettings
+from .frontier import Frontier, State, Visit
+from .guest import AskedToWait, Guest
+from .judge import Judge
+from .listings import listed_addresses
+from .report import CrawlReport
+
+# After this many failures in a row, the site is taken to be down.
+MAX_OUTAGES = 25
+# Duplicates and errors can be endless too, so they may outnumber `max_pages` by only so much.
+REQUESTS_A_PAGE = 3
+SPARE_REQUESTS = 1_000
+ADDRESSES_AT_ONCE = 500
+
+T = TypeVar("T")
+_Reading = asyncio.Task[WebPage | WebError]
+
+
+class Crawl:
+    def __init__(
+        self, url: str, guest: Guest, frontier: Frontier, limits: SiteSettings, report: CrawlReport
+    ) -> None:
+        scope = Scope.of(url)
+        self._start = scope.address(url) or parse(url).href
+        self._judge = Judge(scope, guest, frontier, report)
+        self._guest = guest
+        self._frontier = frontier
+        self._limits = limits
+        self._report = report
+        self._under_way: dict[_Reading, Visit] = {}
+        self._requests_left = REQUESTS_A_PAGE * limits.max_pages + SPARE_REQUESTS
+        self._ends_at = time.monotonic() + limits.max_seconds
+        self.is_over = False
+        """Whether it ran to its end, or to a limit at which it would stop again if resumed."""
+
+    async def pages(self, known: Iterable[str] = ()) -> AsyncGenerator[WebPage, None]:
+        """Each page. Those of `known` that no link has led to are tried last."""
+        self._report.resumed = self._frontier.count(State.READ)
+        try:
+            if page := await self._within_time(self._arrive()):
+                yield page
+                self._judge.mark_read(page, 0)
+            await self._within_time(self._meet_listed())
+            async with aclosing(self._visit_all(known)) as pages:
+                async for page in pages:
+                    yield page
+        except TimeoutError:
+            self._report.stopped = f"it took {self._limits.max_seconds:g} s ([site] max_seconds)"
+        except AskedToWait as pause:
+            self._report.stopped = str(pause)
+        finally:
+            for reading in self._under_way:
+                reading.cancel()
+            await asyncio.gather(*self._under_way, return_exceptions=True)
+        if not self._report.read + self._report.resumed:
+            raise self._nothing_read()
+
+    async def _arrive(self) -> WebPage | None:
+        """Read the start page, whose redirect settles where the site is."""
+        origin = self._judge.scope.origin
+        await self._guest.arrive(origin)
+        if not self._guest.robots.allows(self._start):
+            self._frontier.add([self._start], 0)
+            return None
+        page = await self._guest.read(self._start)
+        landing = self._judge.land(self._start, page)
+        if self._judge.scope.origin != origin:
+            await self._guest.arrive(self._judge.scope.origin)
+        self._frontier.add([landing], 0)
+        is_done = self._frontier.state(landing) is State.READ
+        return None if is_done else self._judge.page_of(Visit(landing, 0), page)
+
+    async def _meet_listed(self) -> None:
+        async with aclosing(listed_addresses(self._guest, self._judge.scope)) as listings:
+            async for addresses in listings:
+                for start in range(0, len(addresses), ADDRESSES_AT_ONCE):
+                    self._judge.meet(addresses[start : start + ADDRESSES_AT_ONCE], 1)
+                    if self._frontier.size > self._requests_left:
+                        return
+                    await asyncio.sleep(0)
+
+    async def _visit_all(self, known: Iterable[str]) -> AsyncGenerator[WebPage, None]:
+        unlinked = iter(known)
+        while True:
+            self._begin_more()
+            if not self._under_way:
+                if self._report.stopped or not self._find_more(unlinked):
+                    break
+                continue
+            first_done = asyncio.wait(self._under_way, return_when=asyncio.FIRST_COMPLETED)
+            await self._within_time(first_done)
+            for reading in [each for each in self._under_way if each.done()]:
+                visit = self._under_way.pop(reading)
+                if page := self._judge.page_of(visit, reading.result()):
+                    yield page
+                    self._judge.mark_read(page, visit.depth)
+            if self._judge.outages >= MAX_OUTAGES:
+                self._report.stopped = f"{MAX_OUTAGES} requests in a row failed"
+                return
+        self._judge.skip_deeper_than(self._limits.max_depth)
+        self.is_over = True
+
+    def _begin_more(self) -> None:
+        """Start as many requests as the limits allow, and say so if they end the crawl."""
+        pages_left = self._limits.max_pages - self._report.read - self._report.resumed
+        while visit := self._frontier.next(self._limits.max_depth, self._under_way.values()):
+            if self._judge.skips(visit):
+                continue
+            if len(self._under_way) >= min(
+                self._limits.concurrency, pages_left, self._requests_left
+            ):
+                break
+            self._requests_left -= 1
+            self._under_way[asyncio.create_task(self._read(visit.url))] = visit
+        self._report.waiting = self._frontier.count(State.WAITING)
+        if visit and not self._under_way:
+            self._report.stopped = (
+                "too many addresses gave no page"
+                if pages_left > 0
+                else f"it reached {self._limits.max_pages:,} pages (--max-pages, [site] max_pages)"
+            )
+
+    def _find_more(self, unlinked: Iterable[str]) -> bool:
+        """With no link left to follow, turn to what was put off."""
+        self._judge.settle_copies()
+        if not self._frontier.next(self._limits.max_depth):
+            self._judge.meet_again(unlinked, self._limits.max_depth)
+        return bool(self._frontier.next(self._limits.max_depth))
+
+    async def _read(self, url: str) -> WebPage | WebError:
+        try:
+            return await self._guest.read(url, self._judge.scope)
+        except WebError as error:
+            return error
+
+    async def _within_time(self, work: Awaitable[T]) -> T:
+        async with asyncio.timeout(self._ends_at - time.monotonic()):
+            return await work
+
+    def _nothing_read(self) -> WebError:
+        reasons = (self._report.stopped, *self._report.failed, *self._report.skipped)
+        reason = next(filter(None, reasons), "it has none")
+        return WebError(
+            f"No page under {self._judge.scope.url} could be read: {reason}. Check the address, "
+            "or try again later.",
+            "WEB_SITE_UNAVAILABLE",
+        )

@@ -1,0 +1,177 @@
+"""What each reply of a crawl amounts to: a page, a duplicate, something skipped, or a failure.
+
+An address is `GONE` only on the site's own word: a 404 or 410, a redirect, a canonical link or
+robots.txt. Whatever a site in trouble might say leaves it `UNREAD`, so an index keeps its page.
+"""
+
+import hashlib
+from collections.abc import Iterable
+from typing import NamedTuple
+
+import attrs
+
+from webseam.read import WebPage
+from webseam.web import WebError
+
+from .._scope import Scope, identity, may_be_document, stem
+from .frontier import Frontier, State, Visit
+from .guest import Guest
+from .report import CrawlReport
+
+MAX_EXAMPLES = 3
+
+
+class _NoPage(NamedTuple):
+    """Why an address gave no page."""
+
+    reason: str
+    is_failure: bool = False
+    state: State = State.UNREAD
+
+
+_DISALLOWED = _NoPage("disallowed by robots.txt", state=State.GONE)
+_DUPLICATE = _NoPage("the same as another page", state=State.GONE)
+_ELSEWHERE = _NoPage("blocked, or redirected out of the site")
+_NO_DOCUMENT = _NoPage("not a page or document")
+_TOO_DEEP = _NoPage("deeper than [site] max_depth")
+_BY_ERROR = {
+    "WEB_BLOCKED_URL": _ELSEWHERE,
+    "WEB_REDIRECT_BLOCKED": _ELSEWHERE,
+    "WEB_UNSUPPORTED_CONTENT_TYPE": _NO_DOCUMENT,
+    "WEB_FETCH_TIMEOUT": _NoPage("timed out", is_failure=True),
+    "WEB_FETCH_TOO_LARGE": _NoPage("too large", is_failure=True),
+    "WEB_PROVIDER_ERROR": _NoPage("the connection failed", is_failure=True),
+    "WEB_UNREADABLE": _NoPage("could not be converted", is_failure=True),
+}
+_BY_PROBLEM = {
+    "bot-challenge": _NoPage("a bot challenge", is_failure=True),
+    "scanned-pdf": _NoPage("a scan with no text", is_failure=True),
+    "script-shell": _NoPage("empty until a browser runs its scripts", is_failure=True),
+}
+_OUTAGE_ERRORS = ("WEB_PROVIDER_ERROR", "WEB_FETCH_TIMEOUT")
+_OUTAGE_STATUSES = (429, 502, 503, 504)
+_GONE_STATUSES = (404, 410)
+
+
+def digest_of(page: WebPage) -> str:
+    return hashlib.sha256(page.markdown.encode(errors="replace")).hexdigest()[:32]
+
+
+class Judge:
+    def __init__(self, scope: Scope, guest: Guest, frontier: Frontier, report: CrawlReport) -> None:
+        self.scope = scope
+        self.outages = 0
+        """How many of the latest replies in a row were those of a site that is down."""
+        self._guest = guest
+        self._frontier = frontier
+        self._report = report
+        self._diverted_to: str | None = None
+        self._has_moved = False
+
+    def land(self, start: str, page: WebPage) -> str:
+        """Follow the start to where it led, and give its address there."""
+        self._has_moved = self.scope.address(page.url) is None
+        self.scope = self.scope.after_redirect(page.url)
+        landing = self.scope.address(page.url) or start
+        if stem(landing) != stem(start):
+            self._diverted_to = landing
+        return landing
+
+    def meet(self, links: Iterable[str], depth: int) -> None:
+        self._frontier.add(filter(None, map(self.scope.address, links)), depth)
+
+    def meet_again(self, known: Iterable[str], depth: int) -> None:
+        """Addresses from an earlier crawl. A start that leads away may be a login page."""
+        for url in known:
+            if self.scope.address(url) == url:
+                self._frontier.add([url], depth)
+            elif not self._has_moved:
+                self._frontier.add([url], depth)
+                self._frontier.settle(url, State.GONE)
+
+    def skips(self, visit: Visit) -> bool:
+        """Settle an address that is not to be requested."""
+        if not self._guest.robots.allows(visit.url):
+            self._settle(visit.url, _DISALLOWED)
+        elif not may_be_document(visit.url):
+            self._settle(visit.url, _NO_DOCUMENT)
+        else:
+            return False
+        return True
+
+    def page_of(self, visit: Visit, reply: WebPage | WebError) -> WebPage | None:
+        """The page that this reply adds, under its one address. Any other reply is settled."""
+        self.outages = self.outages + 1 if _is_outage(reply) else 0
+        page = self._verdict(visit, reply)
+        if isinstance(page, _NoPage):
+            self._settle(visit.url, page)
+            return None
+        if original := self._original(visit, page):
+            self._frontier.add([original], visit.depth)
+            self._frontier.settle(visit.url, State.COPY, original=original)
+            return None
+        if identity(page.url) != identity(visit.url):
+            self._frontier.settle(visit.url, self._left_behind_by(page))
+        self._report.read += 1
+        return page
+
+    def mark_read(self, page: WebPage, depth: int) -> None:
+        self._frontier.mark_read(page.url, depth, digest_of(page))
+
+    def settle_copies(self) -> None:
+        for url in self._frontier.settle_copies():
+            self._count(url, _DUPLICATE)
+
+    def skip_deeper_than(self, depth: int) -> None:
+        for url in self._frontier.waiting_below(depth):
+            self._count(url, _TOO_DEEP)
+
+    def _verdict(self, visit: Visit, reply: WebPage | WebError) -> WebPage | _NoPage:
+        """The links of a page that may be read are met here, even if it is then dropped."""
+        if isinstance(reply, WebError):
+            return _BY_ERROR.get(reply.code) or _NoPage(reply.code, is_failure=True)
+        if (address := self.scope.address(reply.url)) is None:
+            return _ELSEWHERE
+        if reply.status_code >= 300:
+            state = State.GONE if reply.status_code in _GONE_STATUSES else State.UNREAD
+            return _NoPage(f"HTTP {reply.status_code}", is_failure=True, state=state)
+        if not self._guest.robots.allows(address):
+            return _DISALLOWED
+        self.meet(reply.links, visit.depth + 1)
+        if reply.problem:
+            return _BY_PROBLEM[reply.problem]
+        page = attrs.evolve(reply, url=address)
+        if self._frontier.state(address) is State.READ:
+            return _DUPLICATE._replace(state=self._left_behind_by(page))
+        return _DUPLICATE if self._frontier.has_read(address, digest_of(page)) else page
+
+    def _left_behind_by(self, page: WebPage) -> State:
+        """A site that redirects its start and its other pages to one place is only closed."""
+        return State.UNREAD if page.url == self._diverted_to else State.GONE
+
+    def _original(self, visit: Visit, page: WebPage) -> str | None:
+        """The other page that this one calls canonical, where that can be believed."""
+        original = self.scope.address(page.canonical_url or "")
+        if original is None or visit.stands_alone:
+            return None
+        if stem(original) in (stem(page.url), stem(visit.url)):
+            return None
+        if stem(original) == stem(self.scope.url):  # A template may name it on every page.
+            return original if self._frontier.has_read(original, digest_of(page)) else None
+        return original
+
+    def _settle(self, url: str, outcome: _NoPage) -> None:
+        self._frontier.settle(url, outcome.state)
+        self._count(url, outcome)
+
+    def _count(self, url: str, outcome: _NoPage) -> None:
+        (self._report.failed if outcome.is_failure else self._report.skipped)[outcome.reason] += 1
+        examples = self._report.examples.setdefault(outcome.reason, [])
+        if len(examples) < MAX_EXAMPLES:
+            examples.append(url)
+
+
+def _is_outage(reply: WebPage | WebError) -> bool:
+    if isinstance(reply, WebError):
+        return reply.code in _OUTAGE_ERRORS
+    return reply.status_code in _OUTAGE_STATUSES

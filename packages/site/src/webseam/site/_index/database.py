@@ -1,0 +1,119 @@
+"""The index file: its format, and opening it.
+
+Invariants:
+- A page and its rows in the text tables change in one transaction, and the file has a write-ahead
+  log. So a search always sees whole pages, never waits for a writer, and a kill loses no commit.
+- `page_text` has the rowid of its page. A page's rows in the two tables of sections are numbered
+  from its id times `SECTIONS_A_PAGE`, so they are found and filtered without a join.
+- A file of another program, or of another version of this format, is never written to.
+"""
+
+import os
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+from webseam.web import WebError
+
+from .._crawling import frontier
+
+APPLICATION_ID = 0x7765_6273  # "webs"
+VERSION = 1
+SECTIONS_A_PAGE = 1 << 14
+BUSY_SECONDS = 30
+
+_TOKENIZER = "tokenize = \"porter unicode61 remove_diacritics 2 categories 'L* N* Co M*'\""
+_SCHEMA = (
+    """CREATE TABLE sites (
+        id INTEGER PRIMARY KEY,
+        url TEXT NOT NULL UNIQUE,
+        started_at REAL,  -- of a run that has not ended
+        indexed_at REAL   -- of the last run that did
+    )""",
+    """CREATE TABLE pages (
+        id INTEGER PRIMARY KEY,
+        site INTEGER NOT NULL,
+        url TEXT NOT NULL,
+        digest TEXT NOT NULL,
+        title TEXT,
+        published_at TEXT,
+        language TEXT,
+        weight REAL NOT NULL,
+        UNIQUE (site, url)
+    )""",
+    "CREATE INDEX pages_by_content ON pages (site, digest)",
+    f"CREATE VIRTUAL TABLE page_text USING fts5 (title, names, body, {_TOKENIZER})",
+    f"CREATE VIRTUAL TABLE section_text USING fts5 (name, trail, body, {_TOKENIZER})",
+    f"CREATE VIRTUAL TABLE section_names USING fts5 (name, fragment, {_TOKENIZER})",
+    *frontier.SCHEMA,
+    f"PRAGMA application_id = {APPLICATION_ID}",
+    f"PRAGMA user_version = {VERSION}",
+)
+
+
+@contextmanager
+def opened(file: Path, *, create: bool = False) -> Iterator[sqlite3.Connection]:
+    """The index, which is empty if it is not there. Any failure of SQLite is a `WebError`."""
+    try:
+        with closing(_connect(file, create)) as database:
+            if _has_tables(database, file):
+                database.execute("PRAGMA synchronous = NORMAL")
+                yield database
+            elif create:
+                database.execute("PRAGMA journal_mode = WAL")
+                database.execute("PRAGMA synchronous = NORMAL")
+                yield _with_tables(database, file)
+            else:
+                with closing(sqlite3.connect(":memory:")) as empty:
+                    yield _with_tables(empty, file)
+    except sqlite3.Error as error:
+        raise _unusable(file, f"cannot be used: {error}") from error
+
+
+def _connect(file: Path, create: bool) -> sqlite3.Connection:
+    if create:
+        try:
+            file.parent.mkdir(parents=True, exist_ok=True)
+        except OSError as error:
+            raise _unusable(file, f"cannot be made: {error.strerror}") from error
+    elif not file.exists():
+        return sqlite3.connect(":memory:")
+    # The log cannot be made on a read-only disk, and no writer can be at work there.
+    is_fixed = (
+        not create and not os.access(file.parent, os.W_OK) and not Path(f"{file}-wal").exists()
+    )
+    address = file.absolute().as_uri() + ("?immutable=1" if is_fixed else "")
+    return sqlite3.connect(address, uri=True, timeout=BUSY_SECONDS, isolation_level="IMMEDIATE")
+
+
+def _has_tables(database: sqlite3.Connection, file: Path) -> bool:
+    owner, version, tables = database.execute(
+        "SELECT application_id, user_version, (SELECT count(*) FROM sqlite_master) "
+        "FROM pragma_application_id, pragma_user_version"
+    ).fetchone()
+    if tables and owner != APPLICATION_ID:
+        raise _unusable(file, "belongs to another program")
+    if tables and version != VERSION:
+        raise WebError(
+            f"The index {file} has format version {version}, and this webseam reads version "
+            f"{VERSION}. Upgrade webseam, or delete the file and index again.",
+            "WEB_INDEX_UNUSABLE",
+        )
+    return bool(tables)
+
+
+def _with_tables(database: sqlite3.Connection, file: Path) -> sqlite3.Connection:
+    with database:
+        database.execute("BEGIN IMMEDIATE")
+        if not _has_tables(database, file):  # Another process may have been quicker.
+            for statement in _SCHEMA:
+                database.execute(statement)
+    return database
+
+
+def _unusable(file: Path, problem: str) -> WebError:
+    return WebError(
+        f"The index {file} {problem}. Check the file and its disk, or set [site] path to another.",
+        "WEB_INDEX_UNUSABLE",
+    )

@@ -1,0 +1,126 @@
+"""Cut a page into the sections that a search can return, as plain text."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterator
+from itertools import islice, pairwise
+from typing import NamedTuple
+
+from webseam.read import WebPage
+
+from .database import SECTIONS_A_PAGE
+
+# A longer section, such as a table of 50,000 rows, is indexed in pieces.
+MAX_SECTION_CHARACTERS = 6_000
+MAX_NAME_CHARACTERS = 200
+MAX_TRAIL_NAMES = 3
+ANCHORS_SEARCHED = 100
+
+_MARKUP = re.compile(
+    r"""\\(?P<escaped>[^\w\s]|_)
+      | ^[ >]*+`{3,}.* | ^[ >]*+\#{1,6}\  | ^\|[-:| ]++$  # Fences, hashes, rules of tables
+      | \]\([^()\s]*+\) | !?\[(?=[^\[\]\n]{0,300}+\]\() | <br> | \*\*+ | `
+    """,
+    re.MULTILINE | re.VERBOSE,
+)
+_EMPHASIS = re.compile(r"(?<![\w*])\*(?=\w)([^*\n]{1,100})\*")
+_LINK = re.compile(r"\[([^\[\]\n]{0,300}+)\]\([^()\s]*+\)")
+_ADDRESS = re.compile(r"\]\([^()\s]*+\)")
+_NOT_LETTERS = re.compile(r"[\W_]+")
+
+
+class Section(NamedTuple):
+    name: str
+    """Its heading or term."""
+    trail: str
+    """The page's title and the names above it."""
+    body: str
+    fragment: str
+
+
+class _Start(NamedTuple):
+    offset: int
+    end: int
+    """Where it ends with all that is under it."""
+    name: str
+
+
+def sections_of(page: WebPage) -> list[Section]:
+    """Each runs from a heading or term to the next, so no text is in two."""
+    return list(islice(_sections(page), SECTIONS_A_PAGE))
+
+
+def weight_of(page: WebPage) -> float:
+    """Less than 1 for a table of contents or an index, which has every word and explains none."""
+    linked = sum(map(len, _LINK.findall(page.markdown)))
+    share = linked / max(len(_ADDRESS.sub("", page.markdown)), 1)
+    return min(1, 1.2 - share)
+
+
+def _sections(page: WebPage) -> Iterator[Section]:
+    fragments = _Fragments(page)
+    above: list[_Start] = []
+    length = len(page.markdown)
+    for start, following in pairwise([*_starts(page), _Start(length, length, "")]):
+        while above and above[-1].end <= start.offset:
+            above.pop()
+        names = [page.title or "", *(each.name for each in above[-MAX_TRAIL_NAMES:])]
+        trail = " > ".join(name[:MAX_NAME_CHARACTERS] for name in dict.fromkeys(names) if name)
+        for offset, piece in _pieces(page.markdown, start.offset, following.offset):
+            body = _plain(piece) if page.is_markdown else " ".join(piece.split())
+            name = start.name[:MAX_NAME_CHARACTERS] if offset == start.offset else ""
+            if body:
+                yield Section(name, trail, body, fragments.at(offset, start.name))
+        above.append(start)
+
+
+def _starts(page: WebPage) -> list[_Start]:
+    starts = {0: _Start(0, 0, "")}
+    if page.page_count:
+        starts |= {each.start: _Start(each.start, each.start, "") for each in page.anchors}
+    starts |= {each.start: _Start(each.start, each.end, each.term) for each in page.definitions}
+    ends = [len(page.markdown)] * 7  # By level: where the next heading that is not below it starts.
+    for heading in reversed(page.outline):
+        starts[heading.offset] = _Start(heading.offset, ends[heading.level], heading.title)
+        ends[heading.level :] = [heading.offset] * (7 - heading.level)
+    return sorted(starts.values())
+
+
+def _pieces(text: str, start: int, end: int) -> Iterator[tuple[int, str]]:
+    while end - start > MAX_SECTION_CHARACTERS:
+        half, limit = start + MAX_SECTION_CHARACTERS // 2, start + MAX_SECTION_CHARACTERS
+        cut = text.rfind("\n", half, limit) + 1 or text.rfind(" ", half, limit) + 1 or limit
+        yield start, text[start:cut]
+        start = cut
+    yield start, text[start:end]
+
+
+def _plain(markdown: str) -> str:
+    def kept(markup: re.Match[str]) -> str:
+        return markup["escaped"] or (" " if markup[0] == "<br>" else "")
+
+    return " ".join(_MARKUP.sub(kept, _EMPHASIS.sub(r"\1", markdown)).split())
+
+
+class _Fragments:
+    """Finds the fragment that takes a browser closest to a place in the page."""
+
+    def __init__(self, page: WebPage) -> None:
+        # A PDF viewer knows pages, and none of the names that headings are given.
+        anchors = (a for a in page.anchors if not page.page_count or a.name.startswith("page="))
+        self._anchors = sorted(anchors, key=lambda anchor: anchor.start)
+        self._starts = [anchor.start for anchor in self._anchors]
+
+    def at(self, offset: int, name: str) -> str:
+        index = bisect_right(self._starts, offset)
+        earlier = self._anchors[max(index - ANCHORS_SEARCHED, 0) : index]
+        around = [anchor for anchor in earlier if offset < anchor.end]
+        if not around or not around[-1].start:
+            return ""
+        # Of several for one place, the one that says its name is the likeliest to last.
+        nearest = [anchor.name for anchor in around if anchor.start == around[-1].start]
+        return max(nearest, key=lambda each: _letters(each) in _letters(name))
+
+
+def _letters(text: str) -> str:
+    return _NOT_LETTERS.sub("", text.lower())

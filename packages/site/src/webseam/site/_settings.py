@@ -1,0 +1,37 @@
+"""The table `[site]`."""
+
+import os
+from pathlib import Path
+
+import attrs
+import platformdirs
+from attrs.validators import ge, gt, le
+
+
+@attrs.frozen(kw_only=True)
+class SiteSettings:
+    path: str | None = None
+    max_pages: int = attrs.field(default=10_000, validator=ge(1))
+    max_depth: int = attrs.field(default=100, validator=ge(0))
+    max_seconds: float = attrs.field(default=3_600, validator=gt(0))
+    concurrency: int = attrs.field(default=4, validator=[ge(1), le(16)])
+
+    @property
+    def file(self) -> Path:
+        """Where the index is."""
+        # This function of os.path never raises, unlike that of Path.
+        return Path(os.path.expanduser(self.path or _usual_path()))  # noqa: PTH111
+
+
+def _usual_path() -> Path:
+    try:
+        return platformdirs.user_data_path("webseam", appauthor=False) / "sites.db"
+    except (RuntimeError, KeyError):  # The user has no home, as in many containers.
+        return Path("~/.local/share/webseam/sites.db")
+
+
+@attrs.frozen(kw_only=True)
+class Identity:
+    """The key of `[local]` by which robots.txt knows the crawler."""
+
+    user_agent: str = "webseam"

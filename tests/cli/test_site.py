@@ -1,0 +1,61 @@
+"""The commands `map`, `crawl` and `index`, run as a user runs them."""
+
+import json
+import signal
+import subprocess
+
+import pytest
+
+from tests.site.pages import page, requested
+from tests.support.command import WEBSEAM, webseam
+from tests.support.servers import drip
+from webseam.read import WebPage
+
+
+@pytest.fixture(autouse=True)
+def mill(site, tmp_path, monkeypatch):
+    monkeypatch.setenv("WEBSEAM_SITE_PATH", str(tmp_path / "sites.db"))
+    monkeypatch.setenv("WEBSEAM_TOOLS_WORKERS", "1")
+    site.routes = {"/": page("Home", "wheel"), "/wheel": page("Wheel", "weir", "map.png")}
+
+
+def test_map_prints_addresses_and_ends_with_a_count(site):
+    done = webseam("map", site.url, "--allow-private")
+    assert (done.returncode, done.stdout) == (0, f"{site.url}/\n{site.url}/wheel\n")
+    assert done.stderr.splitlines() == [
+        "2 pages read, 1 skipped, 1 failed.",
+        f"  1 skipped, not a page or document: {site.url}/map.png",
+        f"  1 failed, HTTP 404: {site.url}/weir",
+    ]
+
+
+def test_crawl_prints_a_page_a_line(site):
+    done = webseam("crawl", site.url, "--allow-private", "--max-pages", 1)
+    assert [WebPage.from_json(line).title for line in done.stdout.splitlines()] == ["Home"]
+    assert "Stopped early" in done.stderr
+
+
+def stopped_at_the_weir(site, sent, *args):
+    site.routes["/weir"] = stuck = drip()
+    command = [WEBSEAM, *args, site.url, "--allow-private"]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
+        stuck.started.wait(60)
+        process.send_signal(sent)
+        return process.wait(), process.stderr.read()
+
+
+def test_ctrl_c_keeps_the_files_that_are_done(site, tmp_path):
+    status, said = stopped_at_the_weir(site, signal.SIGINT, "crawl", "--out", tmp_path / "out")
+    assert (status, said.startswith("2 pages read"), "Traceback" in said) == (130, True, False)
+    assert sorted(file.name for file in (tmp_path / "out").iterdir()) == ["index.md", "wheel.md"]
+
+
+def test_an_index_that_is_killed_goes_on_and_is_searched_listed_and_removed(site):
+    stopped_at_the_weir(site, signal.SIGKILL, "index")
+    assert webseam("index", "--list").stdout == f"{site.url}/  2 pages, unfinished\n"
+    site.routes["/weir"] = page("Weir")
+    assert webseam("index", site.url, "--allow-private").returncode == 0
+    assert requested(site).count("/wheel") == 1
+    found = json.loads(webseam("search", "weir", "--provider", "site", "--json").stdout)
+    assert [source["url"] for source in found["sources"]] == [f"{site.url}/weir"]
+    assert webseam("index", "--remove", site.url).stderr == "Removed 3 pages.\n"
