@@ -1,12 +1,14 @@
 """The settings and error codes that the code really has."""
 
 import re
+from collections import defaultdict
 
 import attrs
 
 from tests.support.command import ROOT
 from webseam.gateway._settings import GatewaySettings, Route
 from webseam.mcp._http import McpSettings
+from webseam.read._settings import ReadSettings
 from webseam.tools._settings import ToolSettings
 from webseam.web._plugins import discover
 from webseam.web._service import TopLevel
@@ -16,14 +18,19 @@ SOURCES = list(ROOT.glob("packages/*/src/**/*.py"))
 
 def settings_tables(with_gateway=False):
     """The default of each key, by table."""
-    classes = {"": TopLevel, "tools": ToolSettings, "mcp": McpSettings}
-    classes |= {offer.cls.id: offer.cls for offer in discover()[0]}
+    classes = [
+        ("", TopLevel),
+        ("read", ReadSettings),
+        ("tools", ToolSettings),
+        ("mcp", McpSettings),
+    ]
+    classes += [(offer.cls.id, offer.cls) for offer in discover()[0]]
     if with_gateway:
-        classes |= {"gateway": GatewaySettings, "gateway.routes": Route}
-    return {
-        table: {field.name: field.default for field in attrs.fields(cls) if field.init}
-        for table, cls in classes.items()
-    }
+        classes += [("gateway", GatewaySettings), ("gateway.routes", Route)]
+    tables = defaultdict(dict)
+    for table, cls in classes:
+        tables[table] |= {field.name: field.default for field in attrs.fields(cls) if field.init}
+    return tables
 
 
 def error_codes():
