@@ -34,6 +34,36 @@ def test_an_item_has_its_title_link_and_text(xml, body):
     assert document.markdown == ITEM + body
 
 
+FAULTS = {
+    "unclosed tag": "<description>Fresh<br>today</description>",
+    "undeclared prefix": '<media:thumbnail url="/a.png"/><description>Fresh</description>',
+    "bare less-than sign": "<description>Fresh < 1 day</description>",
+    "unquoted attribute": "<description><a href=/x>Fresh</a></description>",
+    "unclosed character data": "<description><![CDATA[Fresh</description>",
+    "unclosed field": "<description>Fresh",
+    "stray end tag": "<description>Fresh</description></p>",
+}
+
+
+@pytest.mark.parametrize("fault", **table(FAULTS))
+def test_a_broken_item_costs_no_item(fault):
+    last = "<title>Spelt</title><description><![CDATA[<p>Sold out</p>]]></description>"
+    xml = RSS.format(f"<title>Wheat</title></item><item>{RSS_HEAD}{fault}</item><item>{last}")
+    document = extract_feed(xml, url="https://site.example/feed")
+    assert [entry.title for entry in document.outline] == ["Mill", "Wheat", "Rye & oats", "Spelt"]
+    assert document.links == ("https://site.example/rye",)
+    assert "Fresh" in document.text
+    assert document.markdown.endswith("## Spelt\n\nSold out")
+
+
+def test_a_broken_atom_entry_keeps_its_link_and_author():
+    entry = (
+        ATOM_HEAD + '<author><name>Ada</name></author><content type="xhtml">In<br>stock</content>'
+    )
+    document = extract_feed(ATOM.format(entry), url="https://site.example/feed")
+    assert document.markdown.startswith(ITEM + "Ada\n\nIn")
+
+
 @pytest.mark.parametrize("text", ["", "{}", "<html><rss>", "<urlset/>", "<rss>", "<feed <"])
 def test_other_text_is_no_feed(text):
     assert extract_feed(text) is None
@@ -48,4 +78,5 @@ def test_declared_entities_are_never_expanded():
 def test_a_long_feed_says_where_it_stops():
     document = extract_feed(RSS.format("</item><item>".join(["<title>x</title>"] * 1001)))
     assert document.markdown.count("## x") == 1000
+    assert document.truncated
     assert document.markdown.endswith("(Only the first 1000 of 1001 items were read.)")

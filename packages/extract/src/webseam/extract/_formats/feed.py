@@ -1,7 +1,6 @@
 """Read an RSS, Atom or RDF feed as a list of its items."""
 
 import html
-import re
 from collections.abc import Iterator
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
@@ -9,70 +8,60 @@ from xml.etree.ElementTree import Element
 from webseam.extract._document import Document
 from webseam.extract._dom.parser import parse
 from webseam.extract._dom.walk import walk
+from webseam.extract._formats.feed_xml import ITEM_TAGS, parse_feed
 from webseam.extract._markdown.blocks import render, with_title
 from webseam.extract._markdown.escape import escape, escape_start, heading
-from webseam.extract._text import one_line, visible
+from webseam.extract._markdown.outline import index_markdown
+from webseam.extract._metadata.tags import language_tag
+from webseam.extract._text import one_line
 from webseam.extract._urls import Resolver
 
 MAX_ITEMS = 1_000
-MAX_PROLOGUE = 8_192
 
-_FIRST_ELEMENT = re.compile(r"<!--.*?(?:-->|\Z)|<((?:[\w.-]+:)?[A-Za-z][\w.-]*)", re.S)
-_ROOTS = frozenset({"rss", "feed", "RDF"})
-_AMPERSAND = re.compile(r"<!\[CDATA\[.*?(?:\]\]>|\Z)|&(?:#?\w{1,32};)?", re.S)
 _BODIES = ("encoded", "content", "description", "summary", "group/description")
-_XML_BASE = "{http://www.w3.org/XML/1998/namespace}base"
+_XML_BASE = "xml:base"
 
 
 def extract_feed(xml: str, *, url: str | None = None) -> Document | None:
     """A feed's first 1,000 items, each with its link, date and text. None if it is no feed."""
-    root = _parse(xml)
-    channel = None if root is None else root if root.tag == "feed" else root.find("channel")
-    if root is None or channel is None:
+    root = parse_feed(xml)
+    if root is None:
+        return None
+    channel = root if root.tag == "feed" else root.find("channel")
+    if channel is None:
         return None
     resolver = Resolver(Resolver(url).link(root.get(_XML_BASE)) or url)
-    items = [element for element in root.iter() if element.tag in ("item", "entry")]
+    items = [element for element in root.iter() if element.tag in ITEM_TAGS]
     title = _title(channel)
     parts = [_content(channel, resolver, "description", "subtitle")]
     for item in items[:MAX_ITEMS]:
         parts += _item(item, resolver)
-    if len(items) > MAX_ITEMS:
+    is_cut = len(items) > MAX_ITEMS
+    if is_cut:
         parts.append((f"(Only the first {MAX_ITEMS} of {len(items)} items were read.)", ""))
+    markdown = with_title(title, *(markdown for markdown, _ in parts))
+    outline, anchors = index_markdown(markdown)
+    links = (_within(item, resolver).link(_link(item)) for item in items[:MAX_ITEMS])
     return Document(
         title=title,
-        markdown=with_title(title, *(markdown for markdown, _ in parts)),
+        markdown=markdown,
         text="\n\n".join(text for _, text in parts if text),
+        language=language_tag(_field(channel, "language") or root.get("xml:lang") or ""),
+        links=tuple(dict.fromkeys(link for link in links if link and link.startswith("http"))),
+        outline=outline,
+        anchors=anchors,
+        truncated=is_cut,
     )
 
 
-def _parse(xml: str) -> Element | None:
-    """The feed's root, with namespaces removed. A feed that breaks off keeps what came before."""
-    first = next((m for m in _FIRST_ELEMENT.finditer(xml, 0, MAX_PROLOGUE) if m[1]), None)
-    if first is None or first[1].rpartition(":")[2] not in _ROOTS:
-        return None
-    # Parsing starts at the root, past any DTD, so no entity is ever declared or expanded.
-    parser: ElementTree.XMLPullParser[Element] = ElementTree.XMLPullParser(["start"])
-    parser.feed(_AMPERSAND.sub(_repair_entity, visible(xml[first.start() :])))
-    elements = []
-    try:
-        for *_, element in parser.read_events():
-            if isinstance(element, Element):
-                element.tag = element.tag.rpartition("}")[2]
-                elements.append(element)
-    except ElementTree.ParseError:
-        if not any(element.tag in ("item", "entry") for element in elements):
-            return None
-    return elements[0] if elements else None
-
-
-def _repair_entity(found: re.Match[str]) -> str:
-    """Feeds are full of bare ampersands and HTML's entities, which XML rejects."""
-    return found[0] if found[0][0] == "<" else html.escape(visible(html.unescape(found[0])))
+def _within(item: Element, resolver: Resolver) -> Resolver:
+    base = resolver.link(item.get(_XML_BASE))
+    return Resolver(base) if base else resolver
 
 
 def _item(item: Element, resolver: Resolver) -> Iterator[tuple[str, str]]:
     """The parts of an item, each as Markdown and as text."""
-    resolver = Resolver(base) if (base := resolver.link(item.get(_XML_BASE))) else resolver
+    resolver = _within(item, resolver)
     title, link = _title(item), resolver.link(_link(item))
     label = escape(title or "Untitled")
     yield heading(2, f"[{label}]({link})" if link else label), title or ""
