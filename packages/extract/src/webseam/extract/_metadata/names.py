@@ -145,7 +145,7 @@ def _is_name(text: str) -> bool:
     return (
         2 <= len(text) <= MAX_NAME_LENGTH
         and len(text.split()) <= MAX_NAME_WORDS
-        and not _NOBODY.fullmatch(text)
+        and not _NOBODY.fullmatch(text.rstrip("."))
         and not _ADDRESS.search(text)
         and not _CAPTION.search(text)
     )

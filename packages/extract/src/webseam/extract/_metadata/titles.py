@@ -21,6 +21,7 @@ FOR_LOGO_OR_CARD = -1.0
 LEAST_SCORE = 0.45
 UNRELATED = 0.3  # A likeness below this.
 SURE_SCORE = 1.2
+EXACT_SCORE = 1.4
 
 # Chinese and Japanese are compared by the character.
 _WORD = re.compile(r"[\u3040-\u9fff]|[^\W\u3040-\u9fff]+")
@@ -64,14 +65,21 @@ def find_headline(layout: Layout, metadata: Metadata) -> int | None:
             score += FOR_LOGO_OR_CARD
         if score > best_score:
             best, best_score = index, score
-    return _plain_headline(layout, metadata) if best is None else best
+    if best is None:
+        return _plain_headline(layout, metadata, MAX_OPENING_BLOCKS)
+    # Where each section has an `h1`, the title may be a plain line above the first.
+    is_section = best_score < EXACT_SCORE and sum(box.tag == "h1" for box in boxes) > 1
+    plain = _plain_headline(layout, metadata, min(best, MAX_OPENING_BLOCKS)) if is_section else None
+    return best if plain is None else plain
 
 
 def _stated_titles(metadata: Metadata, work_title: str) -> list[set[str]]:
-    """The words of each, whole and by its longest segment, without the site's name."""
+    """Their words, without the site's name: whole, its longest segment, and all but its last."""
     stated = (metadata.title, metadata.social_title, work_title)
     titles = [_without_site(title, metadata) for title in stated if title]
-    titles += [max(_SEPARATOR.split(title), key=len) for title in titles]
+    for pieces in [_SEPARATOR.split(title) for title in titles]:
+        if len(pieces) > 1:
+            titles += [max(pieces, key=len), "".join(pieces[:-2])]
     return [_words(title) for title in dict.fromkeys(titles) if not metadata.is_site_name(title)]
 
 
@@ -83,7 +91,8 @@ def _likeness(text: str, titles: list[set[str]]) -> float:
 def _leads_elsewhere(heading: Block, likeness: float) -> bool:
     """A logo links to the home page and a card to another one. A post may link to itself."""
     links = [link for _, _, link in heading.runs if link and link[0] != "#"]
-    return bool(links) and (likeness < UNRELATED or any(map(_HOME_PAGE.fullmatch, links)))
+    is_linked = bool(links) and heading.linked > len(heading.text) / 2
+    return is_linked and (likeness < UNRELATED or any(map(_HOME_PAGE.fullmatch, links)))
 
 
 def _names_the_site(text: str, metadata: Metadata) -> bool:
@@ -91,8 +100,8 @@ def _names_the_site(text: str, metadata: Metadata) -> bool:
     if metadata.is_site_name(text):
         return True
     segments = _SEPARATOR.split(metadata.title)
-    is_last = len(segments) > 1 and segments[-1] == text and segments[-2].strip() != ":"
-    return is_last and len(segments[0]) > len(text) / 3 and not metadata.is_site_name(segments[0])
+    is_last = len(segments) > 1 and segments[-1].lower() == text.lower()
+    return is_last and segments[-2].strip() != ":" and not metadata.is_site_name(segments[0])
 
 
 def _without_site(title: str, metadata: Metadata) -> str:
@@ -118,10 +127,10 @@ def _main_block(layout: Layout, heading: Box) -> int:
     return max(range(heading.start, heading.end)[:3], key=lambda i: len(layout.blocks[i].text))
 
 
-def _plain_headline(layout: Layout, metadata: Metadata) -> int | None:
-    """On a page without headings, the unlinked line that most of the title repeats."""
+def _plain_headline(layout: Layout, metadata: Metadata, end: int) -> int | None:
+    """The first unlinked line before block `end` that most of the title repeats."""
     title = _without_site(metadata.title, metadata)
-    for index, block in enumerate(layout.blocks[:MAX_OPENING_BLOCKS]):
+    for index, block in enumerate(layout.blocks[:end]):
         if len(block.text) > len(title) / 2 and not block.linked and block.text in title:
             return index
     return None
