@@ -50,7 +50,7 @@ def convert(
     byline = find_byline(tree, layout, headline, metadata)
     choice = choose(layout, headline, metadata, scorer)
     content = layout.text(choice.unframed)
-    problem = diagnose(html, metadata, content)
+    problem = diagnose(html, tree, metadata, content)
     stated, stated_text = missing_content(metadata, "" if problem else content)
     if full:
         body = shown = list(range(len(layout.blocks)))

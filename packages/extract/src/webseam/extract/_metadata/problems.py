@@ -5,13 +5,13 @@ Both are nearly empty, which is what sets them apart from articles about them.
 
 import re
 
+from selectolax.lexbor import LexborHTMLParser
+
 from webseam.extract._document import Problem
+from webseam.extract._metadata.shells import MAX_SHELL_LENGTH, is_shell
 from webseam.extract._metadata.tags import Metadata
 
 MAX_CHALLENGE_LENGTH = 900
-MAX_SHELL_LENGTH = 200
-MAX_NOTICE_LENGTH = 150
-MAX_PICTURE_PAGE_SIZE = 5_000
 MAX_CHALLENGE_PAGE_SIZE = 20_000
 
 _CHALLENGE_TITLE = re.compile(
@@ -35,32 +35,15 @@ _CHALLENGE_MARKUP = re.compile(
     r"_cf_chl_opt|cf-browser-verification|challenge-form|captcha-delivery\.|px-captcha|cf-turnstile"
     r"|_Incapsula_Resource|awsWafCookie|anubis_challenge|validateCaptcha|[gh]-(?:re)?captcha"
 )
-_MOUNT_POINT = re.compile(
-    r"""<(?:div|main)\b[^<>]{0,200}\bid=["']?(?:root|app|__next|__nuxt|___gatsby|svelte|mount)"""
-    r"""[\w-]{0,12}["'\s>]|<app-root|\sng-app|\sdata-reactroot"""
-)
-_WAITING = re.compile(
-    r"\b(?:enable|turn on|activate|requires?|needs?|without) javascript|javascript (?:is|must)"
-    r"|^\W*loading\b|please wait|加载中|[启开][用启] ?javascript",
-    re.I,
-)
 
 
-def diagnose(html: str, metadata: Metadata, content: str) -> Problem | None:
+def diagnose(html: str, tree: LexborHTMLParser, metadata: Metadata, content: str) -> Problem | None:
     """`content` is all the visible text apart from menus, headers and footers."""
     if len(content) > MAX_CHALLENGE_LENGTH:
         return None
     if _is_challenge(html, metadata, content):
         return "bot-challenge"
-    if not metadata.has_scripts or len(content) > MAX_SHELL_LENGTH:
-        return None
-    if any(len(line) < MAX_NOTICE_LENGTH and _WAITING.search(line) for line in content.split("\n")):
-        return "script-shell"
-    is_picture = "<img" in html and "<noscript" not in html and len(html) < MAX_PICTURE_PAGE_SIZE
-    if not content and not is_picture:
-        return "script-shell"
-    is_mount = len(content) < MAX_SHELL_LENGTH / 5 and "." not in content
-    return "script-shell" if is_mount and _MOUNT_POINT.search(html) else None
+    return "script-shell" if metadata.has_scripts and is_shell(html, tree, content) else None
 
 
 def _is_challenge(html: str, metadata: Metadata, content: str) -> bool:
