@@ -43,6 +43,7 @@ ANCHORS = {
 
 DEFINITIONS = {
     "terms": ("<dl><dt>-o</dt><dt>open</dt><dd>Opens it.</dd></dl>", {"-o": f"-o\n\n{TERM}", "open": f"-o\n\n{TERM}"}),
+    "terms on lines": ("<dl><dt>-o<br>open</dt><dd>Opens it.</dd></dl>", {"-o": f"-o  \n{TERM}", "open": f"-o  \n{TERM}"}),
     "folded answer": ("<details><summary>open</summary><p>Opens it.</p></details>", {"open": TERM}),
     "signature in a cell": ('<table><tr><td><p class="func_signature">a @> b</p><p>Opens it.</p><tr><td>Other.</table>', {"a @> b": "`a @> b`\n\nOpens it."}),
     "a list of contents defines nothing": ('<dl><dt><a href="/a">Gates</a></dt><dt><a href="/b">Walls</a></dt></dl>', {}),

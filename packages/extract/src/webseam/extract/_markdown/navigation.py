@@ -17,7 +17,7 @@ from webseam.extract._dom.layout import CELLS, HEADINGS, Block, Box, Layout
 from webseam.extract._markdown.blocks import Writing
 from webseam.extract._markdown.headings import MAX_LEAD_LENGTH, MAX_TITLE_BLOCKS
 from webseam.extract._markdown.outline import index_markdown
-from webseam.extract._markdown.terms import MAX_TERM_LENGTH, find_entries
+from webseam.extract._markdown.terms import MAX_TERM_LENGTH, find_entries, terms_in
 
 MAX_ENTRIES = 50_000
 MAX_NAME_LENGTH = 500
@@ -129,7 +129,7 @@ class _Navigator:
             body = first + len(entry.terms)
             start, end = starts[first], ends[stop - 1]
             for place, index in enumerate(entry.terms, first):
-                if term := layout.blocks[index].text[:MAX_TERM_LENGTH]:
+                for term in terms_in(layout.blocks[index]):
                     yield Definition(term, start, end)
                 if body < stop:
                     self._ranges[place] = starts[place], end

@@ -7,12 +7,14 @@ the `summary` of a folded answer, or by indenting the text below a line.
 import re
 from bisect import bisect_right
 from collections.abc import Iterator
+from itertools import groupby
 
 import attrs
 
-from webseam.extract._dom.layout import CELLS, Block, Box, Layout
+from webseam.extract._dom.layout import CELLS, Block, Box, Layout, Style
 from webseam.extract._markdown.blocks import Writing
 from webseam.extract._markdown.signatures import is_signature
+from webseam.extract._text import one_line
 
 MAX_TERM_LENGTH = 300
 MAX_OPTION_LENGTH = 120
@@ -60,6 +62,15 @@ def find_entries(layout: Layout, writing: Writing, named: dict[int, str]) -> lis
     return [entry for entry in entries if not _is_contents(entry, layout.blocks)]
 
 
+def terms_in(block: Block) -> list[str]:
+    """A term's text. Each line is a term of its own, unless they make one signature."""
+    lines = [block.text]
+    if len(block.runs) > 1 and not is_signature(block):
+        breaks = groupby(block.runs, lambda run: run[1] == Style.BREAK)
+        lines = [one_line("".join(run[0] for run in runs)) for _, runs in breaks]
+    return [line[:MAX_TERM_LENGTH] for line in lines if line]
+
+
 def _is_named_for(block: Block, name: str | None) -> bool:
     """Whether it is a line that declares what its own anchor is named for."""
     if name is None or block.box.tag in CELLS or block.box.tag == "li":
@@ -100,12 +111,11 @@ def _indented(blocks: list[Block], candidates: set[int]) -> Iterator[Entry]:
     """Lines with indented text below them, which is how a man page lists its options."""
     indents = {i: _indent(blocks[i]) for i in candidates if "style" in blocks[i].box.attributes}
     for index, indent in sorted(indents.items()):
-        text, end = blocks[index].text, index + 1
-        if not indent or len(text) > MAX_OPTION_LENGTH or text.endswith(":"):
-            continue
+        end = index + 1
         while indents.get(end, 0) > indent and end - index < MAX_INDENTED_BLOCKS:
             end += 1
-        if end > index + 1:
+        line = "".join(terms_in(blocks[index])[-1:]) if indent and end > index + 1 else ""
+        if 0 < len(line) <= MAX_OPTION_LENGTH and not line.endswith(":"):
             yield Entry([index], end)
 
 
