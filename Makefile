@@ -81,7 +81,7 @@ bench-browser: setup ## Measure rendering beside Playwright; needs Chromium and 
 	$(RUN) --group bench python -m tests.benchmarks.browser
 
 bench-site: setup ## Measure a site's index on real manuals; needs apt-get
-	$(RUN) python -m tests.benchmarks.site "$(MANUALS)"
+	$(RUN) python -m tests.benchmarks.sites "$(MANUALS)"
 
 bench-gateway: setup ## Measure the gateway beside LiteLLM's proxy
 	$(RUN) python -m tests.benchmarks.gateway
