@@ -2,10 +2,10 @@
 
     python -m tests.benchmarks.sites [--times 10] FOLDER...
 
-A FOLDER holds a manual's HTML, with a Sphinx or DocBook index, which is kept from the crawler. A
-query is answered if a page that its entry points to is among the first five. The baseline is BM25
-over the same pages, whole. With `--times`, the site is that many copies of the manual, which shows
-how time and memory grow.
+A FOLDER holds a manual's HTML, with an index like those of Sphinx, DocBook or SQLite, which is kept
+from the crawler. A query is answered if a page that its entry points to is among the first five.
+The baseline is BM25 over the same pages, whole. With `--times`, the site is that many copies of the
+manual, which shows how time and memory grow.
 """
 
 import argparse
@@ -33,15 +33,15 @@ from webseam.site import SiteIndex, SiteSearch
 from webseam.web import WebSearchRequest
 
 QUERIES = 500
-INDEX_FILES = ("genindex-all.html", "genindex.html", "bookindex.html")
-LEFT_OUT = re.compile(r"/(genindex[^/]*|bookindex)\.html")
+INDEX_FILES = ("genindex-all.html", "genindex.html", "bookindex.html", "keyword_index.html")
+LEFT_OUT = re.compile(r"/(genindex[^/]*|bookindex|keyword_index)\.html")
 
 
 def entries(folder):
     """Each entry's words, with those of the entry above it, and the pages that it points to."""
     file = next(folder / name for name in INDEX_FILES if (folder / name).exists())
     tree, found = LexborHTMLParser(file.read_text(encoding="utf-8")), defaultdict(set)
-    for entry in tree.css(".genindextable li, .indexdiv dt"):
+    for entry in tree.css(".genindextable li, .indexdiv dt, .columns li"):
         links = [child for child in entry.iter() if child.tag == "a"]
         pages = {link.attrs["href"].partition("#")[0] for link in links} - {"", file.name}
         above, own = label(entry_above(entry)), label(entry)

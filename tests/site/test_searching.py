@@ -67,7 +67,7 @@ async def test_a_query_leads_to_its_section(indexed, search):
 async def test_a_source_has_its_pages_title_and_the_words_in_plain_text(indexed, search):
     [source] = (await search("sluice")).values()
     assert source.title == "Guide"
-    assert source.snippet.startswith("Stopping the wheel Lower the sluice at the café.")
+    assert "Lower the sluice at the café." in source.snippet
     assert "每天有两次潮汐，请注意安全。" in (await search("潮汐"))["/zh#%E6%BD%AE"].snippet
 
 

@@ -13,7 +13,6 @@ from webseam.web import (
 
 from ._index.database import opened
 from ._index.ranking import Hit, Page, Search
-from ._index.words import Query
 from ._settings import SiteSettings
 
 USUAL_RESULTS = 10
@@ -48,7 +47,7 @@ class SiteSearch(SiteSettings):
             return _fits(page, request) and request.permits(page.url)
 
         with opened(self.file) as database:
-            hits = Search(database, Query.of(request.query), is_wanted).best(count)
+            hits = Search(database, request.query, is_wanted).best(count)
         return WebSearchResult(sources=tuple(map(_source, hits)))
 
 

@@ -39,7 +39,8 @@ _SCHEMA = (
         title TEXT,
         published_at TEXT,
         language TEXT,
-        weight REAL NOT NULL,
+        weight REAL NOT NULL,    -- below 1 for a page that is mostly links
+        length INTEGER NOT NULL, -- of its text
         UNIQUE (site, url)
     )""",
     "CREATE INDEX pages_by_content ON pages (site, digest)",

@@ -9,6 +9,7 @@ The cost stays nearly level as the index grows: only the leading pages have thei
 and the commonest terms are dropped when too many rows would match.
 """
 
+import math
 import re
 import sqlite3
 from collections import defaultdict
@@ -25,9 +26,10 @@ LEADING_NAMES = 40
 MAX_ROWS_RANKED = 3_000
 SNIPPET_WORDS = 48
 
-PAGE_COLUMNS = "8, 8, 1"  # The weights of the title, the names and the body.
+PAGE_COLUMNS = "2, 1, 0.25"  # The weights of the title, the names and the body.
 SECTION_COLUMNS = "3, 1, 1"  # Of the name, the trail and the body.
 NAME_WEIGHT = 0.5  # Beside 1 each for the page and its best section.
+LENGTH_WEIGHT = 0.05  # For the logarithm of its length: a stub loses a tie to a chapter.
 EXACT_NAME_BONUS = 0.6  # As a share of the best name.
 
 # What surrounds the name proper in `2.1. Tides` or `join(path, *paths)`.
@@ -40,6 +42,7 @@ class Page(NamedTuple):
     published_at: str | None
     language: str | None
     weight: float
+    length: int
 
 
 class Hit(NamedTuple):
@@ -55,11 +58,11 @@ class Search:
     """One query, which sees the index as it was when it began."""
 
     def __init__(
-        self, database: sqlite3.Connection, query: Query, is_wanted: Callable[[Page], bool]
+        self, database: sqlite3.Connection, query: str, is_wanted: Callable[[Page], bool]
     ) -> None:
         database.execute("BEGIN")
         self._database = database
-        self._query = query
+        self._query = Query.of(query, lambda phrase: self._count("page_text", phrase, 1) > 0)
         self._page = cache(self._read_page)
         self._is_wanted = cache(lambda number: is_wanted(self._page(number)))
 
@@ -79,9 +82,9 @@ class Search:
         def page_score(number: int) -> float:
             section = max(by_section.get(row, 0) for row in rows[number])
             name = max(by_name.get(row, 0) for row in rows[number])
-            return (by_page.get(number, 0) + section + NAME_WEIGHT * name) * self._page(
-                number
-            ).weight
+            page = self._page(number)
+            evidence = by_page.get(number, 0) + section + NAME_WEIGHT * name
+            return (evidence + LENGTH_WEIGHT * math.log1p(page.length)) * page.weight
 
         def row_score(row: int) -> float:
             return by_section.get(row, 0) + NAME_WEIGHT * by_name.get(row, 0)
@@ -93,10 +96,8 @@ class Search:
 
     def _match(self, table: str, *, is_required: bool = False) -> str:
         """An expression for any of the rarest terms, of which `is_required` keeps at least one."""
-        counting = f"SELECT count(*) FROM (SELECT 1 FROM {table}(?) LIMIT {MAX_ROWS_RANKED + 1})"
         counts = {
-            phrase: self._database.execute(counting, (phrase,)).fetchone()[0]
-            for phrase in self._query.phrases
+            each: self._count(table, each, MAX_ROWS_RANKED + 1) for each in self._query.phrases
         }
         kept: list[str] = []
         rows = 0
@@ -105,6 +106,10 @@ class Search:
             if rows <= MAX_ROWS_RANKED or (is_required and not kept):
                 kept.append(phrase)
         return " OR ".join(kept)
+
+    def _count(self, table: str, phrase: str, limit: int) -> int:
+        query = f"SELECT count(*) FROM (SELECT 1 FROM {table}(?) LIMIT ?)"
+        return int(self._database.execute(query, (phrase, limit)).fetchone()[0])
 
     def _by_page(self, match: str) -> Scores:
         """Best first."""

@@ -23,6 +23,7 @@ _MARKUP = re.compile(
     """,
     re.MULTILINE | re.VERBOSE,
 )
+_HEADING = re.compile(r"\A(#{1,6} .*[^.:?!？：\n])(?=\n+.)")  # It gets a colon before its text.
 _EMPHASIS = re.compile(r"(?<![\w*])\*(?=\w)([^*\n]{1,100})\*")
 _LINK = re.compile(r"\[([^\[\]\n]{0,300}+)\]\([^()\s]*+\)")
 _ADDRESS = re.compile(r"\]\([^()\s]*+\)")
@@ -99,7 +100,8 @@ def _plain(markdown: str) -> str:
     def kept(markup: re.Match[str]) -> str:
         return markup["escaped"] or (" " if markup[0] == "<br>" else "")
 
-    return " ".join(_MARKUP.sub(kept, _EMPHASIS.sub(r"\1", markdown)).split())
+    markdown = _HEADING.sub(r"\1:", _EMPHASIS.sub(r"\1", markdown), count=1)
+    return " ".join(_MARKUP.sub(kept, markdown).split())
 
 
 class _Fragments:

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Callable, Iterable
 
 import attrs
 
@@ -17,9 +18,10 @@ _LETTER = rf"(?:[^\W_{_UNSPACED}]|[\u0300-\u036f\u0900-\u0963\u0966-\u0dff])"
 _WORD = re.compile(f"{_LETTER}+")
 # Words with only marks between them, as in `os.path.join`, `max_size` or `x86-64`.
 _TERM = re.compile(rf"{_UNSPACED_RUN.pattern}|{_LETTER}+(?:(?:[-./:'’]{{1,2}}|_+){_LETTER}+)*")
+_POSSESSIVE = re.compile(r"(?<=\w)['’]s\b")
 _QUESTION_WORDS = re.compile(
     "a|about|an|and|are|as|at|be|by|can|could|did|do|does|for|from|get|has|have|how|i|if|in|into|is"
-    "|it|its|me|my|of|on|or|our|please|s|should|so|t|tell|that|the|their|there|this|to|us|was|we"
+    "|it|its|me|my|of|on|or|our|please|should|so|tell|that|the|their|there|this|to|us|was|we"
     "|were|what|when|where|which|who|why|will|with|would|you|your"
 )
 
@@ -41,23 +43,35 @@ def words(text: str) -> list[str]:
 
 @attrs.frozen
 class Query:
+    """A phrase is in FTS5's syntax, and has only letters, digits and spaces between its quotes."""
+
     words: list[str]
     phrases: list[str]
-    """In FTS5's syntax. Each has only letters, digits and spaces between its quotes."""
 
     @classmethod
-    def of(cls, text: str) -> "Query":
+    def of(cls, text: str, is_indexed: Callable[[str], bool]) -> "Query":
         text = unicodedata.normalize("NFC", text[:MAX_QUERY_CHARACTERS])
-        found = _TERM.findall(text.lower())
+        found = _TERM.findall(_POSSESSIVE.sub("", text.lower()))
         telling = [term for term in found if not _QUESTION_WORDS.fullmatch(term)] or found
-        terms: list[str] = []
-        for term in telling:
-            if _UNSPACED_RUN.match(term):
-                terms += map(" ".join, _pairs(term))
-            else:
-                parts = _WORD.findall(term)
-                terms += [" ".join(parts), *parts]
-        return cls(words(text), [f'"{term}"' for term in dict.fromkeys(terms)][:MAX_TERMS])
+        phrases = (each for term in telling[:MAX_TERMS] for each in _phrases(term, is_indexed))
+        return cls(words(text), list(dict.fromkeys(phrases))[:MAX_TERMS])
+
+
+def _phrases(term: str, is_indexed: Callable[[str], bool]) -> list[str]:
+    """An identifier is sought whole. Its parts would drown it, so they only stand in for it.
+
+    The exception is a dotted path, since a manual seldom writes one out where it defines it.
+    """
+    if _UNSPACED_RUN.match(term):
+        return [_phrase(pair) for pair in _pairs(term)]
+    parts = _WORD.findall(term)
+    if len(parts) == 1 or ("." not in term and is_indexed(_phrase(parts))):
+        return [_phrase(parts)]
+    return [_phrase(parts), *(_phrase([part]) for part in parts)]
+
+
+def _phrase(parts: Iterable[str]) -> str:
+    return f'"{" ".join(parts)}"'
 
 
 def _pairs(text: str) -> list[str]:

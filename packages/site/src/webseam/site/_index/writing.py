@@ -78,6 +78,7 @@ class Refresh:
 
     def store(self, page: WebPage, digest: str, sections: Sequence[Section]) -> None:
         title, weight = page.title or "", weight_of(page)
+        stated = (page.title, page.published_at, page.language)
         names = spaced("\n".join(section.name for section in sections))
         body = spaced("\n".join(section.body for section in sections))
         with self._database as database:
@@ -85,17 +86,9 @@ class Refresh:
             query = "SELECT id FROM pages WHERE site = :site AND url = :url"
             _remove_pages(database, self._execute(query, url=page.url).fetchall())
             number = database.execute(
-                "INSERT INTO pages (site, url, digest, title, published_at, language, weight) "
-                "VALUES (?, ?, ?, ?, ?, ?, ?)",
-                (
-                    self._site,
-                    page.url,
-                    digest,
-                    page.title,
-                    page.published_at,
-                    page.language,
-                    weight,
-                ),
+                "INSERT INTO pages (site, url, digest, title, published_at, language, weight, "
+                "length) VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+                (self._site, page.url, digest, *stated, weight, len(body)),
             ).lastrowid
             database.execute(
                 "INSERT INTO page_text (rowid, title, names, body) VALUES (?, ?, ?, ?)",
