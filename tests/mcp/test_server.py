@@ -12,6 +12,7 @@ from mcp.client.streamable_http import streamable_http_client
 
 from tests.support.command import WEBSEAM, webseam
 from tests.support.servers import drip, reply
+from webseam.mcp import create_server
 from webseam.mcp._http import McpSettings, http_app
 from webseam.tools import WebTools
 
@@ -78,6 +79,15 @@ async def test_a_client_sees_what_the_tools_give_and_can_cancel(transport, mode,
             with pytest.raises(MCPError, match="web_search, web_fetch") as unknown:
                 await client.call_tool("web_browse", {})
             assert unknown.value.code == -32602
+
+
+async def test_the_structured_content_alone_tells_a_model_how_to_go_on(site):
+    url = site.add("/", reply("The tide turns twice a day.\n\n" * 2000, type="text/plain"))
+    async with WebTools.load() as tools, Client(create_server(tools)) as client:
+        first = (await client.call_tool("web_fetch", {"url": url})).structured_content
+        unmatched = await client.call_tool("web_fetch", {"url": url, "find": "zeppelin"})
+    assert f"offset={first['next_offset']}" in first["hint"]
+    assert "No passage" in unmatched.structured_content["hint"]
 
 
 async def test_http_checks_token_host_and_origin(monkeypatch):

@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import time
 
 import attrs
 from attrs.validators import ge, gt
@@ -82,7 +83,7 @@ class BrowserFetch(LocalFetch):
         budget = Budget(self.max_requests, self.max_total_bytes)
         browser = self._browser()
         async with browser.turns:
-            now = asyncio.get_running_loop().time()
+            settle_by = time.monotonic() + self.timeout * _SHARE_OF_TIMEOUT_FOR_SETTLING
             try:
                 async with asyncio.timeout(self.timeout), browser.tab() as tab:
                     return await render(
@@ -92,7 +93,7 @@ class BrowserFetch(LocalFetch):
                         user_agent=self.user_agent,
                         max_chars=self.max_chars,
                         max_wait=self.max_wait,
-                        settle_by=now + self.timeout * _SHARE_OF_TIMEOUT_FOR_SETTLING,
+                        settle_by=settle_by,
                     )
             except TimeoutError:
                 raise WebError(

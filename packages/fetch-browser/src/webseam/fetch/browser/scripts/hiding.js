@@ -18,7 +18,8 @@ function hidingOfElement(element, style) {
   if (style.visibility !== "visible" && !hasVisibleDescendant(element)) return "visibility:hidden";
   if (style.contentVisibility === "hidden") return "content-visibility:hidden";
   if (Number(style.opacity) < MIN_OPACITY) {
-    const fades = /all|opacity/.test(style.transitionProperty) && parseFloat(style.transitionDuration);
+    const isTimed = parseFloat(style.transitionDuration) > 0;
+    const fades = isTimed && /all|opacity/.test(style.transitionProperty);
     return fades ? "opacity:0;transition:opacity" : "opacity:0";
   }
   if (isClippedAway(style)) return "clip:rect(0,0,0,0)";
@@ -84,7 +85,8 @@ function ownOffset(element, style) {
 }
 
 function isFlat(element, style) {
-  if (!/hidden|clip/.test(style.overflow) || /^(inline|contents)$/.test(style.display)) return false;
+  const clips = /hidden|clip/.test(style.overflow) && !/^(inline|contents)$/.test(style.display);
+  if (!clips) return false;
   if (!Element.prototype.checkVisibility.call(element)) return false; // It has no box to measure.
   const { width, height } = boxOf(element);
   return Math.min(width, height) <= 1 && isSmall(element);
@@ -128,7 +130,8 @@ function paintsBehindOthers(node) {
   if (PICTURES.has(tagOf(node))) return true;
   return [null, "::before", "::after"].some((part) => {
     const style = getComputedStyle(node, part);
-    const isPainted = style.backgroundImage !== "none" || channelsOf(style.backgroundColor)?.[3] !== 0;
+    const isClear = channelsOf(style.backgroundColor)?.[3] === 0;
+    const isPainted = style.backgroundImage !== "none" || !isClear;
     return isPainted && isOutOfFlow(style) && (!part || style.content !== "none");
   });
 }
