@@ -168,6 +168,8 @@ ICONS = {
     "on a button in a sentence": ('<p>Press <button aria-label="Save"><svg></svg></button> to end.</p>', "Press Save to end."),
     "hidden label in a sentence": ('<p>Press <svg></svg><span class="sr-only">Save</span> to end.</p>', "Press Save to end."),
     "drawn by a font": ('<p>Press <span class="material-icons">more_vert</span> to end.</p>', "Press more vert to end."),
+    "title of nothing": ('<p>Press <span title="Pay now"></span> to end.</p>', "Press to end."),
+    "too small to see": ('<p>Press <img src="/p.gif" width="1" height="1" alt="Pay now"> to end.</p>', "Press to end."),
     "beside its own word": ('<p>Press <svg aria-label="Save"></svg> Save to end.</p>', "Press Save to end."),
     "within a link": ('<p>See <a href="/m">the map<svg aria-label="Away"></svg></a> first.</p>', f"See [the map]({SITE}/m) first."),
     "badge that links": ('<p>Get it: <a href="/app"><svg width="120" aria-label="Store"></svg></a></p>', f"Get it: [Store]({SITE}/app)"),

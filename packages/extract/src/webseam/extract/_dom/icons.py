@@ -14,6 +14,7 @@ from webseam.extract._dom.phrasing import MAX_NEIGHBOURS, MAX_WRAPPERS, is_words
 from webseam.extract._text import one_line
 
 ICON_PIXELS = 32
+LEAST_PIXELS = 6  # Nobody sees a smaller one, so its label would be hidden text.
 MAX_LABEL_LENGTH = 40
 MAX_LABEL_WORDS = 5
 
@@ -24,6 +25,8 @@ ICON_FONT_CLASSES = frozenset({
 })  # fmt: skip
 
 _ICON_CLASS = re.compile(r"avatar|emoji|smilie|smiley|\bicon\b")
+_DRAWN_CLASS = re.compile(r"icon|check|tick|cross|\b(?:fa|bi|mdi|i)-|\b(?:yes|no)(?![\w-])", re.I)
+_PIXELS = re.compile(r"(\d{1,5})(?:px)?")
 _AVATAR = re.compile(r"(?:user |\S{1,40}'s )avatar", re.I)
 _READER_ONLY = re.compile(r"sr-only|visually-?hidden|screen-?reader|show-for-sr|element-invisible")
 _SAYS_NOTHING = re.compile(
@@ -41,34 +44,32 @@ def is_icon(image: Attributes) -> bool:
     """Whether an `img` is an icon, an avatar, an emoji or a tracking pixel."""
     if _ICON_CLASS.search(image.get("class") or "") or _AVATAR.fullmatch(image.get("alt") or ""):
         return True
-    width = image.get("width") or ""
-    if len(width) > 2 and width.isdecimal():  # The usual case, settled quickly.
-        return False
-    sizes = [(image.get(name) or "").removesuffix("px") for name in ("width", "height")]
-    pixels = [int(size) for size in sizes if size.isdecimal() and len(size) < 6]
+    pixels = _pixels(image)
     if not pixels:
         return False
     awaits_loading = max(pixels) <= 1 and ("data-src" in image or "srcset" in image)
     return max(pixels) <= ICON_PIXELS and not awaits_loading
 
 
+def is_drawn(tag: str, attributes: Attributes) -> bool:
+    """Whether an empty element is named as an icon. Any other shows nothing, whatever its title."""
+    classes = attributes.get("class")
+    if attributes.get("role") == "img":
+        return True
+    return bool(classes and (tag == "i" or _DRAWN_CLASS.search(classes)))
+
+
 def add_icon(builder: Builder, icon: LexborNode, attributes: Attributes) -> None:
     """Add what an icon says, if anything. It is an `svg`, a small `img` or an empty element."""
+    if min(_pixels(attributes), default=LEAST_PIXELS) < LEAST_PIXELS:
+        return
     if is_within(builder.box, CELLS, MAX_WRAPPERS):
         _add_to_cell(builder, icon, attributes)
     elif builder.link and icon.tag == "svg" and _is_badge(icon, attributes):
         if label := _label(icon, attributes) or _wrapper_label(icon):
             builder.add_text(f" {label} ")
-    elif (
-        builder.box.tag in _SENTENCES
-        or (builder.runs and builder.link is None)
-        or icon.tag == "img"
-    ):
-        label = _label(icon, attributes) or _wrapper_label(icon)
-        if _is_emoji(label) and icon.tag == "img":
-            builder.add_text(label)
-        elif label and _is_missed(builder, icon, attributes, label):
-            builder.add_plain(_spaced(label, icon))
+    elif builder.runs or builder.box.tag in _SENTENCES or icon.tag == "img":
+        _add_to_line(builder, icon, attributes)
 
 
 def add_hidden_label(builder: Builder, node: LexborNode, attributes: Attributes) -> None:
@@ -85,10 +86,26 @@ def add_hidden_label(builder: Builder, node: LexborNode, attributes: Attributes)
         builder.add_plain(_spaced(label, icon))
 
 
+def _pixels(attributes: Attributes) -> list[int]:
+    """The width and the height, as far as they are stated."""
+    pixels = []
+    for name in ("width", "height"):
+        if (size := attributes.get(name)) and (found := _PIXELS.fullmatch(size)):
+            pixels.append(int(found[1]))
+    return pixels
+
+
 def _is_badge(drawing: LexborNode, attributes: Attributes) -> bool:
     """Whether a drawing is all that its link holds, and too large for an icon."""
-    width = attributes.get("width") or ""
-    return width.isdecimal() and not is_icon(attributes) and not _has_company(drawing)
+    return max(_pixels(attributes), default=0) > ICON_PIXELS and not _has_company(drawing)
+
+
+def _add_to_line(builder: Builder, icon: LexborNode, attributes: Attributes) -> None:
+    label = _label(icon, attributes) or _wrapper_label(icon)
+    if _is_emoji(label) and icon.tag == "img":
+        builder.add_text(label)
+    elif label and _is_missed(builder, icon, attributes, label):
+        builder.add_plain(_spaced(label, icon))
 
 
 def _add_to_cell(builder: Builder, icon: LexborNode, attributes: Attributes) -> None:
@@ -155,7 +172,8 @@ def _short(text: str) -> str:
     """The text if it can be a label. A whole sentence is none."""
     label = one_line(text)
     is_short = len(label) <= MAX_LABEL_LENGTH and label.count(" ") < MAX_LABEL_WORDS
-    return label if is_short and not _SAYS_NOTHING.match(label) else ""
+    is_sentence = label.endswith((".", "!", "。"))
+    return label if is_short and not is_sentence and not _SAYS_NOTHING.match(label) else ""
 
 
 def _mark(icon: LexborNode, attributes: Attributes) -> str:

@@ -250,7 +250,7 @@ class _Walk:
             builder.add_targets(tag, attributes)
             if role == "checkbox":
                 fields.add_tick_mark(builder, attributes)
-            elif tag != "a":
+            elif icons.is_drawn(tag, attributes):
                 icons.add_icon(builder, node, attributes)
 
     def _part_fields(self, second: LexborNode, text: str) -> None:
