@@ -3,7 +3,7 @@
 import pytest
 
 from tests.gateway.upstream import Say
-from webseam.gateway._conversation.question import question
+from webseam.gateway._conversation.question import MAX_CHARACTERS, question
 from webseam.gateway._conversation.values import Message, Text
 
 ASKED = "When is high tide?"
@@ -45,6 +45,10 @@ def test_a_clients_context_is_no_part_of_the_question(messages):
 )
 def test_markup_that_was_typed_stays(typed):
     assert question(said([typed])) == typed
+
+
+def test_past_the_limit_there_is_no_question():
+    assert question(said([ASKED], ["x" * (MAX_CHARACTERS + 1)])) == ""
 
 
 def claude_code(*texts):

@@ -10,6 +10,9 @@ from collections.abc import Sequence
 
 from .values import Message, Text, each
 
+MAX_CHARACTERS = 2_000_000
+"""How much user text is looked through, in whole messages, from the last one back."""
+
 _CONTEXT_TAGS = frozenset(
     (
         # Claude Code
@@ -51,15 +54,15 @@ _TAG = re.compile(r"<(?P<closes>/?)(?P<name>[A-Za-z][\w-]{0,60}+)(?: [^<>\n]{0,5
 
 def question(messages: Sequence[Message]) -> str:
     """Return the last thing that the person typed, or nothing."""
-    for message in reversed(messages):
-        if message.role == "user" and (typed := _typed_in(message)):
+    room = MAX_CHARACTERS
+    for message in (message for message in reversed(messages) if message.role == "user"):
+        texts = [part.text for part in each(Text, message.parts) if not part.is_attachment]
+        room -= sum(map(len, texts))
+        if room < 0:
+            break
+        if typed := "\n\n".join(filter(None, map(_without_context, texts))):
             return typed
     return ""
-
-
-def _typed_in(message: Message) -> str:
-    pieces = (_without_context(p.text) for p in each(Text, message.parts) if not p.is_attachment)
-    return "\n\n".join(piece for piece in pieces if piece)
 
 
 def _without_context(text: str) -> str:

@@ -66,6 +66,8 @@ class SuppliedUrls:
     def _add(self, mention: _Mention) -> None:
         key = identity(mention.url)
         known = self._mentions.setdefault(key, [])
+        if known[-1:] == [mention]:
+            return
         # If a client's tool echoed it once, its later mentions are echoes too.
         is_repeat = bool(known) and known[-1].by_clients_tool
         if not (mention.by_clients_tool and (is_repeat or self._extends(key))):

@@ -110,7 +110,7 @@ PLAIN_NAMES = Repair(
     any_of(
         r"\bname\W{0,4}(?:string too long|string does not match|string should|empty string)",
         r"(?:tool|function) name.{0,200}(?:too long|\b64\b)",
-        r"invalid function name",
+        r"invalid function name|tool_calls\[\d+\]\W{0,4}string too long",
     ),
     _always(tools.plain_names),
 )
@@ -145,7 +145,7 @@ REPAIRS = (
         "effort",
         any_of(
             r"does not support (?:thinking|reasoning)",  # Ollama
-            rf"(?:{_UNKNOWN_FIELD}) (?:request )?(?:parameter|argument|field).{{0,20}}effort",
+            rf"(?:{_UNKNOWN_FIELD}) (?:request )?(?:parameter|argument|field).{{0,30}}effort",
             r"\b(?:thinking|output_config): extra inputs",  # Imitators of Anthropic
         ),
         _always(options.without_effort),
