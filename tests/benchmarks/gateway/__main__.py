@@ -28,7 +28,7 @@ async def median_ms(port, data):
         times = []
         while len(times) < SERIAL_REQUESTS and sum(times) < SERIAL_SECONDS:
             started = time.perf_counter()
-            await connection.expect(data, b"word")
+            await connection.expect_answer(data)
             times.append(time.perf_counter() - started)
     return statistics.median(times) * 1000
 
@@ -40,7 +40,7 @@ async def under_load(proxy, data):
         async with Connection(proxy.port) as connection:
             done = 0
             while time.perf_counter() < started + LOAD_SECONDS:
-                await connection.expect(data, b"word")
+                await connection.expect_answer(data)
                 done += 1
             return done
 
@@ -82,7 +82,7 @@ async def hold_streams(upstream):
         await asyncio.wait_for(all_open.wait(), 60)
         megabytes = proxy.megabytes()
         async with Connection(upstream) as connection:
-            await connection.expect(request(False, "release"), b"word")
+            await connection.expect_answer(request(False, "release"))
         await asyncio.wait_for(clients, 60)
         return megabytes
 

@@ -10,6 +10,7 @@ from tests.gateway.loopback import Loopback
 from tests.gateway.upstream import chunk
 
 KEY = f"sk-{secrets.token_hex(32)}"
+LAST_WORD = b"finished"
 SHORT, LONG = "When is high tide?", "Tell me all about tides."
 TOKENS = {SHORT: 20, LONG: 1_000}
 
@@ -54,17 +55,19 @@ class Connection:
         await self.reader.readline()
         return body
 
-    async def expect(self, data, text):
+    async def expect_answer(self, data):
         status, body = await self.start(data), await self.rest()
-        assert status == 200 and text in body, body
+        assert status == 200 and LAST_WORD in body, body
 
 
 def _replies(tokens):
     """Return a reply of that many words as the frames of a stream, and as one body."""
+    # They differ, since LiteLLM ends a stream that repeats itself.
+    words = [*(f"w{number} " for number in range(tokens - 1)), LAST_WORD.decode()]
     usage = {"prompt_tokens": 10, "completion_tokens": tokens, "total_tokens": 10 + tokens}
     ending = [chunk("stop"), chunk() | {"choices": [], "usage": usage}]
-    events = [*map(json.dumps, [*[chunk(content="word ")] * tokens, *ending]), "[DONE]"]
-    message = {"role": "assistant", "content": "word " * tokens}
+    events = [*map(json.dumps, [*(chunk(content=word) for word in words), *ending]), "[DONE]"]
+    message = {"role": "assistant", "content": "".join(words)}
     choices = [{"index": 0, "message": message, "finish_reason": "stop"}]
     whole = chunk() | {"object": "chat.completion", "choices": choices, "usage": usage}
     return [f"data: {event}\n\n".encode() for event in events], json.dumps(whole)

@@ -87,7 +87,7 @@ async def _running(command, **variables):
     process = await asyncio.create_subprocess_exec(
         *command,
         *("--port", str(port)),
-        env=clean_environment(**variables),
+        env=clean_environment(PYTHONDONTWRITEBYTECODE="", **variables),  # Both get bytecode.
         stdout=subprocess.DEVNULL,
         stderr=subprocess.DEVNULL,
     )
@@ -104,6 +104,6 @@ async def _first_answer(process, port):
     while process.returncode is None:
         with suppress(ConnectionError):
             async with Connection(port) as connection:
-                return await connection.expect(request(False), b"word")
+                return await connection.expect_answer(request(False))
         await asyncio.sleep(0.02)
     raise RuntimeError("The proxy exited before it answered. Run its command to see why.")
