@@ -28,6 +28,7 @@ _LABEL = re.compile(
     rf"|(?:^|(?<!\w))(?:{_TITLE}|text|文)\s*[:：/])\s*:?\s*",
     re.I,
 )
+_MAY_BE_LABELLED = re.compile(rf"(?:{_BY})\b|[:：/]")  # Quicker to rule out.
 _ANY_BY = re.compile(r" (?<!reviewed )(?<!edited )(?<!photo )(?:by|von) (?=\w)", re.I)
 _LEADING_LABEL = re.compile(
     rf"^\W*(?:(?:about the|über den|über die|post|article) )?(?:{_TITLE})\b[\s:：]*"
@@ -85,6 +86,8 @@ def names_in_field(field: str) -> list[str]:
 
 def names_after_label(line: str) -> list[str]:
     """The names in a line that might be anything. They must look like those of people."""
+    if not _MAY_BE_LABELLED.search(line.lower()):
+        return []
     is_dated = bool(dates_in(line, "en"))
     label = _LABEL.search(line) or (_ANY_BY.search(line) if is_dated else None)
     if label is None:

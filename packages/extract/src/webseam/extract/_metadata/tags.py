@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterator
+from functools import cached_property
 from typing import Any
 
 import attrs
@@ -22,12 +23,13 @@ Record = dict[str, Any]
 _LANGUAGE = re.compile(r"([a-z]{2,3})((?:[-_][a-z0-9]{2,8}){0,3})(?![^\s,;])", re.I)
 _WORK = re.compile(r"Article|Posting|Post|Blog|Report|Recipe|HowTo|Question|Review|Episode")
 _UMLAUTS = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue", "ß": "ss"})  # As host names spell them.
+_NOT_IN_NAMES = re.compile(r"^the |[\W_]+")
 _HOST = re.compile(r"https?://(?:www\.)?([^/:?#]+)")
 _PLAIN_FIELD = re.compile(r'"(@type|datePublished|dateModified)"\s*:\s*"([^"]{1,50})"')
 _WRAPPING = re.compile(r"\s*(?:/[/*]\s*)?(?:<!--|<!\[CDATA\[)(?:\s*\*/)?")
 
 
-@attrs.frozen(kw_only=True)
+@attrs.frozen(kw_only=True, slots=False)
 class Metadata:
     """Absent strings are empty, or None where they go into a `Document`.
 
@@ -52,7 +54,7 @@ class Metadata:
     def types(self) -> set[str]:
         return {name for record in self.records for name in types_of(record)}
 
-    @property
+    @cached_property
     def works(self) -> list[Record]:
         """The records that describe the page's content, and then those of the page itself."""
         typed = [(" ".join(types_of(record)), record) for record in self.records]
@@ -170,7 +172,8 @@ def _footer(tree: LexborHTMLParser) -> list[str]:
 
 
 def _letters(text: str) -> str:
-    return re.sub(r"^the |[\W_]", "", text[:MAX_TITLE_LENGTH].lower().translate(_UMLAUTS))
+    letters = _NOT_IN_NAMES.sub("", text[:MAX_TITLE_LENGTH].lower())
+    return letters if letters.isascii() else letters.translate(_UMLAUTS)
 
 
 def _unwrapped(source: str) -> str:

@@ -39,12 +39,13 @@ def page_title(layout: Layout, headline: int | None, metadata: Metadata) -> str 
     )
     if len(social) > len(title) / 3 and social in title and not metadata.is_site_name(social):
         return social
-    return _work_title(metadata) or title or social or None
+    named = _tidied(stated_title(metadata.records), metadata)
+    return named or _stated_headline(metadata) or title or social or None
 
 
 def find_headline(layout: Layout, metadata: Metadata) -> int | None:
     """The index of the block that is the page's own title."""
-    work_title = _work_title(metadata)
+    work_title = _stated_headline(metadata)
     titles = _stated_titles(metadata, work_title)
     # An article that states its headline does not show a wholly different one.
     must_resemble = bool(titles and work_title and metadata.is_article)
@@ -116,10 +117,13 @@ def _without_site(title: str, metadata: Metadata) -> str:
     return "".join(pieces[:-2]) if is_barred else title
 
 
-def _work_title(metadata: Metadata) -> str:
+def _stated_headline(metadata: Metadata) -> str:
     headlines = (record.get("headline") for record in metadata.works)
-    title = stated_title(metadata.records) or next((h for h in headlines if isinstance(h, str)), "")
-    return _without_site(one_line(unescape(title[:MAX_TITLE_LENGTH])), metadata)
+    return _tidied(next((text for text in headlines if isinstance(text, str)), ""), metadata)
+
+
+def _tidied(title: str, metadata: Metadata) -> str:
+    return title and _without_site(one_line(unescape(title[:MAX_TITLE_LENGTH])), metadata)
 
 
 def _main_block(layout: Layout, heading: Box) -> int:

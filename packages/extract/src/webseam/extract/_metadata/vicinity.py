@@ -1,7 +1,7 @@
 """The lines of a page on which its own author and date may stand."""
 
 import re
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from webseam.extract._dom.layout import HEADINGS, Block, Box, Layout, names
@@ -109,10 +109,15 @@ class Vicinity:
             return True
         if box.end - box.start > len(self.blocks) / 2 and "comment" not in names(box.attributes):
             return False  # Themes name the wrapper of the content after what stands beside it.
-        if _OTHER_CONTENT.search(names(box.attributes).lower()):
+        if box.attributes and _names_other_content(names(box.attributes)):
             return True
         is_small = 1 < box.end - box.start <= MAX_CARD_BLOCKS
         return is_small and any(map(_heads_a_card, self.blocks[box.start : box.end]))
+
+
+@lru_cache(maxsize=256)
+def _names_other_content(written: str) -> bool:
+    return _OTHER_CONTENT.search(written.lower()) is not None
 
 
 def _heads_a_card(block: Block) -> bool:

@@ -19,7 +19,7 @@ from webseam.extract._visibility import boxes, ink, shadow
 from webseam.extract._visibility.css.cascade import Cascade
 from webseam.extract._visibility.reach import Reach
 from webseam.extract._visibility.styles import Styles, take_styles
-from webseam.extract._visibility.suspects import Clue, find_suspects
+from webseam.extract._visibility.suspects import PICTURES, Clue, find_suspects
 
 # Of CPU time. Real pages take about a millisecond; crafted rules could take hours.
 MAX_SECONDS = 1.0
@@ -37,7 +37,6 @@ _HIDING_MARKUP = ", ".join([
     "[hidden], [popover], dialog, noscript, progress, meter",
     *(f".{name}" for name in sorted(_FOR_SCREEN_READERS | _UNDISPLAYED)),
 ])  # fmt: skip
-_PICTURES = frozenset({"img", "amp-img"})
 
 
 def find_hidden(tree: LexborHTMLParser, styles: Styles) -> set[int]:
@@ -101,7 +100,7 @@ class _Judge:
 
     def _ways_to_try(self, element: LexborNode, clues: frozenset[Clue]) -> frozenset[Clue]:
         """Pictures, custom elements and whole pages are veiled until a script has done its work."""
-        is_empty = element.first_child is None and element.tag not in _PICTURES
+        is_empty = element.first_child is None and element.tag not in PICTURES
         if is_empty or element.mem_id in self.hidden or element.tag in ("html", "body"):
             return frozenset()
         if not element.text().strip():

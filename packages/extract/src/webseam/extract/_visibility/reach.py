@@ -4,7 +4,7 @@ Scripts are not run, so this goes by how tabs, accordions, slides and loading pa
 """
 
 import re
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
@@ -53,7 +53,7 @@ class Reach:
         return bool(
             attributes.get("hidden") == "until-found"
             or not _PANEL_ATTRIBUTES.isdisjoint(attributes)
-            or _PANEL_NAME.search(names(attributes).lower())
+            or _names_a_panel(names(attributes))
             or _follows_its_switch(element)
             or _is_section_of_a_panel(element)
             or self.is_opened(element)
@@ -122,6 +122,11 @@ def _length(node: LexborNode) -> int:
     return len(node.text(strip=True))
 
 
+@lru_cache(maxsize=256)
+def _names_a_panel(written: str) -> bool:
+    return _PANEL_NAME.search(written.lower()) is not None
+
+
 def _follows_its_switch(element: LexborNode) -> bool:
     before = _previous_element(element)
     if before is None:
@@ -141,7 +146,7 @@ def _is_section_of_a_panel(element: LexborNode) -> bool:
     parent = element.parent
     if parent is None or not parent.is_element_node:
         return False
-    return _PANEL_NAME.search(names(parent.attributes).lower()) is not None
+    return _names_a_panel(names(parent.attributes))
 
 
 def _previous_element(node: LexborNode) -> LexborNode | None:

@@ -10,7 +10,7 @@ from webseam.extract._visibility.css.media import Applies, media_applies
 MAX_LENGTH = 2_000_000
 # More CSS than this is a framework. A page that links a sheet can hide anything there, so searching
 # the framework that it has inlined as well would make it no safer, at the cost of all other stages.
-FRAMEWORK_LENGTH = 30_000
+FRAMEWORK_LENGTH = 20_000
 
 
 @attrs.frozen
@@ -36,16 +36,14 @@ def take_styles(root: LexborHTMLParser | LexborNode) -> Styles:
     Their elements stay, for selectors that count siblings, until `find_hidden` has run.
     """
     found: list[tuple[str, Applies]] = []
-    is_linked = False
-    for element in root.css("style, script, link[rel~=stylesheet i], link[as=style]"):
+    for element in root.css("style, script"):
         source = element.first_child
-        if element.tag == "link":
-            is_linked = True
-        elif source is not None and not (element.attrs.get("type") or "").startswith("math/tex"):
+        if source is not None and not (element.attrs.get("type") or "").startswith("math/tex"):
             if element.tag == "style" and (applies := _applies(element)) is not Applies.NEVER:
                 found.append((source.text_content or "", applies))
             source.decompose(recursive=False)
-    is_linked = is_linked or any("@import" in css for css, _ in found)
+    link = root.css_first("link[rel~=stylesheet i], link[as=style]")
+    is_linked = link is not None or any("@import" in css for css, _ in found)
 
     longest = _longest_readable(found, FRAMEWORK_LENGTH if is_linked else MAX_LENGTH)
     unread = "".join(css for css, _ in found if len(css) > longest)

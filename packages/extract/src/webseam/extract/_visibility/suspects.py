@@ -15,13 +15,14 @@ from selectolax.lexbor import LexborNode, SelectolaxError
 from webseam.extract._visibility.css.cascade import Cascade, inline_block, is_firm
 from webseam.extract._visibility.css.media import Applies
 from webseam.extract._visibility.css.selectors import parse_selector
-from webseam.extract._visibility.css.sheets import Rule, Sheets, squeeze
+from webseam.extract._visibility.css.sheets import ESCAPED_LETTER, Rule, Sheets, squeeze
 from webseam.extract._visibility.css.values import Colour, parse_colour
 from webseam.extract._visibility.ink import FAINTEST_ALPHA, are_alike
 
 MAX_BACKDROPS = 50
 SELECTORS_PER_QUERY = 8
 FEW_RULES = 40  # Trying this many costs as much as listing the classes that rule most out.
+PICTURES = frozenset({"img", "amp-img"})
 
 
 class Clue(Enum):
@@ -40,7 +41,10 @@ _END = r"(?![^;!},)])"
 _WITHIN = r"[^;}]{0,100}?"
 _ALMOST_NONE = rf"(?:-?0*\.?0\d*|[0-5](?:\.\d+)?%){_END}"
 _SLIVER = rf"(?:0[a-z%]*|0?\.\d+px|1px){_END}"
-_FAR = r"(?:-\d{3}|-\d\d[eriv]|\d{3}[evr]|(?<![.\d])\d{4})"
+_FAR = (
+    r"(?:-(?:\d{4}|999|(?:[6-9]\d|\d{3})(?:r?em|v|ch)|[2-9]\d\d%|\d\d+(?:in|cm))"
+    r"|(?<![.\d])(?:\d{4}|(?:[2-9]\d\d|1[5-9]\d)(?:r?em|v)))"
+)
 _TINY_SIZE = r"(?:0(?![.\d])|0?\.[0-2]|(?:[0-3](?:\.\d+)?|\.\d+)p[xt]|1?\d(?:\.\d+)?%)"
 
 # Each row: a clue, how the names of its properties end, and how their values begin.
@@ -54,7 +58,8 @@ _SIGNS = (
     (Clue.CLIPPED, ("scale", "zoom"), r"-?\d?[0.%]"),
     (Clue.CLIPPED, ("transform",), rf"{_WITHIN}(?:scale\w*\((?:[\d.]+,)?{_ALMOST_NONE}|matrix\()"),
     (Clue.OFF_SCREEN, ("left", "right", "top", "bottom", "indent"), rf"(?:calc\()?{_FAR}"),
-    (Clue.OFF_SCREEN, ("transform", "translate", "margin"), _WITHIN + _FAR),
+    (Clue.OFF_SCREEN, ("translate", "margin"), rf"(?:[\w.%-]{{0,30}}?(?=-))?{_FAR}"),
+    (Clue.OFF_SCREEN, ("transform",), rf"{_WITHIN}(?:translate|matrix)[^)]{{0,50}}?{_FAR}"),
     (Clue.TINY, ("font-size", "font"), rf"[a-z]*\(?{_TINY_SIZE}"),
 )
 # Starting from the colon lets the search skip all that lies between colons.
@@ -66,10 +71,12 @@ _SIGN = re.compile(
     )
     + ")"
 )
-_INK = re.compile(r"color(?:(?<![\w-]color)|(?<=fill-color))\s*:([^;!}]{1,60})")
+_INK = re.compile(
+    r"color(?:(?<![\w-]color)|(?<=fill-color))\s*:(?!\s*var|\s*inherit)([^;!}]{1,60})"
+)
 _BACKDROP = re.compile(r"background(?:-color)?\s*:\s*(#\w+|\w+\([^)]{1,50}\)|\w+)")
 # A spelling or a detour that the signs would not see through.
-_ESCAPE = re.compile(r"\\(?:[0-9a-f]{2}|[g-z])")
+_ESCAPE = re.compile(ESCAPED_LETTER)
 _BLANK_VARIABLE = re.compile(
     r"(--[\w-]{1,50}+):(?:0|0px|transparent);[^}]{0,200}?(?:font-size|(?<=;)color):var\(\1\)"
 )
@@ -82,14 +89,16 @@ Suspects = tuple[list[LexborNode], frozenset[Clue]]
 def find_suspects(root: LexborNode, cascade: Cascade) -> Iterator[Suspects]:
     """Groups of elements, with the ways in which they may be hidden."""
     by_style = defaultdict(list)
-    for element in root.css("[style]"):
-        by_style[element.attrs["style"] or ""].append(element)
+    for element in root.css("[style], font[color]"):
+        if element.tag == "font":
+            yield [element], frozenset({Clue.COLOURLESS})
+        if element.first_child is not None or element.tag in PICTURES:
+            by_style[element.attrs.get("style") or ""].append(element)
     blocks = list(map(inline_block, by_style))
     backdrops = _backdrops(root, cascade, blocks)
     for block, elements in zip(blocks, by_style.values(), strict=True):
         if clues := _clues_in(block, backdrops):
             yield elements, clues
-    yield root.css("font[color]"), frozenset({Clue.COLOURLESS})
     # Without all the sheets, only a rule's own background says what is behind its text.
     yield from _suspects_of_rules(root, cascade.sheets, () if cascade.is_partial else backdrops)
 
@@ -119,7 +128,7 @@ def _clues_in(block: str, backdrops: tuple[str, ...]) -> frozenset[Clue]:
     if _ESCAPE.search(squeezed) or _BLANK_VARIABLE.search(squeezed):
         return frozenset(Clue)
     clues = {_SIGNS[(sign.lastindex or 1) - 1][0] for sign in _SIGN.finditer(squeezed)}
-    if _may_be_colourless(block, backdrops):
+    if "color" in block and _may_be_colourless(block, backdrops):
         clues.add(Clue.COLOURLESS)
     return frozenset(clues)
 

@@ -9,7 +9,8 @@ value at rest and every rival hide it. So a rule that is in doubt can show text,
 """
 
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
+from functools import lru_cache
 
 import attrs
 from selectolax.lexbor import LexborNode, SelectolaxError
@@ -32,12 +33,9 @@ from webseam.extract._visibility.css.values import (
 from webseam.extract._visibility.styles import Styles
 
 MAX_ANCESTORS = 64
-MAX_NAMES = 100
+MAX_CLASSES = 100
 MAX_VALUES = 64
 UNKNOWN: Value = ("?",)
-
-
-_Candidate = tuple[Rule, Selector]
 
 
 @attrs.define
@@ -54,14 +52,6 @@ class _Offer:
         return self.is_important, layer, self.selector.specificity, self.rule.order
 
 
-@attrs.define
-class _Styles:
-    """All that may style one element."""
-
-    inline: str
-    candidates: list[_Candidate]
-
-
 class Cascade:
     """Styles one document or shadow root."""
 
@@ -69,8 +59,8 @@ class Cascade:
         self.sheets = Sheets(styles.sheets)
         self.is_partial = styles.is_partial
         self._unread = styles.unread
+        self._offers: dict[tuple[str, frozenset[str], str], list[_Offer]] = {}
         self._values: dict[tuple[int, str], list[Value]] = {}
-        self._styles: dict[int, _Styles] = {}
 
     def always(self, element: LexborNode, name: str, test: Callable[[Value], object]) -> bool:
         """Whether the property passes `test` at rest and in every other state."""
@@ -92,17 +82,13 @@ class Cascade:
         return self._values[key]
 
     def _declared(self, element: LexborNode, name: str) -> list[Value]:
-        styles = self._styles_of(element)
-        inline = declared(styles.inline, name) if styles.inline else None
-        if inline and inline.is_important:
+        style = element.attrs.get("style")
+        inline = declared(inline_block(style), name) if style else None
+        if inline and (inline.is_important or not self.sheets.may_insist_on(name)):
             return [inline.value]
-        offers = [
-            _Offer(declaration.value, declaration.is_important, rule, selector)
-            for rule, selector in styles.candidates
-            if (declaration := rule.declaration(name)) and (declaration.is_important or not inline)
-        ]
-        if len(offers) > 1:
-            offers.sort(key=_Offer.rank, reverse=True)
+        offers = self._offers_for(element, name)
+        if inline:
+            offers = [offer for offer in offers if offer.is_important]
         for place, offer in enumerate(offers):
             if is_firm(offer.rule, offer.selector) and matches(element, offer.selector.text):
                 rivals = (rival for rival in offers[:place] if _may_apply(rival, element, offer))
@@ -120,20 +106,14 @@ class Cascade:
             for key in offer.selector.subject
         )
 
-    def _styles_of(self, element: LexborNode) -> _Styles:
-        if element.mem_id not in self._styles:
-            attributes = element.attributes
-            names = [f".{name}" for name in (attributes.get("class") or "").lower().split()]
-            names += [f"[{name}" for name in attributes if name not in COMMON_ATTRIBUTES]
-            if identifier := attributes.get("id"):
-                names.append(f"#{identifier.lower()}")
-            keys = (*names[:MAX_NAMES], element.tag or "*", "*") if self.sheets.text else ()
-            rules = dict.fromkeys(rule for key in keys for rule in self.sheets.rules_for(key))
-            inline = inline_block(attributes.get("style") or "")
-            self._styles[element.mem_id] = _Styles(
-                inline, list(_candidates(rules, element.tag or "", frozenset(names)))
-            )
-        return self._styles[element.mem_id]
+    def _offers_for(self, element: LexborNode, name: str) -> list[_Offer]:
+        """From the highest rank down. Elements with the same tag and names get the same."""
+        if not self.sheets.may_set(name):
+            return []
+        key = (element.tag or "*", _names_of(element), name)
+        if key not in self._offers:
+            self._offers[key] = sorted(_offers(self.sheets, *key), key=_Offer.rank, reverse=True)
+        return self._offers[key]
 
     def _substitute(self, element: LexborNode, value: Value, depth: int) -> list[Value]:
         """What a value can be, if it is a variable. Variables within a longer value are left."""
@@ -170,6 +150,7 @@ def matches(element: LexborNode, selector: str) -> bool:
     return first is not None and first.mem_id == element.mem_id
 
 
+@lru_cache(maxsize=64)
 def inline_block(style: str) -> str:
     """The text of a `style` attribute, made like a rule's `block`."""
     return simplify(style)[:MAX_BLOCK_LENGTH].lower()
@@ -180,13 +161,24 @@ def is_firm(rule: Rule, selector: Selector) -> bool:
     return rule.applies is Applies.ALWAYS and selector.is_affordable and not selector.is_stateful
 
 
-def _candidates(rules: Iterable[Rule], tag: str, names: frozenset[str]) -> Iterator[_Candidate]:
-    """The selectors whose subject fits the element, or could once a script has added a class."""
-    for rule in rules:
+def _offers(sheets: Sheets, tag: str, names: frozenset[str], name: str) -> Iterator[_Offer]:
+    """Of the selectors whose subject fits, or could once a script has added a class."""
+    for rule in {rule for key in (*names, tag, "*") for rule in sheets.rules_for(key, name)}:
+        declaration = rule.declaration(name)
         for selector in filter(None, map(parse_selector, rule.selectors)):
             is_related = not selector.subject or not names.isdisjoint(selector.subject)
-            if is_related and selector.tag in (None, tag):
-                yield rule, selector
+            if declaration and is_related and selector.tag in (None, tag):
+                yield _Offer(declaration.value, declaration.is_important, rule, selector)
+
+
+def _names_of(element: LexborNode) -> frozenset[str]:
+    attributes = element.attributes
+    classes = (attributes.get("class") or "").lower().split()[:MAX_CLASSES]
+    names = {f".{name}" for name in classes}
+    names.update(f"[{name}" for name in attributes if name not in COMMON_ATTRIBUTES)
+    if identifier := attributes.get("id"):
+        names.add(f"#{identifier.lower()}")
+    return frozenset(names)
 
 
 def _may_apply(offer: _Offer, element: LexborNode, at_rest: _Offer | None) -> bool:

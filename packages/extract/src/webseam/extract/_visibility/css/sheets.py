@@ -14,11 +14,12 @@ import attrs
 
 from webseam.extract._visibility.css.media import Applies, media_applies, support_applies
 from webseam.extract._visibility.css.selectors import split_list, unescape
-from webseam.extract._visibility.css.values import Declaration, declared
+from webseam.extract._visibility.css.values import Declaration, declared, stem_of
 
 MAX_BLOCK_LENGTH = 10_000
 MAX_LIST_LENGTH = 10_000
 MAX_STRING_LENGTH = 100
+ESCAPED_LETTER = r"\\(?:0*[4-7][0-9a-f]|[g-z])"  # With which any name or keyword can be disguised.
 UNLAYERED = 1_000_000  # Rules outside any `@layer` come after all layers.
 
 # Whatever may hold a brace or a semicolon that is no syntax.
@@ -78,6 +79,8 @@ class Sheets:
         self._layers: dict[str, int] = {}
         self._rules: dict[int, list[Rule]] = {}
         self._by_key: dict[str, list[Rule]] = {}
+        self._setting: dict[tuple[str, str], list[Rule]] = {}
+        self._mentioned: dict[str, bool] = {}
         for css, applies in sheets:
             self._add(simplify(css), _Scope(None, applies))
         self.text = squeeze("}".join(self._chunks))
@@ -87,11 +90,31 @@ class Sheets:
         positions = [found.start() for pattern in patterns for found in pattern.finditer(self.text)]
         return self._rules_at(self.text, sorted(positions))
 
-    def rules_for(self, key: str) -> list[Rule]:
-        """The rules whose subject may have this tag or name, or with `*`, neither."""
+    def may_set(self, name: str) -> bool:
+        """False if no rule sets the property."""
+        return self._mentions(re.escape(stem_of(name)))
+
+    def may_insist_on(self, name: str) -> bool:
+        """False if no rule sets the property with `!important`."""
+        return self._mentions(re.escape(stem_of(name)) + "[^;}]{0,200}!important")
+
+    def rules_for(self, key: str, name: str) -> list[Rule]:
+        """The rules that set a property, on a subject that may have `key` as its tag or a name.
+
+        The key `*` stands for subjects that have neither.
+        """
         if key not in self._by_key:
             self._by_key[key] = self._rules_at(self._heads, _subjects_with(key, self._heads))
-        return self._by_key[key]
+        if (key, name) not in self._setting:
+            self._setting[key, name] = [r for r in self._by_key[key] if r.declaration(name)]
+        return self._setting[key, name]
+
+    def _mentions(self, pattern: str) -> bool:
+        if pattern not in self._mentioned:
+            self._mentioned[pattern] = any(
+                re.search(p, self.text) for p in (pattern, ESCAPED_LETTER)
+            )
+        return self._mentioned[pattern]
 
     @cached_property
     def _heads(self) -> str:

@@ -64,7 +64,9 @@ class Colour:
 def declared(block: str, name: str) -> Declaration | None:
     """The declaration in force for a property in a block, whose semicolons are all syntax."""
     winner = None
-    stem = name.partition("-")[0] or name  # Which its shorthand has too.
+    stem = stem_of(name)
+    if stem not in block and "\\" not in block:
+        return None
     for css in block.split(";"):
         if (stem in css or "\\" in css) and len(css) <= MAX_DECLARATION_LENGTH:
             later = _parse_declaration(css).get(name)
@@ -81,6 +83,11 @@ def _parse_declaration(css: str) -> dict[str, Declaration]:
         return {}
     longhands = _longhands(parsed.lower_name, _terms(parsed.value, 0))
     return {name: Declaration(value, parsed.important) for name, value in longhands if value}
+
+
+def stem_of(name: str) -> str:
+    """The part of a property's name that its shorthand has too."""
+    return name.partition("-")[0] or name
 
 
 def pixels(term: Term) -> float | None:
