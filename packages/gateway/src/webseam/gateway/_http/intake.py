@@ -60,10 +60,13 @@ class Intake:
                     self._held_bytes += charge
                     self.load.held_bytes += charge
                     chunks.append(chunk)
+            body = b"".join(chunks)
         except TimeoutError:
             message = f"The request did not arrive in {MAX_BODY_SECONDS} seconds. Send it again."
             raise GatewayError(408, message, code="request_timeout") from None
-        return load_object(b"".join(chunks))
+        finally:
+            chunks.clear()  # A refusal's traceback would keep them until the next collection.
+        return load_object(body)
 
     def _charge_for(self, size: int) -> int:
         """Return what a body of this size would add to the load, or refuse it."""
