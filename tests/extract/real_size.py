@@ -117,6 +117,7 @@ _MANUAL_TEXT = (
     + _ENTRY * 4
     + '<div class="sidebar"><p>{body label}</p><p>{body sentence}</p></div>' + PARAGRAPH
     + '<h2 class="section-header">{body label}</h2><ul>' + '<li><a href="part{n}.html">{body label}</a></li>' * 8 + "</ul>"
+    + '<div class="sidebar"><p>{body label}</p><p>{body paragraph}</p></div>'
     + '<aside class="footnote"><p>{body title}</p></aside>'
 )  # fmt: skip
 _TRAIL = (

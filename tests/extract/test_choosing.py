@@ -6,10 +6,11 @@ import json
 
 import pytest
 
-from tests.extract.sample_site import CLOSING, OPENING, URL, article, site, table
+from tests.extract.sample_site import CLOSING, OPENING, URL, article, each, site, table
 from webseam.extract import extract
 
 STORY = f"<h1>The old mill</h1><p>{OPENING}</p><p>{CLOSING}</p>"
+STATED_STORY = '<meta property="og:type" content="article">'
 POSTS = [
     ("alder7", f"My wheel stops every hour. {OPENING} What should I check first?"),
     ("birch2", "Look for a branch in the race."),
@@ -27,10 +28,6 @@ RUSSIAN = [
     "Старая мельница на реке снова работает: волонтёры заменили колесо и расчистили канал, по которому идёт вода.",
     "Муку будут продавать по субботам, а вырученные деньги пойдут на ремонт крыши и лестницы.",
 ]
-
-
-def each(template, rows):
-    return "".join(template.format(*row if isinstance(row, tuple) else (row,)) for row in rows)
 
 
 def linked_data(record):
@@ -55,6 +52,21 @@ PAGES = {
     "article with comments": (site(f'<article>{STORY}</article><section id="comments"><h2>Comments</h2><div class="comment"><p>Great post, visit my shop!</p></div></section>'), [OPENING, CLOSING], ["my shop"]),
     "article with unnamed teasers": (site(f'<div>{STORY}</div><div><h3>Most read</h3><p><a href="/a">Otter seen at the lock</a></p><p><a href="/b">Ferry fares to rise</a></p></div>'), [OPENING, CLOSING], ["Otter", "Most read"]),
     "article with a promotion inside": (article('<div class="newsletter-box"><p>Sign up to get our weekly letter in your inbox.</p></div><div class="ad-slot">Advertisement</div>'), [OPENING, CLOSING], ["weekly letter", "Advertisement"]),
+    "article with a pull quote": (article(f'<blockquote class="pull"><p>{OPENING}</p></blockquote><p>Then the rain came.</p>'), [f"{OPENING}\n\nThen the rain came."], [f"> {OPENING}"]),
+    "article that speaks of copyright": (article("<p>It says © here.</p>"), ["It says © here."], []),
+    "caption that only gives credit": (article('<figure><img src="/a.jpg"><figcaption>Foto: Agentur Nord</figcaption></figure>'), [OPENING, CLOSING], ["Agentur"]),
+    "section named like clutter": (site("<article><h1>The old mill</h1>" + each(f'<div id="{{0}}"><h2>On {{0}}</h2><p>{{0}}: {OPENING}</p></div>', ["wheels", "stones", "sacks"]) + '<div id="cookies"><h2>Cookies</h2><p>We bake them on Fridays.</p></div></article>', STATED_STORY), ["Cookies", "We bake them"], []),
+    "section whose id names a menu": (site(f'<div>{STORY}<div id="navigation"><h2>By boat</h2><p>Moor at ' + each('<a href="https://maps.example">{}</a>, ', GOODS) + "or wherever there is room along the bank, and walk up the towpath to the mill.</p></div></div>"), ["By boat", "Moor at"], []),
+    "box that has a footer": (site(f'<main>{STORY}<div class="card has-footer">Open on Sundays</div></main>'), ["Open on Sundays"], []),
+    "notes in the last footer": (f'<main>{STORY}<p>It is older than the church<a href="#n">1</a>, or so the miller says.</p></main><footer><ol><li id="n">By a year.</li></ol></footer>', ["By a year."], []),
+    "note behind a named anchor": (site(f'<main>{STORY}<p>It is older than the church<a href="#n">1</a>, or so the miller says.</p></main><div class="footer"><p><a name="n"></a>By a year.</p></div>'), ["By a year."], []),
+    "buttons that unfold": (article('<div><button aria-expanded="false">GET /sacks</button></div><div><button>Print</button></div>'), ["GET /sacks"], ["Print"]),
+    "label of a copy button": (article("<div>Copy code</div><pre>grind()</pre>"), ["grind()"], ["Copy code"]),
+    "form beside an article": (site(f'<main>{STORY}<form><p>Tell us your address.</p></form></main>', STATED_STORY), [CLOSING], ["your address"]),
+    "chapter with a menu of sections": ('<h1>The old mill</h1><p>Its parts, in the order in which the water meets them, and then the tools of the trade.</p><table class="menu">' + each('<tr><td><a href="{0}.html">{0}</a></td></tr>', GOODS[:2]) + "</table>", GOODS[:2], []),
+    "manual with links in its masthead": (f'<div class="header"><h1>The old mill</h1><p><a href="index.html">Other books</a></p></div><div><p>{OPENING}</p><p>{CLOSING}</p></div>', [OPENING], ["Other books"]),
+    "blog post with a link to its comments": (site(f'<div>{STORY}<p class="comments"><a href="/c">No remarks yet</a></p></div>'), [CLOSING], ["No remarks"]),
+    "quotation in a reply": (site("<h1>Wheel stops</h1>" + each('<div class="post topic"><div class="user">{}</div><div class="text">{}</div></div>', [("alder7", f"<p>{OPENING}</p>"), ("birch2", f"<blockquote><p>{OPENING}</p></blockquote><p>{CLOSING}</p>")])), ["birch2", f"> {OPENING}", CLOSING], []),
     "wrapper named for its sidebar": (site(f'<div class="has-sidebar social-layout">{STORY}</div>'), [OPENING, CLOSING], []),
     "menu that was never closed": (f'<nav><a href="/">Home</a><main>{STORY}</main>', [OPENING, CLOSING], []),
     "product": (site(f'<main><div class="gallery"><img src="/s.jpg" alt="A sack"></div><div><h1>Rye flour</h1><span class="money">£4.20</span><div>Ships in 2 days</div><button>Add to cart</button></div><p>{OPENING}</p><dl><dt>Weight</dt><dd>1.5 kg</dd></dl><section class="related-products"><a href="/o">Oats £2.10</a></section></main>'), ["£4.20", "Ships in 2 days", OPENING, "Weight", "1.5 kg"], ["Add to cart", "£2.10"]),
@@ -100,7 +112,8 @@ def test_the_text_of_an_article_is_its_body_alone():
         )
     )
     assert document.text == f"{OPENING}\n\nIt still turns.\n\n{CLOSING}"
-    assert "By Ada Reed" in document.markdown
+    assert document.author == "Ada Reed"
+    assert "Ada Reed" not in document.markdown
     assert "The wheel" in document.markdown
 
 

@@ -71,9 +71,11 @@ def _rows(values: Floats, columns: ArrayLike, sizes: ArrayLike, width: int) -> s
 
 
 def fit_linear(designs: list[Design]) -> Linear:
-    of_blocks = _fit_blocks(designs)
+    """Disguised examples teach the kinds alone: their names would only blur the other weights."""
+    plain = [d for d in designs if not d.example.is_disguised]
+    of_blocks = _fit_blocks(plain)
     of_words, of_ranges = np.split(of_blocks, [-len(SHAPE) * RANGES])
-    tables = [*np.split(of_words, 3), *_fit_boxes(designs)]
+    tables = [*np.split(of_words, 3), *_fit_boxes(plain)]
     return Linear(words=np.array(tables), ranges=of_ranges, kinds=_fit_kinds(designs))
 
 

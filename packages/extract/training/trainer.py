@@ -32,7 +32,7 @@ def _train(examples: list[Example]) -> Scorer:
     plain = [example for example in examples if not example.is_disguised]
     lexicon = fit_lexicon(plain)
     pages = {example: lexicon.encode(example.survey, example.features) for example in examples}
-    designs = [design(example, pages[example], lexicon) for example in plain]
+    designs = [design(example, page, lexicon) for example, page in pages.items()]
     without = {
         fold: fit_linear([d for d in designs if d.example.sample.fold != fold])
         for fold in sorted({example.sample.fold for example in examples})

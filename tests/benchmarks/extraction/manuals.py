@@ -51,13 +51,10 @@ MANUALS = [
     Manual("Doxygen", "libeigen3-doc", "html/[cgT]*[a-z].html", ".contents", ".toc"),
     Manual("MkDocs", "mkdocs-doc", "html/*/*.html", "[role=main]"),
     Manual("Node's", "nodejs-doc", "api/*.html", "#apicontent", "a.mark"),
-    Manual("SQLite's", "sqlite3-doc", "sqlite3/*.html", "body", ".nosearch, [style*=none]"),
+    Manual("SQLite's", "sqlite3-doc", "sqlite3/*.html", "body", ".nosearch, .rightsidebar, [style*=none]"),
     Manual("Texinfo", "zsh-doc", "zsh-common/html/[A-Z]*.html", "body > div", ".header"),
     Manual("rustdoc", "rust-doc", "html/std/*/[fst]*.html", "#main-content", ".anchor, .src, .srclink, .out-of-band, .tooltip"),
     Manual("mdBook", "rust-doc", "html/book/ch*.html", "main"),
-]  # fmt: skip
-# No rule was written or tuned with these in view.
-HELD_OUT = [
     Manual("Erlang's", "erlang-doc", "lib/[ks]*/doc/html/*.html", "#content", ".footer"),
     Manual("Haddock", "ghc-doc", "libraries/base*/[A-Z]*.html", "#content", "#synopsis, #table-of-contents, a.link, a.selflink"),
     Manual("GTK-Doc", "libglib2.0-doc", "html/gio/*.html", "body", ".navigation, .footer, .toc"),
@@ -66,7 +63,16 @@ HELD_OUT = [
     Manual("Publican, Russian", "debian-handbook", "ru-RU/*.html", "body", "#banner, #title, .docnav, .toc"),
     Manual("MkDocs", "python-markdown-doc", "docs/*/*.html", "[role=main]"),
     Manual("Doxygen", "libjsoncpp-doc", "class*[a-z].html", ".contents"),
-    Manual("mdBook", "cargo-doc", "reference/*.html", "main"),
+]  # fmt: skip
+# No rule was written or tuned with these in view.
+HELD_OUT = [
+    Manual("Sphinx", "cmake-doc", "html/[cgm]*/*.html", "[role=main]"),
+    Manual("Sphinx, German", "developers-reference-de", "de/*.html", "[role=main]"),
+    Manual("Postfix's", "postfix-doc", "html/*.html", "body"),
+    Manual("DocBook, Russian", "maint-guide-ru", "html/*.html", "body", DOCBOOK_MENUS),
+    Manual("Texinfo", "octave-doc", "octave.html/[A-W]*.html", "div.section, div.subsection", ".header"),
+    Manual("BoostBook", "libasio-doc", "asio/*/*.html", "div.section"),
+    Manual("Scribble", "racket-doc", "racket/[gr]*/*.html", "div.main", ".navsettop, .navsetbottom, .versionbox"),
 ]  # fmt: skip
 
 
@@ -77,7 +83,7 @@ class Outcome:
 
 
 def main(folder):
-    print("| Manual | Generator | Pages | Losing a block | Words from the main element |")
+    print("| Manual | Generator | Pages | Losing a block | Output from the main element |")
     print("| --- | --- | ---: | ---: | ---: |")
     for name, manuals in (("All the above", MANUALS), ("All the held-out ones", HELD_OUT)):
         everything = []

@@ -9,11 +9,12 @@ from itertools import islice
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from webseam.extract._dom.layout import Attributes, names
+from webseam.extract._dom.layout import HEADINGS, Attributes, names
 
 MAX_MENUS = 100
 LEAST_LINKS = 5
 MAX_TEXT_PER_LINK = 50
+OPENING_ELEMENTS = 3
 
 _MENU_TAGS = frozenset({"div", "ul", "section", "header", "aside"})
 _NAME = re.compile(r"header|menu|nav|footer|drawer|sidebar|aside")
@@ -26,7 +27,7 @@ FURNITURE_CLASSES = frozenset({
 
 
 def remove_furniture(tree: LexborHTMLParser) -> None:
-    """Remove what its tag or place gives away. The reader skips the rest as it meets it."""
+    """Remove what its tag or place gives away. The walk skips the rest as it meets it."""
     # A nameless `nav` directly in `main` may be all that a page of contents has to offer.
     menus = [n for n in tree.tags("nav") if len(n.attrs) or not n.parent or n.parent.tag != "main"]
     footers = filter(_is_outside_content, tree.tags("footer")[-1:])
@@ -40,7 +41,7 @@ def remove_furniture(tree: LexborHTMLParser) -> None:
 
 def _menus_around_content(tree: LexborHTMLParser) -> Iterator[LexborNode]:
     """Of the elements beside the headline's ancestors, those named as furniture that are links."""
-    inner = tree.css_first("main, h1")
+    inner = tree.css_first("main, [role=main], h1")
     while inner is not None and inner.tag != "body" and (outer := inner.parent) is not None:
         for node in islice(outer.iter(), MAX_MENUS):
             if node.tag in _MENU_TAGS and node.mem_id != inner.mem_id and _is_menu(node):
@@ -51,10 +52,19 @@ def _menus_around_content(tree: LexborHTMLParser) -> Iterator[LexborNode]:
 def _is_menu(node: LexborNode) -> bool:
     if not _NAME.search(f"{node.tag} {names(node.attributes)}".lower()):
         return False
+    if _is_section(node):
+        return False
     found = node.css("a, h1, main, article")
     if len(found) < LEAST_LINKS or any(inner.tag != "a" for inner in found):
         return False
     return len(node.text(strip=True)) < MAX_TEXT_PER_LINK * len(found)
+
+
+def _is_section(node: LexborNode) -> bool:
+    """Whether only its id names it as a menu, and that may come from the heading it opens with."""
+    if _NAME.search(f"{node.tag} {node.attrs.get('class') or ''}".lower()):
+        return False
+    return any(child.tag in HEADINGS for child in islice(node.iter(), OPENING_ELEMENTS))
 
 
 def is_furniture(node: LexborNode, attributes: Attributes, classes: list[str]) -> bool:
@@ -71,4 +81,5 @@ def _is_outside_content(node: LexborNode) -> bool:
     ancestor = node.parent
     while ancestor is not None and ancestor.tag not in ("article", "blockquote", "figure"):
         ancestor = ancestor.parent
-    return ancestor is None
+    has_footnotes = node.css_first("ol > li[id]") is not None
+    return ancestor is None and not has_footnotes

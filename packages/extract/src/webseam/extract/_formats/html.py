@@ -48,7 +48,7 @@ def convert(
     layout = walk(tree, furniture=full)
     headline = find_headline(layout, metadata)
     byline = find_byline(tree, layout, headline, metadata)
-    choice = choose(layout, headline, metadata, scorer)
+    choice = choose(layout, headline, metadata, byline, scorer)
     content = layout.text(choice.unframed)
     problem = diagnose(html, tree, metadata, content)
     stated, stated_text = missing_content(metadata, "" if problem else content)

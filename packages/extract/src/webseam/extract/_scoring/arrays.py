@@ -1,6 +1,6 @@
 """Sums over runs and groups of blocks, without a loop in Python."""
 
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Hashable, Sequence
 from itertools import count
 
 import numpy as np
@@ -9,19 +9,19 @@ from numpy.typing import ArrayLike, NDArray
 Floats = NDArray[np.float64]
 Indices = NDArray[np.intp]
 Flags = NDArray[np.bool_]
+Numbers = NDArray[np.number | np.bool_]
 Matrix = NDArray[np.float32]
 
 
-def integers(values: Iterable[int]) -> Indices:
-    return np.fromiter(values, np.intp)
+def integers(values: list[int]) -> Indices:
+    return np.fromiter(values, np.intp, len(values))
 
 
-def running(values: ArrayLike) -> Floats:
+def running(values: Numbers) -> Floats:
     """Running totals from zero: entry `i` is the sum of the values before `i`."""
-    values = np.asarray(values, np.float64)
     totals = np.zeros(len(values) + 1)
-    np.add.accumulate(values, out=totals[1:])
-    return totals
+    totals[1:] = values
+    return np.add.accumulate(totals)
 
 
 def near(flags: Flags, reach: int) -> Flags:
@@ -52,7 +52,9 @@ def first_equal(values: Sequence[Hashable]) -> Indices:
 
 def renumber(keys: Indices) -> Indices:
     """Small group numbers that are equal exactly where the keys are."""
-    return np.asarray(np.sort(keys).searchsorted(keys))
+    ordered = keys.copy()
+    ordered.sort()
+    return ordered.searchsorted(keys)
 
 
 def pairs(first: Indices, second: Indices) -> Indices:

@@ -11,7 +11,7 @@ from webseam.extract._scoring.features import Features
 from webseam.extract._scoring.survey import Survey
 
 _TINY = 1e-6
-_NEIGHBOURS = (-4, 4, 15)
+_NEIGHBOURS = (-4, 15)
 
 
 def describe_context(survey: Survey, chance: Floats) -> Features:
@@ -68,9 +68,7 @@ def _in_boxes(survey: Survey, mass: Floats, total: float) -> Features:
         "blocks from best box": _blocks_from(survey, best),
         "fit of own boxes": fit[survey.ancestors].max(axis=0) / (fit[best] + _TINY),
         "flow density": density[0],
-        "third box density": density[2],
         "fourth box density": density[3],
-        "second box mass": around[1] / total,
         "fourth box mass": around[3] / total,
     }
 

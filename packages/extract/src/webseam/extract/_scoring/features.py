@@ -39,7 +39,6 @@ def _own(survey: Survey) -> Features:
         "link": survey.link,
         "tag": survey.tag,
         "next tag": survey.tag.take(index + 1, mode="clip"),
-        "next linked": survey.linked.take(index + 1, mode="clip"),
         "depth": survey.tree.depth[survey.box],
         "commas": counts[Mark.COMMA],
         "stops": counts[Mark.STOP],
@@ -92,7 +91,6 @@ def _of_boxes(survey: Survey) -> Features:
         "second box mean length": mean_length[second],
         "third box images": (tree.images / tree.size)[third],
         "third box prices": (tree.within(has_price) / tree.size)[third],
-        "third box headings": (tree.within(survey.is_heading) / tree.size)[third],
         "fourth box share": length[fourth] / length[0],
         "fourth box linked": linked[fourth],
         "fourth box mean length": mean_length[fourth],
@@ -105,7 +103,6 @@ def _of_groups(survey: Survey) -> Features:
     length, page_length = survey.length, survey.box_length[0]
     under_heading = by_group(survey.heading, length)
     return {
-        "path size": by_group(survey.path),
         "path share": by_group(survey.path, length) / page_length,
         "look size": by_group(survey.look),
         "look share": by_group(survey.look, length) / page_length,

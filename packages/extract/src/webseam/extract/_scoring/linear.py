@@ -73,7 +73,7 @@ class Lexicon:
         own = names.bag_of[-1]
         stated = self._distinct(names.rows[names.starts[own] :][: names.sizes[own]])
         used = self._distinct(names.rows[: names.starts[own]])
-        weights = np.broadcast_to(np.sqrt(survey.length), ranges.shape)
+        weights = np.sqrt(survey.length)[None].repeat(len(SHAPE), axis=0)
         mix = np.bincount(ranges.ravel(), weights.ravel(), len(SHAPE) * RANGES)
         rows = (used, self.word_rows + stated, 2 * self.word_rows + np.arange(len(mix)))
         values = (
@@ -114,7 +114,6 @@ class Linear:
         }
         details: Features = {
             "good names around": tree.inherited(np.maximum(around, 0)),
-            "flow's name": around[survey.flow],
             "own share": share[survey.box],
             "mean share": tree.inherited(share) / (tree.depth[survey.box] + 1),
             "low shares": tree.inherited(np.minimum(share - _LOW_SHARE, 0)),

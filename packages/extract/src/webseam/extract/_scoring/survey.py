@@ -8,6 +8,9 @@ Invariants:
 - Of several boxes around one block, the later is the inner.
 """
 
+from functools import cache
+from itertools import compress
+
 import attrs
 import numpy as np
 from numpy.typing import ArrayLike
@@ -18,6 +21,7 @@ from webseam.extract._scoring.arrays import (
     Flags,
     Floats,
     Indices,
+    Numbers,
     by_group,
     first_equal,
     integers,
@@ -26,7 +30,7 @@ from webseam.extract._scoring.arrays import (
     running,
 )
 from webseam.extract._scoring.names import Names
-from webseam.extract._scoring.texts import Characters, classify_links, count_characters
+from webseam.extract._scoring.texts import Characters, Link, classify_links, count_characters
 
 ANCESTORS = 4
 SMALL_PAGE_BLOCKS = 50
@@ -37,9 +41,20 @@ MAX_NAME_LENGTH = 96
 _TAG_GROUPS = (
     "p", "blockquote", "pre", "li", "td th", "dd", "dt", "h2", "h3", "h4 h5 h6", "h1", "div",
     "figcaption caption", "button summary", "section", "article", "main", "ul ol", "table", "form",
+    "tr tbody thead",
 )  # fmt: skip
 TAGS = {tag: code for code, group in enumerate(_TAG_GROUPS, 1) for tag in group.split()}
-_IS_HEADING = np.isin(np.arange(len(_TAG_GROUPS) + 1), [TAGS[tag] for tag in HEADINGS])
+_HEADINGS = " ".join(sorted(HEADINGS))
+
+
+def is_one_of(codes: Indices, tags: str) -> Flags:
+    """Which of the codes from `TAGS` stand for any of the tags."""
+    return _flags_by_code(tags)[codes]
+
+
+@cache
+def _flags_by_code(tags: str) -> Flags:
+    return np.isin(np.arange(len(_TAG_GROUPS) + 1), [TAGS[tag] for tag in tags.split()])
 
 
 @attrs.frozen(kw_only=True, eq=False)
@@ -57,19 +72,21 @@ class Tree:
     has_class: Flags
     images: Floats
 
-    def within(self, values: ArrayLike) -> Floats:
+    def within(self, values: Numbers) -> Floats:
         """For each box, the sum of `values` over its blocks."""
         totals = running(values)
         return totals[self.end] - totals[self.start]
 
     def inherited(self, values: ArrayLike) -> Floats:
         """For each block, the sum of `values` over the boxes around it."""
-        size = self.end[0] + 1
+        size = int(self.end[0]) + 1
         changes = np.bincount(self.start, values, size) - np.bincount(self.end, values, size)
         return np.asarray(changes[:-1].cumsum(), np.float64)
 
     def inside(self, boxes: Flags) -> Flags:
         """The blocks in any of the flagged boxes."""
+        if not np.count_nonzero(boxes):
+            return np.zeros(self.end[0], np.bool_)
         return self.inherited(boxes) > 0
 
     def blocks_of(self, box: int | np.intp) -> Flags:
@@ -129,17 +146,20 @@ class Survey:
 
 def take_survey(layout: Layout, headline: int | None, metadata: Metadata) -> Survey | None:
     """None if the page has no text."""
-    has_text = np.array([bool(block.text) for block in layout.blocks])
-    blocks = [block for block in layout.blocks if block.text]
+    all_texts = [block.text for block in layout.blocks]
+    blocks, texts = list(compress(layout.blocks, all_texts)), list(filter(None, all_texts))
     if not blocks:
         return None
+    has_text = np.fromiter(map(bool, all_texts), np.bool_, len(all_texts))
     rank = running(has_text).astype(np.intp)
     tree, box_numbers = _survey_boxes(layout, rank)
     box = box_numbers[integers([block.box.index for block in blocks])]
-    texts = [block.text for block in blocks]
     characters = count_characters(texts)
     length, index, tag = characters.length, np.arange(len(blocks)), tree.tag[box]
-    is_heading = _IS_HEADING[tag]
+    is_heading = is_one_of(tag, _HEADINGS)
+    link = classify_links(blocks, metadata.base)
+    linked = np.minimum(1, integers([block.linked for block in blocks]) / characters.size)
+    is_own_anchor = is_heading & (link == Link.SAME_PAGE)  # A heading that links to itself.
     box_names = _name_boxes(tree, is_heading)
     inline_names = [block.inlines for block in blocks]
     return Survey(
@@ -154,8 +174,8 @@ def take_survey(layout: Layout, headline: int | None, metadata: Metadata) -> Sur
         characters=characters,
         length=length,
         box_length=tree.within(length),
-        linked=np.minimum(1, integers([block.linked for block in blocks]) / characters.size),
-        link=classify_links(blocks, metadata.base),
+        linked=linked * ~is_own_anchor,
+        link=link,
         is_code=tag == TAGS["pre"],
         is_heading=is_heading,
         heading=np.maximum.accumulate(index * is_heading),
@@ -172,20 +192,21 @@ def _survey_boxes(layout: Layout, rank: Indices) -> tuple[Tree, Indices]:
     last = integers([box.end for box in layout.boxes])
     holds_text = rank[last] > rank[first]
     numbers = holds_text.cumsum() - 1
-    boxes = [layout.boxes[index] for index in holds_text.nonzero()[0].tolist()]
+    boxes = list(compress(layout.boxes, holds_text.tolist()))
     first, last = first[holds_text], last[holds_text]
     images = running(integers([len(block.images) for block in layout.blocks]))
-    tags = [box.tag for box in boxes]
+    tag = integers([TAGS.get(box.tag, 0) for box in boxes])
+    start, end = rank[first], rank[last]
     classes = [box.attributes.get("class") for box in boxes]
     tree = Tree(
         boxes=boxes,
-        start=rank[first],
-        end=rank[last],
-        size=rank[last] - rank[first],
+        start=start,
+        end=end,
+        size=end - start,
         parent=numbers[integers([(box.parent or box).index for box in boxes])],
         depth=integers([box.depth for box in boxes]),
-        tag=integers([TAGS.get(tag, 0) for tag in tags]),
-        style=pairs(first_equal(tags), first_equal(classes)),
+        tag=tag,
+        style=pairs(tag, first_equal(classes)),
         has_class=np.fromiter(map(bool, classes), np.bool_),
         images=images[last] - images[first],
     )
@@ -201,7 +222,7 @@ def _name_boxes(tree: Tree, is_heading: Flags) -> list[str]:
     is_section = (tree.tag == TAGS["section"]) | tree.has_class
     is_titled = is_heading[tree.start] & is_section
     is_one_of_several = by_group(tree.style, is_titled) > 1
-    is_term = _IS_HEADING[tree.tag] | (tree.tag == TAGS["dt"])
+    is_term = is_one_of(tree.tag, f"{_HEADINGS} dt")
     has_subject = is_term | (is_titled & is_one_of_several)
     found = [f"<{box.tag} {names(box.attributes)}"[:MAX_NAME_LENGTH] for box in tree.boxes]
     for number in has_subject.nonzero()[0].tolist():

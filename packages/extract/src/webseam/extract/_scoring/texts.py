@@ -68,7 +68,7 @@ class Characters:
 
 
 def count_characters(texts: Sequence[str]) -> Characters:
-    size = integers(map(len, texts))
+    size = integers(list(map(len, texts)))
     ends = size.cumsum()
     marks = _MARK_OF.take(_code_points("".join(texts)), mode="clip")
     places = (marks != Mark.OTHER).nonzero()[0]

@@ -35,7 +35,7 @@ def choose_body(page: Evidence, tables: list[Table]) -> Flags:
         body |= shops.specifications(page, body)
     for trimming in _trimmings(page, body):
         # What holds most of the body is the content, whatever it is called.
-        if page.length_of(body & trimming) < page.length_of(body) / 2:
+        if 0 < page.length_of(body & trimming) < page.length_of(body) / 2:
             body &= ~trimming
     return whole_tables(page, body, tables)
 
@@ -65,15 +65,15 @@ def _gaps(page: Evidence, body: Flags) -> Flags:
 
 def _trimmings(page: Evidence, body: Flags) -> list[Flags]:
     """What the scorer may take for content, and is not."""
-    trimmings = [clutter.buttons(page), clutter.echoes(page, body)]
+    trimmings = [page.buttons, clutter.echoes(page, body)]
     if page.kind is Kind.ARTICLE:
         trimmings += articles.surroundings(page, body)
     elif page.kind is Kind.THREAD:
         trimmings += threads.surroundings(page, body)
     elif page.kind is Kind.PRODUCT:
-        trimmings += [clutter.controls(page), clutter.closing_cards(page, body)]
+        trimmings += [page.controls, clutter.closing_cards(page, body)]
     else:
-        trimmings.append(clutter.controls(page))
+        trimmings.append(page.controls)
     if page.survey.is_small:
         trimmings += [page.roles.part(Role.NOISE), clutter.strays(page, body)]
     return trimmings

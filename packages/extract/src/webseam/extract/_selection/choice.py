@@ -3,6 +3,7 @@
 import attrs
 
 from webseam.extract._dom.layout import Layout
+from webseam.extract._metadata.byline import Byline
 from webseam.extract._metadata.tags import Metadata
 from webseam.extract._scoring.arrays import Flags, precedes
 from webseam.extract._scoring.scorer import Scorer, Scores
@@ -32,7 +33,9 @@ class Choice:
     unframed: list[int]
 
 
-def choose(layout: Layout, headline: int | None, metadata: Metadata, scorer: Scorer) -> Choice:
+def choose(
+    layout: Layout, headline: int | None, metadata: Metadata, byline: Byline, scorer: Scorer
+) -> Choice:
     survey = take_survey(layout, headline, metadata)
     if survey is None:
         return Choice([], [], [])
@@ -47,6 +50,8 @@ def choose(layout: Layout, headline: int | None, metadata: Metadata, scorer: Sco
     if page.kind is not Kind.MANUAL:
         shown = body | whole_tables(page, body | _companions(page, body), layout.tables)
     shown = shown | footnotes(layout, survey, shown) | _headings(page, shown)
+    if page.kind is Kind.ARTICLE:
+        body, shown = articles.settle_byline(page, body, shown, byline)
     return Choice(
         body=survey.place[body].tolist(),
         shown=with_images(layout, survey, shown),
@@ -75,13 +80,13 @@ def _companions(page: Evidence, body: Flags) -> Flags:
         found = shops.own_offer(page) | shops.rest_of_cards(page, body)
     if page.survey.is_small:
         found |= small_pages.the_rest(page, body)
-    found &= ~(clutter.buttons(page) | clutter.controls(page) | clutter.echoes(page, body))
+    found &= ~(page.buttons | page.controls)
     return found if page.kind is Kind.ARTICLE else found | shops.next_page_links(page)
 
 
 def _headings(page: Evidence, shown: Flags) -> Flags:
     """The headings of what is shown."""
     survey = page.survey
-    is_own = ~page.roles.part(Role.NOISE, Role.FRAME) & (survey.index >= page.ends(shown)[0] - 1)
+    is_own = ~page.roles.part(Role.NOISE | Role.FRAME) & (survey.index >= page.ends(shown)[0] - 1)
     is_own &= ~page.is_inward_link | (page.kind is not Kind.ARTICLE)
     return survey.is_heading & precedes(shown) & is_own

@@ -5,30 +5,25 @@ import re
 import numpy as np
 
 from webseam.extract._metadata.pagination import NEXT_LABEL
-from webseam.extract._scoring.arrays import Flags, by_group, near, pairs, precedes
-from webseam.extract._scoring.survey import TAGS
+from webseam.extract._scoring.arrays import Flags, by_group, pairs, precedes
+from webseam.extract._scoring.survey import TAGS, is_one_of
 from webseam.extract._scoring.texts import Link
-from webseam.extract._selection.evidence import Evidence
+from webseam.extract._selection.evidence import MAX_LABEL_LENGTH, Evidence
 from webseam.extract._selection.kinds import Kind
 from webseam.extract._selection.roles import Role
 
 MAX_NOTICE_LENGTH = 600
 MAX_CARD_LENGTH = 500
-MAX_LABEL_LENGTH = 25
 LEAST_ECHO_LENGTH = 60
 MAX_FOOTER_LENGTH = 200
 FOOTER_BLOCKS = 3
-# A link with the same words on so many items, and this share of all, is a control.
-LEAST_REPEATS, REPEATED_SHARE = 3, 0.7
 
-_UNFOLDING = frozenset({"aria-controls", "aria-expanded"})
-_COPY_LABEL = re.compile(r"^(?:copy(?: code| to clipboard)?|copied!?|复制(?:代码)?)$", re.I)
 _COPYRIGHT = re.compile(r"©|all rights reserved|copyright \d|版权所有|ICP备|無断転載", re.I)
 
 
 def furniture(page: Evidence) -> Flags:
     """What is plainly the site's and not the page's, going by names alone."""
-    named = page.roles.part(Role.FRAME, Role.NOISE) | _consent_notices(page)
+    named = page.roles.part(Role.FRAME | Role.NOISE) | _consent_notices(page)
     return named & ~page.roles.line(Role.NOTE)
 
 
@@ -40,31 +35,6 @@ def _consent_notices(page: Evidence) -> Flags:
     if headline is not None:
         notices &= ~survey.tree.around(headline, headline)
     return survey.tree.inside(notices) & ~page.in_landmark
-
-
-def buttons(page: Evidence) -> Flags:
-    """Buttons that do something, unlike those that name a tab or unfold a question."""
-    survey, roles, tree = page.survey, page.roles, page.survey.tree
-    boxes = roles.boxes(Role.BUTTON) & (survey.box_length < MAX_LABEL_LENGTH)
-    for number in boxes.nonzero()[0].tolist():
-        boxes[number] = _UNFOLDING.isdisjoint(tree.boxes[number].attributes)
-    found = tree.inside(boxes) & ~roles.line(Role.SWITCH)
-    if survey.is_code.any():
-        is_by_code = near(survey.is_code, 1) & ~survey.is_code & (survey.length < MAX_LABEL_LENGTH)
-        found |= page.matching(_COPY_LABEL, is_by_code)
-    return found
-
-
-def controls(page: Evidence) -> Flags:
-    """Links that are styled as buttons, or that each card or post repeats, as "Reply" is."""
-    survey, roles = page.survey, page.roles
-    is_styled = roles.line(Role.CONTROL) & ~roles.line(Role.SWITCH)
-    is_styled &= survey.length < 2 * MAX_LABEL_LENGTH
-    items = by_group(survey.look, 1 / by_group(pairs(survey.look, survey.flow)))
-    is_repeated = page.copies >= np.maximum(LEAST_REPEATS, REPEATED_SHARE * items)
-    is_repeated &= (survey.length < MAX_LABEL_LENGTH) & (survey.tag != TAGS["td"])
-    is_repeated &= ~roles.line(Role.AUTHOR)
-    return (is_styled | is_repeated) & page.is_link & ~survey.is_heading
 
 
 def strays(page: Evidence, body: Flags) -> Flags:
@@ -81,6 +51,16 @@ def strays(page: Evidence, body: Flags) -> Flags:
     if page.kind is not Kind.THREAD and page.length_of(links) < page.length_of(is_prose) / 2:
         found |= links & ~page.matching(NEXT_LABEL, links)
     return found & ~page.in_landmark
+
+
+def forms(page: Evidence, body: Flags) -> Flags:
+    """Forms, other than one that wraps the content."""
+    tree = page.survey.tree
+    is_form = tree.tag == TAGS["form"]
+    if not is_form.any():
+        return np.zeros_like(body)
+    held = tree.within(page.survey.length * body)
+    return tree.inside(is_form & (held < held[0] / 4))
 
 
 def echoes(page: Evidence, body: Flags) -> Flags:
@@ -110,7 +90,7 @@ def closing_cards(page: Evidence, body: Flags) -> Flags:
     is_title = page.is_inward_link & (survey.link != Link.SAME_PAGE)
     is_title &= survey.is_heading | (survey.length > MAX_LABEL_LENGTH)
     is_card = (tree.size > 1) & (survey.box_length < MAX_CARD_LENGTH) & (tree.within(is_title) > 0)
-    is_card &= (tree.tag != 0) | tree.has_class  # A row of a table is no card.
+    is_card &= tree.tag != TAGS["tr"]
     cards = tree.inside(is_card & (by_group(pairs(tree.style, tree.parent), is_card) > 1))
     text = (body & page.is_paragraph & ~cards).nonzero()[0]
     cards &= survey.index > (text[-1] if len(text) else len(body))
@@ -123,7 +103,7 @@ def teasers(page: Evidence, body: Flags) -> Flags:
     links = tree.within(page.is_inward_link)
     is_titled = ~page.is_link[tree.start] & (survey.length[tree.start] < 2 * MAX_LABEL_LENGTH)
     is_list = is_titled & (links == tree.size - 1) & (links > 0)
-    is_list &= ~np.isin(tree.tag, (TAGS["li"], TAGS["table"], 0))
+    is_list &= ~is_one_of(tree.tag, "li table tr")
     is_list &= survey.box_length < page.length_of(body & ~page.is_link)
     if survey.headline is not None:
         is_list &= ~tree.around(survey.headline, survey.headline)

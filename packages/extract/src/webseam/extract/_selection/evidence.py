@@ -6,11 +6,18 @@ from functools import cached_property
 import attrs
 import numpy as np
 
-from webseam.extract._scoring.arrays import Flags, Floats, by_group
-from webseam.extract._scoring.survey import PARAGRAPH_LENGTH, Survey
+from webseam.extract._scoring.arrays import Flags, Floats, by_group, near, pairs
+from webseam.extract._scoring.survey import PARAGRAPH_LENGTH, TAGS, Survey
 from webseam.extract._scoring.texts import Link
 from webseam.extract._selection.kinds import Kind
 from webseam.extract._selection.roles import Role, Roles
+
+MAX_LABEL_LENGTH = 25
+# A link with the same words on so many items, and this share of all, is a control.
+LEAST_REPEATS, REPEATED_SHARE = 3, 0.7
+
+_UNFOLDING = frozenset({"aria-controls", "aria-expanded"})
+_COPY_LABEL = re.compile(r"^(?:copy(?: code| to clipboard)?|copied!?|复制(?:代码)?)$", re.I)
 
 
 @attrs.frozen(eq=False)
@@ -40,12 +47,49 @@ class Evidence:
         return self.roles.anywhere(Role.LANDMARK)
 
     @cached_property
+    def box_chance(self) -> Floats:
+        """For each box, the share of its text that is expected to be content."""
+        return self.survey.tree.within(self.survey.length * self.chance) / self.survey.box_length
+
+    @cached_property
+    def box_linked(self) -> Floats:
+        """For each box, the share of its text in blocks that are mostly links."""
+        return self.survey.tree.within(self.survey.length * self.is_link) / self.survey.box_length
+
+    @cached_property
     def copies(self) -> Floats:
         """How often each block's text is on the page."""
         return by_group(self.survey.first_copy)
 
+    @cached_property
+    def buttons(self) -> Flags:
+        """Buttons that do something, unlike those that name a tab or unfold a question."""
+        survey, roles, tree = self.survey, self.roles, self.survey.tree
+        boxes = roles.boxes(Role.BUTTON) & (survey.box_length < MAX_LABEL_LENGTH)
+        for number in boxes.nonzero()[0].tolist():
+            boxes[number] = _UNFOLDING.isdisjoint(tree.boxes[number].attributes)
+        found = tree.inside(boxes) & ~roles.line(Role.SWITCH)
+        if survey.is_code.any():
+            is_by_code = (
+                near(survey.is_code, 1) & ~survey.is_code & (survey.length < MAX_LABEL_LENGTH)
+            )
+            found |= self.matching(_COPY_LABEL, is_by_code)
+        return found
+
+    @cached_property
+    def controls(self) -> Flags:
+        """Links that are styled as buttons, or that each card or post repeats, as "Reply" is."""
+        survey, roles = self.survey, self.roles
+        is_styled = roles.line(Role.CONTROL) & ~roles.line(Role.SWITCH)
+        is_styled &= survey.length < 2 * MAX_LABEL_LENGTH
+        items = by_group(survey.look, 1 / by_group(pairs(survey.look, survey.flow)))
+        is_repeated = self.copies >= np.maximum(LEAST_REPEATS, REPEATED_SHARE * items)
+        is_repeated &= (survey.length < MAX_LABEL_LENGTH) & (survey.tag != TAGS["td"])
+        is_repeated &= ~roles.line(Role.AUTHOR)
+        return (is_styled | is_repeated) & self.is_link & ~survey.is_heading
+
     def length_of(self, blocks: Flags) -> float:
-        return float(self.survey.length[blocks].sum())
+        return float(self.survey.length.dot(blocks))
 
     def span(self, body: Flags) -> Flags:
         """From the headline, or else the body's first block, to the body's last."""

@@ -23,7 +23,8 @@ def footnotes(layout: Layout, survey: Survey, kept: Flags) -> Flags:
         if box.attributes.get("id") in names and tree.size[number] <= MAX_NOTE_BLOCKS:
             found[tree.start[number] : tree.end[number]] = True
     places = [place for name, place, _ in layout.targets if name in names]
-    return found | np.isin(survey.place, places)
+    found[survey.place.searchsorted(places).clip(max=len(found) - 1)] = True
+    return found
 
 
 def _referred_names(survey: Survey, kept: Flags) -> set[str]:

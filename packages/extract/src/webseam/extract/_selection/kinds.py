@@ -6,10 +6,10 @@ from enum import Enum, auto
 import numpy as np
 
 from webseam.extract._metadata.tags import Metadata
-from webseam.extract._scoring.arrays import near
+from webseam.extract._scoring.arrays import by_group, near
 from webseam.extract._scoring.scorer import Scores
 from webseam.extract._scoring.survey import PARAGRAPH_LENGTH, TAGS, Survey
-from webseam.extract._scoring.texts import Link
+from webseam.extract._scoring.texts import Link, Mark
 from webseam.extract._selection.roles import Role, Roles
 
 
@@ -25,6 +25,7 @@ class Kind(Enum):
 # A lesser guess than the best is enough for a manual, since to take one for less loses content.
 LEAST_MANUAL_GUESS = 0.3
 LEAST_TECHNICAL_SHARE = 0.1
+LEAST_ANCHORS, ANCHORED_SHARE = 3, 0.7
 ONE_TEXT_SHARE = 0.6
 
 _GUESSES = {
@@ -52,19 +53,19 @@ def settle_kind(survey: Survey, scores: Scores, roles: Roles, metadata: Metadata
     if "NewsArticle" in stated:
         return Kind.ARTICLE
     guess = _GUESSES[max(scores.kinds, key=scores.kinds.__getitem__)]
-    is_story = metadata.kind == "article" or bool(stated & _STORY_TYPES)
-    is_story = is_story or bool(roles.boxes(Role.STORY).sum() == 1)
+    is_blog = roles.boxes(Role.STORY).sum() == 1 or roles.boxes(Role.BLOG).any()
+    is_story = bool(is_blog or metadata.kind == "article" or stated & _STORY_TYPES)
     if not is_story and _has_replies(survey, scores, roles, metadata, guess):
         return Kind.THREAD
     if scores.kinds["documentation"] > LEAST_MANUAL_GUESS:
         return Kind.MANUAL
     if not (is_story or stated) and _is_built_like_manual(survey, roles):
         return Kind.MANUAL
-    if guess is Kind.THREAD and survey.is_small and (is_story or _has_one_article(survey)):
-        return Kind.ARTICLE
-    if guess is not Kind.ARTICLE and _is_one_text(survey, scores, roles):
-        return Kind.ARTICLE
-    return guess
+    # The guess goes by the names on a page, of which a small page has too few to call it a thread.
+    if guess is Kind.THREAD:
+        is_doubted = is_blog or (survey.is_small and not _has_posts(survey))
+        return Kind.ARTICLE if is_doubted else Kind.THREAD
+    return Kind.ARTICLE if _is_one_text(survey, scores, roles) else guess
 
 
 def _is_one_text(survey: Survey, scores: Scores, roles: Roles) -> bool:
@@ -84,13 +85,15 @@ def _has_replies(
     if not survey.is_small:
         mass = survey.length * scores.chance
         return guess is Kind.ARTICLE and bool(mass[comments].sum() > mass.sum() / 2)
-    # The guess goes by the names on a page, of which a small page has too few.
     headings = (survey.blocks[index].text for index in survey.is_heading.nonzero()[0])
+    replies = comments & (survey.characters.counts[Mark.STOP] > 0) & (survey.linked < 0.5)
+    has_one_article = (survey.tree.tag == TAGS["article"]).sum() == 1
     return bool(
         roles.boxes(Role.THREAD).sum() > 1
         or _THREAD_ADDRESS.search(metadata.base or "")
         or any(map(_REPLIES.fullmatch, headings))
-        or (comments.any() and not _has_one_article(survey))
+        or (replies.sum() > 1 and not has_one_article)
+        or (_has_posts(survey) and _is_signed_not_titled(survey, roles))
     )
 
 
@@ -101,14 +104,34 @@ def _is_built_like_manual(survey: Survey, roles: Roles) -> bool:
     links = np.bincount(survey.link, minlength=Link.ELSEWHERE + 1)
     if links[Link.NEIGHBOUR] > links[Link.SAME_SITE]:
         return True
+    if _has_anchored_headings(survey):
+        return True
     technical = (survey.is_code | (survey.tag == TAGS["dt"])).sum()
     technical += sum("<code" in block.inlines for block in survey.blocks)
     return bool(technical > LEAST_TECHNICAL_SHARE * len(survey.blocks) and survey.is_code.any())
+
+
+def _has_anchored_headings(survey: Survey) -> bool:
+    """Whether nearly every heading can be linked to."""
+    headings = [survey.blocks[index].box for index in survey.is_heading.nonzero()[0].tolist()]
+    anchored = sum("id" in heading.attributes for heading in headings)
+    return anchored >= max(LEAST_ANCHORS, ANCHORED_SHARE * len(headings))
 
 
 def _is_dated_post(survey: Survey, roles: Roles) -> bool:
     return bool(roles.line(Role.DATE)[near(survey.index == survey.headline, 3)].any())
 
 
-def _has_one_article(survey: Survey) -> bool:
-    return bool((survey.tree.tag == TAGS["article"]).sum() == 1)
+def _is_signed_not_titled(survey: Survey, roles: Roles) -> bool:
+    """Posts each have an author. Unlike the entries of a blog, they have no linked title."""
+    authors = roles.line(Role.AUTHOR)
+    titles = survey.is_heading & (survey.linked > 0.5) & ~authors
+    return bool(by_group(survey.look, authors).max() > 1 and titles.sum() <= 1)
+
+
+def _has_posts(survey: Survey) -> bool:
+    """Whether boxes of several blocks, styled alike, hold most of the text between them."""
+    tree = survey.tree
+    is_post = (tree.size > 1) & (tree.has_class | (tree.tag == TAGS["article"]))
+    is_post &= by_group(tree.style, is_post) > 1
+    return bool(survey.length[tree.inside(is_post)].sum() > survey.box_length[0] / 2)

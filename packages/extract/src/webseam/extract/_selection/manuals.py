@@ -1,68 +1,79 @@
 """Keep the whole of a manual's main element.
 
 A manual's lists of links, one-word sections and repeated signatures all look like clutter to the
-scorer. So the scores only say where the main element is, and a name counts only at its edges or
-on a box of links.
+scorer. So the scores only say where the main element is, and all within it is kept but:
+- boxes that are named as menus and hold little but links;
+- before and after the text, boxes that both their name and their score speak against.
 """
 
+import numpy as np
+
 from webseam.extract._scoring.arrays import Flags
-from webseam.extract._scoring.survey import TAGS
-from webseam.extract._selection import clutter
+from webseam.extract._scoring.survey import TAGS, is_one_of
 from webseam.extract._selection.evidence import Evidence
 from webseam.extract._selection.roles import Role
 
-# The main element has at least this share of the content, and a menu this share of links.
+# A landmark has at least this share of the text, and a menu this share of links.
 MOST = 0.8
-SLIGHT_CHANCE = 0.1
+SLIGHT_CHANCE, FAIR_CHANCE, GOOD_CHANCE, SURE_CHANCE = 0.1, 0.35, 0.5, 0.85
 
 
 def whole_manual(page: Evidence, body: Flags) -> Flags:
-    survey, roles = page.survey, page.roles
-    is_named = roles.part(Role.FRAME, Role.NOISE, Role.COMMENT, Role.PAGER)
-    is_named &= ~(roles.part(Role.NOTE) | _is_named_heading(page))
-    content = (
-        body | (page.is_paragraph & (page.chance > SLIGHT_CHANCE)) | survey.is_code
-    ) & ~is_named
-    if not content.any():
-        return body
-    landmark = _landmark(page, content)
-    main = _after_menus(page, content) if landmark is None else survey.tree.blocks_of(landmark)
-    inner = (content & main).nonzero()[0]
-    is_at_edge = (survey.index < page.ends(content & main)[0]) | (survey.index > inner[-1])
-    found: Flags = main & ~(is_named & is_at_edge) & ~_menus(page) & ~clutter.buttons(page)
-    return found
-
-
-def _is_named_heading(page: Evidence) -> Flags:
-    """A heading's own class may well be `section-header`, and says nothing against it."""
     survey = page.survey
-    is_wrapper = page.roles.boxes(Role.FRAME, Role.NOISE, Role.COMMENT) & (survey.tree.size > 1)
-    is_wrapper &= survey.box_length < survey.box_length[0] / 2
-    return survey.is_heading & ~survey.tree.inside(is_wrapper)
+    is_suspect = _suspects(page)
+    is_prose = page.is_paragraph & (page.chance > SLIGHT_CHANCE)
+    text = ((body & ~page.is_link) | is_prose | survey.is_code) & ~is_suspect
+    if not text.any():
+        text = body
+    landmark = _landmark(page, text)
+    main = _unmarked_main(page, text) if landmark is None else survey.tree.blocks_of(landmark)
+    is_at_edge = ~page.span(text & main)
+    is_clutter = (is_suspect & is_at_edge) | _menus(page) | _masthead_links(page, text)
+    return main & (~is_clutter | _chapter_menus(page, text)) & ~page.buttons
 
 
-def _landmark(page: Evidence, content: Flags) -> int | None:
-    """The innermost element that calls itself main, or an article, and has most of the content."""
+def _suspects(page: Evidence) -> Flags:
+    """Blocks in parts that are named as clutter, where the score or the build agrees."""
+    survey, roles, tree = page.survey, page.roles, page.survey.tree
+    is_titled = survey.is_heading[tree.start]
+    has_substance = tree.within(page.is_paragraph | is_one_of(survey.tag, "pre td")) > 0
+    is_slight = (page.box_linked > 0.5) | ~(has_substance | is_titled)
+    # A sidebar or header with substance, in a box that is mostly content, is set within the text.
+    is_inset = roles.boxes(Role.ASIDE) & has_substance & (page.box_linked <= 0.5)
+    is_inset &= (page.box_chance[tree.parent] > FAIR_CHANCE) & (tree.parent > 0)
+    is_weak = page.box_chance < np.where(is_slight, SURE_CHANCE, FAIR_CHANCE)
+    boxes = roles.lesser_boxes(Role.CLUTTER | Role.PAGER) & is_weak & ~is_inset
+    boxes &= ~(is_titled & (tree.size == 1))  # A heading's own class may well be `section-header`.
+    is_title: Flags = (survey.tag == TAGS["h1"]) & page.in_landmark
+    return tree.inside(boxes) & ~(roles.part(Role.NOTE) | is_title)
+
+
+def _landmark(page: Evidence, text: Flags) -> int | None:
+    """The innermost element that calls itself main, or an article, and has most of the text."""
     survey, tree = page.survey, page.survey.tree
-    held = tree.within(survey.length * content)
-    is_landmark = (tree.tag == TAGS["main"]) | (tree.tag == TAGS["article"])
+    held = tree.within(survey.length * text)
+    is_landmark = is_one_of(tree.tag, "main article")
     for box in (held >= MOST * held[0]).nonzero()[0][::-1].tolist():
         if is_landmark[box] or tree.boxes[box].attributes.get("role") == "main":
             return int(box)
     return None
 
 
-def _after_menus(page: Evidence, content: Flags) -> Flags:
-    """Where the page marks no main element: the box around the content, from its start on."""
-    survey = page.survey
-    prose = content & (page.is_paragraph | survey.is_code)
-    first = page.ends(prose if prose.any() else content)[0]
-    while first > 0 and content[first - 1] and not page.is_link[first - 1]:
-        first -= 1
-    around = survey.tree.around(first, page.ends(content)[1]) & (survey.tree.size > 1)
-    box = around.nonzero()[0][-1] if around.any() else 0
-    is_opening = survey.is_heading if survey.headline is not None else ~page.is_link
-    return survey.tree.blocks_of(box) & ((survey.index >= first) | is_opening)
+def _unmarked_main(page: Evidence, text: Flags) -> Flags:
+    """The box around the text, less the columns and bars that stand beside the text in it."""
+    survey, tree = page.survey, page.survey.tree
+    first, last = page.ends(text)
+    around = tree.around(first, last) & (tree.size > 1)
+    main = around.nonzero()[0][-1] if around.any() else 0
+    is_after = tree.start > last
+    is_beside = (tree.parent == main) & ((tree.end <= first) | is_after)
+    is_title = survey.is_heading[tree.start] & (tree.size == 1)
+    # Paragraphs and lists that are siblings of the text's own are part of it.
+    is_typed = is_one_of(tree.tag, "p ul table") & (text & (survey.flow == main)).any()
+    is_typed &= is_after | (main > 0)
+    least_chance = np.where(page.box_linked > 0.5, GOOD_CHANCE, SLIGHT_CHANCE)
+    is_foreign = is_beside & ~is_title & ~is_typed & (page.box_chance < least_chance)
+    return tree.blocks_of(main) & ~tree.inside(is_foreign)
 
 
 def _menus(page: Evidence) -> Flags:
@@ -70,7 +81,26 @@ def _menus(page: Evidence) -> Flags:
     survey, roles, tree = page.survey, page.roles, page.survey.tree
     is_link = (survey.linked > 0) & ~page.is_paragraph & ~survey.is_code & ~survey.is_heading
     is_links = tree.within(survey.length * is_link) > MOST * survey.box_length
-    is_button_row = (tree.tag == TAGS["table"]) & roles.boxes(Role.FRAME)
-    is_named = roles.boxes(Role.NOISE) | is_button_row
-    is_lesser = (tree.size > 1) & (survey.box_length < survey.box_length[0] / 2)
-    return tree.inside(is_named & is_links & is_lesser)
+    is_button_row = (tree.tag == TAGS["table"]) & roles.lesser_boxes(Role.FRAME)
+    is_named = roles.lesser_boxes(Role.NOISE) | is_button_row
+    return tree.inside(is_named & is_links & (tree.size > 1))
+
+
+def _masthead_links(page: Evidence, text: Flags) -> Flags:
+    """The links in a header that also holds the headline."""
+    survey, tree, headline = page.survey, page.survey.tree, page.survey.headline
+    if headline is None:
+        return np.zeros_like(text)
+    held = tree.within(survey.length * text)
+    is_header = page.roles.boxes(Role.FRAME) & tree.around(headline, headline)
+    return tree.inside(is_header & (held < (1 - MOST) * held[0])) & page.is_link
+
+
+def _chapter_menus(page: Evidence, text: Flags) -> Flags:
+    """A menu under the title, in the flow of the text, lists the chapter's sections."""
+    survey, tree = page.survey, page.survey.tree
+    is_own = text | (survey.index == survey.headline)
+    is_text_flow = np.bincount(survey.flow, is_own, len(tree.boxes)) > 0
+    is_list = is_one_of(tree.tag, "table ul")
+    is_menu = page.roles.boxes(Role.MENU) & is_list & (tree.start > page.ends(text)[0])
+    return tree.inside(is_menu & is_text_flow[tree.parent])

@@ -1,10 +1,8 @@
 """Find what belongs with a product or a listing: prices, stock and the rest of the cards."""
 
-import numpy as np
-
 from webseam.extract._metadata.pagination import NEXT_LABEL
 from webseam.extract._scoring.arrays import Flags, by_group, first_of, pairs
-from webseam.extract._scoring.survey import TAGS
+from webseam.extract._scoring.survey import is_one_of
 from webseam.extract._scoring.texts import Mark
 from webseam.extract._selection.evidence import Evidence
 from webseam.extract._selection.roles import Role
@@ -36,9 +34,9 @@ def own_offer(page: Evidence) -> Flags:
 def specifications(page: Evidence, body: Flags) -> Flags:
     """Tables and lists of terms beside the product's description."""
     survey, tree = page.survey, page.survey.tree
-    is_cell = np.isin(survey.tag, (TAGS["td"], TAGS["dt"], TAGS["dd"]))
+    is_cell = is_one_of(survey.tag, "td dt dd")
     is_beside = tree.blocks_of(tree.around(*page.ends(body)).nonzero()[0][-1])
-    is_named = page.roles.part(Role.NOISE, Role.FRAME, Role.COMMENT)
+    is_named = page.roles.part(Role.CLUTTER)
     found: Flags = is_cell & is_beside & ~is_named & ~page.is_link & ~offers(page)
     return found
 

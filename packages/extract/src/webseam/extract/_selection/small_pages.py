@@ -7,7 +7,7 @@ import numpy as np
 
 from webseam.extract._scoring.arrays import Flags, by_group
 from webseam.extract._scoring.survey import TAGS
-from webseam.extract._selection import clutter, shops
+from webseam.extract._selection import articles, clutter, shops
 from webseam.extract._selection.evidence import Evidence
 from webseam.extract._selection.kinds import Kind
 from webseam.extract._selection.roles import Role
@@ -19,10 +19,13 @@ FAIR_CHANCE = 0.15
 
 def the_rest(page: Evidence, body: Flags) -> Flags:
     rest = _region(page, body) & ~body & ~_named_clutter(page, body) & ~clutter.strays(page, body)
+    rest &= ~clutter.echoes(page, body)
+    if page.kind not in (Kind.PRODUCT, Kind.THREAD):  # Their forms hold prices and posts.
+        rest &= ~clutter.forms(page, body)
     if page.kind is not Kind.LISTING:
         rest &= ~clutter.teasers(page, body)
     if page.kind is Kind.ARTICLE:
-        rest &= ~clutter.closing_cards(page, body)
+        rest &= ~(clutter.closing_cards(page, body) | articles.never_shown(page))
         rest &= (
             page.span(body) | (page.chance > FAIR_CHANCE) | (by_group(page.survey.flow, body) > 1)
         )
@@ -43,20 +46,13 @@ def _region(page: Evidence, body: Flags) -> Flags:
 
 def _named_clutter(page: Evidence, body: Flags) -> Flags:
     roles = page.roles
-    tree = page.survey.tree
     noise = roles.part(Role.NOISE) & ~(roles.line(Role.SWITCH) & ~page.is_link)
-    if page.kind is not Kind.PRODUCT:  # A product's form has its price and sizes.
-        noise |= tree.inside((tree.tag == TAGS["form"]) & (tree.within(body) == 0))
     frame = roles.part(Role.FRAME) & ~page.span(body) & ~roles.part(Role.NOTE)
     if page.kind is Kind.THREAD:
         noise |= roles.part(Role.SIGNATURE)
         frame &= ~roles.part(Role.COMMENT)
     else:
         noise |= roles.part(Role.COMMENT)
-    if page.kind is Kind.ARTICLE:
-        noise |= roles.part(Role.BIOGRAPHY, Role.CREDIT) | (
-            roles.line(Role.POSTMARK) & page.is_link
-        )
     # The box with the price, and so the stock, is often an `aside`.
     holds_offer = by_group(page.survey.flow, shops.offers(page) & ~page.is_link) > 0
     return noise | (frame & ~(holds_offer & page.in_landmark))

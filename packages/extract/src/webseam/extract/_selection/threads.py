@@ -9,7 +9,6 @@ import numpy as np
 from webseam.extract._scoring.arrays import Flags, by_group, pairs
 from webseam.extract._scoring.survey import TAGS
 from webseam.extract._scoring.texts import Mark
-from webseam.extract._selection import clutter
 from webseam.extract._selection.evidence import Evidence
 from webseam.extract._selection.roles import LINE_LENGTH, Role
 
@@ -29,7 +28,7 @@ def surroundings(page: Evidence, body: Flags) -> list[Flags]:
     is_field &= (look_size >= LEAST_POSTS) & ~survey.is_code
     is_typed = _typed_text(page, body)
     is_profile = is_field & ~is_typed if is_typed.any() else is_typed
-    return [page.roles.part(Role.SIGNATURE), clutter.controls(page) & ~is_typed, is_profile]
+    return [page.roles.part(Role.SIGNATURE), page.controls & ~is_typed, is_profile]
 
 
 def companions(page: Evidence, body: Flags) -> Flags:
@@ -55,10 +54,10 @@ def _missed_replies(page: Evidence, body: Flags) -> Flags:
     is_plain = ~survey.tree.has_class[survey.box]
     is_sentence = (survey.characters.counts[Mark.STOP] > 0) & ~page.is_link
     is_comment = roles.part(Role.COMMENT) & is_sentence
-    is_comment &= ~roles.part(Role.AUTHOR, Role.POSTMARK, Role.FRAME) & (page.copies < LEAST_POSTS)
+    is_comment &= ~roles.part(Role.BYLINE | Role.FRAME) & (page.copies < LEAST_POSTS)
     found: Flags = is_twin | (_typed_text(page, body) & is_plain) | is_comment
     is_after_opening: Flags = survey.index >= page.ends(body)[0]
-    return found & is_after_opening & ~roles.part(Role.NOISE, Role.SIGNATURE)
+    return found & is_after_opening & ~roles.part(Role.NOISE | Role.SIGNATURE)
 
 
 def _authors(page: Evidence, posts: Flags) -> Flags:
@@ -87,9 +86,9 @@ def _possible_names(page: Evidence, posts: Flags) -> Flags:
     recurs = is_varied & (look_size > 1) & (first < survey.index) & (survey.index < last)
     is_near = (survey.index >= first - AUTHOR_REACH) & (survey.index <= last + AUTHOR_REACH)
     is_initial = survey.characters.size == 1  # It stands in for a portrait.
-    found = (roles.line(Role.AUTHOR) & is_near) | (recurs & ~clutter.controls(page))
+    found = (roles.line(Role.AUTHOR) & is_near) | (recurs & ~page.controls)
     is_line: Flags = (survey.length < LINE_LENGTH) & ~is_initial
-    return found & is_line & ~posts & ~roles.part(Role.NOISE, Role.SIGNATURE)
+    return found & is_line & ~posts & ~roles.part(Role.NOISE | Role.SIGNATURE)
 
 
 def _verdicts(page: Evidence) -> Flags:
