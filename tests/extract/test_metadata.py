@@ -71,6 +71,8 @@ AUTHORS = {
     "photographer": ({"top": '<figure><img src="/a.png"><figcaption>By Bob Baker</figcaption></figure>'}, None),
     "hidden": ({"top": '<p class="author" hidden>Bob Baker</p>'}, None),
     "portrait of a product": ({"top": '<img src="/a.png" alt="Rye Flour"><p>Rye Flour</p>'}, None),
+    "reading time": ({"top": '<p class="author-info">4 min read</p>'}, None),
+    "in a wrapper named for its side bar": ({"top": '<div class="has-sidebar"><p>By Ada Miller</p>'}, "Ada Miller"),
     "authority": ({"top": '<p class="authority">River Board</p>'}, None),
     "none": ({}, None),
 }  # fmt: skip

@@ -25,6 +25,8 @@ PAGES = {
     "box that a request fills": ('<p>Our flours.</p><div id="x7"></div><script>fetch("/f").then(r => x7.append(r))</script>', "script-shell"),
     "short page with empty trimmings": (f'<p>Closed today.</p><div id="fb-root"></div><div class="clear"></div><div id="map"></div><ul></ul>{SCRIPT}', None),
     "short page with a list": (f'<p>Open on:</p><ul id="list"><li>Monday</ul><table><tr><th>From<td>9</table>{SCRIPT}', None),
+    "short page with a box that a script names": ('<p>Closed today.</p><div id="x7"></div><script>x7.hidden = true</script>', None),
+    "paragraph above an empty list": (f'<p>{OPENING}</p><ul id="comments"></ul>{SCRIPT}', None),
     "announcement": (f"<h1>Coming soon...</h1>{SCRIPT}", None),
     "note on templates": (f"<p>Write <code>{{{{ name }}}}</code> there.</p>{SCRIPT}", None),
     "empty list without scripts": ('<h1>Our flours</h1><ul id="flours"></ul>', None),

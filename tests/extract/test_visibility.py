@@ -58,6 +58,9 @@ HIDDEN = {
     "beside a child that has a size": ('<div style="font-size:0">{}<p style="font-size:14px">Rye</p></div>', ""),
     "beside a child that is visible": ('<div style="visibility:hidden">{}<p style="visibility:visible">Rye</p></div>', ""),
     "sheet among the siblings": ("<div><style>div>p:nth-child(2){{display:none}}</style><p>{}</p></div>", ""),
+    "important rule over an inline style": ('<p class="k" style="display:block">{}</p>', ".k{display:none!important}"),
+    "important rule of an earlier layer": ('<p class="k">{}</p>', "@layer a{.k{display:none!important}}.k{display:block!important}"),
+    "link named as a tab": ('<p><a class="tab" href="/k" hidden>{}</a></p>', ""),
     "rule beside a linked sheet": ('<link rel="stylesheet" href="/a.css"><p class="k">{}</p>', ".k{opacity:0}"),
 }  # fmt: skip
 
@@ -99,7 +102,7 @@ HIDING_SHEETS = [
     "span{display:none}", "p[title]{display:none}", ".c+p{display:none}", ":is(.k){display:none}",
     ".a p:nth-of-type(2){display:none}", ".a span{font-size:0}", ".a p:not(.c){display:none}",
     ".k>*{display:none}", r".md\:k{display:none}", r".\6b{display:none}", ".k,:unknown{display:none}",
-    ".k{height:0}.k{overflow:hidden}", ":root{--d:none}.k{display:var(--d)}", ".a{.k{display:none}}",
+    r".x\7D\00007d\}{color:red}.k{display:none}", ".k{height:0}.k{overflow:hidden}", ":root{--d:none}.k{display:var(--d)}", ".a{.k{display:none}}",
     ".k{display:none;&::after{color:red}}", "@media (min-width:0){.k{display:none}}",
     "@media only screen and (max-width:9999px){.k{display:none}}", "@media not print{.k{display:none}}",
     "@supports (display:block){.k{display:none}}", "@layer a{.k{display:none}}",
@@ -155,6 +158,11 @@ VISIBLE = {
     "section that fades in by script": ('<div style="opacity:0"><p>{}</p><p>' + "<span></span>" * 8 + "</p></div>", ""),
     "section shown by script": ('<div style="visibility:hidden"><p>{}</p><p>' + "<span></span>" * 8 + "</p></div>", ""),
     "panel that unfolds": ('<div style="display:none;transition:max-height 1s"><p>{}</p></div>', ""),
+    "variable that names itself": ('<p class="k">{}</p>', ".k{--d:var(--d);display:var(--d)}"),
+    "cell that is cut to fit": ('<table><tr><td style="max-width:0;overflow:hidden">{}</table>', ""),
+    "white on a cell's picture": ('<table><tr><td background="a.png"><font color="white">{}</font></table>', ""),
+    "clear ink that a linked sheet may fill": (LINK + '<p class="gradient" style="color:transparent">{}</p>', ""),
+    "white, with an imported sheet": ('<p style="color:#fff">{}</p>', "@import 'dark.css';"),
     "hidden only without scripts": ('<noscript><style>.k{{display:none}}</style></noscript><p class="k">{}</p>', ""),
     "sheet for print": ('<style media="print">.k{{display:none}}</style><p class="k">{}</p>', ""),
     "hidden until a script runs": ('<div class="no-js"><p class="k">{}</p></div>', ".no-js .k{display:none}"),
@@ -222,11 +230,28 @@ def test_no_css_stops_a_page_from_being_read(css):
     assert extract(article(html, f"<style>.k{{opacity:0;{css}}}{css}</style>")).markdown
 
 
-def test_a_page_hidden_until_its_script_runs_is_read():
-    content = (
-        f'<div style="display:none"><h1>The old mill</h1><p>{OPENING}</p><p>{CLOSING}</p></div>'
-    )
+@pytest.mark.parametrize("style", ["display:none", "transform:scale(0)"])
+def test_a_page_hidden_until_its_script_runs_is_read(style):
+    content = f'<div style="{style}"><h1>The old mill</h1><p>{OPENING}</p><p>{CLOSING}</p></div>'
     assert f"{OPENING}\n\n{CLOSING}" in extract(site(content)).text
+
+
+@pytest.mark.parametrize(("heading", "is_read"), [("The old mill", True), ("{{ title }}", False)])
+def test_a_template_stands_in_for_an_empty_page_only_if_it_is_filled_in(heading, is_read):
+    html = f'<template id="page"><h1>{heading}</h1><p>{OPENING}</p></template>'
+    assert (OPENING in extract(f"<body>{html}").markdown) == is_read
+
+
+def test_an_image_that_is_transparent_until_it_loads_is_kept():
+    assert "![Wheel]" in rendered('<p><img src="/wheel.png" alt="Wheel" style="opacity:0"></p>')
+
+
+def test_words_in_a_box_without_size_stay_apart():
+    word = '<span style="font-size:1rem">{}</span>'
+    assert (
+        rendered(f'<p style="font-size:0">{word.format("rye")} {word.format("oats")}</p>')
+        == "rye oats"
+    )
 
 
 def test_an_unclosed_frame_in_noscript_does_not_swallow_the_page():

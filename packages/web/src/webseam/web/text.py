@@ -50,7 +50,8 @@ def one_line(text: str) -> str:
     if text.isascii() and text.isprintable() and "  " not in text:
         return text
     text = " ".join(text.split())
-    return " ".join(visible(text).split()) if _SUSPECT.search(text) else text
+    is_clean = (text.isascii() and text.isprintable()) or not _SUSPECT.search(text)
+    return text if is_clean else " ".join(visible(text).split())
 
 
 def _if_spelling(run: re.Match[str]) -> str:

@@ -41,6 +41,7 @@ _END = r"(?![^;!},)])"
 _WITHIN = r"[^;}]{0,100}?"
 _ALMOST_NONE = rf"(?:-?0*\.?0\d*|[0-5](?:\.\d+)?%){_END}"
 _SLIVER = rf"(?:0[a-z%]*|0?\.\d+px|1px){_END}"
+# Roughly a thousand pixels or more, in any unit.
 _FAR = (
     r"(?:-(?:\d{4}|999|(?:[6-9]\d|\d{3})(?:r?em|v|ch)|[2-9]\d\d%|\d\d+(?:in|cm))"
     r"|(?<![.\d])(?:\d{4}|(?:[2-9]\d\d|1[5-9]\d)(?:r?em|v)))"
@@ -106,11 +107,8 @@ def find_suspects(root: LexborNode, cascade: Cascade) -> Iterator[Suspects]:
 def _suspects_of_rules(
     root: LexborNode, sheets: Sheets, backdrops: tuple[str, ...]
 ) -> Iterator[Suspects]:
-    rules = [
-        r
-        for r in sheets.rules_with(_SIGN, _INK, _ESCAPE, _BLANK_VARIABLE)
-        if r.applies is Applies.ALWAYS
-    ]
+    marked = sheets.rules_with(_SIGN, _INK, _ESCAPE, _BLANK_VARIABLE)
+    rules = [rule for rule in marked if rule.applies is Applies.ALWAYS]
     classes = _classes_under(root) if len(rules) > FEW_RULES else None
     by_clues: dict[frozenset[Clue], list[str]] = defaultdict(list)
     for rule in rules:
@@ -150,11 +148,8 @@ def _backdrops(root: LexborNode, cascade: Cascade, inline: list[str]) -> tuple[s
     """The colours that the page states for backgrounds, as far as they can be trusted."""
     stated = _BACKDROP.findall(";".join(inline))
     if not cascade.is_partial:
-        stated = [
-            "white",
-            *stated,
-            *(node.attrs["bgcolor"] or "" for node in root.css("[bgcolor]")),
-        ]
+        stated.insert(0, "white")
+        stated += [element.attrs["bgcolor"] or "" for element in root.css("[bgcolor]")]
         for rule in cascade.sheets.rules_with(_BACKDROP)[:MAX_BACKDROPS]:
             if any(element.first_child for element in _select(root, _firm(rule, rule.selectors))):
                 stated += _BACKDROP.findall(rule.block)
@@ -168,9 +163,8 @@ def _classes_under(root: LexborNode) -> set[str]:
 
 def _may_match(selector: str, classes: set[str]) -> bool:
     """False if it needs a class that no element has."""
-    return "\\" in selector or classes.issuperset(
-        _CLASS.findall(_BRACKETED.sub("", selector.lower()))
-    )
+    needed = _CLASS.findall(_BRACKETED.sub("", selector.lower()))
+    return "\\" in selector or classes.issuperset(needed)
 
 
 def _firm(rule: Rule, texts: list[str]) -> list[str]:

@@ -34,7 +34,9 @@ _OPAQUE = re.compile(
 _SYNTAX = re.compile(r"[{};\\]")
 _AT_RULE = re.compile(r"@([\w-]*)(.*)", re.DOTALL)
 # What follows a name in the last compound of a selector.
-_END_OF_SUBJECT = re.compile(r"(?![\w-])(?:[^\s>+~,{(\[]|\([^{}]*?\)|\[[^\]{}]*\]){0,200}+\s*[,{]")
+_END_OF_SUBJECT = re.compile(
+    r"(?![\w-])(?:[^\s>+~,{(\[]{1,100}+|\([^{})]{0,200}+\)|\[[^\]{}]{0,200}+\]){0,20}+\s*[,{]"
+)
 # The start of a last compound that has no tag and no name.
 _ANY_SUBJECT = re.compile(
     r"[*:\[](?<![^\s>+~,{].)(?:(?<=\*)|(?<=:)(?:root|is|where|not|has|nth|first-[co]|last|only)"
@@ -111,10 +113,12 @@ class Sheets:
 
     def _mentions(self, pattern: str) -> bool:
         if pattern not in self._mentioned:
-            self._mentioned[pattern] = any(
-                re.search(p, self.text) for p in (pattern, ESCAPED_LETTER)
-            )
+            self._mentioned[pattern] = self._is_disguised or bool(re.search(pattern, self.text))
         return self._mentioned[pattern]
+
+    @cached_property
+    def _is_disguised(self) -> bool:
+        return re.search(ESCAPED_LETTER, self.text) is not None
 
     @cached_property
     def _heads(self) -> str:
@@ -123,8 +127,8 @@ class Sheets:
             f"{scope.selectors},{chunk.rpartition('{')[0]},"
             for scope, chunk in zip(self._scopes, self._chunks, strict=True)
         ]
-        text = "}".join(heads).lower()
-        return unescape(text.replace("\\7d", ""))
+        plain = (unescape(head).replace("}", "") if "\\" in head else head for head in heads)
+        return "}".join(plain).lower()
 
     def _add(self, css: str, scope: _Scope) -> None:
         if "@layer" in css:
@@ -139,7 +143,7 @@ class Sheets:
                 scope = scope.outer or scope
 
     def _rules_at(self, text: str, positions: Iterable[int]) -> list[Rule]:
-        """The rules at some ascending positions in a text that has a line-up of all chunks."""
+        """The rules at some ascending positions in a text with a `}` after each chunk."""
         rules = []
         index = previous = 0
         for count, position in enumerate(positions):
