@@ -10,7 +10,7 @@ from selectolax.lexbor import LexborNode
 
 from webseam.extract._dom.builder import Builder
 from webseam.extract._dom.layout import CELLS, Attributes, is_within
-from webseam.extract._dom.phrasing import MAX_NEIGHBOURS, MAX_WRAPPERS, is_words
+from webseam.extract._dom.phrasing import MAX_NEIGHBOURS, MAX_WRAPPERS, is_small, is_words
 from webseam.extract._text import one_line
 
 ICON_PIXELS = 32
@@ -199,10 +199,14 @@ def _is_alone_in_cell(node: LexborNode) -> bool:
         others = list(islice(node.parent.iter(include_text=True, skip_empty=True), MAX_NEIGHBOURS))
         if len(others) == MAX_NEIGHBOURS:
             return False
-        if any(n.mem_id != node.mem_id and n.tag != "svg" and n.text(strip=True) for n in others):
+        if any(other.mem_id != node.mem_id and _may_have_text(other) for other in others):
             return False
         node = node.parent
     return True
+
+
+def _may_have_text(node: LexborNode) -> bool:
+    return node.tag != "svg" and (not is_small(node) or bool(node.text(strip=True)))
 
 
 def _outermost(icon: LexborNode) -> LexborNode:

@@ -1,12 +1,17 @@
-"""Judge markup within a line: what belongs to the sentence, and how it is set."""
+"""Judge markup within a line: what belongs to the sentence, and how it is set.
+
+Only a small element is searched, or each of a thousand nested ones would search all the others.
+"""
 
 import re
+from itertools import islice
 
 from selectolax.lexbor import LexborNode
 
 from webseam.extract._dom.layout import CELLS, HEADINGS, Attributes, Box
 
 MAX_PHRASE_LENGTH = 100
+MAX_PHRASE_ELEMENTS = 50
 MAX_WRAPPERS = 3
 MAX_NEIGHBOURS = 4
 
@@ -40,6 +45,11 @@ _FIELD_TAGS = frozenset({"a", "small"})
 _FIRST_IDEOGRAPH = "\u2e80"
 
 
+def is_small(node: LexborNode) -> bool:
+    """Whether it has few enough elements to be a phrase. A large one takes no longer to judge."""
+    return next(islice(node.traverse(), MAX_PHRASE_ELEMENTS, None), None) is None
+
+
 def is_permalink(link: LexborNode, attributes: Attributes) -> bool:
     if "headerlink" in (attributes.get("class") or ""):
         return True
@@ -50,17 +60,23 @@ def is_permalink(link: LexborNode, attributes: Attributes) -> bool:
 
 def is_former_price(node: LexborNode, classes: str) -> bool:
     """A wrapper named for the former price may hold the current one too, so it takes one amount."""
-    return _FORMER.search(classes) is not None and len(_AMOUNT.findall(node.text())) == 1
+    if not _FORMER.search(classes):
+        return False
+    return is_small(node) and len(_AMOUNT.findall(node.text())) == 1
 
 
 def is_sidenote(node: LexborNode, classes: str) -> bool:
     """Whether it is a note written inside its sentence, and not just the number of one."""
-    return _SIDENOTE.search(classes) is not None and len(node.text().split()) > 1
+    if not _SIDENOTE.search(classes):
+        return False
+    return not is_small(node) or len(node.text().split()) > 1
 
 
 def is_copy_button(button: LexborNode, attributes: Attributes) -> bool:
     purpose = f"{attributes.get('class')} {attributes.get('onclick')} {' '.join(attributes)}"
-    return bool(_COPY.search(purpose) or _COPY_LABEL.fullmatch(button.text()))
+    if _COPY.search(purpose):
+        return True
+    return is_small(button) and _COPY_LABEL.fullmatch(button.text()) is not None
 
 
 def continues_sentence(node: LexborNode, box: Box) -> bool:
@@ -68,7 +84,7 @@ def continues_sentence(node: LexborNode, box: Box) -> bool:
     if box.tag in _PROSE:
         return True
     is_phrase = (box.tag in _ITEMS and node.tag != "button") or _has_text_after(node)
-    return is_phrase and node.css_first(_LINE_BREAKERS) is None
+    return is_phrase and is_small(node) and node.css_first(_LINE_BREAKERS) is None
 
 
 def is_set_inline(node: LexborNode, style: str, classes: list[str]) -> bool:
@@ -76,7 +92,7 @@ def is_set_inline(node: LexborNode, style: str, classes: list[str]) -> bool:
     if INLINE_CLASSES.isdisjoint(classes) and not _INLINE_DISPLAY.search(style):
         return False
     is_in_sentence = is_words(node.prev) or is_words(node.next)
-    return is_in_sentence and len(node.text(strip=True)) <= MAX_PHRASE_LENGTH
+    return is_in_sentence and is_small(node) and len(node.text(strip=True)) <= MAX_PHRASE_LENGTH
 
 
 def is_words(node: LexborNode | None) -> bool:

@@ -1,5 +1,8 @@
 """From HTML to a document: parse, walk, choose, write."""
 
+import gc
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import partial
 
 import attrs
@@ -34,6 +37,20 @@ def extract(html: str | bytes, *, url: str | None = None, full: bool = False) ->
     return convert(html.removeprefix("\ufeff"), url, packaged_scorer(), full=full)
 
 
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """A page makes thousands of objects and no cycles, so a search for those only costs time."""
+    if not gc.isenabled():
+        yield
+        return
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.enable()
+
+
+@_collector_paused()
 def convert(
     html: str, url: str | None, scorer: Scorer, *, full: bool = False, max_chars: int | None = None
 ) -> Document:
