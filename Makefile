@@ -69,6 +69,7 @@ bench: bench-extract bench-manuals bench-reading ## All on reading: make bench D
 
 bench-extract: setup ## Measure extraction beside its peers; needs DATA
 	$(RUN) --group bench python -m tests.benchmarks.extraction.bench "$(DATA)"
+	$(RUN) --group bench python -m tests.benchmarks.extraction.metadata "$(DATA)"
 
 bench-manuals: setup ## Measure loss and navigation on real manuals; needs apt-get
 	$(RUN) python -m tests.benchmarks.extraction.manuals "$(MANUALS)"

@@ -13,6 +13,7 @@ from webseam.gateway import create_app
 from webseam.web import Settings
 
 RECORD = ROOT / "tests/public_surface.txt"
+WEB_MODULES = ["calls", "http", "metrics", "robots", "store", "testing", "text"]
 
 
 def projects():
@@ -58,7 +59,7 @@ def flags(command, name="webseam"):
 
 def surface():
     modules = [project["tool"]["uv"]["build-backend"]["module-name"] for project in projects()]
-    for module in map(import_module, [*modules, "webseam.web.http", "webseam.web.testing"]):
+    for module in map(import_module, [*modules, *(f"webseam.web.{name}" for name in WEB_MODULES)]):
         for name in module.__all__:
             yield from members(f"{module.__name__}.{name}", getattr(module, name))
     for project in (each["project"] for each in projects()):
@@ -77,7 +78,8 @@ def test_nothing_recorded_is_gone():
 
 def test_nothing_is_public_by_accident():
     assert set(surface()) - set(RECORD.read_text().splitlines()) == set()
-    assert [file for file in SOURCES if not re.search(r"/src/.*/_", file.as_posix())] == []
+    unmarked = {file.stem for file in SOURCES if not re.search(r"/src/.*/_", file.as_posix())}
+    assert unmarked <= set(WEB_MODULES)
 
 
 if __name__ == "__main__":

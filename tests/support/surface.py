@@ -6,7 +6,7 @@ from collections import defaultdict
 import attrs
 
 from tests.support.command import ROOT
-from webseam.gateway._settings import GatewaySettings, Route
+from webseam.gateway._settings import ClientKey, GatewaySettings, Route
 from webseam.mcp._http import McpSettings
 from webseam.read._settings import ReadSettings
 from webseam.tools._settings import ToolSettings
@@ -26,7 +26,11 @@ def settings_tables(with_gateway=False):
     ]
     classes += [(offer.cls.id, offer.cls) for offer in discover()[0]]
     if with_gateway:
-        classes += [("gateway", GatewaySettings), ("gateway.routes", Route)]
+        classes += [
+            ("gateway", GatewaySettings),
+            ("gateway.routes", Route),
+            ("gateway.keys", ClientKey),
+        ]
     tables = defaultdict(dict)
     for table, cls in classes:
         tables[table] |= {field.name: field.default for field in attrs.fields(cls) if field.init}
