@@ -1,11 +1,11 @@
 """Index manuals on loopback, and search them with the entries of their own back-of-book indexes.
 
-    python -m tests.benchmarks.sites [--times 10] FOLDER...
+    python -m tests.benchmarks.sites FOLDER [PACKAGE...] [--times 10]
 
-A FOLDER holds a manual's HTML, with an index like those of Sphinx, DocBook or SQLite, which is kept
-from the crawler. A query is answered if a page that its entry points to is among the first five.
-The baseline is BM25 over the same pages, whole. With `--times`, the site is that many copies of the
-manual, which shows how time and memory grow.
+Debian's packages are unpacked into FOLDER. A manual's index is kept from the crawler, and a query
+is answered if a page that its entry points to is among the first five. The baseline is BM25 over
+the same pages, whole. With `--times` the site is that many copies of the manual, which shows how
+time and memory grow.
 """
 
 import argparse
@@ -29,19 +29,24 @@ from pathlib import Path
 import psutil
 from selectolax.lexbor import LexborHTMLParser
 
+from tests.benchmarks.extraction.manuals import _unpacked as unpacked
 from webseam.site import SiteIndex, SiteSearch
 from webseam.web import WebSearchRequest
 
 QUERIES = 500
-INDEX_FILES = ("genindex-all.html", "genindex.html", "bookindex.html", "keyword_index.html")
+INDEXES = {
+    "python3.11-doc": "python3.11/html/genindex-all.html",
+    "python-django-doc": "python-django-doc/html/genindex.html",
+    "postgresql-doc-15": "postgresql-doc-15/html/bookindex.html",
+    "sqlite3-doc": "sqlite3/keyword_index.html",
+}
 LEFT_OUT = re.compile(r"/(genindex[^/]*|bookindex|keyword_index)\.html")
 
 
-def entries(folder):
+def entries(file):
     """Each entry's words, with those of the entry above it, and the pages that it points to."""
-    file = next(folder / name for name in INDEX_FILES if (folder / name).exists())
     tree, found = LexborHTMLParser(file.read_text(encoding="utf-8")), defaultdict(set)
-    for entry in tree.css(".genindextable li, .indexdiv dt, .columns li"):
+    for entry in tree.css(".genindextable li, .indexdiv dt, .lessindent li"):
         links = [child for child in entry.iter() if child.tag == "a"]
         pages = {link.attrs["href"].partition("#")[0] for link in links} - {"", file.name}
         above, own = label(entry_above(entry)), label(entry)
@@ -107,11 +112,13 @@ def build(url, file):
     settings = {"CONFIG": os.devnull, "SITE_PATH": str(file), "SITE_MAX_PAGES": "100000"}
     environ = os.environ | {f"WEBSEAM_{name}": value for name, value in settings.items()}
     started, peak = time.monotonic(), 0
-    process = psutil.Popen(command, env=environ | {"no_proxy": "*"}, stderr=subprocess.DEVNULL)
+    process = psutil.Popen(command, env=environ | {"no_proxy": "*"}, stderr=subprocess.PIPE)
     while process.poll() is None:
         with suppress(psutil.Error):
             peak = max(peak, process.memory_info().rss)
         time.sleep(0.1)
+    if process.returncode:
+        sys.exit(process.stderr.read().decode())
     return time.monotonic() - started, peak / 1e6
 
 
@@ -155,14 +162,15 @@ async def measure(search, queries):
     return answered / len(queries), times
 
 
-def report(folder, times):
-    queries = entries(folder)
-    with tempfile.TemporaryDirectory() as scratch, serving(folder, times) as url:
+def report(package, folder, times):
+    back_of_book = unpacked(package, folder) / "usr/share/doc" / INDEXES[package]
+    queries = entries(back_of_book)
+    with tempfile.TemporaryDirectory() as scratch, serving(back_of_book.parent, times) as url:
         file = Path(scratch, "sites.db")
         seconds, memory = build(url, file)
         [site] = SiteIndex(file).sites()
         print(
-            f"{folder}\n  {site.pages} pages, {site.pages / seconds:.0f} a second, {memory:.0f} MB "
+            f"{package}\n  {site.pages} pages, {site.pages / seconds:.0f} a second, {memory:.0f} MB "
             f"of memory, {file.stat().st_size / 1e6:.0f} MB on disk"
         )
         for name, search in {"site": provider, "whole pages": whole_page_baseline}.items():
@@ -174,8 +182,9 @@ def report(folder, times):
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("folders", nargs="+", type=Path, metavar="FOLDER")
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("packages", nargs="*", default=INDEXES)
     parser.add_argument("--times", type=int, default=1)
     args = parser.parse_args()
-    for each in args.folders:
-        report(each, args.times)
+    for each in args.packages:
+        report(each, args.folder, args.times)
