@@ -106,3 +106,10 @@ async def test_it_is_used_only_when_named_and_says_how_to_get_an_index(index_fil
     index_file.touch()
     assert "site" not in web.choose("search")
     assert (await web.search("wheel", provider="site")).sources == ()
+
+
+async def test_a_long_section_is_entered_at_the_anchor_nearest_the_words(crawler, site, search):
+    options = "".join(f'<div id="o{n}"><p>Option KNOB_{n}.</p>{FILLER}</div>' for n in range(20))
+    site.routes = {"/": page("Options", body=f'<h2 id="all">All options</h2>{options}')}
+    await crawler().index(site.url)
+    assert list(await search("KNOB_17")) == ["/#o17"]

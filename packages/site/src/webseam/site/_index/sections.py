@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import islice, pairwise
 from typing import NamedTuple
 
@@ -10,8 +10,11 @@ from webseam.read import WebPage
 
 from .database import SECTIONS_A_PAGE
 
-# A longer section, such as a table of 50,000 rows, is indexed in pieces.
-MAX_SECTION_CHARACTERS = 6_000
+# A longer section is indexed in pieces: from anchor to anchor if it has any, else by size.
+MAX_SECTION_CHARACTERS = 3_000
+MIN_PIECE_CHARACTERS = 100
+# An anchor around this much of a page is on a wrapper, and leads nowhere in particular.
+WRAPPER_SHARE = 0.9
 MAX_NAME_CHARACTERS = 200
 MAX_TRAIL_NAMES = 3
 ANCHORS_SEARCHED = 100
@@ -67,7 +70,9 @@ def _sections(page: WebPage) -> Iterator[Section]:
             above.pop()
         names = [page.title or "", *(each.name for each in above[-MAX_TRAIL_NAMES:])]
         trail = " > ".join(name[:MAX_NAME_CHARACTERS] for name in dict.fromkeys(names) if name)
-        for offset, piece in _pieces(page.markdown, start.offset, following.offset):
+        for offset, piece in _pieces(
+            page.markdown, start.offset, following.offset, fragments.starts
+        ):
             body = _plain(piece) if page.is_markdown else " ".join(piece.split())
             name = start.name[:MAX_NAME_CHARACTERS] if offset == start.offset else ""
             if body:
@@ -87,10 +92,15 @@ def _starts(page: WebPage) -> list[_Start]:
     return sorted(starts.values())
 
 
-def _pieces(text: str, start: int, end: int) -> Iterator[tuple[int, str]]:
-    while end - start > MAX_SECTION_CHARACTERS:
-        half, limit = start + MAX_SECTION_CHARACTERS // 2, start + MAX_SECTION_CHARACTERS
-        cut = text.rfind("\n", half, limit) + 1 or text.rfind(" ", half, limit) + 1 or limit
+def _pieces(text: str, start: int, end: int, anchors: Sequence[int]) -> Iterator[tuple[int, str]]:
+    is_long = end - start > MAX_SECTION_CHARACTERS
+    while is_long and start < end:
+        limit = start + MAX_SECTION_CHARACTERS
+        index = bisect_right(anchors, start + MIN_PIECE_CHARACTERS)
+        cut = min([end, *anchors[index : index + 1]])
+        if cut > limit:
+            half = start + MAX_SECTION_CHARACTERS // 2
+            cut = text.rfind("\n", half, limit) + 1 or text.rfind(" ", half, limit) + 1 or limit
         yield start, text[start:cut]
         start = cut
     yield start, text[start:end]
@@ -108,13 +118,21 @@ class _Fragments:
     """Finds the fragment that takes a browser closest to a place in the page."""
 
     def __init__(self, page: WebPage) -> None:
-        # A PDF viewer knows pages, and none of the names that headings are given.
-        anchors = (a for a in page.anchors if not page.page_count or a.name.startswith("page="))
+        if page.page_count:  # A PDF viewer knows pages, and none of the names of headings.
+            anchors = [each for each in page.anchors if each.name.startswith("page=")]
+        else:
+            headings = {heading.offset for heading in page.outline}
+            longest = WRAPPER_SHARE * len(page.markdown)
+            anchors = [
+                each
+                for each in page.anchors
+                if each.end - each.start < longest or each.start in headings
+            ]
         self._anchors = sorted(anchors, key=lambda anchor: anchor.start)
-        self._starts = [anchor.start for anchor in self._anchors]
+        self.starts = [anchor.start for anchor in self._anchors]
 
     def at(self, offset: int, name: str) -> str:
-        index = bisect_right(self._starts, offset)
+        index = bisect_right(self.starts, offset)
         earlier = self._anchors[max(index - ANCHORS_SEARCHED, 0) : index]
         around = [anchor for anchor in earlier if offset < anchor.end]
         if not around or not around[-1].start:
