@@ -2,10 +2,14 @@ import asyncio
 import contextlib
 import itertools
 
+import pytest
+
 from tests.support.servers import reply
 from webseam.read import ReadFailure
 from webseam.read._many import as_completed
 from webseam.read._workers.turns import Turns
+
+pytestmark = pytest.mark.usefixtures("shared_workers")
 
 
 async def test_each_url_has_one_outcome_and_a_failure_costs_only_its_own(reader, site):

@@ -8,6 +8,8 @@ from markdown_it import MarkdownIt
 from tests.support.servers import reply
 from webseam.read._views.paging import Pager
 
+pytestmark = pytest.mark.usefixtures("shared_workers")
+
 
 def parts(text, size, is_markdown=True):
     pager, found = Pager(text, is_markdown), []

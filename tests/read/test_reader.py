@@ -11,6 +11,8 @@ from webseam.read import WebPage, WebReader
 from webseam.web import HtmlBody, Settings, WebError, WebFetchResult
 from webseam.web.testing import FakeFetch
 
+pytestmark = pytest.mark.usefixtures("shared_workers")
+
 URL = "https://a.org/"
 ARTICLE = "<title>Tides</title><p>Spring tides are the strongest, and neap tides the weakest."
 SHELL = '<title>App</title><div id="root"></div><script src="/app.js"></script>'

@@ -8,7 +8,7 @@ import pytest
 from tests.support.servers import reply
 from webseam.tools import WebTools
 
-pytestmark = pytest.mark.valkey
+pytestmark = [pytest.mark.valkey, pytest.mark.usefixtures("shared_workers")]
 
 
 @pytest.fixture

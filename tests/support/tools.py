@@ -1,10 +1,28 @@
 """Fixtures for the tools and the reader under them."""
 
+import asyncio
 import contextlib
 
 import pytest
 
+from webseam.read import ReadLimits, _reader
+from webseam.read._workers.pool import Workers
 from webseam.tools import WebTools
+
+
+class _LastingWorkers(Workers):
+    async def aclose(self):
+        pass
+
+
+@pytest.fixture(scope="module")
+def shared_workers():
+    """Give a module's readers one pool, since starting a process takes longer than most tests."""
+    workers = _LastingWorkers(ReadLimits())
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(_reader, "Workers", lambda _limits: workers)
+        yield
+    asyncio.run(Workers.aclose(workers))
 
 
 @pytest.fixture

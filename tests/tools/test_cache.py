@@ -4,6 +4,8 @@ import pytest
 
 from tests.support.servers import after, drip, in_turn, raw, redirect, reply
 
+pytestmark = pytest.mark.usefixtures("shared_workers")
+
 
 def text(body="ok", status=200):
     return reply(body, status, type="text/plain")

@@ -12,6 +12,8 @@ from webseam.web import Settings, WebError, WebSearchResult, WebSearchSource
 from webseam.web.testing import FakeFetch, FakeSearch
 from webseam.web.text import visible
 
+pytestmark = pytest.mark.usefixtures("shared_workers")
+
 
 def test_the_three_formats_hold_the_same_valid_schemas_even_with_no_provider():
     tools = WebTools(service())

@@ -9,6 +9,8 @@ from webseam.read import WebPage
 from webseam.read._views import relevance
 from webseam.read._views.passages import best_passages
 
+pytestmark = pytest.mark.usefixtures("shared_workers")
+
 FILLER = "The harbour office keeps the usual hours, and the staff are glad to help.\n\n" * 150
 MANUAL = f"""# Manual
 

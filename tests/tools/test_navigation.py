@@ -7,6 +7,8 @@ from tests.support.services import service
 from webseam.tools import WebTools
 from webseam.web.testing import FakeFetch
 
+pytestmark = pytest.mark.usefixtures("shared_workers")
+
 PROSE = "The tide turns twice a day, and the [boats](https://a.org/boats) turn with it.\n\n"
 GUIDE = "# Guide\n\n" + "".join(
     f"## Chapter {n}\n\n{PROSE * 20}### Notes on {n}\n\nNote {n}.\n\n" for n in range(20)

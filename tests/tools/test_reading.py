@@ -6,6 +6,8 @@ import pytest
 from tests.support.command import ROOT
 from tests.support.servers import redirect, reply
 
+pytestmark = pytest.mark.usefixtures("shared_workers")
+
 PAGES = ROOT / "tests/extract/pages"
 
 

@@ -9,6 +9,8 @@ from webseam.tools import WebTools
 from webseam.web import Settings, WebSearchSource
 from webseam.web.testing import FakeFetch, FakeSearch
 
+pytestmark = pytest.mark.usefixtures("shared_workers")
+
 FILLER = "<p>The harbour office keeps the usual hours, and the staff are glad to help." * 200
 ANSWER = "<h2>Fees</h2><p>A visitor's <a href=/buoys>mooring</a> costs 14 crowns a night."
 
