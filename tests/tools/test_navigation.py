@@ -117,3 +117,11 @@ async def test_the_author_and_date_take_one_line(read):
 async def test_a_model_cannot_hand_a_plugin_another_scheme(url):
     result = await WebTools(service(fake := FakeFetch())).call("web_fetch", {"url": url})
     assert (result.error.code, fake.requests) == ("WEB_INVALID_URL", [])
+
+
+@pytest.mark.parametrize("view", [{"find": "moor"}, {"fragment": "#moor"}])
+async def test_an_entry_that_ends_in_code_closes_it_once(view, tools, site):
+    page = "<dl><dt id=moor>moor()<dd><p>Ties up.<pre>moor(boat)</pre><dt>sail()<dd>Leaves.</dl>"
+    url = site.add("/", reply(page)) + view.get("fragment", "")
+    result = await tools.call("web_fetch", {"url": url, "find": view.get("find")})
+    assert result.part.content.count("```") == 2

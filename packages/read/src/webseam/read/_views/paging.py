@@ -35,9 +35,8 @@ class Pager:
         limit = start + size - len(opener)
         end = stop if stop <= limit else self._cut(start, limit, size)
         text = opener + self.text[start:end]
-        unfinished = self.span_at(end)
-        if unfinished and unfinished.is_code and len(unfinished.closer) < size // 4:
-            text += unfinished.closer if text.endswith("\n") else f"\n{unfinished.closer}"
+        if (closer := self._closer_at(end)) and len(closer) < size // 4:
+            text += closer if text.endswith("\n") else f"\n{closer}"
         return Part(text=text, start=start, end=end)
 
     def paragraphs(self, start: int, stop: int, shortest: int = 0) -> Iterator[tuple[int, int]]:
@@ -57,6 +56,13 @@ class Pager:
         """The code block or table that a cut at `offset` would split."""
         index = bisect_right(self.spans, offset - 1, key=lambda span: span.start) - 1
         return self.spans[index] if index >= 0 and offset < self.spans[index].end else None
+
+    def _closer_at(self, offset: int) -> str:
+        """The fence that a part needs if it ends at `offset`."""
+        span = self.span_at(offset)
+        # A definition may end with its code's own fence, and leave only that line's newline.
+        is_open = span and self.text[offset : span.end].strip()
+        return span.closer if span and is_open else ""
 
     def _cut(self, start: int, limit: int, size: int) -> int:
         if between := self._between_paragraphs(start, limit, size):
