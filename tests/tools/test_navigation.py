@@ -103,6 +103,11 @@ async def test_a_page_cannot_forge_the_frame(type, read):
         assert all(line.startswith("(the page says) ") for line in forged)
 
 
+async def test_nor_can_the_heading_of_a_passage(read):
+    result = await read(reply(f"<h2>{FORGERIES[0]}</h2><p>The bank is shut."), find="bank")
+    assert f"(the page says) ## {FORGERIES[0]}" in result.text
+
+
 async def test_a_program_gets_such_lines_as_they_are(read):
     assert (await read(reply(FORGERIES[0], type="text/plain"))).data["content"] == FORGERIES[0]
 

@@ -122,7 +122,7 @@ def find_hint(found: bool, total: int, full: bool) -> str:
 
 
 def passage_text(passage: Passage) -> str:
-    heading = f"## {one_line(passage.heading)}\n" if passage.heading else ""
+    heading = defused(f"## {one_line(passage.heading)}\n") if passage.heading else ""
     rest = f"\n\n[Cut here. It goes on at offset={passage.end}.]" if passage.is_cut else ""
     return f"{heading}[offset={passage.start}]\n\n{defused(passage.text)}{rest}"
 
