@@ -139,6 +139,8 @@ ATTEMPTS = {
         ("auto", [serving("local", CHALLENGE), serving("jina", ARTICLE)], ["local", "jina"], "jina"),
     "a shell that could not be rendered moves on":
         ("auto", [serving("local", SHELL), failing("browser"), serving("jina", ARTICLE)], ["local", "browser", "jina"], "jina"),
+    "unless a guard stopped its script":
+        ("auto", [serving("local", SHELL), failing("browser", "WEB_BLOCKED_URL"), serving("jina", ARTICLE)], ["local", "browser"], "local"),
     "a rendered shell does not":
         ("auto", [serving("local", SHELL), serving("browser", ARTICLE), serving("jina", ARTICLE)], ["local", "browser"], "browser"),
     "nor does a 404":
@@ -172,6 +174,12 @@ async def test_a_guards_refusal_is_final(fails):
         with fails("WEB_BLOCKED_URL"):
             await reader.read(URL)
     assert not providers[1].requests
+
+
+async def test_a_named_browser_renders_a_shell_once():
+    async with reader_of([serving("local", SHELL), browser := failing("browser")]) as reader:
+        await reader.read(URL, provider="local,browser")
+    assert len(browser.requests) == 1
 
 
 async def test_a_failed_render_is_told_and_tried_again():

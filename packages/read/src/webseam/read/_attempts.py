@@ -2,7 +2,7 @@
 
 A script shell is fetched again through the browser. A bot challenge, a 403 or a shell that stays
 empty goes on to the next provider. Only the first download can fail the read: after that, what
-fails leaves the page in hand, with a notice.
+fails leaves the page in hand, with a notice. Nothing is tried after a guard's refusal.
 """
 
 import asyncio
@@ -21,6 +21,7 @@ from ._workers.pool import Workers
 LOCAL = "local"
 BROWSER = "browser"
 
+_GUARDS_REFUSALS = ("WEB_BLOCKED_URL", "WEB_REDIRECT_BLOCKED")
 # A further attempt must end while there is still time to return the page in hand.
 _SHARE_OF_TIME_LEFT = 0.9
 
@@ -41,9 +42,15 @@ class Attempts:
         self._workers.warm()
         fetched = await self._fetch(self._ask.providers, self._time_left())
         while _is_refusal(page := fetched.pages[self._full]):
-            if self._may_render(page):
-                fetched = await self._rendered(fetched)
             later = _after(page.provider, self._ask.providers)
+            if self._may_render(page):
+                later = [name for name in later if name != BROWSER]
+                try:
+                    fetched = self._fuller(fetched, await self._fetch_again([BROWSER]))
+                except WebError as error:
+                    fetched = self._noting(fetched, f"Rendering it failed: {error.message}")
+                    if error.code in _GUARDS_REFUSALS:
+                        break
             if not later or not _is_refusal(fetched.pages[self._full]):
                 break
             try:
@@ -57,11 +64,7 @@ class Attempts:
         is_shell = page.problem == "script-shell" and page.status_code < 400
         return is_shell and page.provider == LOCAL and self._ask.renders_shells
 
-    async def _rendered(self, shell: Fetched) -> Fetched:
-        try:
-            rendered = await self._fetch_again([BROWSER])
-        except WebError as error:
-            return self._noting(shell, f"Rendering it failed: {error.message}")
+    def _fuller(self, shell: Fetched, rendered: Fetched) -> Fetched:
         before, after = shell.pages[self._full], rendered.pages[self._full]
         says_more = len(after.markdown) > len(before.markdown)
         is_filled_in = after.problem is None and after.markdown.strip() != ""
