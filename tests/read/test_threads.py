@@ -72,3 +72,22 @@ def test_a_forked_child_works_and_leaves_its_parent_unharmed(urls):
     done = webseam("-c", FORKING, *urls, program=sys.executable)
     assert done.stdout.count("Fetched") == 3
     assert are_right(done.stdout.split("Fetched")[1:])
+
+
+OUTLIVING = """
+import atexit, sys, threading
+from webseam.read import BlockingWebReader
+
+def read():
+    threading.main_thread().join()
+    print(reader.read(sys.argv[1]).markdown)
+
+reader = BlockingWebReader.load(local={"allow_private": True})
+atexit.register(reader.close)
+threading.Thread(target=read).start()
+"""
+
+
+def test_a_thread_may_read_after_the_main_one_has_ended(urls):
+    done = webseam("-c", OUTLIVING, urls[0], program=sys.executable)
+    assert (done.stdout.strip(), done.stderr) == ("Page 0 of the tides.", "")

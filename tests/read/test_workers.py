@@ -38,6 +38,15 @@ async def test_a_worker_is_reused_sees_no_keys_and_ends_with_the_tools(read, too
     assert not worker.is_running()
 
 
+async def test_the_parts_of_a_large_page_share_a_worker(tools, site):
+    url = site.add("/", reply("The tide turns.\n" * 150_000, type="text/plain"))
+    seen = set()
+    for offset in (0, 20_000, 40_000):
+        assert not (await tools.call("web_fetch", {"url": url, "offset": offset})).is_error
+        seen.add(tuple(workers()))
+    assert [len(each) for each in seen] == [1]
+
+
 @pytest.mark.skipif(sys.platform != "linux", reason="Only Linux is known to enforce the limit.")
 async def test_a_page_that_exhausts_memory_costs_one_error(read):
     result = await read(reply(HUNGRY))

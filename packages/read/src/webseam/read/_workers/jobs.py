@@ -11,6 +11,8 @@ from .._page import Part, Passage, WebPage, converter, page_of
 from .._urls import site_of
 from .pool import Workers
 
+_HEAVY_SIZE = 2_000_000
+
 
 async def convert(
     workers: Workers, content: bytes | str, *, url: str | None, with_text: bool, **options: Any
@@ -18,7 +20,8 @@ async def convert(
     """`options` are those of `extract_any`."""
     arguments = {"content": content, "url": url, "with_text": with_text, **options}
     arguments["seconds"] = workers.limits.convert_timeout
-    value = await workers.run("convert", arguments, queue=site_of(url or ""), size=len(content))
+    is_heavy = len(content) >= _HEAVY_SIZE
+    value = await workers.run("convert", arguments, queue=site_of(url or ""), is_heavy=is_heavy)
     return converter.structure(value, Document)
 
 
@@ -45,20 +48,18 @@ async def convert_download(workers: Workers, download: Download, full: bool) -> 
 async def part(
     workers: Workers, page: WebPage, start: int, stop: int, size: int, links: bool
 ) -> Part:
-    bare = attrs.evolve(page, outline=(), anchors=(), definitions=())
-    value = await _view(workers, "part", bare, start=start, stop=stop, size=size, links=links)
+    bare = attrs.evolve(page, links=(), outline=(), anchors=(), definitions=())
+    arguments = {"page": bare, "start": start, "stop": stop, "size": size, "links": links}
+    # Each kind of job has its own line, so a page in hand never waits behind its site's backlog.
+    value = await workers.run("part", arguments, queue=f"part {site_of(page.url)}", is_heavy=False)
     return converter.structure(value, Part)
 
 
 async def passages(
     workers: Workers, page: WebPage, query: str, budget: int, links: bool
 ) -> tuple[Passage, ...]:
-    value = await _view(workers, "passages", page, query=query, budget=budget, links=links)
+    bare = attrs.evolve(page, links=())
+    arguments = {"page": bare, "query": query, "budget": budget, "links": links}
+    queue, is_heavy = f"passages {site_of(page.url)}", len(page.markdown) >= _HEAVY_SIZE
+    value = await workers.run("passages", arguments, queue=queue, is_heavy=is_heavy)
     return converter.structure(value, tuple[Passage, ...])
-
-
-async def _view(workers: Workers, job: str, page: WebPage, **arguments: object) -> Any:
-    # Each kind of job has its own line, so a page in hand never waits behind its site's backlog.
-    queue = f"{job} {site_of(page.url)}"
-    arguments["page"] = attrs.evolve(page, links=())
-    return await workers.run(job, arguments, queue=queue, size=len(page.markdown))

@@ -11,7 +11,7 @@ Invariants:
 
 import asyncio
 import threading
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Future
 from typing import Any
 
 from webseam.web import WebError, metrics
@@ -20,9 +20,6 @@ from .._settings import ReadLimits
 from .process import Worker
 from .turns import Turns
 
-# A process keeps the memory that a large page made it take.
-_RETIRE_AFTER_SIZE = 2_000_000
-
 
 class Workers:
     """Up to `limits.workers` processes, started on demand and kept while they do well."""
@@ -30,8 +27,6 @@ class Workers:
     def __init__(self, limits: ReadLimits) -> None:
         self.limits = limits
         self._turns = Turns(limits.workers)
-        # One thread for each worker's exchange, and one to reap its predecessor.
-        self._threads = ThreadPoolExecutor(2 * limits.workers, thread_name_prefix="webseam-worker")
         self._lock = threading.Lock()
         self._all: set[Worker] = set()
         self._idle: list[Worker] = []
@@ -43,8 +38,11 @@ class Workers:
             if not self._all:
                 self._idle.append(self._start())
 
-    async def run(self, job: str, arguments: dict[str, Any], *, queue: str, size: int) -> Any:
-        """The JSON value that a job of `_worker.py` gives. Jobs of one `queue` wait in line."""
+    async def run(self, job: str, arguments: dict[str, Any], *, queue: str, is_heavy: bool) -> Any:
+        """The JSON value that a job of `_worker.py` gives. Jobs of one `queue` wait in line.
+
+        A process keeps the memory that it took, so a heavy job is the last of its worker.
+        """
         async with self._turns.turn(queue):
             worker = self._take()
             reply: dict[str, Any] = {}
@@ -52,7 +50,7 @@ class Workers:
                 reply = await self._exchange(worker, job, arguments)
             finally:
                 is_sound = "value" in reply or "unsupported" in reply
-                self._release(worker, keep=is_sound and size < _RETIRE_AFTER_SIZE)
+                self._release(worker, keep=is_sound and not is_heavy)
         if "value" in reply:
             return reply["value"]
         self._require_open()
@@ -73,10 +71,9 @@ class Workers:
     async def _exchange(
         self, worker: Worker, job: str, arguments: dict[str, Any]
     ) -> dict[str, Any]:
-        exchange = self._threads.submit(worker.exchange, job, arguments)
         try:
             async with asyncio.timeout(self.limits.convert_timeout):
-                return await asyncio.wrap_future(exchange)
+                return await asyncio.wrap_future(worker.ask(job, arguments))
         except TimeoutError:
             return {"failure": "time"}
 
@@ -91,7 +88,9 @@ class Workers:
 
     def _release(self, worker: Worker, keep: bool) -> None:
         with self._lock:
-            if keep and worker in self._all:
+            if worker not in self._all:
+                return  # Closing has ended it.
+            if keep:
                 self._idle.append(worker)
             else:
                 self._end(worker)
@@ -112,8 +111,7 @@ class Workers:
         if not self._closed:
             metrics.count_worker_restart("extract")
         self._all.discard(worker)
-        worker.kill()
-        return self._threads.submit(worker.reap)
+        return worker.kill()
 
     def _require_open(self) -> None:
         if self._closed:

@@ -1,6 +1,8 @@
 """One worker process, as its parent sees it.
 
-The pipes block and are served by threads, which works under every event loop and platform.
+The pipes block and are served by threads, which works under every event loop and platform. Each
+thread does one thing and ends. An executor would outlive the reader, and refuses work once the main
+thread has ended, as in `atexit`.
 """
 
 import io
@@ -10,9 +12,14 @@ import pickle
 import re
 import subprocess
 import sys
+import threading
+from collections.abc import Callable
+from concurrent.futures import Future
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, cast
+from typing import Any, TypeVar, cast
+
+T = TypeVar("T")
 
 _PROGRAM = Path(__file__).with_name("_worker.py")
 _MAX_REPLY_BYTES = 100_000_000
@@ -37,8 +44,22 @@ class Worker:
     def is_alive(self) -> bool:
         return self._process.poll() is None
 
-    def exchange(self, job: str, arguments: dict[str, Any]) -> dict[str, Any]:
-        """Send a job and wait for the reply that `_worker.py` describes."""
+    def ask(self, job: str, arguments: dict[str, Any]) -> Future[dict[str, Any]]:
+        """Send a job, for the reply that `_worker.py` describes."""
+        return _in_thread(lambda: self._exchange(job, arguments))
+
+    def kill(self) -> Future[None]:
+        """The future is done when the process is gone."""
+        self._process.kill()
+        return _in_thread(self._reap)
+
+    def disown(self) -> None:
+        """In a forked child: let go of the parent's pipes, without flushing anything into them."""
+        self._jobs.raw.close()
+        self._replies.raw.close()
+        self._process.returncode = 0
+
+    def _exchange(self, job: str, arguments: dict[str, Any]) -> dict[str, Any]:
         try:
             pickle.dump((job, arguments), self._jobs)
             self._jobs.flush()
@@ -46,20 +67,25 @@ class Worker:
         except (OSError, ValueError):
             return {"failure": "died"}
 
-    def kill(self) -> None:
-        self._process.kill()
-
-    def reap(self) -> None:
+    def _reap(self) -> None:
         self._process.wait()
         for pipe in (self._jobs, self._replies):
             with suppress(OSError):
                 pipe.close()
 
-    def disown(self) -> None:
-        """In a forked child: let go of the parent's pipes, without flushing anything into them."""
-        self._jobs.raw.close()
-        self._replies.raw.close()
-        self._process.returncode = 0
+
+def _in_thread(work: Callable[[], T]) -> Future[T]:
+    outcome: Future[T] = Future()
+
+    def run() -> None:
+        try:
+            outcome.set_result(work())
+        except Exception as error:
+            outcome.set_exception(error)
+
+    outcome.set_running_or_notify_cancel()
+    threading.Thread(target=run, name="webseam-worker", daemon=True).start()
+    return outcome
 
 
 def _environment() -> dict[str, str]:
