@@ -7,6 +7,8 @@ import psutil
 import pytest
 
 from tests.support.servers import eventually, reply
+from webseam.read import WebPage
+from webseam.read._workers import _worker
 
 GOOD = reply("<p>Spring tides are the strongest.")
 # The parser copies every unclosed font into every later paragraph.
@@ -36,6 +38,25 @@ async def test_a_worker_is_reused_sees_no_keys_and_ends_with_the_tools(read, too
     assert "sk-secret" not in str(worker.environ())
     await tools.aclose()
     assert not worker.is_running()
+
+
+def test_a_page_cannot_hand_the_parent_any_number_of_places(monkeypatch):
+    monkeypatch.setattr(_worker, "_MAX_PLACES", 3)
+    page = "".join(f"<h2 id=h{n}>Tide {n}</h2><dl><dt>Term<dd>It turns.</dl>" for n in range(9))
+    document = _worker._convert(content=page, with_text=False)
+    assert list(map(len, (document.outline, document.anchors, document.definitions))) == [3, 3, 3]
+    assert "Tide 8" in document.markdown
+
+
+async def test_a_page_in_hand_waits_for_a_worker_only_so_long(load, fails):
+    reader = load(workers=1, fetch_timeout=0.1).reader
+    page = WebPage(url="https://a.org/", status_code=200, markdown="Spring tides.")
+    busy = asyncio.create_task(reader.convert(SLOW))
+    await asyncio.sleep(0)
+    for view in (reader.find(page, "tides"), reader.part(page, 1, 5)):
+        with fails("WEB_FETCH_TIMEOUT"):
+            await view
+    busy.cancel()
 
 
 async def test_the_parts_of_a_large_page_share_a_worker(tools, site):

@@ -3,7 +3,8 @@
 import asyncio
 import os
 import weakref
-from collections.abc import AsyncGenerator, AsyncIterable, Iterable, Sequence
+from collections.abc import AsyncGenerator, AsyncIterable, AsyncIterator, Iterable, Sequence
+from contextlib import asynccontextmanager
 from typing import Any, Self
 
 import attrs
@@ -70,15 +71,8 @@ class WebReader:
         """
         seconds = self._limits.fetch_timeout if timeout is None else timeout
         ask = self._ask(url, provider, _entries(allowed_domains), _entries(blocked_domains))
-        try:
-            async with abortable(abort), asyncio.timeout(seconds):
-                page = await self._page(ask, full, seconds)
-        except TimeoutError:
-            raise WebError(
-                f"Reading the page took over {seconds:g} s ([tools] fetch_timeout). Try again, "
-                "or use another source.",
-                "WEB_FETCH_TIMEOUT",
-            ) from None
+        async with abortable(abort), _within(seconds):
+            page = await self._page(ask, full, seconds)
         return attrs.evolve(page, requested_url=url)
 
     def read_many(
@@ -119,7 +113,8 @@ class WebReader:
             )
         if links and (start, stop) == (0, total) and total <= size:
             return Part(text=page.markdown, start=0, end=total)
-        return await jobs.part(self._workers, page, start, stop, max(size, 1), links)
+        async with _within(self._limits.fetch_timeout):
+            return await jobs.part(self._workers, page, start, stop, max(size, 1), links)
 
     async def find(
         self, page: WebPage, query: str, size: int = 4000, *, links: bool = True
@@ -130,7 +125,8 @@ class WebReader:
                 f"find is over {_MAX_QUERY_CHARS:,} characters. Give a few words.",
                 "WEB_INVALID_ARGUMENTS",
             )
-        return await jobs.passages(self._workers, page, query, max(size, _MIN_SIZE), links)
+        async with _within(self._limits.fetch_timeout):
+            return await jobs.passages(self._workers, page, query, max(size, _MIN_SIZE), links)
 
     async def convert(
         self,
@@ -211,6 +207,19 @@ class WebReader:
         page = await jobs.convert_download(self._workers, fetched.download, full)
         await self._cache.keep(ask, attrs.evolve(fetched, pages=fetched.pages | {full: page}), full)
         return page
+
+
+@asynccontextmanager
+async def _within(seconds: float) -> AsyncIterator[None]:
+    try:
+        async with asyncio.timeout(seconds):
+            yield
+    except TimeoutError:
+        raise WebError(
+            f"Reading the page took over {seconds:g} s ([tools] fetch_timeout). Try again, or use "
+            "another source.",
+            "WEB_FETCH_TIMEOUT",
+        ) from None
 
 
 def _entries(domains: Iterable[str] | None) -> tuple[str, ...]:

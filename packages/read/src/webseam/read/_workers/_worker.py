@@ -24,6 +24,9 @@ from webseam import extract
 
 _Job = tuple[str, dict[str, Any]]
 
+# Of headings, anchors and definitions, each. The parent makes an object of every one.
+_MAX_PLACES = 50_000
+
 
 def main() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the parent to handle.
@@ -73,12 +76,21 @@ def _reply(job: str, arguments: dict[str, Any]) -> bytes:
 
 def _run(job: str, arguments: dict[str, Any]) -> object:
     if job == "convert":
-        with_text = arguments.pop("with_text")
-        document = extract.extract_any(**arguments)
-        return document if with_text else attrs.evolve(document, text="")
+        return _convert(**arguments)
     from webseam.read import _views  # Most pages are short, and never need it.
 
     return getattr(_views, job)(**arguments)
+
+
+def _convert(with_text: bool, **arguments: Any) -> extract.Document:
+    document = extract.extract_any(**arguments)
+    return attrs.evolve(
+        document,
+        text=document.text if with_text else "",
+        outline=document.outline[:_MAX_PLACES],
+        anchors=document.anchors[:_MAX_PLACES],
+        definitions=document.definitions[:_MAX_PLACES],
+    )
 
 
 def _encoded(reply: dict[str, object]) -> bytes:
