@@ -116,6 +116,14 @@ async def test_a_search_inside_a_fetch_is_narrowed_too():
     assert [searcher.requests[0].permits(url) for url in (START, HOP)] == [True, False]
 
 
+async def test_the_lists_reach_a_plugin_that_shares_our_namespace(fails):
+    class Acme(Plugin):
+        __module__ = "webseam.fetch.acme"
+
+    with fails("WEB_BLOCKED_URL"):
+        await service(Acme(EXACT["run_in_executor"])).fetch(START, blocked_domains=["b.org"])
+
+
 async def test_our_own_providers_leave_the_loop_as_it_was():
     await service(FakeFetch()).fetch(START, blocked_domains=["b.org"])
     assert "run_in_executor" not in vars(asyncio.get_running_loop())

@@ -1,4 +1,4 @@
-"""Our own providers by the package that holds them, only so as to say how to install one."""
+"""Our own providers, by the package that holds them."""
 
 from ._plugins import Kind
 
@@ -16,6 +16,13 @@ FOLDERS: dict[Kind, dict[str, str]] = {
     },
 }
 _BUNDLED = ("search-tavily", "fetch-local")
+
+
+def is_ours(provider: object) -> bool:
+    """Tell our classes from a plugin's, which may be installed in the same namespace."""
+    package = type(provider).__module__.split(".")[:3]
+    folders = {"web-testing", *FOLDERS["search"].values(), *FOLDERS["fetch"].values()}
+    return package[0] == "webseam" and "-".join(package[1:]) in folders
 
 
 def how_to_install(kind: Kind, name: str) -> str:

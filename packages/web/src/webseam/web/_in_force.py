@@ -20,6 +20,7 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import Any, TypeVar
 
+from ._catalogue import is_ours
 from ._domains import DomainRules, Rules, enforce
 
 T = TypeVar("T")
@@ -50,7 +51,7 @@ def enforcing(rules: Rules, provider: object) -> Iterator[None]:
     """Put `rules` in force while `provider` fetches."""
     fetch = object()
     # Our own providers ask the request, so an application that uses no other is left alone.
-    if not type(provider).__module__.startswith("webseam."):
+    if not is_ours(provider):
         _pass_rules_to_executors(asyncio.get_running_loop())
         _running_in_plugins[fetch] = rules
     try:
