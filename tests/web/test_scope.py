@@ -1,6 +1,12 @@
+import re
 import sys
+from ipaddress import ip_network
+
+import attrs
+import pytest
 
 from tests.support.command import webseam
+from tests.support.services import service
 from webseam.web import WebService
 from webseam.web.testing import FakeFetch
 
@@ -25,6 +31,18 @@ def test_whatever_could_change_a_page_changes_the_scope(monkeypatch):
     monkeypatch.setenv("WIKI_TOKEN", "another login")
     scopes.add(WebService.load(local={"headers": WIKI}).scope("fetch"))
     assert len(scopes) == len(DIFFERENT) + 1
+
+
+@attrs.define
+class Fenced(FakeFetch):
+    fence: object = None
+
+
+@pytest.mark.parametrize("kind", [ip_network, re.compile])
+def test_so_does_a_plugins_setting_of_any_type(kind):
+    fences = ["10.0.0.0/8", "10.0.0.0/8", "10.0.0.0/9"]
+    first, same, other = (service(Fenced(fence=kind(each))).scope("fetch") for each in fences)
+    assert first == same != other
 
 
 def test_other_settings_do_not():
