@@ -2,8 +2,11 @@ import json
 import os
 import subprocess
 
+import pytest
+
 from tests.support.command import WEBSEAM, webseam
 from tests.support.servers import after, reply
+from webseam.cli._markdown import render
 
 LONG = "# Log\n\n" + "".join(f"## Day {n}\n\n{'[Calm](/c) sea. ' * 99}\n\n" for n in range(30))
 
@@ -49,3 +52,17 @@ def test_a_terminal_gets_rendered_markdown_and_no_escape_from_the_page(site):
     assert "\x1b[1mspring\x1b[0m" in screen
     assert all(shown in screen for shown in ("<b>", "https://a.org/m"))
     assert not any(hidden in screen for hidden in ("**", "\u202e", "\x1b]"))
+
+
+SHOWN_ONCE = {
+    "a bare address": ("Fetched <https://a.org/z>", 1),
+    "an image's address": ("![A boat](https://a.org/z.png)", 1),
+    "a word wider than its column": (f"| a | b |\n| - | - |\n| {'z' * 150} | c |", 150),
+    "deep lists": ("".join(f"{'  ' * depth}- z\n" for depth in range(14)) + "\nz", 15),
+}
+
+
+@pytest.mark.parametrize(("page", "count"), SHOWN_ONCE.values(), ids=list(SHOWN_ONCE))
+def test_rendering_neither_drops_nor_repeats(page, count, capsys):
+    render(page)
+    assert capsys.readouterr().out.count("z") == count

@@ -1,27 +1,59 @@
-"""Markdown as a terminal shows it."""
+"""Markdown as a terminal shows it, with nothing left out."""
+
+from collections.abc import Iterator
 
 from markdown_it import MarkdownIt
-from rich.console import Console
-from rich.markdown import Markdown
+from markdown_it.token import Token
+from rich.console import Console, ConsoleOptions, RenderResult
+from rich.markdown import Markdown, TableElement
 from rich.segment import Segment, Segments
+from rich.table import Table
 
 from webseam.web.text import visible
 
 _MAX_COLUMNS = 100
+_MAX_NESTING = 20  # The parser drops what lies deeper, and all that follows it.
+
+
+class _FoldingTable(TableElement):
+    """Folds a word that is wider than its column, which would be cut short."""
+
+    def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
+        for table in super().__rich_console__(console, options):
+            for column in table.columns if isinstance(table, Table) else ():
+                column.overflow = "fold"
+            yield table
+
+
+class _Markdown(Markdown):
+    elements = Markdown.elements | {"table_open": _FoldingTable}
 
 
 def render(text: str) -> None:
-    console = Console()
+    # Tags stay text, where the usual parser would drop them.
+    parser = MarkdownIt("commonmark", {"html": False, "maxNesting": _MAX_NESTING})
+    tokens = parser.enable(["table", "strikethrough"]).parse(text)
+    if any(token.level >= _MAX_NESTING - 1 for token in tokens):
+        print(text)
+        return
+    for token in tokens:
+        token.children = token.children and list(_as_shown(token.children))
     # Addresses are written out, so that no link can hide where it leads.
-    markdown = Markdown(text, hyperlinks=False, code_theme="ansi_dark")
-    # Tags stay text, where the usual parser would drop them, and a line stays a line.
-    parser = MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethrough"])
-    markdown.parsed = parser.parse(text)
-    for token in markdown.parsed:
-        for child in token.children or ():
-            if child.type == "softbreak":
-                child.type = "hardbreak"
+    markdown = _Markdown("", hyperlinks=False, code_theme="ansi_dark")
+    markdown.parsed = tokens
+    console = Console()
     options = console.options.update_width(min(console.width, _MAX_COLUMNS))
     # An entity may have spelled an invisible character.
     segments = (Segment(visible(s.text), s.style) for s in console.render(markdown, options))
     console.print(Segments(segments), end="")
+
+
+def _as_shown(inlines: list[Token]) -> Iterator[Token]:
+    """A line stays a line, an image keeps its address, and a bare address is written once."""
+    for token in inlines:
+        if token.type == "softbreak":
+            yield Token("hardbreak", "br", 0)
+        elif token.type == "image":
+            yield Token("text", "", 0, content=f"{token.content} ({token.attrs['src']})".lstrip())
+        elif token.markup != "autolink":
+            yield token
