@@ -29,11 +29,18 @@ def test_all_gives_every_part_and_outline_every_heading(site):
     assert lines[-1].split() == [str(LONG.index("## Day 29")), "Day", "29"]
 
 
+def test_an_outline_tells_why_it_is_empty(site):
+    done = webseam("fetch", site.add("/", reply("Wait", 429)), "--allow-private", "--outline")
+    assert "(HTTP 429)" in done.stdout
+    assert "rate limiting" in done.stderr
+
+
 def test_search_passes_its_filters_and_reads_the_top_page(site):
     hit = {"url": site.add("/page", reply("<p>A mooring costs 14 crowns."))}
     site.add("/search", reply({"results": [hit, {"url": "x:", "published_date": "2001-01-01"}]}))
     flags = ("--after", "2026-01-15", "--read", 1, "--allow-private")
-    done = webseam("search", "mooring", *flags, WEBSEAM_TAVILY_BASE_URL=site.url)
+    environ = {"WEBSEAM_TAVILY_BASE_URL": site.url, "WEBSEAM_TOOLS_FETCH": "false"}
+    done = webseam("search", "mooring", *flags, **environ)
     assert "   │ A mooring costs 14 crowns.\n\n1 result" in done.stdout
 
 

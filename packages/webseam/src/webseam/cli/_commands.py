@@ -18,11 +18,9 @@ from ._views import show_providers, show_search
 
 
 def search(args: Namespace) -> None:
-    table = {"search": True, "max_results": args.max_results}
+    table = {"search": True, "fetch": True, "max_results": args.max_results}
     tools = WebTools.from_settings(load_settings(args, tools=table))
     arguments = {"query": " ".join(args.query), "recency": args.recency}
-    if args.read:
-        arguments["read"] = args.read
     call = tools.call(
         "web_search",
         arguments,
@@ -31,6 +29,7 @@ def search(args: Namespace) -> None:
         published_before=args.before,
         language=args.language,
         country=args.country,
+        read=args.read or 0,
     )
     result = run_tool("Searching", tools, call)
     if args.json:

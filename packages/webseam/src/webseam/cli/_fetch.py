@@ -66,6 +66,8 @@ def _show(result: ToolResult, args: Namespace) -> None:
         write_json(data, as_line=is_one_of_several)
         return
     if page and args.outline:
+        if result.data["notice"]:
+            complain(f"Note: {result.data['notice']}")
         show_outline(page)
     elif page and page.is_markdown:
         write_markdown(result.text.rstrip("\n"))

@@ -59,6 +59,8 @@ def _show_source(label: str, source: WebSearchSource, passages: Sequence[Passage
 
 def show_outline(page: WebPage) -> None:
     summary = f"{len(page.outline) or 'No'} headings in {len(page.markdown)} characters"
+    if page.status_code >= 400:
+        summary += f" (HTTP {page.status_code})"
     write((page.url, "cyan"), (f"  {summary}", "dim"))
     width = len(str(len(page.markdown)))
     for heading in page.outline:
