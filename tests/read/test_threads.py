@@ -2,12 +2,12 @@
 
 import asyncio
 import sys
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import CancelledError, ThreadPoolExecutor
 
 import pytest
 
 from tests.support.command import webseam
-from tests.support.servers import after, reply
+from tests.support.servers import after, drip, reply
 from webseam.read import BlockingWebReader
 from webseam.tools import BlockingWebTools, WebTools
 
@@ -51,6 +51,16 @@ async def test_the_blocking_reader_reads_one_or_many(urls, fails):
         assert reader.read(urls[0]).status_code == 200
         with fails("WEB_INVALID_URL"):
             reader.read("nonsense")
+
+
+def test_ctrl_c_in_a_with_block_does_not_wait_for_other_threads(site):
+    url = site.add("/", route := drip())
+    with ThreadPoolExecutor(1) as threads:
+        with pytest.raises(KeyboardInterrupt), BlockingWebTools.load(**SETTINGS) as tools:
+            call = threads.submit(tools.call, "web_fetch", {"url": url})
+            route.started.wait(30)
+            raise KeyboardInterrupt
+        assert isinstance(call.exception(), CancelledError)
 
 
 FORKING = """

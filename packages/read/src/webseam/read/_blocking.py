@@ -37,5 +37,5 @@ class BlockingWebReader:
     def __enter__(self) -> Self:
         return self
 
-    def __exit__(self, *_: object) -> None:
-        self.close()
+    def __exit__(self, error_type: object, *_: object) -> None:
+        self._thread.close(cancel=error_type is not None)
