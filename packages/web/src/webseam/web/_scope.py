@@ -40,8 +40,8 @@ def _settings(value: object) -> list[object]:
         names = [field.name for field in attrs.fields(kind) if field.init]
     elif hasattr(value, "available"):
         names = sorted(getattr(value, "__dict__", ()))
-    elif kind.__eq__ is not object.__eq__:
-        return [repr(value)]  # A value, such as a dataclass, a network or a pattern.
+    elif any("__eq__" in vars(base) for base in kind.__mro__ if base is not object):
+        return [repr(value)]  # It compares by value, as a dataclass or a network does.
     else:
         return []  # A client, a lock or the like.
     return [getattr(value, name, None) for name in ("id", "scope", *names)]
