@@ -82,13 +82,23 @@ async def test_a_compression_bomb_of_tags_fits_a_small_worker(load, site):
     assert (result.is_error, result.data.get("truncated")) == (False, True)
 
 
-async def test_a_page_that_takes_too_long_costs_one_error_and_holds_up_no_other(load, site):
-    tools = load(convert_timeout=4)
-    slow = asyncio.create_task(tools.call("web_fetch", {"url": site.add("/slow", reply(SLOW))}))
-    await asyncio.sleep(0.3)
-    assert "strongest" in (await tools.call("web_fetch", {"url": site.add("/", GOOD)})).text
+async def test_a_page_that_takes_too_long_costs_one_error(load, site):
+    result = await load(convert_timeout=0.2).call("web_fetch", {"url": site.add("/", reply(SLOW))})
+    assert (result.error.code, "convert_timeout" in result.text) == ("WEB_UNREADABLE", True)
+
+
+async def test_a_slow_start_is_not_charged_to_the_page(load, tmp_path, monkeypatch):
+    (tmp_path / "sitecustomize.py").write_text("import time; time.sleep(2)")
+    monkeypatch.syspath_prepend(tmp_path)
+    assert (await load(convert_timeout=2).convert(b"Tides.")).text == "Tides."
+
+
+async def test_a_slow_page_holds_up_no_other(read):
+    slow = asyncio.create_task(read(reply(SLOW)))
+    assert await asyncio.to_thread(eventually, lambda: any(map(is_busy, workers())))
+    assert "strongest" in (await read(GOOD)).text
     assert not slow.done()
-    assert "convert_timeout" in (await slow).text
+    slow.cancel()
 
 
 async def test_a_killed_worker_costs_at_most_one_error(read):

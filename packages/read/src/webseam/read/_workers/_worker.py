@@ -1,7 +1,8 @@
 """The program that a worker process runs: pickled jobs in, one line of JSON out for each.
 
-It is started by its path, so it needs no `__main__` guard in the application. Replies are JSON
-because the parent should not unpickle what a hostile PDF has touched. Each has one key:
+It is started by its path, so it needs no `__main__` guard in the application, and writes an empty
+line once it is ready. Replies are JSON because the parent should not unpickle what a hostile PDF
+has touched. Each has one key:
 
 - `value`: what the job gave;
 - `unsupported` or `refusal`: the extractor's reason for not reading the content;
@@ -38,9 +39,9 @@ def main() -> None:
     # Load the parser while the first page downloads. A failure will recur, and be reported, there.
     _reply("convert", {"content": "<p>Ready.", "with_text": False})
     while True:
-        replies.write(_reply(*jobs.get()))
         replies.write(b"\n")
         replies.flush()
+        replies.write(_reply(*jobs.get()))
 
 
 def _limit_memory(limit: int) -> None:

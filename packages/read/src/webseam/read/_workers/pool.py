@@ -20,6 +20,8 @@ from .._settings import ReadLimits
 from .process import Worker
 from .turns import Turns
 
+_START_SECONDS = 60
+
 
 class Workers:
     """Up to `limits.workers` processes, started on demand and kept while they do well."""
@@ -72,6 +74,12 @@ class Workers:
         self, worker: Worker, job: str, arguments: dict[str, Any]
     ) -> dict[str, Any]:
         try:
+            # Starting is no fault of the page, and on a busy machine may take longer than it.
+            async with asyncio.timeout(_START_SECONDS):
+                await asyncio.wrap_future(worker.started)
+        except TimeoutError:
+            raise _not_started(f"it took over {_START_SECONDS} s") from None
+        try:
             async with asyncio.timeout(self.limits.convert_timeout):
                 return await asyncio.wrap_future(worker.ask(job, arguments))
         except TimeoutError:
@@ -100,10 +108,7 @@ class Workers:
         try:
             worker = Worker(self.limits.convert_memory)
         except OSError as error:
-            raise WebError(
-                f"No process could be started to convert the page: {error.strerror}. Try again.",
-                "WEB_UNREADABLE",
-            ) from None
+            raise _not_started(error.strerror) from None
         self._all.add(worker)
         return worker
 
@@ -131,3 +136,8 @@ class Workers:
         reason = reasons.get(reply["failure"], f"the converter failed with {reply['failure']}")
         message = f"The page could not be converted: {reason}. Use another source."
         return WebError(message, "WEB_UNREADABLE")
+
+
+def _not_started(reason: str | None) -> WebError:
+    message = f"No process could be started to convert the page: {reason}. Try again."
+    return WebError(message, "WEB_UNREADABLE")

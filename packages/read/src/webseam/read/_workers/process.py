@@ -39,13 +39,14 @@ class Worker:
         )
         self._jobs = cast(io.BufferedWriter, self._process.stdin)
         self._replies = cast(io.BufferedReader, self._process.stdout)
+        self.started = _in_thread(self._await_start)
 
     @property
     def is_alive(self) -> bool:
         return self._process.poll() is None
 
     def ask(self, job: str, arguments: dict[str, Any]) -> Future[dict[str, Any]]:
-        """Send a job, for the reply that `_worker.py` describes."""
+        """Once it has `started`, send a job, for the reply that `_worker.py` describes."""
         return _in_thread(lambda: self._exchange(job, arguments))
 
     def kill(self) -> Future[None]:
@@ -58,6 +59,10 @@ class Worker:
         self._jobs.raw.close()
         self._replies.raw.close()
         self._process.returncode = 0
+
+    def _await_start(self) -> None:
+        with suppress(OSError, ValueError):  # The first job will find that it has died.
+            self._replies.readline()
 
     def _exchange(self, job: str, arguments: dict[str, Any]) -> dict[str, Any]:
         try:
