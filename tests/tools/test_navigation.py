@@ -43,6 +43,14 @@ async def test_an_unknown_fragment_gives_the_page_and_says_so(fetch):
     assert (await fetch("#top")).data["notice"] is None
 
 
+async def test_a_fragment_outside_the_main_content_leads_on_to_full(tools, site):
+    page = f"<main><p>{'Tides turn. ' * 50}</main><footer id=legal><p>Run by the harbour."
+    arguments = {"url": site.add("/", reply(page)) + "#legal"}
+    assert "full=true" in (await tools.call("web_fetch", arguments)).data["notice"]
+    result = await tools.call("web_fetch", {**arguments, "full": True})
+    assert result.part.content.strip() == "Run by the harbour."
+
+
 async def test_only_the_first_part_of_a_cut_page_ends_with_an_outline(fetch, read):
     first = await fetch()
     entries = re.findall(r"^ *- (.*) \(offset (\d+)\)$", first.data["hint"], re.M)

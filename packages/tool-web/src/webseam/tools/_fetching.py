@@ -77,8 +77,9 @@ async def _section(reader: WebReader, page: WebPage, fragment: str, call: Fetch)
     section = page.section(fragment)
     if section is None or section.start >= section.end:
         view = await _part(reader, page, call)
-        is_top = fragment.lower() == "top"  # Browsers know this one without any anchor.
-        return view if is_top else attrs.evolve(view, notice=text.unknown_fragment(fragment))
+        if fragment.lower() == "top":  # Browsers know this one without any anchor.
+            return view
+        return attrs.evolve(view, notice=text.unknown_fragment(page, fragment, call.full))
     part = await reader.part(page, section.start, call.size, stop=section.end, links=call.links)
     hint = text.section_hint(fragment, part, section.end, len(page.markdown), call.full)
     return _View(content=part.text, shown=text.defused(part.text), hint=hint, end=part.end)

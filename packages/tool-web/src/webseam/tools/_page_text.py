@@ -86,8 +86,12 @@ def content_notice(document: Document | WebPage) -> str | None:
     return " ".join(notes) or None
 
 
-def unknown_fragment(fragment: str) -> str:
-    return f"There is no section #{_name(fragment)}, so the page is given from its start."
+def unknown_fragment(page: WebPage, fragment: str, full: bool) -> str:
+    notice = f"There is no section #{_name(fragment)}, so the page is given from its start."
+    may_lack_it = page.is_markdown and page.page_count is None
+    if may_lack_it and not full:
+        notice += " If it lies outside the main content, pass full=true."
+    return notice
 
 
 def part_hint(part: Part, total: int, full: bool) -> str:
