@@ -41,10 +41,10 @@ async def test_the_top_pages_add_their_best_passages_and_failures_keep_their_sni
 
 async def test_all_the_pages_share_one_budget(tools, site):
     site.add("*", reply(FILLER))
-    search = finding(tools, *(f"{site.url}/{n}" for n in range(5)))
-    result = await search({"query": "harbour"}, read=5)
+    search = finding(tools, *(f"{site.url}/{n}" for n in range(7)))
+    result = await search({"query": "harbour"}, read=9)
     sizes = [len("".join(source["passages"])) for source in result.data["sources"]]
-    assert min(sizes) > 1000
+    assert [size > 1000 for size in sizes] == [True] * 5 + [False] * 2
     assert sum(sizes) <= 8000
 
 

@@ -13,6 +13,8 @@ from ._settings import ToolSettings
 
 SchemaFormat = Literal["openai", "responses", "anthropic"]
 
+MAX_PAGES_READ = 5
+
 
 @attrs.frozen(kw_only=True)
 class Tool:
@@ -61,7 +63,7 @@ SEARCH = Tool(
         "read": {
             "type": "integer",
             "minimum": 0,
-            "maximum": 5,
+            "maximum": MAX_PAGES_READ,
             "description": "Also read this many of the top pages, and add their best passages.",
         },
     },

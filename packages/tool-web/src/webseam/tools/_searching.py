@@ -9,6 +9,7 @@ import attrs
 from webseam.read import Passage, WebReader
 from webseam.web import WebError, WebSearchResult
 
+from ._definitions import MAX_PAGES_READ
 from ._fetching import require_web_url
 from ._page_text import passage_text
 from ._results import ToolResult
@@ -30,8 +31,10 @@ async def search(
     options = {"max_results": settings.max_results, "timeout": settings.search_timeout, **terms}
     found = await cached_search(reader.web, query, options, settings.search_cache_seconds)
     passages: dict[str, tuple[Passage, ...]] = {}
-    if read and found.sources:
-        urls = list(dict.fromkeys(source.url for source in found.sources))[:read]
+    if read > 0 and found.sources:
+        urls = list(dict.fromkeys(source.url for source in found.sources))[
+            : min(read, MAX_PAGES_READ)
+        ]
         rules = {name: terms[name] for name in ("allowed_domains", "blocked_domains")}
         seconds = min(_READ_SECONDS, settings.fetch_timeout)
         passages = await _read_all(reader, urls, query, rules, seconds)
