@@ -13,13 +13,11 @@ import attrs
 
 from webseam.web import WebError, WebService
 
-from ._cache import Ask, Fetched
+from ._ask import BROWSER, LOCAL, Ask
+from ._cache import Fetched
 from ._page import WebPage
 from ._workers import jobs
 from ._workers.pool import Workers
-
-LOCAL = "local"
-BROWSER = "browser"
 
 _GUARDS_REFUSALS = ("WEB_BLOCKED_URL", "WEB_REDIRECT_BLOCKED")
 # A further attempt must end while there is still time to return the page in hand.

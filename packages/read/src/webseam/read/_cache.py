@@ -6,8 +6,6 @@ Invariants:
 - A page expires `cache_seconds` after its download, wherever it is kept.
 """
 
-import hashlib
-import json
 import sys
 import threading
 import time
@@ -18,27 +16,13 @@ from cachetools import TLRUCache
 from webseam.web import Download, metrics
 from webseam.web.store import Store
 
+from ._ask import Ask
 from ._page import WebPage
 from ._settings import ReadLimits
 
 _KEY_PREFIX = "page:1:"  # The number is the version of what is stored: a `WebPage` as JSON text.
 _BYTES_PER_ENTRY = 1000
 _BYTES_PER_ITEM = 200  # For each link, heading, anchor and definition.
-
-
-@attrs.frozen(kw_only=True)
-class Ask:
-    """A read, and all that could change its outcome. `scope` is `WebService.scope`."""
-
-    url: str
-    providers: tuple[str, ...]
-    renders_shells: bool
-    scope: str
-    allowed_domains: tuple[str, ...]
-    blocked_domains: tuple[str, ...]
-
-    def digest(self) -> str:
-        return hashlib.sha256(json.dumps(attrs.astuple(self)).encode()).hexdigest()
 
 
 @attrs.frozen(eq=False)

@@ -13,13 +13,13 @@ from webseam.extract import Document
 from webseam.web import Settings, WebError, WebService
 from webseam.web.calls import abortable
 
-from ._attempts import BROWSER, LOCAL, Attempts
-from ._cache import Ask, Fetched, PageCache
+from ._ask import Ask, domain_entries
+from ._attempts import Attempts
+from ._cache import Fetched, PageCache
 from ._flights import Flights
 from ._many import as_completed
 from ._page import Part, Passage, ReadFailure, WebPage
 from ._settings import ReadLimits, ReadSettings
-from ._urls import split_fragment
 from ._workers import jobs
 from ._workers.pool import Workers
 
@@ -37,7 +37,7 @@ class WebReader:
 
     def __init__(self, web: WebService, settings: Settings | None = None) -> None:
         self.web = web
-        self._settings = settings.table("read", ReadSettings) if settings else ReadSettings()
+        self._render = (settings.table("read", ReadSettings) if settings else ReadSettings()).render
         self._limits = (
             settings.table("tools", ReadLimits, partial=True) if settings else ReadLimits()
         )
@@ -70,7 +70,7 @@ class WebReader:
         The keywords are as in `WebService.fetch`, and `timeout` covers the conversion too.
         """
         seconds = self._limits.fetch_timeout if timeout is None else timeout
-        ask = self._ask(url, provider, _entries(allowed_domains), _entries(blocked_domains))
+        ask = Ask.of(self.web, self._render, url, provider, allowed_domains, blocked_domains)
         async with abortable(abort), _within(seconds):
             page = await self._page(ask, full, seconds)
         return attrs.evolve(page, requested_url=url)
@@ -84,8 +84,9 @@ class WebReader:
         """
         if isinstance(urls, str):
             raise WebError("read_many takes a list of URLs. Use read.", "WEB_INVALID_ARGUMENTS")
+        # A list that is given as an iterator would bind only the first URL.
         for name in {"allowed_domains", "blocked_domains"} & options.keys():
-            options[name] = _entries(options[name])  # An iterator would bind only the first URL.
+            options[name] = domain_entries(options[name])
 
         async def outcome(url: str) -> WebPage | ReadFailure:
             try:
@@ -161,33 +162,6 @@ class WebReader:
         self._fetches = Flights[Fetched]()
         self._conversions = Flights[WebPage]()
 
-    def _ask(
-        self,
-        url: str,
-        provider: str | Sequence[str] | None,
-        allowed: tuple[str, ...],
-        blocked: tuple[str, ...],
-    ) -> Ask:
-        providers = self.web.choose("fetch", provider)
-        if self._settings.render == "always" and provider is None and LOCAL in providers:
-            self.web.choose("fetch", BROWSER)  # Or say what it lacks.
-            providers = tuple(dict.fromkeys(BROWSER if p == LOCAL else p for p in providers))
-        renders = self._settings.render == "auto" and LOCAL in providers and self._has_browser()
-        return Ask(
-            url=split_fragment(url)[0],
-            providers=providers,
-            renders_shells=renders,
-            scope=self.web.scope("fetch", (*providers, BROWSER) if renders else providers),
-            allowed_domains=allowed,
-            blocked_domains=blocked,
-        )
-
-    def _has_browser(self) -> bool:
-        try:
-            return bool(self.web.choose("fetch", BROWSER))
-        except WebError:
-            return False
-
     async def _page(self, ask: Ask, full: bool, seconds: float) -> WebPage:
         if page := await self._cache.page(ask, full):
             return page
@@ -220,10 +194,6 @@ async def _within(seconds: float) -> AsyncIterator[None]:
             "another source.",
             "WEB_FETCH_TIMEOUT",
         ) from None
-
-
-def _entries(domains: Iterable[str] | None) -> tuple[str, ...]:
-    return tuple(domains.split(",") if isinstance(domains, str) else domains or ())
 
 
 _readers: weakref.WeakSet[WebReader] = weakref.WeakSet()

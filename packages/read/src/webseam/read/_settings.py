@@ -5,10 +5,12 @@ from typing import Literal
 import attrs
 from attrs.validators import ge, gt, le
 
+Render = Literal["auto", "always", "never"]
+
 
 @attrs.frozen(kw_only=True)
 class ReadSettings:
-    render: Literal["auto", "always", "never"] = "auto"
+    render: Render = "auto"
 
 
 @attrs.frozen(kw_only=True)
