@@ -6,6 +6,7 @@ from urllib.parse import quote
 from webseam.web.text import one_line, visible
 
 _MAX_FIELD_CHARS = 2000  # Our providers keep well within this, but a plugin may not.
+_DAY_CHARS = len("2026-01-31")
 _MARKUP = re.compile(
     r"""  [\\`*\[\]~|]
         | <(?!\s)                      # Before a space it opens no tag.
@@ -20,6 +21,10 @@ def escaped(text: str) -> str:
     """One line of Markdown that shows `text` and means nothing more."""
     line = one_line(text[:_MAX_FIELD_CHARS])
     return _BLOCK_START.sub(r"\1\\", _MARKUP.sub(r"\\\g<0>", line))
+
+
+def day(published_at: str) -> str:
+    return escaped(published_at[:_DAY_CHARS])
 
 
 def quoted(text: str, margin: str = "") -> str:

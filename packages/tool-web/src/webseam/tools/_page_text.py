@@ -7,9 +7,8 @@ from webseam.extract import Document
 from webseam.read import Part, Passage, WebPage
 from webseam.web.text import one_line
 
-from ._escaping import address, escaped
+from ._escaping import address, day, escaped
 
-_DATE_CHARS = len("2026-01-31")
 _NAME_CHARS = 100
 _PROBLEMS = {
     "script-shell": (
@@ -52,7 +51,7 @@ def opening(page: WebPage, notice: str | None) -> str:
 
 
 def _byline(page: WebPage) -> str:
-    date = escaped((page.published_at or "")[:_DATE_CHARS])
+    date = day(page.published_at or "")
     if not page.author:
         return date and f"Published {date}"
     author = escaped(page.author[:_NAME_CHARS])

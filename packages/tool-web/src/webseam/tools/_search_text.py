@@ -6,10 +6,9 @@ from urllib.parse import urlsplit
 from webseam.web import WebSearchResult, WebSearchSource
 from webseam.web.text import one_line
 
-from ._escaping import escaped, link, quoted
+from ._escaping import day, escaped, link, quoted
 
-_DATE_CHARS = len("2026-01-31")
-_FILTER_NAMES = {"published_after": "date", "published_before": "date", "recency": "date"}
+_FILTER_NAMES = {"published_after": "date", "published_before": "date"}
 
 
 def search_text(found: WebSearchResult, passages: Mapping[str, Sequence[str]]) -> str:
@@ -49,7 +48,7 @@ def _entry(number: int, source: WebSearchSource, passages: Sequence[str]) -> str
     title = one_line(source.title or "") or _host(source.url)
     lines = [bullet + link(title, source.url)]
     if source.published_at:
-        lines[0] += f" ({escaped(source.published_at[:_DATE_CHARS])})"
+        lines[0] += f" ({day(source.published_at)})"
     if snippet := escaped(source.snippet or ""):
         lines.append(margin + snippet)
     if passages:

@@ -11,9 +11,9 @@ from webseam.web import SettingsError, WebError, WebService
 
 from ._fetch import fetch
 from ._files import read_saved
-from ._running import load_settings, require_extra, run_tool
+from ._running import load_settings, note, require_extra, run_tool, warn
 from ._site import crawl, index, map_site
-from ._terminal import complain, write, write_json
+from ._terminal import write, write_json
 from ._views import show_providers, show_search
 
 
@@ -45,8 +45,7 @@ def extract(args: Namespace) -> None:
     if args.json:
         write_json(result.data)
         return
-    if result.data["notice"]:
-        complain(f"Note: {result.data['notice']}")
+    note(result)
     write(result.text.rstrip("\n"))
 
 
@@ -57,8 +56,7 @@ def providers(args: Namespace) -> None:
     problems = {"search": _why_none(web, "search"), "fetch": _why_none(web, "fetch")}
     details = {row.detail for row in rows}
     warnings = [warning for warning in web.warnings if warning not in details]
-    for warning in warnings:
-        complain(f"Warning: {warning}")
+    warn(warnings)
     if args.json:
         report = {"errors": problems, "warnings": warnings, "settings_file": str(settings.path)}
         write_json({"providers": [attrs.asdict(row) for row in rows], **report})

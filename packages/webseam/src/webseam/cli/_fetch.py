@@ -10,7 +10,7 @@ import attrs
 from webseam.tools import ToolResult, WebTools
 from webseam.web import WebError
 
-from ._running import exit_status, load_settings, run_tool
+from ._running import exit_status, load_settings, note, run_tool, warn
 from ._terminal import complain, write, write_json, write_markdown
 from ._views import show_outline
 
@@ -36,8 +36,7 @@ async def _call(tools: WebTools, url: str, args: Namespace) -> ToolResult:
 
 async def _fetch_several(tools: WebTools, args: Namespace) -> int:
     """Read side by side, and print in the order given. One failure costs one page."""
-    for warning in tools.web.warnings:
-        complain(f"Warning: {warning}")
+    warn(tools.web.warnings)
     status = 0
     waiting = deque(args.urls)
     calls: deque[asyncio.Task[ToolResult]] = deque()
@@ -66,8 +65,7 @@ def _show(result: ToolResult, args: Namespace) -> None:
         write_json(data, as_line=is_one_of_several)
         return
     if page and args.outline:
-        if result.data["notice"]:
-            complain(f"Note: {result.data['notice']}")
+        note(result)
         show_outline(page)
     elif page and page.is_markdown:
         write_markdown(result.text.rstrip("\n"))

@@ -2,7 +2,7 @@
 
 import asyncio
 from argparse import Namespace
-from collections.abc import Awaitable
+from collections.abc import Awaitable, Iterable
 from importlib.util import find_spec
 from typing import Any
 
@@ -27,12 +27,22 @@ def run_tool(label: str, tools: WebTools, work: Awaitable[ToolResult]) -> ToolRe
 
     with waiting(label):
         result = asyncio.run(finish())
-    for warning in tools.web.warnings:
-        if not result.error or warning not in result.error.message:
-            complain(f"Warning: {warning}")
+    warn(tools.web.warnings, unless_in=result.error.message if result.error else "")
     if result.error:
         raise result.error
     return result
+
+
+def warn(warnings: Iterable[str], unless_in: str = "") -> None:
+    for warning in warnings:
+        if warning not in unless_in:
+            complain(f"Warning: {warning}")
+
+
+def note(result: ToolResult) -> None:
+    """Tell what is amiss with content that is printed without its frame."""
+    if result.data["notice"]:
+        complain(f"Note: {result.data['notice']}")
 
 
 def exit_status(error: WebError) -> int:
