@@ -12,6 +12,7 @@ from tests.extract.sample_site import CLOSING, OPENING, article, rendered, site,
 from webseam.extract import extract
 
 TEXT = "The miller keeps a spare key under the third stone from the door."
+LINK = '<link rel="stylesheet" href="/site.css">'
 
 HIDDEN = {
     "attribute": ("<p hidden>{}</p>", ""),
@@ -60,6 +61,8 @@ HIDDEN = {
     "sheet among the siblings": ("<div><style>div>p:nth-child(2){{display:none}}</style><p>{}</p></div>", ""),
     "important rule over an inline style": ('<p class="k" style="display:block">{}</p>', ".k{display:none!important}"),
     "important rule of an earlier layer": ('<p class="k">{}</p>', "@layer a{.k{display:none!important}}.k{display:block!important}"),
+    "long sheet beside a script": ('<script src="/a.js"></script><p class="k">{}</p>', " " * 50_000 + ".k{display:none}"),
+    "short sheet beside a long one": (LINK + "<style>" + " " * 50_000 + '</style><p class="k">{}</p>', ".k{display:none}"),
     "link named as a tab": ('<p><a class="tab" href="/k" hidden>{}</a></p>', ""),
     "rule beside a linked sheet": ('<link rel="stylesheet" href="/a.css"><p class="k">{}</p>', ".k{opacity:0}"),
 }  # fmt: skip
@@ -131,7 +134,6 @@ HARMLESS_SHEETS = [
     "html{font-size:100px}.k{font-size:.14rem}",
 ]  # fmt: skip
 
-LINK = '<link rel="stylesheet" href="/site.css">'
 VISIBLE = {
     "details": ("<details><summary>Where is the key?</summary><p>{}</p></details>", ""),
     "until found": ('<div hidden="until-found"><p>{}</p></div>', ""),

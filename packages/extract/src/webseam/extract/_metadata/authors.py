@@ -14,6 +14,7 @@ from typing import Any
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from webseam.extract._dom.layout import Block
+from webseam.extract._dom.layout import names as names_of_box
 from webseam.extract._metadata.dates import dates_in
 from webseam.extract._metadata.names import (
     is_full_name,
@@ -28,6 +29,7 @@ MAX_AUTHORS = 10
 MAX_MARKED = 12
 MAX_BYLINE_LENGTH = 160
 MAX_BOX_LENGTH = 3_000
+LARGE_PAGE = 60  # In blocks.
 DATE_REACH = 3  # In blocks. A name that nothing marks is an author's only this near a date.
 
 _META_NAMES = (
@@ -37,7 +39,8 @@ _META_NAMES = (
 )  # fmt: skip
 # The classes are asked for by parts that are the same in each spelling, and then checked.
 _MARKED = (
-    "[rel=author], [itemprop~=author], [class*=uthor], [class*=utor], [class*=yline], .username"
+    "a[rel=author], [itemprop~=author], "
+    "[class]:is([class*=uthor], [class*=utor], [class*=yline], .username)"
 )
 _MARKED_CLASS = re.compile(r"author(?!i[tzs])|autor(?:in|en)?(?![a-z])|byline|username", re.I)
 _NAME_WITHIN = "[itemprop=name], [rel=author], .fn, [class*=name i]"
@@ -51,7 +54,9 @@ _SIGN_OFF = re.compile(
 )
 
 
-def find_author(tree: LexborHTMLParser, metadata: Metadata, vicinity: Vicinity) -> str | None:
+def find_author(
+    tree: LexborHTMLParser, metadata: Metadata, vicinity: Vicinity, *, is_dated: bool
+) -> str | None:
     handle = site = ""
     for found in _stated(metadata):
         names, own_name = _apart_from_site(found, metadata)
@@ -60,12 +65,22 @@ def find_author(tree: LexborHTMLParser, metadata: Metadata, vicinity: Vicinity) 
         handle, site = handle or ", ".join(names), site or own_name
     if handle and vicinity.is_near(handle):
         return handle
-    for found in filter(None, _shown(tree, vicinity)):
+    # Searching is dear, and a large page with no date and no hint by its headline has no byline.
+    may_be_signed = is_dated or len(vicinity.blocks) < LARGE_PAGE or _has_hint(vicinity)
+    for found in filter(None, _shown(tree, vicinity) if may_be_signed else ()):
         names, own_name = _apart_from_site(found, metadata)
         if names and (not handle or any(map(is_full_name, names))):
             return ", ".join(names)
         site = site or own_name
     return handle or (site if site and metadata.is_article else None)
+
+
+def _has_hint(vicinity: Vicinity) -> bool:
+    blocks = [vicinity.blocks[line.place] for line in vicinity.near]
+    hints = " ".join(
+        f"{names_of_box(b.box.attributes)} {b.inlines} {b.text}" for b in blocks
+    ).lower()
+    return any(hint in hints for hint in ("author", "autor", "byline", "user", "by ", "von "))
 
 
 def _signed(vicinity: Vicinity) -> list[str]:

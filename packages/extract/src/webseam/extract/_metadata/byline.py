@@ -26,8 +26,8 @@ def find_byline(
     tree: LexborHTMLParser, layout: Layout, headline: int | None, metadata: Metadata
 ) -> Byline:
     vicinity = Vicinity(layout, headline)
-    author = find_author(tree, metadata, vicinity)
     published_at = find_published(tree, metadata, vicinity)
+    author = find_author(tree, metadata, vicinity, is_dated=published_at is not None)
     names = author.split(", ") if author else []
     blocks = []
     for place, line in vicinity.near if author or published_at else ():

@@ -33,10 +33,10 @@ _FOR_SCREEN_READERS = frozenset({
 })  # fmt: skip
 _UNDISPLAYED = frozenset({"hidden", "d-none", "is-hidden", "hide", "invisible"})
 _SHOWN_AT_SOME_WIDTH = re.compile(r"[:-](?:block|flex|grid|inline|table|contents|visible)\b|not-sr")
-_HIDING_MARKUP = ", ".join([
-    "[hidden], [popover], dialog, noscript, progress, meter",
-    *(f".{name}" for name in sorted(_FOR_SCREEN_READERS | _UNDISPLAYED)),
-])  # fmt: skip
+_CONVENTIONS = ", ".join(f".{name}" for name in sorted(_FOR_SCREEN_READERS | _UNDISPLAYED))
+_HIDING_MARKUP = (
+    f"[hidden], [popover], dialog, noscript, progress, meter, [class]:is({_CONVENTIONS})"
+)
 
 
 def find_hidden(tree: LexborHTMLParser, styles: Styles) -> set[int]:
@@ -59,9 +59,6 @@ def find_hidden(tree: LexborHTMLParser, styles: Styles) -> set[int]:
             if is_shadow_root:
                 shadow.fill_slots(template, content)
             shadow.unwrap(template, content)
-    for emptied in (*tree.tags("style"), *tree.tags("script")):
-        if emptied.first_child is None:
-            emptied.decompose(recursive=False)
     return judge.hidden
 
 
@@ -79,6 +76,8 @@ class _Judge:
             self._apply(root, Cascade(styles), self._deadline)
         if time.thread_time() >= self._deadline:  # Crafted sheets must not shield inline styles.
             self._apply(root, Cascade(Styles([], "", is_partial=True)), math.inf)
+        for element in styles.emptied:
+            element.decompose(recursive=False)
 
     def _apply(self, root: LexborNode, cascade: Cascade, deadline: float) -> None:
         unreadable: dict[int, LexborNode] = {}

@@ -105,13 +105,11 @@ class Reach:
 
     @cached_property
     def _controlled(self) -> set[str]:
-        query = ", ".join(['a[href^="#"]', *(f"[{name}]" for name in _CONTROLS)])
-        return {
-            target.lstrip("#")
-            for attributes in (node.attributes for node in self._tree.css(query))
-            for name in ("href", *_CONTROLS)
-            for target in (attributes.get(name) or "").split()
-        }
+        query = ", ".join(f"[{name}]" for name in _CONTROLS)
+        targets = [link.attrs["href"] for link in self._tree.css('a[href^="#"]')]
+        for control in self._tree.css(query):
+            targets += map(control.attributes.get, _CONTROLS)
+        return set(" ".join(filter(None, targets)).replace("#", " ").split())
 
     @cached_property
     def _page_length(self) -> int:

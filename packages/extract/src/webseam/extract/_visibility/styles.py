@@ -7,9 +7,11 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from webseam.extract._visibility.css.media import Applies, media_applies
 
+# A page that links a script or a sheet can hide anything there. Searching all that it has inlined
+# as well would make it no safer, and cost more than all other stages.
 MAX_LENGTH = 2_000_000
-# More CSS than this is a framework. A page that links a sheet can hide anything there, so searching
-# the framework that it has inlined as well would make it no safer, at the cost of all other stages.
+MAX_LENGTH_BESIDE_SCRIPT = 120_000
+MAX_LENGTH_BESIDE_SHEET = 8_000
 FRAMEWORK_LENGTH = 20_000
 
 
@@ -24,6 +26,7 @@ class Styles:
     sheets: list[tuple[str, Applies]]
     unread: str
     is_partial: bool
+    emptied: list[LexborNode] = attrs.Factory(list)
 
     @property
     def texts(self) -> list[str]:
@@ -36,20 +39,27 @@ def take_styles(root: LexborHTMLParser | LexborNode) -> Styles:
     Their elements stay, for selectors that count siblings, until `find_hidden` has run.
     """
     found: list[tuple[str, Applies]] = []
+    emptied = []
+    links_script = False
     for element in root.css("style, script"):
-        source = element.first_child
-        if source is not None and not (element.attrs.get("type") or "").startswith("math/tex"):
+        attributes = element.attrs
+        if (attributes.get("type") or "").startswith("math/tex"):
+            continue
+        emptied.append(element)
+        links_script = links_script or "src" in attributes
+        if (source := element.first_child) is not None:
             if element.tag == "style" and (applies := _applies(element)) is not Applies.NEVER:
                 found.append((source.text_content or "", applies))
             source.decompose(recursive=False)
     link = root.css_first("link[rel~=stylesheet i], link[as=style]")
-    is_linked = link is not None or any("@import" in css for css, _ in found)
+    links_sheet = link is not None or any("@import" in css for css, _ in found)
 
-    longest = _longest_readable(found, FRAMEWORK_LENGTH if is_linked else MAX_LENGTH)
+    room = MAX_LENGTH_BESIDE_SCRIPT if links_script else MAX_LENGTH
+    longest = _longest_readable(found, MAX_LENGTH_BESIDE_SHEET if links_sheet else room)
     unread = "".join(css for css, _ in found if len(css) > longest)
     sheets = [(css, applies) for css, applies in found if len(css) <= longest]
     is_framework = sum(len(css) for css, _ in found) > FRAMEWORK_LENGTH
-    return Styles(sheets, unread, is_partial=is_linked or is_framework)
+    return Styles(sheets, unread, is_partial=links_sheet or is_framework, emptied=emptied)
 
 
 def _longest_readable(sheets: list[tuple[str, Applies]], room: int) -> int:
