@@ -2,6 +2,8 @@
 
 # ruff: noqa: E501 - a case is one row
 
+import gc
+
 import pytest
 
 from tests.extract.sample_site import table
@@ -33,6 +35,8 @@ PAGES = {
     "a cell of icons": "<table><tr><td>" + "word <svg></svg><i class=sr-only>a</i>" * DEEP,
     "nested terms": "<dl><dt id=a>word<dd>" * DEEP,
     "nested notes": "<p>word" + '<span class="sidenote">a b' * DEEP,
+    "nested custom elements": "<li>" + "<x-part>" * DEEP + "word",
+    "nested prices": "<p>word" + '<span class="old price">1 ' * DEEP,
     "nested kept lines": '<div style="white-space:pre-line">word' * DEEP,
     "segment that holds its own place": '<div hidden id="S:0"><template id="B:0"></template>word</div>',
     "broken style sheet": "<style>}{@media{.a>>b{display:none/*</style><p class=a>word",
@@ -45,6 +49,15 @@ def test_output_stays_in_proportion(html, full):
     document = extract(html, url="https://site.example/", full=full)
     assert "word" in document.markdown or "frameset" in html
     assert len(document.markdown) < 20 * len(html)
+
+
+@pytest.mark.parametrize("is_on", [False, True])
+def test_the_garbage_collector_is_left_as_it_was_found(is_on, request):
+    request.addfinalizer(gc.enable)
+    if not is_on:
+        gc.disable()
+    extract("<p>word")
+    assert gc.isenabled() == is_on
 
 
 def test_markdown_is_no_longer_than_max_chars_and_says_so():

@@ -27,6 +27,7 @@ PAGES = {
     "segment in a template": ("<div id=slot></div><p>two</p><template id=late><p>one</p></template><script>$('#slot').replaceWith($('#late'))</script>", "one two"),
     "segment with no place": (f"<p>one</p>{segment('S:0', '<p>two</p>')}", "one two"),
     "self-closed elements": (f'{XHTML}<head><title/></head><body><p>one</p><iframe src=""/><textarea/><p>two</p>', "one two"),
+    "self-closed after a space": (f"{XHTML}<body><p>one</p><script /><p>two</p>", "one two"),
     "character data": (f"{XHTML}<body><pre><![CDATA[a <b> c]]></pre>", "a <b> c"),
 }  # fmt: skip
 

@@ -5,6 +5,7 @@
 import pytest
 
 from tests.extract.sample_site import rendered, table
+from webseam.extract import extract
 
 SITE = "https://site.example"
 PYTHON = "```python\nif a:\n    b()\n```"
@@ -91,6 +92,7 @@ LINKS = {
     "same page by name": ('<p>See <a href="page.html#stones">below</a> for more.</p>', "See below for more."),
     "route of a script": ('<p>See <a href="#/stones">stones</a> for more.</p>', f"See [stones]({SITE}/guide/page.html#/stones) for more."),
     "route to a place in the page": ('<h2><a href="#/?id=stones">Stones</a></h2>', "## Stones"),
+    "scheme in capitals": ('<p>See <a href="HTTP://mill.example/A">the mill</a> first.</p>', "See [the mill](http://mill.example/A) first."),
     "footnote number": ('<p>Built in 1790<a href="#n1">1</a> by hand.</p>', "Built in 1790<sup>1</sup> by hand."),
     "brackets": ("<p>Set a[0] and [b](c) here.</p>", r"Set a[0] and [b\](c) here."),
     "brackets that would define a link": ("<p>[a]: /b</p>", r"\[a]: /b"),
@@ -104,6 +106,8 @@ TABLES = {
     "lines in a cell": ("<table><tr><th>a</th><th>b</th></tr><tr><td>1<br>2</td><td><p>x</p><p>y</p></td></tr></table>", "| a | b |\n| --- | --- |\n| 1<br>2 | x<br>y |"),
     "one line of code in a cell": ("<table><tr><th>a</th><th>b</th></tr><tr><td>1</td><td><pre>x | y</pre></td></tr></table>", "| a | b |\n| --- | --- |\n| 1 | `x \\| y` |"),
     "roles in place of tags": ('<div role="table"><div role="row"><span role="columnheader">a</span><span role="columnheader">b</span></div><div role="row"><div role="cell">1</div><div role="cell">2</div></div></div>', "| a | b |\n| --- | --- |\n| 1 | 2 |"),
+    "one column under a header": ("<table><tr><th>Grain</th></tr><tr><td>Rye</td></tr><tr><td>Oat</td></tr></table>", "| Grain |\n| --- |\n| Rye |\n| Oat |"),
+    "a titled panel is layout": ("<table><tr><th>Note</th></tr><tr><td>Mind the step.</td></tr></table>", "Note\n\nMind the step."),
     "one cell is layout": ("<table><tr><td>Mind the step.</td></tr></table>", "Mind the step."),
     "lines of code in a cell": ("<table><tr><th>a</th><th>b</th></tr><tr><td>1</td><td><pre>x:\n  y</pre></td></tr></table>", "| a | b |\n| --- | --- |\n| 1 | `x:`<br>`  y` |"),
     "long code in a cell": ("<table><tr><th>Name</th><th>Size</th><th>Use</th></tr><tr><td>f</td><td></td><td><pre>a\nb\nc\nd\ne</pre></td></tr></table>", "Name Size Use\n\nName: f\n\nUse:\n\n```\na\nb\nc\nd\ne\n```"),
@@ -182,3 +186,20 @@ ICONS = {
 )
 def test_markup_is_rendered_faithfully(html, markdown):
     assert rendered(html) == markdown
+
+
+ROUTES = {
+    "its own route":           ("#/mill",      "#/mill",             False),
+    "a place in it":           ("#/mill",      "#/mill?id=stones",   False),
+    "its route spelt anew":    ("#/m%C3%BChle", "#/mühle.md?id=rad", False),
+    "a place in another page": ("#/mill",      "#/weir?id=sluice",   True),
+    "the first page":          ("#/mill",      "#/",                 True),
+    "the first page, from it": ("",            "#/",                 False),
+}  # fmt: skip
+
+
+@pytest.mark.parametrize(("route", "reference", "is_link"), **table(ROUTES))
+def test_a_script_s_route_is_a_link_only_to_another_page(route, reference, is_link):
+    document = extract(f'<h2><a href="{reference}">Stones</a></h2>', url=f"{SITE}/{route}")
+    assert document.links == ((f"{SITE}/{reference}",) if is_link else ())
+    assert ("[Stones]" in document.markdown) == is_link

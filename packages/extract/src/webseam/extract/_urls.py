@@ -1,7 +1,7 @@
 """Make the addresses of links and images absolute, and safe to write in Markdown."""
 
 import re
-from urllib.parse import quote, urljoin
+from urllib.parse import quote, unquote, urljoin
 
 from webseam.extract._dom.layout import Attributes
 from webseam.extract._text import visible
@@ -17,8 +17,8 @@ _UNSAFE = re.compile(r'[\s<>()\\|`"]')
 _SAFE = r"[!#-'*-;=?-\[\]-_a-{}~]{0,1000}+"
 _PLAIN = re.compile(rf"(?:https?://|/(?!/)){_SAFE}")
 _PLAIN_RELATIVE = re.compile(rf"((?:\.\./){{0,9}})(\w[\w.%-]{{0,200}}+(?:[/?#]{_SAFE})?)")
-# A fragment by which a script tells one page from another, unless it names a place in one.
-_ROUTE = re.compile(r"#[/!](?!/?$|[^?]*\?id=)")
+_ROUTE_SIGNS = ("/", "!")  # They open a fragment by which a script tells one page from another.
+_PLACE_IN_ROUTE = "?id="
 _LAZY_SOURCES = (
     "data-src", "data-lazy-src", "data-original", "data-lazy", "data-actualsrc", "data-orig-src",
     "data-original-src", "data-echo", "data-url", "data-image", "data-hi-res-src",
@@ -39,11 +39,11 @@ class Resolver:
 
     def __init__(self, base: str | None, page: str | None = None) -> None:
         self._base = (base or "").partition("#")[0]
-        self._page = (page or self._base).partition("#")[0]
+        self._page, _, fragment = (page or self._base).partition("#")
+        self._route = _route(fragment)
         origin = _ORIGIN.match(self._base)
         self._origin = origin[0] if origin else ""
         self._folders: dict[str, str | None] = {}
-        self._links_away: dict[str | None, str | None] = {}
 
     def link(self, reference: str | None) -> str | None:
         """None for what cannot be followed: scripts, inline data, broken or huge addresses."""
@@ -59,16 +59,13 @@ class Resolver:
 
     def link_away(self, reference: str | None) -> str | None:
         """`link`, but None for a link to the same page."""
-        if reference in self._links_away:
-            return self._links_away[reference]
-        is_fragment = reference and reference[0] == "#" and not _ROUTE.match(reference)
-        address = None if is_fragment else self.link(reference)
-        if address is not None and address.startswith(self._page):
-            rest = address[len(self._page) :]
-            if not rest or (rest[0] == "#" and not _ROUTE.match(rest)):
-                address = None
-        self._links_away[reference] = address
-        return address
+        if not reference or (reference[0] == "#" and self._stays(reference[1:])):
+            return None
+        address = self.link(reference)
+        if address is None or not address.startswith(self._page):
+            return address
+        page, _, fragment = address.partition("#")
+        return None if page == self._page and self._stays(fragment) else address
 
     def image(self, attributes: Attributes) -> str | None:
         """The address that a lazy loader would end up with."""
@@ -83,6 +80,14 @@ class Resolver:
                 return address
         return None
 
+    def _stays(self, fragment: str) -> bool:
+        """Whether a fragment of this page's address leaves a visitor on the page."""
+        route = _route(fragment)
+        if route is None or route == self._route:
+            return True
+        # With no route to compare, the first page is meant, and a place is taken to be in it.
+        return self._route is None and (not route or _PLACE_IN_ROUTE in fragment)
+
     def _folder(self, ups: str) -> str | None:
         if ups not in self._folders:
             self._folders[ups] = self._repair(f"./{ups}")
@@ -93,9 +98,10 @@ class Resolver:
         if reference in ("", "#") or len(reference) > MAX_URL_LENGTH:
             return None
         address = self._join(reference)
-        scheme = _SCHEME.match(address)
-        if scheme and scheme[1].lower() not in _SCHEMES:
-            return None
+        if scheme := _SCHEME.match(address):
+            if scheme[1].lower() not in _SCHEMES:
+                return None
+            address = scheme[0].lower() + address[scheme.end() :]
         if len(address) - len(reference) > MAX_BASE_LENGTH:
             return None
         return _UNSAFE.sub(lambda found: quote(found[0]), address) or None
@@ -109,6 +115,13 @@ class Resolver:
             return urljoin(self._base, reference)
         except ValueError:
             return ""
+
+
+def _route(fragment: str) -> str | None:
+    """The page that a fragment names for a script, or None if it is an ordinary one."""
+    if not fragment.startswith(_ROUTE_SIGNS):
+        return None
+    return unquote(fragment[1:].partition(_PLACE_IN_ROUTE)[0]).strip("/").removesuffix(".md")
 
 
 def _largest(source_set: str) -> str | None:

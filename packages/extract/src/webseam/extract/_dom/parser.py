@@ -14,7 +14,7 @@ _XHTML_NAMESPACE = "http://www.w3.org/1999/xhtml"
 # In HTML these stay open, and swallow or restyle all that follows.
 _SELF_CLOSED = re.compile(
     r"<(script|style|title|textarea|iframe|noscript|object|video|audio|canvas|select|button"
-    r"""|div|span|pre|code|em|strong|a|b|i)((?:\s[^<>]*["'\s])?)/>"""
+    r"""|div|span|pre|code|em|strong|a|b|i)(?:/|\s[^<>]*+(?<=["'\s]/))>"""
 )
 _CDATA = re.compile(r"(<(?:pre|code|p|td)\b[^<>]*>[^<>]*)<!\[CDATA\[(.*?)(?:\]\]>|\Z)", re.S)
 
@@ -38,7 +38,7 @@ def parse(html: str) -> LexborHTMLParser:
 
 
 def _from_xhtml(xhtml: str) -> str:
-    html = _SELF_CLOSED.sub(r"<\1\2></\1>", xhtml)
+    html = _SELF_CLOSED.sub(lambda found: f"{found[0][:-2]}></{found[1]}>", xhtml)
     if "<![CDATA[" in html:
         html = _CDATA.sub(lambda found: found[1] + escape(found[2]), html)
     return html

@@ -2,7 +2,7 @@
 
 import attrs
 
-from webseam.extract._dom.layout import CELLS, Block, Box, Table
+from webseam.extract._dom.layout import CELLS, HEADINGS, Block, Box, Table
 
 MAX_COLUMNS = 100
 MAX_HEADER_ROWS = 3
@@ -33,6 +33,7 @@ class _Room:
 _WITH_HEADERS = _Room(blocks=20, characters=3_000)
 _WITHOUT_HEADERS = _Room(blocks=4, characters=500)
 _AROUND_SMALL_TABLE = _Room(blocks=12, characters=200)
+_IN_ONE_COLUMN = _Room(blocks=1, characters=200)
 
 
 def data_tables(boxes: list[Box], blocks: list[Block]) -> tuple[list[Table], list[Table]]:
@@ -47,7 +48,7 @@ def data_tables(boxes: list[Box], blocks: list[Block]) -> tuple[list[Table], lis
         if is_nested or box.attributes.get("role") in ("presentation", "none"):
             continue
         rows, holders = _rows(box, boxes)
-        if not _is_grid(rows):
+        if not (_is_grid(rows) or _is_named_column(rows, blocks)):
             continue
         if _fits(rows, holders, blocks):
             tables.append(Table(box, rows))
@@ -73,6 +74,15 @@ def _is_grid(rows: list[list[Box]]) -> bool:
     if len(rows) < 2 or max(map(len, rows)) > MAX_COLUMNS:
         return False
     return any(sum(cell.end > cell.start for cell in row) > 1 for row in rows)
+
+
+def _is_named_column(rows: list[list[Box]], blocks: list[Block]) -> bool:
+    """Whether it is one column of values under a header. A titled panel has one cell below."""
+    if len(rows) < 3 or any(len(row) > 1 for row in rows) or count_header_rows(rows) != 1:
+        return False
+    header, *values = [blocks[cell.start : cell.end] for (cell,) in rows]
+    has_headings = any(block.box.tag in HEADINGS for value in values for block in value)
+    return bool(header) and not has_headings and all(map(_IN_ONE_COLUMN.fits, values))
 
 
 def _fits(rows: list[list[Box]], holders: set[Box], blocks: list[Block]) -> bool:
