@@ -12,13 +12,13 @@ from selectolax.lexbor import LexborNode
 
 from webseam.extract._dom.builder import Builder
 from webseam.extract._dom.layout import Attributes, Block
+from webseam.extract._dom.phrasing import MAX_WRAPPERS
 from webseam.extract._dom.white_space import keeps_lines
 from webseam.extract._text import visible
 
 MAX_CLASS_LENGTH = 200
 MAX_BUTTON_LENGTH = 30
 MAX_NUMBER_LENGTH = 6
-MAX_WRAPPERS = 3
 
 _DIAGRAMS = frozenset({"mermaid", "plantuml", "graphviz", "wavedrom", "nomnoml"})
 # Highlighters and editors that use no `pre`, or one for each line.

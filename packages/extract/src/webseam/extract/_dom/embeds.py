@@ -76,9 +76,8 @@ def _is_machinery(attributes: Attributes, address: str) -> bool:
     sizes = [attributes.get(name) or "" for name in ("width", "height")]
     if any(size.isdecimal() and len(size) < 3 and int(size) < LEAST_PIXELS for size in sizes):
         return True
-    if attributes.get("aria-hidden") == "true" or _SMALL_STYLE.search(
-        attributes.get("style") or ""
-    ):
+    style = attributes.get("style") or ""
+    if attributes.get("aria-hidden") == "true" or _SMALL_STYLE.search(style):
         return True
     names = f"{attributes.get('id')} {attributes.get('class')} {address.partition('?')[0]}"
     return _MACHINERY.search(names.lower()) is not None

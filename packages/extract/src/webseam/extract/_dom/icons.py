@@ -51,12 +51,14 @@ def is_icon(image: Attributes) -> bool:
     return max(pixels) <= ICON_PIXELS and not awaits_loading
 
 
-def is_drawn(tag: str, attributes: Attributes) -> bool:
-    """Whether an empty element is named as an icon. Any other shows nothing, whatever its title."""
+def add_if_drawn(builder: Builder, empty: LexborNode, attributes: Attributes) -> None:
+    """Add an empty element that is named as an icon. Any other shows nothing, titled or not."""
+    if not (_is_in_line(builder) or is_within(builder.box, CELLS, MAX_WRAPPERS)):
+        return
     classes = attributes.get("class")
-    if attributes.get("role") == "img":
-        return True
-    return bool(classes and (tag == "i" or _DRAWN_CLASS.search(classes)))
+    is_named = classes and (empty.tag == "i" or _DRAWN_CLASS.search(classes))
+    if is_named or attributes.get("role") == "img":
+        add_icon(builder, empty, attributes)
 
 
 def add_icon(builder: Builder, icon: LexborNode, attributes: Attributes) -> None:
@@ -68,7 +70,7 @@ def add_icon(builder: Builder, icon: LexborNode, attributes: Attributes) -> None
     elif builder.link and icon.tag == "svg" and _is_badge(icon, attributes):
         if label := _label(icon, attributes) or _wrapper_label(icon):
             builder.add_text(f" {label} ")
-    elif builder.runs or builder.box.tag in _SENTENCES or icon.tag == "img":
+    elif _is_in_line(builder) or icon.tag == "img":
         _add_to_line(builder, icon, attributes)
 
 
@@ -84,6 +86,10 @@ def add_hidden_label(builder: Builder, node: LexborNode, attributes: Attributes)
             builder.add_text(label)
     elif (icon := _icon_beside(node)) and _is_missed(builder, icon, {}, label):
         builder.add_plain(_spaced(label, icon))
+
+
+def _is_in_line(builder: Builder) -> bool:
+    return bool(builder.runs) or builder.box.tag in _SENTENCES
 
 
 def _pixels(attributes: Attributes) -> list[int]:

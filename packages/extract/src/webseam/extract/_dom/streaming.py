@@ -58,14 +58,12 @@ def _late_segments(children: list[LexborNode]) -> Iterator[tuple[LexborNode, str
         if script.tag != "script" or not segment.id:
             continue
         is_hidden = segment.tag == "template" or "hidden" in segment.attributes
-        if (
-            is_hidden
-            and segment.parent is not None
-            and len(source := script.text()) < MAX_SCRIPT_LENGTH
-        ):
+        if not is_hidden or segment.parent is None:
+            continue
+        source = script.text()
+        if len(source) < MAX_SCRIPT_LENGTH and (_MOVES.search(source) or _CALL.search(source)):
             ids = set(_QUOTED_ID.findall(source))
-            is_moved = _MOVES.search(source) or _CALL.search(source)
-            if is_moved and len(ids) == 2 and segment.id in ids:
+            if len(ids) == 2 and segment.id in ids:
                 yield segment, min(ids - {segment.id})
 
 

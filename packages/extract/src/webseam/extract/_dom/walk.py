@@ -208,9 +208,8 @@ class _Walk:
         if tag == "div" and phrasing.is_set_inline(node, style, classes):
             self._read_on_one_line(node)
             return True
-        holds_text = (tag in _BOXES or tag in _INLINES) and attributes.get(
-            "role"
-        ) not in _TAGS_BY_ROLE
+        is_in_table = attributes.get("role") in _TAGS_BY_ROLE
+        holds_text = (tag in _BOXES or tag in _INLINES) and not is_in_table
         keeps_lines = white_space.keeps_lines(style) or not self._line_classes.isdisjoint(classes)
         if holds_text and keeps_lines and not self._keeps_lines:
             self._read_with_lines(node, tag, attributes)
@@ -223,15 +222,13 @@ class _Walk:
         self._on_one_line = False
 
     def _read_with_lines(self, node: LexborNode, tag: str, attributes: Attributes) -> None:
-        is_open = (
+        if tag in _BOXES:
             self._open_box(tag, attributes)
-            if tag in _BOXES
-            else self._open_inline(node, tag, attributes)
-        )
-        if is_open:
-            self._keeps_lines = True
-            self._read_children(node)
-            self._keeps_lines = False
+        elif not self._open_inline(node, tag, attributes):
+            return
+        self._keeps_lines = True
+        self._read_children(node)
+        self._keeps_lines = False
 
     def _pass_over(self, node: LexborNode, tag: str, attributes: Attributes) -> None:
         """A hidden element may still be an anchor, or the label of an icon."""
@@ -250,8 +247,8 @@ class _Walk:
             builder.add_targets(tag, attributes)
             if role == "checkbox":
                 fields.add_tick_mark(builder, attributes)
-            elif icons.is_drawn(tag, attributes):
-                icons.add_icon(builder, node, attributes)
+            else:
+                icons.add_if_drawn(builder, node, attributes)
 
     def _part_fields(self, second: LexborNode, text: str) -> None:
         builder = self._builder

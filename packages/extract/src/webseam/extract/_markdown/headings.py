@@ -91,17 +91,15 @@ def _wrapper(heading: Box, blocks: list[Block]) -> Box:
     """The outermost box that holds just the heading, or a short line or two above it as well."""
     box = heading
     while (parent := box.parent) and parent.parent and parent.end == heading.end:
-        lead = (
-            blocks[parent.start : box.start]
-            if parent.end - parent.start <= MAX_TITLE_BLOCKS
-            else None
-        )
-        if lead is None or any(
-            len(b.text) > MAX_LEAD_LENGTH or b.box.tag in HEADINGS for b in lead
-        ):
+        is_small = parent.end - parent.start <= MAX_TITLE_BLOCKS
+        if not (is_small and all(map(_may_lead, blocks[parent.start : box.start]))):
             break
         box = parent
     return box
+
+
+def _may_lead(block: Block) -> bool:
+    return len(block.text) <= MAX_LEAD_LENGTH and block.box.tag not in HEADINGS
 
 
 def _ends(section: _Section, index: int, around: Box, stated_level: int) -> bool:

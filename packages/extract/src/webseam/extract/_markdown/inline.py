@@ -46,12 +46,10 @@ class InlineRenderer:
         if block.text and not any(map(_STYLE, runs)):  # Most blocks are plain, or one plain link.
             if not block.linked:
                 return [escape_prose(block.text)]
-            if len({link for text, _, link in runs if not text.isspace()}) == 1:
-                reference = next(link for text, _, link in runs if not text.isspace())
-                address = self._address(reference, self._continued_link(block, is_heading))
-                return [
-                    f"[{escape(block.text)}]({address})" if address else escape_prose(block.text)
-                ]
+            references = {link for text, _, link in runs if not text.isspace()}
+            if len(references) == 1:
+                address = self._address(references.pop(), self._continued_link(block, is_heading))
+                return [_linked(block.text, address)]
         runs = _join(self._resolve(block, is_heading))
         if len(runs) > 1 and not _EMPHASES.isdisjoint(map(_STYLE, runs)):
             runs = _drop_unwritable(runs)
@@ -116,11 +114,9 @@ class InlineRenderer:
         """An image as Markdown, or the words that stand for it. Its address is given once."""
         alt, source = _alt(attributes), self._resolver.image(attributes)
         if source is None:
-            return (
-                (f" (Image: {alt}) ", Style.PLAIN, self._destination(reference))
-                if alt
-                else _NOTHING
-            )
+            if not alt:
+                return _NOTHING
+            return f" (Image: {alt}) ", Style.PLAIN, self._destination(reference)
         if reference and not alt and reference in self._references:
             return _NOTHING  # A card's thumbnail, which says nothing that the card does not.
         is_repeated, is_copy = source in self._sources, self._sources.get(source) is block
@@ -148,6 +144,10 @@ class InlineRenderer:
         return {link for block in linked for text, _, link in block.runs if text.strip()}
 
 
+def _linked(text: str, address: str | None) -> str:
+    return f"[{escape(text)}]({address})" if address else escape_prose(text)
+
+
 def _alt(attributes: Attributes) -> str:
     return one_line(attributes.get("alt") or "")[:MAX_ALT_LENGTH]
 
@@ -164,18 +164,16 @@ def _needs_no_style(text: str, style: int, before: Run, stands_out: bool) -> boo
 
 def _is_bare_note_number(text: str, style: int, before: Run) -> bool:
     """Without its link, the number of a footnote would run into the word before it."""
-    touches = (
-        not before[0][-1].isspace() and before[0][-1] not in "[(#" and before[1] < Style.SUBSCRIPT
-    )
-    return touches and style < Style.SUBSCRIPT and _NOTE_NUMBER.fullmatch(text) is not None
+    last = before[0][-1]
+    touches = not last.isspace() and last not in "[(#"
+    is_on_line = max(style, before[1]) < Style.SUBSCRIPT
+    return touches and is_on_line and _NOTE_NUMBER.fullmatch(text) is not None
 
 
 def _join(runs: list[Run]) -> list[Run]:
     """Make one run of neighbours with the same style and link."""
-    joined: list[Run] = []
-    for (style, link), group in groupby(runs, _SETTING):
-        joined.append(("".join(map(_TEXT, group)), style, link))
-    return joined
+    groups = groupby(runs, _SETTING)
+    return [("".join(map(_TEXT, group)), style, link) for (style, link), group in groups]
 
 
 def _drop_unwritable(runs: list[Run]) -> list[Run]:

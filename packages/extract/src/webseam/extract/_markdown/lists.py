@@ -17,6 +17,7 @@ MAX_NUMBERED_INDENT = 12
 Containers = tuple[Box, ...]  # The items and quotes around a block, outermost first.
 
 _LISTS = frozenset({"ul", "ol", "menu"})
+_NESTING = _LISTS | {"li", "blockquote"}
 _BULLETS: dict[str | None, str] = {"true": "- ☑ ", "false": "- ☐ "}
 _NUMBER = re.compile(r"\s*-?\d{1,9}\s*")
 _STYLE_TYPE = re.compile(r"(lower|upper)-?(alpha|latin|roman)")
@@ -70,7 +71,7 @@ class Indenter:
             ancestor = ancestor.parent
         containers = known[ancestor]
         for inner in reversed(unknown):
-            if inner.tag in ("li", "blockquote", "ul", "ol") and len(containers) < MAX_NESTING:
+            if inner.tag in _NESTING and len(containers) < MAX_NESTING:
                 containers = self._nest(containers, inner)
             known[inner] = containers
         return containers

@@ -8,6 +8,7 @@ A "place" here is a position in `Writing.indices`, which skips the blocks that w
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
+from itertools import chain
 from typing import NamedTuple
 
 import attrs
@@ -68,7 +69,7 @@ class _Navigator:
         identified = [box for box in self._layout.boxes if "id" in box.attributes]
         definitions = sorted(self._add_definitions(identified), key=lambda found: found.start)
         ranges = {}
-        for name, found in (*self._box_ranges(identified), *self._target_ranges()):
+        for name, found in chain(self._box_ranges(identified), self._target_ranges()):
             if found and name not in ranges and 0 < len(name) <= MAX_NAME_LENGTH:
                 ranges[name] = found
         anchors = [Anchor(name, start, end) for name, (start, end) in ranges.items()]
@@ -181,9 +182,8 @@ class _Navigator:
         if index + 1 >= len(blocks) or index == self._headline or index in self._writing.titles:
             return False
         is_next_title = index + 1 in self._writing.titles or index + 1 == self._headline
-        if blocks[index].box.tag == "dt" or not (
-            is_next_title or blocks[index + 1].box.tag == "dt"
-        ):
+        is_next_term = blocks[index + 1].box.tag == "dt"
+        if blocks[index].box.tag == "dt" or not (is_next_title or is_next_term):
             return False
         return not any(text.strip() for text, _, _ in blocks[index].runs[run : run + NEARBY_RUNS])
 
