@@ -7,6 +7,7 @@ import argparse
 import asyncio
 import re
 from collections import Counter
+from contextlib import nullcontext
 
 import openai
 
@@ -26,9 +27,9 @@ MARKUP = re.compile(r"RCC_|tool_call|tool_result|</?system>|<\||\"(?:name|input)
 REPLY_TOKENS = 100
 
 
-async def ask(client, question):
+async def ask(client, model, question):
     stream = await client.chat.completions.create(
-        model=MODEL,
+        model=model,
         messages=[{"role": "user", "content": question.text}],
         max_tokens=REPLY_TOKENS,
         temperature=0,
@@ -37,23 +38,23 @@ async def ask(client, question):
     return "".join([c.delta.content or "" async for chunk in stream for c in chunk.choices])
 
 
-async def judge(client, engine, question, *, verbose):
+async def judge(client, engine, question, options):
     """Return which of the counts this question adds to."""
     engine.queries.clear()
     try:
-        reply, failed = await ask(client, question), False
+        reply, failed = await ask(client, options.model, question), False
     except openai.APIError as error:
         reply, failed = str(error), True
     leaked = not failed and bool(MARKUP.search(reply))
-    if verbose or failed or leaked:
+    if options.verbose or failed or leaked:
         print(f"  {question.text} {engine.queries} {reply!r}", flush=True)
     right = not failed and question.answer.lower() in reply.lower()
     return Counter(searched=bool(engine.queries), right=right, leaked=leaked, failed=failed)
 
 
-async def measure(model_url, setup, questions, *, verbose):
+async def measure(upstream, setup, questions, options):
     mode, read = SETUPS[setup]
-    flags = "--upstream", f"{model_url}/v1", "--tool-mode", mode
+    flags = "--upstream", upstream, "--tool-mode", mode
     settings = {"WEBSEAM_GATEWAY_READ": str(read), "WEBSEAM_LOCAL_ALLOW_PRIVATE": "true"}
     counts = Counter()
     async with (
@@ -67,7 +68,7 @@ async def measure(model_url, setup, questions, *, verbose):
         ) as client,
     ):
         for question in questions:
-            counts += await judge(client, engine, question, verbose=verbose)
+            counts += await judge(client, engine, question, options)
     return counts
 
 
@@ -75,9 +76,10 @@ async def main(options):
     questions = PRACTICE if options.practice else MEASURED
     print(f"{f'Of {len(questions)} questions':18}", *(f"{name:>9}" for name in COUNTS))
     faults = 0
-    async with llama_server(options.threads) as model_url:
+    server = nullcontext(options.upstream) if options.upstream else llama_server(options.threads)
+    async with server as upstream:
         for setup in options.setup or SETUPS:
-            counts = await measure(model_url, setup, questions, verbose=options.verbose)
+            counts = await measure(upstream, setup, questions, options)
             print(f"{setup:18}", *(f"{counts[name]:9}" for name in COUNTS), flush=True)
             faults += counts["leaked"] + counts["failed"]
     return 1 if faults else 0
@@ -88,5 +90,7 @@ if __name__ == "__main__":
     parser.add_argument("--setup", action="append", choices=SETUPS, help="run only this one")
     parser.add_argument("--practice", action="store_true", help="ask the questions for tuning")
     parser.add_argument("--verbose", action="store_true", help="show each query and reply")
-    parser.add_argument("--threads", type=int, default=1)
+    parser.add_argument("--threads", type=int, default=1, help="for llama.cpp")
+    parser.add_argument("--upstream", help="the base URL of a server to use in place of llama.cpp")
+    parser.add_argument("--model", default=MODEL, help="the model's name at that server")
     raise SystemExit(asyncio.run(main(parser.parse_args())))

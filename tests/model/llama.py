@@ -48,7 +48,7 @@ def _free_port():
 
 @asynccontextmanager
 async def llama_server(threads):
-    """Yield the address, once the model has loaded."""
+    """Yield the base URL, once the model has loaded."""
     port = _free_port()
     process = await asyncio.create_subprocess_exec(
         *(_program(), "--model", _weights(), "--host", "127.0.0.1", "--port", str(port)),
@@ -61,7 +61,7 @@ async def llama_server(threads):
             while not await _is_ready(http, url):
                 assert process.returncode is None, "llama-server stopped as it started."
                 await asyncio.sleep(0.2)
-        yield url
+        yield f"{url}/v1"
     finally:
         with suppress(ProcessLookupError):
             process.kill()

@@ -103,3 +103,18 @@ async def test_a_forced_choice_leaves_the_system_message_as_it_is(connect, upstr
 async def test_the_example_in_the_guidance_names_a_real_tool(connect, upstream):
     await (await connect(Chat, "chat-text", inject="requested")).ask("Hi")
     assert '{"tool_calls": [{"name": "shell", ' in upstream.bodies[0]["messages"][0]["content"]
+
+
+TOOL = {"type": "function", "function": {"name": "shell", "parameters": {}}}
+REQUESTS = {
+    "a chat":   ({},                                           True),
+    "an agent": ({"tools": [TOOL]},                            False),
+    "JSON":     ({"response_format": {"type": "json_object"}}, False),
+}  # fmt: skip
+
+
+@pytest.mark.parametrize(("body", "is_told"), REQUESTS.values(), ids=list(REQUESTS))
+async def test_only_a_chat_is_told_how_to_start_its_answer(body, is_told, post, upstream):
+    upstream.play(Say(calls=[search("tides")]), Say("Noon."))
+    await chat(post, model="chat-text", **body)
+    assert ("According to the results" in upstream.prompt()) == is_told

@@ -47,6 +47,11 @@ _WHEN_TO_SEARCH = (
     "When the user asks for a fact that you are not sure of, do not guess. "
     f"Start your reply with <<{MARKER} and search."
 )
+# Without words to start with, a small model repeats its search or copies the result.
+_AFTER_SEARCH = (
+    "If this answers the question, "
+    'start your answer with "According to the results" in my language.'
+)
 
 # What would let a result pass for a call, for a system message, or for its own end.
 _STRUCTURE = re.compile(
@@ -60,10 +65,13 @@ def as_text(conversation: Conversation) -> Conversation:
     guidance = "" if conversation.forbids_calls else _guidance(conversation.tools)
     system = text_of([*all_parts(opening), Text(guidance)])
     messages = [Message("system", (Text(system),))] if system else []
+    is_chat = bool(guidance) and _is_plain_chat(conversation)
     names: dict[str, str] = {}
     for message in conversation.messages[len(opening) :]:
         names |= {call.id: call.name for call in each(Call, message.parts)}
         messages.append(_rewritten(message, names))
+        if is_chat and any(names.get(r.call_id) == SEARCH for r in each(Result, message.parts)):
+            messages.append(Message("user", (Text(_AFTER_SEARCH),)))
     if guidance and conversation.choice and conversation.choice.mode == "required":
         messages.append(_order_to_call(conversation.choice))
     return attrs.evolve(conversation, messages=merged(messages), tools=(), choice=None)
@@ -85,6 +93,12 @@ def result_as_text(result: Result, name: str) -> list[Content]:
     failed = ' error="true"' if result.is_error else ""
     framed = f"<tool_result name={name} id={call_id}{failed}>\n{body}\n</tool_result>"
     return [Text(framed), *(part for part in result.content if not isinstance(part, Text))]
+
+
+def _is_plain_chat(conversation: Conversation) -> bool:
+    """Whether the answer is prose for a person, and not an agent's next step or JSON."""
+    has_own_tools = any(tool.name not in conversation.hosted for tool in conversation.tools)
+    return not has_own_tools and not conversation.native.get("chat", {}).get("response_format")
 
 
 def _guidance(tools: Sequence[Tool]) -> str:
