@@ -63,11 +63,11 @@ class Harvester:
         self._schemas = schemas
         self._was_in_a_result = was_in_a_result
         self._prose = Prose()
-        self._tail = ""
-        self._kept: list[str] = []
-        self._ready: list[str] = []
+        self._tail = ""  # What might be the start of an opener.
+        self._kept: list[str] = []  # All from the first opener on.
+        self._ready: list[str] = []  # Prose to show. White space waits here for the first word.
         self._has_words = False
-        self._has_hidden = False
+        self._has_hidden = False  # Whether a block has been taken out.
 
     def feed(self, text: str) -> str:
         if self._kept:
@@ -86,6 +86,7 @@ class Harvester:
         text = self._take()
         if not self._has_hidden:
             return text
+        # The white space that stood around the blocks goes with them.
         return text.rstrip() if had_words else text.strip()
 
     def _stream(self, text: str) -> int:
