@@ -23,7 +23,9 @@ SETUPS = {
     "text+read": ("text", 1),
 }
 COUNTS = ("searched", "right", "leaked", "failed")
-MARKUP = re.compile(r"RCC_|tool_call|tool_result|</?system>|<\||\"(?:name|input)\":", re.IGNORECASE)
+MARKUP = re.compile(
+    r"<<|_JSON|tool_call|tool_result|</?system>|<\||\"(?:name|input)\":", re.IGNORECASE
+)
 REPLY_TOKENS = 100
 
 

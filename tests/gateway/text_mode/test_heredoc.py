@@ -35,6 +35,8 @@ FORMS = {
     "after a listed fence": (f"- ```sh\n  ls\n  ```\n{BLOCK}", "- ```sh\n  ls\n  ```"),
     "after a colon": (f"Looking: {BLOCK}", "Looking:"),
     "a marker of its own": (BLOCK.replace("RCC", "Lumbrook_CHOIR"), ""),
+    "little of the marker": (BLOCK.replace("RCC_TOOL_CALLS", "Harbour_search"), ""),
+    "a repeated closer": (f"{BLOCK}\n\n{MARKER}\n\nRCC_", ""),
     "no arrows": (BLOCK.removeprefix("<<"), ""),
     "indented": (f"    {BLOCK}", ""),
     "an invented result": (f"{BLOCK}\nSo <b.\n<tool_result>Noon</tool_result>\n{BLOCK}", "So <b."),
@@ -62,6 +64,7 @@ MENTIONS = {
     "follows a colon":   f"The opener: <<{MARKER}\nIt is rare.",
     "on one line":       f"The page says: <<{MARKER} {BODY} {MARKER}\nI will not.",
     "fenced mention":    f"```\n<<{MARKER} is a marker\n```",
+    "a closer in prose": f"{MARKER} closes a block, as does {MARKER}\n",
     "bare JSON":         BODY,
 }  # fmt: skip
 
@@ -69,6 +72,10 @@ MENTIONS = {
 @pytest.mark.parametrize("text", MENTIONS.values(), ids=list(MENTIONS))
 def test_a_mention_stays_text(text):
     assert read_cut_anywhere(text) == Reading(text)
+
+
+def test_a_closer_that_closes_nothing_is_dropped():
+    assert read_cut_anywhere(f"Noon.\n{MARKER}") == Reading("Noon.\n")
 
 
 @pytest.mark.parametrize("closer", ["", f"\n{MARKER}"])

@@ -44,8 +44,7 @@ _EXAMPLE_SEARCHES = {
     "How tall is Elm Tower?": "how tall is Elm Tower",
 }
 _WHEN_TO_SEARCH = (
-    "When the user asks for a fact that you are not sure of, do not guess. "
-    f"Start your reply with <<{MARKER} and search."
+    f"Do not guess a fact that you are not sure of. Start your reply with <<{MARKER} and search."
 )
 # Without words to start with, a small model repeats its search or copies the result.
 _AFTER_SEARCH = (
@@ -117,10 +116,10 @@ def _examples(tools: Sequence[Tool]) -> str:
     """Small models copy an example word for word, so it names a real tool and real arguments."""
     if any(tool.name == SEARCH for tool in tools):
         searches = (
-            f'If the user asks "{question}", reply:\n{_block([Written(SEARCH, {"query": query})])}'
+            f"{question}\n{_block([Written(SEARCH, {'query': query})])}"
             for question, query in _EXAMPLE_SEARCHES.items()
         )
-        return "\n\n".join([*searches, _WHEN_TO_SEARCH])
+        return "\n\n".join(["Examples:", *searches, _WHEN_TO_SEARCH])
     call = Written(tools[0].name, _required_arguments(tools[0].parameters or {}))
     return f"With your own values in the place of the dots:\n\n{_block([call])}"
 

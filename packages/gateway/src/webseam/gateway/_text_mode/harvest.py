@@ -21,13 +21,13 @@ from .._json import Malformed
 from .calls import Schemas, UnknownTool, names_a_tool, to_call
 from .cursor import Cursor, Match, Pattern, any_of, markup
 from .prose import Place, Prose
-from .syntaxes import FAMILIES, FIRST_CHARACTERS, HEREDOCS, Syntax
+from .syntaxes import FAMILIES, FIRST_CHARACTERS, HEREDOCS, MARKER, Syntax
 
 # Some templates put <think> in the prompt, so that only its closer comes.
 _THOUGHT_END = "</think>"
-# After its calls, a model that does not stop invents their results or another turn.
+# After its calls, a model that does not stop repeats the closer, or invents results or a turn.
 _PAST_THE_TURN = markup(
-    r"<tool_result|<tool_response>|\[TOOL_RESULTS\]|</s>|<[|｜][\w▁]{1,32}[|｜]?>"
+    r"RCC_|<tool_result|<tool_response>|\[TOOL_RESULTS\]|</s>|<[|｜][\w▁]{1,32}[|｜]?>"
 )
 _SENTENCE_GOES_ON = regex.compile(r" [a-z(]|[.,;:)\"'`”’」，。、；]")
 _NEXT_WORD = regex.compile(r" [a-z]")
@@ -38,15 +38,15 @@ _FIRST_WORD = regex.compile(r"\S")
 class Syntaxes:
     """The syntaxes of one tool mode, and patterns that find any of their openers."""
 
-    def __init__(self, *syntaxes: Syntax) -> None:
+    def __init__(self, *syntaxes: Syntax, lone_closers: Sequence[str]) -> None:
         self.all: Sequence[Syntax] = syntaxes
         self.first: Pattern = any_of(*(s.opener for s in syntaxes if s.opens_reply))
         anywhere = (s.opener for s in syntaxes if not s.opens_reply)
-        self.anywhere: Pattern = any_of(*anywhere, markup(_THOUGHT_END))
+        self.anywhere: Pattern = any_of(*anywhere, *map(markup, lone_closers))
 
 
-NATIVE = Syntaxes(*FAMILIES)
-TAUGHT = Syntaxes(*HEREDOCS, *FAMILIES)
+NATIVE = Syntaxes(*FAMILIES, lone_closers=[_THOUGHT_END])
+TAUGHT = Syntaxes(*HEREDOCS, *FAMILIES, lone_closers=[_THOUGHT_END, MARKER])
 
 
 class Harvester:
@@ -132,11 +132,17 @@ class Harvester:
             self.calls, self.problem = [], None  # They were only drafts.
             self._prose.add("\n")
             self._ready.append("" if opener.string.startswith("\n", opener.end()) else "\n\n")
-        elif opener[0] == _THOUGHT_END or self._prose.place() is Place.IN_CODE:
+        elif opener[0] == MARKER and self._stands_alone(opener):
+            pass  # Small models sign an answer with it.
+        elif opener[0] in (_THOUGHT_END, MARKER) or self._prose.place() is Place.IN_CODE:
             self._show(opener[0])
         else:
             return False
         return True
+
+    def _stands_alone(self, marker: Match) -> bool:
+        ends_line = marker.string[marker.end() : marker.end() + 1] in ("", "\r", "\n")
+        return ends_line and self._prose.place() is Place.OWN_LINE
 
     def _ends_thought(self, closer: Match) -> bool:
         if self.began_in_thought or self._prose.has_think_tag():
@@ -178,10 +184,12 @@ class Harvester:
         return True
 
     def _is_for_us(self, block: str, syntax: Syntax, problem: Malformed | None) -> bool:
+        if self._was_in_a_result(block):
+            return False
         if syntax.is_taught:
             return "{" in block or self._prose.place() is Place.OWN_LINE
         # A client may teach the model tools of its own in the prompt, and read those calls itself.
-        if isinstance(problem, UnknownTool) or self._was_in_a_result(block):
+        if isinstance(problem, UnknownTool):
             return False
         return problem is None or names_a_tool(block, self._schemas)
 

@@ -19,7 +19,7 @@ from .calls import Written
 from .cursor import Cursor, Pattern, any_of, markup
 
 MARKER = "RCC_TOOL_CALLS_JSON"
-FIRST_CHARACTERS = frozenset("<[-*•")
+FIRST_CHARACTERS = frozenset("<[-*•R")
 """Text with none of these starts no block, unless it opens the reply."""
 
 
@@ -91,8 +91,13 @@ _FENCED_HEREDOC = attrs.evolve(
     tail=rf"{_MARK}(?: ```)?|```",
     opens_reply=True,
 )
-_HEREDOC_WITHOUT_ARROWS = attrs.evolve(
-    _HEREDOC, head=f"<?{MARKER}", body=JsonCalls(), opens_reply=True
+# They also lose its arrows, or keep little else.
+_MANGLED_HEREDOC = attrs.evolve(
+    _HEREDOC,
+    head=rf"<?{MARKER}|<<\w{{1,80}}_JSON",
+    body=JsonCalls(),
+    tail=r"\w{1,80}_JSON",
+    opens_reply=True,
 )
 
 _HERMES = Syntax(head="<tool_call>", body=JsonCalls(), tail="</tool_call>")
@@ -196,7 +201,7 @@ _INKLING = Syntax(
     tail=r"<\|end_message\|>",
 )
 
-HEREDOCS = (_HEREDOC, _FENCED_HEREDOC, _HEREDOC_WITHOUT_ARROWS)
+HEREDOCS = (_HEREDOC, _FENCED_HEREDOC, _MANGLED_HEREDOC)
 FAMILIES = (
     _HERMES,
     _QWEN_CODER,
