@@ -29,7 +29,7 @@ from pathlib import Path
 import psutil
 from selectolax.lexbor import LexborHTMLParser
 
-from tests.benchmarks.extraction.manuals import _unpacked as unpacked
+from tests.benchmarks.extraction.manuals import _unpacked
 from webseam.site import SiteIndex, SiteSearch
 from webseam.web import WebSearchRequest
 
@@ -163,15 +163,15 @@ async def measure(search, queries):
 
 
 def report(package, folder, times):
-    back_of_book = unpacked(package, folder) / "usr/share/doc" / INDEXES[package]
+    back_of_book = _unpacked(package, folder) / "usr/share/doc" / INDEXES[package]
     queries = entries(back_of_book)
     with tempfile.TemporaryDirectory() as scratch, serving(back_of_book.parent, times) as url:
         file = Path(scratch, "sites.db")
         seconds, memory = build(url, file)
         [site] = SiteIndex(file).sites()
         print(
-            f"{package}\n  {site.pages} pages, {site.pages / seconds:.0f} a second, {memory:.0f} MB "
-            f"of memory, {file.stat().st_size / 1e6:.0f} MB on disk"
+            f"{package}\n  {site.pages} pages, {site.pages / seconds:.0f} a second, "
+            f"{memory:.0f} MB of memory, {file.stat().st_size / 1e6:.0f} MB on disk"
         )
         for name, search in {"site": provider, "whole pages": whole_page_baseline}.items():
             share, took = asyncio.run(measure(search(file), queries))
