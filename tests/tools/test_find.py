@@ -1,4 +1,4 @@
-# ruff: noqa: E501
+# ruff: noqa: E501, RUF001
 import re
 
 import pytest
@@ -55,6 +55,21 @@ async def test_the_best_passage_comes_with_its_heading_and_offset(find, heading,
     assert title == heading
     assert passage in text
     assert MANUAL[int(offset) :].startswith(text)
+
+
+SCRIPTS = {
+    "a Russian ending": ("установка", "Порядок установки прост.", "Море спокойно."),
+    "a Greek ending": ("εγκατάσταση", "Οδηγός εγκατάστασης.", "Η θάλασσα."),
+    "Hindi vowel signs": ("भाषा", "यह भाषा सरल है।", "भीषण आग लगी।"),
+    "Arabic vowel points": ("كتاب", "هذا كِتَاب.", "هذا بحر."),
+    "Khmer without spaces": ("ភាសា", "ខ្ញុំរៀនភាសាខ្មែរ.", "សួស្តី."),
+}
+
+
+@pytest.mark.parametrize(("find", "match", "other"), SCRIPTS.values(), ids=list(SCRIPTS))
+def test_words_are_told_apart_in_other_scripts(find, match, other):
+    page = WebPage(url="https://a.org/", status_code=200, markdown=f"{other}\n\n{match}")
+    assert [passage.text for passage in best_passages(page, find, 4000)] == [match]
 
 
 async def test_many_matches_stay_within_4000_characters(read):

@@ -17,7 +17,7 @@ from .paging import Pager
 _MAX_UNITS = 100_000
 _PIECE_CHARS = 1200
 _LABEL_CHARS = 80
-_SENTENCE_ENDS = tuple(".!?。！？`|")
+_SENTENCE_ENDS = tuple(".!?。！？।؟`|")
 _HEADING_LINES = re.compile(r".*(?:\n[=-]+\r?(?=\n))?\n*")
 _LINE_START = re.compile(r"\n(?=[ \t>]*+\|)")
 _ITEM_START = re.compile(r"\n(?=(?:[-*+]|\d{1,9}[.)]) )")
@@ -111,8 +111,9 @@ def _leads_in(text: str, start: int, end: int) -> bool:
 
 def _pieces(pager: Pager, start: int, end: int, longest: int) -> Iterator[tuple[int, int]]:
     for piece_start, piece_end in pairwise([start, *_rows_and_items(pager, start, end), end]):
-        while piece_end - piece_start > longest:
-            cut = pager.part(piece_start, min(_PIECE_CHARS, longest), piece_end).end
+        size = longest if piece_end - piece_start <= longest else min(_PIECE_CHARS, longest)
+        while piece_end - piece_start > size:
+            cut = pager.part(piece_start, size, piece_end).end
             yield piece_start, cut
             piece_start = cut
         yield piece_start, piece_end

@@ -4,15 +4,22 @@ import re
 import unicodedata
 from collections.abc import Iterator
 
-# Thai, kana, Han and Hangul have no spaces to go by, so they are matched by pairs of characters.
-_UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\uf900-\ufaff"
-_WORD = re.compile(rf"(?P<unspaced>[{_UNSPACED}]+)|[^\W_{_UNSPACED}]+")
+# These have no spaces to go by, so they are matched by pairs of characters.
+_UNSPACED = (
+    "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff"  # Thai, Lao, Burmese and Khmer
+    "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\uf900-\ufaff"  # Kana, Han and Hangul
+)
+_INDIC = "\u0900-\u0963\u0966-\u0dff"  # With their vowel signs, at which \w would end a word.
+_WORD = re.compile(rf"(?P<unspaced>[{_UNSPACED}]+)|[{_INDIC}]+|[^\W_{_UNSPACED}{_INDIC}]+")
+# Greek and Cyrillic words take so many endings that their first letters are the better stem.
+_INFLECTED_STEM = re.compile("[\u0370-\u052f]{5}")
 _ENDING = re.compile(r"(?<=...)(?:ies|ied|ing|ed|es|(?<!s)s|e|y)$")
 # The frame of a question is rare in a manual, so it would outweigh what the question is about.
 _QUESTION_WORDS = re.compile(
     r"\b(?:how|what|which|when|where|why|who|does|do|did|can|should|is|are|i|my|a|an|the|to|of)\b"
 )
-_ACCENT = re.compile("[\u0300-\u036f]")
+# Accents, and the vowel points that Hebrew and Arabic mostly leave unwritten.
+_ACCENT = re.compile("[\u0300-\u036f\u0591-\u05bd\u05c1\u05c2\u064b-\u065f\u0670]")
 
 
 def folded(text: str) -> str:
@@ -30,14 +37,15 @@ def query_stems(folded_query: str) -> set[str]:
 
 
 def stems(folded_text: str, *, singles: bool = True) -> Iterator[str]:
-    """Each word without its English ending. Every stem is a substring of the text.
+    """Each word without its ending. Every stem is a substring of the text.
 
     `singles` adds each character of an unspaced script, for a query that is only one.
     """
     for word in _WORD.finditer(folded_text):
         run = word["unspaced"]
         if not run:
-            yield _ENDING.sub("", word[0])
+            inflected = _INFLECTED_STEM.match(word[0])
+            yield inflected[0] if inflected else _ENDING.sub("", word[0])
             continue
         yield from (run[i : i + 2] for i in range(len(run) - 1))
         if singles or len(run) == 1:
