@@ -1,11 +1,20 @@
 """Asking one fetch provider, and checking what it gives."""
 
 import inspect
-from typing import Any
+from typing import Any, assert_never
 
 import attrs
 
-from ._types import Download, WebFetchBody, WebFetchProvider, WebFetchRequest, WebFetchResult
+from ._types import (
+    Download,
+    HtmlBody,
+    PdfBody,
+    TextBody,
+    WebFetchBody,
+    WebFetchProvider,
+    WebFetchRequest,
+    WebFetchResult,
+)
 
 
 async def fetch_from(provider: WebFetchProvider, request: WebFetchRequest) -> WebFetchResult:
@@ -18,7 +27,7 @@ async def fetch_from(provider: WebFetchProvider, request: WebFetchRequest) -> We
 
 async def download_from(provider: Any, request: WebFetchRequest) -> Download:
     if not _offers_download(provider):
-        return Download.from_result(await fetch_from(provider, request))
+        return _as_download(await fetch_from(provider, request))
     download = await provider.download(request)
     if not isinstance(download, Download) or not isinstance(download.content, bytes | str):
         raise TypeError("download() must give a Download of bytes or text")
@@ -36,3 +45,27 @@ def _offers_download(provider: Any) -> bool:
         if "fetch" in members:
             break
     return False
+
+
+def _as_download(page: WebFetchResult) -> Download:
+    return Download(
+        url=page.url,
+        status_code=page.status_code,
+        content=page.body.content,
+        content_type=_media_type(page.body),
+        truncated=page.truncated,
+        retry_after=page.retry_after,
+        provider=page.provider,
+    )
+
+
+def _media_type(body: WebFetchBody) -> str:
+    match body:
+        case HtmlBody():
+            return "text/html"
+        case TextBody():
+            return body.media_type
+        case PdfBody():
+            return "application/pdf"
+        case _:
+            assert_never(body)

@@ -1,7 +1,7 @@
 """Requests, results and the two provider contracts. `None` means the provider did not say."""
 
 from datetime import date
-from typing import Literal, Protocol, Self, TypeAlias, assert_never
+from typing import Literal, Protocol, TypeAlias
 
 import attrs
 
@@ -140,31 +140,6 @@ class Download:
     retry_after: float | None = None
     provider: str | None = None
     max_chars: int | None = None
-
-    @classmethod
-    def from_result(cls, page: WebFetchResult) -> Self:
-        """What a fetch gave, as a download."""
-        return cls(
-            url=page.url,
-            status_code=page.status_code,
-            content=page.body.content,
-            content_type=_media_type(page.body),
-            truncated=page.truncated,
-            retry_after=page.retry_after,
-            provider=page.provider,
-        )
-
-
-def _media_type(body: WebFetchBody) -> str:
-    match body:
-        case HtmlBody():
-            return "text/html"
-        case TextBody():
-            return body.media_type
-        case PdfBody():
-            return "application/pdf"
-        case _:
-            assert_never(body)
 
 
 class Provider(Protocol):
