@@ -34,6 +34,13 @@ SENTENCES = {
     ],
 }
 MARK = re.compile(r"(body|shown|beside|lost)\d+x")
+# Whether each sort of line is in the text and in the Markdown. None allows either.
+_FATES = {
+    "body": (True, True),
+    "shown": (None, True),
+    "beside": (False, True),
+    "lost": (False, False),
+}
 _SLOT = re.compile(r"\{(?:(body|shown|beside|lost|any) )?(\w+)\}")
 _LENGTHS = {"name": 0, "label": 8, "title": 34}
 _SENTENCE_COUNTS = {"sentence": 1, "paragraph": 3}
@@ -55,6 +62,16 @@ def fill(template, language):
         return f"{fate}{next(numbers)}x {words}".strip()
 
     return _SLOT.sub(text, template)
+
+
+def ill_fated(marks, html, document):
+    """The markup up to each mark that is not where it should be."""
+    return [
+        html[mark.start() - 40 : mark.end()]
+        for mark in marks.finditer(html)
+        for is_due, output in zip(_FATES[mark[1]], (document.text, document.markdown), strict=True)
+        if is_due is not None and (mark[0] in output) != is_due
+    ]
 
 
 def links(number, fate="lost"):

@@ -8,6 +8,8 @@ import pytest
 
 from tests.extract.sample_site import CLOSING, OPENING, URL, article, each, site, table
 from webseam.extract import extract
+from webseam.extract._dom.parser import parse
+from webseam.extract._dom.walk import walk
 
 STORY = f"<h1>The old mill</h1><p>{OPENING}</p><p>{CLOSING}</p>"
 STATED_STORY = '<meta property="og:type" content="article">'
@@ -135,6 +137,23 @@ def test_a_page_of_nothing_but_menus_is_given_whole():
     document = extract(site(""))
     assert "Menu one" in document.markdown
     assert document.text == ""
+
+
+LINKS = each('<a href="/{0}">{0}</a>', GOODS)
+FURNITURE = {
+    "nav": (f"<nav>{LINKS}</nav>", True),
+    "box of links named as a menu": (f'<div class="top-nav">{LINKS}</div>', True),
+    "the same under a heading": (f'<div class="top-nav"><h2>Shop</h2>{LINKS}</div>', True),
+    "box named as a menu with much text": (f'<div class="top-nav">{LINKS}{OPENING * 2}</div>', False),
+    "box of links without a name": (f"<div>{LINKS}</div>", False),
+    "section with the id of a menu": (f'<div id="nav"><h2>Nav</h2>{LINKS}</div>', False),
+}  # fmt: skip
+
+
+@pytest.mark.parametrize(("html", "is_skipped"), **table(FURNITURE))
+def test_only_plain_furniture_is_skipped_unscored(html, is_skipped):
+    blocks = walk(parse(html + STORY), furniture=False).blocks
+    assert any(GOODS[0] in block.text for block in blocks) != is_skipped
 
 
 TITLES = {

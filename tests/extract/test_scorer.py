@@ -10,10 +10,11 @@ from webseam.extract._dom.walk import walk
 from webseam.extract._metadata.tags import read_metadata
 from webseam.extract._metadata.titles import find_headline
 from webseam.extract._scoring import weights
+from webseam.extract._scoring.arrays import near
 from webseam.extract._scoring.context import describe_context
 from webseam.extract._scoring.features import describe
 from webseam.extract._scoring.forest import Forest
-from webseam.extract._scoring.names import MARKER, Names
+from webseam.extract._scoring.names import MARKER, Names, number
 from webseam.extract._scoring.survey import take_survey
 from webseam.extract._scoring.texts import Link
 
@@ -66,6 +67,15 @@ FEATURES = {
     "boxes up from main flow": [1, 0, 0, 3, 3],
     "boxes down from main flow": [1, 1, 1, 2, 2],
     "look density": [0.4, 26 / 30, 26 / 30, 1 / 15, 1 / 15],
+    "fourth box share": [1, 1, 1, 1, 1],
+    "third box images": [0, 0, 0, 0, 0],
+    "third box prices": [0.2] * 5,
+    "linked under heading": [1 / 6] * 5,
+    "relative length": np.array([5, 10, 20, 5, 10]) * 29 / 435,
+    "density of next 15": [27 / 46, 17 / 36, 1 / 16, 0, 0],
+    "fourth box mass": [1] * 5,
+    "main flow's mass": 26 / 29,
+    "classes down from main flow": [0] * 5,
     "path mass": [2 / 29, 26 / 29, 26 / 29, 1 / 29, 1 / 29],
 }
 
@@ -75,6 +85,37 @@ def test_a_feature_is_what_its_name_says(name, values):
     survey = survey_of(SMALL)
     features = describe(survey) | describe_context(survey, CHANCES)
     assert features[name] == pytest.approx(values, abs=1e-5)
+
+
+LATE_HEADLINE = {
+    "blocks from headline": [-2, -1, 0, 1],
+    "since heading": [0, 1, 0, 1],
+    "mass since headline": [-5, -2.5, 0, 2.5],
+    "waste since headline": [5, 2.5, 0, 2.5],
+}
+
+
+@pytest.mark.parametrize(("name", "values"), LATE_HEADLINE.items(), ids=list(LATE_HEADLINE))
+def test_distances_run_both_ways_from_the_headline(name, values):
+    survey = survey_of("<title>Mill</title><p>Home</p><p>News</p><h1>Mill</h1><p>Text</p>")
+    features = describe(survey) | describe_context(survey, np.full(4, 0.5))
+    assert features[name] == pytest.approx(values)
+
+
+def test_only_boxes_of_several_blocks_are_records():
+    cards = "<div><p>Rye</p><p>£3</p></div>" * 3
+    features = describe(survey_of(f"{cards}<p>a</p><p>b</p><p>c</p>"))
+    assert features["fellow records"].tolist() == [3] * 6 + [0] * 3
+
+
+def test_a_bag_of_words_is_scored_by_its_sum_over_the_root_of_its_size():
+    bags = Names.split(["post", "post body text"]).look_up(number([b"body", b"post"]))
+    weights_by_row = np.array([[0.0, 0, 4, 2]])  # Unknown words, the marker, body, post.
+    assert bags.score(weights_by_row)[0] == pytest.approx([2 / 2**0.5, 6 / 4**0.5])
+
+
+def test_near_reaches_both_ways():
+    assert near(np.arange(5) == 2, 1).tolist() == [False, True, True, True, False]
 
 
 LINKS = {

@@ -54,7 +54,9 @@ def is_one_of(codes: Indices, tags: str) -> Flags:
 
 @cache
 def _flags_by_code(tags: str) -> Flags:
-    return np.isin(np.arange(len(_TAG_GROUPS) + 1), [TAGS[tag] for tag in tags.split()])
+    flags = np.zeros(len(_TAG_GROUPS) + 1, np.bool_)
+    flags[[TAGS[tag] for tag in tags.split()]] = True
+    return flags
 
 
 @attrs.frozen(kw_only=True, eq=False)

@@ -81,6 +81,8 @@ def companions(page: Evidence, body: Flags) -> Flags:
     is_caption = roles.part(Role.CAPTION) & ~page.is_link & (survey.first_copy == survey.index)
     found: Flags = _standfirst(page, body) | (within & (is_caption | roles.part(Role.NOTE)))
     found |= _plain_text(page, body, story)
+    if survey.is_small:
+        found &= ~clutter.strays(page, body)
     return found & ~never_shown(page)
 
 
@@ -135,6 +137,6 @@ def _plain_text(page: Evidence, body: Flags, story: np.intp) -> Flags:
     is_source = page.is_link & ~page.is_inward_link
     is_text = ~page.is_link & ~survey.is_heading & (page.chance > FAIR_CHANCE)
     is_text &= ~page.roles.line(Role.BYLINE)
-    is_in_text = np.isin(story, survey.ancestors[0][body & page.is_paragraph])
+    is_in_text = story in survey.flow[body & page.is_paragraph]
     found: Flags = is_plain & ((is_source & is_in_text) | is_text)
     return found

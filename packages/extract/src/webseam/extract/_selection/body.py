@@ -33,9 +33,9 @@ def choose_body(page: Evidence, tables: list[Table]) -> Flags:
     body |= _gaps(page, body) & ~page.roles.part(Role.NOISE)
     if page.kind is Kind.PRODUCT:
         body |= shops.specifications(page, body)
-    for trimming in _trimmings(page, body):
+    for trimming in filter(np.count_nonzero, _trimmings(page, body)):
         # What holds most of the body is the content, whatever it is called.
-        if 0 < page.length_of(body & trimming) < page.length_of(body) / 2:
+        if page.length_of(body & trimming) < page.length_of(body) / 2:
             body &= ~trimming
     return whole_tables(page, body, tables)
 

@@ -89,6 +89,8 @@ def closing_cards(page: Evidence, body: Flags) -> Flags:
     survey, tree = page.survey, page.survey.tree
     is_title = page.is_inward_link & (survey.link != Link.SAME_PAGE)
     is_title &= survey.is_heading | (survey.length > MAX_LABEL_LENGTH)
+    if np.count_nonzero(is_title) < 2:
+        return np.zeros_like(body)
     is_card = (tree.size > 1) & (survey.box_length < MAX_CARD_LENGTH) & (tree.within(is_title) > 0)
     is_card &= tree.tag != TAGS["tr"]
     cards = tree.inside(is_card & (by_group(pairs(tree.style, tree.parent), is_card) > 1))

@@ -89,7 +89,7 @@ class Evidence:
         return (is_styled | is_repeated) & self.is_link & ~survey.is_heading
 
     def length_of(self, blocks: Flags) -> float:
-        return float(self.survey.length.dot(blocks))
+        return float(self.survey.length[blocks].sum())
 
     def span(self, body: Flags) -> Flags:
         """From the headline, or else the body's first block, to the body's last."""
@@ -110,5 +110,6 @@ class Evidence:
 
     def matching(self, pattern: re.Pattern[str], among: Flags) -> Flags:
         blocks, found = self.survey.blocks, among.copy()
-        found[among] = [bool(pattern.search(blocks[i].text)) for i in among.nonzero()[0].tolist()]
+        for index in among.nonzero()[0].tolist():
+            found[index] = pattern.search(blocks[index].text) is not None
         return found
