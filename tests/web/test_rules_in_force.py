@@ -152,3 +152,12 @@ async def test_a_guards_refusal_is_not_handed_to_the_next_fetcher(method, code, 
     with fails(code):
         await getattr(web, method)(START, provider="a,b")
     assert not spare.requests
+
+
+async def test_a_search_finds_what_two_lists_allow_only_together():
+    urls = ["https://blog.a.org/docs/1", "https://blog.a.org/2", "https://a.org/docs/3"]
+    searcher = FakeSearch(sources=[WebSearchSource(url=url) for url in urls])
+    web = service(searcher, allowed_domains=["a.org/docs"])
+    found = await web.search("q", allowed_domains=["blog.a.org"])
+    assert [source.url for source in found.sources] == urls[:1]
+    assert searcher.requests[0].allowed_domains == ("blog.a.org",)

@@ -161,9 +161,17 @@ def as_judged(url: str) -> str:
 def hosts_to_search(rules: Rules) -> tuple[tuple[str, ...], tuple[str, ...]] | None:
     """The allowed and blocked hosts to pass to a vendor, or `None` if nothing can match."""
     named = [entry for rule in rules for entry in rule.allowed]
-    allowed = [entry for entry in named if all(rule.permits(f"http://{entry}") for rule in rules)]
+    allowed = [entry for entry in named if all(_leaves_some_of(entry, rule) for rule in rules)]
     if named and not allowed:
         return None
     blocked = [entry for rule in rules for entry in rule.blocked if "/" not in entry]
     hosts = (entry.partition("/")[0] for entry in allowed)
     return tuple(dict.fromkeys(hosts)), tuple(dict.fromkeys(blocked))
+
+
+def _leaves_some_of(entry: str, rules: DomainRules) -> bool:
+    """Of `blog.a.org`, the rule `a.org/docs` leaves `blog.a.org/docs`, which neither list names."""
+    folders = _Place.of(f"http://{entry}").folders_among(rules.allowed)
+    is_whole_host = "/" not in entry
+    paths = ["/".join(map(quote, folder)) for folder in folders] if is_whole_host else []
+    return any(rules.permits(f"http://{entry}/{path}") for path in ["", *paths])
