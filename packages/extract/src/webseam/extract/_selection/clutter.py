@@ -40,11 +40,12 @@ def _consent_notices(page: Evidence) -> Flags:
 def strays(page: Evidence, body: Flags) -> Flags:
     """The menus and footers of a small page that does not name them."""
     survey, is_link = page.survey, page.is_link
-    is_prose = body & ~is_link
+    is_at_foot = (survey.index >= len(body) - FOOTER_BLOCKS) & (survey.length < MAX_FOOTER_LENGTH)
+    footers = page.matching(_COPYRIGHT, is_at_foot)
+    is_prose = body & ~is_link & ~footers
     first, last = page.ends(is_prose if is_prose.any() else body)
     is_above = (survey.index < first) & (is_link | (survey.headline is not None))
-    is_at_foot = (survey.index >= len(body) - FOOTER_BLOCKS) & (survey.index > first)
-    found = is_above | page.matching(_COPYRIGHT, is_at_foot & (survey.length < MAX_FOOTER_LENGTH))
+    found = is_above | (footers & (survey.index > last))
     # Bare links are a menu when they are few beside the text, and a listing when they are not.
     links = is_link & (survey.index > last) & ~survey.is_heading & ~page.in_landmark
     links &= (survey.link != Link.ELSEWHERE) | (survey.flow != survey.flow[last])
