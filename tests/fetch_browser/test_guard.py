@@ -110,6 +110,16 @@ async def test_each_caller_s_domain_rules_bind_every_request_of_its_page(browser
     assert (bound.content.count("A draft."), free.content.count("A draft.")) == (0, 3)
 
 
+async def test_the_lists_of_the_page_that_started_the_browser_bind_no_later_one(browser, site):
+    site.add("/app.js", script("say('Loaded.')"))
+    url = site.add("/docs/", page("<script defer src=/app.js></script>"))
+    web = WebService()
+    web.register_fetch(browser(own=True))
+    first = await web.download(url, provider="browser", allowed_domains=["127.0.0.1/docs"])
+    second = await web.download(url, provider="browser")
+    assert ("Loaded." in first.content, "Loaded." in second.content) == (False, True)
+
+
 async def test_no_file_is_read(render, site, tmp_path, fails):
     file = tmp_path / "notes.html"
     file.write_text("Private notes.")

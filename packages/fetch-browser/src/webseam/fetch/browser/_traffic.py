@@ -12,6 +12,7 @@ import re
 import time
 from collections import Counter
 from collections.abc import Iterable
+from contextvars import copy_context
 from typing import Self
 
 import attrs
@@ -112,6 +113,7 @@ class Traffic:
         self.page: Download | None = None
         """The last reply that the main frame was given to render."""
         self.diversion: Download | WebError | None = None
+        self._context = copy_context()  # The caller's. Events arrive in that of the shared pipe.
         self._hops: list[str] = []
         self._stayed_in_origin = True
         self._trusted: dict[str, str] = {}  # The origin of each request that may bear its headers.
@@ -153,7 +155,7 @@ class Traffic:
         if not self._is_wanted(paused):
             self._fail(paused, "BlockedByClient")
             return
-        task = asyncio.create_task(self._answer(paused))
+        task = asyncio.create_task(self._answer(paused), context=self._context.copy())
         self._open[task] = paused, time.monotonic()
         task.add_done_callback(self._open.pop)
 
