@@ -11,7 +11,7 @@ from webseam.extract._visibility.css.media import Applies, media_applies
 # as well would make it no safer, and cost more than all other stages.
 MAX_LENGTH = 2_000_000
 MAX_LENGTH_BESIDE_SCRIPT = 120_000
-MAX_LENGTH_BESIDE_SHEET = 8_000
+MAX_LENGTH_BESIDE_SHEET = 30_000
 FRAMEWORK_LENGTH = 20_000
 
 
