@@ -83,6 +83,7 @@ bench-browser: setup ## Measure rendering beside Playwright; needs Chromium and 
 
 bench-site: setup ## Measure a site's index on real manuals; needs apt-get
 	$(RUN) python -m tests.benchmarks.sites "$(MANUALS)"
+	$(RUN) python -m tests.benchmarks.sites "$(MANUALS)" python-django-doc --times 10
 
 bench-gateway: setup ## Measure the gateway beside LiteLLM's proxy
 	$(RUN) python -m tests.benchmarks.gateway

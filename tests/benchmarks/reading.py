@@ -11,11 +11,11 @@ import socket
 import sys
 import time
 from concurrent.futures import ProcessPoolExecutor
-from pathlib import Path
 
 import httpx
 import trafilatura
 
+from packages.extract.training.wcxb import load
 from webseam.read import WebPage, WebReader
 
 PAGES = 600
@@ -66,8 +66,8 @@ async def with_peer(urls):
 
 def main(data):
     os.environ["no_proxy"] = "*"
-    files = sorted(Path(data, "html").iterdir())
-    pages = [files[len(files) * n // PAGES].read_bytes() for n in range(PAGES)]
+    samples = load(data)
+    pages = [samples[len(samples) * n // PAGES].html.encode() for n in range(PAGES)]
     listener = socket.create_server(("127.0.0.1", 0))
     multiprocessing.Process(target=serve, args=(listener, pages), daemon=True).start()
     urls = [f"http://127.0.0.1:{listener.getsockname()[1]}/{n}" for n in range(PAGES)]

@@ -10,6 +10,8 @@ keeps the two identical.
 
 import re
 
+__all__ = ["one_line", "visible"]
+
 _NEVER_SHOWN = (
     "\x00-\x08\x0b-\x1f\x7f-\x9f"  # Controls
     "\xad\u034f\u180e\u200b\u2060-\u2065\ufeff"  # Hints on where to break a line
