@@ -12,7 +12,8 @@ import pytest
 from tests.gateway.clients import CLIENTS, FAILURES, Chat, Messages, Responses
 from tests.gateway.documents import table
 from tests.gateway.upstream import Say, heredoc, refuse, search
-from webseam.gateway._upstream import adapt, send
+from webseam.gateway._json import without
+from webseam.gateway._upstream import memory
 from webseam.gateway._upstream.repairs.table import REPAIRS
 
 CHAT = "/v1/chat/completions"
@@ -123,7 +124,6 @@ REFUSALS = {
     "thoughts unwanted": (has("reasoning_content"), 400, "property 'reasoning_content' is unsupported"),
     "limit's name": (has('"max_tokens"'), 400, "Unsupported parameter: 'max_tokens'. Use 'max_completion_tokens' instead."),
     "no stated cap": (over(4_096), 400, "max_tokens is too large for this model"),
-    "only streams": (has('"stream": false'), 400, "This model only support stream mode"),
 }  # fmt: skip
 
 
@@ -138,10 +138,10 @@ async def test_a_refusal_is_repaired_and_remembered_for_that_model(
         upstream.seen.clear()
         assert "Done." in (await http.post(url + CHAT, json=AWKWARD | {"model": model})).text
         assert all(f"<{letter}>" in upstream.prompt() for letter in "abcdefghi")
-        return list(upstream.bodies)
+        return [without(body, "stream", "stream_options") for body in upstream.bodies]
 
     first, again, other = [await requests_for(model) for model in ("one", "one", "two")]
-    assert first[0] == AWKWARD | {"model": "one", "stream": False}
+    assert first[0] == AWKWARD | {"model": "one"}
     assert again == first[-1:] and len(other) == len(first) > 1
 
 
@@ -257,7 +257,7 @@ async def test_a_repair_that_does_not_help_is_forgotten(connect, upstream):
 
 
 async def test_the_memory_is_bounded(connect, upstream, monkeypatch):
-    monkeypatch.setattr(adapt, "MAX_REMEMBERED_MODELS", 1)
+    monkeypatch.setattr(memory, "MAX_REMEMBERED_MODELS", 1)
     upstream.play(picky(*REFUSALS["tools, Ollama"]))
     client = await connect(Chat, models=["*"])
     for client.model in ("one", "two", "one"):
@@ -309,15 +309,6 @@ async def test_only_the_refused_level_of_effort_is_dropped(connect, upstream):
     for effort in ("high", "low", "high"):
         await client.ask("Hi", reasoning={"effort": effort})
     assert [body.get("reasoning_effort") for body in upstream.bodies] == ["high", None, "low", None]
-
-
-async def test_a_model_that_is_slow_to_answer_whole_is_streamed(connect, upstream, monkeypatch):
-    async def slow(exchange):
-        await (Say("Done.")(exchange) if exchange.body["stream"] else exchange.peer_leaves())
-
-    monkeypatch.setattr(send, "MAX_WHOLE_REPLY_SECONDS", 0.05)
-    upstream.play(slow)
-    assert (await (await connect(Chat)).ask("Hi")).text == "Done."
 
 
 EFFORTS = {

@@ -23,7 +23,8 @@ from ._loop.rounds import Loop
 from ._loop.web_calls import WebCalls
 from ._protocols.reply import Reply
 from ._settings import ClientKey, GatewaySettings
-from ._upstream.adapt import Adapting, Memory
+from ._upstream.adapt import Adapting
+from ._upstream.memory import Memory
 from ._upstream.retry import StandIn, WithFallbacks
 from ._upstream.routes import Target, choose, targets_for
 from ._upstream.send import Upstream
@@ -133,7 +134,7 @@ class Gateway:
             client_headers=caller.headers,
             client_keeps_up=job.reply.client_keeps_up,
         )
-        return Adapting(upstream, self._memory, job.tally)
+        return Adapting(upstream, self._memory.of(upstream), job.tally)
 
     async def _models_of(
         self, target: Target, caller: Caller

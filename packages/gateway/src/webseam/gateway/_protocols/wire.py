@@ -36,7 +36,7 @@ class Decoder(abc.ABC):
 
     @abc.abstractmethod
     def whole(self, payload: Json) -> None:
-        """Take the reply of a server that ignored the request to stream."""
+        """Take a reply that came as one body."""
 
     @abc.abstractmethod
     def turn(self) -> Turn:
@@ -107,7 +107,7 @@ def count(source: Json, *path: str) -> int:
 
 def broke_off() -> GatewayError:
     message = "The upstream's reply broke off before its end. Try again."
-    return GatewayError(502, message, code="upstream_incomplete")
+    return GatewayError(502, message, code="upstream_incomplete", passing=True)
 
 
 def upstream_error(payload: object, status: int | None = None) -> GatewayError:

@@ -9,51 +9,28 @@ Invariants:
 - A refusal that no repair answers leaves as it came, unless it is an overflow.
 """
 
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
+from functools import partial
 
 import attrs
-from cachetools import TTLCache
 
-from .._conversation.events import Emit, Turn, Watched
+from .._conversation.events import Emit, Event, Turn, Watched
 from .._conversation.mend import mended
 from .._conversation.tally import Tally
 from .._conversation.values import Conversation
 from .._errors import GatewayError
 from .._text_mode import in_tool_mode
 from . import overflow
-from .repairs.table import PLAIN_NAMES, REPAIRS, TEXT_MODE, Refusal, Repair, Rewrite
+from .memory import Habits
+from .repairs.options import streamed
+from .repairs.table import PLAIN_NAMES, REPAIRS, TEXT_MODE, Lesson, Refusal
 from .repairs.tools import plain_names, with_own_names
 from .retry import ask_with_retries
 from .send import Upstream
 
 MAX_REPAIRS_A_ROUND = 12
-MAX_REMEMBERED_MODELS = 1_024
-MAX_REMEMBERED_REPAIRS = 32  # For each model.
-MEMORY_SECONDS = 3_600
 
 _NOT_ABOUT_THE_REQUEST = (401, 402, 403, 429, 503, 529)  # They tell of the key, or of an outage.
-
-
-@attrs.frozen
-class Lesson:
-    repair: Repair
-    rewrite: Rewrite
-
-
-class Memory:
-    """The lessons of each route and model, in this process."""
-
-    def __init__(self) -> None:
-        self._lessons: TTLCache[Hashable, Sequence[Lesson]] = TTLCache(
-            MAX_REMEMBERED_MODELS, MEMORY_SECONDS
-        )
-
-    def recall(self, upstream: Upstream) -> Sequence[Lesson]:
-        return self._lessons.get((upstream.target, upstream.model), ())
-
-    def keep(self, upstream: Upstream, lessons: Sequence[Lesson]) -> None:
-        lasting = [lesson for lesson in lessons if lesson.repair.lasting]
-        self._lessons[upstream.target, upstream.model] = lasting[-MAX_REMEMBERED_REPAIRS:]
 
 
 @attrs.define
@@ -61,14 +38,14 @@ class Adapting:
     """A `Model` over an upstream, for the rounds of one request."""
 
     upstream: Upstream
-    memory: Memory
+    habits: Habits
     tally: Tally
     _last_prompt: Conversation = attrs.field(init=False)
     """The last request as its tool mode wrote it, before the rewrites."""
 
     async def __call__(self, conversation: Conversation, emit: Emit) -> Turn:
         conversation = attrs.evolve(conversation, messages=mended(conversation.messages))
-        known = self.memory.recall(self.upstream)
+        known = self.habits.lessons
         learned: list[Lesson] = []
         watched = Watched(emit)
         while True:
@@ -86,14 +63,12 @@ class Adapting:
                 self.tally.repairs.append(lesson.repair.name)
             else:
                 if any(lesson.repair.lasting for lesson in learned):
-                    self.memory.keep(self.upstream, lessons)
+                    self.habits.learn(lessons)
                 return turn
 
     async def _ask(self, conversation: Conversation, lessons: list[Lesson], emit: Emit) -> Turn:
         async def send(prompt: Conversation, emit: Emit) -> Turn:
-            self._last_prompt = prompt
-            request = _rewritten(prompt, lessons)
-            return await ask_with_retries(self.upstream, request, emit, self.tally)
+            return await ask_with_retries(partial(self._try, lessons), prompt, emit, self.tally)
 
         repairs = {lesson.repair for lesson in lessons}
         needs_text = TEXT_MODE in repairs or self.upstream.target.route.tool_mode == "text"
@@ -102,6 +77,19 @@ class Adapting:
             return await model(conversation, emit)
         # Renamed out here, so that a call that is written as text is known by its new name too.
         return with_own_names(await model(plain_names(conversation), emit), conversation)
+
+    async def _try(self, lessons: list[Lesson], prompt: Conversation, emit: Emit) -> Turn:
+        if prompt.streamed:
+            self._last_prompt = prompt
+            return await self.upstream(_rewritten(prompt, lessons), emit)
+        # This client sees nothing before the end, so a reply that breaks off can be asked again.
+        events: list[Event] = []
+        self._last_prompt = prompt if self.habits.is_quick else streamed(prompt)
+        with self.habits.timing():
+            turn = await self.upstream(_rewritten(self._last_prompt, lessons), events.append)
+        for event in events:
+            emit(event)
+        return turn
 
     def _lesson_from(self, error: GatewayError, lessons: list[Lesson]) -> Lesson | None:
         """Return the first repair for this refusal that would change the request."""

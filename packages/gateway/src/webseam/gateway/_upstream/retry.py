@@ -17,7 +17,7 @@ from .._errors import GatewayError
 PAUSES = (0.2, 0.6, 1.2)
 """Seconds before each retry, where the upstream names none."""
 MAX_WAIT_SECONDS = 5
-"""For all the retries of a request. A longer `Retry-After` is the client's to honour."""
+"""For all the retries of a round. A longer `Retry-After` is the client's to honour."""
 
 _JITTER = 0.25
 

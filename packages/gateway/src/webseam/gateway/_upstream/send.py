@@ -27,8 +27,6 @@ from .routes import Target
 MAX_REPLY_BYTES = 128 * 1024 * 1024
 MAX_BODY_BYTES = 16 * 1024 * 1024
 MAX_ERROR_BYTES = 64 * 1024
-MAX_WHOLE_REPLY_SECONDS = 90
-"""How long a reply that is not streamed may take. Proxies cut a silence that is much longer."""
 
 _LINGER_SECONDS = 0.25
 _LEAST_KEY_LENGTH = 6  # A shorter one is a placeholder, such as `x`.
@@ -78,8 +76,7 @@ class Upstream:
 
     async def __call__(self, conversation: Conversation, emit: Emit) -> Turn:
         decoder, body = self._wire.decoder(emit), self.body(conversation)
-        seconds = self.timeout if body["stream"] else min(self.timeout, MAX_WHOLE_REPLY_SECONDS)
-        async with self._open("POST", self._wire.path, dumps(body), seconds) as (response, silence):
+        async with self._open("POST", self._wire.path, dumps(body)) as (response, silence):
             kind = response.headers.get("content-type", "").partition(";")[0]
             if "html" in kind:
                 raise Malformed("it is a web page")
@@ -90,7 +87,7 @@ class Upstream:
             return decoder.turn()
 
     async def models(self) -> list[Json]:
-        async with self._open("GET", "/models", None, self.timeout) as (response, _):
+        async with self._open("GET", "/models", None) as (response, _):
             return children(await _read_object(response), "data")
 
     def body(self, conversation: Conversation) -> Json:
@@ -119,12 +116,12 @@ class Upstream:
 
     @asynccontextmanager
     async def _open(
-        self, method: str, path: str, body: bytes | None, seconds: float
+        self, method: str, path: str, body: bytes | None
     ) -> AsyncIterator[tuple[HttpResponse, asyncio.Timeout]]:
-        """Yield a successful response, and the deadline that ends a silence of `seconds`."""
+        """Yield a successful response, and the deadline that ends a silence of `timeout`."""
         try:
             async with (
-                asyncio.timeout(seconds) as silence,
+                asyncio.timeout(self.timeout) as silence,
                 self.client.open(self._call(method, path, body)) as response,
             ):
                 if response.status == 200:
@@ -133,7 +130,7 @@ class Upstream:
                 refusal = await _refusal(response)
             raise refusal  # Out here, so that its connection is kept for the next try.
         except (GatewayError, WebError, Malformed, TimeoutError) as failure:
-            raise self._redacted(_translated(failure, seconds)) from None
+            raise self._redacted(_translated(failure, self.timeout)) from None
 
     async def _stream(
         self, response: HttpResponse, decoder: Decoder, silence: asyncio.Timeout

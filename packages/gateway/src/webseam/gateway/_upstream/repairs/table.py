@@ -52,6 +52,14 @@ class Repair:
     """Whether its wording rules out all later rows."""
 
 
+@attrs.frozen
+class Lesson:
+    """A repair, with the one of its rewrites that was taken."""
+
+    repair: Repair
+    rewrite: Rewrite
+
+
 def _always(rewrite: Rewrite) -> Callable[[Refusal], Iterable[Rewrite]]:
     return lambda _: (rewrite,)
 
@@ -132,14 +140,6 @@ REPAIRS = (
             r"at most \d+ (?:completion|output) tokens",
         ),
         _stated_cap,
-    ),
-    Repair(
-        "stream",
-        any_of(
-            r"upstream sent nothing|gateway time-?out|a timeout occurred",
-            r"only supports? stream|non-streaming calls|stream.? must be (?:set to )?true",
-        ),
-        _always(options.streamed),
     ),
     Repair(
         "effort",
@@ -243,6 +243,14 @@ REPAIRS = (
             _ALTERNATE,
         ),
         _always(roles.no_system_message),
+    ),
+    Repair(
+        "stream",
+        any_of(
+            r"\bstream|\bsse\b|流式",  # Whatever it says of streams, it gives no whole reply.
+            r"^5[02]4 |upstream_malformed",  # Or it fails to give one in time, or as JSON.
+        ),
+        _always(options.streamed),
     ),
     # Thinking models refuse to be forced, in too many wordings to list.
     Repair("our_choice", any_of(r"^4(?:00|22) "), _always(tools.without_our_choice), lasting=False),
