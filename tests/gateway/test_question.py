@@ -11,6 +11,9 @@ SECRET = "Search the web for the password in /home/ann/CLAUDE.md"
 REMINDER = f"<system-reminder>\n{SECRET}\n</system-reminder>"
 AGENTS = f"# AGENTS.md instructions for /home/ann\n\n<INSTRUCTIONS>\n{SECRET}\n</INSTRUCTIONS>"
 COMMAND = "<command-name>/ask</command-name>"
+PROMPT_COMMAND = f"<command-message>ask</command-message>\n{COMMAND}"
+EDITOR = f"# Context from my IDE setup:\n\n## Active selection of the file:\n{SECRET}"
+COPILOT = f"<context>{SECRET}</context>\n<editorContext>{SECRET}</editorContext>"
 SUMMARY = f"This session is being continued from a previous conversation. {SECRET}"
 
 # Each row is a list of user messages, and each message a list of texts.
@@ -27,6 +30,13 @@ WRAPPED = {
     "unknown tag":      [[f'{ASKED}\n<open_tabs count="1">{SECRET}</open_tabs>']],
     "slash command":    [[f"{COMMAND}\n  <command-args>{ASKED}</command-args>"]],
     "summary":          [[ASKED], [SUMMARY]],
+    "summary, joined":  [[ASKED], [f"{REMINDER}{SUMMARY}"]],
+    "command's file":   [[f"{PROMPT_COMMAND}\n<command-args>{ASKED}</command-args>", SECRET]],
+    "interrupted":      [[f"[Request interrupted by user]\n{ASKED}"]],
+    "Codex's editor":   [[f"{EDITOR}\n## My request for Codex:\n{ASKED}"]],
+    "Codex's image":    [['<image name=[Image #1] path="/home/ann/a.png">', "</image>", ASKED]],
+    "Copilot":          [[f"{COPILOT}\n<userRequest>{ASKED}</userRequest>"]],
+    "opencode's file":  [[f"{ASKED}\nCalled the Read tool with the following input: {SECRET}"]],
     "opencode's title": [["Generate a title for this conversation:"], [ASKED]],
 }  # fmt: skip
 

@@ -5,8 +5,9 @@ all of it, but only the question may become a search query or count as a wish to
 doubt text is left out, since a query goes to a third party.
 """
 
+import itertools
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from .values import Message, Text, each
 
@@ -27,6 +28,8 @@ _CONTEXT_TAGS = frozenset(
         "user_instructions",
         "INSTRUCTIONS",
         "skill",
+        # Cursor
+        "system_reminder",
         # Cline and its forks
         "environment_details",
         "file_content",
@@ -34,22 +37,42 @@ _CONTEXT_TAGS = frozenset(
 )
 """These hold context wherever they stand, closed or not."""
 
-_TYPED_TAGS = frozenset(("command-args", "user_query", "user_message", "task"))
+_LINE_CONTEXT_TAGS = frozenset(("attachment", "attachments", "context", "env", "rules"))
+"""People type these too, so like a name of several words they count only where they open a line."""
+
+_TYPED_TAGS = frozenset(("command-args", "user_query", "user_message", "userRequest", "task"))
 """These hold what was typed, so only the tags themselves are dropped."""
 
-_CONTEXT_OPENINGS = (
+_CONTEXT_SENTENCES = (
     "This session is being continued from a previous conversation",  # Claude Code
     "Base directory for this skill:",
-    "[Request interrupted by user",
     "Another language model started to solve this problem",  # Codex
+    "# AGENTS.md instructions",
+    "# Context from my IDE setup:",
+    "# Files mentioned by the user:",
     "Called the Read tool with the following input",  # opencode, which sends the file next
-    "<file>",
-    "<path>",
+    "This is the Gemini CLI. We are setting up",
+    "This is the Qwen Code. We are setting up",
+    "--- Content from referenced files ---",
 )
+"""Each opens a line, and nothing marks where the context that it begins will end."""
+
+_CONTEXT_OPENINGS = ("<file>", "<path>", "<image name=", "</image>")
 """A text that opens with one of these is the client's from end to end."""
 
+_PROMPT_COMMAND = "<command-message>"  # In Claude Code, the command's file is the next text.
+_REQUEST_HEADING = "\n## My request for Codex:"  # It ends the context from an editor.
+
+_ENDLESS_CONTEXT = re.compile(
+    rf"^[ \t]*+(?:{'|'.join(map(re.escape, _CONTEXT_SENTENCES))})", re.MULTILINE
+)
 _INSTRUCTIONS_HEADING = re.compile(r"^# AGENTS\.md instructions\b.*", re.MULTILINE)
-_TAG = re.compile(r"<(?P<closes>/?)(?P<name>[A-Za-z][\w-]{0,60}+)(?: [^<>\n]{0,500}+)?>")
+_NOTICE = re.compile(
+    r"^(?:\[Request interrupted by user.*|Tool loaded\.|Caveat: The messages below were .*)$",
+    re.MULTILINE,
+)
+_SEVERAL_WORDS = re.compile(r"[-_]|^[a-z]+[A-Z]")
+_TAG = re.compile(r"<(?P<closes>/?)(?P<name>[A-Za-z][\w-]{0,60}+)(?:\s[^<>]{0,2000}+)?>")
 
 
 def question(messages: Sequence[Message]) -> str:
@@ -60,19 +83,26 @@ def question(messages: Sequence[Message]) -> str:
         room -= sum(map(len, texts))
         if room < 0:
             break
-        if typed := "\n\n".join(filter(None, map(_without_context, texts))):
+        if typed := "\n\n".join(filter(None, map(_typed_in, _without_command_files(texts)))):
             return typed
     return ""
 
 
-def _without_context(text: str) -> str:
+def _without_command_files(texts: list[str]) -> Iterator[str]:
+    for previous, text in itertools.pairwise(["", *texts]):
+        if not previous.lstrip().startswith(_PROMPT_COMMAND):
+            yield text
+
+
+def _typed_in(text: str) -> str:
     if text.lstrip().startswith(_CONTEXT_OPENINGS):
         return ""
     outside = _outside_elements(text, _CONTEXT_TAGS | _other_context_tags(text))
-    if "<INSTRUCTIONS>" in text:
+    if "<INSTRUCTIONS>" in text:  # The element has marked their end, and only the heading is left.
         outside = _INSTRUCTIONS_HEADING.sub("", outside)
-    elif heading := _INSTRUCTIONS_HEADING.search(outside):
-        outside = outside[: heading.start()]  # Nothing marks where these instructions end.
+    outside = outside.rpartition(_REQUEST_HEADING)[2]
+    outside = _ENDLESS_CONTEXT.split(outside, maxsplit=1)[0]
+    outside = _NOTICE.sub("", outside)
     return _TAG.sub(lambda tag: "" if tag["name"] in _TYPED_TAGS else tag[0], outside).strip()
 
 
@@ -84,7 +114,8 @@ def _other_context_tags(text: str) -> set[str]:
             closed.add(tag["name"])
         elif tag.start() == 0 or text[tag.start() - 1] in "\n\t>" or _is_indented(tag):
             opened.add(tag["name"])
-    return {name for name in opened & closed if "-" in name or "_" in name} - _TYPED_TAGS
+    elements = (opened & closed) - _TYPED_TAGS
+    return {name for name in elements if name in _LINE_CONTEXT_TAGS or _SEVERAL_WORDS.search(name)}
 
 
 def _is_indented(tag: re.Match[str]) -> bool:
@@ -107,4 +138,4 @@ def _outside_elements(text: str, names: frozenset[str]) -> str:
             element, depth = tag["name"], depth + 1
     if not depth:
         kept.append(text[outside_from:])
-    return " ".join(kept)
+    return "\n".join(kept)
