@@ -226,12 +226,16 @@ async def test_an_overflow_is_told_in_each_clients_terms(
     assert errors[2]["message"].startswith(f"prompt is too long{sizes}") and len(upstream.seen) == 3
 
 
+GO_TIMEOUT = "context deadline exceeded (Client.Timeout or context cancellation while reading body)"
+
+
+@pytest.mark.parametrize("message", ["Not on a Tuesday.", GO_TIMEOUT])
 @pytest.mark.parametrize("status", [400, 404, 500])
-async def test_an_unknown_refusal_is_passed_on_as_it_came(status, post, upstream):
-    upstream.play(refuse(status, "Not on a Tuesday."))
+async def test_an_unknown_refusal_is_passed_on_as_it_came(status, message, post, upstream):
+    upstream.play(refuse(status, message))
     response = await post(CHAT, AWKWARD)
     assert (response.status_code, len(upstream.seen)) == (status, 1)
-    assert response.json()["error"]["message"] == "Not on a Tuesday."
+    assert response.json()["error"]["message"] == message
 
 
 MISTAKES = {
@@ -326,6 +330,19 @@ async def test_a_messages_clients_effort_reaches_a_chat_upstream(
 ):
     await (await connect(Messages)).ask("Hi", **options)
     assert upstream.bodies[0].get("reasoning_effort") == effort
+
+
+async def test_effort_that_we_translated_is_dropped_whatever_the_refusal_says(connect, upstream):
+    upstream.play(picky(has("reasoning_effort"), 400, "Invalid API parameter."))
+    client = await connect(Messages)
+    assert (await client.ask("Hi", thinking={"type": "adaptive"})).text == "Done."
+
+
+async def test_half_an_emoji_in_a_result_does_not_end_the_conversation(gateway, http, upstream):
+    upstream.play(picky(has("\\ud83d"), 400, "invalid string: surrogate U+D800..U+DBFF must be"))
+    body = json.dumps(AWKWARD | {"model": "chat-native"}).replace("<e>", "<e>\\ud83d")
+    assert "Done." in (await http.post(await gateway() + CHAT, content=body)).text
+    assert "<e>\N{REPLACEMENT CHARACTER}" in upstream.prompt()
 
 
 def test_every_repair_is_documented():

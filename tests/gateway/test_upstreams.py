@@ -186,6 +186,7 @@ HIDDEN_FAILURES = {
     "half a call": (piece('{"cmd": "rm -r bu', 0, "x", "shell"), "broke off"),
     "aborted": (chunk("abort"), "abort"),
     "flat error": ('event: error\ndata: {"code": "1302", "msg": "No quota"}\n\n', "No quota"),
+    "error field": ('error: {"code": 400, "message": "No room"}\n\n', "No room"),
     "plain error": ("event: error\ndata: No quota\n\n", "No quota"),
 }
 
@@ -232,6 +233,20 @@ async def test_thinking_is_off_for_a_turn_that_lost_its_thoughts(connect, gatewa
     await client.send(**options)
     assert ["thinking" in body for body in upstream.bodies] == [True, False]
     assert "temperature" not in upstream.bodies[0]
+
+
+WITHOUT_THINKING = {
+    "a forced call": {"messages": HI, "tool_choice": "required"},
+    "a prefill": {"messages": [*HI, {"role": "assistant", "content": "It is"}]},
+}
+
+
+@pytest.mark.parametrize("body", WITHOUT_THINKING.values(), ids=list(WITHOUT_THINKING))
+async def test_effort_turns_on_no_thinking_that_would_be_refused(body, post, upstream):
+    await post(
+        "/v1/chat/completions", body | {"model": "messages-native", "reasoning_effort": "low"}
+    )
+    assert "thinking" not in upstream.bodies[0]
 
 
 async def test_an_option_that_cannot_be_translated_is_the_clients_fault(post):

@@ -47,6 +47,9 @@ class EventParser:
         self._line.clear()
         if line.startswith(b"data:"):
             self._data.append(line.removeprefix(b"data:").removeprefix(b" "))
+        elif line.startswith(b"error:"):  # Older llama-servers name the field so.
+            self._data.append(line.removeprefix(b"error:"))
+            self._is_error = True
         elif line.startswith(b"event:"):
             self._is_error = line.removeprefix(b"event:").strip() == b"error"
         if line:

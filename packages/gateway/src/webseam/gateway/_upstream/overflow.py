@@ -6,7 +6,7 @@ from .._errors import ContextOverflow, GatewayError
 
 WORDINGS = (
     r"maximum (?:context|prompt) length",  # OpenAI, vLLM, OpenRouter, Mistral, xAI
-    r"exceed\w* .{0,30}context",  # llama-server, OpenAI, Anthropic
+    r"exceed\w* .{0,30}context(?! cancel| deadline)",  # llama-server, OpenAI; not Go's timeouts
     r"context.(?:length|window|size)(?:.has.been)?.exceeded",
     r"(?:greater|longer) than the (?:model's )?(?:context|maximum model) length",  # LM Studio
     r"(?:prompt|input) (?:is )?too long",  # Anthropic, Bedrock

@@ -25,6 +25,7 @@ from .effort import BUDGETS, LEAST_BUDGET
 
 DEFAULT_MAX_TOKENS = 8_192
 
+_REFUSED_WITH_THINKING = ("temperature", "top_p", "top_k")
 _DATA_URL = re.compile(r"data:([^;,]*)[^,]*;base64,")
 
 
@@ -35,7 +36,7 @@ def encode(conversation: Conversation) -> Json:
     system = _blocks(all_parts(conversation.messages[:opening]))
     messages = _messages(conversation.messages[opening:])
     if options is None:
-        options = _options(chat, may_think=_may_think(messages))
+        options = _options(chat, may_think=_may_think(conversation, messages))
     body = {
         **_capped({"max_tokens": DEFAULT_MAX_TOKENS} | options, conversation.output_cap),
         "model": conversation.model,
@@ -62,8 +63,12 @@ def _capped(options: Json, cap: int | None) -> Json:
     return options | {"thinking": thinking | {"budget_tokens": cap // 2}}
 
 
-def _may_think(messages: list[Json]) -> bool:
-    """Thinking is refused while the turn under way holds calls and has lost its signed thoughts."""
+def _may_think(conversation: Conversation, messages: list[Json]) -> bool:
+    """Thinking is refused with a forced call, and in a turn that has begun without its thoughts."""
+    is_forced = conversation.choice is not None and conversation.choice.mode == "required"
+    is_prefilled = bool(messages) and messages[-1]["role"] == "assistant"
+    if is_forced or is_prefilled:
+        return False
     kinds: set[str] = set()  # Of the content blocks since the user last spoke.
     for message in messages:
         its_kinds = {str(block.get("type")) for block in message["content"]}
@@ -85,7 +90,7 @@ def _options(chat: Json, *, may_think: bool) -> Json:
         budget = min(budget, limit // 2)
     if budget >= LEAST_BUDGET and may_think and "thinking" not in options:
         thinking = {"type": "enabled", "budget_tokens": budget}
-        return without(options, "temperature", "top_k") | {"thinking": thinking}  # Or it is a 400.
+        return without(options, *_REFUSED_WITH_THINKING) | {"thinking": thinking}
     return options
 
 

@@ -1,6 +1,7 @@
-"""Change the parts of messages: media, thoughts, and the ids of calls."""
+"""Change the parts of messages: media, text, thoughts, and the ids of calls."""
 
 import hashlib
+import re
 from collections.abc import Callable
 
 import attrs
@@ -21,11 +22,23 @@ from ..._json import without
 from ..._protocols.chat.deltas import REASONING_FIELDS
 
 _SHORT_ID_LENGTH = 9  # Mistral takes no other.
+_HALF_CHARACTER = re.compile("[\ud800-\udfff]")
 
 
 def with_each_part(conversation: Conversation, change: Callable[[Part], Part]) -> Conversation:
     messages = (attrs.evolve(m, parts=tuple(map(change, m.parts))) for m in conversation.messages)
     return attrs.evolve(conversation, messages=tuple(messages))
+
+
+def _with_each_content(
+    conversation: Conversation, change: Callable[[Content], Content]
+) -> Conversation:
+    def change_part(part: Part) -> Part:
+        if isinstance(part, Result):
+            return attrs.evolve(part, content=tuple(map(change, part.content)))
+        return change(part) if isinstance(part, Content) else part
+
+    return with_each_part(conversation, change_part)
 
 
 def without_images(conversation: Conversation) -> Conversation:
@@ -42,12 +55,19 @@ def _without_media(conversation: Conversation, kind: str) -> Conversation:
     def noted(part: Content) -> Content:
         return note if isinstance(part, Media) and part.kind == kind else part
 
-    def change(part: Part) -> Part:
-        if isinstance(part, Result):
-            return attrs.evolve(part, content=tuple(map(noted, part.content)))
-        return noted(part) if isinstance(part, Media) else part
+    return _with_each_content(conversation, noted)
 
-    return with_each_part(conversation, change)
+
+def whole_characters(conversation: Conversation) -> Conversation:
+    """A client that shortens text in UTF-16 may leave half an emoji, which JSON parsers refuse."""
+
+    def whole(part: Content) -> Content:
+        if not isinstance(part, Text) or not _HALF_CHARACTER.search(part.text):
+            return part
+        text = _HALF_CHARACTER.sub("\N{REPLACEMENT CHARACTER}", part.text)
+        return attrs.evolve(part, text=text, native={})
+
+    return _with_each_content(conversation, whole)
 
 
 def short_call_ids(conversation: Conversation) -> Conversation:

@@ -57,6 +57,12 @@ def without_effort_of(refused: str, conversation: Conversation) -> Conversation:
     return without_effort(conversation) if effort_of(conversation) == refused else conversation
 
 
+def without_our_effort(conversation: Conversation) -> Conversation:
+    """Drop the field that we made of a Messages client's thinking. A client's own field binds."""
+    is_translated = "messages" in conversation.native
+    return _without_options(conversation, "reasoning_effort") if is_translated else conversation
+
+
 def _without_options(conversation: Conversation, *names: str) -> Conversation:
     native = {protocol: without(fields, *names) for protocol, fields in conversation.native.items()}
     return attrs.evolve(conversation, native=native)

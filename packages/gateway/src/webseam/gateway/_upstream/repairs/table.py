@@ -92,6 +92,7 @@ def _that_effort(refusal: Refusal) -> Iterator[Rewrite]:
     yield partial(options.without_effort_of, options.effort_of(refusal.conversation))
 
 
+_BAD_REQUEST = any_of(r"^4(?:00|22) ")
 _IMAGES = r"(?:images?|image_url|vision|multi-?modal)"
 _ALTERNATE = r"roles must alternate"
 _ONLY_TWO_ROLES = r"only user and assistant roles are supported"
@@ -174,6 +175,11 @@ REPAIRS = (
         _always(content.without_files),
     ),
     Repair(
+        "half_characters",
+        any_of(r"surrogate", r"unexpected end of hex escape"),
+        _always(content.whole_characters),
+    ),
+    Repair(
         "blank_thoughts",
         any_of(r"reasoning_content.{0,80}(?:missing|must be|required)|missing .?reasoning_content"),
         _always(content.a_thought_with_each_call),
@@ -252,6 +258,7 @@ REPAIRS = (
         ),
         _always(options.streamed),
     ),
-    # Thinking models refuse to be forced, in too many wordings to list.
-    Repair("our_choice", any_of(r"^4(?:00|22) "), _always(tools.without_our_choice), lasting=False),
+    # What we added to the request is refused in too many wordings to list.
+    Repair("our_choice", _BAD_REQUEST, _always(tools.without_our_choice), lasting=False),
+    Repair("our_effort", _BAD_REQUEST, _always(options.without_our_effort), lasting=False),
 )
