@@ -285,6 +285,22 @@ async def test_a_model_without_tools_still_searches(kind, connect, upstream, web
     assert web.queries == ["a"] and "tools" not in upstream.bodies[-1]
 
 
+TOOL_MODES = {
+    "google/gemma-3-27b-it": (None,     False),
+    "gemma3n:e4b":           (None,     False),
+    "gemma-3-tuned":         ("native", True),
+    "gemma-4-31B":           (None,     True),
+    "functiongemma-3":       (None,     True),
+}  # fmt: skip
+
+
+@pytest.mark.parametrize("model", TOOL_MODES)
+async def test_a_template_that_ignores_tools_is_told_of_them_in_text(model, connect, upstream):
+    tool_mode, gets_tools = TOOL_MODES[model]
+    await (await connect(Chat, upstream_model=model, tool_mode=tool_mode)).ask("Hi")
+    assert ("tools" in upstream.bodies[0]) == gets_tools and "websearch" in upstream.prompt()
+
+
 async def test_the_client_gets_its_own_long_name_back(post, upstream):
     async def call_the_chosen(exchange):
         await Say(calls=[(exchange.body["tool_choice"]["function"]["name"], {})])(exchange)

@@ -107,7 +107,7 @@ class GatewaySettings:
     allowed_origins: tuple[str, ...] = ()
     upstream: str = attrs.field(default="", converter=_base_url, repr=False)
     routes: tuple[Route, ...] = ()
-    tool_mode: ToolMode = "native"
+    tool_mode: ToolMode | None = None
     inject: Inject = "always"
     fetch: bool | None = None
     read: int = attrs.field(default=0, validator=[ge(0), le(MAX_PAGES_READ)])

@@ -71,8 +71,8 @@ class Adapting:
             return await ask_with_retries(partial(self._try, lessons), prompt, emit, self.tally)
 
         repairs = {lesson.repair for lesson in lessons}
-        needs_text = TEXT_MODE in repairs or self.upstream.target.route.tool_mode == "text"
-        model = in_tool_mode(send, "text" if needs_text else "native")
+        usual_mode = self.upstream.target.tool_mode(self.upstream.model)
+        model = in_tool_mode(send, "text" if TEXT_MODE in repairs else usual_mode)
         if PLAIN_NAMES not in repairs:
             return await model(conversation, emit)
         # Renamed out here, so that a call that is written as text is known by its new name too.

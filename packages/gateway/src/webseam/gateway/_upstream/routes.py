@@ -1,5 +1,6 @@
 """Choose a request's route, and each route's key and search provider."""
 
+import re
 from collections.abc import Sequence
 from fnmatch import fnmatchcase
 from urllib.parse import urlsplit
@@ -10,10 +11,12 @@ from webseam.web import SettingsError, WebError, WebService
 
 from .._errors import GatewayError
 from .._json import readable
-from .._settings import GatewaySettings, Route, key_from
+from .._settings import GatewaySettings, Route, ToolMode, key_from
 
 # By host and never by model name: a local Qwen should not send its queries to Alibaba.
 _VENDORS = {"deepseek.com": "deepseek", "aliyuncs.com": "qwen", "z.ai": "glm", "bigmodel.cn": "glm"}
+# Their templates leave `tools` out without a word, so no refusal would tell of it.
+_IGNORES_TOOLS = re.compile(r"(?<![a-z])gemma[-_]?[23]n?(?![a-z0-9])", re.IGNORECASE)
 
 
 @attrs.frozen(eq=False)
@@ -30,6 +33,11 @@ class Target:
 
     def serves(self, model: str) -> bool:
         return any(fnmatchcase(model.lower(), pattern.lower()) for pattern in self.route.models)
+
+    def tool_mode(self, upstream_model: str) -> ToolMode:
+        return self.route.tool_mode or (
+            "text" if _IGNORES_TOOLS.search(upstream_model) else "native"
+        )
 
 
 def targets_for(settings: GatewaySettings, web: WebService) -> list[Target]:
@@ -78,7 +86,7 @@ def choose(targets: Sequence[Target], model: str) -> Target:
 def describe(target: Target, web: WebService) -> tuple[str, bool]:
     """Return a line about the route, and whether it can search."""
     route = target.route
-    mode = "direct" if route.force_web_search else f"{route.tool_mode} tools"
+    mode = "direct" if route.force_web_search else f"{route.tool_mode or 'native'} tools"
     url = route.base_url.partition("?")[0]
     line = f"{', '.join(route.models)} -> {url} ({route.protocol}, {mode})"
     if route.force_web_search and route.extra_body:
