@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.gateway.clients import CLIENTS, Chat, Messages, Responses
-from tests.gateway.upstream import Say, _check_chat, _check_messages, search
+from tests.gateway.upstream import Say, _check_chat, _check_messages, fetch, search
 from webseam.gateway._conversation.mend import mended
 from webseam.gateway._conversation.values import Call, Conversation, Message, Result, Text
 from webseam.gateway._protocols.chat import upstream_request as to_chat
@@ -102,6 +102,22 @@ async def test_each_request_appends_to_the_one_before(kind, model, connect, upst
     await client.report("Monday")
     await client.ask("Sure?")
     assert [appends(*pair) for pair in itertools.pairwise(upstream.bodies)] == [True] * 5
+
+
+@pytest.mark.parametrize("is_kept", [True, False], ids=["whole blocks", "known fields only"])
+@pytest.mark.parametrize("streamed", [False, True])
+async def test_pages_and_failures_come_back_as_the_model_saw_them(
+    streamed, is_kept, connect, upstream, web
+):
+    page = f"{web.url}/page"
+    calls = [fetch(page), fetch("https://made.up/"), search("fail"), search("nothing")]
+    upstream.play(Say(calls=calls), Say("At noon."))
+    client = await connect(Messages, streamed=streamed, fetch=True)
+    await client.ask(f"Read {page}")
+    for block in () if is_kept else client.history[-1]["content"]:
+        block.pop("encrypted_content", None)
+    await client.ask("Sure?")
+    assert appends(*upstream.bodies[1:]) == is_kept and "High water" in upstream.prompt()
 
 
 @pytest.mark.parametrize("model", ["chat-native", "chat-text", "messages-native"])

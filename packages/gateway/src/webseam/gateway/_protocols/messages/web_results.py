@@ -52,7 +52,11 @@ def web_result(name: str, call_id: str, outcome: Outcome) -> Json:
         content = _error(kind, _SEARCH_ERRORS.get(outcome.error, "unavailable"))
     else:
         content = _error(kind, _FETCH_ERRORS.get(outcome.error, "url_not_accessible"))
-    return {"type": kind, "tool_use_id": call_id, "content": content}
+    block = {"type": kind, "tool_use_id": call_id, "content": content}
+    if content and isinstance(content, list):
+        return block
+    # With no hit to hold what the model was told, it goes in a field that Anthropic's blocks lack.
+    return block | {"encrypted_content": state.seal(result=state.result_state(outcome))}
 
 
 def _error(kind: str, code: str) -> Json:
@@ -84,7 +88,11 @@ def _page(outcome: Outcome) -> Json:
 
 
 def read_web_result(block: Json, opener: state.Opener) -> Result:
+    """Return the result in the words that the model saw, or else in the block's own."""
     call_id, content = need(block, "tool_use_id", str), block.get("content")
+    with suppress(Malformed):
+        held = opener.open(block.get("encrypted_content"))
+        return state.read_result(child(held, "result"), call_id)
     if not isinstance(content, dict):
         return _read_hits(call_id, children(block, "content"), opener)
     if code := string(content, "error_code"):
