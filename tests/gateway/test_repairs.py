@@ -104,6 +104,8 @@ REFUSALS = {
     "image, vLLM": (has("image_url"), 400, "qwen3 is not a multimodal model"),
     "image, OpenRouter": (has("image_url"), 404, "No endpoints found that support image input"),
     "image, OpenAI": (has("image_url"), 400, "Invalid content type. image_url is only supported by certain models"),
+    "image, Mistral": (has("image_url"), 400, "Image input is not enabled for this model"),
+    "image, GLM": (has("image_url"), 400, "messages.content.type is invalid, allowed values: ['text']"),
     "late system, Qwen": (has_late_system, 500, "Jinja Exception: System message must be at the beginning."),
     "user after tool": (has_user_after_tool, 400, "Unexpected role 'user' after role 'tool'"),
     "Devstral": (has_user_after_tool, 400, "roles must alternate user and assistant roles except for tool calls"),
@@ -184,10 +186,12 @@ ROOM = {
     "tokens and your prompt contains at least 769 input tokens": None,
     "This model's maximum context length is 32768 tokens. However, you requested 42000 tokens "
     "(10000 in the messages, 32000 in the completion).": 22_768,
+    "`inputs` tokens + `max_new_tokens` must be <= 32768. Given: 3000 `inputs` tokens and 32000 "
+    "`max_new_tokens`": 29_768,
 }
 
 
-@pytest.mark.parametrize(("message", "room"), ROOM.items(), ids=["vLLM", "later vLLM", "DeepSeek"])
+@pytest.mark.parametrize(("message", "room"), ROOM.items(), ids=range(len(ROOM)))
 async def test_the_room_left_in_a_window_is_not_remembered(message, room, connect, upstream):
     upstream.play(refuse(400, message), Say("Done."))
     client = await connect(Chat)
@@ -203,6 +207,7 @@ OVERFLOWS = {
     "prompt is too long: 6031 tokens > 4096 maximum": True,
     "The input token count (6031) exceeds the maximum number of tokens allowed (4096)": True,
     "This model's maximum prompt length is 4096 but the request contains 6031 tokens.": True,
+    "prompt token count of 6031 exceeds the limit of 4096": True,
     "Your input exceeds the context window of this model.": False,
     "Range of input length should be [1, 30720]": False,
     "Your request exceeded model token limit": False,

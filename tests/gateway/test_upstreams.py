@@ -235,8 +235,9 @@ async def test_thinking_is_off_for_a_turn_that_lost_its_thoughts(connect, gatewa
     assert "temperature" not in upstream.bodies[0]
 
 
+SHELL = {"type": "function", "function": {"name": "shell"}}
 WITHOUT_THINKING = {
-    "a forced call": {"messages": HI, "tool_choice": "required"},
+    "a forced call": {"messages": HI, "tools": [SHELL], "tool_choice": "required"},
     "a prefill": {"messages": [*HI, {"role": "assistant", "content": "It is"}]},
 }
 

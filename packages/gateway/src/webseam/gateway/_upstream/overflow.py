@@ -14,6 +14,8 @@ WORDINGS = (
     r"range of input length",  # Alibaba
     r"input token count.{0,20} exceeds",  # Gemini
     r"exceeded model token limit",  # Kimi
+    r"`inputs` tokens \+ `max_new_tokens` must be",  # TGI, Together
+    r"prompt token count of \d+ exceeds",  # GitHub Copilot
 )
 
 _WINDOW = (
@@ -23,14 +25,14 @@ _WINDOW = (
     r"context limit: \d+ \+ \d+ > N",
     r"input length should be \[1, ?N",
     r"tokens allowed \(N",
-    r"token limit: N",
+    r"(?:token limit:|must be <=|exceeds the limit of) N",
 )
 _PROMPT = (
     r"N input tokens",
     r"N (?:tokens )?(?:in|from) (?:the|your) (?:input )?(?:messages|prompt)",
     r"N of text input",
     r"(?:request|input|token count) \(N",
-    r"(?:too long:|context limit:|resulted in|contains|requested:) N",
+    r"(?:too long:|context limit:|resulted in|contains|requested:|Given:|count of) N",
 )
 
 

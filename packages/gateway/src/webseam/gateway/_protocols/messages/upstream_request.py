@@ -65,7 +65,8 @@ def _capped(options: Json, cap: int | None) -> Json:
 
 def _may_think(conversation: Conversation, messages: list[Json]) -> bool:
     """Thinking is refused with a forced call, and in a turn that has begun without its thoughts."""
-    is_forced = conversation.choice is not None and conversation.choice.mode == "required"
+    choice = conversation.choice  # One of our own tools can do without, if it is refused.
+    is_forced = choice and choice.mode == "required" and choice.name not in conversation.hosted
     is_prefilled = bool(messages) and messages[-1]["role"] == "assistant"
     if is_forced or is_prefilled:
         return False

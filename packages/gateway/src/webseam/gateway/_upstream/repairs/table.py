@@ -94,6 +94,7 @@ def _that_effort(refusal: Refusal) -> Iterator[Rewrite]:
 
 _BAD_REQUEST = any_of(r"^4(?:00|22) ")
 _IMAGES = r"(?:images?|image_url|vision|multi-?modal)"
+_NOT_TAKEN = r"(?:not supported|unsupported|not enabled)"
 _ALTERNATE = r"roles must alternate"
 _ONLY_TWO_ROLES = r"only user and assistant roles are supported"
 _UNKNOWN_FIELD = (
@@ -160,9 +161,11 @@ REPAIRS = (
         "images",
         any_of(
             r"unknown variant .?image|image_url is only supported",  # DeepSeek, OpenAI
-            rf"{_IMAGES}(?: inputs?| content| messages?)? (?:is|are) (?:not |un)supported",
+            rf"{_IMAGES}(?: inputs?| content| messages?)? (?:is|are) {_NOT_TAKEN}",
             r"not a (?:multi-?modal|vision|vlm)\b",  # vLLM
             rf"(?:not|n't|no endpoints found that) support {_IMAGES}\b(?!/| format| type| url)",
+            r"missing data required for image input",  # Ollama
+            r"content\.type.{0,40}\['text'\]",  # GLM
             r"only text chunks are supported|unsupported content (?:part )?type:? .?image",
         ),
         _always(content.without_images),
