@@ -1,20 +1,16 @@
 """What lives as long as the server, and how it is put together to answer one request."""
 
-import asyncio
-from collections.abc import Mapping
-
 import attrs
 
 from webseam.tools import WebTools
 from webseam.web import Settings
 from webseam.web.http import HttpClient
 
+from ._caller import Caller
 from ._conversation.events import Emit, Model, Turn
 from ._conversation.tally import Tally
 from ._conversation.tokens import estimate_tokens
 from ._conversation.values import Conversation
-from ._errors import GatewayError
-from ._json import Json, only
 from ._limits import Allowance
 from ._loop.direct import run_direct
 from ._loop.offer import offer, our_tools
@@ -22,7 +18,7 @@ from ._loop.parked import ParkedTurns
 from ._loop.rounds import Loop
 from ._loop.web_calls import WebCalls
 from ._protocols.reply import Reply
-from ._settings import ClientKey, GatewaySettings
+from ._settings import GatewaySettings
 from ._upstream.adapt import Adapting
 from ._upstream.memory import Memory
 from ._upstream.retry import StandIn, WithFallbacks
@@ -30,21 +26,6 @@ from ._upstream.routes import Target, choose, targets_for
 from ._upstream.send import Upstream
 
 MAX_OPEN_REQUESTS = 4_096
-_MODEL_LIST_SECONDS = 10
-_HEADERS_WITH_NO_SECRET = ("user-agent", "anthropic-beta")
-
-
-@attrs.frozen
-class Caller:
-    key: str | None = attrs.field(repr=False)
-    """Its own key for the upstream, and never one of the gateway's."""
-    headers: Mapping[str, str] = attrs.field(repr=False)
-    client_key: ClientKey | None = None
-    """The named key by which it was admitted."""
-
-    def without_secrets(self) -> "Caller":
-        """The caller as an upstream may see it that its key was not meant for."""
-        return Caller(None, only(self.headers, *_HEADERS_WITH_NO_SECRET), self.client_key)
 
 
 @attrs.frozen
@@ -93,15 +74,6 @@ class Gateway:
         route = choose(self.targets, conversation.model).route
         return estimate_tokens(offer(conversation, route, self._our_tools))
 
-    async def models(self, caller: Caller) -> list[Json]:
-        """List the names in the routes, and those of their upstreams that a pattern covers."""
-        found = await asyncio.gather(*(self._models_of(t, caller) for t in self.targets))
-        models = {m["id"]: m for listed, _ in reversed(found) for m in listed}
-        errors = [error for _, error in found if error]
-        if errors and not models:
-            raise errors[0]
-        return sorted(models.values(), key=lambda model: model["id"])
-
     async def _run_with_parking(self, loop: Loop, conversation: Conversation, job: Job) -> Turn:
         key_name = job.caller.client_key and job.caller.client_key.name
         user = conversation.native["chat"].get("user")
@@ -135,26 +107,3 @@ class Gateway:
             client_keeps_up=job.reply.client_keeps_up,
         )
         return Adapting(upstream, self._memory.of(upstream), job.tally)
-
-    async def _models_of(
-        self, target: Target, caller: Caller
-    ) -> tuple[list[Json], GatewayError | None]:
-        named = [{"id": name} for name in target.route.models if not set(name) & set("*?[")]
-        if len(named) == len(target.route.models) or target.route.upstream_model:
-            return named, None
-        # The caller's key is for one of the vendors, and this request does not say which.
-        forwarding = {t.route.base_url for t in self.targets if t.key is None}
-        upstream = Upstream(
-            client=self.client,
-            target=target,
-            model="",
-            timeout=_MODEL_LIST_SECONDS,
-            key=target.key or (caller.key if len(forwarding) == 1 else None),
-            client_headers=caller.headers,
-        )
-        try:
-            listed = await upstream.models()
-        except GatewayError as error:
-            return named, error
-        served = [m for m in listed if isinstance(m.get("id"), str) and target.serves(m["id"])]
-        return [*named, *served], None

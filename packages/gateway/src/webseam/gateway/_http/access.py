@@ -9,8 +9,8 @@ import attrs
 
 from webseam.web import SettingsError
 
+from .._caller import Caller
 from .._errors import GatewayError
-from .._gateway import Caller
 from .._settings import ClientKey, GatewaySettings, key_from
 
 _HOST = re.compile(r"(?:https?://)?(?:\[([0-9a-f:.]+)\]|([\w.-]+))(?::\d{1,5})?")

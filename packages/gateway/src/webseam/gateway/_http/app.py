@@ -15,9 +15,10 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 
 from webseam.web import Settings
 
+from .._caller import Caller
 from .._conversation.values import Conversation
 from .._errors import GatewayError, bad_request
-from .._gateway import Caller, Gateway, Job
+from .._gateway import Gateway, Job
 from .._json import Json, Malformed
 from .._protocols.chat import client_request as chat_request
 from .._protocols.chat.client_reply import ChatReply
@@ -27,6 +28,7 @@ from .._protocols.reply import Reply
 from .._protocols.responses import client_request as responses_request
 from .._protocols.responses.client_reply import ResponsesReply
 from .._settings import GatewaySettings
+from .._upstream.model_list import list_models
 from .._upstream.routes import describe
 from .access import Access
 from .deliver import Delivery, json_response
@@ -177,7 +179,7 @@ class _Api:
             "owned_by": "webseam",
             "created_at": "1970-01-01T00:00:00Z",
         }
-        found = await self.gateway.models(self._admit(exchange))
+        found = await list_models(self.gateway.client, self.gateway.targets, self._admit(exchange))
         data = [usual | {"display_name": model["id"]} | model for model in found]
         return json_response({"object": "list", "data": data, "has_more": False})
 

@@ -1,21 +1,12 @@
-"""What the upstream protocols share: their contract, a turn under construction, and errors."""
+"""What the upstream protocols share: a turn under construction, and their common fields."""
 
 import abc
-from collections.abc import Callable
-
-import attrs
 
 from .._conversation.events import Emit, ReasoningDelta, TextDelta, Turn
-from .._conversation.values import Conversation, Native, Opaque, Part, Reasoning, Text
-from .._errors import ERROR_TYPES, GatewayError
+from .._conversation.values import Native, Opaque, Part, Reasoning, Text
 from .._json import Json, readable
 
 LIMIT_FIELDS = ("max_completion_tokens", "max_tokens")
-
-_MESSAGE_FIELDS = ("message", "msg", "detail")
-_PASSING_STATUSES = (429, 502, 503, 529)
-_MAX_ERROR_CHARACTERS = 64_000
-_STATUS_OF_TYPE = {kind: status for status, kind in ERROR_TYPES.items()}
 
 
 class Decoder(abc.ABC):
@@ -79,19 +70,6 @@ class Decoder(abc.ABC):
         return text
 
 
-@attrs.frozen(kw_only=True)
-class Wire:
-    """One upstream protocol. None of these does any I/O."""
-
-    api_root: Callable[[str], str]
-    path: str
-    headers: Callable[[str | None], dict[str, str]]
-    client_headers: tuple[str, ...] = ()
-    """Those that belong with the body, and so are always passed on."""
-    encode: Callable[[Conversation], Json]
-    decoder: Callable[[Emit], Decoder]
-
-
 def note_for(part: Opaque) -> str:
     missing = f"[Content of type {readable(part.kind)} was left out: you cannot receive it.]"
     return part.gist or missing
@@ -103,45 +81,3 @@ def count(source: Json, *path: str) -> int:
     for key in path:
         value = value.get(key) if isinstance(value, dict) else None
     return value if type(value) is int and 0 <= value < 2**53 else 0
-
-
-def broke_off() -> GatewayError:
-    message = "The upstream's reply broke off before its end. Try again."
-    return GatewayError(502, message, code="upstream_incomplete", passing=True)
-
-
-def upstream_error(payload: object, status: int | None = None) -> GatewayError:
-    """Read an error in any of the shapes that vendors use, keeping its message."""
-    fields = _error_fields(payload)
-    unknown_shape = fields if set(fields) != {"message"} else ""
-    said = next(filter(None, map(fields.get, _MESSAGE_FIELDS)), unknown_shape)
-    message = said if isinstance(said, str) else readable(said)
-    code, kind = fields.get("code"), fields.get("type")
-    kind = kind if isinstance(kind, str) else None
-    if status is None:
-        named = _STATUS_OF_TYPE.get(kind or "")
-        status = code if isinstance(code, int) and 400 <= code < 600 else named
-    message = message[:_MAX_ERROR_CHARACTERS].strip()
-    return GatewayError(
-        status or 502,
-        message or f"The upstream answered with status {status} and no message.",
-        code=str(code) if isinstance(code, str | int) else None,
-        kind=kind,
-        details=_relayed(fields),
-        passing=status in _PASSING_STATUSES and code != "insufficient_quota",
-    )
-
-
-def _error_fields(payload: object) -> Json:
-    if isinstance(payload, list) and payload:
-        payload = payload[0]
-    if isinstance(payload, dict):
-        payload = payload.get("error") or payload
-    return payload if isinstance(payload, dict) else {"message": payload}
-
-
-def _relayed(fields: Json) -> str:
-    """OpenRouter says only that its provider failed, and keeps the provider's words here."""
-    metadata = fields.get("metadata")
-    raw = metadata.get("raw") if isinstance(metadata, dict) else None
-    return raw[:_MAX_ERROR_CHARACTERS] if isinstance(raw, str) else ""

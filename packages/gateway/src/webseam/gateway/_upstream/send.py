@@ -16,12 +16,10 @@ from .._conversation.events import Emit, Turn
 from .._conversation.values import Conversation
 from .._errors import GatewayError, bad_request
 from .._json import Json, Malformed, children, dumps, load_object, loads, only
-from .._protocols.chat import upstream_request as chat_request
-from .._protocols.chat.upstream_reply import ChatDecoder
-from .._protocols.messages import upstream_request as messages_request
-from .._protocols.messages.upstream_reply import MessagesDecoder
 from .._protocols.sse import EventParser
-from .._protocols.wire import Decoder, Wire, upstream_error
+from .._protocols.upstream_errors import upstream_error
+from .._protocols.upstreams import WIRES, Wire
+from .._protocols.wire import Decoder
 from .routes import Target
 
 MAX_REPLY_BYTES = 128 * 1024 * 1024
@@ -30,34 +28,6 @@ MAX_ERROR_BYTES = 64 * 1024
 
 _LINGER_SECONDS = 0.25
 _LEAST_KEY_LENGTH = 6  # A shorter one is a placeholder, such as `x`.
-
-
-def _bearer(key: str | None) -> dict[str, str]:
-    return {"authorization": f"Bearer {key}"} if key else {}
-
-
-def _anthropic_headers(key: str | None) -> dict[str, str]:
-    # Anthropic reads the first form of the key, and some of its imitators only the second.
-    return {"anthropic-version": "2023-06-01"} | ({"x-api-key": key} if key else {}) | _bearer(key)
-
-
-_WIRES = {
-    "chat": Wire(
-        api_root=lambda base: base,
-        path="/chat/completions",
-        headers=_bearer,
-        encode=chat_request.encode,
-        decoder=ChatDecoder,
-    ),
-    "messages": Wire(
-        api_root=lambda base: base.removesuffix("/v1") + "/v1",
-        path="/messages",
-        headers=_anthropic_headers,
-        client_headers=("anthropic-beta",),
-        encode=messages_request.encode,
-        decoder=MessagesDecoder,
-    ),
-}
 
 
 @attrs.frozen(kw_only=True)
@@ -103,7 +73,7 @@ class Upstream:
 
     @property
     def _wire(self) -> Wire:
-        return _WIRES[self.target.route.protocol]
+        return WIRES[self.target.route.protocol]
 
     def _call(self, method: str, path: str, body: bytes | None) -> HttpCall:
         route, wire = self.target.route, self._wire

@@ -6,7 +6,8 @@ from ..._conversation.events import Aside, Emit, Stop, Turn, Usage
 from ..._conversation.values import Call, Reasoning, each
 from ..._errors import GatewayError
 from ..._json import Json, child, children, get, present, readable, string, try_object, without
-from ..wire import Decoder, broke_off, count, upstream_error
+from ..upstream_errors import broke_off, upstream_error
+from ..wire import Decoder, count
 from .deltas import REASONING_FIELDS, accumulate
 
 _STOPS: dict[str, Stop] = {

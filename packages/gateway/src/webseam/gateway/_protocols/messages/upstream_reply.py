@@ -20,7 +20,8 @@ from ..._json import (
     try_object,
     without,
 )
-from ..wire import Decoder, broke_off, count, upstream_error
+from ..upstream_errors import broke_off, upstream_error
+from ..wire import Decoder, count
 
 _STOPS: dict[str, Stop] = {
     "max_tokens": "length",
