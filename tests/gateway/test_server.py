@@ -244,6 +244,17 @@ async def test_models_come_from_routes_and_upstreams(kind, connect, upstream):
     assert [model.id async for model in client.sdk.models.list()] == ["mine", "qwen3"]
 
 
+@pytest.mark.parametrize(("vendors", "is_sent"), [("a", True), ("ab", False)])
+async def test_listing_models_sends_a_key_only_where_it_can_be_meant(
+    vendors, is_sent, connect, upstream
+):
+    routes = [{"base_url": f"{upstream.url}/{v}", "forward_headers": ["api-key"]} for v in vendors]
+    client = await connect(Chat, table={"routes": routes})
+    await client.sdk.models.list(extra_headers={"api-key": "sk-client"})
+    counts = [str(listing.headers).count("sk-client") for listing in upstream.listings]
+    assert counts == [2 if is_sent else 0] * len(vendors)
+
+
 async def test_one_log_line_a_request_with_no_key_or_prompt(connect, upstream, caplog):
     client = await connect(Chat, "x\n\x1b[2J", models=["*"])
     caplog.clear()

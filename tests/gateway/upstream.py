@@ -219,6 +219,7 @@ class Upstream(Loopback):
     def __init__(self):
         self.script = [Say("Hello.")]
         self.seen = []
+        self.listings = []
 
     def play(self, *steps):
         self.script = list(steps)
@@ -232,6 +233,7 @@ class Upstream(Loopback):
 
     async def handle(self, exchange):
         if exchange.method == "GET":
+            self.listings.append(exchange)
             return exchange.reply({"data": [{"id": "qwen3"}, {"id": "llama4"}]})
         self.seen.append(exchange)
         try:

@@ -38,7 +38,7 @@ async def list_models(client: HttpClient, targets: Sequence[Target], caller: Cal
 def _for_any_upstream(caller: Caller, targets: Sequence[Target]) -> Caller:
     """The caller's key is for one of the vendors, and this request does not say which."""
     take_its_key = {target.route.base_url for target in targets if target.key is None}
-    return caller if len(take_its_key) == 1 else attrs.evolve(caller, key=None)
+    return caller.without_secrets() if len(take_its_key) > 1 else caller
 
 
 async def _listing(client: HttpClient, target: Target, caller: Caller) -> _Listing:
