@@ -24,7 +24,7 @@ SETUPS = {
 }
 COUNTS = ("searched", "right", "leaked", "failed")
 MARKUP = re.compile(
-    r"<<|_JSON|tool_call|tool_result|</?system>|<\||\"(?:name|input)\":", re.IGNORECASE
+    r"<<|RCC|_JSON|tool_call|tool_result|</?system>|<\||\"(?:name|input)\":", re.IGNORECASE
 )
 REPLY_TOKENS = 100
 

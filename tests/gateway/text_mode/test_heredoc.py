@@ -37,6 +37,7 @@ FORMS = {
     "a marker of its own": (BLOCK.replace("RCC", "Lumbrook_CHOIR"), ""),
     "little of the marker": (BLOCK.replace("RCC_TOOL_CALLS", "Harbour_search"), ""),
     "a repeated closer": (f"{BLOCK}\n\n{MARKER}\n\nRCC_", ""),
+    "a scrap of the closer": (f"{BLOCK}\n\nRCC", ""),
     "no arrows": (BLOCK.removeprefix("<<"), ""),
     "indented": (f"    {BLOCK}", ""),
     "an invented result": (f"{BLOCK}\nSo <b.\n<tool_result>Noon</tool_result>\n{BLOCK}", "So <b."),

@@ -27,7 +27,7 @@ from .syntaxes import FAMILIES, FIRST_CHARACTERS, HEREDOCS, MARKER, Syntax
 _THOUGHT_END = "</think>"
 # After its calls, a model that does not stop repeats the closer, or invents results or a turn.
 _PAST_THE_TURN = markup(
-    r"RCC_|<tool_result|<tool_response>|\[TOOL_RESULTS\]|</s>|<[|｜][\w▁]{1,32}[|｜]?>"
+    r"RCC_|\nRCC\b|<tool_result|<tool_response>|\[TOOL_RESULTS\]|</s>|<[|｜][\w▁]{1,32}[|｜]?>"
 )
 _SENTENCE_GOES_ON = regex.compile(r" [a-z(]|[.,;:)\"'`”’」，。、；]")
 _NEXT_WORD = regex.compile(r" [a-z]")
