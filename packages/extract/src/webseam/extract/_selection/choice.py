@@ -54,7 +54,7 @@ def choose(
         body, shown = articles.settle_byline(page, body, shown, byline)
     return Choice(
         body=survey.place[body].tolist(),
-        shown=with_images(layout, survey, shown),
+        shown=with_images(layout, page, shown),
         unframed=survey.place[unframed].tolist(),
     )
 

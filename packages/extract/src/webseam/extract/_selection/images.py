@@ -2,15 +2,18 @@
 
 import numpy as np
 
-from webseam.extract._dom.layout import Box, Layout
+from webseam.extract._dom.layout import Attributes, Block, Box, Layout
 from webseam.extract._scoring.arrays import Flags, running
-from webseam.extract._scoring.survey import Survey
+from webseam.extract._selection.evidence import Evidence
+from webseam.extract._selection.kinds import Kind
+from webseam.extract._urls import Resolver
 
 MAX_WRAPPERS = 8
 
 
-def with_images(layout: Layout, survey: Survey, shown: Flags) -> list[int]:
+def with_images(layout: Layout, page: Evidence, shown: Flags) -> list[int]:
     """The indices in the layout of the blocks shown, and of the images among them."""
+    survey = page.survey
     chosen: list[int] = survey.place[shown].tolist()
     if len(survey.blocks) == len(layout.blocks):
         return chosen
@@ -19,7 +22,11 @@ def with_images(layout: Layout, survey: Survey, shown: Flags) -> list[int]:
     # For each block of the layout, the text blocks before it; for each of those, the shown ones.
     ranks = running(has_text).astype(np.intp).tolist()
     shown_before = running(shown | (survey.index == survey.headline)).tolist()
+    # In a text, the description of a missing picture is worth its words. On a card it is not.
+    has_thumbnails = page.kind not in (Kind.ARTICLE, Kind.MANUAL) and not survey.is_small
     for index in (~has_text).nonzero()[0].tolist():
+        if has_thumbnails and _is_placeholder(layout.blocks[index]):
+            continue
         start, end = _text_around(layout.blocks[index].box, ranks)
         before, after = max(start, ranks[index] - 1), min(end, ranks[index] + 1)
         shown_beside = shown_before[after] - shown_before[before]
@@ -28,6 +35,15 @@ def with_images(layout: Layout, survey: Survey, shown: Flags) -> list[int]:
         if shown_beside and (is_between_shown or is_box_mostly_shown):
             chosen.append(index)
     return sorted(chosen)
+
+
+def _is_placeholder(block: Block) -> bool:
+    """Whether the page gives no address for any of a block's images."""
+    return all(_is_inline(image) and Resolver(None).image(image) is None for image in block.images)
+
+
+def _is_inline(image: Attributes) -> bool:
+    return (image.get("src") or "data:").startswith("data:")
 
 
 def _text_around(box: Box, ranks: list[int]) -> tuple[int, int]:

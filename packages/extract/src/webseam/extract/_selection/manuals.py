@@ -36,8 +36,9 @@ def _suspects(page: Evidence) -> Flags:
     """Blocks in parts that are named as clutter, where the score or the build agrees."""
     survey, roles, tree = page.survey, page.roles, page.survey.tree
     is_titled = survey.is_heading[tree.start]
-    has_substance = tree.within(page.is_paragraph | is_one_of(survey.tag, "pre td")) > 0
-    is_slight = (page.box_linked > 0.5) | ~(has_substance | is_titled)
+    has_prose = tree.within(page.is_paragraph | survey.is_code) > 0
+    has_substance = has_prose | (tree.within(survey.tag == TAGS["td"]) > 0)
+    is_slight = (page.box_linked > 0.5) | ~(has_prose | is_titled)
     # A sidebar or header with substance, in a box that is mostly content, is set within the text.
     is_inset = roles.boxes(Role.ASIDE) & has_substance & (page.box_linked <= 0.5)
     is_inset &= (page.box_chance[tree.parent] > FAIR_CHANCE) & (tree.parent > 0)
