@@ -179,6 +179,13 @@ async def test_a_limit_is_lowered_to_the_cap_and_a_smaller_one_is_kept(
     assert upstream.bodies[1].get("thinking", {}).get("budget_tokens", 0) < 4_096
 
 
+async def test_a_thinking_budget_shrinks_with_a_limit_that_is_dropped(connect, upstream):
+    upstream.play(picky(over(8_192), *REFUSALS["no stated cap"][1:]))
+    client = await connect(Messages, "messages-native", streamed=True)
+    await client.ask("Hi", max_tokens=32_000, thinking={"type": "enabled", "budget_tokens": 31_999})
+    assert upstream.bodies[-1]["thinking"]["budget_tokens"] < upstream.bodies[-1]["max_tokens"]
+
+
 ROOM = {
     "'max_tokens' or 'max_completion_tokens' is too large: 32000. This model's maximum context "
     "length is 32768 tokens and your request has 17459 input tokens (32000 > 32768 - 17459).": 15_309,

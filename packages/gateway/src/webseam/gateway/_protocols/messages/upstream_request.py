@@ -38,7 +38,7 @@ def encode(conversation: Conversation) -> Json:
     if options is None:
         options = _options(chat, may_think=_may_think(conversation, messages))
     body = {
-        **_capped({"max_tokens": DEFAULT_MAX_TOKENS} | options, conversation.output_cap),
+        **_with_limit(options, conversation.output_cap),
         "model": conversation.model,
         **present(system=system or None),
         "messages": messages,
@@ -51,16 +51,23 @@ def encode(conversation: Conversation) -> Json:
     return body | present(tools=tools, tool_choice=choice)
 
 
-def _capped(options: Json, cap: int | None) -> Json:
-    if cap is None or (get(options, "max_tokens", int) or 0) <= cap:
-        return options
-    options = options | {"max_tokens": cap}
+def _with_limit(options: Json, cap: int | None) -> Json:
+    """The protocol demands a limit, even where a repair has taken the client's away."""
+    if "max_tokens" not in options:
+        return _limited_to(min(DEFAULT_MAX_TOKENS, cap or DEFAULT_MAX_TOKENS), options)
+    if cap is not None and (get(options, "max_tokens", int) or 0) > cap:
+        return _limited_to(cap, options)
+    return options
+
+
+def _limited_to(limit: int, options: Json) -> Json:
+    options = options | {"max_tokens": limit}
     thinking = child(options, "thinking")
-    if (get(thinking, "budget_tokens", int) or 0) < cap:  # The budget must lie within the limit.
+    if (get(thinking, "budget_tokens", int) or 0) < limit:  # The budget must lie within the limit.
         return options
-    if cap // 2 < LEAST_BUDGET:
+    if limit // 2 < LEAST_BUDGET:
         return without(options, "thinking")
-    return options | {"thinking": thinking | {"budget_tokens": cap // 2}}
+    return options | {"thinking": thinking | {"budget_tokens": limit // 2}}
 
 
 def _may_think(conversation: Conversation, messages: list[Json]) -> bool:
