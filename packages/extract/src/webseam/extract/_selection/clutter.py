@@ -17,6 +17,7 @@ MAX_CARD_LENGTH = 500
 LEAST_ECHO_LENGTH = 60
 MAX_FOOTER_LENGTH = 200
 FOOTER_BLOCKS = 3
+MAX_FORM_SHARE = 0.25
 
 _COPYRIGHT = re.compile(r"©|all rights reserved|copyright \d|版权所有|ICP备|無断転載", re.I)
 
@@ -61,7 +62,7 @@ def forms(page: Evidence, body: Flags) -> Flags:
     if not is_form.any():
         return np.zeros_like(body)
     held = tree.within(page.survey.length * body)
-    return tree.inside(is_form & (held < held[0] / 4))
+    return tree.inside(is_form & (held < MAX_FORM_SHARE * held[0]))
 
 
 def echoes(page: Evidence, body: Flags) -> Flags:

@@ -26,6 +26,7 @@ class Kind(Enum):
 LEAST_MANUAL_GUESS = 0.3
 LEAST_TECHNICAL_SHARE = 0.1
 LEAST_ANCHORS, ANCHORED_SHARE = 3, 0.7
+DATE_REACH = 3
 ONE_TEXT_SHARE = 0.6
 
 _GUESSES = {
@@ -119,7 +120,7 @@ def _has_anchored_headings(survey: Survey) -> bool:
 
 
 def _is_dated_post(survey: Survey, roles: Roles) -> bool:
-    return bool(roles.line(Role.DATE)[near(survey.index == survey.headline, 3)].any())
+    return bool(roles.line(Role.DATE)[near(survey.index == survey.headline, DATE_REACH)].any())
 
 
 def _is_signed_not_titled(survey: Survey, roles: Roles) -> bool:

@@ -12,6 +12,7 @@ MAX_PRICE_LENGTH = 60
 OFFER_BEFORE, OFFER_AFTER = 5, 30
 MAX_OFFER_LINES = 4
 LEAST_TWIN_SHARE = 0.4
+LEAST_CARDS, MAX_CARD_BLOCKS, LEAST_CARD_SHARE = 3, 12, 1 / 3
 
 
 def offers(page: Evidence) -> Flags:
@@ -42,18 +43,27 @@ def specifications(page: Evidence, body: Flags) -> Flags:
 
 
 def rest_of_cards(page: Evidence, body: Flags) -> Flags:
-    """Blocks marked up just as a good share of the body is, and each card's link and price."""
+    return _twins_of_body(page, body) | _titles_and_prices(page, body)
+
+
+def _twins_of_body(page: Evidence, body: Flags) -> Flags:
+    """Blocks marked up just as a good share of the body is."""
     survey = page.survey
     twins = pairs(survey.path, survey.look)
-    kept, count = by_group(twins, body), by_group(twins)
-    is_twin = (kept >= 2) & (kept >= LEAST_TWIN_SHARE * count)
-    is_new = (survey.first_copy == survey.index) | (survey.length < MAX_PRICE_LENGTH)
-    tree = survey.tree
-    is_card = (by_group(pairs(tree.style, tree.parent)) >= 3) & (tree.size <= 12)
-    is_kept_card = is_card & (tree.within(survey.length * body) > survey.box_length / 3)
-    is_key = offers(page) | (survey.is_heading & (survey.first_copy == survey.index))
-    found: Flags = (is_twin & is_new) | (is_key & tree.inside(is_kept_card))
-    return found
+    kept = by_group(twins, body)
+    is_twin = (kept > 1) & (kept >= LEAST_TWIN_SHARE * by_group(twins))
+    is_new: Flags = (survey.first_copy == survey.index) | (survey.length < MAX_PRICE_LENGTH)
+    return is_twin & is_new
+
+
+def _titles_and_prices(page: Evidence, body: Flags) -> Flags:
+    """Those of each card that is kept in good part."""
+    survey, tree = page.survey, page.survey.tree
+    siblings = by_group(pairs(tree.style, tree.parent))
+    is_card = (siblings >= LEAST_CARDS) & (tree.size <= MAX_CARD_BLOCKS)
+    is_kept = tree.within(survey.length * body) > LEAST_CARD_SHARE * survey.box_length
+    is_title: Flags = survey.is_heading & (survey.first_copy == survey.index)
+    return (is_title | offers(page)) & tree.inside(is_card & is_kept)
 
 
 def next_page_links(page: Evidence) -> Flags:

@@ -14,7 +14,8 @@ from webseam.extract._selection.roles import Role
 
 # Up to this many characters of doubtful text cost too little to risk dropping them.
 CHEAP_LENGTH = 2_500
-FAIR_CHANCE = 0.15
+# So many paragraphs show where an article is, with or without a landmark.
+LEAST_PARAGRAPHS = 3
 
 
 def the_rest(page: Evidence, body: Flags) -> Flags:
@@ -26,9 +27,8 @@ def the_rest(page: Evidence, body: Flags) -> Flags:
         rest &= ~clutter.teasers(page, body)
     if page.kind is Kind.ARTICLE:
         rest &= ~(clutter.closing_cards(page, body) | articles.never_shown(page))
-        rest &= (
-            page.span(body) | (page.chance > FAIR_CHANCE) | (by_group(page.survey.flow, body) > 1)
-        )
+        is_in_text = page.span(body) | (by_group(page.survey.flow, body) > 1)
+        rest &= is_in_text | (page.chance > articles.FAIR_CHANCE)
     return rest if page.length_of(rest) < CHEAP_LENGTH else np.zeros_like(rest)
 
 
@@ -36,7 +36,7 @@ def _region(page: Evidence, body: Flags) -> Flags:
     """The outermost `main` or `article` around the content, or else the whole page."""
     tree = page.survey.tree
     around = tree.around(*page.ends(body))
-    if page.kind is Kind.ARTICLE and (body & page.is_paragraph).sum() >= 3:
+    if page.kind is Kind.ARTICLE and (body & page.is_paragraph).sum() >= LEAST_PARAGRAPHS:
         return tree.blocks_of(around.nonzero()[0][-1]) & ~page.is_inward_link
     is_landmark = tree.tag == TAGS["main"]
     if page.kind is not Kind.THREAD:
