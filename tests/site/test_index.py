@@ -39,6 +39,7 @@ async def test_a_refresh_takes_in_what_is_new_or_changed(refresh, search):
 GONE = {
     "not found":      {"/weir": reply("", 404)},
     "and unlinked":   {"/weir": reply("", 410), "/": page("Home", "wheel")},
+    "only unlinked":  {"/": page("Home", "wheel")},
     "moved":          {"/weir": redirect("/wheel")},
     "now disallowed": {"/robots.txt": text("User-agent: *\nDisallow: /weir")},
 }  # fmt: skip
@@ -58,6 +59,10 @@ TROUBLES = {
     "the page fails":          {"/weir": reply("Oops", 500)},
     "the page wants a login":  {"/weir": reply("Who?", 401)},
     "the way to it fails":     {"/": reply("Oops", 500)},
+    "its new way fails":       {"/": page("Home", "wheel", "hub"), "/hub": reply("Oops", 500)},
+    "the sitemap fails":       {"/": page("Home", "wheel"), "/sitemap.xml": reply("Oops", 500)},
+    "the start is a notice":   {"/": page("Back soon")},
+    "a notice has a menu":     everywhere(page("Back soon", "wheel")),
     "the server hangs up":     everywhere(raw(b"")),
     "everything is not found": everywhere(reply("", 404)),
     "a notice is everywhere":  everywhere(page("Back soon")),
@@ -70,6 +75,22 @@ async def test_a_site_in_trouble_loses_no_page(routes, refresh, search):
     with suppress(WebError):
         await refresh(routes)
     assert list(await search("weir")) == ["/weir"]
+
+
+async def test_a_page_beyond_the_limit_of_depth_stays(refresh, search):
+    routes = {"/": page("Home", "wheel"), "/wheel": page("Wheel", "hub")}
+    await refresh(routes | {"/hub": page("Hub", "weir")}, max_depth=1)
+    assert list(await search("weir")) == ["/weir"]
+
+
+async def test_the_index_follows_a_start_that_moves_but_not_to_a_login(crawler, site, search):
+    site.routes = {"/login": page("Who")}
+    for version in ("/v1/", "/v2/"):
+        site.routes |= {version: page("Home", "weir"), f"{version}weir": page("Weir")}
+    for target, kept in (("/v1/", "/v1/weir"), ("/login", "/v1/weir"), ("/v2/", "/v2/weir")):
+        site.routes["/stable/"] = redirect(target)
+        await crawler().index(f"{site.url}/stable/")
+        assert list(await search("weir")) == [kept]
 
 
 async def test_a_run_that_is_cut_short_removes_nothing(refresh, search):

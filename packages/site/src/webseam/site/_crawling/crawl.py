@@ -18,7 +18,7 @@ from webseam.web import WebError
 from .._scope import Scope, parse
 from .._settings import SiteSettings
 from .frontier import Frontier, State, Visit
-from .guest import AskedToWait, Guest
+from .guest import Guest, Halt
 from .judge import Judge
 from .listings import listed_addresses
 from .report import CrawlReport
@@ -59,13 +59,18 @@ class Crawl:
                 yield page
                 self._judge.mark_read(page, 0)
             await self._within_time(self._meet_listed())
-            async with aclosing(self._visit_all(known)) as pages:
-                async for page in pages:
+            async for page in self._visit_all():
+                yield page
+            if not self._report.stopped:
+                self._judge.meet_again(known, self._limits.max_depth)
+                async for page in self._visit_all():
                     yield page
+            self._judge.skip_deeper_than(self._limits.max_depth)
+            self.is_over = True
         except TimeoutError:
             self._report.stopped = f"it took {self._limits.max_seconds:g} s ([site] max_seconds)"
-        except AskedToWait as pause:
-            self._report.stopped = str(pause)
+        except Halt as reason:
+            self._report.stopped = str(reason)
         finally:
             for reading in self._under_way:
                 reading.cancel()
@@ -97,14 +102,9 @@ class Crawl:
                         return
                     await asyncio.sleep(0)
 
-    async def _visit_all(self, known: Iterable[str]) -> AsyncGenerator[WebPage, None]:
-        unlinked = iter(known)
-        while True:
-            self._begin_more()
-            if not self._under_way:
-                if self._report.stopped or not self._find_more(unlinked):
-                    break
-                continue
+    async def _visit_all(self) -> AsyncGenerator[WebPage, None]:
+        """The pages of all that waits, and of all that it leads to."""
+        while self._begin_more():
             first_done = asyncio.wait(self._under_way, return_when=asyncio.FIRST_COMPLETED)
             await self._within_time(first_done)
             for reading in [each for each in self._under_way if each.done()]:
@@ -113,21 +113,13 @@ class Crawl:
                     yield page
                     self._judge.mark_read(page, visit.depth)
             if self._judge.outages >= MAX_OUTAGES:
-                self._report.stopped = f"{MAX_OUTAGES} requests in a row failed"
-                return
-        self._judge.skip_deeper_than(self._limits.max_depth)
-        self.is_over = True
+                raise Halt(f"{MAX_OUTAGES} requests in a row failed")
 
-    def _begin_more(self) -> None:
-        """Start as many requests as the limits allow, and say so if they end the crawl."""
+    def _begin_more(self) -> bool:
+        """Start as many requests as the limits allow, and say whether any are under way."""
         pages_left = self._limits.max_pages - self._report.read - self._report.resumed
-        while visit := self._frontier.next(self._limits.max_depth, self._under_way.values()):
-            if self._judge.skips(visit):
-                continue
-            if len(self._under_way) >= min(
-                self._limits.concurrency, pages_left, self._requests_left
-            ):
-                break
+        at_once = min(self._limits.concurrency, pages_left)
+        while (visit := self._next()) and len(self._under_way) < at_once and self._requests_left:
             self._requests_left -= 1
             self._under_way[asyncio.create_task(self._read(visit.url))] = visit
         self._report.waiting = self._frontier.count(State.WAITING)
@@ -137,13 +129,21 @@ class Crawl:
                 if pages_left > 0
                 else f"it reached {self._limits.max_pages:,} pages (--max-pages, [site] max_pages)"
             )
+        return bool(self._under_way)
 
-    def _find_more(self, unlinked: Iterable[str]) -> bool:
-        """With no link left to follow, turn to what was put off."""
-        self._judge.settle_copies()
-        if not self._frontier.next(self._limits.max_depth):
-            self._judge.meet_again(unlinked, self._limits.max_depth)
-        return bool(self._frontier.next(self._limits.max_depth))
+    def _next(self) -> Visit | None:
+        """The next address to request. Copies are put off until nothing else is left."""
+        visit = self._next_waiting()
+        if visit is None and not self._under_way:
+            self._judge.settle_copies()
+            visit = self._next_waiting()
+        return visit
+
+    def _next_waiting(self) -> Visit | None:
+        while visit := self._frontier.next(self._limits.max_depth, self._under_way.values()):
+            if not self._judge.skips(visit):
+                break
+        return visit
 
     async def _read(self, url: str) -> WebPage | WebError:
         try:

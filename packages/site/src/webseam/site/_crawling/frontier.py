@@ -74,7 +74,7 @@ class Frontier:
                 rows,
             )
 
-    def next(self, max_depth: int, under_way: Collection[Visit] = ()) -> Visit | None:
+    def next(self, max_depth: int, under_way: Collection[Visit]) -> Visit | None:
         """The waiting address that is fewest links from the start."""
         rows = self._database.execute(
             "SELECT url, depth, original IS NOT NULL FROM visits "
@@ -109,6 +109,11 @@ class Frontier:
         """Whether this content was read at an address with the same stem."""
         query = "SELECT 1 FROM visits WHERE site = ? AND fingerprint = ?"
         return bool(self._value(query, f"{digest} {stem(url)}"))
+
+    def has_several_texts(self) -> bool:
+        """Whether the pages that were read differ at all."""
+        digest = "substr(fingerprint, 1, instr(fingerprint, ' '))"
+        return bool(self._value(f"SELECT count(DISTINCT {digest}) > 1 FROM visits WHERE site = ?"))
 
     def settle_copies(self) -> list[str]:
         """The copies whose originals were read. The others wait again, and stand alone."""

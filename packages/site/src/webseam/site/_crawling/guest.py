@@ -15,11 +15,13 @@ MAX_ATTEMPTS = 4
 FIRST_PAUSE_SECONDS = 1.0
 MAX_PAUSE_SECONDS = 300
 
+NO_ANSWER = ("WEB_PROVIDER_ERROR", "WEB_FETCH_TIMEOUT")
+
 R = TypeVar("R", WebPage, Download)
 
 
-class AskedToWait(Exception):
-    """The site wants a longer pause than a crawl will sit through."""
+class Halt(Exception):
+    """The site is to be left alone for now, for the reason given."""
 
 
 class Guest:
@@ -27,6 +29,8 @@ class Guest:
         self._reader = reader
         self._user_agent = user_agent
         self.robots = RobotsTxt(b"", user_agent)
+        self.met_trouble = False
+        """Whether any request failed in a way that may pass."""
         self._quiet_until = 0.0
         self._one_at_a_time = asyncio.Lock()
         self._is_static = True
@@ -34,7 +38,7 @@ class Guest:
     async def arrive(self, origin: str) -> None:
         """Learn the rules. As RFC 9309 has it, a server that fails to give them forbids all."""
         reply = await self.download(f"{origin}/robots.txt")
-        if reply.status_code >= 500 or reply.status_code == 429:
+        if _is_trouble(reply):
             raise WebError(
                 f"{origin} answered HTTP {reply.status_code} for its robots.txt, so it is down or "
                 "busy and was not crawled. Try again later.",
@@ -62,6 +66,15 @@ class Guest:
         return page
 
     async def _patiently(self, request: Callable[[], Awaitable[R]]) -> R:
+        try:
+            reply = await self._with_retries(request)
+        except WebError as error:
+            self.met_trouble |= error.code in NO_ANSWER
+            raise
+        self.met_trouble |= _is_trouble(reply)
+        return reply
+
+    async def _with_retries(self, request: Callable[[], Awaitable[R]]) -> R:
         for attempt in range(MAX_ATTEMPTS):
             reply = await self._in_turn(request)
             is_told = reply.status_code == 503 and reply.retry_after is not None
@@ -69,7 +82,7 @@ class Guest:
                 break
             seconds = reply.retry_after
             if seconds is not None and seconds > MAX_PAUSE_SECONDS:
-                raise AskedToWait(f"the site asked for a pause of {seconds:,.0f} s")
+                raise Halt(f"the site asked for a pause of {seconds:,.0f} s")
             self._pause(FIRST_PAUSE_SECONDS * 2**attempt if seconds is None else seconds)
         return reply
 
@@ -97,6 +110,10 @@ def content_of(reply: Download) -> bytes:
     """Nothing, unless the reply is a success."""
     content = reply.content if reply.status_code < 300 else b""
     return content.encode(errors="replace") if isinstance(content, str) else content
+
+
+def _is_trouble(reply: WebPage | Download) -> bool:
+    return reply.status_code >= 500 or reply.status_code == 429
 
 
 def _needs_browser(page: WebPage) -> bool:

@@ -1,7 +1,8 @@
 """What each reply of a crawl amounts to: a page, a duplicate, something skipped, or a failure.
 
-An address is `GONE` only on the site's own word: a 404 or 410, a redirect, a canonical link or
-robots.txt. Whatever a site in trouble might say leaves it `UNREAD`, so an index keeps its page.
+An address is `GONE` only on the site's own word: a 404 or 410, a redirect, a canonical link,
+robots.txt, or no link to it on a site that was seen whole. Whatever a site in trouble might say
+leaves it `UNREAD`, so an index keeps its page.
 """
 
 import hashlib
@@ -15,10 +16,13 @@ from webseam.web import WebError
 
 from .._scope import Scope, identity, may_be_document, stem
 from .frontier import Frontier, State, Visit
-from .guest import Guest
+from .guest import NO_ANSWER, Guest
 from .report import CrawlReport
 
 MAX_EXAMPLES = 3
+# Where a start leads out of its folder, it takes this share of the former pages to show that the
+# site has moved there, and is not just behind a login.
+MIN_SHARE_AFTER_MOVE = 0.5
 
 
 class _NoPage(NamedTuple):
@@ -31,6 +35,7 @@ class _NoPage(NamedTuple):
 
 _DISALLOWED = _NoPage("disallowed by robots.txt", state=State.GONE)
 _DUPLICATE = _NoPage("the same as another page", state=State.GONE)
+_UNLINKED = _NoPage("nothing links to it any more", state=State.GONE)
 _ELSEWHERE = _NoPage("blocked, or redirected out of the site")
 _NO_DOCUMENT = _NoPage("not a page or document")
 _TOO_DEEP = _NoPage("deeper than [site] max_depth")
@@ -48,7 +53,7 @@ _BY_PROBLEM = {
     "scanned-pdf": _NoPage("a scan with no text", is_failure=True),
     "script-shell": _NoPage("empty until a browser runs its scripts", is_failure=True),
 }
-_OUTAGE_ERRORS = ("WEB_PROVIDER_ERROR", "WEB_FETCH_TIMEOUT")
+_PROBLEMS_THAT_HIDE_LINKS = ("bot-challenge", "script-shell")
 _OUTAGE_STATUSES = (429, 502, 503, 504)
 _GONE_STATUSES = (404, 410)
 
@@ -67,6 +72,8 @@ class Judge:
         self._report = report
         self._diverted_to: str | None = None
         self._has_moved = False
+        self._links_were_hidden = False
+        self._has_seen_all_links = False
 
     def land(self, start: str, page: WebPage) -> str:
         """Follow the start to where it led, and give its address there."""
@@ -81,12 +88,18 @@ class Judge:
         self._frontier.add(filter(None, map(self.scope.address, links)), depth)
 
     def meet_again(self, known: Iterable[str], depth: int) -> None:
-        """Addresses from an earlier crawl. A start that leads away may be a login page."""
+        """Take up the addresses of an earlier crawl, once no link is left to follow."""
+        self._has_seen_all_links = self._is_seen_whole()
+        outside = []
         for url in known:
             if self.scope.address(url) == url:
                 self._frontier.add([url], depth)
-            elif not self._has_moved:
-                self._frontier.add([url], depth)
+            else:
+                outside.append(url)
+        is_as_large = self._frontier.count(State.READ) >= MIN_SHARE_AFTER_MOVE * len(outside)
+        if not self._has_moved or (self._has_seen_all_links and is_as_large):
+            self._frontier.add(outside, depth)
+            for url in outside:
                 self._frontier.settle(url, State.GONE)
 
     def skips(self, visit: Visit) -> bool:
@@ -126,6 +139,13 @@ class Judge:
         for url in self._frontier.waiting_below(depth):
             self._count(url, _TOO_DEEP)
 
+    def _is_seen_whole(self) -> bool:
+        """Whether every link was followed. A site that has only one text is showing a notice."""
+        is_too_deep = self._frontier.count(State.WAITING) > 0
+        if self._guest.met_trouble or self._links_were_hidden or is_too_deep:
+            return False
+        return self._frontier.has_several_texts()
+
     def _verdict(self, visit: Visit, reply: WebPage | WebError) -> WebPage | _NoPage:
         """The links of a page that may be read are met here, even if it is then dropped."""
         if isinstance(reply, WebError):
@@ -137,8 +157,11 @@ class Judge:
             return _NoPage(f"HTTP {reply.status_code}", is_failure=True, state=state)
         if not self._guest.robots.allows(address):
             return _DISALLOWED
+        if self._has_seen_all_links and address == visit.url and not reply.problem:
+            return _UNLINKED
         self.meet(reply.links, visit.depth + 1)
         if reply.problem:
+            self._links_were_hidden |= reply.problem in _PROBLEMS_THAT_HIDE_LINKS
             return _BY_PROBLEM[reply.problem]
         page = attrs.evolve(reply, url=address)
         if self._frontier.state(address) is State.READ:
@@ -173,5 +196,5 @@ class Judge:
 
 def _is_outage(reply: WebPage | WebError) -> bool:
     if isinstance(reply, WebError):
-        return reply.code in _OUTAGE_ERRORS
+        return reply.code in NO_ANSWER
     return reply.status_code in _OUTAGE_STATUSES
