@@ -36,6 +36,19 @@ async def test_a_refresh_takes_in_what_is_new_or_changed(refresh, search):
     assert await search("wheel") == {}
 
 
+async def test_a_refresh_takes_in_a_fragment_that_alone_has_changed(refresh, search):
+    for name in ("old", "new"):
+        body = f'<p>It holds the river back.</p><h2 id="{name}">Sluice</h2><p>Lower it slowly.</p>'
+        await refresh({"/weir": page("Weir", body=body)})
+        assert list(await search("sluice")) == [f"/weir#{name}"]
+
+
+async def test_a_page_may_turn_into_a_copy_of_another(refresh, search):
+    turbine = page("Turbine", body="<p>It turns faster than any that came before it.</p>" * 50)
+    await refresh({"/wheel": turbine, "/weir": turbine})
+    assert sorted(await search("turbine")) == ["/weir", "/wheel"]
+
+
 GONE = {
     "not found":      {"/weir": reply("", 404)},
     "and unlinked":   {"/weir": reply("", 410), "/": page("Home", "wheel")},

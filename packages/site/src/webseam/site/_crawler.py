@@ -14,7 +14,6 @@ from webseam.web import Settings, WebError
 from ._crawling.crawl import Crawl
 from ._crawling.frontier import Frontier, temporary_frontier
 from ._crawling.guest import Guest
-from ._crawling.judge import digest_of
 from ._crawling.report import CrawlReport
 from ._index.database import opened
 from ._index.sections import sections_of
@@ -72,9 +71,8 @@ class Crawler:
             crawl = self._crawl(url, run.frontier, max_pages, report)
             async with aclosing(crawl.pages(run.known())) as pages:
                 async for page in pages:
-                    digest = digest_of(page)
-                    if not run.keeps(page, digest):
-                        run.store(page, digest, await asyncio.to_thread(sections_of, page))
+                    if not run.keeps(page):
+                        run.store(page, await asyncio.to_thread(sections_of, page))
             if crawl.is_over:
                 report.removed = run.finish(is_complete=report.stopped is None)
         return report

@@ -58,10 +58,6 @@ _OUTAGE_STATUSES = (429, 502, 503, 504)
 _GONE_STATUSES = (404, 410)
 
 
-def digest_of(page: WebPage) -> str:
-    return hashlib.sha256(page.markdown.encode(errors="replace")).hexdigest()[:32]
-
-
 class Judge:
     def __init__(self, scope: Scope, guest: Guest, frontier: Frontier, report: CrawlReport) -> None:
         self.scope = scope
@@ -129,7 +125,7 @@ class Judge:
         return page
 
     def mark_read(self, page: WebPage, depth: int) -> None:
-        self._frontier.mark_read(page.url, depth, digest_of(page))
+        self._frontier.mark_read(page.url, depth, _digest(page))
 
     def settle_copies(self) -> None:
         for url in self._frontier.settle_copies():
@@ -166,7 +162,7 @@ class Judge:
         page = attrs.evolve(reply, url=address)
         if self._frontier.state(address) is State.READ:
             return _DUPLICATE._replace(state=self._left_behind_by(page))
-        return _DUPLICATE if self._frontier.has_read(address, digest_of(page)) else page
+        return _DUPLICATE if self._frontier.has_read(address, _digest(page)) else page
 
     def _left_behind_by(self, page: WebPage) -> State:
         """A site that redirects its start and its other pages to one place is only closed."""
@@ -180,7 +176,7 @@ class Judge:
         if stem(original) in (stem(page.url), stem(visit.url)):
             return None
         if stem(original) == stem(self.scope.url):  # A template may name it on every page.
-            return original if self._frontier.has_read(original, digest_of(page)) else None
+            return original if self._frontier.has_read(original, _digest(page)) else None
         return original
 
     def _settle(self, url: str, outcome: _NoPage) -> None:
@@ -192,6 +188,10 @@ class Judge:
         examples = self._report.examples.setdefault(outcome.reason, [])
         if len(examples) < MAX_EXAMPLES:
             examples.append(url)
+
+
+def _digest(page: WebPage) -> str:
+    return hashlib.sha256(page.markdown.encode(errors="replace")).hexdigest()[:32]
 
 
 def _is_outage(reply: WebPage | WebError) -> bool:

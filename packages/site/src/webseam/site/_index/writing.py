@@ -3,6 +3,7 @@
 Pages are stored as they come, and removed only at the end of a run that saw the whole site.
 """
 
+import hashlib
 import sqlite3
 import time
 from collections.abc import Iterator, Sequence
@@ -19,6 +20,7 @@ from .words import spaced
 # What an older run had read is too stale to go on from.
 RESUME_SECONDS = 24 * 3_600
 KNOWN_AT_ONCE = 1_000
+MAX_NOTICE_CHARACTERS = 1_500
 
 
 class Refresh:
@@ -62,21 +64,21 @@ class Refresh:
             yield from (url for (url,) in rows)
             (last,) = rows[-1]
 
-    def keeps(self, page: WebPage, digest: str) -> bool:
+    def keeps(self, page: WebPage) -> bool:
         """Whether the index has this page and should leave it as it is.
 
-        So it is when nothing has changed, and when the page has turned into the very words of
+        So it is when nothing has changed, and when the page has turned into the same few words as
         another, as a notice of maintenance does at every address.
         """
-        query = "SELECT digest, published_at FROM pages WHERE site = :site AND url = :url"
-        for stored, published_at in self._execute(query, url=page.url).fetchall():
-            if stored == digest:
-                return bool(published_at == page.published_at)
-            query = "SELECT 1 FROM pages WHERE site = :site AND digest = :digest LIMIT 1"
-            return bool(self._execute(query, digest=digest).fetchall())
-        return False
+        query = "SELECT digest FROM pages WHERE site = :site AND url = :url"
+        stored = self._execute(query, url=page.url).fetchall()
+        digest = _digest(page)
+        if not stored or len(page.markdown) > MAX_NOTICE_CHARACTERS:
+            return stored == [(digest,)]
+        query = "SELECT 1 FROM pages WHERE site = :site AND digest = :digest LIMIT 1"
+        return bool(self._execute(query, digest=digest).fetchall())
 
-    def store(self, page: WebPage, digest: str, sections: Sequence[Section]) -> None:
+    def store(self, page: WebPage, sections: Sequence[Section]) -> None:
         title, weight = page.title or "", weight_of(page)
         stated = (page.title, page.published_at, page.language)
         names = spaced("\n".join(section.name for section in sections))
@@ -88,7 +90,7 @@ class Refresh:
             number = database.execute(
                 "INSERT INTO pages (site, url, digest, title, published_at, language, weight, "
                 "length) VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
-                (self._site, page.url, digest, *stated, weight, len(body)),
+                (self._site, page.url, _digest(page), *stated, weight, len(body)),
             ).lastrowid
             database.execute(
                 "INSERT INTO page_text (rowid, title, names, body) VALUES (?, ?, ?, ?)",
@@ -136,6 +138,13 @@ def remove_site(database: sqlite3.Connection, site: int) -> int:
         pages = database.execute("SELECT id FROM pages WHERE site = ?", (site,)).fetchall()
         _remove_pages(database, pages)
     return len(pages)
+
+
+def _digest(page: WebPage) -> str:
+    """Of all that the index takes from a page."""
+    stated = (page.title, page.published_at, page.language)
+    anchors = [(anchor.name, anchor.start) for anchor in page.anchors]
+    return hashlib.sha256(ascii((stated, anchors, page.markdown)).encode()).hexdigest()[:32]
 
 
 def _remove_pages(database: sqlite3.Connection, ids: Sequence[tuple[int]]) -> None:
