@@ -51,6 +51,8 @@ SHAPES = {
     "a title":         ("# Fees\n\na;b\n1;2\n", "\\# Fees\n\n| a | b |\n| --- | --- |\n| 1 | 2 |"),
     "an unnamed index": (",b\n0,2\n", "|  | b |\n| --- | --- |\n| 0 | 2 |"),
     "one column":      ("a\n1\n", "| a |\n| --- |\n| 1 |"),
+    "decimal commas":  ("a\n1,5\n2\n-1.000,2 €", "| a |\n| --- |\n| 1,5 |\n| 2 |\n| -1.000,2 € |"),
+    "two of integers": ("a,b\n1,50\n", "| a | b |\n| --- | --- |\n| 1 | 50 |"),
     "nothing":         ("", ""),
 }  # fmt: skip
 

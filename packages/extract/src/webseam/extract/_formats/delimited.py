@@ -21,6 +21,7 @@ SAMPLE_CHARACTERS = 100_000
 MIN_ROWS_TO_GUESS = 3
 
 _STATED_DELIMITER = re.compile(r'"?sep=([^\w"\r\n])"?(?:\r\n|[\r\n])', re.IGNORECASE)  # Excel's.
+_NUMBER_WITH_COMMAS = re.compile(r"[^\w,]*\d[\d.\s]*(,\d+|(,\d{3})+(\.\d+)?)[^\w,]*")
 _PROSE = re.compile(r", |;$|[{}<]|^\[", re.MULTILINE)
 
 
@@ -30,7 +31,7 @@ def convert_csv(source: Source) -> Document:
         text = text.rpartition("\n")[0] or text
     stated = _STATED_DELIMITER.match(text)
     text = text[stated.end() :] if stated else text
-    delimiter = stated[1] if stated else max(DELIMITERS, key=lambda each: _regularity(text, each))
+    delimiter = stated[1] if stated else _likeliest_delimiter(text)
 
     rows: list[Row] = []
     room = Room()
@@ -58,6 +59,18 @@ def resembles_csv(source: Source) -> bool:
     if len(lines) + 1 < MIN_ROWS_TO_GUESS or _PROSE.search(lines[0]):
         return False
     return any(_regularity("\n".join(lines), delimiter) == 1 for delimiter in "\t;,")
+
+
+def _likeliest_delimiter(text: str) -> str:
+    candidates = DELIMITERS.replace(",", "") if _is_column_of_numbers(text) else DELIMITERS
+    return max(candidates, key=lambda each: _regularity(text, each))
+
+
+def _is_column_of_numbers(text: str) -> bool:
+    """Whether the header has no comma, and those below it are all within numbers like `1,50`."""
+    header, *lines = text[:SAMPLE_CHARACTERS].strip().splitlines()[:SAMPLE_ROWS] or [""]
+    with_commas = (line for line in lines if "," in line)
+    return "," not in header and all(map(_NUMBER_WITH_COMMAS.fullmatch, with_commas))
 
 
 def _reader(text: str, delimiter: str, *, strict: bool = False) -> "Reader":
