@@ -103,6 +103,18 @@ async def test_robots_txt_binds_links_and_redirects_by_our_own_group(crawl, site
     assert not {"/no1", "/no2"} & set(requested(site))
 
 
+async def test_a_rule_for_paths_leaves_robots_txt_in_force(site):
+    site.routes = {
+        "/robots.txt": text("User-agent: *\nDisallow: /docs/no"),
+        "/docs/": page("Home", "no", "yes"),
+        "*": page("Any"),
+    }
+    settings = {"allowed_domains": ["127.0.0.1/docs"], "local": {"allow_private": True}}
+    async with Crawler.load(**settings) as crawler:
+        found = [url async for url in crawler.map(f"{site.url}/docs/")]
+    assert found == [f"{site.url}/docs/", f"{site.url}/docs/yes"]
+
+
 def timed(route, times):
     def timing(handler):
         times.append(time.monotonic())

@@ -15,7 +15,9 @@ MAX_ATTEMPTS = 4
 FIRST_PAUSE_SECONDS = 1.0
 MAX_PAUSE_SECONDS = 300
 
+BROWSER = "browser"
 NO_ANSWER = ("WEB_PROVIDER_ERROR", "WEB_FETCH_TIMEOUT")
+REFUSALS = ("WEB_BLOCKED_URL", "WEB_REDIRECT_BLOCKED")
 
 R = TypeVar("R", WebPage, Download)
 
@@ -37,7 +39,15 @@ class Guest:
 
     async def arrive(self, origin: str) -> None:
         """Learn the rules. As RFC 9309 has it, a server that fails to give them forbids all."""
-        reply = await self.download(f"{origin}/robots.txt")
+        try:
+            reply = await self.download(f"{origin}/robots.txt")
+        except WebError as error:
+            if error.code not in REFUSALS:
+                raise
+            # A rule for paths, or a redirect to another site, keeps the file from a plain fetch.
+            # The local fetcher's `respect_robots` reads it all the same, and binds each request.
+            self.robots = RobotsTxt(b"", self._user_agent)
+            return
         if _is_trouble(reply):
             raise WebError(
                 f"{origin} answered HTTP {reply.status_code} for its robots.txt, so it is down or "
@@ -51,19 +61,27 @@ class Guest:
         return await self._patiently(lambda: self._reader.web.download(url))
 
     async def read(self, url: str, within: Scope | None = None) -> WebPage:
-        """A page. No redirect is followed out of `within`, as long as the site needs no browser.
+        """A page. No redirect is followed out of `within`, until a browser has rendered one.
 
         The lists that ensure this would also keep a browser from the page's own scripts.
         """
         if within and self._is_static:
             fence = [within.as_domain]
             page = await self._patiently(lambda: self._reader.read(url, allowed_domains=fence))
-            if not _needs_browser(page):
+            if not self._wants_scripts(page):
                 return page
-            self._is_static = False
         page = await self._patiently(lambda: self._reader.read(url))
-        self._is_static &= not _needs_browser(page)
+        if page.provider == BROWSER:
+            self._is_static = False
         return page
+
+    def _wants_scripts(self, page: WebPage) -> bool:
+        if page.problem != "script-shell":
+            return page.provider == BROWSER
+        try:
+            return bool(self._reader.web.choose("fetch", BROWSER))
+        except WebError:
+            return False
 
     async def _patiently(self, request: Callable[[], Awaitable[R]]) -> R:
         try:
@@ -114,7 +132,3 @@ def content_of(reply: Download) -> bytes:
 
 def _is_trouble(reply: WebPage | Download) -> bool:
     return reply.status_code >= 500 or reply.status_code == 429
-
-
-def _needs_browser(page: WebPage) -> bool:
-    return page.provider == "browser" or page.problem == "script-shell"

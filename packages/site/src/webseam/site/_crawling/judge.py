@@ -16,7 +16,7 @@ from webseam.web import WebError
 
 from .._scope import Scope, identity, may_be_document, stem
 from .frontier import Frontier, State, Visit
-from .guest import NO_ANSWER, Guest
+from .guest import NO_ANSWER, REFUSALS, Guest
 from .report import CrawlReport
 
 MAX_EXAMPLES = 3
@@ -40,8 +40,7 @@ _ELSEWHERE = _NoPage("blocked, or redirected out of the site")
 _NO_DOCUMENT = _NoPage("not a page or document")
 _TOO_DEEP = _NoPage("deeper than [site] max_depth")
 _BY_ERROR = {
-    "WEB_BLOCKED_URL": _ELSEWHERE,
-    "WEB_REDIRECT_BLOCKED": _ELSEWHERE,
+    **dict.fromkeys(REFUSALS, _ELSEWHERE),
     "WEB_UNSUPPORTED_CONTENT_TYPE": _NO_DOCUMENT,
     "WEB_FETCH_TIMEOUT": _NoPage("timed out", is_failure=True),
     "WEB_FETCH_TOO_LARGE": _NoPage("too large", is_failure=True),
