@@ -117,7 +117,8 @@ def test_each_wheel_is_whole_and_works_with_only_what_it_declares(name, wheels, 
         f"for each in pkgutil.walk_packages(top.__path__, '{module}.'):\n"
         "    importlib.import_module(each.name)"
     )
-    run(install(name) / "python", "-c", import_all)
+    extras = PROJECTS[name]["project"].get("optional-dependencies", {}) if name != "webseam" else {}
+    run(install(name, *(f"{name}[{extra}]" for extra in extras)) / "python", "-c", import_all)
 
 
 def test_the_extractor_brings_its_weights(install):
