@@ -62,14 +62,16 @@ def test_no_value_is_lost_or_shifted(text, markdown):
     assert extract_any(text, content_type="text/csv").markdown == markdown
 
 
-def test_a_cut_table_ends_with_a_whole_row():
-    document = extract_any("a,b\n1,2\n3,456\n", content_type="text/csv", max_chars=11)
+@pytest.mark.parametrize("text", ["a,b\n1,2\n3,456\n", "a,b\r1,2\r3,456\r"])
+def test_a_cut_table_ends_with_a_whole_row(text):
+    document = extract_any(text, content_type="text/csv", max_chars=11)
     assert (document.text, document.truncated) == ("a\tb\n1\t2", True)
     assert "first 2 rows" in document.notice
 
 
-def test_a_quote_that_never_closes_is_named():
-    assert "Line 2" in extract_any('a,b\n1,"2\n3,4\n', content_type="text/csv").notice
+@pytest.mark.parametrize("header", ["a,b", '"a" side,b'])
+def test_a_quote_that_never_closes_is_named(header):
+    assert "Line 2" in extract_any(f'{header}\n1,"2\n3,4\n', content_type="text/csv").notice
 
 
 def notebook(*cells):

@@ -28,7 +28,8 @@ _PROSE = re.compile(r", |;$|[{}<]|^\[", re.MULTILINE)
 def convert_csv(source: Source) -> Document:
     text, is_cut = source.text("text")
     if is_cut:  # Half a row would give wrong values.
-        text = text.rpartition("\n")[0] or text
+        last_line_end = max(text.rfind("\n"), text.rfind("\r"))
+        text = text[: last_line_end + 1] or text
     stated = _STATED_DELIMITER.match(text)
     text = text[stated.end() :] if stated else text
     delimiter = stated[1] if stated else _likeliest_delimiter(text)
@@ -88,11 +89,12 @@ def _regularity(text: str, delimiter: str) -> float:
 
 def _stray_quote(text: str, delimiter: str) -> str | None:
     """A quote that opens a field and never closes it draws the following lines into that field."""
-    reader, line = _reader(text, delimiter, strict=True), 1
-    try:
-        for _ in reader:
-            line = reader.line_num + 1
-    except csv.Error:
-        if reader.line_num > line:
-            return f"Line {line} has a stray quote, so the rows after it may be run together."
-    return None
+    reader = _reader(text, delimiter, strict=True)
+    while True:
+        line = reader.line_num + 1
+        try:
+            if next(reader, None) is None:
+                return None
+        except csv.Error:  # Within one line it is harmless, as in `"big" one`.
+            if reader.line_num > line:
+                return f"Line {line} has a stray quote, so the rows after it may be run together."
