@@ -101,6 +101,7 @@ async def test_robots_txt_binds_links_and_redirects_by_our_own_group(crawl, site
     found, report = await crawl()
     assert (found, report.skipped["disallowed by robots.txt"]) == (["/", "/yes"], 1)
     assert not {"/no1", "/no2"} & set(requested(site))
+    assert requested(site).count("/robots.txt") == 1
 
 
 async def test_a_rule_for_paths_leaves_robots_txt_in_force(site):

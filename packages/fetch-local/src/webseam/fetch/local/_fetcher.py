@@ -207,6 +207,8 @@ class LocalFetch:
             # An error may quote a redirect, and a redirect the origin's secret.
             message = self.redact(url.href, error.message)
             raise (error if message == error.message else WebError(message, error.code)) from None
+        if self.respect_robots:
+            await self._robots.notice(url, download)
         return attrs.evolve(download, url=self.redact(url.href, download.url))
 
     async def _follow(self, request: WebFetchRequest, first: URL, limits: Limits) -> Download:
