@@ -131,6 +131,8 @@ ATTEMPTS = {
         ("auto", [serving("local", CHALLENGE, 403), serving("browser", ARTICLE)], ["local"], "local"),
     "a render that adds nothing is dropped":
         ("auto", [serving("local", SHELL), serving("browser", SHELL)], ["local", "browser"], "local"),
+    "and so is one that leaves only the title":
+        ("auto", [serving("local", SHELL), serving("browser", "<title>App</title>")], ["local", "browser"], "local"),
     "always means the browser alone":
         ("always", [serving("local", ARTICLE), serving("browser", ARTICLE)], ["browser"], "browser"),
     "a 403 moves on":

@@ -6,6 +6,7 @@ fails leaves the page in hand, with a notice. Nothing is tried after a guard's r
 """
 
 import asyncio
+import re
 import time
 from collections.abc import Sequence
 
@@ -22,6 +23,7 @@ from ._workers.pool import Workers
 _GUARDS_REFUSALS = ("WEB_BLOCKED_URL", "WEB_REDIRECT_BLOCKED")
 # A further attempt must end while there is still time to return the page in hand.
 _SHARE_OF_TIME_LEFT = 0.9
+_TITLE_AT_MOST = re.compile(r"(?:# .*+)?\s*")
 
 
 class Attempts:
@@ -65,7 +67,7 @@ class Attempts:
     def _fuller(self, shell: Fetched, rendered: Fetched) -> Fetched:
         before, after = shell.pages[self._full], rendered.pages[self._full]
         says_more = len(after.markdown) > len(before.markdown)
-        is_filled_in = after.problem is None and after.markdown.strip() != ""
+        is_filled_in = after.problem is None and not _TITLE_AT_MOST.fullmatch(after.markdown)
         return rendered if after.status_code < 400 and (says_more or is_filled_in) else shell
 
     async def _fetch_again(self, providers: Sequence[str]) -> Fetched:
