@@ -61,3 +61,12 @@ async def test_an_entry_of_the_wrong_shape_is_a_miss(value, replica, site, valke
         await tools.web.store.put(re.search("(page|search):.*", key.decode())[0], value, 60)
     assert [await replica().call(*call) for call in calls.items()] == expected
     assert len(site.heard) == 4
+
+
+async def test_an_outage_puts_no_second_copy_of_a_page_in_memory(replica, site, valkey_server):
+    tools = replica()
+    valkey_server.stop()
+    for _ in range(2):
+        assert "strongest" in (await tools.call("web_fetch", {"url": site.url})).text
+    assert len(site.heard) == 1
+    assert not any(tools.web.store._memory._kinds.values())

@@ -39,7 +39,7 @@ class Fetched:
 class PageCache:
     def __init__(self, limits: ReadLimits, store: Store) -> None:
         self._seconds = limits.cache_seconds if limits.cache_bytes else 0
-        self._store = store if store.shared and self._seconds else None
+        self._store = store
         self._lock = threading.Lock()
         self._recent: TLRUCache[str, Fetched] = TLRUCache(
             limits.cache_bytes, self._expiry, time.monotonic, _size
@@ -65,11 +65,12 @@ class PageCache:
             if _size(fetched) <= self._recent.maxsize:
                 self._recent[ask.digest()] = fetched
         seconds_left = fetched.made_at + self._seconds - time.monotonic()
-        if self._store and seconds_left > 0:
+        # A store in this process's memory would only hold a second copy.
+        if self._store.shared and seconds_left > 0:
             await self._store.put(_store_key(ask, full), page.to_json(), seconds_left)
 
     async def _shared_page(self, ask: Ask, full: bool) -> WebPage | None:
-        stored = await self._store.get(_store_key(ask, full)) if self._store else None
+        stored = await self._store.get(_store_key(ask, full)) if self._seconds else None
         try:
             return WebPage.from_json(stored) if isinstance(stored, str) else None
         except ValueError:

@@ -16,7 +16,7 @@ class Store(Protocol):
 
     @property
     def shared(self) -> bool:
-        """Whether other processes see what is put here."""
+        """Whether other processes see what is put here, which they do not during an outage."""
 
     async def get(self, key: str) -> Any:
         """A fresh copy of the value, or `None`."""

@@ -43,11 +43,13 @@ class _Unanswered(Exception):
 
 
 class ValkeyStore:
-    shared = True
-
     def __init__(self, url: str) -> None:
         self._server = _Server(url)
         self._memory = MemoryStore()
+
+    @property
+    def shared(self) -> bool:
+        return self._server.is_up
 
     async def get(self, key: str) -> Any:
         if (value := await self._memory.get(key)) is not None:
@@ -112,6 +114,10 @@ class _Server:
         self._retry_at: float | None = None  # Set while the server is down.
         self._refusal_told = False
 
+    @property
+    def is_up(self) -> bool:
+        return self._retry_at is None
+
     async def run(self, command: Callable[[valkey.Valkey], T]) -> T:
         """The command's result, or `_Unanswered`."""
         is_retry = self._retry_at is not None
@@ -158,7 +164,7 @@ class _Server:
 
     def _went_down(self, reason: str) -> None:
         count_store_failure()
-        was_up = self._retry_at is None
+        was_up = self.is_up
         self._retry_at = time.monotonic() + _RETRY_SECONDS
         if was_up:
             self._warn("cannot be used", reason, "Requests go on from memory until it answers.")
