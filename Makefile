@@ -21,7 +21,8 @@ demo: setup ## Search and read a sample site on loopback
 	@$(RUN) python docs/examples/demo.py
 
 test: setup ## Run the tests; no key and no network needed
-	$(RUN) pytest -q -rs -n auto --maxprocesses 8
+	@# Many tests wait on a server, so one more process than cores keeps them all busy.
+	$(RUN) pytest -q -rs -n $$(($$(getconf _NPROCESSORS_ONLN) + 1)) --maxprocesses 8
 
 lint: setup ## Check style, types and imports
 	$(RUN) ruff check
