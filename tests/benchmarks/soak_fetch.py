@@ -176,6 +176,8 @@ async def soak(origin, count, store):
         "store_url": store.url,
         "local": {"allow_private": True, "timeout": 3},
         "browser": {"timeout": 30},
+        # A large cache holds now a few bombs and now thousands of pages, which would hide a leak.
+        "tools": {"cache_bytes": 4_000_000},
     }
     async with asyncio.timeout(MAX_SECONDS), WebTools.load(os.devnull, **settings) as tools:
         tools.web.choose("fetch", "browser")  # Or say how to install it.
