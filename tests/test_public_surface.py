@@ -13,7 +13,7 @@ from webseam.gateway import create_app
 from webseam.web import Settings
 
 RECORD = ROOT / "tests/public_surface.txt"
-WEB_MODULES = ["calls", "http", "metrics", "robots", "store", "testing", "text"]
+WEB_MODULES = ["http", "robots", "testing", "text"]
 
 
 def projects():

@@ -11,7 +11,7 @@ from tests.support.servers import proxy_to, redirect, reply
 from webseam.fetch.local import LocalFetch
 from webseam.fetch.local._urls import checked_url
 from webseam.web import WebError, WebService
-from webseam.web._addresses import is_public
+from webseam.web._policy.addresses import is_public
 
 PRIVATE = """
     127.0.0.1 127.255.0.9 0.0.0.0 10.1.2.3 172.16.0.1 172.31.255.255 192.168.1.1 169.254.169.254

@@ -18,7 +18,7 @@ from tests.support.servers import raw, reply
 from webseam.web import WebError, WebService
 from webseam.web.http import HttpCall, HttpClient
 from webseam.web.http._codings import Decoder
-from webseam.web.http._mending import HeadMender
+from webseam.web.http._transport.mending import HeadMender
 
 if sys.version_info >= (3, 14):
     from compression import zstd

@@ -7,7 +7,8 @@ import pytest
 from tests.gateway.running import in_process
 from tests.gateway.upstream import Upstream, Web
 from webseam.gateway._upstream import retry
-from webseam.web import Settings, _plugins
+from webseam.web import Settings
+from webseam.web._providers import plugins as _plugins
 
 _offers_once = functools.cache(lambda entry, load=_plugins._offers: list(load(entry)))
 

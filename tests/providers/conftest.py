@@ -5,12 +5,12 @@ import pytest
 
 from tests.support.servers import reply
 from webseam.web import WebService
-from webseam.web.http import _provider
+from webseam.web.http._vendors import base
 
 
 @pytest.fixture(autouse=True)
 def _quick_retries(monkeypatch):
-    monkeypatch.setattr(_provider, "_FIRST_BACKOFF_SECONDS", 0.001)
+    monkeypatch.setattr(base, "_FIRST_BACKOFF_SECONDS", 0.001)
 
 
 @pytest.fixture

@@ -4,8 +4,8 @@ from datetime import date
 
 import pytest
 
-from webseam.web import _search_request
-from webseam.web.http import _conventions
+from webseam.web._providers import search_request
+from webseam.web.http._vendors import conventions
 
 AFTER, BEFORE, LANGUAGE, COUNTRY = "published_after", "published_before", "language", "country"
 ALL = {AFTER: "2026-01-15", BEFORE: "2026-03-20", LANGUAGE: "fr", COUNTRY: "CA"}
@@ -52,7 +52,7 @@ CASES = [
 
 @pytest.fixture(autouse=True)
 def _first_of_april(monkeypatch):
-    for module in (_search_request, _conventions):
+    for module in (search_request, conventions):
         monkeypatch.setattr(module, "today", lambda: date(2026, 4, 1))
 
 

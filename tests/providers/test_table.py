@@ -5,8 +5,8 @@ import re
 import pytest
 
 from tests.support.command import ROOT
-from webseam.web._catalogue import FOLDERS
-from webseam.web._plugins import discover, key_variables
+from webseam.web._providers.catalogue import FOLDERS
+from webseam.web._providers.plugins import discover, key_variables
 
 PAGE = (ROOT / "docs/providers.md").read_text("utf-8")
 LINES = PAGE.partition("## Who can do what")[2].partition("\n## ")[0].splitlines()

@@ -6,7 +6,7 @@ import sys
 import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
-from webseam.web import metrics
+from webseam.web._runtime import metrics
 
 COUNTS = {
     "webseam_searches_total": (
@@ -48,7 +48,8 @@ def test_endless_labels_end_in_one_series(monkeypatch):
 def test_counting_and_memory_import_neither_client():
     program = """
 import sys
-from webseam.web import metrics, store
+from webseam.web._runtime import metrics
+from webseam.web import _store as store
 metrics.count_search("acme", "ok")
 store.open_store()
 assert not {"prometheus_client", "valkey"} & set(sys.modules)

@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from tests.support.servers import eventually
-from webseam.web.store import _memory, _protocol, open_store
+from webseam.web._store import _memory, _protocol, open_store
 
 
 @pytest.fixture(params=["memory", pytest.param("valkey", marks=pytest.mark.valkey)])

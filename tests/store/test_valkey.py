@@ -8,7 +8,7 @@ import sys
 import pytest
 
 from tests.support.servers import eventually
-from webseam.web.store import _valkey, open_store
+from webseam.web._store import _valkey, open_store
 
 needs_server = pytest.mark.valkey
 

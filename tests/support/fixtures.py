@@ -11,7 +11,7 @@ import trustme
 from tests.support.command import write_plugin
 from tests.support.servers import Site
 from webseam.web import WebError
-from webseam.web.http import _network
+from webseam.web.http._transport import network as _network
 
 
 @pytest.fixture

@@ -10,7 +10,7 @@ from webseam.gateway._settings import ClientKey, GatewaySettings, Route
 from webseam.mcp._http import McpSettings
 from webseam.read._settings import ReadSettings
 from webseam.tools._settings import ToolSettings
-from webseam.web._plugins import discover
+from webseam.web._providers.plugins import discover
 from webseam.web._service import TopLevel
 
 SOURCES = list(ROOT.glob("packages/*/src/**/*.py"))

@@ -12,7 +12,8 @@ import pytest
 from webseam.fetch.local import LocalFetch
 from webseam.search.exa import ExaSearch
 from webseam.web import WebError, WebSearchResult
-from webseam.web.http import HttpCall, _provider
+from webseam.web.http import HttpCall
+from webseam.web.http._vendors import base
 from webseam.web.testing import check_fetch_provider, check_search_provider
 
 REPLIES = {"sparse": {"results": [{"url": "https://a.org/"}]}, "empty": {"results": []}}
@@ -20,7 +21,7 @@ REPLIES = {"sparse": {"results": [{"url": "https://a.org/"}]}, "empty": {"result
 
 @pytest.fixture(autouse=True)
 def _quick_retries(monkeypatch):
-    monkeypatch.setattr(_provider, "_FIRST_BACKOFF_SECONDS", 0.001)
+    monkeypatch.setattr(base, "_FIRST_BACKOFF_SECONDS", 0.001)
 
 
 class Pings(ExaSearch):

@@ -7,7 +7,8 @@ import pytest
 from tests.support.servers import in_turn, raw, redirect, reply
 from tests.support.services import service
 from webseam.web import WebSearchResult, WebSearchSource
-from webseam.web.http import HttpCall, HttpSearch, _provider, structure
+from webseam.web.http import HttpCall, HttpSearch, structure
+from webseam.web.http._vendors import base
 
 KEY = "sk-very-secret"
 OK = reply({"hits": [{"url": "https://a.org/"}]})
@@ -29,7 +30,7 @@ class Acme(HttpSearch):
 
 @pytest.fixture
 async def search(site, monkeypatch):
-    monkeypatch.setattr(_provider, "_FIRST_BACKOFF_SECONDS", 0.001)
+    monkeypatch.setattr(base, "_FIRST_BACKOFF_SECONDS", 0.001)
     async with service(Acme(api_key=KEY, base_url=site.url)) as web:
 
         async def run(*routes, **options):

@@ -7,7 +7,7 @@ import pytest
 from tests.support.command import ROOT
 from tests.support.services import service
 from webseam.web import WebError, WebService
-from webseam.web._catalogue import FOLDERS
+from webseam.web._providers.catalogue import FOLDERS
 from webseam.web.testing import FakeFetch, FakeSearch
 
 MISSING, UNUSABLE = "WEB_PROVIDER_CONFIGURED_MISSING", "WEB_PROVIDER_CONFIGURED_UNAVAILABLE"

@@ -10,8 +10,8 @@ from webseam.web import (
     WebSearchResult,
     WebSearchSource,
     WebService,
-    metrics,
 )
+from webseam.web._runtime import metrics
 from webseam.web.testing import FakeFetch, FakeSearch
 
 URLS = ["https://a.org/1", "https://docs.a.org/2", "https://b.org/3", "https://nota.org/4"]

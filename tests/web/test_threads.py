@@ -13,7 +13,7 @@ import pytest
 from tests.support.servers import reply
 from tests.support.services import service
 from webseam.web import BlockingWebService, Settings, WebSearchSource, WebService
-from webseam.web.calls import LoopThread
+from webseam.web._runtime.loop_thread import LoopThread
 from webseam.web.http import HttpCall, HttpClient
 from webseam.web.testing import FakeFetch, FakeSearch
 

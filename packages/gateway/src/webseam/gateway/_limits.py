@@ -8,7 +8,7 @@ import time
 
 import attrs
 
-from webseam.web.store import Store
+from webseam.web._store import Store
 
 from ._errors import GatewayError
 from ._settings import ClientKey

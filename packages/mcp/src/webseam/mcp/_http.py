@@ -17,7 +17,7 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 from mcp.server.transport_security import TransportSecurityMiddleware, TransportSecuritySettings
 from webseam.tools import WebTools
 from webseam.web import SettingsError
-from webseam.web.metrics import render
+from webseam.web._runtime.metrics import render
 
 from ._metrics import Metrics
 from ._server import measured_server

@@ -6,7 +6,7 @@ from collections.abc import Awaitable
 from prometheus_client import Counter, Histogram
 
 from webseam.tools import ToolResult
-from webseam.web import metrics
+from webseam.web._runtime import metrics
 
 _BUCKETS = (0.01, 0.05, 0.25, 0.5, 1, 2, 4, 8, 15, 30, 60, 120)
 

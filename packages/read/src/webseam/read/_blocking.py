@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterable, Iterator
 from typing import Any, Self
 
-from webseam.web.calls import LoopThread
+from webseam.web._runtime.loop_thread import LoopThread
 
 from ._page import ReadFailure, WebPage
 from ._reader import WebReader

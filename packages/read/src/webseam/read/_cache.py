@@ -13,8 +13,9 @@ import time
 import attrs
 from cachetools import TLRUCache
 
-from webseam.web import Download, metrics
-from webseam.web.store import Store
+from webseam.web import Download
+from webseam.web._runtime import metrics
+from webseam.web._store import Store
 
 from ._ask import Ask
 from ._page import WebPage

@@ -11,7 +11,7 @@ import attrs
 
 from webseam.extract import Document
 from webseam.web import Settings, WebError, WebService
-from webseam.web.calls import abortable
+from webseam.web._runtime.deadline import abortable
 
 from ._ask import Ask, domain_entries
 from ._attempts import Attempts

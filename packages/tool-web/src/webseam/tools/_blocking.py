@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from typing import Any, Self
 
 from webseam.web import WebFetchBody
-from webseam.web.calls import LoopThread
+from webseam.web._runtime.loop_thread import LoopThread
 
 from ._definitions import SchemaFormat
 from ._results import ToolResult

@@ -8,7 +8,8 @@ from typing import Any
 
 import cattrs
 
-from webseam.web import WebSearchResult, WebService, metrics
+from webseam.web import WebSearchResult, WebService
+from webseam.web._runtime import metrics
 
 _KEY_PREFIX = "search:1:"  # The number is the version of what is stored.
 _converter = cattrs.Converter(detailed_validation=False)

@@ -1,13 +1,13 @@
 """One interface to web search and fetch providers."""
 
 from ._blocking import BlockingWebService
-from ._domains import DomainRules
 from ._errors import SettingsError, WebError
-from ._in_force import check_domain
-from ._plugins import hookimpl
-from ._registry import ProviderStatus
+from ._policy.domains import DomainRules
+from ._policy.in_force import check_domain
+from ._providers.plugins import hookimpl
+from ._providers.registry import ProviderStatus
 from ._service import WebService
-from ._settings import Settings
+from ._settings.layers import Settings
 from ._types import (
     Download,
     HtmlBody,

@@ -3,7 +3,7 @@
 import os
 from typing import Any, Self
 
-from ._loop_thread import LoopThread
+from ._runtime.loop_thread import LoopThread
 from ._service import WebService
 from ._types import Download, WebFetchResult, WebSearchResult
 

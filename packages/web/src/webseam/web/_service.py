@@ -9,8 +9,8 @@ from typing import Any, Literal, Self, TypeVar
 
 import attrs
 
-from ._deadline import FETCH_SECONDS, SEARCH_SECONDS, abortable
-from ._domains import (
+from ._errors import WebError
+from ._policy.domains import (
     DomainRules,
     Rules,
     as_judged,
@@ -19,16 +19,17 @@ from ._domains import (
     enforce,
     hosts_to_search,
 )
-from ._errors import WebError
-from ._failover import first_answer
-from ._fetching import download_from, fetch_from
-from ._in_force import enforcing, rules_in_force
-from ._plugins import Kind, Offer, configure, discover
-from ._registry import ProviderStatus, Registry, provider_ids
-from ._scope import digest_of
-from ._search_request import checked_request
-from ._searching import search_with
-from ._settings import TOP_LEVEL, Settings, table_names
+from ._policy.in_force import enforcing, rules_in_force
+from ._providers.failover import first_answer
+from ._providers.fetching import download_from, fetch_from
+from ._providers.plugins import Kind, Offer, configure, discover
+from ._providers.registry import ProviderStatus, Registry, provider_ids
+from ._providers.search_request import checked_request
+from ._providers.searching import search_with
+from ._runtime.deadline import FETCH_SECONDS, SEARCH_SECONDS, abortable
+from ._settings.digest import digest_of
+from ._settings.layers import TOP_LEVEL, Settings, table_names
+from ._store import Store, open_store
 from ._types import (
     Download,
     WebFetchProvider,
@@ -37,7 +38,6 @@ from ._types import (
     WebSearchProvider,
     WebSearchResult,
 )
-from .store import Store, open_store
 
 R = TypeVar("R")
 

@@ -5,8 +5,8 @@ from typing import Literal, Protocol, TypeAlias
 
 import attrs
 
-from ._domains import DomainRules, Rules, combined, enforce
-from ._in_force import rules_in_force
+from ._policy.domains import DomainRules, Rules, combined, enforce
+from ._policy.in_force import rules_in_force
 
 
 @attrs.frozen

@@ -11,7 +11,8 @@ from contextlib import asynccontextmanager
 from contextvars import Context
 from typing import Any
 
-from webseam.web import WebError, metrics
+from webseam.web import WebError
+from webseam.web._runtime import metrics
 
 from ._chromium import Chromium
 from ._devtools import Connection, Tab

@@ -7,7 +7,7 @@ model's name is the client's choice, so the route stands for it.
 from prometheus_client import Counter, Gauge, Histogram
 from starlette.responses import Response
 
-from webseam.web import metrics
+from webseam.web._runtime import metrics
 
 from .intake import Load
 from .log import Record

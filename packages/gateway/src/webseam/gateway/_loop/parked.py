@@ -15,7 +15,7 @@ from collections.abc import Sequence
 
 import attrs
 
-from webseam.web.store import Store
+from webseam.web._store import Store
 
 from .._conversation.values import Call, Message, Reasoning, Result, all_parts, each, text_of
 from .._json import Malformed

@@ -14,7 +14,8 @@ import threading
 from concurrent.futures import Future
 from typing import Any
 
-from webseam.web import WebError, metrics
+from webseam.web import WebError
+from webseam.web._runtime import metrics
 
 from .._settings import ReadLimits
 from .process import Worker

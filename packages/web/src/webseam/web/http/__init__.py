@@ -1,10 +1,12 @@
 """The one place that sends HTTP: connections, proxies, bounds, retries and error codes."""
 
-from .._addresses import AddressGuard
-from .._citations import renumber_citations
+from .._policy.addresses import AddressGuard
+from .._providers.citations import renumber_citations
 from ._call import HttpCall, http_url, page_url
 from ._client import HttpClient
-from ._conventions import (
+from ._response import HttpResponse
+from ._transport.proxy import proxy_in_use
+from ._vendors.conventions import (
     date_range,
     days_back,
     output_items,
@@ -12,11 +14,9 @@ from ._conventions import (
     recency,
     with_site_operators,
 )
-from ._fetch import HostedPage, HttpFetch
-from ._proxy import proxy_in_use
-from ._replies import HttpReply, Json, structure
-from ._response import HttpResponse
-from ._search import HttpSearch
+from ._vendors.fetch import HostedPage, HttpFetch
+from ._vendors.replies import HttpReply, Json, structure
+from ._vendors.search import HttpSearch
 
 __all__ = [
     "AddressGuard",

@@ -10,13 +10,13 @@ from typing import Self
 import httpx
 
 from ._call import HttpCall, prepare
-from ._connection import Route
 from ._cookies import keep_cookies, with_cookies
 from ._failures import translated
-from ._network import Guard, judge_from_afar
-from ._pool import Pool
-from ._proxy import proxy_for, read_proxies
 from ._response import HttpResponse
+from ._transport.connection import Route
+from ._transport.network import Guard, judge_from_afar
+from ._transport.pool import Pool
+from ._transport.proxy import proxy_for, read_proxies
 
 
 class HttpClient:

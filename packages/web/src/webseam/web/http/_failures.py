@@ -9,7 +9,7 @@ from contextlib import contextmanager
 import h11
 
 from .._errors import WebError
-from ._tls import explain_tls
+from ._transport.tls import explain_tls
 
 
 class Dropped(WebError):

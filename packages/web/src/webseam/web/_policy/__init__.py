@@ -1,0 +1,1 @@
+"""The rules for where a request may go: public addresses and domain lists."""

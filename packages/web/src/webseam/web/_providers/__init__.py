@@ -1,0 +1,1 @@
+"""Finding the installed providers, choosing among them and calling them."""

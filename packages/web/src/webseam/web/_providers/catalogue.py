@@ -1,0 +1,33 @@
+"""Our own providers, by the package that holds them."""
+
+from .plugins import Kind
+
+_SEARCH_VENDORS = "brave deepseek exa glm ollama perplexity qwen searxng serper tavily"
+
+FOLDERS: dict[Kind, dict[str, str]] = {
+    "search": {
+        **{name: f"search-{name}" for name in _SEARCH_VENDORS.split()},
+        "tavily-keyless": "search-tavily",
+        "site": "site",
+    },
+    "fetch": {
+        **{name: f"fetch-{name}" for name in ("local", "browser", "jina", "firecrawl")},
+        **{name: f"search-{name}" for name in ("exa", "ollama", "tavily")},
+    },
+}
+_BUNDLED = ("search-tavily", "fetch-local")
+
+
+def is_ours(provider: object) -> bool:
+    """Tell our classes from a plugin's, which may be installed in the same namespace."""
+    package = type(provider).__module__.split(".")[:3]
+    folders = {"web-testing", *FOLDERS["search"].values(), *FOLDERS["fetch"].values()}
+    return package[0] == "webseam" and "-".join(package[1:]) in folders
+
+
+def how_to_install(kind: Kind, name: str) -> str:
+    folder = FOLDERS[kind][name]
+    command = f"`pip install packages/{folder}` in a clone of webseam."
+    return (
+        f"Run {command}" if folder in _BUNDLED else f"Add the extra webseam[{name}]: run {command}"
+    )

@@ -1,0 +1,71 @@
+"""Asking one fetch provider, and checking what it gives."""
+
+import inspect
+from typing import Any, assert_never
+
+import attrs
+
+from .._types import (
+    Download,
+    HtmlBody,
+    PdfBody,
+    TextBody,
+    WebFetchBody,
+    WebFetchProvider,
+    WebFetchRequest,
+    WebFetchResult,
+)
+
+
+async def fetch_from(provider: WebFetchProvider, request: WebFetchRequest) -> WebFetchResult:
+    page = await provider.fetch(request)
+    if not isinstance(page.body, WebFetchBody):
+        raise TypeError("a body must be an HtmlBody, a TextBody or a PdfBody")
+    request.check(page.url)  # For providers that cannot check their own redirects.
+    return attrs.evolve(page, provider=provider.id)
+
+
+async def download_from(provider: Any, request: WebFetchRequest) -> Download:
+    if not _offers_download(provider):
+        return _as_download(await fetch_from(provider, request))
+    download = await provider.download(request)
+    if not isinstance(download, Download) or not isinstance(download.content, bytes | str):
+        raise TypeError("download() must give a Download of bytes or text")
+    request.check(download.url)
+    return attrs.evolve(download, provider=provider.id)
+
+
+def _offers_download(provider: Any) -> bool:
+    """Tell whether `download(request)` is there, and gets round no `fetch` that overrides it."""
+    for owner in (provider, *type(provider).__mro__):
+        members = getattr(owner, "__dict__", {})
+        if callable(members.get("download")):
+            # A plugin may have a helper of this name for a purpose of its own.
+            return list(inspect.signature(provider.download).parameters) == ["request"]
+        if "fetch" in members:
+            break
+    return False
+
+
+def _as_download(page: WebFetchResult) -> Download:
+    return Download(
+        url=page.url,
+        status_code=page.status_code,
+        content=page.body.content,
+        content_type=_media_type(page.body),
+        truncated=page.truncated,
+        retry_after=page.retry_after,
+        provider=page.provider,
+    )
+
+
+def _media_type(body: WebFetchBody) -> str:
+    match body:
+        case HtmlBody():
+            return "text/html"
+        case TextBody():
+            return body.media_type
+        case PdfBody():
+            return "application/pdf"
+        case _:
+            assert_never(body)

@@ -1,0 +1,1 @@
+"""Deadlines, threads, locks and counters, which the other webseam packages use too."""

@@ -1,0 +1,1 @@
+"""Reading settings from arguments, the environment and a file."""

@@ -1,0 +1,196 @@
+"""Settings from arguments, the environment and one TOML file, in that order of strength."""
+
+import difflib
+import os
+import tomllib
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple, Self, TypeVar, get_args, get_origin
+
+import attrs
+import platformdirs
+
+from .._errors import SettingsError
+from .values import convert, without_none
+
+T = TypeVar("T")
+TOP_LEVEL = ""
+_MAX_FILE_BYTES = 1_000_000
+
+
+class Written(NamedTuple):
+    """A value as the user gave it, and where, so that an error can point there."""
+
+    value: object
+    where: str
+
+
+@attrs.frozen
+class Settings:
+    """Everything that the user configured. Each package structures its own table from it."""
+
+    _arguments: Mapping[str, Any] = attrs.field(repr=False)
+    _environ: Mapping[str, str] = attrs.field(repr=False)
+    _file: Mapping[str, Any] = attrs.field(repr=False)
+    path: Path
+    """The settings file, or where the user's would be."""
+
+    @classmethod
+    def load(cls, config: str | os.PathLike[str] | None = None, **overrides: Any) -> Self:
+        """Read `config`, else the file in `WEBSEAM_CONFIG`, else the user's, if there is one.
+
+        `overrides` are shaped like the file: `search_provider="exa", local={"timeout": 5}`.
+        """
+        environ = {name: value.strip() for name, value in os.environ.items() if value.strip()}
+        named = config or environ.get("WEBSEAM_CONFIG")
+        # These functions of os.path never raise, unlike those of Path.
+        path = Path(os.path.expanduser(named)) if named else _usual_path()  # noqa: PTH111
+        # Never the working directory: a cloned repository could redirect a key from there.
+        found = named or (path.is_absolute() and os.path.exists(path))  # noqa: PTH110
+        given = {name: value for name, value in overrides.items() if value is not None}
+        return cls(given, environ, _read(path) if found else {}, path)
+
+    def table(self, name: str, kind: type[T], *, partial: bool = False) -> T:
+        """Structure the table `name` as the attrs class `kind`, or raise `SettingsError`.
+
+        A key that `kind` lacks is an error too, unless `kind` is only a `partial` view of it.
+        """
+        keys = keys_of(kind)
+        if partial:
+            keys += _keys_written(self, name)
+        return build(kind, written(self, name, keys), f"[{name}]")
+
+
+def _usual_path() -> Path:
+    try:
+        return platformdirs.user_config_path("webseam", appauthor=False) / "config.toml"
+    except (RuntimeError, KeyError):  # The user has no home, as in many containers.
+        return Path("~/.config/webseam/config.toml")
+
+
+def _keys_written(settings: Settings, table: str) -> list[str]:
+    layers = (settings._file, settings._arguments)
+    tables = (layer[name] for layer in layers for name in layer if name.lower() == table.lower())
+    return [str(key) for each in tables if isinstance(each, Mapping) for key in each]
+
+
+def keys_of(kind: type) -> list[str]:
+    return [field.alias or field.name for field in attrs.fields(kind) if field.init]
+
+
+def variable(table: str, key: str) -> str:
+    return "_".join(filter(None, ("WEBSEAM", table, key))).upper().replace("-", "_")
+
+
+def table_names(settings: Settings) -> set[str]:
+    layers = (settings._file, settings._arguments)
+    return {name.lower() for layer in layers for name in layer if isinstance(layer[name], Mapping)}
+
+
+def written(
+    settings: Settings, table: str, keys: Collection[str], key_variables: Sequence[str] = ()
+) -> dict[str, Written]:
+    """Lay the sources of one table over each other, and refuse keys outside `keys`.
+
+    `key_variables` are a vendor's usual names for `api_key`.
+    """
+    values = _layer(settings._file, table, keys, f"in {settings.path}")
+    vendors_own = [("api_key", name) for name in reversed(key_variables)]
+    ours = [(key, variable(table, key)) for key in keys]
+    for key, name in [*vendors_own, *ours]:  # From the weakest to the strongest.
+        if name in settings._environ:
+            values[key] = Written(settings._environ[name], name)
+    return values | _layer(settings._arguments, table, keys, "in the arguments")
+
+
+def _layer(
+    source: Mapping[str, Any], table: str, keys: Collection[str], place: str
+) -> dict[str, Written]:
+    if table == TOP_LEVEL:
+        values = {k: v for k, v in source.items() if k in keys or not isinstance(v, Mapping)}
+        return _known(values, keys, "", place)
+    # Were [Exa] taken for the table of an absent plugin, its key would silently go unused.
+    spellings = (values for name, values in source.items() if name.lower() == table.lower())
+    tables = [_known(values, keys, f"[{table}] ", place) for values in spellings]
+    return {key: value for each in tables for key, value in each.items()}
+
+
+def _known(values: object, keys: Collection[str], prefix: str, place: str) -> dict[str, Written]:
+    if not isinstance(values, Mapping):
+        raise SettingsError(f"{prefix}{place} must be a table of keys and values.")
+    for key in values:
+        if key not in keys:
+            close = difflib.get_close_matches(str(key).lower(), keys, n=1)
+            advice = f"Did you mean {close[0]}?" if close else f"Known: {', '.join(keys)}."
+            raise SettingsError(f"Unknown setting {prefix}{key} {place}. {advice}")
+    return {k: Written(v, f"{prefix}{k} {place}") for k, v in values.items() if v is not None}
+
+
+def build(kind: type[T], values: Mapping[str, Written], table: str) -> T:
+    """Make `kind` from those of `values` that it has a field for."""
+    arguments = {}
+    for field in attrs.fields(attrs.resolve_types(kind)):  # type: ignore[type-var, arg-type]
+        if field.alias in values:
+            arguments[field.alias] = _structure(field, values[field.alias])
+        elif field.init and field.default is attrs.NOTHING:
+            raise SettingsError(f"{table} needs the setting {field.alias}.")
+    try:
+        return kind(**arguments)
+    except ValueError as error:
+        raise SettingsError(f"Bad settings for {table}: {_reason(error)}.") from None
+
+
+def _structure(field: "attrs.Attribute[Any]", given: Written) -> object:
+    kind = without_none(field.type or Any)
+    try:
+        if attrs.has(kind):
+            return _nested(kind, given.value, given.where)
+        if get_origin(kind) in (tuple, list) and attrs.has(item := get_args(kind)[0]):
+            return get_origin(kind)(_entries(item, given))
+        value = convert(given.value, kind)
+        _check(field, value)
+    except (ValueError, TypeError) as error:
+        raise SettingsError(f"Bad value for {given.where}: {_reason(error)}.") from None
+    return value
+
+
+def _entries(kind: type, given: Written) -> Iterator[object]:
+    for number, table in enumerate(convert(given.value, list), 1):
+        yield _nested(kind, table, f"in entry {number} of {given.where}")
+
+
+def _nested(kind: type, values: object, place: str) -> object:
+    return build(kind, _known(values, keys_of(kind), "", place), f"the table {place}")
+
+
+def _check(field: "attrs.Attribute[Any]", value: object) -> None:
+    """Run the field's own checks ahead of the class, to learn which setting is at fault."""
+    if callable(field.converter):
+        value = field.converter(value)
+    if field.validator:
+        try:
+            field.validator(None, field, value)
+        except AttributeError:
+            return  # It compares with other fields, so it has to wait for the instance.
+
+
+def _reason(error: Exception) -> str:
+    return str(error.args[0] if error.args else error).rstrip(".")
+
+
+def _read(path: Path) -> dict[str, Any]:
+    try:
+        with path.open("rb") as file:
+            data = file.read(_MAX_FILE_BYTES + 1)
+        if len(data) > _MAX_FILE_BYTES:
+            raise SettingsError(f"{path} is over 1 MB, so it is not a settings file. Name another.")
+        return tomllib.loads(data.decode("utf-8-sig"))
+    except OSError as error:
+        problem = f"cannot be read: {error.strerror}. Check the path"
+    except UnicodeDecodeError:
+        problem = "is not UTF-8. Save it with the UTF-8 encoding"
+    except tomllib.TOMLDecodeError as error:
+        problem = f'is not valid TOML: {error}. Write key = "value", with plain spaces and quotes'
+    except RecursionError:
+        problem = "is nested too deeply. Flatten it"
+    raise SettingsError(f"The settings file {path} {problem}.")

@@ -1,0 +1,201 @@
+"""The store that replicas share: Valkey or Redis, with memory standing in when it fails.
+
+- Memory holds a value only if the server did not take it. That value is the newer, so memory is
+  asked first, and a turn that began during an outage outlives the outage.
+- Every count is also made in memory, so an outage does not hand out a fresh allowance.
+- After a failure the server is left alone for a while, and then one request tries it again.
+- The blocking client runs in threads of our own. Its connections belong to no event loop, and a
+  busy loop cannot be mistaken for a slow server.
+"""
+
+import asyncio
+import logging
+import math
+import os
+import time
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from typing import Any, TypeVar, cast
+from urllib.parse import urlsplit
+
+import valkey
+
+from .._errors import SettingsError, describe
+from .._runtime.metrics import count_store_failure
+from ._memory import MemoryStore
+from ._protocol import MAX_ENTRY_BYTES, decode, encode
+
+T = TypeVar("T")
+
+_VALUES = "webseam:value:"
+_COUNTERS = "webseam:count:"
+_THREADS = 8
+_SILENCE_SECONDS = 1.0  # To connect, and between bytes.
+_COMMAND_SECONDS = 3.0  # In all: a name's lookup and a dripped reply have no other bound.
+_RETRY_SECONDS = 2.0
+
+logger = logging.getLogger("webseam.store")
+
+
+class _Unanswered(Exception):
+    """The server did not do what was asked, and the operator has been told."""
+
+
+class ValkeyStore:
+    def __init__(self, url: str) -> None:
+        self._server = _Server(url)
+        self._memory = MemoryStore()
+
+    @property
+    def shared(self) -> bool:
+        return self._server.is_up
+
+    async def get(self, key: str) -> Any:
+        if (value := await self._memory.get(key)) is not None:
+            return value
+
+        def read(client: valkey.Valkey) -> Any:
+            entry = cast(bytes, client.getrange(_VALUES + key, 0, MAX_ENTRY_BYTES))
+            return decode(entry) if entry else None
+
+        try:
+            return await self._server.run(read)
+        except _Unanswered:
+            return None
+
+    async def put(self, key: str, value: object, seconds: float) -> None:
+        entry = encode(value, seconds)
+        if entry is None:
+            await self.delete(key)
+            return
+        try:
+            await self._server.run(
+                lambda client: client.set(_VALUES + key, entry, px=_milliseconds(seconds))
+            )
+        except _Unanswered:
+            self._memory.keep(key, entry, seconds)
+        else:
+            await self._memory.delete(key)
+
+    async def delete(self, key: str) -> None:
+        await self._memory.delete(key)
+        with suppress(_Unanswered):
+            await self._server.run(lambda client: client.delete(_VALUES + key))
+
+    async def count(self, key: str, seconds: float) -> int:
+        own_total = await self._memory.count(key, seconds)
+
+        def add_one(client: valkey.Valkey) -> int:
+            # One transaction, so that no counter is ever left without an expiry.
+            with client.pipeline(transaction=True) as steps:
+                steps.set(_COUNTERS + key, 0, px=_milliseconds(seconds), nx=True)
+                steps.incr(_COUNTERS + key)
+                return int(steps.execute()[-1])  # type: ignore[no-untyped-call]
+
+        try:
+            return await self._server.run(add_one)
+        except _Unanswered:
+            return own_total
+
+    async def aclose(self) -> None:
+        self._server.close()
+
+
+class _Server:
+    """Runs commands while the server answers, and says once when it does not."""
+
+    def __init__(self, url: str) -> None:
+        self._client = _client_for(url)
+        parts = urlsplit(url)
+        self._name = parts.netloc.rpartition("@")[2] or parts.path
+        self._password = self._client.get_connection_kwargs().get("password")
+        self._threads: dict[int, ThreadPoolExecutor] = {}  # By process: a fork inherits none.
+        self._retry_at: float | None = None  # Set while the server is down.
+        self._refusal_told = False
+
+    @property
+    def is_up(self) -> bool:
+        return self._retry_at is None
+
+    async def run(self, command: Callable[[valkey.Valkey], T]) -> T:
+        """The command's result, or `_Unanswered`."""
+        is_retry = self._retry_at is not None
+        if self._retry_at is not None:
+            if time.monotonic() < self._retry_at:
+                raise _Unanswered
+            self._retry_at = time.monotonic() + _COMMAND_SECONDS  # The others go on from memory.
+        job = self._own_threads().submit(self._attempt, command, is_retry)
+        try:
+            async with asyncio.timeout(_COMMAND_SECONDS):
+                return await asyncio.wrap_future(job)
+        except TimeoutError:
+            if job.done() and not job.cancelled():
+                return job.result()  # It was the loop that was late.
+            self._went_down(f"no answer in {_COMMAND_SECONDS:g} s")
+            raise _Unanswered from None
+
+    def close(self) -> None:
+        if threads := self._threads.pop(os.getpid(), None):
+            threads.shutdown(wait=False)
+        self._client.connection_pool.disconnect(inuse_connections=False)
+
+    def _own_threads(self) -> ThreadPoolExecutor:
+        process = os.getpid()
+        return self._threads.get(process) or self._threads.setdefault(
+            process, ThreadPoolExecutor(_THREADS, "webseam-store")
+        )
+
+    def _attempt(self, command: Callable[[valkey.Valkey], T], is_retry: bool) -> T:
+        if self._retry_at is not None and not is_retry:  # It went down while this one queued.
+            raise _Unanswered
+        try:
+            result = command(self._client)
+        except (valkey.ResponseError, ValueError) as error:
+            self._refused(describe(error))
+            raise _Unanswered from None
+        except Exception as error:  # What is not Valkey at all fails the client in many ways.
+            self._went_down(describe(error))
+            raise _Unanswered from None
+        if is_retry:
+            self._retry_at = None
+            logger.info("The store at %s answers again.", self._name)
+        return result
+
+    def _went_down(self, reason: str) -> None:
+        count_store_failure()
+        was_up = self.is_up
+        self._retry_at = time.monotonic() + _RETRY_SECONDS
+        if was_up:
+            self._warn("cannot be used", reason, "Requests go on from memory until it answers.")
+
+    def _refused(self, reason: str) -> None:
+        """A full or read-only server, or garbage under one key: other commands may still work."""
+        count_store_failure()
+        already_told, self._refusal_told = self._refusal_told, True
+        if not already_told:
+            self._warn("refused a command or holds garbage", reason, "Memory stands in for it.")
+
+    def _warn(self, problem: str, reason: str, consequence: str) -> None:
+        if self._password:
+            reason = reason.replace(self._password, "[password]")
+        logger.warning("The store at %s %s (%s). %s", self._name, problem, reason, consequence)
+
+
+def _client_for(url: str) -> valkey.Valkey:
+    try:
+        parts = urlsplit(url)
+        if "@" in parts.path + parts.query + parts.fragment:
+            raise ValueError("a password was cut short, and would be taken for the host")
+        client: valkey.Valkey = valkey.Valkey.from_url(url, socket_timeout=_SILENCE_SECONDS)
+        client.connection_pool.make_connection()  # Checks the options, and connects to nothing.
+    except (ValueError, TypeError, valkey.ValkeyError):
+        raise SettingsError(  # The client's own words may quote the password.
+            "Bad value for store_url: expected one such as valkey://host:6379/0, or valkeys://, "
+            "redis://, rediss:// or unix://. Percent-encode any /, ? or # in a password."
+        ) from None
+    return client
+
+
+def _milliseconds(seconds: float) -> int:
+    return max(1, math.ceil(seconds * 1000))

@@ -1,0 +1,1 @@
+"""Sockets, TLS, proxies and the pool of connections."""

@@ -1,0 +1,1 @@
+"""The base classes of providers that call a vendor over HTTP."""
