@@ -6,11 +6,11 @@ from markdown_it import MarkdownIt
 
 from tests.support.servers import drip, reply
 from tests.support.services import service
+from webseam.text.invisible import visible
 from webseam.tools import WebTools
 from webseam.tools._search_text import search_text
 from webseam.web import Settings, WebError, WebSearchResult, WebSearchSource
 from webseam.web.testing import FakeFetch, FakeSearch
-from webseam.web.text import visible
 
 pytestmark = pytest.mark.usefixtures("shared_workers")
 

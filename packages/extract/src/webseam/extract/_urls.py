@@ -4,7 +4,7 @@ import re
 from urllib.parse import quote, unquote, urljoin
 
 from webseam.extract._dom.layout import Attributes
-from webseam.extract._text import visible
+from webseam.text.invisible import visible
 
 MAX_URL_LENGTH = 2_000
 MAX_BASE_LENGTH = 500  # What resolving may add, since it is added to every link.

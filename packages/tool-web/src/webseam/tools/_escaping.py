@@ -3,7 +3,7 @@
 import re
 from urllib.parse import quote
 
-from webseam.web.text import one_line, visible
+from webseam.text.invisible import one_line, visible
 
 _MAX_FIELD_CHARS = 2000  # Our providers keep well within this, but a plugin may not.
 _DAY_CHARS = len("2026-01-31")

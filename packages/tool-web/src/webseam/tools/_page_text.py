@@ -5,7 +5,7 @@ import re
 
 from webseam.extract import Document
 from webseam.read import Part, Passage, WebPage
-from webseam.web.text import one_line
+from webseam.text.invisible import one_line
 
 from ._escaping import address, day, escaped
 

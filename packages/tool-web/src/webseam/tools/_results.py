@@ -6,8 +6,8 @@ from typing import Any
 import attrs
 
 from webseam.read import Passage, WebPage
+from webseam.text.invisible import visible
 from webseam.web import WebError, WebSearchResult
-from webseam.web.text import visible
 
 
 @attrs.frozen(kw_only=True)

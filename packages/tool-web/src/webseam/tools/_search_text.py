@@ -3,8 +3,8 @@
 from collections.abc import Mapping, Sequence
 from urllib.parse import urlsplit
 
+from webseam.text.invisible import one_line
 from webseam.web import WebSearchResult, WebSearchSource
-from webseam.web.text import one_line
 
 from ._escaping import day, escaped, link, quoted
 

@@ -16,7 +16,7 @@ class _Parser(argparse.ArgumentParser):
         super().__init__(allow_abbrev=False, **options)
 
     def error(self, message: str) -> NoReturn:
-        from webseam.web.text import visible
+        from webseam.text.invisible import visible
 
         super().error(visible(message))
 

@@ -9,7 +9,7 @@ from rich.markdown import Markdown, TableElement
 from rich.segment import Segment, Segments
 from rich.table import Table
 
-from webseam.web.text import visible
+from webseam.text.invisible import visible
 
 _MAX_COLUMNS = 100
 _MAX_NESTING = 20  # The parser drops what lies deeper, and all that follows it.

@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Literal, TextIO
 
-from webseam.web.text import visible
+from webseam.text.invisible import visible
 
 _MAX_RENDERED_CHARS = 300_000  # Longer Markdown would keep a person waiting for its colours.
 _CLEAR_LINE = "\r\x1b[K"

@@ -6,8 +6,8 @@ import textwrap
 from collections.abc import Mapping, Sequence
 
 from webseam.read import Passage, WebPage
+from webseam.text.invisible import one_line
 from webseam.web import ProviderStatus, WebSearchResult, WebSearchSource
-from webseam.web.text import one_line
 
 from ._terminal import Style, write
 

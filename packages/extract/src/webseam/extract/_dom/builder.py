@@ -1,7 +1,7 @@
 """Gather the runs of text that the walk meets into blocks, and the blocks into boxes."""
 
 from webseam.extract._dom.layout import Attributes, Block, Box, Run, Style, Target
-from webseam.extract._text import one_line
+from webseam.text.invisible import one_line
 
 MAX_BOXES = 200_000
 MAX_INLINE_NAMES = 64

@@ -14,7 +14,7 @@ from webseam.extract._dom.builder import Builder
 from webseam.extract._dom.layout import Attributes, Block
 from webseam.extract._dom.phrasing import MAX_WRAPPERS
 from webseam.extract._dom.white_space import keeps_lines
-from webseam.extract._text import visible
+from webseam.text.invisible import visible
 
 MAX_CLASS_LENGTH = 200
 MAX_BUTTON_LENGTH = 30

@@ -11,7 +11,7 @@ from selectolax.lexbor import LexborNode
 from webseam.extract._dom.builder import Builder
 from webseam.extract._dom.layout import CELLS, Attributes, is_within
 from webseam.extract._dom.phrasing import MAX_NEIGHBOURS, MAX_WRAPPERS, is_small, is_words
-from webseam.extract._text import one_line
+from webseam.text.invisible import one_line
 
 ICON_PIXELS = 32
 LEAST_PIXELS = 6  # Nobody sees a smaller one, so its label would be hidden text.

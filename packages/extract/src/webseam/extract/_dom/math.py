@@ -4,7 +4,7 @@ from selectolax.lexbor import LexborNode
 
 from webseam.extract._dom.builder import Builder
 from webseam.extract._dom.layout import Run, Style
-from webseam.extract._text import one_line
+from webseam.text.invisible import one_line
 
 MAX_DEPTH = 40
 MAX_NODES_TO_SOURCE = 4

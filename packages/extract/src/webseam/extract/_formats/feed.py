@@ -13,8 +13,8 @@ from webseam.extract._markdown.blocks import render, with_title
 from webseam.extract._markdown.escape import escape, escape_start, heading
 from webseam.extract._markdown.outline import index_markdown
 from webseam.extract._metadata.tags import language_tag
-from webseam.extract._text import one_line
 from webseam.extract._urls import Resolver
+from webseam.text.invisible import one_line
 
 MAX_ITEMS = 1_000
 

@@ -10,7 +10,7 @@ from contextlib import suppress
 from xml.etree.ElementTree import Element, SubElement, TreeBuilder
 from xml.parsers import expat
 
-from webseam.extract._text import visible
+from webseam.text.invisible import visible
 
 MAX_PROLOGUE = 8_192
 ITEM_TAGS = ("item", "entry")

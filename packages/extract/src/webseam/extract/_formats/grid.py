@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from webseam.extract._markdown.escape import escape_start, pipe_table, table_cell
-from webseam.extract._text import one_line
+from webseam.text.invisible import one_line
 
 # Empty cells count too, since a table has no gaps.
 MAX_CELLS = 2_000_000

@@ -11,7 +11,7 @@ from webseam.extract._document import Document, ExtractError
 from webseam.extract._formats.markdown import markdown_document
 from webseam.extract._formats.source import Source
 from webseam.extract._markdown.escape import code_block
-from webseam.extract._text import visible
+from webseam.text.invisible import visible
 
 MAX_OUTPUT_CHARACTERS = 4_000
 

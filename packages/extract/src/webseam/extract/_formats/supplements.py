@@ -8,8 +8,8 @@ from webseam.extract._markdown.blocks import render
 from webseam.extract._markdown.escape import escape
 from webseam.extract._metadata.structured import stated_content, stated_offer
 from webseam.extract._metadata.tags import Metadata
-from webseam.extract._text import one_line
 from webseam.extract._urls import Resolver
+from webseam.text.invisible import one_line
 
 # JSON-LD is out of a reader's sight, so it only stands in for content shorter than this.
 THIN_CONTENT = 600

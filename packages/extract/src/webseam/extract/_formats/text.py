@@ -10,7 +10,7 @@ from webseam.extract._formats.html import convert
 from webseam.extract._formats.markdown import markdown_document
 from webseam.extract._formats.source import Source
 from webseam.extract._scoring.weights import packaged_scorer
-from webseam.extract._text import visible
+from webseam.text.invisible import visible
 
 # HTML that ran past the size limit may be a bomb of tags, each of which costs 2 kB to convert.
 MAX_TAGS_WHEN_CUT = 60_000

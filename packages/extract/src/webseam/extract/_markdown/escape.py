@@ -5,7 +5,7 @@ import sys
 from collections.abc import Iterable, Sequence
 from itertools import chain
 
-from webseam.extract._text import one_line
+from webseam.text.invisible import one_line
 
 _SPECIAL = re.compile(r"[\\`*\[\]_<&~$]")
 # Each branch looks back at the character just matched, so that the search can skip ahead.

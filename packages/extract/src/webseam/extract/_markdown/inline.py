@@ -8,8 +8,8 @@ from operator import itemgetter
 
 from webseam.extract._dom.layout import CELLS, Attributes, Block, Run, Style, is_within
 from webseam.extract._markdown.escape import code_span, escape, escape_prose, formula
-from webseam.extract._text import one_line
 from webseam.extract._urls import Resolver
+from webseam.text.invisible import one_line
 
 MAX_ALT_LENGTH = 500
 

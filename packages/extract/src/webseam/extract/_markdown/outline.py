@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from webseam.extract._document import Anchor, Heading
-from webseam.extract._text import one_line
+from webseam.text.invisible import one_line
 
 MAX_TITLE_LENGTH = 300
 

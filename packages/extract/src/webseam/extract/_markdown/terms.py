@@ -14,7 +14,7 @@ import attrs
 from webseam.extract._dom.layout import CELLS, Block, Box, Layout, Style
 from webseam.extract._markdown.blocks import Writing
 from webseam.extract._markdown.signatures import is_signature
-from webseam.extract._text import one_line
+from webseam.text.invisible import one_line
 
 MAX_TERM_LENGTH = 300
 MAX_OPTION_LENGTH = 120

@@ -4,7 +4,7 @@ import re
 from html import unescape
 
 from webseam.extract._metadata.dates import dates_in
-from webseam.extract._text import one_line
+from webseam.text.invisible import one_line
 
 MAX_FIELD_LENGTH = 300
 MAX_NAME_LENGTH = 60

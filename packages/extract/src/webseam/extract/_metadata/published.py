@@ -16,7 +16,7 @@ from webseam.extract._metadata.dates import (
 )
 from webseam.extract._metadata.tags import Metadata
 from webseam.extract._metadata.vicinity import Vicinity
-from webseam.extract._text import one_line
+from webseam.text.invisible import one_line
 
 MAX_MARKED = 12
 MAX_FIELD_LENGTH = 100

@@ -10,8 +10,8 @@ import attrs
 from selectolax.lexbor import LexborHTMLParser
 
 from webseam.extract._metadata.pagination import find_next_page
-from webseam.extract._text import one_line
 from webseam.extract._urls import Resolver
+from webseam.text.invisible import one_line
 
 MAX_TITLE_LENGTH = 300
 MAX_META_TAGS = 200

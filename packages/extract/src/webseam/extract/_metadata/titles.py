@@ -9,7 +9,7 @@ from html import unescape
 from webseam.extract._dom.layout import HEADINGS, Block, Box, Layout
 from webseam.extract._metadata.structured import stated_title
 from webseam.extract._metadata.tags import MAX_TITLE_LENGTH, Metadata
-from webseam.extract._text import one_line
+from webseam.text.invisible import one_line
 
 MAX_CANDIDATES = 20
 MAX_OPENING_BLOCKS = 100

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 import attrs
 
+from webseam.text.invisible import one_line
 from webseam.web import WebError, WebSearchRequest, WebSearchResult, WebSearchSource, hookimpl
 from webseam.web.http import (
     HttpCall,
@@ -16,7 +17,6 @@ from webseam.web.http import (
     structure,
     with_site_operators,
 )
-from webseam.web.text import one_line
 
 __all__ = ["SearxngSearch"]
 

@@ -17,7 +17,7 @@ from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
 
 from webseam.extract._document import ExtractError
-from webseam.extract._text import one_line
+from webseam.text.invisible import one_line
 
 MAX_MEMBERS = 20_000
 MAX_UNPACKED_BYTES = 300_000_000

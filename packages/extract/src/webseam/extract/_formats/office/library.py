@@ -21,8 +21,8 @@ from webseam.extract._markdown.escape import (
     heading,
     pipe_table,
 )
-from webseam.extract._text import one_line, visible
 from webseam.extract._urls import Resolver
+from webseam.text.invisible import one_line, visible
 
 _ROMAN = (
     (1000, "m"), (900, "cm"), (500, "d"), (400, "cd"), (100, "c"), (90, "xc"), (50, "l"),

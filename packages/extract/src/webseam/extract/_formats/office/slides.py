@@ -23,7 +23,7 @@ from webseam.extract._formats.office.archive import (
 from webseam.extract._formats.office.library import Writer, parse, plain_text
 from webseam.extract._formats.office.scripts import shifted
 from webseam.extract._markdown.escape import escape, heading
-from webseam.extract._text import one_line
+from webseam.text.invisible import one_line
 
 PRESENTATION = "ppt/presentation.xml"
 # Shapes whose tops are within the same fifth of an inch stand side by side.

@@ -22,7 +22,7 @@ from webseam.extract._formats.office.archive import (
 from webseam.extract._formats.office.numbers import NumberFormats
 from webseam.extract._formats.office.sheet import Sheet, is_true, shared_strings
 from webseam.extract._markdown.escape import escape, heading
-from webseam.extract._text import one_line
+from webseam.text.invisible import one_line
 
 WORKBOOK = "xl/workbook.xml"
 # Writing a table takes up to this share of the time that reading it took.

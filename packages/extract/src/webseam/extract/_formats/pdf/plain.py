@@ -18,7 +18,7 @@ import pypdfium2
 from webseam.extract._document import ExtractError
 from webseam.extract._formats.limits import Budget
 from webseam.extract._formats.pdf.blocks import Block
-from webseam.extract._text import one_line
+from webseam.text.invisible import one_line
 
 MAX_PAGES = 2_000
 MAX_BOOKMARKS = 10_000

@@ -16,8 +16,8 @@ from liteparse.types import AnnotationRect, FormField, LayoutBlock, LayoutCell, 
 from webseam.extract._formats.limits import Budget
 from webseam.extract._formats.pdf.blocks import Block, Kind, Link, Style
 from webseam.extract._formats.pdf.plain import PlainPage
-from webseam.extract._text import one_line, visible
 from webseam.extract._urls import Resolver
+from webseam.text.invisible import one_line, visible
 
 # Reading 2,000 pages at once takes 800 MB.
 BATCH_PAGES = 50

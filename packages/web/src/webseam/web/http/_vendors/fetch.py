@@ -12,11 +12,12 @@ from typing import ClassVar, NoReturn
 
 import attrs
 
+from webseam.text.invisible import one_line
+
 from ..._errors import WebError
 from ..._policy.addresses import fake_ip_range, is_public
 from ..._runtime.deadline import deadline, time_left
 from ..._types import TextBody, WebFetchRequest, WebFetchResult
-from ...text import one_line
 from .._call import HttpCall, page_url, parse_target
 from .._transport.network import is_never_public, judge_from_afar
 from .base import Final, HttpProvider

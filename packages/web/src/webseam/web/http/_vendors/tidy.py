@@ -6,10 +6,11 @@ import re
 import attrs
 from ada_url import URL
 
+from webseam.text.invisible import one_line, visible
+
 from ..._providers.citations import MAX_ANSWER, renumber_citations
 from ..._providers.dates import iso_date
 from ..._types import WebSearchResult, WebSearchSource
-from ...text import one_line, visible
 
 _MAX_URL = 8192
 _MAX_TITLE = 300

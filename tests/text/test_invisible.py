@@ -1,15 +1,11 @@
 """Invisible characters go from every kind of text, and spelling stays."""
 
-from pathlib import Path
-
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.extract.sample_site import rendered, table
-from webseam.extract import _text
-from webseam.extract._text import one_line, visible
-from webseam.web import text as web_text
+from webseam.text.invisible import one_line, visible
 
 DROPPED = {
     "controls": ("a\x00\x07\x1b\x7f\x9bb", "ab"),
@@ -56,10 +52,6 @@ def test_white_space_stays_exact_unless_one_line_is_asked_for():
     text = " a\tb\n\n  c\xa0\u200b d "
     assert visible(text) == " a\tb\n\n  c\xa0 d "
     assert one_line(text) == "a b c d"
-
-
-def test_both_packages_ship_the_same_rule():
-    assert Path(_text.__file__).read_bytes() == Path(web_text.__file__).read_bytes()
 
 
 @given(st.text("a1 ی😀\u20e3\u200b\u200c\u200d\ufe0f\ufe01"))

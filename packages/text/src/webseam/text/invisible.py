@@ -3,14 +3,9 @@
 Everything that Unicode draws as nothing is dropped, with the controls other than tab and line
 feed. The exception is a single joiner or variation selector where it is part of the spelling.
 All other text stays exactly as it is, and applying the rule twice changes nothing more.
-
-`webseam.extract` and `webseam.web` install without each other, so each ships this file. A test
-keeps the two identical.
 """
 
 import re
-
-__all__ = ["one_line", "visible"]
 
 _NEVER_SHOWN = (
     "\x00-\x08\x0b-\x1f\x7f-\x9f"  # Controls
