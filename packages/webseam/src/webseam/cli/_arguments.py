@@ -92,6 +92,7 @@ def _crawl(command: argparse.ArgumentParser) -> None:
     add("url", type=_url, metavar="URL")
     add("--out", metavar="DIR", help="write a Markdown file a page, instead of lines of JSON")
     _crawling(command)
+    _shared(command, "--force")
 
 
 def _index(command: argparse.ArgumentParser) -> None:
@@ -100,6 +101,7 @@ def _index(command: argparse.ArgumentParser) -> None:
     add("--list", action="store_true", help="show the sites in the index")
     add("--remove", type=_url, metavar="URL", help="drop this site from the index")
     _crawling(command)
+    _shared(command, "--force")
 
 
 def _providers(command: argparse.ArgumentParser) -> None:
@@ -133,6 +135,7 @@ _SHARED_FLAGS: dict[str, dict[str, Any]] = {
     "--provider": {"metavar": "ID", "help": "a provider, or several with commas"},
     "--full": {"action": "store_true", "help": "keep the whole page, menus included"},
     "--allow-private": {"action": "store_true", "help": "read from this machine and its network"},
+    "--force": {"action": "store_true", "help": "go ahead even if much of the site would be lost"},
     "--json": {"action": "store_true", "help": "print JSON"},
 }
 
