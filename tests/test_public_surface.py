@@ -1,4 +1,7 @@
-"""What is released keeps working. Run this module to add new names to the record."""
+"""Public means shown in the manual, and what is public keeps working.
+
+Run this module to add what the manual has gained to the record.
+"""
 
 import argparse
 import inspect
@@ -13,38 +16,47 @@ from webseam.gateway import create_app
 from webseam.web import Settings
 
 RECORD = ROOT / "tests/public_surface.txt"
+PAGES = [ROOT / "README.md", *ROOT.glob("docs/*.md"), *ROOT.glob("packages/*/README.md")]
+PROJECTS = [tomllib.loads(file.read_text()) for file in ROOT.glob("packages/*/pyproject.toml")]
 WEB_MODULES = ["http", "robots", "testing"]
 
 
-def projects():
-    return [tomllib.loads(file.read_text()) for file in ROOT.glob("packages/*/pyproject.toml")]
+def words_in_code(page):
+    code = re.findall(r"^```.*?^```|`[^`\n]+`", page.read_text(encoding="utf-8"), re.M | re.S)
+    return re.findall(r"\w+", " ".join(code))
 
 
-def parameters(name, function):
-    """A line for each way to pass, or leave out, an argument."""
-    try:
-        listed = [p for p in inspect.signature(function).parameters.values() if p.name != "self"]
-    except ValueError:
-        return
-    for position, parameter in enumerate(listed):
-        if parameter.kind in (parameter.VAR_KEYWORD, parameter.VAR_POSITIONAL):
-            yield f"{name}({parameter.kind.description})"
-            continue
-        where = "" if parameter.kind is parameter.KEYWORD_ONLY else f"{position}: "
-        optional = "" if parameter.default is parameter.empty else "="
-        yield f"{name}({where}{parameter.name}{optional})"
+SHOWN = {word for page in PAGES for word in words_in_code(page)}
 
 
-def members(name, value):
-    yield ("async " if inspect.iscoroutinefunction(value) else "") + name
-    if inspect.isroutine(value) or inspect.isclass(value):
-        yield from parameters(name, value)
-    if inspect.isclass(value):
-        ours = (cls for cls in value.__mro__ if cls.__module__.startswith("webseam"))
-        names = {member for cls in ours for member in (*vars(cls), *inspect.get_annotations(cls))}
-        for member in names:
-            if not member.startswith("_") or member in ("__enter__", "__aenter__"):
-                yield from members(f"{name}.{member}", getattr(value, member, None))
+def exported():
+    """Yields the module, name and value of everything in an `__all__`."""
+    modules = [project["tool"]["uv"]["build-backend"]["module-name"] for project in PROJECTS]
+    for module in map(import_module, [*modules, *(f"webseam.web.{name}" for name in WEB_MODULES)]):
+        for name in getattr(module, "__all__", ()):
+            yield module.__name__, name, getattr(module, name)
+
+
+def options(function):
+    """Gives the names of the parameters that a caller may leave out."""
+    parameters = inspect.signature(function).parameters.values()
+    return [parameter.name for parameter in parameters if parameter.default is not parameter.empty]
+
+
+def members(cls):
+    ours = (base for base in cls.__mro__ if base.__module__.startswith("webseam"))
+    names = {name for base in ours for name in (*vars(base), *inspect.get_annotations(base))}
+    return [name for name in names if not name.startswith("_")]
+
+
+def lines_for(path, value, counts):
+    """Yields the record's lines for a value, and for each of its options or members that counts."""
+    yield ("async " if inspect.iscoroutinefunction(value) else "") + path
+    if inspect.isfunction(value) or inspect.ismethod(value):
+        yield from (f"{path}({option})" for option in filter(counts, options(value)))
+    elif inspect.isclass(value):
+        for member in filter(counts, members(value)):
+            yield from lines_for(f"{path}.{member}", getattr(value, member, None), counts)
 
 
 def flags(command, name="webseam"):
@@ -57,13 +69,11 @@ def flags(command, name="webseam"):
             yield from (f"command {name} {flag}" for flag in action.option_strings)
 
 
-def surface():
-    modules = [project["tool"]["uv"]["build-backend"]["module-name"] for project in projects()]
-    modules.remove("webseam.text")
-    for module in map(import_module, [*modules, *(f"webseam.web.{name}" for name in WEB_MODULES)]):
-        for name in module.__all__:
-            yield from members(f"{module.__name__}.{name}", getattr(module, name))
-    for project in (each["project"] for each in projects()):
+def surface(counts=lambda name: True):
+    for module, name, value in exported():
+        if counts(name):
+            yield from lines_for(f"{module}.{name}", value, counts)
+    for project in (each["project"] for each in PROJECTS):
         yield from (f"extra {name}" for name in project.get("optional-dependencies", ()))
     yield from flags(parser())
     for table, fields in settings_tables(with_gateway=True).items():
@@ -77,7 +87,7 @@ def test_nothing_recorded_is_gone():
     assert set(RECORD.read_text().splitlines()) - set(surface()) == set()
 
 
-def test_nothing_is_public_by_accident():
+def test_only_the_manuals_modules_have_public_names():
     private = r"/src/(.*/_|webseam/text/)"
     unmarked = {file.stem for file in SOURCES if not re.search(private, file.as_posix())}
     assert unmarked <= set(WEB_MODULES)
@@ -85,4 +95,5 @@ def test_nothing_is_public_by_accident():
 
 if __name__ == "__main__":
     recorded = RECORD.read_text().splitlines() if RECORD.exists() else []
-    RECORD.write_text("".join(f"{line}\n" for line in sorted({*recorded, *surface()})))
+    lines = sorted({*recorded, *surface(lambda name: name in SHOWN)})
+    RECORD.write_text("".join(f"{line}\n" for line in lines))
