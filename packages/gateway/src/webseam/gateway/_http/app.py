@@ -30,7 +30,7 @@ from .._protocols.responses.client_reply import ResponsesReply
 from .._settings import GatewaySettings
 from .._upstream.model_list import list_models
 from .._upstream.routes import describe
-from .access import Access
+from .access import Admission
 from .deliver import Delivery, json_response
 from .intake import Intake, Load
 from .log import CLIENT_LEFT, Record, logger
@@ -64,7 +64,7 @@ def create_app(settings: Settings) -> Starlette:
     """
     options = settings.table("gateway", GatewaySettings)
     load = Load()
-    api = _Api(Access(options), Gateway(settings, options), load, Metrics(load))
+    api = _Api(Admission(options), Gateway(settings, options), load, Metrics(load))
     chat = functools.partial(api.converse, chat_request.decode, ChatReply)
     responses = functools.partial(api.converse, responses_request.decode, ResponsesReply)
     messages = functools.partial(api.converse, messages_request.decode, MessagesReply)
@@ -82,10 +82,11 @@ def create_app(settings: Settings) -> Starlette:
         routing.Route(path, _Endpoint(api, path, *served)) for path, served in paths.items()
     ]
     routes.append(routing.WebSocketRoute("/v1/responses", Response(status_code=426)))
-    cors = Middleware(CORSMiddleware, api.access.origins, allow_methods=["*"], allow_headers=["*"])
-    return Starlette(
-        routes=routes, middleware=[cors] if api.access.origins else [], lifespan=api.lifespan
+    origins = api.admission.access.listed_origins
+    cors = Middleware(
+        CORSMiddleware, allow_origin_regex=origins, allow_methods=["*"], allow_headers=["*"]
     )
+    return Starlette(routes=routes, middleware=[cors] if origins else [], lifespan=api.lifespan)
 
 
 @attrs.frozen
@@ -111,7 +112,7 @@ class _Endpoint:
 
     async def _respond(self, exchange: _Exchange) -> ASGIApp:
         try:
-            self.api.access.check_browser(exchange.headers)
+            self.api.admission.check_browser(exchange.headers)
             return await self._handler(exchange.request.method)(exchange)
         except Malformed as problem:
             failure: Exception = bad_request(problem)
@@ -137,7 +138,7 @@ class _Endpoint:
 
 @attrs.frozen
 class _Api:
-    access: Access
+    admission: Admission
     gateway: Gateway
     load: Load
     metrics: Metrics
@@ -196,7 +197,7 @@ class _Api:
         raise GatewayError(426, message, code="websocket_not_supported")
 
     def _admit(self, exchange: _Exchange) -> Caller:
-        caller = self.access.admit(exchange.headers)
+        caller = self.admission.admit(exchange.headers)
         exchange.record.key_name = caller.client_key.name if caller.client_key else None
         return caller
 

@@ -11,6 +11,7 @@ from contextlib import suppress
 import uvicorn
 
 from webseam.web import Settings, SettingsError
+from webseam.web._policy.access import url_host
 
 from .._settings import GatewaySettings
 from .app import create_app
@@ -45,8 +46,9 @@ def serve(settings: Settings) -> None:
     if threading.current_thread() is threading.main_thread():
         signal.signal(signal.SIGTERM, signal.default_int_handler)
     with _listen(options.host, options.port) as listener, suppress(KeyboardInterrupt):
-        host = f"[{options.host}]" if ":" in options.host else options.host
-        logger.info("Listening on http://%s:%d/v1", host, listener.getsockname()[1])
+        logger.info(
+            "Listening on http://%s:%d/v1", url_host(options.host), listener.getsockname()[1]
+        )
         uvicorn.Server(config).run([listener])
 
 
