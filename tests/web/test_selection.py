@@ -121,5 +121,5 @@ def test_a_provider_that_waits_to_be_named_is_never_chosen_unasked(fails):
 @pytest.mark.parametrize(("kind", "name"), [(k, name) for k in FOLDERS for name in FOLDERS[k]])
 def test_the_advice_to_install_names_a_package_that_has_the_provider(kind, name):
     [row] = [row for row in WebService().providers() if (row.kind, row.id) == (kind, name)]
-    folder = ROOT / re.search(r"pip install (\S+)`", row.detail)[1]
+    folder = ROOT / re.search(r"(packages/[\w-]+)\S*`", row.detail)[1]
     assert any(f'id = "{name}"' in file.read_text() for file in folder.rglob("*.py"))

@@ -32,6 +32,7 @@ from ._settings.layers import TOP_LEVEL, Settings, table_names
 from ._store import Store, open_store
 from ._types import (
     Download,
+    FetchPlan,
     WebFetchProvider,
     WebFetchRequest,
     WebFetchResult,
@@ -86,12 +87,23 @@ class WebService:
         self._registries: dict[Kind, Registry[Any]] = {"search": self._search, "fetch": self._fetch}
 
     @classmethod
-    def load(cls, config: str | os.PathLike[str] | None = None, **overrides: Any) -> Self:
-        """Use the installed plugins and the user's settings; see `Settings.load`."""
-        return cls.from_settings(Settings.load(config, **overrides))
+    def load(
+        cls,
+        config: str | os.PathLike[str] | None = None,
+        *,
+        wrap_transport: Callable[[Any], Any] | None = None,
+        **overrides: Any,
+    ) -> Self:
+        """Use the installed plugins and the user's settings; see `Settings.load`.
+
+        `wrap_transport` is given each httpx transport of ours, and returns the one to send with.
+        """
+        return cls.from_settings(Settings.load(config, **overrides), wrap_transport=wrap_transport)
 
     @classmethod
-    def from_settings(cls, settings: Settings) -> Self:
+    def from_settings(
+        cls, settings: Settings, *, wrap_transport: Callable[[Any], Any] | None = None
+    ) -> Self:
         """Use the installed plugins and settings that are already loaded."""
         web = cls(**attrs.asdict(settings.table(TOP_LEVEL, TopLevel)))
         offers, broken = discover()
@@ -142,8 +154,24 @@ class WebService:
         That is the domain lists in force and the settings of the providers that `choose` gives.
         It is equal in processes with equal settings, and shows no secret.
         """
-        providers = [self._registries[kind].digest(name) for name in self.choose(kind, provider)]
-        return digest_of([kind, providers, frozenset(self._narrowed())])
+        return self._digest(kind, self.choose(kind, provider), self._narrowed())
+
+    def plan(
+        self,
+        provider: str | Sequence[str] | None = None,
+        allowed_domains: Iterable[str] = (),
+        blocked_domains: Iterable[str] = (),
+    ) -> FetchPlan:
+        """Settle a fetch's usable providers and its lists once, for `carry_out` and `scope_of`."""
+        rules = self._narrowed(allowed_domains, blocked_domains)
+        return FetchPlan(self.choose("fetch", provider), rules)
+
+    def scope_of(self, plan: FetchPlan) -> str:
+        """The `scope` of the fetches that follow a plan."""
+        return self._digest("fetch", plan.providers, plan.rules)
+
+    def _digest(self, kind: Kind, names: Sequence[str], rules: Rules) -> str:
+        return digest_of([kind, [*map(self._registries[kind].digest, names)], frozenset(rules)])
 
     @property
     def store(self) -> Store:
@@ -236,7 +264,8 @@ class WebService:
         """Fetch, or raise `WebError`. The domain lists can only narrow those in force."""
         rules = self._narrowed(allowed_domains, blocked_domains)
         async with abortable(abort):
-            return await self._retrieve(fetch_from, url, provider, rules, timeout)
+            plan = FetchPlan(self._fetch.choose(provider), rules)
+            return await self._retrieve(fetch_from, plan, WebFetchRequest(url), timeout)
 
     async def download(
         self,
@@ -245,32 +274,48 @@ class WebService:
         provider: str | Sequence[str] | None = None,
         allowed_domains: Iterable[str] = (),
         blocked_domains: Iterable[str] = (),
+        max_age: float | None = None,
+        prefers_html: bool = False,
+        may_leave_site: bool = False,
         timeout: float = FETCH_SECONDS,
         abort: asyncio.Event | None = None,
     ) -> Download:
-        """As `fetch`, but for a document of any format, which is left as it came."""
+        """As `fetch`, but for a document of any format, which is left as it came.
+
+        `max_age`, `prefers_html` and `may_leave_site` are as in `WebFetchRequest`.
+        """
+        request = WebFetchRequest(
+            url, max_age=max_age, prefers_html=prefers_html, may_leave_site=may_leave_site
+        )
         rules = self._narrowed(allowed_domains, blocked_domains)
         async with abortable(abort):
-            return await self._retrieve(download_from, url, provider, rules, timeout)
+            return await self.carry_out(
+                FetchPlan(self._fetch.choose(provider), rules), request, timeout
+            )
+
+    async def carry_out(
+        self, plan: FetchPlan, request: WebFetchRequest, timeout: float = FETCH_SECONDS
+    ) -> Download:
+        """As `download`, with the providers and lists that `plan` has settled."""
+        return await self._retrieve(download_from, plan, request, timeout)
 
     async def _retrieve(
         self,
         retrieve: Callable[[WebFetchProvider, WebFetchRequest], Awaitable[R]],
-        url: str,
-        provider: str | Sequence[str] | None,
-        rules: Rules,
+        plan: FetchPlan,
+        request: WebFetchRequest,
         timeout: float,
     ) -> R:
-        names = self._fetch.choose(provider)
+        rules = combined(*self._narrowed(), *plan.rules)  # Whoever made the plan, it only narrows.
         if rules:
-            enforce(url, rules)
-            url = as_judged(url)
+            enforce(request.url, rules)
+            request = attrs.evolve(request, url=as_judged(request.url), rules=rules)
 
         async def ask(chosen: WebFetchProvider) -> R:
             with enforcing(rules, chosen):
-                return await retrieve(chosen, WebFetchRequest(url))
+                return await retrieve(chosen, request)
 
-        return await first_answer(self._fetch, names, ask, timeout)
+        return await first_answer(self._fetch, plan.providers, ask, timeout)
 
     def _narrowed(self, allowed: Iterable[str] = (), blocked: Iterable[str] = ()) -> Rules:
         """The lists of any fetch that led to this call, of the service, and of the call."""

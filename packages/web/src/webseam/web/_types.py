@@ -1,5 +1,6 @@
 """Requests, results and the two provider contracts. `None` means the provider did not say."""
 
+from collections.abc import Mapping
 from datetime import date
 from typing import Literal, Protocol, TypeAlias
 
@@ -64,10 +65,16 @@ class WebSearchResult:
 class WebFetchRequest:
     """What to retrieve. Limits belong to the provider and presentation to the tools.
 
+    `max_age` is the oldest copy, in seconds, that a provider with a cache may give, so 0 asks for
+    a fresh one. `prefers_html` asks for HTML where a site could also send Markdown.
+    `may_leave_site` lets a redirect lead to another site, unless the provider's settings decide.
     A request keeps the domain lists that were in force where it was made.
     """
 
     url: str
+    max_age: float | None = attrs.field(default=None, kw_only=True)
+    prefers_html: bool = attrs.field(default=False, kw_only=True)
+    may_leave_site: bool = attrs.field(default=False, kw_only=True)
     _rules: Rules = attrs.field(factory=rules_in_force, kw_only=True, repr=False, eq=False)
 
     def check(self, url: str, *more: DomainRules) -> None:
@@ -76,6 +83,14 @@ class WebFetchRequest:
         Any task or thread may ask.
         """
         enforce(url, combined(*self._rules, *rules_in_force(), *more))
+
+
+@attrs.frozen
+class FetchPlan:
+    """The providers that a fetch tries in turn, and all the domain lists that bind it."""
+
+    providers: tuple[str, ...]
+    rules: Rules = ()
 
 
 @attrs.frozen
@@ -112,7 +127,9 @@ class WebFetchResult:
     """What a URL gave, whatever its status: a 404 is a result and not an error.
 
     `url` is the address after redirects, `truncated` tells that the provider cut the body, and
-    `retry_after` is the wait that the server asked for, in seconds.
+    `retry_after` is the wait that the server asked for, in seconds. A provider that reads the page
+    itself may give its `published_at`, a `notice` for whoever reads it, and the `problem`, such as
+    `bot-challenge`, that left little or nothing to read.
     """
 
     url: str
@@ -121,6 +138,9 @@ class WebFetchResult:
     truncated: bool = False
     retry_after: float | None = None
     provider: str | None = None
+    notice: str | None = None
+    problem: str | None = None
+    published_at: str | None = None
 
 
 @attrs.frozen(kw_only=True)
@@ -129,7 +149,8 @@ class Download:
 
     `content` is bytes as the server sent them, less any compression, or text where a provider has
     decoded it. `content_type` is the whole header, and `max_chars` is where to cut the content once
-    it is text. The rest is as in `WebFetchResult`.
+    it is text. `headers` has those of the reply that tell how it may be cached and indexed, by
+    their names in lower case. The rest is as in `WebFetchResult`.
     """
 
     url: str
@@ -140,6 +161,10 @@ class Download:
     retry_after: float | None = None
     provider: str | None = None
     max_chars: int | None = None
+    headers: Mapping[str, str] = attrs.field(factory=dict, repr=False, hash=False)
+    notice: str | None = None
+    problem: str | None = None
+    published_at: str | None = None
 
 
 class Provider(Protocol):

@@ -10,6 +10,8 @@ from webseam.web.http import HttpResponse
 from ._media import BINARY, PDF, SNIFF_BYTES, declared_type, media_type
 
 _Redact = Callable[[bytes], bytes]
+_OF_CACHING = ("cache-control", "expires", "date", "age", "etag", "last-modified", "pragma", "vary")
+_KEPT_HEADERS = (*_OF_CACHING, "x-robots-tag")
 
 
 @attrs.frozen
@@ -57,6 +59,7 @@ async def read_body(response: HttpResponse, url: str, limits: Limits, redact: _R
         content_type=content_type,
         truncated=truncated,
         retry_after=response.retry_after,
+        headers={name: value for name, value in response.headers.items() if name in _KEPT_HEADERS},
     )
 
 

@@ -15,7 +15,7 @@ from typing import Any, get_args
 
 import attrs
 from ada_url import URL
-from attrs.validators import ge, gt, in_, matches_re
+from attrs.validators import ge, gt, in_, matches_re, optional
 
 from webseam.web import DomainRules, Download, WebError, WebFetchRequest, WebFetchResult
 from webseam.web.http import AddressGuard, HttpCall, HttpClient, HttpResponse, proxy_in_use
@@ -28,7 +28,8 @@ from ._refresh import header_refresh, meta_refresh
 from ._robots import Robots
 from ._urls import RedirectRule, checked_url, may_follow, redirect_target
 
-_ACCEPT = "text/markdown, text/html;q=0.9, application/xhtml+xml;q=0.9, */*;q=0.8"
+_MARKDOWN_FIRST = "text/markdown, text/html;q=0.9, application/xhtml+xml;q=0.9, */*;q=0.8"
+_HTML_FIRST = "text/html, application/xhtml+xml, */*;q=0.8"
 _USER_AGENT = f"webseam/{version('webseam-fetch-local')} (reads pages for a language model)"
 _MAX_CONNECTIONS = 200
 _MAX_PER_ORIGIN = 25
@@ -61,8 +62,8 @@ class LocalFetch:
     max_pdf_bytes: int = attrs.field(default=25_000_000, validator=gt(0))
     max_document_bytes: int = attrs.field(default=25_000_000, validator=gt(0))
     max_chars: int = attrs.field(default=5_000_000, validator=gt(0))
-    redirects: RedirectRule = attrs.field(
-        default="same-site", validator=in_(get_args(RedirectRule))
+    redirects: RedirectRule | None = attrs.field(
+        default=None, validator=optional(in_(get_args(RedirectRule)))
     )
     allow_private: bool = False
     allow_networks: tuple[str, ...] = attrs.field(default=(), converter=_networks)
@@ -143,7 +144,8 @@ class LocalFetch:
     def redirect(self, request: WebFetchRequest, origin: str, location: str, followed: int) -> str:
         """The admitted URL to which a page redirects, after `followed` redirects before it."""
         target = self.admit(request, redirect_target(origin, location))
-        if not may_follow(self.redirects, URL(origin), URL(target)):
+        rule = self.redirects or ("any" if request.may_leave_site else "same-site")
+        if not may_follow(rule, URL(origin), URL(target)):
             raise WebError(
                 f"{URL(origin).origin} redirects elsewhere, which is not followed automatically. "
                 f"If you want that page, fetch it: {target}",
@@ -176,7 +178,7 @@ class LocalFetch:
         if robots and self.respect_robots:
             await self._robots.check(url, functools.partial(self._download_robots, request))
         private = self._origin_headers.of(url.origin) if origin_headers else {}
-        call = attrs.evolve(call, url=url.href, headers=self._headers_of(call, private))
+        call = attrs.evolve(call, url=url.href, headers=self._headers_of(request, call, private))
         async with self._client.open(call, cookies=cookies, lenient=not private) as response:
             yield response
 
@@ -253,9 +255,12 @@ class LocalFetch:
                 self.admit(request, url)
         return 404, b""
 
-    def _headers_of(self, call: HttpCall, private: Mapping[str, str]) -> dict[str, str]:
+    def _headers_of(
+        self, request: WebFetchRequest, call: HttpCall, private: Mapping[str, str]
+    ) -> dict[str, str]:
+        accept = _HTML_FIRST if request.prefers_html else _MARKDOWN_FIRST
         own = {name.lower(): value for name, value in call.headers.items()}
-        headers = {"user-agent": self.user_agent, "accept": _ACCEPT, **own, **private}
+        headers = {"user-agent": self.user_agent, "accept": accept, **own, **private}
         if "cookie" in own and "cookie" in private:
             headers["cookie"] = f"{private['cookie']}; {own['cookie']}"
         return headers

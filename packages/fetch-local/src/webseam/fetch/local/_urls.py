@@ -36,6 +36,8 @@ def redirect_target(origin: str, location: str) -> str:
             f"{origin} redirects to {shown!r}, which is not an HTTP(S) URL. Use another source.",
             "WEB_REDIRECT_BLOCKED",
         )
+    if "#" not in location:  # RFC 9110, 10.2.2: the fragment that was asked for then still holds.
+        target.hash = URL(origin).hash
     return target.href
 
 

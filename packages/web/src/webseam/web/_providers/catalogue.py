@@ -1,5 +1,6 @@
 """Our own providers, by the package that holds them."""
 
+from .._runtime.install import install_hint
 from .plugins import Kind
 
 _SEARCH_VENDORS = "brave deepseek exa glm ollama perplexity qwen searxng serper tavily"
@@ -15,7 +16,6 @@ FOLDERS: dict[Kind, dict[str, str]] = {
         **{name: f"search-{name}" for name in ("exa", "ollama", "tavily")},
     },
 }
-_BUNDLED = ("search-tavily", "fetch-local")
 
 
 def is_ours(provider: object) -> bool:
@@ -26,8 +26,4 @@ def is_ours(provider: object) -> bool:
 
 
 def how_to_install(kind: Kind, name: str) -> str:
-    folder = FOLDERS[kind][name]
-    command = f"`pip install packages/{folder}` in a clone of webseam."
-    return (
-        f"Run {command}" if folder in _BUNDLED else f"Add the extra webseam[{name}]: run {command}"
-    )
+    return install_hint(name.removesuffix("-keyless"))

@@ -56,6 +56,9 @@ def _as_download(page: WebFetchResult) -> Download:
         truncated=page.truncated,
         retry_after=page.retry_after,
         provider=page.provider,
+        notice=page.notice,
+        problem=page.problem,
+        published_at=page.published_at,
     )
 
 
