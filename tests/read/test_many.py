@@ -7,7 +7,7 @@ import pytest
 from tests.support.servers import reply
 from webseam.read import ReadFailure
 from webseam.read._many import as_completed
-from webseam.read._workers.turns import Turns
+from webseam.read._workers.semaphore import FairSemaphore
 
 pytestmark = pytest.mark.usefixtures("shared_workers")
 
@@ -73,7 +73,7 @@ async def test_the_next_url_may_depend_on_the_last_page():
 
 
 async def test_another_site_waits_for_one_job_at_most():
-    turns, order = Turns(1), []
+    turns, order = FairSemaphore(1), []
 
     async def job(site):
         async with turns.turn(site):
@@ -85,7 +85,7 @@ async def test_another_site_waits_for_one_job_at_most():
 
 
 async def test_a_cancelled_waiter_loses_no_turn():
-    turns, gate = Turns(1), asyncio.Event()
+    turns, gate = FairSemaphore(1), asyncio.Event()
 
     async def job():
         async with turns.turn("a"):

@@ -19,7 +19,7 @@ from webseam.web._runtime import metrics
 
 from .._settings import ReadLimits
 from .process import Worker
-from .turns import Turns
+from .semaphore import FairSemaphore
 
 _START_SECONDS = 60
 
@@ -29,7 +29,7 @@ class Workers:
 
     def __init__(self, limits: ReadLimits) -> None:
         self.limits = limits
-        self._turns = Turns(limits.workers)
+        self._semaphore = FairSemaphore(limits.workers)
         self._lock = threading.Lock()
         self._all: set[Worker] = set()
         self._idle: list[Worker] = []
@@ -46,7 +46,7 @@ class Workers:
 
         A process keeps the memory that it took, so a heavy job is the last of its worker.
         """
-        async with self._turns.turn(queue):
+        async with self._semaphore.turn(queue):
             worker = self._take()
             reply: dict[str, Any] = {}
             try:

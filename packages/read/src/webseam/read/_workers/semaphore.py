@@ -15,7 +15,7 @@ from concurrent.futures import Future
 from contextlib import asynccontextmanager
 
 
-class Turns:
+class FairSemaphore:
     def __init__(self, count: int) -> None:
         self._free = count
         self._lock = threading.Lock()
