@@ -1,7 +1,9 @@
 import asyncio
 import gzip
+import os
 import subprocess
 import sys
+from pathlib import Path
 
 import psutil
 import pytest
@@ -38,6 +40,13 @@ async def test_a_worker_is_reused_sees_no_keys_and_ends_with_the_tools(read, too
     assert "sk-secret" not in str(worker.environ())
     await tools.aclose()
     assert not worker.is_running()
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="It looks into /proc.")
+async def test_no_library_can_meet_the_parents_pipes_on_a_standard_stream(read):
+    await read(GOOD)
+    [worker] = workers()
+    assert {str(Path(f"/proc/{worker.pid}/fd/{n}").resolve()) for n in range(3)} == {os.devnull}
 
 
 def test_a_page_cannot_hand_the_parent_any_number_of_places(monkeypatch):

@@ -9,6 +9,7 @@ has touched. Each has one key:
 - `failure`: anything else that went wrong.
 """
 
+import gc
 import json
 import os
 import pickle
@@ -17,13 +18,13 @@ import signal
 import sys
 import threading
 from contextlib import suppress
-from typing import Any
+from typing import Any, BinaryIO
 
 import attrs
 
 from webseam import extract
 
-_Job = tuple[str, dict[str, Any]]
+_Job = tuple[str, dict[str, Any], int]  # Its name, its arguments, and the MiB that it may take.
 
 # Of headings, anchors and definitions, each. The parent makes an object of every one.
 _MAX_PLACES = 50_000
@@ -31,38 +32,60 @@ _MAX_PLACES = 50_000
 
 def main() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the parent to handle.
-    _limit_memory(int(sys.argv[1]))
-    replies = os.fdopen(os.dup(1), "wb")
-    os.dup2(2, 1)  # Whatever a library prints must not pass for a reply.
+    requests, replies = _take_pipes()
     jobs: queue.SimpleQueue[_Job] = queue.SimpleQueue()
-    threading.Thread(target=_receive, args=(jobs,), daemon=True).start()
-    # Load the parser while the first page downloads. A failure will recur, and be reported, there.
-    _reply("convert", {"content": "<p>Ready.", "with_text": False})
+    threading.Thread(target=_receive, args=(requests, jobs), daemon=True).start()
+    _load_parser()
     while True:
         replies.write(b"\n")
         replies.flush()
         replies.write(_reply(*jobs.get()))
 
 
-def _limit_memory(limit: int) -> None:
+def _take_pipes() -> tuple[BinaryIO, BinaryIO]:
+    """Move the parent's pipes off the standard streams, where libraries would meet them.
+
+    What a library prints must not pass for a reply. And on Windows, loading one such as numpy
+    waits for as long as any thread is reading standard input.
+    """
+    requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    null = os.open(os.devnull, os.O_RDWR)
+    os.dup2(null, 0)
+    os.dup2(null, 1)
+    os.close(null)
+    return requests, replies
+
+
+def _load_parser() -> None:
+    """Load the parser while the first page downloads. Imports leave no garbage to collect."""
+    gc.disable()
+    with suppress(Exception):  # It will recur, and be reported, in the first job.
+        _convert(content="<p>Ready.", with_text=False)
+    gc.freeze()
+    gc.enable()
+
+
+def _limit_memory(megabytes: int) -> None:
     if sys.platform != "win32":
         import resource
 
+        limit = megabytes * 2**20
         resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
         with suppress(ValueError, OSError):  # macOS may refuse, as may a lower limit already set.
             resource.setrlimit(resource.RLIMIT_AS, (limit, limit))
 
 
-def _receive(jobs: "queue.SimpleQueue[_Job]") -> None:
-    """The pipe closes however the parent dies, and this thread sees that even in mid-page."""
+def _receive(requests: BinaryIO, jobs: "queue.SimpleQueue[_Job]") -> None:
+    """Queue the jobs. The pipe closes however the parent dies, which ends even a busy worker."""
     try:
         while True:
-            jobs.put(pickle.load(sys.stdin.buffer))
+            jobs.put(pickle.load(requests))
     finally:
         os._exit(0)
 
 
-def _reply(job: str, arguments: dict[str, Any]) -> bytes:
+def _reply(job: str, arguments: dict[str, Any], megabytes: int) -> bytes:
+    _limit_memory(megabytes)
     try:
         return _encoded({"value": _run(job, arguments)})
     except extract.UnsupportedFormat as error:

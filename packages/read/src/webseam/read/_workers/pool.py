@@ -18,7 +18,7 @@ from webseam.web import WebError
 from webseam.web._runtime import metrics
 
 from .._settings import ReadLimits
-from .process import Worker
+from .process import Worker, new_worker
 from .semaphore import FairSemaphore
 
 _START_SECONDS = 60
@@ -82,7 +82,8 @@ class Workers:
             raise _not_started(f"it took over {_START_SECONDS} s") from None
         try:
             async with asyncio.timeout(self.limits.convert_timeout):
-                return await asyncio.wrap_future(worker.ask(job, arguments))
+                reply = worker.ask(job, arguments, self.limits.convert_memory)
+                return await asyncio.wrap_future(reply)
         except TimeoutError:
             return {"failure": "time"}
 
@@ -107,7 +108,7 @@ class Workers:
     def _start(self) -> Worker:
         self._require_open()
         try:
-            worker = Worker(self.limits.convert_memory)
+            worker = new_worker()
         except OSError as error:
             raise _not_started(error.strerror) from None
         self._all.add(worker)

@@ -3,6 +3,8 @@
 The pipes block and are served by threads, which works under every event loop and platform. Each
 thread does one thing and ends. An executor would outlive the reader, and refuses work once the main
 thread has ended, as in `atexit`.
+
+The command imports this module before all else, to call `start_ahead`, so it imports nothing heavy.
 """
 
 import io
@@ -29,13 +31,16 @@ _SET_TO_ONE = ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "RAYON_NUM_THREADS", "
 
 
 class Worker:
-    def __init__(self, megabytes: int) -> None:
+    """A process that runs `_worker.py`, and takes one job at a time."""
+
+    def __init__(self) -> None:
         self._process = subprocess.Popen(
-            [sys.executable, "-P", _PROGRAM, str(megabytes * 2**20)],
+            [sys.executable, "-P", _PROGRAM],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,
             env=_environment(),
+            creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
         )
         self._jobs = cast(io.BufferedWriter, self._process.stdin)
         self._replies = cast(io.BufferedReader, self._process.stdout)
@@ -45,12 +50,12 @@ class Worker:
     def is_alive(self) -> bool:
         return self._process.poll() is None
 
-    def ask(self, job: str, arguments: dict[str, Any]) -> Future[dict[str, Any]]:
-        """Once it has `started`, send a job, for the reply that `_worker.py` describes."""
-        return _in_thread(lambda: self._exchange(job, arguments))
+    def ask(self, job: str, arguments: dict[str, Any], megabytes: int) -> Future[dict[str, Any]]:
+        """Send a job to a worker that has `started`, for the reply that `_worker.py` describes."""
+        return _in_thread(lambda: self._exchange(job, arguments, megabytes))
 
     def kill(self) -> Future[None]:
-        """The future is done when the process is gone."""
+        """Kill the process. The future is done when it is gone."""
         self._process.kill()
         return _in_thread(self._reap)
 
@@ -64,9 +69,9 @@ class Worker:
         with suppress(OSError, ValueError):  # The first job will find that it has died.
             self._replies.readline()
 
-    def _exchange(self, job: str, arguments: dict[str, Any]) -> dict[str, Any]:
+    def _exchange(self, job: str, arguments: dict[str, Any], megabytes: int) -> dict[str, Any]:
         try:
-            pickle.dump((job, arguments), self._jobs)
+            pickle.dump((job, arguments, megabytes), self._jobs)
             self._jobs.flush()
             return dict(json.loads(self._replies.readline(_MAX_REPLY_BYTES)))
         except (OSError, ValueError):
@@ -77,6 +82,19 @@ class Worker:
         for pipe in (self._jobs, self._replies):
             with suppress(OSError):
                 pipe.close()
+
+
+_started_ahead: list[Worker] = []
+
+
+def start_ahead() -> None:
+    """Start the worker that `new_worker` gives next, so that it loads while its caller does."""
+    with suppress(OSError):  # It will recur, and be reported, when a page needs a worker.
+        _started_ahead.append(Worker())
+
+
+def new_worker() -> Worker:
+    return _started_ahead.pop() if _started_ahead else Worker()
 
 
 def _in_thread(work: Callable[[], T]) -> Future[T]:

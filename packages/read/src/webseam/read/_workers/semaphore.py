@@ -16,6 +16,8 @@ from contextlib import asynccontextmanager
 
 
 class FairSemaphore:
+    """Hands out `count` turns, evenly among the sites that wait."""
+
     def __init__(self, count: int) -> None:
         self._free = count
         self._lock = threading.Lock()
