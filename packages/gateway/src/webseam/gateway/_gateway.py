@@ -19,8 +19,8 @@ from ._loop.rounds import Loop
 from ._loop.web_calls import WebCalls
 from ._protocols.reply import Reply
 from ._settings import GatewaySettings
-from ._upstream.adapt import Adapting
 from ._upstream.memory import Memory
+from ._upstream.repairing import RepairingModel
 from ._upstream.retry import StandIn, WithFallbacks
 from ._upstream.routes import Target, choose, targets_for
 from ._upstream.send import Upstream
@@ -86,7 +86,7 @@ class Gateway:
         return turn
 
     def _model(self, job: Job, target: Target) -> Model:
-        model = self._adapting(job, target, job.conversation.model, job.caller)
+        model = self._repairing(job, target, job.conversation.model, job.caller)
         stand_ins = [self._stand_in(job, name, target) for name in target.route.fallback_models]
         return WithFallbacks(model, stand_ins, job.tally) if stand_ins else model
 
@@ -94,9 +94,9 @@ class Gateway:
         target = choose(self.targets, name)
         is_same_upstream = target.route.base_url == first.route.base_url
         caller = job.caller if is_same_upstream else job.caller.without_secrets()
-        return StandIn(name, target.name, self._adapting(job, target, name, caller))
+        return StandIn(name, target.name, self._repairing(job, target, name, caller))
 
-    def _adapting(self, job: Job, target: Target, model: str, caller: Caller) -> Model:
+    def _repairing(self, job: Job, target: Target, model: str, caller: Caller) -> Model:
         upstream = Upstream(
             client=self.client,
             target=target,
@@ -106,4 +106,4 @@ class Gateway:
             client_headers=caller.headers,
             client_keeps_up=job.reply.client_keeps_up,
         )
-        return Adapting(upstream, self._memory.of(upstream), job.tally)
+        return RepairingModel(upstream, self._memory.of(upstream), job.tally)

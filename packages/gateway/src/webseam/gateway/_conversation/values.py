@@ -131,7 +131,7 @@ class ToolChoice:
 
 
 @attrs.frozen(kw_only=True)
-class Place:
+class UserLocation:
     """Roughly where the user is."""
 
     description: str
@@ -140,14 +140,14 @@ class Place:
 
 
 @attrs.frozen(kw_only=True)
-class Hosted:
-    """The terms on which a client asked for one of our tools."""
+class ToolLimits:
+    """The limits within which one of our tools may be used for a request."""
 
     max_uses: int | None = None
     allowed_domains: tuple[str, ...] = ()
     blocked_domains: tuple[str, ...] = ()
     max_characters: int | None = None
-    place: Place | None = None
+    location: UserLocation | None = None
     read: int | None = None
     """How many top pages a search reads unless the model says. `None` forbids it to read any."""
     query: str | None = None
@@ -162,7 +162,7 @@ class Conversation:
     choice: ToolChoice | None = None
     native: Native = attrs.Factory(dict)
     """Sampling options and unknown fields. Every decoder supplies the `chat` spelling."""
-    hosted: Mapping[str, Hosted | None] = attrs.Factory(dict)
+    hosted: Mapping[str, ToolLimits | None] = attrs.Factory(dict)
     """Our tools that the client asked for, by name. `None` means that it refused one."""
     max_hosted_calls: int | None = None
     streamed: bool = True

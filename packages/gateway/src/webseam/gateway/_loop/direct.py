@@ -18,21 +18,21 @@ from .._conversation.values import (
 )
 from .._settings import Route
 from .._text_mode.guidance import result_as_text
-from .offer import HOW_TO_USE, search_terms, whereabouts
+from .offer import HOW_TO_USE, search_limits, whereabouts
 from .rounds import Loop
 
 
 async def run_direct(loop: Loop, conversation: Conversation, route: Route) -> Turn:
-    terms = search_terms(conversation, route)
-    conversation = attrs.evolve(conversation, tools=(), choice=None, hosted={SEARCH: terms})
+    limits = search_limits(conversation, route)
+    conversation = attrs.evolve(conversation, tools=(), choice=None, hosted={SEARCH: limits})
     upstream_searches = bool(route.extra_body)
     if not upstream_searches and (call := loop.web.search_for_question(conversation)):
         results = await loop.web.answer([call], conversation, loop.emit)
         searched = Message("assistant", (call,)), Message("tool", tuple(results))
         conversation = conversation.extended(*searched)
     messages = _inlined(conversation.messages)
-    if terms.place:
-        messages = _with_system_text(messages, whereabouts(terms.place))
+    if limits.location:
+        messages = _with_system_text(messages, whereabouts(limits.location))
     return await loop.run(attrs.evolve(conversation, messages=messages, hosted={}))
 
 

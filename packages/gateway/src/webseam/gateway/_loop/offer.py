@@ -13,10 +13,10 @@ from .._conversation.values import (
     TOOL_NAMES,
     Call,
     Conversation,
-    Hosted,
-    Place,
     Tool,
     ToolChoice,
+    ToolLimits,
+    UserLocation,
     all_parts,
     each,
     resolve,
@@ -47,9 +47,14 @@ def offer(conversation: Conversation, route: Route, ours: Mapping[str, Tool]) ->
     theirs = [tool.name for tool in conversation.tools]
     wanted = {} if conversation.forbids_calls else _wanted(conversation, route)
     hosted = {
-        name: terms for name, terms in wanted.items() if name in ours and not resolve(name, theirs)
+        name: limits
+        for name, limits in wanted.items()
+        if name in ours and not resolve(name, theirs)
     }
-    tools = (*conversation.tools, *(_on_terms(ours[name], terms) for name, terms in hosted.items()))
+    tools = (
+        *conversation.tools,
+        *(_within_limits(ours[name], limits) for name, limits in hosted.items()),
+    )
     choice = _resolved(conversation.choice, [tool.name for tool in tools])
     asked_for_ours = any(conversation.hosted.values())
     if choice == ToolChoice("required") and theirs and not asked_for_ours:
@@ -57,26 +62,26 @@ def offer(conversation: Conversation, route: Route, ours: Mapping[str, Tool]) ->
     return attrs.evolve(conversation, tools=tools, hosted=hosted, choice=choice)
 
 
-def search_terms(conversation: Conversation, route: Route) -> Hosted:
-    """The client's terms, and the pages that a search may read where both sides allow any."""
-    terms = conversation.hosted.get(SEARCH) or Hosted()
+def search_limits(conversation: Conversation, route: Route) -> ToolLimits:
+    """Return the client's limits, with the pages that a search may read where both sides allow any."""
+    limits = conversation.hosted.get(SEARCH) or ToolLimits()
     client_refuses = FETCH in conversation.hosted and conversation.hosted[FETCH] is None
     if client_refuses or route.fetch is False or not (route.fetch or route.read):
-        return terms
-    return attrs.evolve(terms, read=route.read or 0)
+        return limits
+    return attrs.evolve(limits, read=route.read or 0)
 
 
-def whereabouts(place: Place) -> str:
-    return f"The user's approximate location is {place.description}."
+def whereabouts(location: UserLocation) -> str:
+    return f"The user's approximate location is {location.description}."
 
 
-def _wanted(conversation: Conversation, route: Route) -> dict[str, Hosted]:
+def _wanted(conversation: Conversation, route: Route) -> dict[str, ToolLimits]:
     asked, wanted = conversation.hosted, {}
     if asked[SEARCH] if SEARCH in asked else _injects(conversation, route):
-        wanted[SEARCH] = search_terms(conversation, route)
+        wanted[SEARCH] = search_limits(conversation, route)
     if FETCH in asked:
-        if (terms := asked[FETCH]) and route.fetch is not False:
-            wanted[FETCH] = terms
+        if (limits := asked[FETCH]) and route.fetch is not False:
+            wanted[FETCH] = limits
     elif route.fetch and SEARCH in wanted:
         # The domains of the search bind its pages.
         wanted[FETCH] = attrs.evolve(wanted[SEARCH], max_uses=None)
@@ -94,13 +99,13 @@ def _injects(conversation: Conversation, route: Route) -> bool:
     return has_searched or wants_search(question(conversation.messages))
 
 
-def _on_terms(tool: Tool, terms: Hosted) -> Tool:
+def _within_limits(tool: Tool, limits: ToolLimits) -> Tool:
     if tool.name != SEARCH or tool.parameters is None:
         return tool
     description, parameters = tool.description, tool.parameters
-    if terms.place:
-        description = f"{description} {whereabouts(terms.place)}"
-    if terms.read is None:
+    if limits.location:
+        description = f"{description} {whereabouts(limits.location)}"
+    if limits.read is None:
         parameters = parameters | {"properties": without(parameters["properties"], "read")}
     return Tool(tool.name, description, parameters)
 

@@ -1,4 +1,4 @@
-"""Answer the model's calls to our tools, within the terms of one request."""
+"""Answer the model's calls to our tools, within the limits of one request."""
 
 import asyncio
 from collections.abc import Awaitable, Callable, Sequence
@@ -17,10 +17,10 @@ from .._conversation.values import (
     TOOL_NAMES,
     Call,
     Conversation,
-    Hosted,
     Result,
     Source,
     Text,
+    ToolLimits,
     new_id,
 )
 from .._json import Json, readable, try_object, without
@@ -43,8 +43,8 @@ class WebCalls:
 
     def search_for_question(self, conversation: Conversation) -> Call | None:
         """Make the call that the model would have made, if the person typed anything."""
-        terms = conversation.hosted.get(SEARCH)
-        asked = (terms and terms.query) or question(conversation.messages)
+        limits = conversation.hosted.get(SEARCH)
+        asked = (limits and limits.query) or question(conversation.messages)
         query = " ".join(asked.lstrip()[:_USUAL_QUERY_CHARACTERS].split())
         if not query:
             return None
@@ -92,36 +92,38 @@ class WebCalls:
 
     async def _run(self, call: Call, conversation: Conversation, supplied: SuppliedUrls) -> Outcome:
         """A use is counted before the first wait, so calls that run together share the limits."""
-        terms, uses = conversation.hosted[call.name] or Hosted(), self.tally.uses
-        is_spent = _reached(uses[call.name], terms.max_uses)
+        limits, uses = conversation.hosted[call.name] or ToolLimits(), self.tally.uses
+        is_spent = _reached(uses[call.name], limits.max_uses)
         if is_spent or _reached(uses.total(), conversation.max_hosted_calls):
             return _refusal("WEB_MAX_USES", "This tool is used up. Answer with what you have.")
         arguments = try_object(call.arguments) or {}
         if call.name == FETCH:
-            return await self._fetch(arguments, terms, supplied)
+            return await self._fetch(arguments, limits, supplied)
         uses[SEARCH] += 1
         if not await self.may_search():
             uses[SEARCH] -= 1
             advice = "This key has used up its searches for the day. Say so, and answer without."
             return _refusal("WEB_SEARCH_LIMIT", advice)
-        outcome = await self._search(arguments, terms)
+        outcome = await self._search(arguments, limits)
         if outcome.error == "WEB_QUERY_TOO_LONG" and call.id == self._own_search:
-            return await self._search({"query": arguments["query"][:_SAFE_QUERY_CHARACTERS]}, terms)
+            return await self._search(
+                {"query": arguments["query"][:_SAFE_QUERY_CHARACTERS]}, limits
+            )
         return outcome
 
-    async def _search(self, arguments: Json, terms: Hosted) -> Outcome:
+    async def _search(self, arguments: Json, limits: ToolLimits) -> Outcome:
         result = await self.tools.call(
             TOOL_NAMES[SEARCH],
-            without(arguments, "read") if terms.read is None else arguments,
+            without(arguments, "read") if limits.read is None else arguments,
             provider=self.provider,
-            allowed_domains=terms.allowed_domains,
-            blocked_domains=terms.blocked_domains,
-            country=terms.place.country if terms.place else None,
-            read=terms.read or 0,
+            allowed_domains=limits.allowed_domains,
+            blocked_domains=limits.blocked_domains,
+            country=limits.location.country if limits.location else None,
+            read=limits.read or 0,
         )
         return _found(result.text, result.search) if result.search else _failed(result)
 
-    async def _fetch(self, arguments: Json, terms: Hosted, supplied: SuppliedUrls) -> Outcome:
+    async def _fetch(self, arguments: Json, limits: ToolLimits, supplied: SuppliedUrls) -> Outcome:
         if isinstance(url := arguments.get("url"), str):
             arguments["url"] = supplied.as_supplied(url)
             if arguments["url"] is None:
@@ -131,9 +133,9 @@ class WebCalls:
         result = await self.tools.call(
             TOOL_NAMES[FETCH],
             arguments,
-            allowed_domains=terms.allowed_domains,
-            blocked_domains=terms.blocked_domains,
-            max_chars=terms.max_characters,
+            allowed_domains=limits.allowed_domains,
+            blocked_domains=limits.blocked_domains,
+            max_chars=limits.max_characters,
         )
         return _page(result.text, result.part) if result.part else _failed(result)
 

@@ -6,13 +6,21 @@ import attrs
 
 from webseam.web import DomainRules
 
-from .._conversation.values import FETCH, SEARCH, Conversation, Hosted, Place, Tool, ToolChoice
+from .._conversation.values import (
+    FETCH,
+    SEARCH,
+    Conversation,
+    Tool,
+    ToolChoice,
+    ToolLimits,
+    UserLocation,
+)
 from .._json import Json, Malformed, child, get, readable, string, strings, try_object
 
 NO_PARAMETERS = {"type": "object", "properties": {}}
 
 _CHARACTERS_PER_TOKEN = 4
-_MAX_PLACE_CHARACTERS = 100
+_MAX_LOCATION_CHARACTERS = 100
 _TEXT_INPUT = {
     "type": "object",
     "properties": {"input": {"type": "string", "description": "The whole input, as plain text."}},
@@ -60,7 +68,7 @@ def restricted(conversation: Conversation, allowed: Collection[str]) -> Conversa
     return attrs.evolve(conversation, tools=tuple(tools), hosted={**conversation.hosted, **refused})
 
 
-def hosted_terms(options: Json) -> Hosted:
+def tool_limits(options: Json) -> ToolLimits:
     try:
         rules = DomainRules(
             strings(options, "allowed_domains"), strings(options, "blocked_domains")
@@ -68,26 +76,26 @@ def hosted_terms(options: Json) -> Hosted:
     except ValueError as error:
         raise Malformed(f"in a domain list, {error}") from None
     tokens = get(options, "max_content_tokens", int)
-    return Hosted(
+    return ToolLimits(
         max_uses=get(options, "max_uses", int),
         allowed_domains=rules.allowed,
         blocked_domains=rules.blocked,
         max_characters=None if tokens is None else max(tokens, 1) * _CHARACTERS_PER_TOKEN,
-        place=place_in(options),
+        location=location_in(options),
     )
 
 
-def place_in(options: Json) -> Place | None:
+def location_in(options: Json) -> UserLocation | None:
     """Read a search tool's `user_location`, which Chat Completions nests once more."""
     location = child(options, "user_location")
     location = child(location, "approximate") or location
     fields = {
         name: text
         for name in ("city", "region", "country", "timezone")
-        if (text := string(location, name).strip()[:_MAX_PLACE_CHARACTERS])
+        if (text := string(location, name).strip()[:_MAX_LOCATION_CHARACTERS])
     }
     if not fields:
         return None
     country = fields.get("country", "").upper()
     is_code = len(country) == 2 and country.isascii() and country.isalpha()
-    return Place(description=readable(fields), country=country if is_code else None)
+    return UserLocation(description=readable(fields), country=country if is_code else None)

@@ -23,8 +23,8 @@ QUICK_REPLY_SECONDS = 10
 
 
 @attrs.define
-class Habits:
-    """Those of one model on one route."""
+class LearnedRepairs:
+    """The repairs that one model on one route needs, and whether it answers quickly."""
 
     lessons: Sequence[Lesson] = ()
     _has_answered: bool = False
@@ -51,11 +51,13 @@ class Habits:
 
 class Memory:
     def __init__(self) -> None:
-        self._habits: TTLCache[Hashable, Habits] = TTLCache(MAX_REMEMBERED_MODELS, MEMORY_SECONDS)
+        self._learned: TTLCache[Hashable, LearnedRepairs] = TTLCache(
+            MAX_REMEMBERED_MODELS, MEMORY_SECONDS
+        )
 
-    def of(self, upstream: Upstream) -> Habits:
+    def of(self, upstream: Upstream) -> LearnedRepairs:
         key = upstream.target, upstream.model
-        habits = self._habits.get(key)
-        if habits is None:
-            habits = self._habits[key] = Habits()
-        return habits
+        learned = self._learned.get(key)
+        if learned is None:
+            learned = self._learned[key] = LearnedRepairs()
+        return learned

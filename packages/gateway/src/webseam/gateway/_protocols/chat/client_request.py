@@ -9,7 +9,6 @@ from ..._conversation.values import (
     Call,
     Content,
     Conversation,
-    Hosted,
     Media,
     Message,
     Opaque,
@@ -19,6 +18,7 @@ from ..._conversation.values import (
     Text,
     Tool,
     ToolChoice,
+    ToolLimits,
 )
 from ..._json import Json, Malformed, child, children, get, need, string, without
 from ..tools import (
@@ -26,7 +26,7 @@ from ..tools import (
     arguments_text,
     freeform_arguments,
     freeform_tool,
-    place_in,
+    location_in,
     restricted,
     simple_choice,
 )
@@ -46,7 +46,7 @@ def decode(body: Json) -> Conversation:
         messages=tuple(_message(message) for message in children(body, "messages")),
         tools=tuple(_tool(tool) for tool in children(body, "tools")),
         native={"chat": without(body, *_READ, "web_search_options")},
-        hosted={} if search is None else {SEARCH: Hosted(place=place_in(search))},
+        hosted={} if search is None else {SEARCH: ToolLimits(location=location_in(search))},
     )
     return _with_choice(conversation, body.get("tool_choice"))
 

@@ -11,7 +11,6 @@ from ..._conversation.values import (
     Call,
     Content,
     Conversation,
-    Hosted,
     Media,
     Opaque,
     Reasoning,
@@ -19,6 +18,7 @@ from ..._conversation.values import (
     Text,
     Tool,
     ToolChoice,
+    ToolLimits,
     resolve,
     text_of,
 )
@@ -37,7 +37,7 @@ from ..._json import (
 )
 from .. import state
 from ..history import History
-from ..tools import NO_PARAMETERS, hosted_terms, simple_choice
+from ..tools import NO_PARAMETERS, simple_choice, tool_limits
 from .effort import DEFAULT_EFFORT, effort_for
 from .web_results import read_server_id, read_web_result
 
@@ -52,11 +52,11 @@ def decode(body: Json) -> Conversation:
     for message in children(body, "messages"):
         _message(message, history)
     tools: list[Tool] = []
-    hosted: dict[str, Hosted | None] = {}
+    hosted: dict[str, ToolLimits | None] = {}
     for tool in children(body, "tools"):
         kind = string(tool, "type")
         if ours := next((name for start, name in _HOSTED.items() if kind.startswith(start)), None):
-            hosted[ours] = hosted_terms(tool)
+            hosted[ours] = tool_limits(tool)
         else:
             tools.append(_tool(tool))
     conversation = Conversation(
@@ -72,14 +72,14 @@ def decode(body: Json) -> Conversation:
 
 def _with_ordered_search(conversation: Conversation) -> Conversation:
     """Claude Code's WebSearch is a request of its own, and does not always force the tool."""
-    terms = conversation.hosted.get(SEARCH)
+    limits = conversation.hosted.get(SEARCH)
     is_first_turn = all(message.role in ("system", "user") for message in conversation.messages)
-    if not terms or not is_first_turn or conversation.tools or conversation.forbids_calls:
+    if not limits or not is_first_turn or conversation.tools or conversation.forbids_calls:
         return conversation
     _, order, query = question(conversation.messages).partition(_SEARCH_ORDER)
     if not order:
         return conversation
-    hosted = {**conversation.hosted, SEARCH: attrs.evolve(terms, query=query)}
+    hosted = {**conversation.hosted, SEARCH: attrs.evolve(limits, query=query)}
     return attrs.evolve(conversation, hosted=hosted, choice=ToolChoice("required", SEARCH))
 
 

@@ -4,9 +4,9 @@ import re
 
 import attrs
 
-from ..._conversation.values import FETCH, MAX_TOOL_NAME, SEARCH, Hosted, Tool, with_digest
+from ..._conversation.values import FETCH, MAX_TOOL_NAME, SEARCH, Tool, ToolLimits, with_digest
 from ..._json import Json, child, children, get, need, present, string
-from ..tools import NO_PARAMETERS, freeform_tool, hosted_terms, place_in
+from ..tools import NO_PARAMETERS, freeform_tool, location_in, tool_limits
 
 TOOL_SEARCH = "tool_search"
 
@@ -16,7 +16,7 @@ class Toolbox:
 
     def __init__(self) -> None:
         self.tools: dict[str, Tool] = {}
-        self.hosted: dict[str, Hosted | None] = {}
+        self.hosted: dict[str, ToolLimits | None] = {}
         self._flat: dict[tuple[str, str], str] = {}
         self._taken: set[str] = set()
 
@@ -61,8 +61,8 @@ class Toolbox:
             self.tools[plain.name] = attrs.evolve(plain, native=native)
 
     def _declare_search(self, tool: Json) -> None:
-        terms = hosted_terms(child(tool, "filters"))
-        self.hosted[SEARCH] = attrs.evolve(terms, place=place_in(tool))
+        limits = tool_limits(child(tool, "filters"))
+        self.hosted[SEARCH] = attrs.evolve(limits, location=location_in(tool))
         if tool.get("external_web_access") is False:  # Codex's default: search, but open no page.
             self.hosted[FETCH] = None
 

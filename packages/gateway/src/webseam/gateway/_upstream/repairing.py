@@ -21,7 +21,7 @@ from .._conversation.values import Conversation
 from .._errors import GatewayError
 from .._text_mode import in_tool_mode
 from . import overflow
-from .memory import Habits
+from .memory import LearnedRepairs
 from .repairs.options import streamed
 from .repairs.table import PLAIN_NAMES, REPAIRS, TEXT_MODE, Lesson, Refusal
 from .repairs.tools import plain_names, with_own_names
@@ -34,36 +34,36 @@ _NOT_ABOUT_THE_REQUEST = (401, 402, 403, 429, 503, 529)  # They tell of the key,
 
 
 @attrs.define
-class Adapting:
+class RepairingModel:
     """A `Model` over an upstream, for the rounds of one request."""
 
     upstream: Upstream
-    habits: Habits
+    learned: LearnedRepairs
     tally: Tally
     _last_prompt: Conversation = attrs.field(init=False)
     """The last request as its tool mode wrote it, before the rewrites."""
 
     async def __call__(self, conversation: Conversation, emit: Emit) -> Turn:
         conversation = attrs.evolve(conversation, messages=mended(conversation.messages))
-        known = self.habits.lessons
-        learned: list[Lesson] = []
+        known = self.learned.lessons
+        new: list[Lesson] = []
         watched = Watched(emit)
         while True:
-            lessons = [*known, *learned]
+            lessons = [*known, *new]
             try:
                 turn = await self._ask(conversation, lessons, watched)
             except GatewayError as error:
                 if error.status in _NOT_ABOUT_THE_REQUEST:
                     raise
-                may_repeat = not watched.begun and len(learned) < MAX_REPAIRS_A_ROUND
+                may_repeat = not watched.begun and len(new) < MAX_REPAIRS_A_ROUND
                 lesson = self._lesson_from(error, lessons) if may_repeat else None
                 if lesson is None:
                     raise overflow.recognised(error, _words_of(error)) from None
-                learned.append(lesson)
+                new.append(lesson)
                 self.tally.repairs.append(lesson.repair.name)
             else:
-                if any(lesson.repair.lasting for lesson in learned):
-                    self.habits.learn(lessons)
+                if any(lesson.repair.lasting for lesson in new):
+                    self.learned.learn(lessons)
                 return turn
 
     async def _ask(self, conversation: Conversation, lessons: list[Lesson], emit: Emit) -> Turn:
@@ -84,8 +84,8 @@ class Adapting:
             return await self.upstream(_rewritten(prompt, lessons), emit)
         # This client sees nothing before the end, so a reply that breaks off can be asked again.
         events: list[Event] = []
-        self._last_prompt = prompt if self.habits.is_quick else streamed(prompt)
-        with self.habits.timing():
+        self._last_prompt = prompt if self.learned.is_quick else streamed(prompt)
+        with self.learned.timing():
             turn = await self.upstream(_rewritten(self._last_prompt, lessons), events.append)
         for event in events:
             emit(event)
