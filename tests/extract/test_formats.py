@@ -57,9 +57,8 @@ META, DECLARATION = '<meta charset="koi8-r">', '<?xml version="1.0" encoding="ko
 ENCODINGS = {
     "HTML obeys a meta":             ("text/html", f"{META}<p>Прилив", "koi8-r"),
     "XML obeys its declaration":     ("text/xml", f"{DECLARATION}<a>Прилив</a>", "koi8-r"),
-    "XML only quotes a meta":        ("text/xml", f"<a>{META}Прилив</a>", "utf-8"),
-    "text only quotes a meta":       ("text/plain", f"{META} Прилив", "utf-8"),
-    "text only quotes a declaration": ("text/plain", f"{DECLARATION} Прилив", "utf-8"),
+    "JSON only quotes a meta":       ("application/json", f"{META} Прилив", "utf-8"),
+    "the header beats a quoted meta": ("text/plain; charset=utf-8", f"{META} Прилив", "utf-8"),
     "text obeys the header":         ("text/plain; charset=cp866", "Прилив", "cp866"),
     "text obeys a byte order mark":  ("text/plain; charset=cp866", "Прилив", "utf-16"),
 }  # fmt: skip

@@ -3,24 +3,15 @@
 import re
 from urllib.parse import quote
 
-from webseam.text.invisible import one_line, visible
+from webseam.text.escaping import plain_line
+from webseam.text.invisible import visible
 
 _MAX_FIELD_CHARS = 2000  # Our providers keep well within this, but a plugin may not.
 _DAY_CHARS = len("2026-01-31")
-_MARKUP = re.compile(
-    r"""  [\\`*\[\]~|]
-        | <(?!\s)                      # Before a space it opens no tag.
-        | &(?=\#?\w+;)                 # An entity.
-        | (?<![^\W_])_ | _(?![^\W_])   # Inside a word it is no emphasis.""",
-    re.VERBOSE,
-)
-_BLOCK_START = re.compile(r"^(\d+(?=[.)](?:\s|$))|(?=[-+=#>]))")
 
 
 def escaped(text: str) -> str:
-    """One line of Markdown that shows `text` and means nothing more."""
-    line = one_line(text[:_MAX_FIELD_CHARS])
-    return _BLOCK_START.sub(r"\1\\", _MARKUP.sub(r"\\\g<0>", line))
+    return plain_line(text[:_MAX_FIELD_CHARS])
 
 
 def day(published_at: str) -> str:

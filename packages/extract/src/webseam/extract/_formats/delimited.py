@@ -26,7 +26,7 @@ _PROSE = re.compile(r", |;$|[{}<]|^\[", re.MULTILINE)
 
 
 def convert_csv(source: Source) -> Document:
-    text, is_cut = source.text("text")
+    text, is_cut = source.text()
     if is_cut:  # Half a row would give wrong values.
         last_line_end = max(text.rfind("\n"), text.rfind("\r"))
         text = text[: last_line_end + 1] or text

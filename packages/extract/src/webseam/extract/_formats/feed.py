@@ -10,10 +10,10 @@ from webseam.extract._dom.parser import parse
 from webseam.extract._dom.walk import walk
 from webseam.extract._formats.feed_xml import ITEM_TAGS, parse_feed
 from webseam.extract._markdown.blocks import render, with_title
-from webseam.extract._markdown.escape import escape, escape_start, heading
 from webseam.extract._markdown.outline import index_markdown
 from webseam.extract._metadata.tags import language_tag
 from webseam.extract._urls import Resolver
+from webseam.text.escaping import escape, escape_start, heading
 from webseam.text.invisible import one_line
 
 MAX_ITEMS = 1_000

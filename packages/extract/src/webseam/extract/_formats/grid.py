@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from webseam.extract._markdown.escape import escape_start, pipe_table, table_cell
+from webseam.text.escaping import escape_start, pipe_table, table_cell
 from webseam.text.invisible import one_line
 
 # Empty cells count too, since a table has no gaps.

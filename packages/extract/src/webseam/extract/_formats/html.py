@@ -22,6 +22,7 @@ from webseam.extract._scoring.scorer import Scorer
 from webseam.extract._scoring.weights import packaged_scorer
 from webseam.extract._selection.choice import choose
 from webseam.extract._urls import Resolver
+from webseam.text.decoding import decode
 
 
 def extract(html: str | bytes, *, url: str | None = None, full: bool = False) -> Document:
@@ -31,9 +32,7 @@ def extract(html: str | bytes, *, url: str | None = None, full: bool = False) ->
     parser minutes and gigabytes, so convert untrusted pages in a process that can be limited.
     """
     if isinstance(html, bytes):
-        from w3lib.encoding import html_to_unicode  # Slow to import, and seldom needed.
-
-        html = html_to_unicode(None, html, url=url)[1]
+        html = decode(html, url=url)
     return convert(html.removeprefix("\ufeff"), url, packaged_scorer(), full=full)
 
 

@@ -10,7 +10,7 @@ import attrs
 from webseam.extract._document import Document, ExtractError
 from webseam.extract._formats.markdown import markdown_document
 from webseam.extract._formats.source import Source
-from webseam.extract._markdown.escape import code_block
+from webseam.text.escaping import code_block
 from webseam.text.invisible import visible
 
 MAX_OUTPUT_CHARACTERS = 4_000
@@ -33,7 +33,7 @@ def is_notebook(source: Source) -> bool:
 
 def convert_notebook(source: Source) -> Document:
     try:
-        notebook = json.loads(source.decode("text"))
+        notebook = json.loads(source.whole_text())
         language = _language(notebook.get("metadata", {}))
         pieces = [piece for cell in _cells(notebook) for piece in _cell(cell, language)]
     except (ValueError, RecursionError, LookupError, TypeError, AttributeError) as error:

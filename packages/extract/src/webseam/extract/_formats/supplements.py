@@ -5,10 +5,10 @@ import re
 from webseam.extract._dom.parser import parse
 from webseam.extract._dom.walk import walk
 from webseam.extract._markdown.blocks import render
-from webseam.extract._markdown.escape import escape
 from webseam.extract._metadata.structured import stated_content, stated_offer
 from webseam.extract._metadata.tags import Metadata
 from webseam.extract._urls import Resolver
+from webseam.text.escaping import escape
 from webseam.text.invisible import one_line
 
 # JSON-LD is out of a reader's sight, so it only stands in for content shorter than this.

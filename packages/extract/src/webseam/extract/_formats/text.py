@@ -21,7 +21,7 @@ _FEED_ROOT = re.compile(r"<(rss|feed|rdf:RDF)\b")
 
 
 def convert_html(source: Source) -> Document:
-    html, is_cut = source.text("html")
+    html, is_cut = source.text()
     if is_cut and (start := _FIRST_TAGS.match(html)):
         html = start[0]
     may_be_feed = _FEED_ROOT.search(html, 0, FEED_ROOT_WITHIN)
@@ -33,18 +33,18 @@ def convert_html(source: Source) -> Document:
 
 
 def convert_xml(source: Source) -> Document:
-    xml, is_cut = source.text("xml")
+    xml, is_cut = source.text()
     return _marked(extract_feed(xml, url=source.url) or _verbatim(xml), is_cut)
 
 
 def convert_markdown(source: Source) -> Document:
-    markdown, is_cut = source.text("text")
+    markdown, is_cut = source.text()
     markdown = visible(markdown.replace("\r\n", "\n").replace("\r", "\n"))
     return _marked(markdown_document(markdown, text=markdown, url=source.url), is_cut)
 
 
 def convert_text(source: Source) -> Document:
-    text, is_cut = source.text("text")
+    text, is_cut = source.text()
     return _marked(_verbatim(text), is_cut)
 
 

@@ -12,7 +12,8 @@ import anydoc
 from webseam.extract._document import Document, ExtractError, UnsupportedFormat
 from webseam.extract._formats.markdown import markdown_document
 from webseam.extract._formats.office.archive import damaged, encrypted
-from webseam.extract._markdown.escape import (
+from webseam.extract._urls import Resolver
+from webseam.text.escaping import (
     code_block,
     code_span,
     escape,
@@ -21,7 +22,6 @@ from webseam.extract._markdown.escape import (
     heading,
     pipe_table,
 )
-from webseam.extract._urls import Resolver
 from webseam.text.invisible import one_line, visible
 
 _ROMAN = (

@@ -22,7 +22,7 @@ from webseam.extract._formats.office.archive import (
 )
 from webseam.extract._formats.office.library import Writer, parse, plain_text
 from webseam.extract._formats.office.scripts import shifted
-from webseam.extract._markdown.escape import escape, heading
+from webseam.text.escaping import escape, heading
 from webseam.text.invisible import one_line
 
 PRESENTATION = "ppt/presentation.xml"

@@ -21,7 +21,7 @@ from webseam.extract._formats.office.archive import (
 )
 from webseam.extract._formats.office.numbers import NumberFormats
 from webseam.extract._formats.office.sheet import Sheet, is_true, shared_strings
-from webseam.extract._markdown.escape import escape, heading
+from webseam.text.escaping import escape, heading
 from webseam.text.invisible import one_line
 
 WORKBOOK = "xl/workbook.xml"

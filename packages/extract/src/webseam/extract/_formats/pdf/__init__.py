@@ -1,10 +1,8 @@
 """PDFs. The modules here are slow to import, so they wait until a PDF comes."""
 
-import codecs
-
 from webseam.extract._document import Document
 from webseam.extract._formats.limits import Budget
-from webseam.extract._formats.source import HEAD_BYTES, Source
+from webseam.extract._formats.source import Source
 
 
 def extract_pdf(data: bytes) -> Document:
@@ -20,13 +18,3 @@ def convert_pdf(source: Source) -> Document:
     from webseam.extract._formats.pdf.read import read_pdf
 
     return read_pdf(source.data, budget)
-
-
-def is_pdf(source: Source) -> bool:
-    """Some servers print a warning before the file. Text may also quote a PDF's first line."""
-    head = source.data[:HEAD_BYTES]
-    if head.removeprefix(codecs.BOM_UTF8).lstrip().startswith(b"%PDF-"):
-        return True
-    if source.media_type.endswith("pdf") and source.looks_binary:
-        return True  # So that the error calls it a damaged one.
-    return b"\n%PDF-" in head and not source.media_type.startswith("text/")

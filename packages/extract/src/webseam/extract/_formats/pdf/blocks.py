@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple
 
 import attrs
 
-from webseam.extract._markdown.escape import (
+from webseam.text.escaping import (
     code_block,
     escape,
     escape_start,

@@ -24,7 +24,7 @@ from webseam.extract._formats.pdf.plain import (
     read_plain,
 )
 from webseam.extract._markdown.blocks import with_title
-from webseam.extract._markdown.escape import heading
+from webseam.text.escaping import heading
 
 
 def read_pdf(data: bytes, budget: Budget) -> Document:
