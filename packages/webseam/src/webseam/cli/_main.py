@@ -5,8 +5,22 @@ import os
 import sys
 from collections.abc import Sequence
 from pathlib import Path
+from pkgutil import resolve_name
 
 from ._arguments import parser
+
+# Each is imported only to be run. One that can fail in part returns its exit status.
+_COMMANDS = {
+    "search": "_search:search",
+    "fetch": "_fetch:fetch",
+    "extract": "_extract:extract",
+    "map": "_site:map_site",
+    "crawl": "_site:crawl",
+    "index": "_site:index",
+    "providers": "_providers:providers",
+    "mcp": "_servers:mcp",
+    "serve": "_servers:gateway",
+}
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -43,12 +57,12 @@ def _run(argv: Sequence[str] | None) -> int:
 
     from webseam.web import WebError
 
-    from ._commands import COMMANDS
     from ._running import exit_status
     from ._terminal import complain
 
+    command = resolve_name(f"webseam.cli.{_COMMANDS[args.command]}")
     try:
-        return COMMANDS[args.command](args) or 0
+        return command(args) or 0
     except WebError as error:
         complain(f"{error.code}: {error.message}")
         return exit_status(error)
