@@ -29,6 +29,14 @@ async def test_a_value_comes_back_as_a_copy_until_it_is_deleted(store):
     assert await store.get("page:ü") is None
 
 
+async def test_many_values_come_back_in_the_order_asked(store):
+    await store.put("turn:a", "first", 60)
+    await store.put("turn:b", 0, 60)
+    keys = iter(["turn:b", "turn:absent", "turn:a", "turn:b"])
+    assert await store.get_many(keys) == [0, None, "first", 0]
+    assert await store.get_many([]) == []
+
+
 def test_values_and_counters_expire_however_often_they_are_used(store):
     asyncio.run(store.put("page:a", "kept", 0.05))
     asyncio.run(store.count("rate:a", 0.05))

@@ -36,7 +36,7 @@ async def test_replicas_share_versioned_json_that_expires(server, replicas):
     client = server.client()
     stored = json.loads(client.get("webseam:value:page:a"))
     assert stored == {"version": 1, "value": {"title": "Tides"}}
-    assert [0 < client.ttl(key) <= 60 for key in client.scan_iter()] == [True, True]
+    assert 0 < client.ttl("webseam:value:page:a") <= 60
 
 
 @needs_server
@@ -71,7 +71,7 @@ async def test_garbage_is_absent_and_costs_one_warning(server, replicas, caplog)
         client.set("webseam:value:page:a", garbage)
         assert await store.get("page:a") is None
     client.lpush("webseam:value:page:b", "a list")
-    client.set("webseam:count:rate:a", "many")
+    client.set("webseam:window:rate:a", "many")
     assert await store.get("page:b") is None
     assert [await store.count("rate:a", 60) for _ in range(2)] == [1, 2]
     assert len(caplog.messages) == 1
@@ -120,5 +120,5 @@ def test_a_bad_url_is_refused_without_being_quoted(fails, url):
 def test_without_the_client_the_error_names_the_extra(fails, monkeypatch):
     monkeypatch.setitem(sys.modules, "valkey", None)
     monkeypatch.delitem(sys.modules, _valkey.__name__)
-    with fails("WEB_INVALID_SETTINGS", "valkey extra"):
+    with fails("WEB_INVALID_SETTINGS", "[valkey]"):
         open_store("valkey://127.0.0.1")

@@ -1,6 +1,7 @@
 """Where caches, waiting turns and counters live: in memory, or in Valkey for several replicas."""
 
 from .._errors import SettingsError
+from .._runtime.install import install_hint
 from ._memory import MemoryStore
 from ._protocol import Store
 
@@ -18,7 +19,6 @@ def open_store(url: str | None = None) -> Store:
         from ._valkey import ValkeyStore
     except ImportError:
         raise SettingsError(
-            "store_url is set, but the Valkey client is not installed. Install webseam with its "
-            "valkey extra, or remove store_url."
+            "store_url is set, but the Valkey client is not installed. " + install_hint("valkey")
         ) from None
     return ValkeyStore(url)

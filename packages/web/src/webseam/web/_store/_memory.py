@@ -6,6 +6,7 @@ neither a waiting turn nor a rate limit.
 
 import time
 from collections import defaultdict
+from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 import attrs
@@ -56,6 +57,9 @@ class MemoryStore:
         with _lock:
             value = self._values_like(key).get(key)
         return decode(value.entry) if value else None
+
+    async def get_many(self, keys: Iterable[str]) -> list[Any]:
+        return [await self.get(key) for key in keys]
 
     async def put(self, key: str, value: object, seconds: float) -> None:
         self.keep(key, encode(value, seconds), seconds)

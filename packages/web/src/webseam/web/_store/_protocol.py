@@ -1,6 +1,7 @@
 """What every store promises, and the form in which it keeps a value."""
 
 import json
+from collections.abc import Iterable
 from typing import Any, Protocol
 
 MAX_ENTRY_BYTES = 32 * 1024 * 1024
@@ -20,6 +21,9 @@ class Store(Protocol):
 
     async def get(self, key: str) -> Any:
         """A fresh copy of the value, or `None`."""
+
+    async def get_many(self, keys: Iterable[str]) -> list[Any]:
+        """What `get` gives for each key, in order, for one round trip."""
 
     async def put(self, key: str, value: object, seconds: float) -> None:
         """Keep a JSON value for `seconds`. One that is over 32 MiB as JSON is not kept."""

@@ -3,6 +3,8 @@
 - Memory holds a value only if the server did not take it. That value is the newer, so memory is
   asked first, and a turn that began during an outage outlives the outage.
 - Every count is also made in memory, so an outage does not hand out a fresh allowance.
+- A full server evicts keys that expire. So a counter has no expiry, and holds the end of its window
+  by the server's clock. There are only as many as the operator has set limits.
 - After a failure the server is left alone for a while, and then one request tries it again.
 - The blocking client runs in threads of our own. Its connections belong to no event loop, and a
   busy loop cannot be mistaken for a slow server.
@@ -13,11 +15,11 @@ import logging
 import math
 import os
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from typing import Any, TypeVar, cast
-from urllib.parse import urlsplit
+from urllib.parse import SplitResult, urlsplit
 
 import valkey
 
@@ -29,11 +31,24 @@ from ._protocol import MAX_ENTRY_BYTES, decode, encode
 T = TypeVar("T")
 
 _VALUES = "webseam:value:"
-_COUNTERS = "webseam:count:"
+_WINDOWS = "webseam:window:"
+_EXPIRING_COUNTERS = "webseam:count:"  # The first stored form. A new window takes its count over.
 _THREADS = 8
 _SILENCE_SECONDS = 1.0  # To connect, and between bytes.
 _COMMAND_SECONDS = 3.0  # In all: a name's lookup and a dripped reply have no other bound.
 _RETRY_SECONDS = 2.0
+
+_ADD_ONE = """
+local now = redis.call("TIME")
+now = now[1] * 1000 + math.floor(now[2] / 1000)
+if now >= tonumber(redis.call("HGET", KEYS[1], "ends") or 0) then
+    local total, lasts = tonumber(redis.call("GET", KEYS[2])), redis.call("PTTL", KEYS[2])
+    if not total or lasts <= 0 then total, lasts = 0, ARGV[1] end
+    redis.call("HSET", KEYS[1], "total", total, "ends", now + lasts)
+    redis.call("DEL", KEYS[2])
+end
+return redis.call("HINCRBY", KEYS[1], "total", 1)
+"""
 
 logger = logging.getLogger("webseam.store")
 
@@ -52,17 +67,24 @@ class ValkeyStore:
         return self._server.is_up
 
     async def get(self, key: str) -> Any:
-        if (value := await self._memory.get(key)) is not None:
-            return value
+        return (await self.get_many([key]))[0]
 
-        def read(client: valkey.Valkey) -> Any:
-            entry = cast(bytes, client.getrange(_VALUES + key, 0, MAX_ENTRY_BYTES))
-            return decode(entry) if entry else None
+    async def get_many(self, keys: Iterable[str]) -> list[Any]:
+        keys = list(keys)
+        values = {key: await self._memory.get(key) for key in keys}
+        missing = [key for key, value in values.items() if value is None]
 
-        try:
-            return await self._server.run(read)
-        except _Unanswered:
-            return None
+        def read(client: valkey.Valkey) -> dict[str, Any]:
+            with client.pipeline(transaction=False) as steps:
+                for key in missing:
+                    steps.getrange(_VALUES + key, 0, MAX_ENTRY_BYTES)
+                entries = steps.execute(raise_on_error=False)  # type: ignore[no-untyped-call]
+            return dict(zip(missing, map(self._value_of, entries), strict=True))
+
+        if missing:
+            with suppress(_Unanswered):
+                values |= await self._server.run(read)
+        return [values[key] for key in keys]
 
     async def put(self, key: str, value: object, seconds: float) -> None:
         entry = encode(value, seconds)
@@ -87,11 +109,8 @@ class ValkeyStore:
         own_total = await self._memory.count(key, seconds)
 
         def add_one(client: valkey.Valkey) -> int:
-            # One transaction, so that no counter is ever left without an expiry.
-            with client.pipeline(transaction=True) as steps:
-                steps.set(_COUNTERS + key, 0, px=_milliseconds(seconds), nx=True)
-                steps.incr(_COUNTERS + key)
-                return int(steps.execute()[-1])  # type: ignore[no-untyped-call]
+            names = (_WINDOWS + key, _EXPIRING_COUNTERS + key)
+            return cast(int, client.eval(_ADD_ONE, len(names), *names, str(_milliseconds(seconds))))
 
         try:
             return await self._server.run(add_one)
@@ -100,6 +119,15 @@ class ValkeyStore:
 
     async def aclose(self) -> None:
         self._server.close()
+
+    def _value_of(self, entry: bytes | valkey.ResponseError) -> Any:
+        try:
+            if isinstance(entry, valkey.ResponseError):
+                raise entry
+            return decode(entry) if entry else None
+        except (valkey.ResponseError, ValueError) as error:
+            self._server.note_refusal(describe(error))
+            return None
 
 
 class _Server:
@@ -112,6 +140,7 @@ class _Server:
         self._password = self._client.get_connection_kwargs().get("password")
         self._threads: dict[int, ThreadPoolExecutor] = {}  # By process: a fork inherits none.
         self._retry_at: float | None = None  # Set while the server is down.
+        self._queue_moved_at = 0.0
         self._refusal_told = False
 
     @property
@@ -125,15 +154,35 @@ class _Server:
             if time.monotonic() < self._retry_at:
                 raise _Unanswered
             self._retry_at = time.monotonic() + _COMMAND_SECONDS  # The others go on from memory.
-        job = self._own_threads().submit(self._attempt, command, is_retry)
+        started_at: float | None = None
+
+        def attempt() -> T:
+            nonlocal started_at
+            started_at = self._queue_moved_at = time.monotonic()
+            return self._attempt(command, is_retry)
+
+        queued_at = time.monotonic()
+        job = self._own_threads().submit(attempt)
+        answer = asyncio.wrap_future(job)
         try:
-            async with asyncio.timeout(_COMMAND_SECONDS):
-                return await asyncio.wrap_future(job)
-        except TimeoutError:
-            if job.done() and not job.cancelled():
-                return job.result()  # It was the loop that was late.
-            self._went_down(f"no answer in {_COMMAND_SECONDS:g} s")
-            raise _Unanswered from None
+            while not job.done():
+                # A queue that moves is no outage. One that stands still has every thread stuck.
+                waiting_since = started_at or max(queued_at, self._queue_moved_at)
+                patience = waiting_since + _COMMAND_SECONDS - time.monotonic()
+                if patience <= 0:
+                    self._went_down(f"no answer in {_COMMAND_SECONDS:g} s")
+                    raise _Unanswered
+                await asyncio.wait([answer], timeout=patience)
+            return await answer
+        finally:
+            answer.cancel()
+
+    def note_refusal(self, reason: str) -> None:
+        """Report a full or read-only server, or garbage in one key. Other commands may work."""
+        count_store_failure()
+        already_told, self._refusal_told = self._refusal_told, True
+        if not already_told:
+            self._warn("refused a command or holds garbage", reason, "Memory stands in for it.")
 
     def close(self) -> None:
         if threads := self._threads.pop(os.getpid(), None):
@@ -151,8 +200,8 @@ class _Server:
             raise _Unanswered
         try:
             result = command(self._client)
-        except (valkey.ResponseError, ValueError) as error:
-            self._refused(describe(error))
+        except valkey.ResponseError as error:
+            self.note_refusal(describe(error))
             raise _Unanswered from None
         except Exception as error:  # What is not Valkey at all fails the client in many ways.
             self._went_down(describe(error))
@@ -169,13 +218,6 @@ class _Server:
         if was_up:
             self._warn("cannot be used", reason, "Requests go on from memory until it answers.")
 
-    def _refused(self, reason: str) -> None:
-        """A full or read-only server, or garbage under one key: other commands may still work."""
-        count_store_failure()
-        already_told, self._refusal_told = self._refusal_told, True
-        if not already_told:
-            self._warn("refused a command or holds garbage", reason, "Memory stands in for it.")
-
     def _warn(self, problem: str, reason: str, consequence: str) -> None:
         if self._password:
             reason = reason.replace(self._password, "[password]")
@@ -187,7 +229,9 @@ def _client_for(url: str) -> valkey.Valkey:
         parts = urlsplit(url)
         if "@" in parts.path + parts.query + parts.fragment:
             raise ValueError("a password was cut short, and would be taken for the host")
-        client: valkey.Valkey = valkey.Valkey.from_url(url, socket_timeout=_SILENCE_SECONDS)
+        client: valkey.Valkey = valkey.Valkey.from_url(
+            url, socket_timeout=_SILENCE_SECONDS, **_tls_options(parts)
+        )
         client.connection_pool.make_connection()  # Checks the options, and connects to nothing.
     except (ValueError, TypeError, valkey.ValkeyError):
         raise SettingsError(  # The client's own words may quote the password.
@@ -195,6 +239,12 @@ def _client_for(url: str) -> valkey.Valkey:
             "redis://, rediss:// or unix://. Percent-encode any /, ? or # in a password."
         ) from None
     return client
+
+
+def _tls_options(url: SplitResult) -> dict[str, bool]:
+    """Left to itself, the client sends the password to the holder of any trusted certificate."""
+    is_verified = url.scheme in ("valkeys", "rediss") and "ssl_cert_reqs=none" not in url.query
+    return {"ssl_check_hostname": True} if is_verified else {}
 
 
 def _milliseconds(seconds: float) -> int:
