@@ -9,6 +9,7 @@ from typing import Self
 
 import httpx
 
+from .._runtime.wrapping import WrapTransport
 from ._call import HttpCall, prepare
 from ._cookies import keep_cookies, with_cookies
 from ._failures import translated
@@ -34,7 +35,9 @@ class HttpClient:
         max_connections: int = 100,
         max_per_origin: int | None = None,
         guard: Guard | None = None,
+        wrap_transport: WrapTransport | None = None,
     ) -> None:
+        self._wrap = wrap_transport
         self._guard = guard
         self._new_pool = functools.partial(Pool, max_connections, max_per_origin, guard)
         self._pools: dict[asyncio.AbstractEventLoop, Pool] = {}
