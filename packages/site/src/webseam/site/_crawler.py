@@ -13,7 +13,7 @@ from webseam.web import Settings, WebError
 
 from ._crawling.crawl import Crawl
 from ._crawling.frontier import Frontier, temporary_frontier
-from ._crawling.guest import Guest
+from ._crawling.polite import PoliteClient
 from ._crawling.report import CrawlReport
 from ._index.database import opened
 from ._index.sections import sections_of
@@ -94,4 +94,6 @@ class Crawler:
             if max_pages < 1:
                 raise WebError("max_pages must be at least 1.", "WEB_INVALID_ARGUMENTS")
             limits = attrs.evolve(limits, max_pages=max_pages)
-        return Crawl(url, Guest(self.reader, self._identity.user_agent), frontier, limits, report)
+        return Crawl(
+            url, PoliteClient(self.reader, self._identity.user_agent), frontier, limits, report
+        )

@@ -18,9 +18,9 @@ from webseam.web import WebError
 from .._scope import Scope, parse
 from .._settings import SiteSettings
 from .frontier import Frontier, State, Visit
-from .guest import Guest, Halt
 from .judge import Judge
 from .listings import listed_addresses
+from .polite import Halt, PoliteClient
 from .report import CrawlReport
 
 # After this many failures in a row, the site is taken to be down.
@@ -36,12 +36,17 @@ _Reading = asyncio.Task[WebPage | WebError]
 
 class Crawl:
     def __init__(
-        self, url: str, guest: Guest, frontier: Frontier, limits: SiteSettings, report: CrawlReport
+        self,
+        url: str,
+        client: PoliteClient,
+        frontier: Frontier,
+        limits: SiteSettings,
+        report: CrawlReport,
     ) -> None:
         scope = Scope.of(url)
         self._start = scope.address(url) or parse(url).href
-        self._judge = Judge(scope, guest, frontier, report)
-        self._guest = guest
+        self._judge = Judge(scope, client, frontier, report)
+        self._client = client
         self._frontier = frontier
         self._limits = limits
         self._report = report
@@ -81,20 +86,20 @@ class Crawl:
     async def _arrive(self) -> WebPage | None:
         """Read the start page, whose redirect settles where the site is."""
         origin = self._judge.scope.origin
-        await self._guest.arrive(origin)
-        if not self._guest.robots.allows(self._start):
+        await self._client.arrive(origin)
+        if not self._client.robots.allows(self._start):
             self._frontier.add([self._start], 0)
             return None
-        page = await self._guest.read(self._start)
+        page = await self._client.read(self._start)
         landing = self._judge.land(self._start, page)
         if self._judge.scope.origin != origin:
-            await self._guest.arrive(self._judge.scope.origin)
+            await self._client.arrive(self._judge.scope.origin)
         self._frontier.add([landing], 0)
         is_done = self._frontier.state(landing) is State.READ
         return None if is_done else self._judge.page_of(Visit(landing, 0), page)
 
     async def _meet_listed(self) -> None:
-        async with aclosing(listed_addresses(self._guest, self._judge.scope)) as listings:
+        async with aclosing(listed_addresses(self._client, self._judge.scope)) as listings:
             async for addresses in listings:
                 for start in range(0, len(addresses), ADDRESSES_AT_ONCE):
                     self._judge.meet(addresses[start : start + ADDRESSES_AT_ONCE], 1)
@@ -147,7 +152,7 @@ class Crawl:
 
     async def _read(self, url: str) -> WebPage | WebError:
         try:
-            return await self._guest.read(url, self._judge.scope)
+            return await self._client.read(url, self._judge.scope)
         except WebError as error:
             return error
 

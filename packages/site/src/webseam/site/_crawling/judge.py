@@ -16,7 +16,7 @@ from webseam.web import WebError
 
 from .._scope import Scope, identity, may_be_document, stem
 from .frontier import Frontier, State, Visit
-from .guest import NO_ANSWER, REFUSALS, Guest
+from .polite import NO_ANSWER, REFUSALS, PoliteClient
 from .report import CrawlReport
 
 MAX_EXAMPLES = 3
@@ -58,11 +58,13 @@ _GONE_STATUSES = (404, 410)
 
 
 class Judge:
-    def __init__(self, scope: Scope, guest: Guest, frontier: Frontier, report: CrawlReport) -> None:
+    def __init__(
+        self, scope: Scope, client: PoliteClient, frontier: Frontier, report: CrawlReport
+    ) -> None:
         self.scope = scope
         self.outages = 0
         """How many of the latest replies in a row were those of a site that is down."""
-        self._guest = guest
+        self._client = client
         self._frontier = frontier
         self._report = report
         self._diverted_to: str | None = None
@@ -99,7 +101,7 @@ class Judge:
 
     def skips(self, visit: Visit) -> bool:
         """Settle an address that is not to be requested."""
-        if not self._guest.robots.allows(visit.url):
+        if not self._client.robots.allows(visit.url):
             self._settle(visit.url, _DISALLOWED)
         elif not may_be_document(visit.url):
             self._settle(visit.url, _NO_DOCUMENT)
@@ -137,7 +139,7 @@ class Judge:
     def _is_seen_whole(self) -> bool:
         """Whether every link was followed. A site that has only one text is showing a notice."""
         is_too_deep = self._frontier.count(State.WAITING) > 0
-        if self._guest.met_trouble or self._links_were_hidden or is_too_deep:
+        if self._client.met_trouble or self._links_were_hidden or is_too_deep:
             return False
         return self._frontier.has_several_texts()
 
@@ -150,7 +152,7 @@ class Judge:
         if reply.status_code >= 300:
             state = State.GONE if reply.status_code in _GONE_STATUSES else State.UNREAD
             return _NoPage(f"HTTP {reply.status_code}", is_failure=True, state=state)
-        if not self._guest.robots.allows(address):
+        if not self._client.robots.allows(address):
             return _DISALLOWED
         if self._has_seen_all_links and address == visit.url and not reply.problem:
             return _UNLINKED

@@ -18,7 +18,7 @@ from ada_url import join_url
 from webseam.web import WebError
 
 from .._scope import Scope
-from .guest import Guest, content_of
+from .polite import PoliteClient, content_of
 
 MAX_LISTINGS = 200
 # The limits of the sitemap protocol.
@@ -33,18 +33,18 @@ _LINK_OR_LINE = re.compile(rb"\]\(<?([^\s()<>]{1,2000})|^(https?://\S{1,2000})",
 _ENTITIES = {"&apos;": "'", "&quot;": '"', "&#38;": "&"}
 
 
-async def listed_addresses(guest: Guest, scope: Scope) -> AsyncGenerator[list[str], None]:
+async def listed_addresses(client: PoliteClient, scope: Scope) -> AsyncGenerator[list[str], None]:
     """Those of each listing in turn. A listing that cannot be read lists nothing."""
     usual = (folder + name for name in _USUAL_NAMES for folder in (scope.url, f"{scope.origin}/"))
-    named = guest.robots.sitemaps[:MAX_LISTINGS]
+    named = client.robots.sitemaps[:MAX_LISTINGS]
     seen = dict.fromkeys([*usual, *_absolute(f"{scope.origin}/", named)])
     waiting = deque(seen)
     while waiting:
         url = waiting.popleft()
-        if url.startswith(f"{scope.origin}/") and not guest.robots.allows(url):
+        if url.startswith(f"{scope.origin}/") and not client.robots.allows(url):
             continue
         try:
-            reply = await guest.download(url)
+            reply = await client.download(url)
         except WebError:
             continue
         is_index, addresses = await asyncio.to_thread(_entries, content_of(reply), reply.url)

@@ -26,7 +26,7 @@ class Halt(Exception):
     """The site is to be left alone for now, for the reason given."""
 
 
-class Guest:
+class PoliteClient:
     def __init__(self, reader: WebReader, user_agent: str) -> None:
         self._reader = reader
         self._user_agent = user_agent
