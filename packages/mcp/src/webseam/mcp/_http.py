@@ -1,10 +1,5 @@
 """Streamable HTTP, and who may use it."""
 
-import hmac
-import ipaddress
-import re
-from collections.abc import Iterable
-
 import attrs
 from attrs.validators import ge, le
 from starlette.datastructures import Headers
@@ -14,16 +9,16 @@ from starlette.responses import JSONResponse, PlainTextResponse, Response
 from starlette.routing import Route
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from mcp.server.transport_security import TransportSecurityMiddleware, TransportSecuritySettings
+from mcp.server.transport_security import TransportSecuritySettings
 from webseam.tools import WebTools
-from webseam.web import SettingsError
+from webseam.web._policy.access import Access, bearer_key
 from webseam.web._runtime.metrics import render
 
 from ._metrics import Metrics
 from ._server import measured_server
 
 _HEALTH = "/healthz"  # Open to all: it tells nothing, and a load balancer's probe has no token.
-_LOOPBACK_NAMES = ("127.0.0.1", "localhost", "[::1]")
+_METRICS = "/metrics"
 
 
 @attrs.frozen(kw_only=True)
@@ -36,49 +31,39 @@ class McpSettings:
     allowed_hosts: tuple[str, ...] = ()
     allowed_origins: tuple[str, ...] = ()
 
-    @property
-    def url_host(self) -> str:
-        return f"[{self.host}]" if ":" in self.host else self.host
-
-    @property
-    def is_local(self) -> bool:
-        try:
-            return ipaddress.ip_address(self.host).is_loopback
-        except ValueError:
-            return self.host.lower() == "localhost"
-
 
 def http_app(tools: WebTools, settings: McpSettings) -> ASGIApp:
-    if not settings.is_local and not settings.token:
-        raise SettingsError(
-            f"Listening on {settings.host} would let anyone search and fetch through this machine. "
-            "Set WEBSEAM_MCP_TOKEN to a secret that clients must send as a bearer token, or use "
-            "127.0.0.1."
-        )
-    security = _security(settings)
+    access = Access(
+        settings.host,
+        keys=[settings.token],
+        allowed_hosts=settings.allowed_hosts,
+        allowed_origins=settings.allowed_origins,
+        how_to_set_a_key="Set WEBSEAM_MCP_TOKEN to a secret that clients send as a bearer token",
+    )
     metrics = Metrics()
 
     async def health(_: Request) -> Response:
         return JSONResponse({"status": "ok"})
 
-    async def scrape(request: Request) -> Response:
-        # A scraper names a replica by its address, so with a token the Host is not judged.
-        checker = TransportSecurityMiddleware(None if settings.token else security)
-        if refusal := await checker.validate_request(request):
-            return refusal
+    async def scrape(_: Request) -> Response:
         body, content_type = render(metrics.registry)
         return Response(body, media_type=content_type)
 
-    app: ASGIApp = measured_server(tools, metrics).streamable_http_app(
-        transport_security=security,
-        custom_starlette_routes=[Route(_HEALTH, health), Route("/metrics", scrape)],
+    app = measured_server(tools, metrics).streamable_http_app(
+        # `_refusal` judges Host and Origin, for every route.
+        transport_security=TransportSecuritySettings(enable_dns_rebinding_protection=False),
+        custom_starlette_routes=[Route(_HEALTH, health), Route(_METRICS, scrape)],
     )
-    if settings.token:
-        app = _with_token(app, settings.token)
+
+    async def guarded(scope: Scope, receive: Receive, send: Send) -> None:
+        is_open = scope["type"] == "lifespan" or scope["path"] == _HEALTH
+        refusal = None if is_open else _refusal(access, scope)
+        await (refusal or app)(scope, receive, send)
+
     # Outermost, since a browser sends no token with its preflight.
     return CORSMiddleware(
-        app,
-        allow_origin_regex=_origin_pattern(security.allowed_origins),
+        guarded,
+        allow_origin_regex=access.origins,
         allow_methods=("GET", "POST", "DELETE"),
         allow_headers=("*",),  # The names of the Mcp-Param-* headers are open.
         allow_private_network=True,
@@ -86,50 +71,17 @@ def http_app(tools: WebTools, settings: McpSettings) -> ASGIApp:
     )
 
 
-def _security(settings: McpSettings) -> TransportSecuritySettings:
-    hosts = (*_LOOPBACK_NAMES, settings.url_host, *settings.allowed_hosts)
-    local = (f"{scheme}://{name}" for scheme in ("http", "https") for name in _LOOPBACK_NAMES)
-    named = (origin.rstrip("/") for origin in settings.allowed_origins)
-    return TransportSecuritySettings(
-        allowed_hosts=_on_any_port(hosts),
-        allowed_origins=[*_on_any_port(local), *named],
-        # A wildcard address has no name to compare with. There the token defeats DNS rebinding.
-        validate_host=settings.host not in ("0.0.0.0", "::") or bool(settings.allowed_hosts),
-    )
-
-
-def _origin_pattern(allowed: Iterable[str]) -> str:
-    """Match what the SDK admits: `*` is any port, or any host of a scheme that is not the web's."""
-
-    def pattern(origin: str) -> str:
-        if origin.endswith(":*"):
-            return re.escape(origin[:-1]) + "[0-9]+"
-        if origin.endswith("://*") and origin not in ("http://*", "https://*"):
-            return re.escape(origin[:-1]) + ".+"
-        return re.escape(origin)
-
-    return "|".join(pattern(origin.lower()) for origin in allowed)
-
-
-def _on_any_port(names: Iterable[str]) -> list[str]:
-    return [form for name in names for form in (name, f"{name}:*")]
-
-
-def _with_token(app: ASGIApp, token: str) -> ASGIApp:
-    refusal = PlainTextResponse(
-        "The token is missing or wrong. Send the header Authorization: Bearer TOKEN.",
-        status_code=401,
-        headers={"www-authenticate": "Bearer"},
-    )
-
-    def admits(scope: Scope) -> bool:
-        scheme, _, sent = Headers(scope=scope).get("authorization", "").partition(" ")
-        matches = hmac.compare_digest(sent.strip().encode("latin-1"), token.encode())
-        return scheme.lower() == "bearer" and matches
-
-    async def guarded(scope: Scope, receive: Receive, send: Send) -> None:
-        is_open = scope["type"] == "lifespan" or scope["path"] == _HEALTH
-        answer = app if is_open or admits(scope) else refusal
-        await answer(scope, receive, send)
-
-    return guarded
+def _refusal(access: Access, scope: Scope) -> Response | None:
+    """The reply to a request that may not pass."""
+    headers = Headers(scope=scope)
+    if access.needs_key and not access.matching_key(bearer_key(headers.get("authorization", ""))):
+        message = "The token is missing or wrong. Send the header Authorization: Bearer TOKEN."
+        return PlainTextResponse(message, 401, {"www-authenticate": "Bearer"})
+    if access.needs_key and scope["path"] == _METRICS:
+        return None  # A scraper names a replica by its address, so its token is enough.
+    if not access.allows_host(headers.get("host", "")):
+        return PlainTextResponse("That Host is not allowed. Add it to [mcp] allowed_hosts.", 421)
+    if not access.allows_origin(headers.get("origin")):
+        message = "That Origin is not allowed. Add it to [mcp] allowed_origins."
+        return PlainTextResponse(message, 403)
+    return None

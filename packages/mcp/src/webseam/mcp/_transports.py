@@ -11,6 +11,7 @@ import uvicorn
 from mcp.server.stdio import stdio_server
 from webseam.tools import WebTools
 from webseam.web import Settings, SettingsError, WebError
+from webseam.web._policy.access import url_host
 
 from ._http import McpSettings, http_app
 from ._server import create_server
@@ -61,6 +62,6 @@ async def _serve_http(tools: WebTools, options: McpSettings) -> None:
         ) from None
     async with tools:
         with listener:
-            url = f"http://{options.url_host}:{listener.getsockname()[1]}/mcp"
+            url = f"http://{url_host(options.host)}:{listener.getsockname()[1]}/mcp"
             print(f"Serving MCP at {url}", file=sys.stderr, flush=True)
             await uvicorn.Server(config).serve([listener])
