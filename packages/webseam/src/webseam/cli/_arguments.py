@@ -6,6 +6,7 @@ from collections.abc import Callable
 from typing import Any, NoReturn
 
 _CONFIG_HELP = "the settings file (default: $WEBSEAM_CONFIG, or config.toml in your config folder)"
+_ON_EVERY_COMMAND = ("--config", "--verbose")
 _THIS_NETWORK = re.compile(r"(localhost|[\d.]+|\[[\da-f:.]+\])(:\d+)?([/?#]|$)", re.IGNORECASE)
 _BARE_HOST = re.compile(r"[^\s/:.]+\.[^\s/:]+(:\d+)?([/?#]|$)")
 
@@ -32,15 +33,15 @@ class _Version(argparse.Action):
 def parser() -> argparse.ArgumentParser:
     top = _Parser(prog="webseam", description="Web search and web reading for any language model.")
     top.add_argument("--version", action=_Version, nargs=0, help="show the version and exit")
-    top.add_argument("--config", metavar="FILE", help=_CONFIG_HELP)
+    _shared(top, *_ON_EVERY_COMMAND)
     commands = top.add_subparsers(dest="command", required=True, metavar="COMMAND")
     for name, (summary, add_flags) in _COMMANDS.items():
         description = f"{summary[0].upper()}{summary[1:]}."
         command = commands.add_parser(name, help=summary, description=description)
         add_flags(command)
-        command.add_argument(
-            "--config", metavar="FILE", default=argparse.SUPPRESS, help=_CONFIG_HELP
-        )
+        for flag in _ON_EVERY_COMMAND:
+            # A default here would undo the same flag before the command.
+            command.add_argument(flag, **_SHARED_FLAGS[flag], default=argparse.SUPPRESS)
     return top
 
 
@@ -132,6 +133,8 @@ _COMMANDS: dict[str, tuple[str, Callable[[argparse.ArgumentParser], None]]] = {
     "serve": ("run the gateway, which gives any model hosted-style search", _serve),
 }
 _SHARED_FLAGS: dict[str, dict[str, Any]] = {
+    "--config": {"metavar": "FILE", "help": _CONFIG_HELP},
+    "--verbose": {"action": "store_true", "help": "log each query and request to stderr"},
     "--provider": {"metavar": "ID", "help": "a provider, or several with commas"},
     "--full": {"action": "store_true", "help": "keep the whole page, menus included"},
     "--allow-private": {"action": "store_true", "help": "read from this machine and its network"},

@@ -10,7 +10,7 @@ import attrs
 from webseam.tools import ToolResult, WebTools
 from webseam.web import WebError
 
-from ._running import exit_status, load_settings, note, run_tool, warn
+from ._running import exit_status, load_settings, note, run_tool, warn_before
 from ._terminal import complain, write, write_json, write_markdown
 from ._views import show_outline
 
@@ -23,6 +23,7 @@ def fetch(args: Namespace) -> int:
         raise WebError(message, "WEB_INVALID_ARGUMENTS")
     table = {"fetch": True, "page_chars": sys.maxsize if args.all else None}
     tools = WebTools.from_settings(load_settings(args, tools=table))
+    warn_before(tools.web, "fetch", args.provider)
     if len(args.urls) > 1:
         return asyncio.run(_fetch_several(tools, args))
     _show(run_tool("Fetching", tools, _call(tools, args.urls[0], args)), args)
@@ -36,7 +37,6 @@ async def _call(tools: WebTools, url: str, args: Namespace) -> ToolResult:
 
 async def _fetch_several(tools: WebTools, args: Namespace) -> int:
     """Read side by side, and print in the order given. One failure costs one page."""
-    warn(tools.web.warnings)
     status = 0
     waiting = deque(args.urls)
     calls: deque[asyncio.Task[ToolResult]] = deque()

@@ -8,6 +8,7 @@ from pathlib import Path
 from pkgutil import resolve_name
 
 from ._arguments import parser
+from ._loading import quick_imports, start_converter
 
 # Each is imported only to be run. One that can fail in part returns its exit status.
 _COMMANDS = {
@@ -54,13 +55,18 @@ def _prepare_streams() -> None:
 
 def _run(argv: Sequence[str] | None) -> int:
     args = parser().parse_args(argv)
+    with quick_imports():
+        if args.command in ("fetch", "extract") or getattr(args, "read", 0):
+            start_converter()
+        from webseam.web import WebError
 
-    from webseam.web import WebError
+        from ._log import show_log
+        from ._running import exit_status
+        from ._terminal import complain
 
-    from ._running import exit_status
-    from ._terminal import complain
-
-    command = resolve_name(f"webseam.cli.{_COMMANDS[args.command]}")
+        command = resolve_name(f"webseam.cli.{_COMMANDS[args.command]}")
+    if args.verbose or args.command in ("mcp", "serve"):
+        show_log(args.verbose)
     try:
         return command(args) or 0
     except WebError as error:

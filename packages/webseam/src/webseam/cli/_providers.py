@@ -1,14 +1,12 @@
 """`webseam providers`: what is installed, usable and chosen."""
 
 from argparse import Namespace
-from typing import Literal
 
 import attrs
 
 from webseam.tools import WebTools
-from webseam.web import WebError, WebService
 
-from ._running import load_settings, warn
+from ._running import load_settings, warn, why_none
 from ._terminal import write, write_json
 from ._views import show_providers
 
@@ -17,7 +15,7 @@ def providers(args: Namespace) -> None:
     settings = load_settings(args)
     web = WebTools.from_settings(settings).web
     rows = web.providers()
-    problems = {"search": _why_none(web, "search"), "fetch": _why_none(web, "fetch")}
+    problems = {"search": why_none(web, "search"), "fetch": why_none(web, "fetch")}
     details = {row.detail for row in rows}
     warnings = [warning for warning in web.warnings if warning not in details]
     warn(warnings)
@@ -28,11 +26,3 @@ def providers(args: Namespace) -> None:
         show_providers(rows, problems)
         state = "" if settings.path.exists() else " (not there, and not needed)"
         write((f"Settings file: {settings.path}{state}", "dim"))
-
-
-def _why_none(web: WebService, kind: Literal["search", "fetch"]) -> str | None:
-    try:
-        web.choose(kind)
-    except WebError as error:
-        return f"{error.code}: {error.message}"
-    return None

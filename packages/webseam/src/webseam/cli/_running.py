@@ -4,12 +4,14 @@ import asyncio
 from argparse import Namespace
 from collections.abc import Awaitable, Iterable
 from importlib.util import find_spec
-from typing import Any
+from typing import Any, Literal
 
 from webseam.tools import ToolResult, WebTools
-from webseam.web import Settings, SettingsError, WebError
+from webseam.web import Settings, SettingsError, WebError, WebService
 
 from ._terminal import complain, waiting
+
+Kind = Literal["search", "fetch"]
 
 
 def load_settings(args: Namespace, **tables: Any) -> Settings:
@@ -27,16 +29,29 @@ def run_tool(label: str, tools: WebTools, work: Awaitable[ToolResult]) -> ToolRe
 
     with waiting(label):
         result = asyncio.run(finish())
-    warn(tools.web.warnings, unless_in=result.error.message if result.error else "")
     if result.error:
         raise result.error
     return result
 
 
-def warn(warnings: Iterable[str], unless_in: str = "") -> None:
+def why_none(web: WebService, kind: Kind, provider: str | None = None) -> str | None:
+    """The error that a search or a fetch would end in for want of a provider, if it would."""
+    try:
+        web.choose(kind, provider)
+    except WebError as error:
+        return f"{error.code}: {error.message}"
+    return None
+
+
+def warn_before(web: WebService, kind: Kind, provider: str | None) -> None:
+    """Show what is wrong with the settings before a call, less what its error is about to say."""
+    error = why_none(web, kind, provider) or ""
+    warn(warning for warning in web.warnings if warning not in error)
+
+
+def warn(warnings: Iterable[str]) -> None:
     for warning in warnings:
-        if warning not in unless_in:
-            complain(f"Warning: {warning}")
+        complain(f"Warning: {warning}")
 
 
 def note(result: ToolResult) -> None:
@@ -52,8 +67,7 @@ def exit_status(error: WebError) -> int:
 
 def require_extra(name: str) -> None:
     if find_spec(f"webseam.{name}") is None:
-        raise SettingsError(
-            f"This command needs the extra webseam[{name}]. In a clone of webseam, run "
-            f"`pip install packages/{name}`, or `uv tool install './packages/webseam[{name}]'`.",
-            "WEB_EXTRA_MISSING",
-        )
+        from webseam.web._runtime.install import install_hint
+
+        message = f"This command is not installed. {install_hint(name)}"
+        raise SettingsError(message, "WEB_EXTRA_MISSING")

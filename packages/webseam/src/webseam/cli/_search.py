@@ -4,7 +4,7 @@ from argparse import Namespace
 
 from webseam.tools import WebTools
 
-from ._running import load_settings, run_tool
+from ._running import load_settings, run_tool, warn_before
 from ._terminal import write_json
 from ._views import show_search
 
@@ -12,6 +12,7 @@ from ._views import show_search
 def search(args: Namespace) -> None:
     table = {"search": True, "fetch": True, "max_results": args.max_results}
     tools = WebTools.from_settings(load_settings(args, tools=table))
+    warn_before(tools.web, "search", args.provider)
     arguments = {"query": " ".join(args.query), "recency": args.recency}
     call = tools.call(
         "web_search",

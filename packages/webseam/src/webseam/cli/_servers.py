@@ -4,12 +4,14 @@ from argparse import Namespace
 
 from webseam.web import SettingsError
 
+from ._loading import quick_imports
 from ._running import load_settings, require_extra
 
 
 def mcp(args: Namespace) -> None:
     require_extra("mcp")
-    from webseam.mcp import serve
+    with quick_imports():
+        from webseam.mcp import serve
 
     if not args.http and (args.host or args.port is not None):
         raise SettingsError("--host and --port apply only to HTTP. Add --http.")
@@ -18,7 +20,8 @@ def mcp(args: Namespace) -> None:
 
 def gateway(args: Namespace) -> None:
     require_extra("gateway")
-    from webseam.gateway import serve
+    with quick_imports():
+        from webseam.gateway import serve
 
     flags = {name: getattr(args, name) for name in ("upstream", "tool_mode", "host", "port")}
     serve(load_settings(args, gateway=flags))

@@ -51,7 +51,8 @@ def write_json(data: object, as_line: bool = False) -> None:
 
 
 def complain(text: str) -> None:
-    print((_CLEAR_LINE if _is_terminal(sys.stderr) else "") + visible(text), file=sys.stderr)
+    """Write a line to stderr, over any spinner, and in one piece since threads may share it."""
+    sys.stderr.write(f"{_CLEAR_LINE if _is_terminal(sys.stderr) else ''}{visible(text)}\n")
 
 
 @contextmanager
