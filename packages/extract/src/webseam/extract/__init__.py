@@ -30,16 +30,16 @@ __all__ = [
 
 _CONVERTER_MODULES = {
     "extract": "html",
-    "extract_any": "table",
+    "extract_any": "dispatch",
     "extract_feed": "feed",
     "extract_pdf": "pdf",
 }
 
 if TYPE_CHECKING:
+    from webseam.extract._formats.dispatch import extract_any
     from webseam.extract._formats.feed import extract_feed
     from webseam.extract._formats.html import extract
     from webseam.extract._formats.pdf import extract_pdf
-    from webseam.extract._formats.table import extract_any
 else:
 
     def __getattr__(name: str) -> object:

@@ -6,13 +6,13 @@ from collections.abc import Iterable
 import attrs
 
 from webseam.extract._dom.layout import CELLS, Block, Layout, Table
-from webseam.extract._markdown.escape import code_block, escape, escape_start, heading
 from webseam.extract._markdown.headings import MAX_LEVEL, Title, find_titles
 from webseam.extract._markdown.inline import InlineRenderer
 from webseam.extract._markdown.lists import Indenter
 from webseam.extract._markdown.signatures import is_signature
 from webseam.extract._markdown.tables import column_labels, table_lines
 from webseam.extract._urls import Resolver
+from webseam.text.escaping import code_block, escape, escape_start, heading
 
 MAX_MARKDOWN_LENGTH = 5_000_000
 MAX_LEADING_CELL_LENGTH = 80

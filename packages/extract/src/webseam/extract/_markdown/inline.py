@@ -7,8 +7,8 @@ from itertools import groupby
 from operator import itemgetter
 
 from webseam.extract._dom.layout import CELLS, Attributes, Block, Run, Style, is_within
-from webseam.extract._markdown.escape import code_span, escape, escape_prose, formula
 from webseam.extract._urls import Resolver
+from webseam.text.escaping import code_span, escape, escape_prose, formula
 from webseam.text.invisible import one_line
 
 MAX_ALT_LENGTH = 500

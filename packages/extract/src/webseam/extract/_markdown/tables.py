@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from webseam.extract._dom.layout import CELLS, Block, Box, Layout, Table
 from webseam.extract._dom.tables import MAX_COLUMNS, count_header_rows
-from webseam.extract._markdown.escape import code_span, escape, table_row
 from webseam.extract._markdown.inline import InlineRenderer
+from webseam.text.escaping import code_span, escape, table_row
 
 MAX_REPEATED_LENGTH = 100
 MAX_LABEL_LENGTH = 60
