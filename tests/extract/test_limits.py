@@ -8,7 +8,7 @@ import pytest
 
 from tests.extract.sample_site import table
 from webseam.extract import extract, extract_any
-from webseam.extract._dom import walk
+from webseam.extract._dom import builder, parser, walk
 
 DEEP = 3_000
 ROW = '<tr><td colspan="100000" rowspan="100000">word</td><td>b</td></tr>'
@@ -74,3 +74,24 @@ def test_a_huge_table_gives_its_first_rows_and_the_page_goes_on(monkeypatch):
     document = extract(f"<table>{rows}</table><p>After.</p>", full=True)
     assert document.markdown.endswith("| row 9 | b |\n\nAfter.")
     assert "Only the first rows of a table" in document.notice
+
+
+def paragraphs(count):
+    return "".join(f"<p>Rule {number} holds for every sack.</p>" for number in range(count))
+
+
+@pytest.mark.parametrize("limit", [(parser, "MAX_ELEMENTS"), (builder, "MAX_BOXES")])
+def test_a_page_just_over_a_limit_keeps_as_much_as_one_just_under_and_says_so(limit, monkeypatch):
+    monkeypatch.setattr(*limit, 100)
+    under, over = extract(paragraphs(99)), extract(paragraphs(110))
+    assert (under.truncated, over.truncated) == (False, True)
+    assert over.markdown.startswith(under.markdown)
+    assert over.notice.startswith("Only the first 100 ")
+
+
+def test_a_page_may_give_many_millions_of_characters():
+    document = extract(
+        f"<h1>Rules</h1><pre>{'x' * 6_000_000}</pre><p>The last rule.</p>", full=True
+    )
+    assert document.markdown.endswith("The last rule.")
+    assert not document.truncated

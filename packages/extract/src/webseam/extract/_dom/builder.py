@@ -3,7 +3,7 @@
 from webseam.extract._dom.layout import Attributes, Block, Box, Run, Style, Target
 from webseam.text.invisible import one_line
 
-MAX_BOXES = 200_000
+MAX_BOXES = 250_000
 MAX_INLINE_NAMES = 64
 
 _BREAK: Run = ("\n", Style.BREAK, None)

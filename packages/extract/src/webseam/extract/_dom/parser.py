@@ -2,14 +2,18 @@
 
 import re
 from html import escape
+from itertools import islice
 
 from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, SelectolaxError
 
 from webseam.extract._document import ExtractError
 from webseam.extract._dom.streaming import place_segments
 
+# Converting takes about 1 kB for each element, and 2.5 kB for one that is a block of text.
+MAX_ELEMENTS = 400_000
 MAX_PROLOGUE = 2_000
 
+_START_TAG = re.compile("<[a-zA-Z]")
 _XHTML_NAMESPACE = "http://www.w3.org/1999/xhtml"
 # In HTML these stay open, and swallow or restyle all that follows.
 _SELF_CLOSED = re.compile(
@@ -17,6 +21,14 @@ _SELF_CLOSED = re.compile(
     r"""|div|span|pre|code|em|strong|a|b|i)(?:/|\s[^<>]*+(?<=["'\s]/))>"""
 )
 _CDATA = re.compile(r"(<(?:pre|code|p|td)\b[^<>]*>[^<>]*)<!\[CDATA\[(.*?)(?:\]\]>|\Z)", re.S)
+
+
+def first_elements(html: str) -> tuple[str, str | None]:
+    """The page up to `MAX_ELEMENTS`, and a notice if that is not all of it."""
+    tags = _START_TAG.finditer(html) if len(html) > len("<p>") * MAX_ELEMENTS else ()
+    if surplus := next(islice(tags, MAX_ELEMENTS, None), None):
+        return html[: surplus.start()], f"Only the first {MAX_ELEMENTS:,} elements were read."
+    return html, None
 
 
 def parse(html: str) -> LexborHTMLParser:

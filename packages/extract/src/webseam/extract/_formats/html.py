@@ -9,7 +9,7 @@ import attrs
 
 from webseam.extract._document import Document
 from webseam.extract._dom.links import find_links
-from webseam.extract._dom.parser import parse
+from webseam.extract._dom.parser import first_elements, parse
 from webseam.extract._dom.walk import walk
 from webseam.extract._formats.supplements import missing_content, missing_next_page, missing_offer
 from webseam.extract._markdown.blocks import MAX_MARKDOWN_LENGTH, with_title, write
@@ -57,7 +57,8 @@ def convert(
 
     The Markdown is cut at `max_chars`, and in any case at `MAX_MARKDOWN_LENGTH`.
     """
-    tree = parse(html)
+    read, cut_notice = first_elements(html)
+    tree = parse(read)
     metadata = read_metadata(tree, url)
     resolver = Resolver(metadata.base, page=url)
     links = find_links(tree, resolver)
@@ -86,7 +87,7 @@ def convert(
         writing = write_under(opening=with_title(title, offer))
     writing = writing.followed_by(stated, missing_next_page(metadata, writing.markdown))
     navigation = navigate(layout, writing, title, headline)
-    notices = [notice for notice in (layout.notice, writing.notice) if notice]
+    notices = [notice for notice in (cut_notice, layout.notice, writing.notice) if notice]
     return Document(
         title=title,
         markdown=writing.markdown,

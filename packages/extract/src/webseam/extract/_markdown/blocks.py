@@ -14,7 +14,7 @@ from webseam.extract._markdown.tables import column_labels, table_lines
 from webseam.extract._urls import Resolver
 from webseam.text.escaping import code_block, escape, escape_start, heading
 
-MAX_MARKDOWN_LENGTH = 5_000_000
+MAX_MARKDOWN_LENGTH = 20_000_000
 MAX_LEADING_CELL_LENGTH = 80
 
 
