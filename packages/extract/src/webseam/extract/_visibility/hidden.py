@@ -33,6 +33,7 @@ _FOR_SCREEN_READERS = frozenset({
 })  # fmt: skip
 _UNDISPLAYED = frozenset({"hidden", "d-none", "is-hidden", "hide", "invisible"})
 _SHOWN_AT_SOME_WIDTH = re.compile(r"[:-](?:block|flex|grid|inline|table|contents|visible)\b|not-sr")
+_SHOWN_INLINE = re.compile(r"display: ?(?:block|flex|grid|inline|table)")  # As scripts unfold it.
 _CONVENTIONS = ", ".join(f".{name}" for name in sorted(_FOR_SCREEN_READERS | _UNDISPLAYED))
 _HIDING_MARKUP = (
     f"[hidden], [popover], dialog, noscript, progress, meter, [class]:is({_CONVENTIONS})"
@@ -123,7 +124,9 @@ class _Judge:
         if not _FOR_SCREEN_READERS.isdisjoint(classes):
             return True
         is_folded = "hidden" in attributes or not _UNDISPLAYED.isdisjoint(classes)
-        return is_folded and not self.reach.can_be_revealed(element)
+        if not is_folded or _SHOWN_INLINE.search(attributes.get("style") or ""):
+            return False
+        return not self.reach.can_be_revealed(element)
 
     def _is_out_of_sight(
         self, cascade: Cascade, element: LexborNode, clues: frozenset[Clue]

@@ -5,6 +5,7 @@ Scripts are not run, so this goes by how tabs, accordions, slides and loading pa
 
 import re
 from functools import cached_property, lru_cache
+from typing import Literal
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
@@ -126,19 +127,33 @@ def _names_a_panel(written: str) -> bool:
 
 
 def _follows_its_switch(element: LexborNode) -> bool:
-    before = _previous_element(element)
+    before = _nearest_element(element, "prev")
     if before is None:
         return False
     switches = [before]
     if before.tag in _SWITCH_TAGS:  # A heading often wraps its button.
         switches += [child for child in before.iter() if child.is_element_node][:1]
-    return any("aria-expanded" in node.attrs or "onclick" in node.attrs for node in switches)
+    is_marked = any("aria-expanded" in node.attrs or "onclick" in node.attrs for node in switches)
+    return is_marked or _is_one_of_several_questions(before)
+
+
+def _is_one_of_several_questions(line: LexborNode) -> bool:
+    """Whether a line asks something, as does the one that opens the box before or after its own."""
+    box = line.parent
+    if box is None or not _asks(line):
+        return False
+    neighbours = _nearest_element(box, "prev"), _nearest_element(box, "next")
+    return any(other and _asks(next(other.iter(), other)) for other in neighbours)
+
+
+def _asks(line: LexborNode) -> bool:
+    return line.text(strip=True).endswith(("?", "？", "؟"))
 
 
 def _is_section_of_a_panel(element: LexborNode) -> bool:
     """A bare paragraph in a panel is its text, and no panel itself, unless a heading opens it."""
     if element.tag in ("p", "span"):
-        before = _previous_element(element)
+        before = _nearest_element(element, "prev")
         if before is None or before.tag not in _SWITCH_TAGS:
             return False
     parent = element.parent
@@ -147,12 +162,9 @@ def _is_section_of_a_panel(element: LexborNode) -> bool:
     return _names_a_panel(names(parent.attributes))
 
 
-def _previous_element(node: LexborNode) -> LexborNode | None:
-    before = node.prev
-    while before is not None and (
-        before.is_comment_node or before.is_empty_text_node or before.tag in ("style", "script")
-    ):
-        before = before.prev
-    if before is not None and before.is_text_node:
-        before = before.prev
-    return before if before is not None and before.is_element_node else None
+def _nearest_element(node: LexborNode, side: Literal["prev", "next"]) -> LexborNode | None:
+    """The nearest sibling on one side that is an element, and neither a sheet nor a script."""
+    sibling: LexborNode | None = getattr(node, side)
+    while sibling is not None and sibling.tag in ("-text", "-comment", "style", "script"):
+        sibling = getattr(sibling, side)
+    return sibling
