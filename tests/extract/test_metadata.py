@@ -15,6 +15,7 @@ BODY = f"<p>{OPENING} {CLOSING}</p>"
 LONG_BODY = BODY + "".join(f"<p>Sack {n} was ground. {OPENING} {CLOSING}</p>" for n in range(20))
 SITE = '<meta property="og:site_name" content="Weir Trust">'
 COMMENT = '<div class="comment"><span class="author">Bob Baker</span> <time datetime="2026-09-09">9 September 2026</time><p>Good.</p></div>'
+PIXEL = '<noscript><img src="/seen.gif" width="1" height="1"></noscript>'
 CARD = '<div><h3><a href="/weir">How the weir was rebuilt in oak</a></h3><p>By Bob Baker, 9 September 2026</p></div>'
 
 
@@ -48,6 +49,9 @@ AUTHORS = {
     "with degree and post": ({"head": meta("author", "Ada Miller, PhD, Senior Editor")}, "Ada Miller"),
     "microdata": ({"top": '<span itemprop="author"><meta itemprop="name" content="Ada Miller"></span>'}, "Ada Miller"),
     "class": ({"top": '<p class="ArticleAuthor"><a href="/a">Ada Miller</a> Mill Correspondent</p>'}, "Ada Miller"),
+    "one relation of several": ({"top": '<p><a rel="author external">Ada Miller</a></p>'}, "Ada Miller"),
+    "with a long title": ({"head": meta("author", "Prof. Dr. Ada Müller")}, "Prof. Dr. Ada Müller"),
+    "with a particle that also opens dates": ({"head": meta("author", "Ada le Meunier")}, "Ada le Meunier"),
     "german class": ({"top": '<p class="autor">Ada Müller</p>'}, "Ada Müller"),
     "two links": ({"top": '<p><a rel="author">Ada Miller</a> + <a rel="author">Bo Weir</a></p>'}, "Ada Miller, Bo Weir"),
     "link to a profile": ({"top": '<p><a href="/people/ada">Ada Miller</a></p><p>3 May 2026</p>'}, "Ada Miller"),
@@ -99,6 +103,10 @@ BYLINES = [
     ("Автор: Ада Мельник, 3 мая 2026", "Ада Мельник", "2026-05-03"),
     ("作者：水磨 2026年5月3日", "水磨", "2026-05-03"),
     ("2026. 5. 3.", None, "2026-05-03"),
+    ("By Ada Osborn, 3 May 2026", "Ada Osborn", "2026-05-03"),
+    ("Trends | 3 May 2026", None, "2026-05-03"),
+    ("Par Ada Meunier le Lundi 3 août 2026", "Ada Meunier", "2026-08-03"),
+    ("Offer ends 3 May 2026", None, None),
     ("Von Berlin nach Rom", None, None),
     ("By the river, under the oak", None, None),
     ("The wheel last stopped on 3 May 2026 for repairs.", None, None),
@@ -136,6 +144,7 @@ DATES = {
     "day first": ({"top": "<p>03/05/2026</p>", "lang": "en-GB"}, "2026-05-03"),
     "only one way round": ({"top": "<p>23/05/2026</p>", "lang": None}, "2026-05-23"),
     "either way round": ({"top": "<p>03/05/2026</p>", "lang": None}, None),
+    "public events": ({"end": "<p>Public tour: 9 June 2026</p><p>Public vote: 3 May 2026</p>"}, None),
     "one of many": ({"end": "<p>9 June 2026</p><p>3 May 2026</p>"}, None),
     "comment": ({"top": COMMENT, "end": COMMENT}, None),
     "teaser": ({"top": CARD}, None),
@@ -158,6 +167,8 @@ TITLES = {
     "without the host": ("<title>Rye bread – site.example</title>", "Rye bread"),
     "after the last bar": ("<title>Baking rye bread | Mill</title>", "Baking rye bread"),
     "with its own dash": ("<title>Rye - a history</title>", "Rye - a history"),
+    "above questions and answers": (f"<title>Rye bread</title>{linked({'@type': 'FAQPage', 'mainEntity': {'@type': 'Question', 'name': 'Why rye?'}})}", "Rye bread"),
+    "after a drawing's title": ("<svg><title>Icon</title></svg><title>Rye bread</title>", "Rye bread"),
     "home page": (f"{SITE}<title>Weir Trust</title><h1>Weir Trust</h1>", "Weir Trust"),
     "none": ("", None),
 }  # fmt: skip
@@ -174,6 +185,7 @@ LANGUAGES = {
 ADDRESSES = {
     "link": ('<link rel="canonical" href="/mill">', "https://site.example/mill"),
     "social": ('<meta property="og:url" content="https://site.example/mill">', "https://site.example/mill"),
+    "after a pixel that ends the head": (f'{PIXEL}<link rel="canonical" href="/mill">', "https://site.example/mill"),
     "not on the web": ('<link rel="canonical" href="mailto:ada@site.example">', None),
     "none": ("", None),
 }  # fmt: skip
@@ -208,6 +220,42 @@ def test_the_language_is_a_standard_tag(page, language):
 @pytest.mark.parametrize(("head", "address"), **table(ADDRESSES))
 def test_the_canonical_address_is_absolute(head, address):
     assert read(head).canonical_url == address
+
+
+def test_a_base_holds_after_a_pixel_that_ends_the_head():
+    document = read(f'{PIXEL}<base href="/docs/">', '<p><a href="rye">Rye</a></p>')
+    assert document.links == ("https://site.example/docs/rye",)
+
+
+@pytest.mark.parametrize("host", ["blog.mfg.com", "www.mfg.co.uk"])
+def test_a_short_name_of_a_site_is_no_suffix(host):
+    assert extract(f"<title>Rye - MFG</title>{BODY}", url=f"https://{host}/").title == "Rye"
+
+
+def test_the_next_page_may_have_other_relations_too():
+    document = read(
+        end='</article><nav class="a"><a rel="next nofollow" href="?page=2">2</a></nav>'
+    )
+    assert document.markdown.endswith("?page=2)")
+
+
+def product(name, price):
+    return {"@type": "Product", "name": name, "offers": {"price": price, "priceCurrency": "EUR"}}
+
+
+OFFERS = {
+    "one product": ([product("Rye", "3.50")], "Price: 3.50 EUR"),
+    "stated twice": ([product("Rye", "3.50")] * 2, "Price: 3.50 EUR"),
+    "under one euro": ([product("Rye", "0.99")], "Price: 0.99 EUR"),
+    "placeholder": ([product("Rye", "0.00")], OPENING),
+    "list of products": ([product("Rye", "3.50"), product("Oats", "2.00")], OPENING),
+    "among other products": ([product("Rye", "3.50"), product("The old mill", "9.00")], "Price: 9.00 EUR"),
+}  # fmt: skip
+
+
+@pytest.mark.parametrize(("records", "opening"), **table(OFFERS))
+def test_a_stated_price_is_given_only_for_the_pages_own_product(records, opening):
+    assert read(linked(*records)).markdown.startswith(f"# The old mill\n\n{opening}")
 
 
 KEYS = st.sampled_from(

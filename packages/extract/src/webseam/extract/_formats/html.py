@@ -83,7 +83,7 @@ def convert(
     limit = min(max_chars or MAX_MARKDOWN_LENGTH, MAX_MARKDOWN_LENGTH)
     write_under = partial(write, layout, shown, resolver, headline=headline, limit=limit)
     writing = write_under(opening=with_title(title))
-    if offer := missing_offer(metadata, writing.markdown + stated):  # It goes below the title.
+    if offer := missing_offer(metadata, title, writing.markdown + stated):
         writing = write_under(opening=with_title(title, offer))
     writing = writing.followed_by(stated, missing_next_page(metadata, writing.markdown))
     navigation = navigate(layout, writing, title, headline)

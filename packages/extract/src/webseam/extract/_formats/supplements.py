@@ -31,12 +31,12 @@ def missing_content(metadata: Metadata, content: str) -> tuple[str, str]:
     return render(layout, missing, Resolver(metadata.base)), text
 
 
-def missing_offer(metadata: Metadata, markdown: str) -> str:
+def missing_offer(metadata: Metadata, title: str | None, markdown: str) -> str:
     """A product's price and availability, which scripts often fill in."""
-    price, availability = map(one_line, stated_offer(metadata.records))
+    price, availability = map(one_line, stated_offer(metadata.records, title or ""))
     amount = _AMOUNT.search(price)
     facts = []
-    if amount and int(amount[0][:9]) and not _shows_amount(markdown, amount[0]):
+    if amount and re.search("[1-9]", price) and not _shows_amount(markdown, amount[0]):
         facts.append(f"Price: {price[:40]}")
     if availability and not _STOCK.search(markdown.lower()):
         facts.append(f"Availability: {availability[:40]}")

@@ -39,11 +39,11 @@ _META_NAMES = (
 )  # fmt: skip
 # The classes are asked for by parts that are the same in each spelling, and then checked.
 _MARKED = (
-    "a[rel=author], [itemprop~=author], "
+    "a[rel~=author], [itemprop~=author], "
     "[class]:is([class*=uthor], [class*=utor], [class*=yline], .username)"
 )
 _MARKED_CLASS = re.compile(r"author(?!i[tzs])|autor(?:in|en)?(?![a-z])|byline|username", re.I)
-_NAME_WITHIN = "[itemprop=name], [rel=author], .fn, [class*=name i]"
+_NAME_WITHIN = "[itemprop=name], [rel~=author], .fn, [class*=name i]"
 _PERSON_ADDRESS = re.compile(
     r"[/?](?:authors?|autor(?:en|in|innen)?|auteur|contributors?|writers?|staff|people|profiles?"
     r"|users?|u|members?)[/=][^/]|/@\w|memberlist|member\.php|profile\.php"

@@ -37,8 +37,9 @@ _LEADING_LABEL = re.compile(
     re.I,
 )
 _END_OF_NAMES = re.compile(
-    r"\s*[|·•(\[<@©»]|\s[-–—/]\s|[–—]|\s\d|[,:]\s*\d|(?<=\w{4})\.(?:\s|$)|:\s"
-    r"|\s(?:on|in|In|at|am|um|im|le|el|il|op|from|aus|is|ist|unter|under|vom)(?:\s|$)"
+    r"\s*[|·•(\[<@©»]|\s[-–—/]\s|[–—]|\s\d|[,:]\s*\d|(?<=\w{4})(?<!Prof)\.(?:\s|$)|:\s"
+    r"|\s(?:on|in|In|at|am|um|im|op|from|aus|is|ist|unter|under|vom)(?:\s|$)"
+    r"|\s(?:le|el|il)(?:\s(?![A-Z]\w+$)|$)"  # Before a day, but not in "John le Carré".
     r"|\s(?i:updated|published|posted|last|follow|reviewed|edited|share|aktualisiert|stand|datum"
     r"|veröffentlicht|kommentare?|comments?|fotos?|photos?|lesezeit|leave|keine|date)\b"
 )

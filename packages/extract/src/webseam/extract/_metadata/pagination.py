@@ -17,7 +17,7 @@ _PAGED = re.compile(r"[?&][\w.\[\]%-]+=|page|[/_-]p?\d{1,4}(?:/|\.\w+)?(?:#.*)?$
 
 def find_next_page(tree: LexborHTMLParser) -> str | None:
     menus = [menu for menu in tree.tags("nav") if "pag" in str(menu.attributes).lower()]
-    for pager in (tree.css("[rel=next]") + menus)[:MAX_PAGERS]:
+    for pager in (tree.css("[rel~=next]") + menus)[:MAX_PAGERS]:
         for link in [pager] if pager.tag in ("a", "link") else pager.css("a")[-4:]:
             reference = link.attrs.get("href") or ""
             if not reference.startswith("#") and _PAGED.search(reference) and _leads_on(link):

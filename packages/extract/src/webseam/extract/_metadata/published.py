@@ -42,9 +42,9 @@ _CHANGED_META = (
 )  # fmt: skip
 _MARKED = "time, [itemprop^=date], abbr[title], [data-time]"
 _PUBLISHED = re.compile(
-    r"publi[scéz]|posted|written|created|veröffentlich|erschienen|erstellt|geschrieben|verfasst"
-    r"|gepostet|eingestellt|datum|\bdate ?:|mitteilung vom|meldung vom|pubblicat|geplaatst"
-    r"|опубликован|发布|發[布佈]|发表|公開|投稿|입력",
+    r"publi(?:[séz]|ca[dct]|ce)|posted|written|created|veröffentlich|erschienen|erstellt|verfasst"
+    r"|geschrieben|gepostet|eingestellt|datum|\bdate ?:|mitteilung vom|meldung vom|pubblicat"
+    r"|geplaatst|опубликован|发布|發[布佈]|发表|公開|投稿|입력",
     re.I,
 )
 _CHANGED = re.compile(
@@ -56,8 +56,8 @@ _DATE_NAME = re.compile(r"(?:post|entry|article|news|blog|pub)\w*[-_]+(?:date|me
 _SIGN_OFF = re.compile(r"(?:this (?:entry|post|article|page) was|diese\w* \w+ wurde)\b", re.I)
 _END_OF_DATELINE = re.compile(r"\s*(?:[-–—:)/|(]|\.\s)")
 _OF_SOMETHING_ELSE = re.compile(
-    r"joined|since|regist|born|until|deadline|expires|ends|seit\b|geboren|\bbis\b|\bab\b|termin"
-    r"|accessed|retrieved|abgerufen|today|heute",
+    r"joined|regist|until|deadline|expires|geboren|termin|accessed|retrieved|abgerufen|today|heute"
+    r"|\b(?:since|born|ends|seit|bis|ab)\b",
     re.I,
 )
 

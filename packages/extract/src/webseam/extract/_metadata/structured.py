@@ -18,7 +18,9 @@ _REPLIES = ("acceptedAnswer", "suggestedAnswer", "comment")
 
 
 def stated_title(records: list[Record]) -> str:
-    """The name of the first record that carries content."""
+    """The name of the first record that carries content. No question names a list of them."""
+    if any("FAQPage" in types_of(record) for record in records):
+        records = [record for record in records if "Question" not in types_of(record)]
     titles = (_string(r.get("headline") or r.get("name")) for r in records if any(_content(r)))
     return unescape(next(titles, ""))
 
@@ -28,9 +30,14 @@ def stated_content(records: list[Record]) -> str:
     return "".join(dict.fromkeys("".join(_content(record)) for record in records))
 
 
-def stated_offer(records: list[Record]) -> tuple[str, str]:
-    """The price and availability of the page's product. Either is empty if it is not stated."""
+def stated_offer(records: list[Record], title: str) -> tuple[str, str]:
+    """The price and availability of the page's product. Either is empty if it is not stated.
+
+    Of several products, the page's own is one that its title names.
+    """
     products = [record for record in records if "Product" in types_of(record)]
+    if len(set(map(_string, products))) > 1:
+        products = [found for found in products if title and title in unescape(_string(found))]
     return _offer(products[0]) if products else ("", "")
 
 

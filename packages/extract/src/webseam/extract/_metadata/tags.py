@@ -25,6 +25,7 @@ _WORK = re.compile(r"Article|Posting|Post|Blog|Report|Recipe|HowTo|Question|Revi
 _UMLAUTS = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue", "ß": "ss"})  # As host names spell them.
 _NOT_IN_NAMES = re.compile(r"^the |[\W_]+")
 _HOST = re.compile(r"https?://(?:www\.)?([^/:?#]+)")
+_REGISTERED = re.compile(r"(?<![^.])([^.]+)(?:\.[^.]{1,3}\.[^.]{2}|\.[^.]+)$")  # As in "bbc.co.uk".
 _PLAIN_FIELD = re.compile(r'"(@type|datePublished|dateModified)"\s*:\s*"([^"]{1,50})"')
 _WRAPPING = re.compile(r"\s*(?:/[/*]\s*)?(?:<!--|<!\[CDATA\[)(?:\s*\*/)?")
 
@@ -74,8 +75,9 @@ def read_metadata(tree: LexborHTMLParser, url: str | None) -> Metadata:
     scripts = tree.tags("script")
     sources = [s.text() for s in scripts if "ld+json" in (s.attrs.get("type") or "")]
     records = [record for source in sources for record in _records(source)][:MAX_RECORDS]
-    base_element = tree.head.css_first("base[href]") if tree.head else None
-    base = Resolver(url).link(base_element.attrs["href"] if base_element else None) or url
+    # A tracking pixel in the head ends it, so what belongs there may stand in the body.
+    bases = (element.attrs.get("href") for element in tree.tags("base"))
+    base = Resolver(url).link(next(filter(None, bases), None)) or url
     canonical_url = _canonical_url(tree, meta, base)
     return Metadata(
         title=_title(tree),
@@ -125,10 +127,8 @@ def _first(meta: dict[str, list[str]], *names: str) -> str:
 
 
 def _title(tree: LexborHTMLParser) -> str:
-    title = tree.css_first("title")
-    if title is None or title.parent is None or title.parent.tag == "svg":
-        return ""
-    return one_line(title.text())[:MAX_TITLE_LENGTH]
+    title = tree.css_first("title:not(svg title)")
+    return one_line(title.text())[:MAX_TITLE_LENGTH] if title else ""
 
 
 def _language(
@@ -146,7 +146,7 @@ def _language(
 def _canonical_url(
     tree: LexborHTMLParser, meta: dict[str, list[str]], base: str | None
 ) -> str | None:
-    link = tree.head.css_first("link[rel=canonical i][href]") if tree.head else None
+    link = tree.css_first("link[rel=canonical i][href]")
     address = Resolver(base).link(link.attrs["href"] if link else meta.get("og:url", [""])[0])
     return address if address and _HOST.match(address) else None
 
@@ -157,10 +157,9 @@ def _site_names(
     names = [_first(meta, "og:site_name"), _first(meta, "application-name")]
     names += [str(record.get("name", "")) for record in records if "WebSite" in types_of(record)]
     if host := _HOST.match(url or ""):
-        labels = host[1].split(".")
-        suffix_length = 2 if len(labels) > 2 and len(labels[-2]) <= 3 else 1  # As in "co.uk".
-        registered = labels[-suffix_length - 1 :]
-        names += [host[1], ".".join(registered), registered[0]]
+        names.append(host[1])
+        if registered := _REGISTERED.search(host[1]):
+            names += registered[0], registered[1]
     return frozenset(filter(None, map(_letters, names)))
 
 
