@@ -6,8 +6,8 @@ MANUALS ?= .tools/manuals
 export UV
 
 .PHONY: help setup demo test lint format test-live test-clients test-templates test-recipes \
-	test-model dist-test soak fuzz train bench bench-extract bench-manuals bench-reading \
-	bench-browser bench-site bench-gateway
+	test-model test-windows dist-test soak fuzz train bench bench-extract bench-manuals \
+	bench-reading bench-start bench-browser bench-site bench-gateway
 
 help: ## List these targets
 	@sed -n 's/^\([a-z-]*\):.*## /\1|/p' Makefile | awk -F'|' '{printf "%-15s %s\n", $$1, $$2}'
@@ -53,6 +53,9 @@ test-recipes: setup ## Run the recipes of docs/agents.md with the real framework
 test-model: setup ## Ask a small real model 20 questions through the gateway; needs llama.cpp
 	$(RUN) --group model python -m tests.model
 
+test-windows: setup ## Use the wheels on Windows' Python; needs Wine, MinGW and micromamba
+	$(RUN) pytest -q -m dist tests/windows
+
 dist-test: setup ## Build the wheels, then install and use them outside the checkout
 	$(RUN) pytest -q -m dist tests/dist
 
@@ -66,7 +69,7 @@ fuzz: setup ## Run the property tests with many fresh examples
 train: setup ## Rebuild the extractor's weights: make train DATA=path/to/wcxb/dev
 	$(RUN) --group train python -m packages.extract.training "$(DATA)"
 
-bench: bench-extract bench-manuals bench-reading ## All on reading: make bench DATA=path/to/wcxb/dev
+bench: bench-extract bench-manuals bench-reading bench-start ## All on reading: make bench DATA=path/to/wcxb/dev
 
 bench-extract: setup ## Measure extraction beside its peers; needs DATA
 	$(RUN) --group bench python -m tests.benchmarks.extraction.bench "$(DATA)"
@@ -78,6 +81,9 @@ bench-manuals: setup ## Measure loss and navigation on real manuals; needs apt-g
 
 bench-reading: setup ## Measure read_many beside httpx with trafilatura; needs DATA
 	$(RUN) --group bench python -m tests.benchmarks.reading "$(DATA)"
+
+bench-start: setup ## Measure cold starts beside trafilatura's command; needs DATA
+	$(RUN) --group bench python -m tests.benchmarks.start "$(DATA)"
 
 bench-browser: setup ## Measure rendering beside Playwright; needs Chromium and npm
 	$(RUN) --group bench python -m tests.benchmarks.browser
