@@ -34,14 +34,14 @@ class OverridesFetch(Downloads):
         return attrs.evolve(await super().fetch(request), body=TextBody("its own"))
 
 
-class HasAHelper(FakeFetch):
-    async def download(self, url):
-        raise AssertionError
+class NamesItsArgumentOtherwise(FakeFetch):
+    async def download(self, req):
+        return Download(url=req.url, status_code=200, content=b"raw")
 
 
 @pytest.mark.parametrize(
     ("provider", "content"),
-    [(Downloads, b"raw"), (OverridesFetch, "its own"), (HasAHelper, "Not found")],
+    [(Downloads, b"raw"), (OverridesFetch, "its own"), (NamesItsArgumentOtherwise, b"raw")],
 )
 async def test_a_providers_download_is_used_unless_that_gets_round_its_fetch(provider, content):
     download = await service(provider()).download(URL)

@@ -15,11 +15,12 @@ from webseam.web import (
     WebFetchResult,
     WebSearchSource,
     WebService,
-    check_domain,
 )
 from webseam.web.testing import FakeFetch, FakeSearch
 
 START, HOP = "https://a.org/", "https://b.org/hop"
+OTHER = service(FakeFetch())
+PLAN = OTHER.plan()
 
 
 class Plugin:
@@ -38,10 +39,6 @@ class Plugin:
         return WebFetchResult(url=request.url, status_code=200, body=TextBody("page"))
 
 
-def in_executor(function, *args):
-    return asyncio.get_running_loop().run_in_executor(None, function, *args)
-
-
 async def in_own_thread(function, *args):
     with ThreadPoolExecutor(1) as thread:
         return await asyncio.wrap_future(thread.submit(function, *args))
@@ -52,16 +49,14 @@ def fetch_blocking(url):
         web.fetch(url)
 
 
-EXACT = {
-    "in its task": lambda _: asyncio.sleep(0, check_domain(HOP)),
-    "to_thread": lambda _: asyncio.to_thread(check_domain, HOP),
-    "run_in_executor": lambda _: in_executor(check_domain, HOP),
+WAYS = {
+    "the request, in its task": lambda request: asyncio.sleep(0, request.check(HOP)),
     "the request, in any thread": lambda request: in_own_thread(request.check, HOP),
     "another service": lambda _: service(FakeFetch()).fetch(HOP),
     "a service that allows it": lambda _: service(FakeFetch(), allowed_domains="b.org").fetch(HOP),
-    "a blocking service": lambda _: in_executor(fetch_blocking, HOP),
+    "a blocking service": lambda _: asyncio.to_thread(fetch_blocking, HOP),
+    "a plan that was made earlier": lambda _: OTHER.carry_out(PLAN, WebFetchRequest(HOP)),
 }
-WAYS = {**EXACT, "a thread of its own": lambda _: in_own_thread(check_domain, HOP)}
 
 
 @pytest.mark.parametrize("hop", WAYS.values(), ids=list(WAYS))
@@ -72,7 +67,7 @@ async def test_the_lists_reach_a_hop_however_it_is_checked(hop, fails):
     assert (await web.fetch(START)).status_code == 200
 
 
-@pytest.mark.parametrize("hop", EXACT.values(), ids=list(EXACT))
+@pytest.mark.parametrize("hop", WAYS.values(), ids=list(WAYS))
 async def test_fetches_side_by_side_keep_their_own_lists(hop):
     together = asyncio.Barrier(2)
 
@@ -97,11 +92,11 @@ async def test_a_request_that_was_made_earlier_obeys_the_lists_in_force(fails):
         await web.fetch(START, blocked_domains=["b.org"])
 
 
-async def test_check_domain_applies_the_rules_that_it_is_given_and_none_of_a_past_fetch(fails):
+async def test_a_request_applies_the_rules_that_it_is_given_and_none_of_a_past_fetch(fails):
     await service(Plugin(lambda _: asyncio.sleep(0))).fetch(START, blocked_domains=["b.org"])
-    check_domain(HOP)
+    WebFetchRequest(START).check(HOP)
     with fails("WEB_BLOCKED_URL"):
-        check_domain(HOP, DomainRules(blocked=["b.org"]))
+        WebFetchRequest(START).check(HOP, DomainRules(blocked=["b.org"]))
 
 
 async def test_a_search_inside_a_fetch_is_narrowed_too():
@@ -116,16 +111,8 @@ async def test_a_search_inside_a_fetch_is_narrowed_too():
     assert [searcher.requests[0].permits(url) for url in (START, HOP)] == [True, False]
 
 
-async def test_the_lists_reach_a_plugin_that_shares_our_namespace(fails):
-    class Acme(Plugin):
-        __module__ = "webseam.fetch.acme"
-
-    with fails("WEB_BLOCKED_URL"):
-        await service(Acme(EXACT["run_in_executor"])).fetch(START, blocked_domains=["b.org"])
-
-
-async def test_our_own_providers_leave_the_loop_as_it_was():
-    await service(FakeFetch()).fetch(START, blocked_domains=["b.org"])
+async def test_a_fetch_through_a_plugin_leaves_the_loop_as_it_was():
+    await service(Plugin(lambda _: asyncio.sleep(0))).fetch(START, blocked_domains=["b.org"])
     assert "run_in_executor" not in vars(asyncio.get_running_loop())
 
 

@@ -3,7 +3,6 @@
 from ._blocking import BlockingWebService
 from ._errors import SettingsError, WebError
 from ._policy.domains import DomainRules
-from ._policy.in_force import check_domain
 from ._providers.plugins import hookimpl
 from ._providers.registry import ProviderStatus
 from ._service import WebService
@@ -43,6 +42,5 @@ __all__ = [
     "WebSearchResult",
     "WebSearchSource",
     "WebService",
-    "check_domain",
     "hookimpl",
 ]

@@ -311,11 +311,10 @@ class WebService:
             enforce(request.url, rules)
             request = attrs.evolve(request, url=as_judged(request.url), rules=rules)
 
-        async def ask(chosen: WebFetchProvider) -> R:
-            with enforcing(rules, chosen):
-                return await retrieve(chosen, request)
-
-        return await first_answer(self._fetch, plan.providers, ask, timeout)
+        with enforcing(rules):
+            return await first_answer(
+                self._fetch, plan.providers, lambda chosen: retrieve(chosen, request), timeout
+            )
 
     def _narrowed(self, allowed: Iterable[str] = (), blocked: Iterable[str] = ()) -> Rules:
         """The lists of any fetch that led to this call, of the service, and of the call."""

@@ -18,12 +18,5 @@ FOLDERS: dict[Kind, dict[str, str]] = {
 }
 
 
-def is_ours(provider: object) -> bool:
-    """Tell our classes from a plugin's, which may be installed in the same namespace."""
-    package = type(provider).__module__.split(".")[:3]
-    folders = {"web-testing", *FOLDERS["search"].values(), *FOLDERS["fetch"].values()}
-    return package[0] == "webseam" and "-".join(package[1:]) in folders
-
-
 def how_to_install(kind: Kind, name: str) -> str:
     return install_hint(name.removesuffix("-keyless"))

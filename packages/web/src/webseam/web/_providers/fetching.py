@@ -1,6 +1,5 @@
 """Asking one fetch provider, and checking what it gives."""
 
-import inspect
 from typing import Any, assert_never
 
 import attrs
@@ -40,8 +39,7 @@ def _offers_download(provider: Any) -> bool:
     for owner in (provider, *type(provider).__mro__):
         members = getattr(owner, "__dict__", {})
         if callable(members.get("download")):
-            # A plugin may have a helper of this name for a purpose of its own.
-            return list(inspect.signature(provider.download).parameters) == ["request"]
+            return True
         if "fetch" in members:
             break
     return False
