@@ -43,6 +43,9 @@ async def test_two_classes_of_a_plugin_share_the_table_of_their_id(install, monk
     web = WebService.load(acme={"depth": 3})
     assert (await web.search("q")).content == "hi"
     assert web.remove_fetch("acme").depth == 3
+    assert web.warnings == []
+    monkeypatch.setenv("WEBSEAM_ACME_GRETING", "hi")
+    assert "Did you mean WEBSEAM_ACME_GREETING?" in WebService.load().warnings[0]
 
 
 @pytest.mark.parametrize("source", BROKEN.values(), ids=list(BROKEN))

@@ -7,7 +7,7 @@ import pytest
 from tests.support.command import ROOT
 from tests.support.services import service
 from webseam.web import WebError, WebService
-from webseam.web._providers.catalogue import FOLDERS
+from webseam.web._providers.catalogue import IDS
 from webseam.web.testing import FakeFetch, FakeSearch
 
 MISSING, UNUSABLE = "WEB_PROVIDER_CONFIGURED_MISSING", "WEB_PROVIDER_CONFIGURED_UNAVAILABLE"
@@ -118,7 +118,7 @@ def test_a_provider_that_waits_to_be_named_is_never_chosen_unasked(fails):
         web.choose("fetch")
 
 
-@pytest.mark.parametrize(("kind", "name"), [(k, name) for k in FOLDERS for name in FOLDERS[k]])
+@pytest.mark.parametrize(("kind", "name"), [(k, name) for k in IDS for name in IDS[k]])
 def test_the_advice_to_install_names_a_package_that_has_the_provider(kind, name):
     [row] = [row for row in WebService().providers() if (row.kind, row.id) == (kind, name)]
     folder = ROOT / re.search(r"(packages/[\w-]+)\S*`", row.detail)[1]

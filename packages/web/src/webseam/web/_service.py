@@ -20,15 +20,17 @@ from ._policy.domains import (
     hosts_to_search,
 )
 from ._policy.in_force import enforcing, rules_in_force
+from ._providers.catalogue import Kind
 from ._providers.failover import first_answer
 from ._providers.fetching import download_from, fetch_from
-from ._providers.plugins import Kind, Offer, configure, discover
+from ._providers.plugins import Plugins
 from ._providers.registry import ProviderStatus, Registry, provider_ids
 from ._providers.search_request import checked_request
 from ._providers.searching import search_with
 from ._runtime.deadline import FETCH_SECONDS, SEARCH_SECONDS, abortable
 from ._settings.digest import digest_of
-from ._settings.layers import TOP_LEVEL, Settings, table_names
+from ._settings.layers import TOP_LEVEL, Settings
+from ._settings.slips import unknown_variables, unused_tables
 from ._store import Store, open_store
 from ._types import (
     Download,
@@ -42,7 +44,6 @@ from ._types import (
 
 R = TypeVar("R")
 
-_OUR_TABLES = {"tools", "read", "site", "browser", "mcp", "gateway"}
 _UNCHECKED_HOPS = (
     "The fetch provider {} does not check each redirect against the domain lists, so they bind "
     "only the first URL and the last one that it reports."
@@ -51,6 +52,8 @@ _UNCHECKED_HOPS = (
 
 @attrs.frozen(kw_only=True)
 class TopLevel:
+    """The settings that are in no table."""
+
     search_provider: tuple[str, ...] = ()
     fetch_provider: tuple[str, ...] = ()
     allowed_domains: tuple[str, ...] = attrs.field(default=(), converter=domain_list)
@@ -77,13 +80,9 @@ class WebService:
         self._rules = combined(_lists(allowed_domains, blocked_domains))
         self._store = open_store(store_url)
         self._broken: dict[str, str] = {}
-        self._unused_tables: list[str] = []
-        self._search = Registry[WebSearchProvider](
-            "search", provider_ids(search_provider), self._broken
-        )
-        self._fetch = Registry[WebFetchProvider](
-            "fetch", provider_ids(fetch_provider), self._broken
-        )
+        self._slips: list[str] = []
+        self._search = Registry[WebSearchProvider]("search", provider_ids(search_provider))
+        self._fetch = Registry[WebFetchProvider]("fetch", provider_ids(fetch_provider))
         self._registries: dict[Kind, Registry[Any]] = {"search": self._search, "fetch": self._fetch}
 
     @classmethod
@@ -106,22 +105,15 @@ class WebService:
     ) -> Self:
         """Use the installed plugins and settings that are already loaded."""
         web = cls(**attrs.asdict(settings.table(TOP_LEVEL, TopLevel)))
-        offers, broken = discover()
-        web._broken.update(broken)
-        web._install(offers, settings)
-        claimed = _OUR_TABLES | {offer.cls.id.lower() for offer in offers}
-        web._unused_tables = sorted(table_names(settings) - claimed)
+        plugins = Plugins(settings)
+        web._broken = plugins.broken
+        web._search.install(plugins)
+        web._fetch.install(plugins)
+        web._slips = [
+            *unused_tables(settings, {*web._search.installed(), *web._fetch.installed()}),
+            *unknown_variables(settings, set(plugins.strangers_variables()), plugins.broken),
+        ]
         return web
-
-    def _install(self, offers: Sequence[Offer], settings: Settings) -> None:
-        made: dict[type, Any] = {}
-        for _, kind, cls in offers:
-            try:
-                _require_one_owner(kind, cls.id, offers)
-                made[cls] = made.get(cls) or configure(cls, offers, settings)
-                self._registries[kind].add(made[cls])
-            except WebError as error:
-                self._registries[kind].failures[cls.id.lower()] = error
 
     def register_search(self, provider: WebSearchProvider) -> None:
         """Add a search provider, or raise `WEB_DUPLICATE_PROVIDER`."""
@@ -190,17 +182,15 @@ class WebService:
     @property
     def warnings(self) -> list[str]:
         """What went wrong in loading without stopping it, and where the domain lists bind less."""
-        failures = (e.message for r in self._registries.values() for e in r.failures.values())
-        unused = (
-            f"The settings table [{name}] belongs to no installed plugin and is ignored."
-            for name in self._unused_tables
-        )
-        unchecked = map(_UNCHECKED_HOPS.format, filter(self._leaves_hops, self._fetch.in_play()))
-        return list(dict.fromkeys([*self._broken.values(), *failures, *unused, *unchecked]))
+        failures = [*self._search.failures.values(), *self._fetch.failures.values()]
+        fetchers = self._fetch.in_play() if self._rules else ()
+        unchecked = map(_UNCHECKED_HOPS.format, filter(self._leaves_hops, fetchers))
+        messages = (failure.message for failure in failures)
+        return list(dict.fromkeys([*self._broken.values(), *messages, *self._slips, *unchecked]))
 
     def _leaves_hops(self, name: str) -> bool:
         """Tell whether there are lists, and this fetch provider could be led round them."""
-        return bool(self._rules) and not getattr(self._fetch.providers[name], "checks_hops", False)
+        return bool(self._rules) and not getattr(self._fetch.get(name), "checks_hops", False)
 
     def _with_caveat(self, row: ProviderStatus) -> ProviderStatus:
         if not (row.usable and self._leaves_hops(row.id)):
@@ -335,16 +325,6 @@ class WebService:
 
     async def __aexit__(self, *_: object) -> None:
         await self.aclose()
-
-
-def _require_one_owner(kind: Kind, name: str, offers: Sequence[Offer]) -> None:
-    owners = [offer.plugin for offer in offers if (offer.kind, offer.cls.id) == (kind, name)]
-    if len(owners) > 1:
-        raise WebError(
-            f"The plugins {' and '.join(owners)} each offer a {kind} provider with the id {name} "
-            "(WEB_DUPLICATE_PROVIDER), so neither is used. Uninstall one.",
-            "WEB_DUPLICATE_PROVIDER",
-        )
 
 
 def _lists(allowed: Iterable[str], blocked: Iterable[str]) -> DomainRules:

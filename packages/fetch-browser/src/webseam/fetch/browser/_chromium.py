@@ -1,4 +1,4 @@
-"""Finding, starting and ending the Chromium process.
+"""Starting and ending the Chromium process.
 
 - It has no network. What we do not answer for it goes to a proxy whose name, like every other
   name and address, fails to resolve.
@@ -21,16 +21,8 @@ from typing import Self
 from webseam.web import WebError
 
 from ._devtools import Connection
+from ._executable import find_executable, how_to_install
 
-_NAMES = (
-    "chromium",
-    "chromium-browser",
-    "google-chrome",
-    "google-chrome-stable",
-    "chrome",
-    "/Applications/Chromium.app/Contents/MacOS/Chromium",
-    "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome",
-)
 _NO_NETWORK = (
     "--proxy-server=http://dead.invalid:1",
     "--proxy-bypass-list=<-loopback>",  # Or loopback would be reached directly.
@@ -84,24 +76,6 @@ def _close_inherited_pipes() -> None:
 
 if hasattr(os, "register_at_fork"):
     os.register_at_fork(after_in_child=_close_inherited_pipes)
-
-
-def find_executable(named: str) -> str | None:
-    if os.name != "posix":
-        return None
-    names = (os.path.expanduser(named),) if named else _NAMES  # noqa: PTH111 (never raises)
-    return next(filter(None, map(shutil.which, names)), None)
-
-
-def how_to_install(named: str) -> str:
-    if os.name != "posix":
-        return "The browser runs on Linux and macOS. On Windows, run webseam under WSL."
-    if named:
-        return f"There is no program at {named}. Correct [browser] executable, or remove it."
-    return (
-        "Install Chromium or Chrome (on Debian: apt install chromium), or give its path as "
-        "[browser] executable."
-    )
 
 
 class Chromium:

@@ -3,6 +3,7 @@
 import asyncio
 import os
 import time
+from typing import TYPE_CHECKING, Any
 
 import attrs
 from attrs.validators import ge, gt
@@ -11,10 +12,10 @@ from webseam.fetch.local import LocalFetch
 from webseam.web import Download, WebError, WebFetchRequest, WebFetchResult
 
 from ._background import in_background
-from ._browser import Browser
-from ._chromium import find_executable, how_to_install
-from ._render import render
-from ._traffic import Budget, Traffic
+from ._executable import find_executable, how_to_install
+
+if TYPE_CHECKING:  # Every read asks whether the browser is usable, and few go on to use it.
+    from ._browser import Browser
 
 _SHARE_OF_TIMEOUT_FOR_SETTLING = 0.75  # The rest is for taking what is there by then.
 
@@ -35,7 +36,7 @@ class BrowserFetch(LocalFetch):
     idle_seconds: float = attrs.field(default=60, validator=ge(0))
 
     # By process: a forked child must leave its parent's browser alone.
-    _browsers: dict[int, Browser] = attrs.field(init=False, repr=False, eq=False, factory=dict)
+    _browsers: dict[int, Any] = attrs.field(init=False, repr=False, eq=False, factory=dict)
 
     @property
     def setup(self) -> str:
@@ -73,13 +74,19 @@ class BrowserFetch(LocalFetch):
             text = self.redact(origin, text)
         return text
 
-    def _browser(self) -> Browser:
+    def _browser(self) -> "Browser":
+        from ._browser import Browser
+
         process = os.getpid()
         if process not in self._browsers:
             self._browsers[process] = Browser(self.executable, self.max_pages, self.idle_seconds)
-        return self._browsers[process]
+        browser: Browser = self._browsers[process]
+        return browser
 
     async def _render(self, request: WebFetchRequest, url: str) -> Download:
+        from ._render import render
+        from ._traffic import Budget, Traffic
+
         budget = Budget(self.max_requests, self.max_total_bytes)
         browser = self._browser()
         async with browser.turns:

@@ -1,22 +1,63 @@
-"""Our own providers, by the package that holds them."""
+"""What is known of our own providers without importing them, or having them installed.
 
-from .._runtime.install import install_hint
-from .plugins import Kind
+A plugin of ours has one name, which is that of its entry point, its extra and its main provider.
+"""
 
-_SEARCH_VENDORS = "brave deepseek exa glm ollama perplexity qwen searxng serper tavily"
+from typing import Literal
 
-FOLDERS: dict[Kind, dict[str, str]] = {
-    "search": {
-        **{name: f"search-{name}" for name in _SEARCH_VENDORS.split()},
-        "tavily-keyless": "search-tavily",
-        "site": "site",
-    },
-    "fetch": {
-        **{name: f"fetch-{name}" for name in ("local", "browser", "jina", "firecrawl")},
-        **{name: f"search-{name}" for name in ("exa", "ollama", "tavily")},
-    },
+from .._settings.layers import Settings, keys_written, where_written
+
+Kind = Literal["search", "fetch"]
+
+KEY_VARIABLES = {
+    "brave": ("BRAVE_API_KEY", "BRAVE_SEARCH_API_KEY"),
+    "deepseek": ("DEEPSEEK_API_KEY",),
+    "exa": ("EXA_API_KEY",),
+    "glm": ("ZAI_API_KEY", "ZHIPUAI_API_KEY", "ZHIPU_API_KEY"),
+    "ollama": ("OLLAMA_API_KEY",),
+    "perplexity": ("PERPLEXITY_API_KEY",),
+    "qwen": ("DASHSCOPE_API_KEY",),
+    "searxng": (),
+    "serper": ("SERPER_API_KEY",),
+    "tavily": ("TAVILY_API_KEY",),
 }
+"""The search vendors, each with its usual variables. They are chosen unasked once set up."""
+
+IDS: dict[Kind, tuple[str, ...]] = {
+    "search": (*KEY_VARIABLES, "tavily-keyless", "site"),
+    "fetch": ("local", "browser", "jina", "firecrawl", "exa", "ollama", "tavily"),
+}
+_READY_WITH_NOTHING = ("tavily-keyless", "local")
+_SHARED_TABLES = {"tavily-keyless": "tavily", "browser": "local"}
+_MODEL_VENDORS = ("deepseek", "glm", "ollama", "qwen")
 
 
-def how_to_install(kind: Kind, name: str) -> str:
-    return install_hint(name.removesuffix("-keyless"))
+def plugin_of(name: str) -> str:
+    """The plugin that has the provider with this id."""
+    return name.removesuffix("-keyless")
+
+
+def is_our_plugin(name: str, module: str) -> bool:
+    """Tell our entry points from those of a stranger, who may share the namespace."""
+    modules = (f"webseam.search.{name}", f"webseam.fetch.{name}", f"webseam.{name}")
+    return module in modules and any(name in ids for ids in IDS.values())
+
+
+def has_settings(settings: Settings, name: str) -> bool:
+    """Tell whether the user wrote anything in a table that this provider reads."""
+    return any(keys_written(settings, table) for table in (name, _SHARED_TABLES.get(name, name)))
+
+
+def where_set_up(settings: Settings, kind: Kind, name: str) -> str | None:
+    """The table or variable by which the user began to set a provider up, if there is one."""
+    return where_written(settings, name, KEY_VARIABLES.get(name, ()) if kind == "search" else ())
+
+
+def could_be_chosen(settings: Settings, kind: Kind, name: str) -> bool:
+    """Tell whether a provider of ours could be the choice of a call that names none."""
+    return name in _READY_WITH_NOTHING or where_set_up(settings, kind, name) is not None
+
+
+def has_only_a_model_key(settings: Settings, name: str) -> bool:
+    """Tell whether a provider's key may be there for the vendor's models, and not for search."""
+    return name in _MODEL_VENDORS and "api_key" not in keys_written(settings, name)

@@ -7,7 +7,7 @@ from typing import TypeVar
 from .._errors import WebError, describe, key_of, redact
 from .._runtime import metrics
 from .._runtime.deadline import deadline
-from .plugins import Kind
+from .catalogue import Kind
 from .registry import P, Registry
 
 R = TypeVar("R")

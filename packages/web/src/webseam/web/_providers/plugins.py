@@ -3,15 +3,14 @@
 import re
 from collections.abc import Iterator, Sequence
 from importlib.metadata import EntryPoint, entry_points
-from typing import Any, Literal, NamedTuple
+from typing import Any, NamedTuple
 
 import attrs
 import pluggy
 
 from .._errors import SettingsError, WebError, describe, redact
-from .._settings.layers import Settings, Written, build, keys_of, written
-
-Kind = Literal["search", "fetch"]
+from .._settings.layers import Settings, Written, build, keys_of, variable, written
+from .catalogue import IDS, Kind, is_our_plugin, plugin_of
 
 hookimpl = pluggy.HookimplMarker("webseam")
 _hookspec = pluggy.HookspecMarker("webseam")
@@ -35,30 +34,90 @@ class Offer(NamedTuple):
     cls: Any
 
 
-def discover() -> tuple[list[Offer], dict[str, str]]:
-    """What the plugins offer, and by name why each broken one failed."""
-    offers: list[Offer] = []
-    broken: dict[str, str] = {}
-    for entry in sorted(entry_points(group="webseam"), key=lambda entry: entry.name):
-        try:
-            offers += list(_offers(entry))
-        except (Exception, SystemExit) as error:
-            owner = f" ({entry.dist.name})" if entry.dist else ""
-            broken[entry.name] = (
-                f"The plugin {entry.name}{owner} failed to load: {describe(error).rstrip('.')}. "
-                "Upgrade or uninstall it."
-            )
-    return offers, broken
+class Plugins:
+    """Makes the providers of the installed plugins from the user's settings.
+
+    Only an import can tell what a stranger's plugin offers, so each is imported at once. One of
+    ours waits until a provider of its is needed. Threads that race to make one get the same.
+    """
+
+    def __init__(self, settings: Settings) -> None:
+        self.settings = settings
+        self.broken: dict[str, str] = {}
+        """Why each stranger's plugin that did not load failed, by its name."""
+        self.strangers: list[Offer] = []
+        self._ours: dict[str, EntryPoint] = {}
+        self._made: dict[type, Any] = {}
+        for entry in sorted(entry_points(group="webseam"), key=lambda entry: entry.name):
+            if is_our_plugin(entry.name, entry.value):
+                self._ours[entry.name] = entry
+                continue
+            try:
+                self.strangers += offers_of(entry)
+            except WebError as error:
+                self.broken[entry.name] = error.message
+
+    def our_ids(self, kind: Kind) -> set[str]:
+        return {name for name in IDS[kind] if plugin_of(name) in self._ours}
+
+    def strangers_ids(self, kind: Kind) -> set[str]:
+        return {offer.cls.id.lower() for offer in self.strangers if offer.kind == kind}
+
+    def strangers_variables(self) -> Iterator[str]:
+        for _, _, cls in self.strangers:
+            yield from key_variables(cls)
+            yield from (variable(cls.id, key) for key in keys_of(cls))
+
+    def make(self, kind: Kind, name: str) -> Any:
+        """The provider with this id, or a `WebError` that says why it cannot be made."""
+        offers = self._offers_for(name)
+        cls = _only_class(kind, name, offers)
+        if cls not in self._made:
+            if shared := getattr(cls, "shares_settings_with", None):
+                offers += self._offers_for(shared)
+            self._made.setdefault(cls, _configured(cls, offers, self.settings))
+        return self._made[cls]
+
+    def _offers_for(self, name: str) -> list[Offer]:
+        """The classes that have this id, of either kind."""
+        entry = self._ours.get(plugin_of(name))
+        offers = [*(offers_of(entry) if entry else ()), *self.strangers]
+        return [offer for offer in offers if offer.cls.id.lower() == name.lower()]
 
 
-def _offers(entry: EntryPoint) -> Iterator[Offer]:
+def offers_of(entry: EntryPoint) -> list[Offer]:
+    """Import a plugin and give its classes, or raise a `WebError` that names it."""
+    try:
+        return list(_call_hooks(entry))
+    except (Exception, SystemExit) as error:
+        owner = f" ({entry.dist.name})" if entry.dist else ""
+        raise WebError(
+            f"The plugin {entry.name}{owner} failed to load: {describe(error).rstrip('.')}. "
+            "Upgrade or uninstall it."
+        ) from None
+
+
+def _only_class(kind: Kind, name: str, offers: Sequence[Offer]) -> Any:
+    rivals = [offer for offer in offers if offer.kind == kind]
+    if len(rivals) > 1:
+        raise WebError(
+            f"The plugins {' and '.join(offer.plugin for offer in rivals)} each offer a {kind} "
+            f"provider with the id {name} (WEB_DUPLICATE_PROVIDER), so neither is used. "
+            "Uninstall one.",
+            "WEB_DUPLICATE_PROVIDER",
+        )
+    if not rivals:
+        raise WebError(f"The plugin {plugin_of(name)} has no {kind} provider {name}. Upgrade it.")
+    return rivals[0].cls
+
+
+def _call_hooks(entry: EntryPoint) -> Iterator[Offer]:
     # A manager each, because pluggy stops at the first plugin that raises.
     manager = pluggy.PluginManager("webseam")
     manager.add_hookspecs(_Hooks)
     manager.register(entry.load())
     manager.check_pending()
-    kinds: tuple[Kind, ...] = ("search", "fetch")
-    for kind in kinds:
+    for kind in IDS:
         for classes in getattr(manager.hook, f"webseam_{kind}_providers")():
             for cls in classes:
                 if not (isinstance(cls, type) and attrs.has(cls) and hasattr(cls, kind)):
@@ -73,7 +132,7 @@ def key_variables(provider: object) -> tuple[str, ...]:
     return (names,) if isinstance(names, str) else tuple(names)
 
 
-def configure(cls: Any, offers: Sequence[Offer], settings: Settings) -> Any:
+def _configured(cls: Any, offers: Sequence[Offer], settings: Settings) -> Any:
     """Make a provider from the table of its id, or raise a `WebError` that says why not."""
     values: dict[str, Written] = {}
     try:

@@ -4,7 +4,8 @@ The choice is made at each call from ids and `available()` alone, never from the
 providers arrived. Where it would have to guess, it raises and says what to set.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from typing import Generic, Literal, TypeVar
 
 import attrs
@@ -13,8 +14,9 @@ from .._errors import SettingsError, WebError, describe, key_of, redact
 from .._settings.digest import digest_of
 from .._settings.layers import variable
 from .._types import Provider
-from .catalogue import FOLDERS, how_to_install
-from .plugins import Kind, key_variables
+from . import catalogue
+from .catalogue import Kind
+from .plugins import Plugins, key_variables
 
 P = TypeVar("P", bound=Provider)
 
@@ -24,6 +26,7 @@ class ProviderStatus:
     """A row of `webseam providers`. A plugin that did not load has the kind `plugin`.
 
     `detail` says what stands in the way or, of a usable provider, what its users should know.
+    `set_up` tells one that the user gave a key, settings or data from one that needs nothing.
     """
 
     id: str
@@ -32,6 +35,8 @@ class ProviderStatus:
     usable: bool = False
     chosen: bool = False
     failed: bool = False
+    set_up: bool = False
+    fallback: bool = False
     detail: str | None = None
 
 
@@ -42,17 +47,51 @@ def provider_ids(written: str | Sequence[str] | None) -> tuple[str, ...]:
 
 @attrs.define
 class Registry(Generic[P]):
+    """The providers of one kind. Those of our own plugins are made when they are first needed."""
+
     kind: Kind
     configured: tuple[str, ...]
-    broken_plugins: Mapping[str, str]
     providers: dict[str, P] = attrs.Factory(dict)
     failures: dict[str, WebError] = attrs.Factory(dict)
     """Installed providers that could not be made, by id."""
+    broken_plugins: Mapping[str, str] = attrs.Factory(dict)
+    _unmade: dict[str, Callable[[], P]] = attrs.Factory(dict)
+    _idle: set[str] = attrs.Factory(set)
+    """Providers that are known, without making them, to be no choice for a call that names none."""
+    _set_up_by: dict[str, str] = attrs.Factory(dict)
+    """The table or variable that the user wrote for each provider, installed or not."""
+    _model_keyed: set[str] = attrs.Factory(set)
     _digests: dict[str, str] = attrs.Factory(dict)
+
+    def install(self, plugins: Plugins) -> None:
+        """Take the plugins' providers. Any that has settings is made now, to report their slips."""
+        kind, settings = self.kind, plugins.settings
+        ours, strangers = plugins.our_ids(kind), plugins.strangers_ids(kind)
+        self.broken_plugins = plugins.broken
+        self._unmade = {name: partial(plugins.make, kind, name) for name in ours | strangers}
+        for name in sorted({*catalogue.IDS[kind], *strangers}):
+            if where := catalogue.where_set_up(settings, kind, name):
+                self._set_up_by[name] = where
+            if catalogue.has_only_a_model_key(settings, name):
+                self._model_keyed.add(name)
+            if name in strangers or catalogue.has_settings(settings, name):
+                self.get(name)
+            elif not catalogue.could_be_chosen(settings, kind, name):
+                self._idle.add(name)
+
+    def get(self, name: str) -> P | None:
+        """The provider with this id, unless it is not installed or cannot be made."""
+        if make := self._unmade.get(name):
+            try:
+                self.providers[name] = make()
+            except WebError as error:
+                self.failures[name] = error
+            self._unmade.pop(name, None)
+        return self.providers.get(name)
 
     def add(self, provider: P) -> None:
         name = provider.id.lower()
-        if name in self.providers:
+        if self.get(name) is not None:
             raise WebError(
                 f"A {self.kind} provider with the id {name} is already registered. "
                 "Remove that one first, or give this one another id.",
@@ -60,12 +99,18 @@ class Registry(Generic[P]):
             )
         self.failures.pop(name, None)
         self._digests.pop(name, None)
+        self._idle.discard(name)
+        self._model_keyed.discard(name)
         self.providers[name] = provider
 
     def remove(self, name: str) -> P:
-        if name.lower() not in self.providers:
+        if self.get(name.lower()) is None:
             raise self._missing(name)
+        self._set_up_by.pop(name.lower(), None)
         return self.providers.pop(name.lower())
+
+    def installed(self) -> list[str]:
+        return sorted({*self._unmade, *self.providers, *self.failures})
 
     def choose(self, asked: str | Sequence[str] | None = None) -> tuple[str, ...]:
         """The ids to try, in order. At least one of them is usable."""
@@ -73,7 +118,7 @@ class Registry(Generic[P]):
         if not names:
             return (self._choose_unasked(),)
         for name in names:
-            if name not in self._installed():
+            if name not in self.installed():
                 raise self._missing(name)
         if all(self.obstacle(name) for name in names):
             reasons = (f"{self._called(n)} is not usable. {self.obstacle(n)}" for n in names)
@@ -82,37 +127,20 @@ class Registry(Generic[P]):
 
     def in_play(self) -> list[str]:
         """The usable providers, less those that wait to be named and that no setting names."""
-        names = sorted({*self._candidates(), *self.configured} & self.providers.keys())
+        names = sorted({*self._candidates(), *self.configured})
         return [name for name in names if not self.obstacle(name)]
 
     def digest(self, name: str) -> str:
         """A digest of a provider's settings, which are read once."""
         if name not in self._digests:
-            self._digests[name] = digest_of(self.providers[name])
+            self._digests[name] = digest_of(self.get(name))
         return self._digests[name]
 
-    def _choose_unasked(self) -> str:
-        usable = [name for name in self._candidates() if not self.obstacle(name)]
-        regular = [name for name in usable if not getattr(self.providers[name], "fallback", False)]
-        # A fallback must not silently stand in for a provider that the user meant to have.
-        may_fall_back = usable and not self.broken_plugins and not self._intended()
-        if not regular and not may_fall_back:
-            raise self._unavailable(usable)
-        candidates = regular or usable
-        if len(candidates) > 1:
-            raise WebError(
-                f"{len(candidates)} {self.kind} providers are ready: {', '.join(candidates)}. "
-                f"Choose one, for example with {self._setting}={candidates[0]}, or list several "
-                "with commas to try them in turn.",
-                "WEB_PROVIDER_AMBIGUOUS",
-            )
-        return candidates[0]
-
     def obstacle(self, name: str) -> str | None:
-        """Why an installed provider cannot be used, or `None` if it can."""
-        if name in self.failures:
-            return self.failures[name].message
-        provider = self.providers[name]
+        """Why a provider cannot be used, or `None` if it can."""
+        provider = self.get(name)
+        if provider is None:
+            return self.failures[name].message if name in self.failures else self._absence(name)
         try:
             if provider.available():
                 return None
@@ -127,64 +155,101 @@ class Registry(Generic[P]):
             chosen = self.choose()
         except WebError:
             chosen = ()
-        rows = []
-        for name in self._installed():
-            obstacle = self.obstacle(name)
-            rows.append(
-                ProviderStatus(
-                    id=name,
-                    kind=self.kind,
-                    usable=not obstacle,
-                    chosen=name in chosen and not obstacle,
-                    failed=name in self.failures,
-                    detail=obstacle or getattr(self.providers[name], "note", None),
-                )
-            )
-        absent = sorted(FOLDERS[self.kind].keys() - {*self._installed(), *self.broken_plugins})
-        return rows + [
-            ProviderStatus(id=name, kind=self.kind, installed=False, detail=self._install(name))
-            for name in absent
-        ]
+        absent = {*catalogue.IDS[self.kind]} - {*self.installed(), *self.broken_plugins}
+        return [self._status(name, name in chosen) for name in (*self.installed(), *sorted(absent))]
 
-    def _installed(self) -> list[str]:
-        return sorted({*self.providers, *self.failures})
+    def _status(self, name: str, is_chosen: bool) -> ProviderStatus:
+        provider, obstacle = self.get(name), self.obstacle(name)
+        was_given_something = name in self._set_up_by or key_of(provider)
+        return ProviderStatus(
+            id=name,
+            kind=self.kind,
+            installed=name in self.installed(),
+            usable=not obstacle,
+            chosen=is_chosen and not obstacle,
+            failed=name in self.failures or name in self._wanted_but_absent(),
+            set_up=not obstacle and bool(was_given_something or hasattr(provider, "setup")),
+            fallback=self._declares(name, "fallback"),
+            detail=obstacle or getattr(provider, "note", None),
+        )
+
+    def _choose_unasked(self) -> str:
+        """Prefer a provider that is set up for this job, then a model's vendor, then a fallback.
+
+        Neither of those silently stands in for a provider that the user meant to have.
+        """
+        usable = [name for name in self._candidates() if not self.obstacle(name)]
+        fallbacks = [name for name in usable if self._declares(name, "fallback")]
+        model_vendors = [name for name in usable if name in self._model_keyed]
+        if regular := [name for name in usable if name not in (*fallbacks, *model_vendors)]:
+            return self._only(regular)
+        intended = self._intended()
+        if model_vendors and self._model_keyed.issuperset(intended):
+            return self._only(model_vendors)
+        if fallbacks and not intended and not self.broken_plugins:
+            return self._only(fallbacks)
+        raise self._unavailable(intended, [*model_vendors, *fallbacks])
+
+    def _only(self, ready: Sequence[str]) -> str:
+        if len(ready) > 1:
+            raise WebError(
+                f"{len(ready)} {self.kind} providers are ready: {', '.join(ready)}. "
+                f"Choose one, for example with {self._setting}={ready[0]}, or list several "
+                "with commas to try them in turn.",
+                "WEB_PROVIDER_AMBIGUOUS",
+            )
+        return ready[0]
 
     def _candidates(self) -> list[str]:
         """The installed providers that may be chosen without being named."""
-        return [name for name in self._installed() if not self._is_named_only(name)]
+        names = (name for name in self.installed() if name not in self._idle)
+        return [name for name in names if not self._declares(name, "named_only")]
 
-    def _is_named_only(self, name: str) -> bool:
-        return bool(getattr(self.providers.get(name), "named_only", False))
+    def _declares(self, name: str, flag: str) -> bool:
+        return bool(getattr(self.get(name), flag, False))
 
     def _intended(self) -> list[str]:
-        """Providers that the user began to set up, and would not expect a fallback to replace."""
-        keyed = [name for name in self._candidates() if key_of(self.providers.get(name))]
-        return sorted([*self.failures, *filter(self.obstacle, keyed)])
+        """The providers that the user began to set up, and that cannot be used."""
+        begun = (n for n in self._candidates() if n in self.failures or key_of(self.get(n)))
+        return sorted([*filter(self.obstacle, begun), *self._wanted_but_absent()])
 
-    def _unavailable(self, fallbacks: Sequence[str]) -> WebError:
-        blocked = self._intended() or [n for n in self._candidates() if n not in fallbacks]
+    def _wanted_but_absent(self) -> set[str]:
+        """The search vendors that have a key or an address, and no plugin to use it."""
+        vendors = catalogue.KEY_VARIABLES.keys() if self.kind == "search" else set[str]()
+        return (vendors & self._set_up_by.keys()) - {*self.installed()}
+
+    def _absence(self, name: str) -> str:
+        """What to say of a provider that is not installed."""
+        if name not in catalogue.IDS[self.kind]:
+            return f"{self._called(name)} is not installed."
+        from .._runtime.install import install_hint
+
+        hint = install_hint(catalogue.plugin_of(name))
+        where = self._set_up_by.get(name)
+        return f"{where} is set, but its plugin is not installed. {hint}" if where else hint
+
+    def _unavailable(self, intended: Sequence[str], stand_ins: Sequence[str]) -> WebError:
+        others = (n for n in self.installed() if not self._declares(n, "named_only"))
+        blocked = intended or [name for name in others if name not in stand_ins]
         parts = [f"No {self.kind} provider is usable.", *self.broken_plugins.values()]
         parts += [f"{name}: {self.obstacle(name)}" for name in blocked]
-        if fallbacks:
-            parts.append(f"To use the fallback anyway, set {self._setting}={fallbacks[0]}.")
+        if stand_ins:
+            parts.append(f"To use {stand_ins[0]} anyway, set {self._setting}={stand_ins[0]}.")
         elif not blocked:
-            parts.append(self._install("tavily" if self.kind == "search" else "local"))
+            parts.append(self._absence("tavily" if self.kind == "search" else "local"))
         return self._error(blocked, " ".join(parts), "WEB_PROVIDER_UNAVAILABLE")
 
     def _missing(self, name: str) -> WebError:
         parts = [f"{self._called(name[:100])} is not installed.", *self.broken_plugins.values()]
-        if name in FOLDERS[self.kind] and name not in self.broken_plugins:
-            parts.append(self._install(name))
-        if installed := self._installed():
+        if name in catalogue.IDS[self.kind] and name not in self.broken_plugins:
+            parts.append(self._absence(name))
+        if installed := self.installed():
             parts.append(f"{self._setting} can name: {', '.join(installed)}.")
         return WebError(" ".join(parts), "WEB_PROVIDER_CONFIGURED_MISSING")
 
     def _error(self, names: Sequence[str], message: str, code: str) -> WebError:
         misconfigured = any(isinstance(self.failures.get(name), SettingsError) for name in names)
         return (SettingsError if misconfigured else WebError)(message, code)
-
-    def _install(self, name: str) -> str:
-        return how_to_install(self.kind, name)
 
     def _called(self, name: str) -> str:
         return f"The {self.kind} provider {name}"

@@ -1,14 +1,11 @@
 """Settings from arguments, the environment and one TOML file, in that order of strength."""
 
-import difflib
 import os
-import tomllib
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple, Self, TypeVar, get_args, get_origin
 
 import attrs
-import platformdirs
 
 from .._errors import SettingsError
 from .values import convert, without_none
@@ -57,18 +54,40 @@ class Settings:
         """
         keys = keys_of(kind)
         if partial:
-            keys += _keys_written(self, name)
+            keys += _keys_in_tables(self, name)
         return build(kind, written(self, name, keys), f"[{name}]")
 
 
 def _usual_path() -> Path:
+    import platformdirs
+
     try:
         return platformdirs.user_config_path("webseam", appauthor=False) / "config.toml"
     except (RuntimeError, KeyError):  # The user has no home, as in many containers.
         return Path("~/.config/webseam/config.toml")
 
 
-def _keys_written(settings: Settings, table: str) -> list[str]:
+def keys_written(settings: Settings, table: str) -> list[str]:
+    """The keys of a table to which any layer gives a value, be they known or not."""
+    variables = _variables_of(settings, table)
+    keys = (name.removeprefix(f"{variable(table, '')}_").lower() for name in variables)
+    return [*_keys_in_tables(settings, table), *keys]
+
+
+def where_written(settings: Settings, table: str, key_variables: Sequence[str]) -> str | None:
+    """The name of a variable that sets anything in a table, or else the table's, if it is used."""
+    variables = [*_variables_of(settings, table), *filter(settings._environ.get, key_variables)]
+    if variables:
+        return variables[0]
+    return f"[{table}]" if _keys_in_tables(settings, table) else None
+
+
+def _variables_of(settings: Settings, table: str) -> list[str]:
+    prefix = f"{variable(table, '')}_"
+    return [name for name in settings._environ if name.startswith(prefix)]
+
+
+def _keys_in_tables(settings: Settings, table: str) -> list[str]:
     layers = (settings._file, settings._arguments)
     tables = (layer[name] for layer in layers for name in layer if name.lower() == table.lower())
     return [str(key) for each in tables if isinstance(each, Mapping) for key in each]
@@ -80,11 +99,6 @@ def keys_of(kind: type) -> list[str]:
 
 def variable(table: str, key: str) -> str:
     return "_".join(filter(None, ("WEBSEAM", table, key))).upper().replace("-", "_")
-
-
-def table_names(settings: Settings) -> set[str]:
-    layers = (settings._file, settings._arguments)
-    return {name.lower() for layer in layers for name in layer if isinstance(layer[name], Mapping)}
 
 
 def written(
@@ -120,10 +134,16 @@ def _known(values: object, keys: Collection[str], prefix: str, place: str) -> di
         raise SettingsError(f"{prefix}{place} must be a table of keys and values.")
     for key in values:
         if key not in keys:
-            close = difflib.get_close_matches(str(key).lower(), keys, n=1)
-            advice = f"Did you mean {close[0]}?" if close else f"Known: {', '.join(keys)}."
+            close = nearest(str(key).lower(), keys)
+            advice = f"Did you mean {close}?" if close else f"Known: {', '.join(keys)}."
             raise SettingsError(f"Unknown setting {prefix}{key} {place}. {advice}")
     return {k: Written(v, f"{prefix}{k} {place}") for k, v in values.items() if v is not None}
+
+
+def nearest(slip: str, known: Collection[str]) -> str | None:
+    import difflib
+
+    return next(iter(difflib.get_close_matches(slip, known, n=1)), None)
 
 
 def build(kind: type[T], values: Mapping[str, Written], table: str) -> T:
@@ -179,6 +199,8 @@ def _reason(error: Exception) -> str:
 
 
 def _read(path: Path) -> dict[str, Any]:
+    import tomllib
+
     try:
         with path.open("rb") as file:
             data = file.read(_MAX_FILE_BYTES + 1)
