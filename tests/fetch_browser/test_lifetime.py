@@ -146,3 +146,10 @@ def test_the_browser_dies_with_its_parent_even_if_a_fork_lives_on(site):
         parent.kill()
         assert have_ended(processes)
         assert eventually(lambda: not Path(profile).exists())
+
+
+async def test_it_starts_however_long_the_temporary_folder_is(render, site, tmp_path, monkeypatch):
+    (folder := tmp_path / ("t" * 100)).mkdir()
+    monkeypatch.setenv("TMPDIR", str(folder))
+    monkeypatch.setattr("tempfile.tempdir", None)
+    assert "The moon" in (await render(site.add("/", reply("<p>The moon")), own=True)).content

@@ -22,3 +22,14 @@ def public(network, site, tls_site):
     network.ports = {80: site, 81: site, 443: tls_site}
     tls_site.routes = site.routes
     return site
+
+
+@pytest.fixture
+def read():
+    """Download as the reader does, which may leave the site."""
+
+    async def run(url, **local):
+        async with WebService.load(local=local) as web:
+            return await web.download(url, may_leave_site=True)
+
+    return run

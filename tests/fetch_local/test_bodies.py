@@ -75,7 +75,7 @@ async def test_the_kind_comes_from_the_header_or_the_first_bytes(type, data, kin
 
 @pytest.mark.parametrize(
     ("type", "data"),
-    [("image/png", b"png"), ("application/zip", b"PK"), (None, b"\x89PNG\r\n\x1a\n\0\0")],
+    [("image/png", b"png"), ("application/zip", b"PK\3\4"), (None, b"\x89PNG\r\n\x1a\n\0\0")],
 )
 async def test_other_kinds_are_refused(type, data, get, fails):
     with fails("WEB_UNSUPPORTED_CONTENT_TYPE"):
@@ -98,9 +98,7 @@ async def test_html_and_xml_may_name_their_own_encoding(type, start, get):
     assert (await get(reply(f"{start}я".encode("koi8-r"), type=type))).body.content.endswith("я")
 
 
-@pytest.mark.parametrize(
-    "type", ["application/json", "text/markdown", "text/plain", "text/csv", "text/xml"]
-)
+@pytest.mark.parametrize("type", ["application/json", "text/markdown; charset=utf-8"])
 async def test_other_text_obeys_no_meta_that_it_quotes(type, get):
     text = '{"html": "<meta charset=gbk>", "word": "café 潮汐"}'
     assert (await get(reply(text, type=type))).body.content == text
@@ -117,13 +115,22 @@ async def test_a_maze_of_tags_is_not_searched_for_a_refresh(get):
     assert (await get(reply(maze))).body.content == maze
 
 
-async def test_a_declared_length_over_the_cap_is_refused_unread(get, fails):
-    with fails("WEB_FETCH_TOO_LARGE", "10,000,000", "max_bytes"):
-        await get(
-            drip(b"HTTP/1.1 200 OK\r\ncontent-type: text/html\r\ncontent-length: 10000001\r\n\r\n")
-        )
+async def test_a_file_whose_declared_length_is_over_the_cap_is_refused_unread(get, fails):
+    with fails("WEB_FETCH_TOO_LARGE", "50,000,000", "max_pdf_bytes"):
+        await get(drip(b"HTTP/1.1 200 OK\r\ncontent-length: 50000001\r\n\r\n" + PDF))
 
 
+async def test_a_specification_of_12_mb_is_read_whole(get):
+    page = await get(reply("<p>The user agent must.\n" * 500_000))
+    assert (len(page.body.content), page.truncated) == (12_000_000, False)
+
+
+async def test_a_cut_inside_a_character_garbles_nothing_before_it(get):
+    page = await get(reply("潮汐是海水的涨落。" * 500, type="text/plain"), max_bytes=2701)
+    assert page.body.content.startswith("潮汐是海水的涨落。" * 100)
+
+
+@pytest.mark.parametrize("sent", [{}, {"content_length": None}], ids=["declared", "undeclared"])
 @pytest.mark.parametrize(
     ("limits", "length", "truncated"),
     [
@@ -132,8 +139,8 @@ async def test_a_declared_length_over_the_cap_is_refused_unread(get, fails):
         ({"max_chars": 9}, 9, True),
     ],
 )
-async def test_other_bodies_are_cut_and_marked(limits, length, truncated, get):
-    page = await get(reply("x" * 5000, content_length=None), **limits)
+async def test_other_bodies_are_cut_and_marked(limits, length, truncated, sent, get):
+    page = await get(reply("x" * 5000, **sent), **limits)
     assert (len(page.body.content), page.truncated) == (length, truncated)
 
 
@@ -149,7 +156,7 @@ async def test_a_pdf_has_its_own_cap_and_is_never_cut(type, length, get, fails):
 async def test_a_compression_bomb_is_cut_like_any_long_body(get):
     bomb = gzip.compress(b"a" * 50_000_000) * 100
     page = await get(reply(bomb, type="text/plain", content_encoding="gzip"))
-    assert (len(page.body.content), page.truncated) == (5_000_000, True)
+    assert (len(page.body.content), page.truncated) == (20_000_000, True)
 
 
 SLOW = {

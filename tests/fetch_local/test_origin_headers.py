@@ -119,3 +119,37 @@ def test_a_mistake_is_named_without_its_value(table, phrase):
     assert "[local] headers" in warning
     assert phrase in warning
     assert TOKEN not in warning
+
+
+@pytest.mark.parametrize("path", ["/", "/robots.txt"])
+async def test_a_redirect_carries_no_echoed_secret_to_another_site(path, read, public, fails):
+    public.add(path, redirect(f"http://other.test/?token={TOKEN.replace('-', '%2D')}"))
+    with fails("WEB_REDIRECT_BLOCKED", "secret", "other.test"):
+        await read("http://site.test/", headers=LOGIN, respect_robots=True)
+    assert {heard.headers["host"] for heard in public.heard} == {"site.test"}
+
+
+ECHOES = [
+    # header       its value                               what is echoed          is cut out
+    ("X-User",      "${USER_NAME}",                         "jsmith",               False),
+    ("X-Auth-User", "${USER_NAME}",                         "jsmith",               False),
+    ("X-Team",      "${GROUP}",                             "platform-engineering", False),
+    ("Cookie",      "wiki_session_cookie=${WIKI_TOKEN}",    "wiki_session_cookie",  False),
+    ("Cookie",      "${JAR}",                               "remember_this_user",   False),
+    ("Cookie",      "user=${USER_NAME}; id=${WIKI_TOKEN}",  "jsmith",               False),
+    ("Cookie",      "${JAR}",                               "0123456789ab",         True),
+    ("Cookie",      "sid=abc123",                           "abc123",               True),
+    ("X-Access",    "${WIKI_TOKEN}",                        TOKEN,                  True),
+    ("X-Api-Key",   "${GROUP}",                             "platform-engineering", True),
+    ("X-Wiki",      "9f86d081884c7d659a2f",                 "9f86d081884c7d659a2f", True),
+]  # fmt: skip
+
+
+@pytest.mark.parametrize(("header", "value", "echoed", "is_cut"), ECHOES)
+async def test_only_secrets_are_cut_out(header, value, echoed, is_cut, fetch, public, monkeypatch):
+    monkeypatch.setenv("USER_NAME", "jsmith")
+    monkeypatch.setenv("GROUP", "platform-engineering")
+    monkeypatch.setenv("JAR", "remember_this_user=0123456789ab; lang=en")
+    public.add("/", reply(f"/users/{echoed}"))
+    page = await fetch("http://site.test/", headers={"http://site.test": {header: value}})
+    assert page.body.content == f"/users/{'[secret]' if is_cut else echoed}"

@@ -1,6 +1,8 @@
 import pytest
 
 from tests.support.servers import raw, redirect, reply
+from webseam.web import WebService
+from webseam.web.robots import rules_in
 
 RULES = {
     # from                  to                        same-origin, default, any
@@ -151,6 +153,7 @@ ROBOTS = {
     "others only": (reply("User-agent: otherbot\nDisallow: /", type="text/plain"), True),
     "moved": (redirect("/rules.txt"), False),
     "absent": (reply("Disallow: /", 404), True),
+    "busy": (reply(status=429), False),
     "unreachable": (reply(status=503), False),
 }
 
@@ -167,3 +170,57 @@ async def test_robots_are_respected_on_every_hop_when_asked(robots, allowed, fet
     else:
         with fails("WEB_BLOCKED_URL", "robots.txt"):
             await fetch("http://site.test/", respect_robots=True)
+
+
+async def test_a_cookie_check_on_a_second_host_ends_at_the_page(read, public):
+    def page(handler):
+        is_checked = handler.heard.headers.get("cookie") == "checked=1"
+        check = redirect("http://other.test/check", set_cookie="checked=1")
+        (reply("The page") if is_checked else check)(handler)
+
+    public.routes.update({"/": page, "/check": redirect("http://site.test/")})
+    assert (await read("http://site.test/")).content == b"The page"
+    assert "cookie" not in public.heard[1].headers
+
+
+@pytest.mark.parametrize(
+    ("target", "local", "code"),
+    [
+        ("http://other.test/", {"redirects": "same-site"}, "WEB_REDIRECT_BLOCKED"),
+        ("http://other.test/", {"blocked_domains": ["other.test"]}, "WEB_BLOCKED_URL"),
+        ("http://inside.test/", {}, "WEB_BLOCKED_URL"),
+    ],
+)
+async def test_leaving_the_site_opens_no_guard(target, local, code, read, public, network, fails):
+    network.names["inside.test"] = ["10.0.0.1"]
+    with fails(code):
+        public.add("/", redirect(target))
+        await read("http://site.test/", **local)
+    assert network.connections == ["93.184.216.34"]
+
+
+@pytest.mark.parametrize(
+    ("asked", "location", "fragment"),
+    [
+        ("", "/new#s3", "#s3"),
+        ("#s1", "/new#s3", "#s3"),
+        ("#s1", "/new", "#s1"),
+        ("", "/on#s3", "#s3"),
+    ],
+)
+async def test_the_last_fragment_on_the_way_holds(asked, location, fragment, fetch, public):
+    public.routes.update({"/old": redirect(location), "/on": redirect("/new")})
+    assert (await fetch(f"http://site.test/old{asked}")).url == f"http://site.test/new{fragment}"
+    assert public.heard[-1].target == "/new"
+
+
+async def test_all_of_a_robots_txt_on_another_host_counts_and_is_asked_for_once(public, fails):
+    text = "User-agent: *\nCrawl-delay: 2\nDisallow: /docs/a\nSitemap: http://site.test/map.xml"
+    public.routes.update({"/robots.txt": redirect("http://other.test/r"), "/r": reply(text)})
+    local = {"respect_robots": True, "redirects": "same-origin"}
+    async with WebService.load(local=local, allowed_domains="site.test/docs,other.test") as web:
+        rules = await rules_in(await web.download_robots("http://site.test/docs/"), "webseam")
+        with fails("WEB_BLOCKED_URL", "disallows"):
+            await web.fetch("http://site.test/docs/a")
+    assert (rules.delay, rules.sitemaps) == (2, ("http://site.test/map.xml",))
+    assert len(public.heard) == 2

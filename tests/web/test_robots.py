@@ -1,6 +1,8 @@
 import pytest
 
-from webseam.web.robots import RobotsTxt
+from tests.support.services import service
+from webseam.web.robots import RobotsTxt, rules_in
+from webseam.web.testing import FakeFetch
 
 AGENT = "webseam/0.1 (reads pages for a language model)"
 BAN, PERMIT = "\nDisallow: /\n", "\nAllow: /\n"
@@ -13,6 +15,11 @@ GROUPS = {
     "a pattern": (f"User-agent: web*{BAN}", True),
     "another of our words": (f"User-agent: language{PERMIT}User-agent: webseam{BAN}", False),
     "ours over all": (f"User-agent: *{BAN}User-agent: webseam\nDisallow:", True),
+    "past an unknown line": (f"User-agent: webseam\nNoindex: /x\nUser-agent: b{BAN}", False),
+    "past a sitemap": (f"User-agent: webseam\nSitemap: https://a.org/s\nUser-agent: b{BAN}", False),
+    "a comment with U+0085": ("User-agent: *\n# no\x85Disallow: /", True),
+    "a comment with U+2028": ("User-agent: *\n# no\u2028Disallow: /", True),
+    "a misspelt rule": ("User-agent: *\rDissalow: /", False),
     "all, without ours": (f"User-agent: us{PERMIT}User-agent: *{BAN}", False),
 }
 
@@ -28,3 +35,14 @@ def test_our_delay_and_all_sitemaps_are_read():
     )
     robots = RobotsTxt(text.encode(), AGENT)
     assert (robots.delay, robots.sitemaps) == (2, ("https://a.org/s",))
+
+
+def test_a_rule_can_name_a_later_parameter():
+    robots = RobotsTxt(b"User-agent: *\nDisallow: /*&sort=", AGENT)
+    assert not robots.allows("https://a.org/s?x=1&sort=a")
+
+
+async def test_any_fetcher_can_be_asked_for_a_sites_rules():
+    web = service(FakeFetch(pages={"https://a.org/robots.txt": f"User-agent: *{BAN}"}))
+    rules = await rules_in(await web.download_robots("https://a.org/docs/?a=1"), AGENT)
+    assert not rules.allows("https://a.org/docs/")

@@ -4,6 +4,7 @@ import os
 from typing import Any, Self
 
 from ._runtime.loop_thread import LoopThread
+from ._runtime.wrapping import WrapTransport
 from ._service import WebService
 from ._types import Download, WebFetchResult, WebSearchResult
 
@@ -16,9 +17,15 @@ class BlockingWebService:
         self._loop = LoopThread(web.aclose)
 
     @classmethod
-    def load(cls, config: str | os.PathLike[str] | None = None, **overrides: Any) -> Self:
+    def load(
+        cls,
+        config: str | os.PathLike[str] | None = None,
+        *,
+        wrap_transport: WrapTransport | None = None,
+        **overrides: Any,
+    ) -> Self:
         """As `WebService.load`."""
-        return cls(WebService.load(config, **overrides))
+        return cls(WebService.load(config, wrap_transport=wrap_transport, **overrides))
 
     def search(self, query: str, **options: Any) -> WebSearchResult:
         """As `WebService.search`."""

@@ -5,15 +5,14 @@ import os
 from collections.abc import Awaitable, Callable, Iterable, Sequence
 from contextlib import suppress
 from datetime import date
-from typing import Any, Literal, Self, TypeVar
+from typing import Any, Self, TypeVar
 
 import attrs
 
-from ._errors import WebError
 from ._policy.domains import (
-    DomainRules,
     Rules,
     as_judged,
+    checked_rules,
     combined,
     domain_list,
     enforce,
@@ -21,13 +20,14 @@ from ._policy.domains import (
 )
 from ._policy.in_force import enforcing, rules_in_force
 from ._providers.catalogue import Kind
-from ._providers.failover import first_answer
-from ._providers.fetching import download_from, fetch_from
+from ._providers.failover import first_answer, logged_refusal
+from ._providers.fetching import download_from, fetch_from, robots_from
 from ._providers.plugins import Plugins
 from ._providers.registry import ProviderStatus, Registry, provider_ids
 from ._providers.search_request import checked_request
 from ._providers.searching import search_with
 from ._runtime.deadline import FETCH_SECONDS, SEARCH_SECONDS, abortable
+from ._runtime.wrapping import WrapTransport, wrapping_transports
 from ._settings.digest import digest_of
 from ._settings.layers import TOP_LEVEL, Settings
 from ._settings.slips import unknown_variables, unused_tables
@@ -76,8 +76,10 @@ class WebService:
         allowed_domains: Iterable[str] = (),
         blocked_domains: Iterable[str] = (),
         store_url: str | None = None,
+        wrap_transport: WrapTransport | None = None,
     ) -> None:
-        self._rules = combined(_lists(allowed_domains, blocked_domains))
+        self._wrap_transport = wrap_transport
+        self._rules = combined(checked_rules(allowed_domains, blocked_domains))
         self._store = open_store(store_url)
         self._broken: dict[str, str] = {}
         self._slips: list[str] = []
@@ -90,7 +92,7 @@ class WebService:
         cls,
         config: str | os.PathLike[str] | None = None,
         *,
-        wrap_transport: Callable[[Any], Any] | None = None,
+        wrap_transport: WrapTransport | None = None,
         **overrides: Any,
     ) -> Self:
         """Use the installed plugins and the user's settings; see `Settings.load`.
@@ -101,10 +103,12 @@ class WebService:
 
     @classmethod
     def from_settings(
-        cls, settings: Settings, *, wrap_transport: Callable[[Any], Any] | None = None
+        cls, settings: Settings, *, wrap_transport: WrapTransport | None = None
     ) -> Self:
         """Use the installed plugins and settings that are already loaded."""
-        web = cls(**attrs.asdict(settings.table(TOP_LEVEL, TopLevel)))
+        web = cls(
+            **attrs.asdict(settings.table(TOP_LEVEL, TopLevel)), wrap_transport=wrap_transport
+        )
         plugins = Plugins(settings)
         web._broken = plugins.broken
         web._search.install(plugins)
@@ -131,16 +135,12 @@ class WebService:
         """Take a fetch provider out and return it; closing it is then up to the caller."""
         return self._fetch.remove(id)
 
-    def choose(
-        self, kind: Literal["search", "fetch"], provider: str | Sequence[str] | None = None
-    ) -> tuple[str, ...]:
+    def choose(self, kind: Kind, provider: str | Sequence[str] | None = None) -> tuple[str, ...]:
         """The ids that a call would try now, or the error that it would raise."""
         registry = self._registries[kind]
         return tuple(name for name in registry.choose(provider) if not registry.obstacle(name))
 
-    def scope(
-        self, kind: Literal["search", "fetch"], provider: str | Sequence[str] | None = None
-    ) -> str:
+    def scope(self, kind: Kind, provider: str | Sequence[str] | None = None) -> str:
         """A digest, for a cache's keys, of all but the request that decides what a call returns.
 
         That is the domain lists in force and the settings of the providers that `choose` gives.
@@ -220,26 +220,26 @@ class WebService:
         the first. `language` is a code such as `fr`, and `country` one such as `CA`. A filter that
         the vendor cannot take is named in the result, and fails no search.
         """
-        request = checked_request(
-            query,
-            max_results=max_results,
-            published_after=published_after,
-            published_before=published_before,
-            recency=recency,
-            language=language,
-            country=country,
-        )
-        rules = self._narrowed(allowed_domains, blocked_domains)
-        async with abortable(abort):
+        with logged_refusal("search"):
+            request = checked_request(
+                query,
+                max_results=max_results,
+                published_after=published_after,
+                published_before=published_before,
+                recency=recency,
+                language=language,
+                country=country,
+            )
+            rules = self._narrowed(allowed_domains, blocked_domains)
             names = self._search.choose(provider)
+        async with abortable(abort):
             if (hosts := hosts_to_search(rules)) is None:
                 return WebSearchResult()
             request = attrs.evolve(
                 request, allowed_domains=hosts[0], blocked_domains=hosts[1], rules=rules
             )
-            return await first_answer(
-                self._search, names, lambda chosen: search_with(chosen, request), timeout
-            )
+            with wrapping_transports(self._wrap_transport):
+                return await first_answer(self._search, names, search_with, request, timeout)
 
     async def fetch(
         self,
@@ -289,6 +289,14 @@ class WebService:
         """As `download`, with the providers and lists that `plan` has settled."""
         return await self._retrieve(download_from, plan, request, timeout)
 
+    async def download_robots(self, url: str) -> Download:
+        """The robots.txt of a page's site, wherever it redirects, for `robots.rules_in`.
+
+        The local fetcher reads it even if the domain lists allow only the page's part of the site.
+        """
+        plan = FetchPlan(self._fetch.choose())
+        return await self._retrieve(robots_from, plan, WebFetchRequest(url), FETCH_SECONDS)
+
     async def _retrieve(
         self,
         retrieve: Callable[[WebFetchProvider, WebFetchRequest], Awaitable[R]],
@@ -301,14 +309,12 @@ class WebService:
             enforce(request.url, rules)
             request = attrs.evolve(request, url=as_judged(request.url), rules=rules)
 
-        with enforcing(rules):
-            return await first_answer(
-                self._fetch, plan.providers, lambda chosen: retrieve(chosen, request), timeout
-            )
+        with enforcing(rules), wrapping_transports(self._wrap_transport):
+            return await first_answer(self._fetch, plan.providers, retrieve, request, timeout)
 
     def _narrowed(self, allowed: Iterable[str] = (), blocked: Iterable[str] = ()) -> Rules:
         """The lists of any fetch that led to this call, of the service, and of the call."""
-        return combined(*rules_in_force(), *self._rules, _lists(allowed, blocked))
+        return combined(*rules_in_force(), *self._rules, checked_rules(allowed, blocked))
 
     async def aclose(self) -> None:
         """Close the providers' connections, and the store's."""
@@ -325,10 +331,3 @@ class WebService:
 
     async def __aexit__(self, *_: object) -> None:
         await self.aclose()
-
-
-def _lists(allowed: Iterable[str], blocked: Iterable[str]) -> DomainRules:
-    try:
-        return DomainRules(allowed or (), blocked or ())
-    except ValueError as error:
-        raise WebError(f"Bad domain list: {error}.", "WEB_INVALID_ARGUMENTS") from None

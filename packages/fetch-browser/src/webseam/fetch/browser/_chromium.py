@@ -56,6 +56,7 @@ _FLAGS = (
 _KEPT_VARIABLES = ("PATH", "HOME", "LANG", "TZ", "LD_LIBRARY_PATH", "CHROME_DEVEL_SANDBOX")
 _MAX_PROCESS_KIB = 1536 * 1024  # Typed arrays and the DOM lie outside the JavaScript heap's limit.
 _MAX_COMPLAINT_CHARS = 300
+_MAX_TEMPORARY_PATH = 40
 
 # The shell does what `subprocess` safely cannot: it limits memory, puts the pipe on descriptors 3
 # and 4, and removes the profile ($0) even if we were killed.
@@ -94,7 +95,7 @@ class Chromium:
         executable = find_executable(named)
         if executable is None:
             raise WebError(how_to_install(named), "WEB_PROVIDER_CONFIGURED_UNAVAILABLE")
-        profile = Path(tempfile.mkdtemp(prefix="webseam-"))
+        profile = Path(tempfile.mkdtemp(prefix="webseam-", dir=_short_temporary_folder()))
         ours, theirs = socket.socketpair()
         _pipes.add(ours)
         with theirs, (profile / "log").open("w+b") as log:
@@ -128,6 +129,13 @@ class Chromium:
             os.killpg(self._process.pid, signal.SIGKILL)
         await asyncio.to_thread(self._process.wait)
         await asyncio.to_thread(shutil.rmtree, self._profile, ignore_errors=True)
+
+
+def _short_temporary_folder() -> str | None:
+    """Chromium keeps a socket two folders down, and a socket's path has about 100 bytes at most."""
+    folders = (tempfile.gettempdir(), "/tmp", "/var/tmp")
+    short = (folder for folder in folders if len(os.fsencode(folder)) <= _MAX_TEMPORARY_PATH)
+    return next((folder for folder in short if os.access(folder, os.W_OK)), None)
 
 
 def _flags(profile: Path) -> list[str]:

@@ -9,7 +9,7 @@ import attrs
 from attrs.validators import ge, gt
 
 from webseam.fetch.local import LocalFetch
-from webseam.web import Download, WebError, WebFetchRequest, WebFetchResult
+from webseam.web import Download, WebError, WebFetchRequest
 
 from ._background import in_background
 from ._executable import find_executable, how_to_install
@@ -55,24 +55,16 @@ class BrowserFetch(LocalFetch):
         try:
             page = await in_background(self._render(request, url))
         except WebError as error:
-            message = self._without_secrets(error.message)
+            message = self.redact(error.message)
             raise (error if message == error.message else WebError(message, error.code)) from None
+        # A script can fetch an echo of any origin's headers, and show it or put it in a URL.
         if isinstance(page.content, str):
-            page = attrs.evolve(page, content=self._without_secrets(page.content))
-        return attrs.evolve(page, url=self._without_secrets(page.url))
-
-    async def fetch(self, request: WebFetchRequest) -> WebFetchResult:
-        return await self.decode(await self.download(request))
+            page = attrs.evolve(page, content=self.redact(page.content))
+        return attrs.evolve(page, url=self.redact(page.url))
 
     async def aclose(self) -> None:
         if os.getpid() in self._browsers:
             await in_background(self._close())
-
-    def _without_secrets(self, text: str) -> str:
-        """A script can fetch an echo of any origin's headers, and show it or put it in a URL."""
-        for origin in self.headers:
-            text = self.redact(origin, text)
-        return text
 
     def _browser(self) -> "Browser":
         from ._browser import Browser

@@ -20,7 +20,7 @@ from ada_url import URL, check_url
 
 from webseam.fetch.local import LocalFetch
 from webseam.web import Download, WebError, WebFetchRequest
-from webseam.web.http import HttpCall
+from webseam.web.http import HttpCall, HttpResponse
 
 from ._devtools import Message, Tab
 
@@ -82,9 +82,10 @@ class _Paused:
         }
         pieces = [entry.get("bytes", "") for entry in request.get("postDataEntries", ())]
         content = b"".join(map(base64.b64decode, pieces)) or None
+        url = request["url"] + request.get("urlFragment", "")
         return cls(
             id=event["requestId"],
-            call=HttpCall(request["method"], request["url"], headers=headers, content=content),
+            call=HttpCall(request["method"], url, headers=headers, content=content),
             type=event["resourceType"],
             frame=event["frameId"],
             redirected_from=event.get("redirectedRequestId"),
@@ -115,6 +116,7 @@ class Traffic:
         self.diversion: Download | WebError | None = None
         self._context = copy_context()  # The caller's. Events arrive in that of the shared pipe.
         self._hops: list[str] = []
+        self._redirects: list[HttpResponse] = []
         self._stayed_in_origin = True
         self._trusted: dict[str, str] = {}  # The origin of each request that may bear its headers.
         self._turns = asyncio.Semaphore(_REQUESTS_AT_ONCE)
@@ -198,9 +200,10 @@ class Traffic:
             if response.location:
                 # Judged here too, since Chromium drops some targets without asking us.
                 self._local.redirect(self._request, url, response.location, len(self._hops) - 1)
+                self._redirects.append(response)
                 self._fulfil(paused, response.status, response.raw_headers, b"")
                 return
-            reply = await self._local.read(response, url)
+            reply = await self._local.read(response, url, self._redirects)
         content_type = _type_to_render_as(reply)
         if content_type and isinstance(reply.content, bytes):
             self.page, self.diversion = reply, None

@@ -1,48 +1,40 @@
 """Reading a reply's body within its limits. Text may be cut; a file is whole or refused."""
 
+import re
 from collections.abc import Callable
+from typing import NamedTuple
 
-import attrs
-
-from webseam.web import Download, WebError
+from webseam.text.decoding import decode
+from webseam.text.sniffing import BINARY, HEAD_BYTES, HTML, PDF, claimed_type, is_text_type, sniff
+from webseam.web import (
+    Download,
+    HtmlBody,
+    PdfBody,
+    TextBody,
+    WebError,
+    WebFetchBody,
+    WebFetchResult,
+)
 from webseam.web.http import HttpResponse
-
-from ._media import BINARY, PDF, SNIFF_BYTES, declared_type, media_type
 
 _Redact = Callable[[bytes], bytes]
 _OF_CACHING = ("cache-control", "expires", "date", "age", "etag", "last-modified", "pragma", "vary")
 _KEPT_HEADERS = (*_OF_CACHING, "x-robots-tag")
+_NEVER_A_DOCUMENT = re.compile(r"(image|audio|video|font)/.+|application/(x-)?font.*")
+_RTF = b"{\\rtf"  # It is written as text, but holds pictures and cannot be read in part.
 
 
-@attrs.frozen
-class Limit:
-    size: int
-    setting: str
+class Limits(NamedTuple):
+    """The settings of `[local]` that bound a body."""
 
-    def refusal(self) -> WebError:
-        return WebError(
-            f"The content is over the limit of {self.size:,} bytes. Use a smaller source, or "
-            f"raise [local] {self.setting}.",
-            "WEB_FETCH_TOO_LARGE",
-        )
-
-
-@attrs.frozen
-class Limits:
-    text: Limit
-    pdf: Limit
-    document: Limit | None
-    """That of other binary files, or `None` to refuse them all."""
-
-    def of(self, kind: str | None) -> Limit:
-        """The limit of a type. One that is not yet known gets the highest."""
-        if kind is None:
-            return max(self.text, self.pdf, self.document or self.pdf, key=lambda each: each.size)
-        return {PDF: self.pdf, BINARY: self.document}.get(kind) or self.text
+    max_bytes: int
+    max_pdf_bytes: int
+    max_document_bytes: int
+    max_chars: int
 
 
 async def read_body(response: HttpResponse, url: str, limits: Limits, redact: _Redact) -> Download:
-    """`redact` is applied to text. It would break a file, and could not see into one."""
+    """Read a reply from `url`. Its text goes through `redact`, which would break any other file."""
     content_type = response.headers.get("content-type")
     try:
         content, truncated = await _read(response, limits, redact)
@@ -59,27 +51,74 @@ async def read_body(response: HttpResponse, url: str, limits: Limits, redact: _R
         content_type=content_type,
         truncated=truncated,
         retry_after=response.retry_after,
+        max_chars=limits.max_chars,
         headers={name: value for name, value in response.headers.items() if name in _KEPT_HEADERS},
     )
 
 
 async def _read(response: HttpResponse, limits: Limits, redact: _Redact) -> tuple[bytes, bool]:
-    documents = limits.document is not None
+    claimed = claimed_type(response.headers.get("content-type"))
+    if _NEVER_A_DOCUMENT.fullmatch(claimed) and not is_text_type(claimed):
+        raise _unsupported(claimed, "pages and documents")
+    head, _ = await response.read(HEAD_BYTES)
+    kind = sniff(claimed, head)
+    if kind == PDF:
+        return await _whole_file(response, limits.max_pdf_bytes, "max_pdf_bytes"), False
+    if kind == BINARY:
+        return await _whole_file(response, limits.max_document_bytes, "max_document_bytes"), False
+    if head.startswith(_RTF):
+        whole = await _whole_file(response, limits.max_document_bytes, "max_document_bytes")
+        return redact(whole), False
+    text, is_cut = await response.read(limits.max_bytes)
+    return redact(text), is_cut
+
+
+async def _whole_file(response: HttpResponse, limit: int, setting: str) -> bytes:
+    """Read all of a file or none, since its index is at its end."""
     length = response.headers.get("content-length", "")
-    promised = int(length) if length.isdigit() else 0
+    if not (length.isdecimal() and int(length) > limit):
+        content, is_cut = await response.read(limit)
+        if not is_cut:
+            return content
+    raise WebError(
+        f"The file is over the limit of {limit:,} bytes. Use a smaller source, or raise "
+        f"[local] {setting}.",
+        "WEB_FETCH_TOO_LARGE",
+    )
 
-    declared = declared_type(response.headers.get("content-type"), documents=documents)
-    if promised > limits.of(declared).size:
-        raise limits.of(declared).refusal()
-    head, _ = await response.read(SNIFF_BYTES)
-    kind = media_type(declared, head, documents=documents)
-    limit = limits.of(kind)
-    if promised > limit.size:
-        raise limit.refusal()
 
-    content, is_cut = await response.read(limit.size)
-    if kind not in (PDF, BINARY):
-        return redact(content), is_cut
-    if is_cut:  # A file's index is at its end, so a part of one cannot be read.
-        raise limit.refusal()
-    return content, False
+def decoded(download: Download) -> WebFetchResult:
+    """A download as the result of a fetch: HTML or text in characters, or a PDF."""
+    content, is_cut = download.content, False
+    kind = sniff(download.content_type, content)
+    body: WebFetchBody
+    if kind == PDF and isinstance(content, bytes):
+        body = PdfBody(content)
+    elif kind == BINARY and download.status_code >= 400:
+        body = TextBody("")
+    elif kind == BINARY:
+        claimed = claimed_type(download.content_type)
+        raise _unsupported(
+            "" if is_text_type(claimed) else claimed, "HTML, text, JSON, XML and PDF"
+        )
+    else:
+        if isinstance(content, bytes):
+            content = decode(content, download.content_type, download.url)
+        text = content[: download.max_chars]
+        is_cut = len(text) < len(content)
+        body = HtmlBody(text) if kind == HTML else TextBody(text, kind)
+    return WebFetchResult(
+        url=download.url,
+        status_code=download.status_code,
+        body=body,
+        truncated=download.truncated or is_cut,
+        retry_after=download.retry_after,
+    )
+
+
+def _unsupported(claimed: str, readable: str) -> WebError:
+    what = f"has the type {claimed[:100]}" if claimed else "is binary data"
+    return WebError(
+        f"The content {what}, and only {readable} can be read. Look for a page about it instead.",
+        "WEB_UNSUPPORTED_CONTENT_TYPE",
+    )

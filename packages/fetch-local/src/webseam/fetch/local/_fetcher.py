@@ -2,27 +2,29 @@
 
 - No URL is requested before `admit` has passed it, and the one client has the address guard.
 - An origin's headers are sent only until the first redirect that leaves the origin asked for.
+- Cookies last for the hops of one fetch, and each goes only where a browser would send it.
 """
 
 import asyncio
 import functools
-from collections.abc import AsyncIterator, Iterable, Mapping
-from contextlib import asynccontextmanager
+from collections.abc import AsyncIterator, Awaitable, Iterable, Mapping, Sequence
+from contextlib import AbstractAsyncContextManager, asynccontextmanager
 from http.cookiejar import CookieJar
 from importlib.metadata import version
 from ipaddress import ip_network
 from typing import Any, get_args
+from urllib.parse import unquote
 
 import attrs
 from ada_url import URL
 from attrs.validators import ge, gt, in_, matches_re, optional
 
 from webseam.web import DomainRules, Download, WebError, WebFetchRequest, WebFetchResult
+from webseam.web._policy.domains import is_same_site
 from webseam.web.http import AddressGuard, HttpCall, HttpClient, HttpResponse, proxy_in_use
 from webseam.web.robots import RobotsTxt
 
-from ._body import Limit, Limits, read_body
-from ._decoding import decoded
+from ._body import Limits, decoded, read_body
 from ._origin_headers import OriginHeaders, checked_table
 from ._refresh import header_refresh, meta_refresh
 from ._robots import Robots
@@ -58,10 +60,10 @@ class LocalFetch:
     timeout: float = attrs.field(default=30, validator=gt(0))
     max_url_length: int = attrs.field(default=8192, validator=gt(0))
     max_redirects: int = attrs.field(default=5, validator=ge(0))
-    max_bytes: int = attrs.field(default=10_000_000, validator=gt(0))
-    max_pdf_bytes: int = attrs.field(default=25_000_000, validator=gt(0))
-    max_document_bytes: int = attrs.field(default=25_000_000, validator=gt(0))
-    max_chars: int = attrs.field(default=5_000_000, validator=gt(0))
+    max_bytes: int = attrs.field(default=20_000_000, validator=gt(0))
+    max_pdf_bytes: int = attrs.field(default=50_000_000, validator=gt(0))
+    max_document_bytes: int = attrs.field(default=50_000_000, validator=gt(0))
+    max_chars: int = attrs.field(default=20_000_000, validator=gt(0))
     redirects: RedirectRule | None = attrs.field(
         default=None, validator=optional(in_(get_args(RedirectRule)))
     )
@@ -124,10 +126,19 @@ class LocalFetch:
         return True
 
     async def fetch(self, request: WebFetchRequest) -> WebFetchResult:
-        return await self.decode(await self._retrieve(request, self._limits(documents=False)))
+        return await self.decode(await self.download(request))
 
     async def download(self, request: WebFetchRequest) -> Download:
-        return await self._retrieve(request, self._limits(documents=True))
+        url = self.admit(request, request.url)
+        return await self._bounded(url, self._follow(request, url))
+
+    async def download_robots(self, request: WebFetchRequest) -> Download:
+        """The robots.txt of the site of `request.url`, whose rules bind from now on if asked to."""
+        url = self.admit(request, request.url)
+        reply = await self._bounded(url, self._follow_robots(request, URL(url).origin))
+        if self.respect_robots:
+            await self._robots.learn(URL(url).origin, reply)
+        return reply
 
     async def aclose(self) -> None:
         await self._client.aclose()
@@ -144,8 +155,9 @@ class LocalFetch:
     def redirect(self, request: WebFetchRequest, origin: str, location: str, followed: int) -> str:
         """The admitted URL to which a page redirects, after `followed` redirects before it."""
         target = self.admit(request, redirect_target(origin, location))
+        self._require_no_leak(origin, target)
         rule = self.redirects or ("any" if request.may_leave_site else "same-site")
-        if not may_follow(rule, URL(origin), URL(target)):
+        if not may_follow(rule, origin, target):
             raise WebError(
                 f"{URL(origin).origin} redirects elsewhere, which is not followed automatically. "
                 f"If you want that page, fetch it: {target}",
@@ -167,7 +179,6 @@ class LocalFetch:
         *,
         cookies: CookieJar | None = None,
         origin_headers: bool = False,
-        robots: bool = True,
     ) -> AsyncIterator[HttpResponse]:
         """Send one call on behalf of `request`, under every rule, and follow nothing.
 
@@ -175,99 +186,112 @@ class LocalFetch:
         no other origin has led to the call.
         """
         url = URL(self.admit(request, call.url))
-        if robots and self.respect_robots:
-            await self._robots.check(url, functools.partial(self._download_robots, request))
-        private = self._origin_headers.of(url.origin) if origin_headers else {}
-        call = attrs.evolve(call, url=url.href, headers=self._headers_of(request, call, private))
-        async with self._client.open(call, cookies=cookies, lenient=not private) as response:
+        if self.respect_robots:
+            await self._robots.check(url, lambda: self._follow_robots(request, url.origin))
+        call = attrs.evolve(call, url=url.href)
+        async with self._send(request, call, cookies, origin_headers) as response:
             yield response
 
-    async def read(self, response: HttpResponse, url: str) -> Download:
-        """The body of a reply from `url`, within the limits of its type."""
-        return await self._read(response, url, self._limits(documents=True))
+    async def read(
+        self, response: HttpResponse, url: str, redirects: Sequence[HttpResponse] = ()
+    ) -> Download:
+        """The body of a reply from `url`, within the limits of its type.
 
-    def redact(self, url: str, text: str) -> str:
-        """`text` without the secrets that `headers` has for the origin of `url`."""
-        return self._origin_headers.redact(URL(url).origin, text)
+        It may be cached no longer than the `redirects` that led to it.
+        """
+        limits = Limits(self.max_bytes, self.max_pdf_bytes, self.max_document_bytes, self.max_chars)
+        redact = functools.partial(self._origin_headers.redact, URL(url).origin)
+        download = await read_body(response, url, limits, redact)
+        controls = (each.headers.get("cache-control") for each in (response, *redirects))
+        if control := ", ".join(filter(None, controls)):
+            return attrs.evolve(download, headers={**download.headers, "cache-control": control})
+        return download
+
+    def redact(self, text: str) -> str:
+        """`text` without the secrets that `headers` has for any origin."""
+        for origin in self.headers:
+            text = self._origin_headers.redact(origin, text)
+        return text
 
     async def decode(self, download: Download) -> WebFetchResult:
         """A download as `fetch` gives it, or `WEB_UNSUPPORTED_CONTENT_TYPE`."""
         return await asyncio.to_thread(decoded, download)
 
-    async def _retrieve(self, request: WebFetchRequest, limits: Limits) -> Download:
-        url = URL(self.admit(request, request.url))
+    async def _bounded(self, url: str, hops: Awaitable[Download]) -> Download:
+        """Await `hops` within the timeout, and keep secrets out of the addresses that they give."""
         try:
             async with asyncio.timeout(self.timeout):
-                download = await self._follow(request, url, limits)
+                download = await hops
         except TimeoutError:
             raise WebError(
-                f"{url.host} did not deliver the page within {self.timeout:g} s. Try again, use "
-                "another source, or raise [local] timeout.",
+                f"{URL(url).host} did not deliver the page within {self.timeout:g} s. Try again, "
+                "use another source, or raise [local] timeout.",
                 "WEB_FETCH_TIMEOUT",
             ) from None
         except WebError as error:
-            # An error may quote a redirect, and a redirect the origin's secret.
-            message = self.redact(url.href, error.message)
+            message = self.redact(error.message)
             raise (error if message == error.message else WebError(message, error.code)) from None
-        if self.respect_robots:
-            await self._robots.notice(url, download)
-        return attrs.evolve(download, url=self.redact(url.href, download.url))
+        return attrs.evolve(download, url=self.redact(download.url))
 
-    async def _follow(self, request: WebFetchRequest, first: URL, limits: Limits) -> Download:
-        url, cookies, followed, has_stayed = first.href, CookieJar(), 0, True
+    async def _follow(self, request: WebFetchRequest, url: str) -> Download:
+        first_origin, cookies, has_stayed = URL(url).origin, CookieJar(), True
+        redirects: list[HttpResponse] = []
         while True:
-            outcome = await self._visit(request, url, limits, cookies, has_stayed)
-            if isinstance(outcome, Download):
-                return outcome
-            url = self.redirect(request, url, outcome, followed)
-            followed += 1
-            has_stayed = has_stayed and URL(url).origin == first.origin
+            call = HttpCall("GET", url)
+            async with self.open(
+                request, call, cookies=cookies, origin_headers=has_stayed
+            ) as reply:
+                if not (location := reply.location or header_refresh(reply, url)):
+                    download = await self.read(reply, url, redirects)
+            if not (location := location or await meta_refresh(download)):
+                return download
+            url = self.redirect(request, url, location, len(redirects))
+            redirects.append(reply)
+            has_stayed = has_stayed and URL(url).origin == first_origin
 
-    async def _visit(
-        self, request: WebFetchRequest, url: str, limits: Limits, jar: CookieJar, has_stayed: bool
-    ) -> Download | str:
-        """The page at this very URL, or the location that it sends its readers to."""
-        call = HttpCall("GET", url)
-        async with self.open(request, call, cookies=jar, origin_headers=has_stayed) as response:
-            if location := response.location or header_refresh(response, url):
-                return location
-            download = await self._read(response, url, limits)
-        return await meta_refresh(download) or download
-
-    async def _read(self, response: HttpResponse, url: str, limits: Limits) -> Download:
-        redact = functools.partial(self._origin_headers.redact, URL(url).origin)
-        download = await read_body(response, url, limits, redact)
-        return attrs.evolve(download, max_chars=self.max_chars)
-
-    async def _download_robots(self, request: WebFetchRequest, url: str) -> tuple[int, bytes]:
+    async def _follow_robots(self, request: WebFetchRequest, origin: str) -> Download:
         """Follow redirects to any admitted host, as RFC 9309 asks. Too many mean no rules.
 
         This alone goes round `open`: a rule for a path must not keep a site's robots.txt unread.
         """
+        url, cookies, has_stayed = f"{origin}/robots.txt", CookieJar(), True
         for _ in range(self.max_redirects + 1):
-            call = HttpCall("GET", url, headers={"user-agent": self.user_agent})
-            async with self._client.open(call, lenient=True) as response:
-                if not response.location:
-                    return response.status, (await response.read(RobotsTxt.MAX_BYTES))[0]
-            origin = URL(url).origin
-            url = checked_url(redirect_target(url, response.location), self.max_url_length).href
-            if URL(url).origin != origin:
-                self.admit(request, url)
-        return 404, b""
+            async with self._send(request, HttpCall("GET", url), cookies, has_stayed) as reply:
+                if not reply.location:
+                    content, _ = await reply.read(RobotsTxt.MAX_BYTES)
+                    return Download(
+                        url=url,
+                        status_code=reply.status,
+                        content=self._origin_headers.redact(origin, content),
+                        retry_after=reply.retry_after,
+                    )
+            target = checked_url(redirect_target(url, reply.location), self.max_url_length)
+            if target.origin != URL(url).origin:
+                self._require_no_leak(url, self.admit(request, target.href))
+                has_stayed = False
+            url = target.href
+        return Download(url=url, status_code=404, content=b"")
 
-    def _headers_of(
-        self, request: WebFetchRequest, call: HttpCall, private: Mapping[str, str]
-    ) -> dict[str, str]:
-        accept = _HTML_FIRST if request.prefers_html else _MARKDOWN_FIRST
+    def _send(
+        self, request: WebFetchRequest, call: HttpCall, cookies: CookieJar | None, logs_in: bool
+    ) -> AbstractAsyncContextManager[HttpResponse]:
+        private = self._origin_headers.of(URL(call.url).origin) if logs_in else {}
         own = {name.lower(): value for name, value in call.headers.items()}
+        accept = _HTML_FIRST if request.prefers_html else _MARKDOWN_FIRST
         headers = {"user-agent": self.user_agent, "accept": accept, **own, **private}
         if "cookie" in own and "cookie" in private:
             headers["cookie"] = f"{private['cookie']}; {own['cookie']}"
-        return headers
+        if request.max_age == 0:
+            headers["cache-control"] = "no-cache"  # For the proxies on the way.
+        call = attrs.evolve(call, headers=headers)
+        return self._client.open(call, cookies=cookies, lenient=not private)
 
-    def _limits(self, *, documents: bool) -> Limits:
-        return Limits(
-            Limit(self.max_bytes, "max_bytes"),
-            Limit(self.max_pdf_bytes, "max_pdf_bytes"),
-            Limit(self.max_document_bytes, "max_document_bytes") if documents else None,
-        )
+    def _require_no_leak(self, origin: str, target: str) -> None:
+        """Refuse a redirect to another site whose address echoes a secret."""
+        spellings = f"{target} {unquote(target)}"
+        if self.redact(spellings) != spellings and not is_same_site(origin, target):
+            raise WebError(
+                f"{URL(origin).origin} redirects to {URL(target).origin} with a secret of [local] "
+                "headers in the address, so that is not followed. Use another source.",
+                "WEB_REDIRECT_BLOCKED",
+            )

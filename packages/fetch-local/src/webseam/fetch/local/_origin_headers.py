@@ -6,7 +6,7 @@ No message here quotes a value. A secret that the origin echoes is taken out of 
 import hashlib
 import os
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from typing import AnyStr
 
@@ -20,9 +20,12 @@ _VARIABLE = re.compile(r"\$\{(\w+)\}")
 _NAME = re.compile(r"[-!#$%&'*+.^_`|~0-9a-z]+")
 _VALUE = re.compile(r"[^\x00-\x08\x0a-\x1f\x7f]*")
 _SET_BY_THE_CLIENT = ("host", "connection", "content-length", "transfer-encoding")
-_HOLDS_A_SECRET = re.compile("auth|cookie|key|token|secret|password|session")
+_NAMES_A_SECRET = re.compile(r"auth|key|token|secret|pass|sess|sid\b|cred|sign|jwt", re.IGNORECASE)
+_NAMES_A_PERSON = re.compile(r"(user|name|email|author|team)$", re.IGNORECASE)
+_LOOKS_RANDOM = re.compile(r"(?=[A-Za-z]*\d)[A-Za-z\d]{16}")
 _SHORTEST_SECRET = 6  # Replacing a shorter one would only garble the page.
-_PART_OF_A_SECRET = re.compile(r"[^\s;=]{12,}")  # The token after `Bearer`, or a cookie's value.
+_LONG_WORD = re.compile(r"[^\s;=]{12,}")  # Such as the token after `Bearer`.
+_SHORTEST_UNNAMED_COOKIE = 12
 _EXAMPLE = '[local.headers."https://wiki.example.org"]'
 
 
@@ -62,6 +65,7 @@ class OriginHeaders:
         templates = [value for headers in table.values() for value in headers.values()]
         names = [name for template in templates for name in _VARIABLE.findall(template)]
         self._variables = {name: os.environ.get(name, "").strip() for name in names}
+        self._secrets = {origin: self._find_secrets(origin) for origin in table}
         self.digest = hashlib.sha256(repr(sorted(self._variables.items())).encode()).hexdigest()
 
     def of(self, origin: str) -> dict[str, str]:
@@ -75,7 +79,7 @@ class OriginHeaders:
         return {name: self._filled(template) for name, template in templates.items()}
 
     def redact(self, origin: str, text: AnyStr) -> AnyStr:
-        for secret in self._secrets(origin):
+        for secret in self._secrets.get(origin, ()):
             if isinstance(text, str):
                 text = text.replace(secret, "[secret]")
             else:
@@ -85,12 +89,29 @@ class OriginHeaders:
     def _filled(self, template: str) -> str:
         return _VARIABLE.sub(lambda found: self._variables[found[1]], template)
 
-    def _secrets(self, origin: str) -> list[str]:
-        """Each variable and each value of a telling header, with their long parts."""
-        whole = []
-        for name, template in self._table.get(origin, {}).items():
-            whole += [self._variables[variable] for variable in _VARIABLE.findall(template)]
-            if _HOLDS_A_SECRET.search(name) and not _VARIABLE.search(template):
-                whole.append(template)
-        parts = _PART_OF_A_SECRET.findall(" ".join(whole))
-        return [secret for secret in (*whole, *parts) if len(secret) >= _SHORTEST_SECRET]
+    def _find_secrets(self, origin: str) -> list[str]:
+        """The secrets among an origin's headers, longest first so that each goes whole."""
+        found = set[str]()
+        for header, template in self._table[origin].items():
+            variables = {name: self._variables[name] for name in _VARIABLE.findall(template)}
+            found.update(value for name, value in variables.items() if _names_a_secret(name))
+            value = self._filled(template)
+            if header == "cookie":
+                found.update(_secret_cookies(value))
+            elif _names_a_secret(header) or _LOOKS_RANDOM.search(value):
+                found.update([value, *variables.values(), *_LONG_WORD.findall(value)])
+        return sorted((each for each in found if len(each) >= _SHORTEST_SECRET), key=len)[::-1]
+
+
+def _names_a_secret(name: str) -> bool:
+    """`X-Api-Key` and `WIKI_TOKEN` do. `X-Team` and `X-Auth-User` do not."""
+    return bool(_NAMES_A_SECRET.search(name)) and not _NAMES_A_PERSON.search(name)
+
+
+def _secret_cookies(header: str) -> Iterator[str]:
+    """The values, and never the names, of the cookies that could be a login."""
+    for cookie in header.split(";"):
+        name, has_name, value = cookie.strip().partition("=")
+        value = value.strip('"') if has_name else name
+        if len(value) >= _SHORTEST_UNNAMED_COOKIE or (has_name and _names_a_secret(name)):
+            yield value

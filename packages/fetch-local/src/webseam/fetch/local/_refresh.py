@@ -1,20 +1,21 @@
 """Where a page sends its reader at once, by a `Refresh` header or the `<meta>` that mimics it."""
 
 import asyncio
+import codecs
 import html
 import re
 import string
 from urllib.parse import quote_from_bytes
 
+from webseam.text.decoding import decode
+from webseam.text.sniffing import HTML, sniff
 from webseam.web import Download
 from webseam.web.http import HttpResponse
-
-from ._decoding import as_text
-from ._media import HTML, SNIFF_BYTES, UTF16_MARKS, declared_type, media_type
 
 # The search for a meta refresh is quadratic in the tags that it passes, and cannot be stopped.
 _FIRST_TAGS = re.compile(rb"(?:[^<]*+<){0,1000}+[^<]*+")
 _FIRST_BYTES = 200_000
+_UTF16_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 _MENTION = re.compile(rb"""http-equiv\s*=\s*["']?\s*refresh""")
 
 
@@ -29,14 +30,14 @@ def header_refresh(response: HttpResponse, url: str) -> str | None:
 async def meta_refresh(download: Download) -> str | None:
     if download.status_code != 200 or isinstance(download.content, str):
         return None
-    declared = declared_type(download.content_type, documents=True)
-    if media_type(declared, download.content[:SNIFF_BYTES], documents=True) != HTML:
+    if sniff(download.content_type, download.content) != HTML:
         return None
     found = _FIRST_TAGS.match(download.content, 0, _FIRST_BYTES)
     start = found[0] if found else b""
-    if not _MENTION.search(start.lower()) and not start.startswith(UTF16_MARKS):
+    if not _MENTION.search(start.lower()) and not start.startswith(_UTF16_MARKS):
         return None
-    return await asyncio.to_thread(lambda: _target(as_text(start, HTML, download), download.url))
+    url = download.url
+    return await asyncio.to_thread(lambda: _target(decode(start, download.content_type, url), url))
 
 
 def _target(markup: str, url: str) -> str | None:

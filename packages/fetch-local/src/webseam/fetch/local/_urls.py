@@ -10,6 +10,7 @@ from typing import Literal
 from ada_url import URL
 
 from webseam.web import WebError
+from webseam.web._policy.domains import is_same_site
 from webseam.web.http import page_url
 
 RedirectRule = Literal["same-site", "same-origin", "any"]
@@ -41,10 +42,7 @@ def redirect_target(origin: str, location: str) -> str:
     return target.href
 
 
-def may_follow(rule: RedirectRule, origin: URL, target: URL) -> bool:
-    if rule == "any" or origin.origin == target.origin:
-        return True
-    same_host = origin.hostname.removeprefix("www.") == target.hostname.removeprefix("www.")
-    upgraded = (origin.protocol, target.protocol) == ("http:", "https:")
-    same_service = (origin.protocol, origin.port) == (target.protocol, target.port)
-    return rule == "same-site" and same_host and (upgraded or same_service)
+def may_follow(rule: RedirectRule, origin: str, target: str) -> bool:
+    if rule == "same-origin":
+        return URL(origin).origin == URL(target).origin
+    return rule == "any" or is_same_site(origin, target)

@@ -30,7 +30,7 @@ _MENDED_BY_BROWSERS = re.compile(r"[\\\x00-\x20]|/(\.|%2e){1,2}([/?#]|$)", re.IG
 
 
 @attrs.frozen
-class _Place:
+class _Destination:
     """Where a URL leads: its host in one spelling, and its path as it is sent."""
 
     host: str
@@ -91,7 +91,7 @@ def domain_list(written: Iterable[str]) -> tuple[str, ...]:
 
 def _entry(written: str) -> str:
     with suppress(ValueError):
-        place = _Place.of("http://" + _PREFIX.sub("", written.removesuffix("/*")))
+        place = _Destination.of("http://" + _PREFIX.sub("", written.removesuffix("/*")))
         if _HOST.fullmatch(place.host) and "*" not in place.path:
             names = (_legible(segment) for segment in place.path.split("/") if segment)
             return "/".join([place.host, *names])
@@ -117,6 +117,14 @@ class DomainRules:
         return _refusal(url, self) is None
 
 
+def checked_rules(allowed: Iterable[str] | None, blocked: Iterable[str] | None) -> DomainRules:
+    """A caller's lists as rules, or `WEB_INVALID_ARGUMENTS`."""
+    try:
+        return DomainRules(allowed or (), blocked or ())
+    except ValueError as error:
+        raise WebError(f"Bad domain list: {error}.", "WEB_INVALID_ARGUMENTS") from None
+
+
 Rules = tuple[DomainRules, ...]
 """Lists that all bind at once. None of them is empty, so no lists at all are an empty tuple."""
 
@@ -136,7 +144,7 @@ def _refusal(url: str, rules: DomainRules) -> WebError | None:
     if not rules.allowed and not rules.blocked:
         return None
     try:
-        place = _Place.of(url)
+        place = _Destination.of(url)
     except ValueError:
         message = "That is not an HTTP(S) URL. Give one that starts with https://."
         return WebError(message, "WEB_INVALID_URL")
@@ -158,6 +166,15 @@ def as_judged(url: str) -> str:
     return URL(url).href if _MENDED_BY_BROWSERS.search(url) else url
 
 
+def is_same_site(asked: str, reached: str) -> bool:
+    """Tell whether a redirect did no more than move to https, or add or drop `www.`."""
+    start, end = URL(asked), URL(reached)
+    is_same_host = start.hostname.removeprefix("www.") == end.hostname.removeprefix("www.")
+    is_upgraded = (start.protocol, end.protocol) == ("http:", "https:")
+    is_same_service = (start.protocol, start.port) == (end.protocol, end.port)
+    return is_same_host and (is_upgraded or is_same_service)
+
+
 def hosts_to_search(rules: Rules) -> tuple[tuple[str, ...], tuple[str, ...]] | None:
     """The allowed and blocked hosts to pass to a vendor, or `None` if nothing can match."""
     named = [entry for rule in rules for entry in rule.allowed]
@@ -171,7 +188,7 @@ def hosts_to_search(rules: Rules) -> tuple[tuple[str, ...], tuple[str, ...]] | N
 
 def _leaves_some_of(entry: str, rules: DomainRules) -> bool:
     """Of `blog.a.org`, the rule `a.org/docs` leaves `blog.a.org/docs`, which neither list names."""
-    folders = _Place.of(f"http://{entry}").folders_among(rules.allowed)
+    folders = _Destination.of(f"http://{entry}").folders_among(rules.allowed)
     is_whole_host = "/" not in entry
     paths = ["/".join(map(quote, folder)) for folder in folders] if is_whole_host else []
     return any(rules.permits(f"http://{entry}/{path}") for path in ["", *paths])

@@ -1,24 +1,40 @@
-"""Trying the chosen providers in turn within one deadline."""
+"""Trying the chosen providers in turn within one deadline, and recording how each fared."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Sequence
+import logging
+import re
+from collections.abc import Awaitable, Callable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import TypeVar
+
+from webseam.text.invisible import one_line
 
 from .._errors import WebError, describe, key_of, redact
 from .._runtime import metrics
 from .._runtime.deadline import deadline
+from .._types import WebFetchRequest, WebSearchRequest
 from .catalogue import Kind
 from .registry import P, Registry
 
+Request = TypeVar("Request", WebSearchRequest, WebFetchRequest)
 R = TypeVar("R")
 
 # These are the caller's will or policy, which another provider must not get round.
 _FINAL = ("WEB_ABORTED", "WEB_BLOCKED_URL", "WEB_REDIRECT_BLOCKED")
 _COUNT = {"search": metrics.count_search, "fetch": metrics.count_fetch}
+_CREDENTIALS = re.compile(r"^([^/]*//)?[^/]*@")
+_MAX_LOGGED = 500
+
+_log = logging.getLogger("webseam.web")
+_log.addHandler(logging.NullHandler())  # Or Python would print warnings that nobody asked for.
 
 
 async def first_answer(
-    registry: Registry[P], names: Sequence[str], ask: Callable[[P], Awaitable[R]], seconds: float
+    registry: Registry[P],
+    names: Sequence[str],
+    ask: Callable[[P, Request], Awaitable[R]],
+    request: Request,
+    seconds: float,
 ) -> R:
     """Ask each usable provider until one answers.
 
@@ -30,16 +46,18 @@ async def first_answer(
     usable = {name: registry.providers[name] for name in names if not reasons[name]}
     codes: list[str] = []
     for name, provider in usable.items():
-        share = max(0, ends_at - clock()) / (len(usable) - len(codes))
+        began = clock()
+        share = max(0, ends_at - began) / (len(usable) - len(codes))
         try:
             async with deadline(share, _late(registry.kind, name, share)):
-                answer = await ask(provider)
+                answer = await ask(provider, request)
         except Exception as failure:
             error = _as_web_error(failure, provider)
         else:
-            _COUNT[registry.kind](name, "ok")
+            _record(registry.kind, name, request, "ok", clock() - began)
             return answer
-        _COUNT[registry.kind](name, error.code)
+        _record(registry.kind, name, request, error.code, clock() - began)
+        _warn(registry.kind, name, error)
         if len(names) == 1 or error.code in _FINAL:
             raise error
         codes.append(error.code)
@@ -47,6 +65,36 @@ async def first_answer(
     told = " ".join(f"[{name}] {reason}" for name, reason in reasons.items())
     common_code = codes[0] if len(set(codes)) == 1 else "WEB_PROVIDER_ERROR"
     raise WebError(f"Every {registry.kind} provider failed. {told}", common_code)
+
+
+@contextmanager
+def logged_refusal(kind: Kind) -> Iterator[None]:
+    """Log the failure of a call that ends before any provider is asked."""
+    try:
+        yield
+    except WebError as error:
+        _warn(kind, "none", error)
+        raise
+
+
+def _record(
+    kind: Kind, name: str, request: WebSearchRequest | WebFetchRequest, outcome: str, seconds: float
+) -> None:
+    _COUNT[kind](name, outcome)
+    if _log.isEnabledFor(logging.INFO):
+        if isinstance(request, WebSearchRequest):
+            subject = request.query
+        else:
+            subject = _CREDENTIALS.sub(r"\1", request.url)
+        _log.info(
+            "%s %r provider=%s %s %.2f s", kind, subject[:_MAX_LOGGED], name, outcome, seconds
+        )
+
+
+def _warn(kind: Kind, name: str, error: WebError) -> None:
+    """This leaves the query out, since servers always log their warnings."""
+    reason = one_line(f"{error.code}: {error.message}"[:_MAX_LOGGED])
+    _log.warning("%s failed: provider=%s %s", kind, name, reason)
 
 
 def _late(kind: Kind, name: str, seconds: float) -> WebError:

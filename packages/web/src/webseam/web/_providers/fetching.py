@@ -1,6 +1,7 @@
 """Asking one fetch provider, and checking what it gives."""
 
 from typing import Any, assert_never
+from urllib.parse import urljoin
 
 import attrs
 
@@ -32,6 +33,15 @@ async def download_from(provider: Any, request: WebFetchRequest) -> Download:
         raise TypeError("download() must give a Download of bytes or text")
     request.check(download.url)
     return attrs.evolve(download, provider=provider.id)
+
+
+async def robots_from(provider: Any, request: WebFetchRequest) -> Download:
+    """The robots.txt of the site of `request.url`, by the provider's own means if it has any."""
+    if hasattr(provider, "download_robots"):
+        return attrs.evolve(await provider.download_robots(request), provider=provider.id)
+    url = urljoin(request.url, "/robots.txt")
+    request.check(url)
+    return await download_from(provider, attrs.evolve(request, url=url, may_leave_site=True))
 
 
 def _offers_download(provider: Any) -> bool:
