@@ -62,11 +62,13 @@ def serving(program, *args):
     streams = {"stdin": subprocess.DEVNULL, "stdout": subprocess.DEVNULL, "stderr": subprocess.PIPE}
     with subprocess.Popen(["wine", program, *args, "--port", "0"], **streams) as server:
         try:
-            said = b""
-            while not (found := re.search(rb"(?:Listening on|MCP at) (\S+)", said)):
-                assert (line := server.stderr.readline()), said.decode()
-                said += line
-            yield found[1].decode()
+            said = []
+            for line in server.stderr:
+                said.append(line)
+                if found := re.search(rb"(?:Listening on|MCP at) (\S+)", line):
+                    yield found[1].decode()
+                    return
+            pytest.fail(b"".join(said).decode())
         finally:
             server.kill()
 
