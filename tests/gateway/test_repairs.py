@@ -11,7 +11,7 @@ import pytest
 
 from tests.gateway.clients import CLIENTS, FAILURES, Chat, Messages, Responses
 from tests.gateway.documents import table
-from tests.gateway.upstream import Say, heredoc, refuse, search
+from tests.gateway.upstream import Say, chunk, heredoc, refuse, search, stream
 from webseam.gateway._json import without
 from webseam.gateway._upstream import memory
 from webseam.gateway._upstream.repairs.table import REPAIRS
@@ -102,6 +102,7 @@ REFUSALS = {
     "image, DeepSeek": (has("image_url"), 400, "messages[7]: unknown variant `image_url`, expected `text`"),
     "image, llama-server": (has("image_url"), 500, "image input is not supported - hint: provide the mmproj"),
     "image, vLLM": (has("image_url"), 400, "qwen3 is not a multimodal model"),
+    "no image, vLLM": (has("image_url"), 400, "At most 0 image(s) may be provided in one prompt."),
     "image, OpenRouter": (has("image_url"), 404, "No endpoints found that support image input"),
     "image, OpenAI": (has("image_url"), 400, "Invalid content type. image_url is only supported by certain models"),
     "image, Mistral": (has("image_url"), 400, "Image input is not enabled for this model"),
@@ -215,6 +216,8 @@ OVERFLOWS = {
     "The input token count (6031) exceeds the maximum number of tokens allowed (4096)": True,
     "This model's maximum prompt length is 4096 but the request contains 6031 tokens.": True,
     "prompt token count of 6031 exceeds the limit of 4096": True,
+    "input (6031 tokens) is larger than the max context size (4096 tokens). skipping": True,
+    "max_tokens must be at least 1, got -17981.": False,
     "Your input exceeds the context window of this model.": False,
     "Range of input length should be [1, 30720]": False,
     "Your request exceeded model token limit": False,
@@ -252,6 +255,7 @@ async def test_an_unknown_refusal_is_passed_on_as_it_came(status, message, post,
 
 MISTAKES = {
     "a limit below the range": ({"max_tokens": -1}, "the valid range of max_tokens is [1, 8192]"),
+    "a limit below one": ({"max_tokens": -1}, "max_tokens must be at least 1, got -1."),
     "one kind of image": ({}, "This model does not support image/bmp. Image format is not supported."),
 }  # fmt: skip
 
@@ -259,7 +263,8 @@ MISTAKES = {
 @pytest.mark.parametrize(("options", "message"), MISTAKES.values(), ids=list(MISTAKES))
 async def test_one_clients_mistake_teaches_nothing(options, message, post, upstream):
     upstream.play(refuse(400, message), Say("Done."))
-    assert (await post(CHAT, AWKWARD | options)).status_code == 400
+    response = await post(CHAT, AWKWARD | options)
+    assert response.status_code == 400 and "context_length" not in response.text
 
 
 async def test_a_repair_that_does_not_help_is_forgotten(connect, upstream):
@@ -371,6 +376,93 @@ async def test_half_an_emoji_in_a_result_does_not_end_the_conversation(gateway, 
     body = json.dumps(AWKWARD | {"model": "chat-native"}).replace("<e>", "<e>\\ud83d")
     assert "Done." in (await http.post(await gateway() + CHAT, content=body)).text
     assert "<e>\N{REPLACEMENT CHARACTER}" in upstream.prompt()
+
+
+def image(url):
+    return {"type": "image_url", "image_url": {"url": url}}
+
+
+MEDIA = {
+    "png": PICTURE,
+    "gif": image("data:image/gif;base64,AA=="),
+    "link": image("https://a.test/a.png"),
+    "webp": image("data:image/webp;base64,AA=="),
+    "pdf": {"type": "file", "file": {"file_data": "data:application/pdf;base64,AA=="}},
+    "upload": {"type": "file", "file": {"file_id": "file-1"}},
+}
+REFUSED_MEDIA = {
+    "At most 1 image(s) may be provided in one prompt.": "png gif link",
+    "At most 3 image(s) may be provided in one request.": "png",
+    "Unsupported chat content part type: 'file'": "pdf upload",
+    "unsupported content[].type": "pdf upload",
+    "invalid message format": "pdf upload",
+    "invalid image input": "gif link",
+    "image URLs are not currently supported, please use base64 encoded data instead": "link",
+}
+
+
+@pytest.mark.parametrize(("message", "refused"), REFUSED_MEDIA.items())
+async def test_only_the_refused_media_become_notes(message, refused, post, upstream):
+    upstream.play(refuse(400, message), Say("Done."))
+    history = [{"role": "user", "content": [part]} for part in MEDIA.values()]
+    assert "Done." in (await post(CHAT, {"messages": history})).text
+    sent = dict(zip(MEDIA, upstream.bodies[1]["messages"], strict=True))
+    assert [name for name in MEDIA if "left out" in sent[name]["content"]] == refused.split()
+
+
+PREFILLS = {
+    "Assistant response prefill is incompatible with enable_thinking.": "user",
+    "Cannot have 2 or more assistant messages at the end of the list.": "assistant",
+}
+
+
+@pytest.mark.parametrize(("message", "ends_a_prefill"), PREFILLS.items())
+async def test_the_user_speaks_last_where_that_is_needed(
+    message, ends_a_prefill, connect, upstream
+):
+    upstream.play(refuse(400, message), Say("Done."))
+    client = await connect(Chat)
+    for count in (2, 1):
+        client.history = [{"role": r, "content": "So"} for r in ["user"] + ["assistant"] * count]
+        await client.send()
+    assert [roles(body)[-1] for body in upstream.bodies] == ["assistant", "user", ends_a_prefill]
+
+
+@pytest.mark.parametrize(
+    ("option", "message"),
+    [
+        ({"grammar": 'root ::= "a"'}, "Cannot use custom grammar constraints with tools."),
+        ({"logprobs": True, "stream": True}, "logprobs is not supported with tools + stream"),
+    ],
+)
+async def test_our_tool_gives_way_unless_it_was_asked_for(option, message, gateway, http, upstream):
+    upstream.play(
+        picky(lambda body: "tools" in body and option.keys() <= body.keys(), 400, message)
+    )
+    url, plain = await gateway() + CHAT, {"model": "chat-native", "messages": AWKWARD["messages"]}
+    for asked in ({"web_search_options": {}}, {"tools": AWKWARD["tools"]}):
+        assert (await http.post(url, json=plain | option | asked)).status_code == 400
+    assert "Done." in (await http.post(url, json=plain | option)).text
+    await http.post(url, json=plain)
+    assert upstream.seen[-1].tools == ["websearch"]
+
+
+PROMPTS = {
+    "cut":            ("High water is at noon. " * 2_000, 4_096,  True),
+    "cut, Chinese":   ("今天中午涨潮。" * 2_000,          4_096,  True),
+    "whole":          ("High water is at noon. " * 2_000, 12_000, False),
+    "whole, Russian": ("Прилив будет в полдень. " * 2_000, 14_000, False),
+    "no count":       ("High water is at noon. " * 2_000, 0,      False),
+}  # fmt: skip
+
+
+@pytest.mark.parametrize(("text", "counted", "warns"), PROMPTS.values(), ids=list(PROMPTS))
+async def test_a_prompt_that_was_cut_in_silence_is_logged(
+    text, counted, warns, connect, upstream, caplog
+):
+    upstream.play(stream(chunk("stop", content="So.") | {"usage": {"prompt_tokens": counted}}))
+    await (await connect(Chat)).ask(text)
+    assert ("OLLAMA_CONTEXT_LENGTH" in caplog.text) == warns
 
 
 def test_every_repair_is_documented():

@@ -20,3 +20,5 @@ class Tally:
     """The names of those that an upstream's refusals led to."""
     fallback: str | None = None
     """The model that stood in for the one that was asked for."""
+    cut_prompt: tuple[int, int] | None = None
+    """The tokens that an upstream read and those that we sent, if it seems to have dropped some."""

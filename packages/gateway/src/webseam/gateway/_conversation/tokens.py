@@ -13,10 +13,12 @@ from .values import (
     Reasoning,
     Result,
     Text,
+    all_content,
     all_parts,
 )
 
 _ASCII_PER_TOKEN = 3.5
+_MOST_BYTES_PER_TOKEN = 7
 _PER_MESSAGE = 4
 _PER_MEDIA = 1_600
 
@@ -25,6 +27,12 @@ def estimate_tokens(conversation: Conversation) -> int:
     tools = (readable([t.name, t.description, t.parameters]) for t in conversation.tools)
     overhead = _PER_MESSAGE * len(conversation.messages)
     return overhead + sum(map(_in_text, tools)) + _in_parts(all_parts(conversation.messages))
+
+
+def least_tokens(conversation: Conversation) -> int:
+    """Return about half of what the messages' text usually takes. No whole prompt counts less."""
+    texts = all_content(Text, conversation.messages)
+    return sum(len(part.text.encode(errors="replace")) for part in texts) // _MOST_BYTES_PER_TOKEN
 
 
 def _in_parts(parts: Iterable[Part]) -> int:

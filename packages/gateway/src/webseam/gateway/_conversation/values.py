@@ -8,8 +8,9 @@ A message with the role `tool` holds only results, and follows the message that 
 """
 
 import hashlib
+import itertools
 import secrets
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from typing import Literal, TypeVar
 
 import attrs
@@ -140,6 +141,22 @@ class UserLocation:
 
 
 @attrs.frozen(kw_only=True)
+class UrlSources:
+    """Where a URL must have stood for the model to open it. The tests take a tool's name."""
+
+    user_input: bool
+    client_tool: Callable[[str], bool]
+    our_tool: Callable[[str], bool]
+
+    def include(self, call: Call) -> bool:
+        return (
+            self.our_tool(TOOL_NAMES.get(call.name, ""))
+            if call.ours
+            else self.client_tool(call.name)
+        )
+
+
+@attrs.frozen(kw_only=True)
 class ToolLimits:
     """The limits within which one of our tools may be used for a request."""
 
@@ -152,6 +169,10 @@ class ToolLimits:
     """How many top pages a search reads unless the model says. `None` forbids it to read any."""
     query: str | None = None
     """What to search for, if the whole request is an order to search."""
+    url_sources: UrlSources | None = None
+    use_cache: bool = True
+    is_unasked: bool = False
+    """Whether the gateway added the tool by itself."""
 
 
 @attrs.frozen(kw_only=True)
@@ -189,6 +210,12 @@ def each(kind: type[P], parts: Iterable[Part]) -> list[P]:
 
 def all_parts(messages: Iterable[Message]) -> Iterator[Part]:
     return (part for message in messages for part in message.parts)
+
+
+def all_content(kind: type[P], messages: Iterable[Message]) -> list[P]:
+    """Return the parts of one kind, with those inside results."""
+    nested = (p.content if isinstance(p, Result) else (p,) for p in all_parts(messages))
+    return each(kind, itertools.chain.from_iterable(nested))
 
 
 def text_of(parts: Iterable[Part], between: str = "\n\n") -> str:

@@ -18,6 +18,10 @@ CLIENT_LEFT = 499
 
 _MAX_ERROR_CHARACTERS = 2_000
 _MAX_FIELD_CHARACTERS = 80
+_CUT_PROMPT = (
+    "The server of the model %s read only %d tokens of about %d, so it has probably dropped the "
+    "oldest messages. Raise its context length; for Ollama, set OLLAMA_CONTEXT_LENGTH."
+)
 _PLAIN = re.compile(r"[!#-\[\]-~]+")  # Printable ASCII, less the space, quote and backslash.
 
 
@@ -61,6 +65,8 @@ class Record:
         fields |= {"total_ms": round(self.seconds * 1000), "error": self.error}
         pairs = (f"{name}={_shown(value)}" for name, value in fields.items() if value is not None)
         logger.info("%s %s %s", _shown(self.method), _shown(self.path), " ".join(pairs))
+        if self.tally.cut_prompt:
+            logger.warning(_CUT_PROMPT, _shown(self.model or ""), *self.tally.cut_prompt)
 
 
 def _work(tally: Tally) -> dict[str, int | str | None]:

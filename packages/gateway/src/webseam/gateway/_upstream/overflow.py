@@ -4,7 +4,13 @@ import re
 
 from .._errors import ContextOverflow, GatewayError
 
-WORDINGS = (
+
+def any_of(*patterns: str) -> str:
+    """Join patterns, whatever their case. None is compiled until an upstream refuses something."""
+    return f"(?i:{'|'.join(patterns)})"
+
+
+WORDING = any_of(
     r"maximum (?:context|prompt) length",  # OpenAI, vLLM, OpenRouter, Mistral, xAI
     r"exceed\w* .{0,30}context(?! cancel| deadline)",  # llama-server, OpenAI; not Go's timeouts
     r"context.(?:length|window|size)(?:.has.been)?.exceeded",
@@ -16,6 +22,8 @@ WORDINGS = (
     r"exceeded model token limit",  # Kimi
     r"`inputs` tokens \+ `max_new_tokens` must be",  # TGI, Together
     r"prompt token count of \d+ exceeds",  # GitHub Copilot
+    r"larger than the max context size",  # llama-server
+    r"max_tokens must be at least 1, got",  # vLLM, of the room that the prompt leaves
 )
 
 _WINDOW = (
@@ -36,21 +44,17 @@ _PROMPT = (
 )
 
 
-def any_of(*patterns: str) -> re.Pattern[str]:
-    return re.compile("|".join(patterns), re.IGNORECASE)
-
-
-_OVERFLOW = any_of(*WORDINGS)
-
-
 def sizes(said: str) -> tuple[int | None, int | None]:
     """Return the tokens in the prompt and in the window, where a refusal states them."""
     return _stated(_PROMPT, said), _stated(_WINDOW, said)
 
 
-def recognised(error: GatewayError, said: str) -> GatewayError:
+def recognised(error: GatewayError, said: str, client_limit: int | None) -> GatewayError:
     """Return the error as an overflow if it is one, and otherwise as it is."""
-    return ContextOverflow(error.message, *sizes(said)) if _OVERFLOW.search(said) else error
+    blames_the_limit = re.search(rf"at least 1, got {client_limit}\b", said)
+    if blames_the_limit or not re.search(WORDING, said):
+        return error
+    return ContextOverflow(error.message, *sizes(said))
 
 
 def _stated(patterns: tuple[str, ...], said: str) -> int | None:

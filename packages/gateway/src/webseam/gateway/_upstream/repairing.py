@@ -9,6 +9,7 @@ Invariants:
 - A refusal that no repair answers leaves as it came, unless it is an overflow.
 """
 
+import re
 from collections.abc import Iterator, Sequence
 from functools import partial
 
@@ -17,12 +18,13 @@ import attrs
 from .._conversation.events import Emit, Event, Turn, Watched
 from .._conversation.mend import mended
 from .._conversation.tally import Tally
+from .._conversation.tokens import estimate_tokens, least_tokens
 from .._conversation.values import Conversation
 from .._errors import GatewayError
 from .._text_mode import in_tool_mode
 from . import overflow
 from .memory import LearnedRepairs
-from .repairs.options import streamed
+from .repairs.options import limit_of, streamed
 from .repairs.table import PLAIN_NAMES, REPAIRS, TEXT_MODE, Lesson, Refusal
 from .repairs.tools import plain_names, with_own_names
 from .retry import ask_with_retries
@@ -30,6 +32,7 @@ from .send import Upstream
 
 MAX_REPAIRS_A_ROUND = 12
 
+_SMALLEST_WINDOW = 2_048
 _NOT_ABOUT_THE_REQUEST = (401, 402, 403, 429, 503, 529)  # They tell of the key, or of an outage.
 
 
@@ -58,13 +61,22 @@ class RepairingModel:
                 may_repeat = not watched.begun and len(new) < MAX_REPAIRS_A_ROUND
                 lesson = self._lesson_from(error, lessons) if may_repeat else None
                 if lesson is None:
-                    raise overflow.recognised(error, _words_of(error)) from None
+                    raise overflow.recognised(
+                        error, _words_of(error), limit_of(conversation)
+                    ) from None
                 new.append(lesson)
                 self.tally.repairs.append(lesson.repair.name)
             else:
                 if any(lesson.repair.lasting for lesson in new):
                     self.learned.learn(lessons)
+                self._check_prompt_size(turn)
                 return turn
+
+    def _check_prompt_size(self, turn: Turn) -> None:
+        """Ollama drops the oldest messages that do not fit, and only its count tells of it."""
+        read, least = (turn.last_usage or turn.usage).input, least_tokens(self._last_prompt)
+        if least > _SMALLEST_WINDOW and 0 < read < least:
+            self.tally.cut_prompt = read, estimate_tokens(self._last_prompt)
 
     async def _ask(self, conversation: Conversation, lessons: list[Lesson], emit: Emit) -> Turn:
         async def send(prompt: Conversation, emit: Emit) -> Turn:
@@ -104,7 +116,7 @@ class RepairingModel:
 
 def _candidates(refusal: Refusal) -> Iterator[Lesson]:
     for repair in REPAIRS:
-        if repair.wording.search(refusal.said):
+        if re.search(repair.wording, refusal.said):
             yield from (Lesson(repair, rewrite) for rewrite in repair.rewrites(refusal))
             if repair.final:
                 return

@@ -1,6 +1,7 @@
 """Change the parts of messages: media, text, thoughts, and the ids of calls."""
 
 import hashlib
+import itertools
 import re
 from collections.abc import Callable
 
@@ -16,6 +17,7 @@ from ..._conversation.values import (
     Reasoning,
     Result,
     Text,
+    all_content,
     each,
 )
 from ..._json import without
@@ -42,18 +44,42 @@ def _with_each_content(
 
 
 def without_images(conversation: Conversation) -> Conversation:
-    return _without_media(conversation, "image")
+    return _leaving_out("image", "you cannot receive images", lambda _: True, conversation)
 
 
 def without_files(conversation: Conversation) -> Conversation:
-    return _without_media(conversation, "file")
+    return _leaving_out("file", "you cannot receive files", lambda _: True, conversation)
 
 
-def _without_media(conversation: Conversation, kind: str) -> Conversation:
-    note = Text(f"[The {kind} that stood here was left out: you cannot receive {kind}s.]")
+def without_image_urls(conversation: Conversation) -> Conversation:
+    reason = "you cannot receive an image by its address"
+    return _leaving_out("image", reason, lambda url: not url.startswith("data:"), conversation)
+
+
+def only_images_in(formats: str, conversation: Conversation) -> Conversation:
+    taken = re.compile(rf"data:(?:image/(?:{formats}))?;base64,[A-Za-z0-9+/=\r\n]*+")
+    reason = "you cannot receive its format"
+    return _leaving_out("image", reason, lambda url: not taken.fullmatch(url), conversation)
+
+
+def newest_images(most: int, conversation: Conversation) -> Conversation:
+    count = sum(media.kind == "image" for media in all_content(Media, conversation.messages))
+    is_older = (number < count - most for number in itertools.count())
+    reason = f"you can receive only the newest {most}"
+    return _leaving_out("image", reason, lambda _: next(is_older), conversation)
+
+
+def _leaving_out(
+    kind: str, reason: str, is_refused: Callable[[str], bool], conversation: Conversation
+) -> Conversation:
+    """Put a note in the place of each image or file, in order, whose URL `is_refused`."""
+    note = Text(f"[The {kind} that stood here was left out: {reason}.]")
 
     def noted(part: Content) -> Content:
-        return note if isinstance(part, Media) and part.kind == kind else part
+        if isinstance(part, Text) or part.kind != kind:
+            return part
+        # An opaque one names an upload by its id, which such a server cannot have.
+        return part if isinstance(part, Media) and not is_refused(part.url) else note
 
     return _with_each_content(conversation, noted)
 

@@ -11,10 +11,10 @@ def streamed(conversation: Conversation) -> Conversation:
     return attrs.evolve(conversation, streamed=True)
 
 
-def limit_of(conversation: Conversation) -> int:
-    """Return the client's limit on output, or 0."""
+def limit_of(conversation: Conversation) -> int | None:
+    """Return the client's limit on output."""
     limits = map(conversation.native.get("chat", {}).get, LIMIT_FIELDS)
-    return next((limit for limit in limits if isinstance(limit, int)), 0)
+    return next((limit for limit in limits if isinstance(limit, int)), None)
 
 
 def capped(cap: int, conversation: Conversation) -> Conversation:
@@ -23,7 +23,7 @@ def capped(cap: int, conversation: Conversation) -> Conversation:
 
 def without_limit_from(refused: int, conversation: Conversation) -> Conversation:
     """Leave the limit to the upstream, unless the client's is below the one that was refused."""
-    if limit_of(conversation) < refused:
+    if (limit_of(conversation) or 0) < refused:
         return conversation
     return _without_options(conversation, *LIMIT_FIELDS)
 

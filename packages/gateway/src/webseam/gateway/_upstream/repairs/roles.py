@@ -52,8 +52,9 @@ def alternating(conversation: Conversation) -> Conversation:
     return attrs.evolve(conversation, messages=tuple(ordered))
 
 
-def user_speaks_last(conversation: Conversation) -> Conversation:
-    ends_with_model = conversation.messages[-1].role == "assistant"
+def user_speaks_last(run: int, conversation: Conversation) -> Conversation:
+    """Add a word from the user where the history ends in `run` messages of the model's."""
+    ends_with_model = [m.role for m in conversation.messages[-run:]] == ["assistant"] * run
     return conversation.extended(_GO_ON) if ends_with_model else conversation
 
 

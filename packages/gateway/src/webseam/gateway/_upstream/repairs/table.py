@@ -26,6 +26,7 @@ _NUMBER = re.compile(r"(?<![\w.-])\d{1,3}(?:,?\d{3}){1,2}(?![\w-])")
 _LIMIT = r"max_?(?:completion_?|output_?|new_)?tokens"
 _TOO_HIGH = r"too (?:large|high|big)|range|at most|maximum|exceed|less than|between|not be|<=| > "
 _BLAMES_OUTPUT = any_of(_LIMIT, r"output tokens", r"(?:in|for) the (?:completion|output)")
+_MOST_IMAGES = any_of(r"at most (\d{1,4}) image\(s\)")
 _KEYWORD = any_of(
     r'Unknown name \\?"([\w$-]{1,64})\\?" at [^\s]{1,500} Cannot find field',  # Gemini
     r"'([\w$-]{1,64})' is not permitted",  # OpenAI
@@ -43,7 +44,7 @@ class Refusal:
 @attrs.frozen(eq=False)
 class Repair:
     name: str
-    wording: re.Pattern[str]
+    wording: str
     rewrites: Callable[[Refusal], Iterable[Rewrite]]
     """Those that may help, the best first."""
     lasting: bool = attrs.field(default=True, kw_only=True)
@@ -67,7 +68,7 @@ def _always(rewrite: Rewrite) -> Callable[[Refusal], Iterable[Rewrite]]:
 def _room_that_is_left(refusal: Refusal) -> Iterator[Rewrite]:
     """The prompt fits the window, but not together with all the output that was asked for."""
     prompt, window = overflow.sizes(refusal.said)
-    if prompt and window and prompt < window and _BLAMES_OUTPUT.search(refusal.said):
+    if prompt and window and prompt < window and re.search(_BLAMES_OUTPUT, refusal.said):
         if "at least" not in refusal.said:  # Or the server stopped counting the prompt.
             yield partial(options.capped, window - prompt)
         yield partial(options.without_limit_from, 0)
@@ -79,17 +80,32 @@ def _stated_cap(refusal: Refusal) -> Iterator[Rewrite]:
     for number in sorted(numbers, reverse=True):
         if number >= _LEAST_CAP:
             yield partial(options.capped, number)
-    if (limit := options.limit_of(refusal.conversation)) >= _LEAST_CAP:
+    if (limit := options.limit_of(refusal.conversation) or 0) >= _LEAST_CAP:
         yield partial(options.without_limit_from, limit)
 
 
 def _named_keywords(refusal: Refusal) -> Iterator[Rewrite]:
-    keywords = {found[1] or found[2] for found in _KEYWORD.finditer(refusal.said)}
+    keywords = {found[1] or found[2] for found in re.finditer(_KEYWORD, refusal.said)}
     yield partial(tools.without_keywords, keywords)
 
 
 def _that_effort(refusal: Refusal) -> Iterator[Rewrite]:
     yield partial(options.without_effort_of, options.effort_of(refusal.conversation))
+
+
+def _newest_images(refusal: Refusal) -> Iterator[Rewrite]:
+    for most in re.findall(_MOST_IMAGES, refusal.said):
+        yield partial(content.newest_images, int(most)) if int(most) else content.without_images
+
+
+def _usual_images(_: Refusal) -> Iterator[Rewrite]:
+    yield partial(content.only_images_in, "png|jpe?g|webp")
+    yield partial(content.only_images_in, "png|jpe?g")
+
+
+def _user_speaks_last(refusal: Refusal) -> Iterator[Rewrite]:
+    """A server that refuses two last messages of the model's still continues a single one."""
+    yield partial(roles.user_speaks_last, 2 if "2 or more" in refusal.said else 1)
 
 
 _BAD_REQUEST = any_of(r"^4(?:00|22) ")
@@ -127,7 +143,7 @@ PLAIN_NAMES = Repair(
 
 REPAIRS = (
     # What is left of the window shrinks with every turn, so it is no cap.
-    Repair("room", any_of(*overflow.WORDINGS), _room_that_is_left, lasting=False, final=True),
+    Repair("room", overflow.WORDING, _room_that_is_left, lasting=False, final=True),
     Repair(
         "limit_name",
         any_of(r"use .?max_completion_tokens.? instead"),
@@ -166,14 +182,20 @@ REPAIRS = (
             rf"(?:not|n't|no endpoints found that) support {_IMAGES}\b(?!/| format| type| url)",
             r"missing data required for image input",  # Ollama
             r"content\.type.{0,40}\['text'\]",  # GLM
-            r"only text chunks are supported|unsupported content (?:part )?type:? .?image",
+            r"only text chunks are supported",
+            r"unsupported (?:chat )?content (?:part )?type:? .?image",
         ),
         _always(content.without_images),
     ),
+    Repair("image_count", _MOST_IMAGES, _newest_images),  # vLLM
+    Repair("image_urls", any_of(r"image urls are not"), _always(content.without_image_urls)),
+    Repair("image_formats", any_of(r"invalid image input"), _usual_images),  # Both are Ollama's.
     Repair(
         "files",
         any_of(
-            r"unknown variant .?(?:file|document)", r"unsupported content\S{0,8} (?:part )?type"
+            r"unknown variant .?(?:file|document)",  # DeepSeek
+            r"unsupported (?:chat )?content\S{0,8} ?(?:part )?type|unknown part type",
+            r"invalid message format",  # Ollama
         ),
         _always(content.without_files),
     ),
@@ -227,8 +249,11 @@ REPAIRS = (
     ),
     Repair(
         "last_role",
-        any_of(r"expected last role", r"not support assistant message prefill"),
-        _always(roles.user_speaks_last),
+        any_of(
+            r"expected last role|not support assistant message prefill",
+            r"prefill is incompatible|2 or more assistant messages",  # llama-server
+        ),
+        _user_speaks_last,
     ),
     Repair(
         "role_order",
@@ -252,6 +277,13 @@ REPAIRS = (
             _ALTERNATE,
         ),
         _always(roles.no_system_message),
+    ),
+    Repair(
+        "our_tools",
+        any_of(r"grammar constraints with tools", r"logprobs is not supported with tools"),
+        _always(tools.without_unasked_tools),
+        lasting=False,
+        final=True,
     ),
     Repair(
         "stream",

@@ -24,6 +24,15 @@ def without_tool_calling(conversation: Conversation) -> Conversation:
     return attrs.evolve(conversation, messages=messages, tools=(), choice=None)
 
 
+def without_unasked_tools(conversation: Conversation) -> Conversation:
+    """A tool that the client declared or asked for stays, and so does the refusal."""
+    unasked = (name for name, limits in conversation.hosted.items() if limits and limits.is_unasked)
+    is_forced = conversation.choice and conversation.choice.mode == "required"
+    if not is_forced and {tool.name for tool in conversation.tools} <= set(unasked):
+        return attrs.evolve(conversation, tools=(), choice=None)
+    return conversation
+
+
 def without_our_choice(conversation: Conversation) -> Conversation:
     """The loop can do without a choice about its own tools. A client's choice of its own binds."""
     choice = conversation.choice
