@@ -10,7 +10,7 @@ import os
 import re
 
 from tests.gateway.documents import example
-from tests.gateway.upstream import Say
+from tests.gateway.upstream import Say, search
 from tests.support.command import ROOT, WEBSEAM
 
 MODULES = ROOT / ".tools" / "clients" / "node_modules"
@@ -47,6 +47,10 @@ class Agent:
     def turns_to_load(tool):
         """What the model must do before it can call a tool that is not built in."""
         return []
+
+    @staticmethod
+    def turns_to_search(query):
+        return [Say(calls=[search(query)])]
 
     async def ask(self, prompt):
         """Return the last line that the agent prints. A second prompt continues the first."""
@@ -99,6 +103,12 @@ sandbox_mode = "danger-full-access"
         (self.home / ".codex").mkdir()
         (self.home / ".codex" / "config.toml").write_text(settings)
 
+    def set_search(self, *, off):
+        """Turn search off, or leave it at the agent's default."""
+        config = self.home / ".codex" / "config.toml"
+        setting = 'web_search = "disabled"' if off else ""
+        config.write_text(config.read_text().replace('web_search = "live"', setting))
+
     def command(self, prompt, *, continuing):
         resume = ["resume", "--last"] if continuing else []
         return _program(".bin/codex"), "exec", "--skip-git-repo-check", *resume, prompt
@@ -121,6 +131,9 @@ class ClaudeCode(Agent):
             server = {"command": WEBSEAM, "args": ["mcp"], "env": mcp_environment}
             self._flags.append(f"--mcp-config={json.dumps({'mcpServers': {'webseam': server}})}")
 
+    def set_search(self, *, off):
+        self._flags += ["--disallowedTools=WebSearch"] * off
+
     def command(self, prompt, *, continuing):
         resume = ["--continue"] if continuing else []
         return _program("@anthropic-ai/claude-code-*/claude"), *self._flags, *resume, "-p", prompt
@@ -132,6 +145,12 @@ class ClaudeCode(Agent):
     @staticmethod
     def turns_to_load(tool):
         return [Say(calls=[("ToolSearch", {"query": f"select:{tool}", "max_results": 1})])]
+
+    @classmethod
+    def turns_to_search(cls, query):
+        """The last two answer the request that the tool makes."""
+        ask = Say(calls=[("WebSearch", {"query": query})])
+        return [*cls.turns_to_load("WebSearch"), ask, Say(calls=[search(query)]), Say("At noon.")]
 
 
 class Opencode(Agent):

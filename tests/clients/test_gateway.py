@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.clients.agents import AGENTS, ClaudeCode
+from tests.clients.agents import AGENTS, ClaudeCode, Codex
 from tests.gateway.running import as_command
 from tests.gateway.upstream import Say, page_for, search
 
@@ -12,8 +12,8 @@ QUESTION = "When is high tide?"
 ANSWER = f"High water is at [noon]({page_for('tides')})."
 
 
-def serve(upstream, web, *flags):
-    return as_command(web.url, "--upstream", f"{upstream.url}/v1", *flags)
+def serve(upstream, web, *flags, **variables):
+    return as_command(web.url, "--upstream", f"{upstream.url}/v1", *flags, **variables)
 
 
 @pytest.mark.parametrize("mode", ["native", "text"])
@@ -27,7 +27,9 @@ async def test_an_agent_searches_runs_its_own_tool_and_remembers_both(
         Say(ANSWER),
         Say("Low water is at six."),
     )
-    async with serve(upstream, web, "--tool-mode", mode) as served:
+    # Claude Code's own way to search is tested below. Here it must carry our blocks.
+    inject = "always" if kind is ClaudeCode else "auto"
+    async with serve(upstream, web, "--tool-mode", mode, WEBSEAM_GATEWAY_INJECT=inject) as served:
         agent = kind(tmp_path, served.url, f"scripted-{mode}")
         assert await agent.ask(QUESTION) == ANSWER
         for kept in ("I need the web.", "Fact about tides.", "Now the shell.", "shell-42"):
@@ -53,16 +55,23 @@ async def test_only_what_the_person_typed_becomes_a_query(kind, upstream, web, t
     assert "Bluebird" in upstream.prompt()
 
 
-async def test_claude_code_s_own_search_tool_is_answered(upstream, web, tmp_path):
-    upstream.play(
-        *ClaudeCode.turns_to_load("WebSearch"),
-        Say(calls=[("WebSearch", {"query": "tides"})]),
-        Say(calls=[search("tides")]),  # This turn and the next answer the tool's own request.
-        Say("The tables say noon."),
-        Say(ANSWER),
-    )
+@pytest.mark.parametrize("kind", [Codex, ClaudeCode])
+async def test_an_agent_with_its_default_settings_searches(kind, upstream, web, tmp_path):
+    upstream.play(*kind.turns_to_search("tides"), Say(ANSWER))
     async with serve(upstream, web) as served:
-        assert await ClaudeCode(tmp_path, served.url, "scripted").ask(QUESTION) == ANSWER
+        agent = kind(tmp_path, served.url, "scripted")
+        agent.set_search(off=False)
+        assert await agent.ask(QUESTION) == ANSWER
     result = next(m for m in reversed(upstream.bodies[-1]["messages"]) if m["role"] == "tool")
-    assert page_for("tides") in result["content"] and "The tables say noon." in result["content"]
-    assert web.queries == ["tides"]
+    assert page_for("tides") in result["content"] and web.queries == ["tides"]
+
+
+@pytest.mark.parametrize("kind", [Codex, ClaudeCode])
+async def test_an_agent_with_search_turned_off_gets_none(kind, upstream, web, tmp_path):
+    upstream.play(Say(calls=[search("tides")]), *kind.turns_to_search("tides")[:2], Say(ANSWER))
+    async with serve(upstream, web) as served:
+        agent = kind(tmp_path, served.url, "scripted")
+        agent.set_search(off=True)
+        assert await agent.ask(QUESTION) == ANSWER
+    offered = {name.lower() for seen in upstream.seen for name in seen.tools}
+    assert "websearch" not in offered and not web.queries

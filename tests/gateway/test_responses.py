@@ -206,8 +206,11 @@ async def test_the_token_limit_makes_a_response_incomplete(connect, upstream):
 
 
 async def test_previous_response_id_is_refused(connect):
-    with pytest.raises(openai.BadRequestError, match=r"previous_response_id.*whole conversation"):
+    with pytest.raises(
+        openai.BadRequestError, match=r"previous_response_id.*whole conversation"
+    ) as caught:
         await (await connect(Responses)).ask("Hi", previous_response_id="resp_1")
+    assert caught.value.code == "previous_response_not_found"
 
 
 async def test_a_websocket_attempt_gets_426(gateway, http):

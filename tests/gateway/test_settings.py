@@ -87,6 +87,16 @@ async def test_start_up_says_how_each_route_searches(
     assert (record.levelname == "WARNING") == (said == "cannot search")
 
 
+@pytest.mark.parametrize(("named", "chosen"), [(None, "searxng"), ("deepseek", "deepseek")])
+async def test_the_top_level_provider_comes_before_the_vendors(named, chosen, monkeypatch, caplog):
+    monkeypatch.setenv("DEEPSEEK_API_KEY", SECRET)
+    caplog.set_level(logging.INFO, "webseam.gateway")
+    routes = route(base_url="https://api.deepseek.com", search_provider=named)
+    settings = Settings.load(gateway=routes, search_provider="searxng", searxng={"base_url": URL})
+    async with in_process(settings):
+        assert f"search: {chosen}" in caplog.text
+
+
 async def test_a_search_goes_to_the_routes_provider(connect, upstream, web, monkeypatch):
     monkeypatch.setenv("TAVILY_API_KEY", SECRET)
     monkeypatch.setenv("WEBSEAM_SEARCH_PROVIDER", "exa")

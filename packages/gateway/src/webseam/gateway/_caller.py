@@ -8,16 +8,27 @@ from ._json import only
 from ._settings import ClientKey
 
 _HEADERS_WITH_NO_SECRET = ("user-agent", "anthropic-beta")
+_AGENT_NAMES = ("codex", "claude-cli/", "claude-code/")
+_AGENT_HEADERS = ("x-codex-", "x-claude-code-")  # A program that embeds one may give its own name.
 
 
 @attrs.frozen
 class Caller:
+    """The sender of a request, with none of the gateway's keys left on it."""
+
     key: str | None = attrs.field(repr=False)
-    """Its own key for the upstream, and never one of the gateway's."""
+    """The key that it sent for the upstream."""
     headers: Mapping[str, str] = attrs.field(repr=False)
     client_key: ClientKey | None = None
     """The named key by which it was admitted."""
 
+    @property
+    def declares_search(self) -> bool:
+        """Whether it is Codex or Claude Code, which ask for search unless it is turned off."""
+        program = self.headers.get("originator") or self.headers.get("user-agent", "")
+        has_their_headers = any(name.startswith(_AGENT_HEADERS) for name in self.headers)
+        return has_their_headers or program.lower().startswith(_AGENT_NAMES)
+
     def without_secrets(self) -> "Caller":
-        """The caller as an upstream may see it that its key was not meant for."""
+        """Return what an upstream may see of the caller, if its key was not meant for that one."""
         return Caller(None, only(self.headers, *_HEADERS_WITH_NO_SECRET), self.client_key)

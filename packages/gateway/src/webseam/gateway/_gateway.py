@@ -4,6 +4,8 @@ import attrs
 
 from webseam.tools import WebTools
 from webseam.web import Settings
+from webseam.web._service import TopLevel
+from webseam.web._settings.layers import TOP_LEVEL
 from webseam.web.http import HttpClient
 
 from ._caller import Caller
@@ -42,7 +44,7 @@ class Gateway:
     def __init__(self, settings: Settings, options: GatewaySettings) -> None:
         self.options = options
         self.tools = WebTools.from_settings(settings)
-        self.targets = targets_for(options, self.tools.web)
+        self.targets = targets_for(options, self.tools.web, settings.table(TOP_LEVEL, TopLevel))
         self.client = HttpClient(max_connections=MAX_OPEN_REQUESTS)
         self._store = self.tools.web.store
         self._our_tools = our_tools(self.tools)
@@ -65,14 +67,14 @@ class Gateway:
         loop = Loop(self._model(job, target), web, max_rounds, emit, job.tally)
         if route.force_web_search:
             return await run_direct(loop, job.conversation, route)
-        conversation = offer(job.conversation, route, self._our_tools)
+        conversation = offer(job.conversation, job.caller, route, self._our_tools)
         if job.reply.carries_state:
             return await loop.run(conversation)
         return await self._run_with_parking(loop, conversation, job)
 
-    def count_tokens(self, conversation: Conversation) -> int:
+    def count_tokens(self, conversation: Conversation, caller: Caller) -> int:
         route = choose(self.targets, conversation.model).route
-        return estimate_tokens(offer(conversation, route, self._our_tools))
+        return estimate_tokens(offer(conversation, caller, route, self._our_tools))
 
     async def _run_with_parking(self, loop: Loop, conversation: Conversation, job: Job) -> Turn:
         key_name = job.caller.client_key and job.caller.client_key.name
@@ -102,8 +104,7 @@ class Gateway:
             target=target,
             model=target.route.upstream_model or model,
             timeout=self.options.timeout,
-            key=target.key or caller.key,
-            client_headers=caller.headers,
+            caller=caller,
             client_keeps_up=job.reply.client_keeps_up,
         )
         return RepairingModel(upstream, self._memory.of(upstream), job.tally)

@@ -14,7 +14,7 @@ from webseam.web.http import http_url
 from ._json import dumps
 
 ToolMode = Literal["native", "text"]
-Inject = Literal["always", "intent", "requested"]
+Inject = Literal["auto", "always", "intent", "requested"]
 
 MAX_PAGES_READ = 5
 
@@ -92,6 +92,7 @@ class Route:
     force_web_search: bool = False
     extra_body: dict[str, Any] = attrs.field(factory=dict, validator=_extra_body, repr=False)
     forward_headers: tuple[str, ...] = attrs.field(default=(), validator=_forwardable)
+    forward_any_key: bool = False
     max_rounds: int | None = attrs.field(default=None, validator=optional([ge(1), le(100)]))
     read: int | None = attrs.field(default=None, validator=optional([ge(0), le(MAX_PAGES_READ)]))
     fallback_models: tuple[str, ...] = ()
@@ -108,7 +109,7 @@ class GatewaySettings:
     upstream: str = attrs.field(default="", converter=_base_url, repr=False)
     routes: tuple[Route, ...] = ()
     tool_mode: ToolMode | None = None
-    inject: Inject = "always"
+    inject: Inject = "auto"
     fetch: bool | None = None
     read: int = attrs.field(default=0, validator=[ge(0), le(MAX_PAGES_READ)])
     max_rounds: int = attrs.field(default=5, validator=[ge(1), le(100)])

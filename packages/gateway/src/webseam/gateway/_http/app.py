@@ -166,10 +166,10 @@ class _Api:
         return Delivery(work, reply, record, self.gateway.options.keep_alive)
 
     async def count_tokens(self, exchange: _Exchange) -> ASGIApp:
-        self._admit(exchange)
+        caller = self._admit(exchange)
         body = await exchange.intake.read(exchange.request)
         conversation = _checked(messages_request.decode(body), exchange.record)
-        return json_response({"input_tokens": self.gateway.count_tokens(conversation)})
+        return json_response({"input_tokens": self.gateway.count_tokens(conversation, caller)})
 
     async def models(self, exchange: _Exchange) -> ASGIApp:
         """Answer in a shape that both OpenAI's and Anthropic's clients read."""

@@ -6,6 +6,7 @@ import attrs
 
 from webseam.tools import WebTools
 
+from .._caller import Caller
 from .._conversation.question import question
 from .._conversation.values import (
     FETCH,
@@ -42,10 +43,12 @@ def our_tools(tools: WebTools) -> dict[str, Tool]:
     }
 
 
-def offer(conversation: Conversation, route: Route, ours: Mapping[str, Tool]) -> Conversation:
+def offer(
+    conversation: Conversation, caller: Caller, route: Route, ours: Mapping[str, Tool]
+) -> Conversation:
     """Add our tools. Afterwards `hosted` holds exactly those that were added."""
     theirs = [tool.name for tool in conversation.tools]
-    wanted = {} if conversation.forbids_calls else _wanted(conversation, route)
+    wanted = {} if conversation.forbids_calls else _wanted(conversation, caller, route)
     hosted = {
         name: limits
         for name, limits in wanted.items()
@@ -63,8 +66,8 @@ def offer(conversation: Conversation, route: Route, ours: Mapping[str, Tool]) ->
 
 
 def search_limits(conversation: Conversation, route: Route) -> ToolLimits:
-    """Return the client's limits, with the pages that a search may read where both sides allow any."""
-    limits = conversation.hosted.get(SEARCH) or ToolLimits()
+    """Return the client's limits, with the pages that a search may read if both sides allow it."""
+    limits = conversation.hosted.get(SEARCH) or ToolLimits(is_unasked=True)
     client_refuses = FETCH in conversation.hosted and conversation.hosted[FETCH] is None
     if client_refuses or route.fetch is False or not (route.fetch or route.read):
         return limits
@@ -75,9 +78,9 @@ def whereabouts(location: UserLocation) -> str:
     return f"The user's approximate location is {location.description}."
 
 
-def _wanted(conversation: Conversation, route: Route) -> dict[str, ToolLimits]:
+def _wanted(conversation: Conversation, caller: Caller, route: Route) -> dict[str, ToolLimits]:
     asked, wanted = conversation.hosted, {}
-    if asked[SEARCH] if SEARCH in asked else _injects(conversation, route):
+    if asked[SEARCH] if SEARCH in asked else _injects(conversation, caller, route):
         wanted[SEARCH] = search_limits(conversation, route)
     if FETCH in asked:
         if (limits := asked[FETCH]) and route.fetch is not False:
@@ -88,12 +91,12 @@ def _wanted(conversation: Conversation, route: Route) -> dict[str, ToolLimits]:
     return wanted
 
 
-def _injects(conversation: Conversation, route: Route) -> bool:
+def _injects(conversation: Conversation, caller: Caller, route: Route) -> bool:
     choice = conversation.choice
     if route.inject == "always" or (choice and choice.name and resolve(choice.name, [SEARCH])):
         return True
     if route.inject != "intent":
-        return False
+        return route.inject == "auto" and not caller.declares_search
     # Once it has been used the tool stays, so that the start of the prompt does.
     has_searched = any(call.ours for call in each(Call, all_parts(conversation.messages)))
     return has_searched or wants_search(question(conversation.messages))

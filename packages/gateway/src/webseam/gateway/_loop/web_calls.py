@@ -9,6 +9,7 @@ from webseam.tools import PagePart, ToolResult, WebTools
 from webseam.web import WebSearchResult
 
 from .._conversation.events import Emit, Outcome, WebFinished, WebStarted
+from .._conversation.query import query_from
 from .._conversation.question import question
 from .._conversation.tally import Tally
 from .._conversation.values import (
@@ -45,7 +46,7 @@ class WebCalls:
         """Make the call that the model would have made, if the person typed anything."""
         limits = conversation.hosted.get(SEARCH)
         asked = (limits and limits.query) or question(conversation.messages)
-        query = " ".join(asked.lstrip()[:_USUAL_QUERY_CHARACTERS].split())
+        query = query_from(asked, _USUAL_QUERY_CHARACTERS)
         if not query:
             return None
         self._own_search = new_id("call_")
@@ -66,8 +67,10 @@ class WebCalls:
         """
         running = [call for call in calls if conversation.hosted.get(call.name)][: self.max_calls]
         supplied = SuppliedUrls(())
-        if any(call.name == FETCH for call in running):
-            supplied = await asyncio.to_thread(SuppliedUrls, conversation.messages)
+        if (fetch := conversation.hosted.get(FETCH)) and any(c.name == FETCH for c in running):
+            supplied = await asyncio.to_thread(
+                SuppliedUrls, conversation.messages, fetch.url_sources
+            )
         results = []
         last_of_round = running[-1] if running and ends_round else None
         async with asyncio.TaskGroup() as group:
@@ -128,11 +131,13 @@ class WebCalls:
             arguments["url"] = supplied.as_supplied(url)
             if arguments["url"] is None:
                 advice = "Only a URL from the user or a result can be opened. Search for the page."
+                if limits.url_sources:
+                    advice = "This URL comes from no source whose URLs the client lets you open."
                 return _refusal("WEB_URL_NOT_SUPPLIED", advice)
         self.tally.uses[FETCH] += 1
         result = await self.tools.call(
             TOOL_NAMES[FETCH],
-            arguments,
+            arguments if limits.use_cache else arguments | {"fresh": True},
             allowed_domains=limits.allowed_domains,
             blocked_domains=limits.blocked_domains,
             max_chars=limits.max_characters,

@@ -45,14 +45,7 @@ async def _listing(client: HttpClient, target: Target, caller: Caller) -> _Listi
     named = [{"id": name} for name in target.route.models if not set(name) & set("*?[")]
     if len(named) == len(target.route.models) or target.route.upstream_model:
         return _Listing(named)
-    upstream = Upstream(
-        client=client,
-        target=target,
-        model="",
-        timeout=_SECONDS,
-        key=target.key or caller.key,
-        client_headers=caller.headers,
-    )
+    upstream = Upstream(client=client, target=target, model="", timeout=_SECONDS, caller=caller)
     try:
         listed = await upstream.models()
     except GatewayError as error:

@@ -3,18 +3,17 @@
 import re
 from collections.abc import Sequence
 from fnmatch import fnmatchcase
-from urllib.parse import urlsplit
 
 import attrs
 
 from webseam.web import SettingsError, WebError, WebService
+from webseam.web._service import TopLevel
 
 from .._errors import GatewayError
 from .._json import readable
 from .._settings import GatewaySettings, Route, ToolMode, key_from
+from .vendors import other_issuer, own_search
 
-# By host and never by model name: a local Qwen should not send its queries to Alibaba.
-_VENDORS = {"deepseek.com": "deepseek", "aliyuncs.com": "qwen", "z.ai": "glm", "bigmodel.cn": "glm"}
 # Their templates leave `tools` out without a word, so no refusal would tell of it.
 _IGNORES_TOOLS = re.compile(r"(?<![a-z])gemma[-_]?[23]n?(?![a-z0-9])", re.IGNORECASE)
 
@@ -34,20 +33,26 @@ class Target:
     def serves(self, model: str) -> bool:
         return any(fnmatchcase(model.lower(), pattern.lower()) for pattern in self.route.models)
 
+    def withholds(self, client_key: str | None) -> str | None:
+        """Return the vendor of a client's key that must not be sent to this route's host."""
+        if self.key or not client_key or self.route.forward_any_key:
+            return None
+        return other_issuer(client_key, self.route.base_url)
+
     def tool_mode(self, upstream_model: str) -> ToolMode:
         return self.route.tool_mode or (
             "text" if _IGNORES_TOOLS.search(upstream_model) else "native"
         )
 
 
-def targets_for(settings: GatewaySettings, web: WebService) -> list[Target]:
+def targets_for(settings: GatewaySettings, web: WebService, top_level: TopLevel) -> list[Target]:
     routes = settings.all_routes()
     if not routes:
         raise SettingsError(
             "The gateway has no upstream. Pass --upstream BASE_URL, or add [[gateway.routes]] "
             "to the settings file."
         )
-    targets = [Target(r, _key(r), r.search_provider or _vendors_search(r, web)) for r in routes]
+    targets = [Target(r, _key(r), _search_provider(r, web, top_level)) for r in routes]
     for name in (name for route in routes for name in route.fallback_models):
         if not any(target.serves(name) for target in targets):
             raise SettingsError(
@@ -67,11 +72,15 @@ def _key(route: Route) -> str | None:
     )
 
 
-def _vendors_search(route: Route, web: WebService) -> str | None:
-    host = f".{urlsplit(route.base_url).hostname}"
-    vendor = next((name for domain, name in _VENDORS.items() if host.endswith(f".{domain}")), None)
-    usable = {status.id for status in web.providers() if status.kind == "search" and status.usable}
-    return vendor if vendor in usable else None
+def _search_provider(route: Route, web: WebService, top_level: TopLevel) -> str | None:
+    """The route's setting comes first, then the top-level one, and only then the vendor's own."""
+    vendor = own_search(route.base_url)
+    if route.search_provider or top_level.search_provider or not vendor:
+        return route.search_provider
+    try:
+        return web.choose("search", vendor)[0]
+    except WebError:
+        return None
 
 
 def choose(targets: Sequence[Target], model: str) -> Target:

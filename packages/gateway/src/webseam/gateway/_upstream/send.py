@@ -4,7 +4,7 @@ Whatever goes wrong leaves as a `GatewayError` that does not show the key.
 """
 
 import asyncio
-from collections.abc import AsyncIterator, Mapping
+from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 
 import attrs
@@ -12,6 +12,7 @@ import attrs
 from webseam.web import WebError
 from webseam.web.http import HttpCall, HttpClient, HttpResponse
 
+from .._caller import Caller
 from .._conversation.events import Emit, Turn
 from .._conversation.values import Conversation
 from .._errors import GatewayError, bad_request
@@ -28,6 +29,10 @@ MAX_ERROR_BYTES = 64 * 1024
 
 _LINGER_SECONDS = 0.25
 _LEAST_KEY_LENGTH = 6  # A shorter one is a placeholder, such as `x`.
+_WITHHELD = (
+    " (The gateway did not pass your key on, as it is one for {}. Send this upstream's key, or set "
+    "api_key_env or forward_any_key on the route.)"
+)
 
 
 @attrs.frozen(kw_only=True)
@@ -39,8 +44,7 @@ class Upstream:
     model: str
     """The name to ask for."""
     timeout: float
-    key: str | None = attrs.field(repr=False)
-    client_headers: Mapping[str, str] = attrs.field(repr=False)
+    caller: Caller
     client_keeps_up: asyncio.Event | None = None
     """While it is clear, no more is read from the upstream."""
 
@@ -75,12 +79,17 @@ class Upstream:
     def _wire(self) -> Wire:
         return WIRES[self.target.route.protocol]
 
+    @property
+    def _key(self) -> str | None:
+        own = self.caller.key
+        return None if self.target.withholds(own) else self.target.key or own
+
     def _call(self, method: str, path: str, body: bytes | None) -> HttpCall:
         route, wire = self.target.route, self._wire
         base, mark, query = route.base_url.partition("?")
         url = wire.api_root(base.rstrip("/").removesuffix(wire.path)) + path + mark + query
         forwarded = (*wire.client_headers, *map(str.lower, route.forward_headers))
-        headers = wire.headers(self.key) | only(self.client_headers, *forwarded)
+        headers = wire.headers(self._key) | only(self.caller.headers, *forwarded)
         headers["content-type"] = "application/json"
         return HttpCall(method, url, content=body, headers=headers, repeatable=True)
 
@@ -98,6 +107,8 @@ class Upstream:
                     yield response, silence
                     return
                 refusal = await _refusal(response)
+            if refusal.status in (401, 403) and (vendor := self.target.withholds(self.caller.key)):
+                refusal.message += _WITHHELD.format(vendor)
             raise refusal  # Out here, so that its connection is kept for the next try.
         except (GatewayError, WebError, Malformed, TimeoutError) as failure:
             raise self._redacted(_translated(failure, self.timeout)) from None
@@ -131,10 +142,10 @@ class Upstream:
 
     def _redacted(self, error: GatewayError) -> GatewayError:
         """Vendors quote the key that they refuse."""
-        if self.key and len(self.key) >= _LEAST_KEY_LENGTH:
-            error.message = error.message.replace(self.key, "[key]")
-            error.code = error.code and error.code.replace(self.key, "[key]")
-            error.kind = error.kind and error.kind.replace(self.key, "[key]")
+        if (key := self._key) and len(key) >= _LEAST_KEY_LENGTH:
+            error.message = error.message.replace(key, "[key]")
+            error.code = error.code and error.code.replace(key, "[key]")
+            error.kind = error.kind and error.kind.replace(key, "[key]")
             error.args = (error.message,)
         return error
 

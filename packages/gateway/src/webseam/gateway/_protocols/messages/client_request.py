@@ -1,5 +1,6 @@
 """Read an Anthropic Messages request."""
 
+from collections.abc import Callable
 from contextlib import suppress
 
 import attrs
@@ -19,6 +20,7 @@ from ..._conversation.values import (
     Tool,
     ToolChoice,
     ToolLimits,
+    UrlSources,
     resolve,
     text_of,
 )
@@ -43,6 +45,7 @@ from .web_results import read_server_id, read_web_result
 
 _READ = ("model", "messages", "system", "tools", "tool_choice", "stream")
 _HOSTED = {"web_search_": SEARCH, "web_fetch_": FETCH}
+_ALL = {"type": "all"}
 _SEARCH_ORDER = "Perform a web search for the query: "
 
 
@@ -56,7 +59,11 @@ def decode(body: Json) -> Conversation:
     for tool in children(body, "tools"):
         kind = string(tool, "type")
         if ours := next((name for start, name in _HOSTED.items() if kind.startswith(start)), None):
-            hosted[ours] = tool_limits(tool)
+            hosted[ours] = attrs.evolve(
+                tool_limits(tool),
+                url_sources=_url_sources(child(tool, "url_sources"), children(body, "tools")),
+                use_cache=get(tool, "use_cache", bool) is not False,
+            )
         else:
             tools.append(_tool(tool))
     conversation = Conversation(
@@ -68,6 +75,35 @@ def decode(body: Json) -> Conversation:
         hosted=hosted,
     )
     return _with_ordered_search(conversation)
+
+
+def _url_sources(sources: Json, tools: list[Json]) -> UrlSources | None:
+    """Read a fetch tool's `url_sources`, where a source that is left out counts in full."""
+    if not sources:
+        return None
+    if without(sources, "user_input", "client_tool_results", "server_tool_results"):
+        raise Malformed("`url_sources` takes user_input, client_tool_results, server_tool_results")
+    user_input = child(sources, "user_input") or _ALL
+    if user_input.get("type") not in ("all", "none"):
+        raise Malformed("in `url_sources`, the type of `user_input` must be all or none")
+    declared = {string(tool, "name") for tool in tools}
+    return UrlSources(
+        user_input=user_input["type"] == "all",
+        client_tool=_tool_filter(child(sources, "client_tool_results") or _ALL, declared),
+        our_tool=_tool_filter(child(sources, "server_tool_results") or _ALL, declared),
+    )
+
+
+def _tool_filter(rule: Json, declared: set[str]) -> Callable[[str], bool]:
+    named = {need(tool, "name", str) for tool in children(rule, "tools")}
+    if not named <= declared:
+        raise Malformed("`url_sources` names a tool that is not among the tools")
+    match kind := rule.get("type"):
+        case "all" | "none":
+            return lambda _: kind == "all"
+        case "only" | "except":
+            return lambda name: (name in named) == (kind == "only")
+    raise Malformed("in `url_sources`, a type must be all, none, only or except")
 
 
 def _with_ordered_search(conversation: Conversation) -> Conversation:

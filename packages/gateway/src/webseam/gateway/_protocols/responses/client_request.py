@@ -15,6 +15,7 @@ from ..._conversation.values import (
     Text,
     ToolChoice,
 )
+from ..._errors import GatewayError
 from ..._json import (
     Json,
     Malformed,
@@ -39,7 +40,10 @@ _NOT_STORED = (
 
 
 def decode(body: Json) -> Conversation:
-    for field in ("previous_response_id", "conversation", "background"):
+    if body.get("previous_response_id"):  # On this code, clients send the whole conversation again.
+        message = f"Previous response not found: `previous_response_id` {_NOT_STORED}."
+        raise GatewayError(400, message, code="previous_response_not_found")
+    for field in ("conversation", "background"):
         if body.get(field):
             raise Malformed(f"`{field}` {_NOT_STORED}")
     toolbox, history = Toolbox(), History()
