@@ -15,10 +15,10 @@ COMMAND = Path(sys.executable).with_name("webseam")
 
 
 @asynccontextmanager
-async def in_process(settings):
+async def in_process(settings, **options):
     """Yield the address. This skips uvicorn's main loop, whose ticks would slow every test."""
     config = uvicorn.Config(
-        create_app(settings), port=0, log_config=None, access_log=False, ws="none"
+        create_app(settings, **options), port=0, log_config=None, access_log=False, ws="none"
     )
     config.load()
     server = uvicorn.Server(config)

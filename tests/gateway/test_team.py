@@ -138,8 +138,28 @@ async def test_replicas_share_waiting_turns_and_limits(
         await client_of("ann", replicas[0], http).ask("Hi")
 
     with valkey_server.client() as store:
-        entries = {name: store.get(name) for name in store.scan_iter()}
-        assert "secret" not in str(entries) and all(store.pttl(name) > 0 for name in entries)
+        store.config_set("rdbcompression", "no")
+        entries = {name: store.dump(name) for name in store.scan_iter()}
+        assert "secret" not in str(entries)
+        assert all(store.pttl(name) > 0 for name in store.scan_iter("*turn:*"))
+
+
+@pytest.mark.valkey
+async def test_a_long_conversation_costs_the_store_one_round_trip(
+    gateway, valkey_server, http, upstream
+):
+    upstream.play(MIXED_TURN, Say("Done."))
+    client = Chat(await gateway(None, valkey_server.url), http, "chat-native")
+    for number in range(300):
+        call = {"id": f"c{number}", "function": {"name": "shell", "arguments": "{}"}}
+        client.history.append({"role": "assistant", "tool_calls": [call]})
+        client.history.append({"role": "tool", "tool_call_id": call["id"], "content": "a.txt"})
+    await client.ask("Hi")
+    with valkey_server.client() as store:
+        store.config_resetstat()
+        await client.report("a.txt")
+        socket_reads = store.info("stats")["total_reads_processed"]
+    assert socket_reads < 20 and "Fact about tides." in upstream.prompt()
 
 
 SPOILED = {

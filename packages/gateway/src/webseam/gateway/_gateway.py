@@ -3,7 +3,8 @@
 import attrs
 
 from webseam.tools import WebTools
-from webseam.web import Settings
+from webseam.web import Settings, WebService
+from webseam.web._runtime.wrapping import WrapTransport
 from webseam.web._service import TopLevel
 from webseam.web._settings.layers import TOP_LEVEL
 from webseam.web.http import HttpClient
@@ -41,11 +42,15 @@ class Job:
 
 
 class Gateway:
-    def __init__(self, settings: Settings, options: GatewaySettings) -> None:
+    def __init__(
+        self, settings: Settings, options: GatewaySettings, wrap_transport: WrapTransport | None
+    ) -> None:
         self.options = options
-        self.tools = WebTools.from_settings(settings)
+        self.tools = WebTools(
+            WebService.from_settings(settings, wrap_transport=wrap_transport), settings
+        )
         self.targets = targets_for(options, self.tools.web, settings.table(TOP_LEVEL, TopLevel))
-        self.client = HttpClient(max_connections=MAX_OPEN_REQUESTS)
+        self.client = HttpClient(max_connections=MAX_OPEN_REQUESTS, wrap_transport=wrap_transport)
         self._store = self.tools.web.store
         self._our_tools = our_tools(self.tools)
         self._memory = Memory()

@@ -14,6 +14,7 @@ from starlette.responses import Response
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from webseam.web import Settings
+from webseam.web._runtime.wrapping import WrapTransport
 
 from .._caller import Caller
 from .._conversation.values import Conversation
@@ -56,15 +57,16 @@ _Handler = Callable[[_Exchange], Awaitable[ASGIApp]]
 _Decoder = Callable[[Json], Conversation]
 
 
-def create_app(settings: Settings) -> Starlette:
+def create_app(settings: Settings, *, wrap_transport: WrapTransport | None = None) -> Starlette:
     """Return the gateway as an ASGI application, or raise `SettingsError`.
 
     Its lifespan closes its connections. `[gateway] host` decides which checks apply, so set it to
-    the address that your server binds.
+    the address that your server binds. `wrap_transport` is as for `WebService.load`, and also
+    wraps the transport to the upstreams.
     """
     options = settings.table("gateway", GatewaySettings)
     load = Load()
-    api = _Api(Admission(options), Gateway(settings, options), load, Metrics(load))
+    api = _Api(Admission(options), Gateway(settings, options, wrap_transport), load, Metrics(load))
     chat = functools.partial(api.converse, chat_request.decode, ChatReply)
     responses = functools.partial(api.converse, responses_request.decode, ResponsesReply)
     messages = functools.partial(api.converse, messages_request.decode, MessagesReply)

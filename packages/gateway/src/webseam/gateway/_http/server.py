@@ -42,9 +42,11 @@ def serve(settings: Settings) -> None:
     _log_to_stderr()
     _allow_many_sockets()
     gc.freeze()  # What has been loaded by now is never garbage, so no collection need look at it.
+    gc.enable()  # The command pauses it for the imports.
     # uvicorn raises the signal again once it has shut down, which would make a clean exit a crash.
     if threading.current_thread() is threading.main_thread():
-        signal.signal(signal.SIGTERM, signal.default_int_handler)
+        for stop in uvicorn.server.HANDLED_SIGNALS:  # On Windows, Ctrl-Break is one.
+            signal.signal(stop, signal.default_int_handler)
     with _listen(options.host, options.port) as listener, suppress(KeyboardInterrupt):
         logger.info(
             "Listening on http://%s:%d/v1", url_host(options.host), listener.getsockname()[1]
@@ -67,7 +69,7 @@ def _listen(host: str, port: int) -> socket.socket:
 
 
 def _log_to_stderr() -> None:
-    """The libraries' lines, such as the store's, are written in the same form as ours."""
+    """Show our lines, the store's, and every warning. A handler that is there already serves."""
     everything = logging.getLogger("webseam")
     if not logger.hasHandlers():
         handler = logging.StreamHandler()

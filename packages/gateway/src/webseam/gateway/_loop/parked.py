@@ -8,7 +8,6 @@ An entry's key is a digest of the caller and of all that it has said, so no othe
 name it, and the store sees no API key.
 """
 
-import asyncio
 import functools
 import hashlib
 from collections.abc import Sequence
@@ -46,7 +45,7 @@ class ParkedTurns:
         if not each(Call, all_parts(history)):
             return tuple(history)
         keys = self._keys(history)
-        entries = await asyncio.gather(*map(self.store.get, keys.values()))
+        entries = await self.store.get_many(list(keys.values()))
         parked = dict(zip(keys, entries, strict=True))
         turns = (_whole_turn(message, parked.get(i)) for i, message in enumerate(history))
         return tuple(message for turn in turns for message in turn)

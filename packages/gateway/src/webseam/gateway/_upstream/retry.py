@@ -3,11 +3,11 @@
 Both repeat one round and never a search, and neither repeats a round that has emitted anything.
 """
 
-import asyncio
-import random
 from collections.abc import Sequence
 
 import attrs
+
+from webseam.web._runtime.retries import with_retries
 
 from .._conversation.events import Emit, Model, Turn, Watched
 from .._conversation.tally import Tally
@@ -19,24 +19,22 @@ PAUSES = (0.2, 0.6, 1.2)
 MAX_WAIT_SECONDS = 5
 """For all the retries of a round. A longer `Retry-After` is the client's to honour."""
 
-_JITTER = 0.25
-
 
 async def ask_with_retries(
     model: Model, conversation: Conversation, emit: Emit, tally: Tally
 ) -> Turn:
-    watched, waited = Watched(emit), 0.0
-    for usual_pause in PAUSES:
-        try:
-            return await model(conversation, watched)
-        except GatewayError as error:
-            pause = error.retry_after or usual_pause * random.uniform(1 - _JITTER, 1 + _JITTER)
-            waited += pause
-            if watched.begun or not error.passing or waited > MAX_WAIT_SECONDS:
-                raise
+    watched, pauses = Watched(emit), []
+
+    def pause_after(error: Exception, usual: float) -> float | None:
+        if watched.begun or not (isinstance(error, GatewayError) and error.passing):
+            return None
+        pauses.append(error.retry_after or usual)
+        if sum(pauses) > MAX_WAIT_SECONDS:
+            return None
         tally.retries += 1
-        await asyncio.sleep(pause)
-    return await model(conversation, emit)
+        return pauses[-1]
+
+    return await with_retries(lambda: model(conversation, watched), PAUSES, pause_after)
 
 
 @attrs.frozen
