@@ -117,10 +117,12 @@ async def test_behind_a_proxy_what_can_be_checked_still_is(
     assert "cannot be" in local.detail
 
 
-async def test_https_goes_through_a_proxy(fetch, tls_site, site, monkeypatch):
+async def test_https_goes_through_a_proxy(fetch, tls_site, site, network, monkeypatch):
+    network.ports[site.port] = site
+    tls_site.add("/", reply("tunnelled"))
     site.add("*", proxy_to(tls_site))
     monkeypatch.setenv("HTTPS_PROXY", site.url)
-    page = await fetch(tls_site.add("/", reply("tunnelled")), allow_private=True)
+    page = await fetch("https://site.test/")
     assert (page.body.content, site.heard[0].method) == ("tunnelled", "CONNECT")
 
 

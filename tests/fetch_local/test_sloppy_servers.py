@@ -224,7 +224,7 @@ async def test_a_proxy_is_held_to_the_usual_ciphers(secure, fetch, fails, monkey
     proxy = secure(ciphers="AES128-GCM-SHA256", key_type=trustme.KeyType.RSA)
     monkeypatch.setenv("HTTP_PROXY", proxy)
     with fails("WEB_PROVIDER_ERROR", "cipher in common"):
-        await fetch("http://127.0.0.1:9/", allow_private=True)
+        await fetch("http://site.test/", allow_private=True)
 
 
 PAST = {"not_before": datetime.datetime(2001, 1, 1), "not_after": datetime.datetime(2002, 1, 1)}

@@ -9,6 +9,7 @@ import ssl
 import threading
 import time
 from dataclasses import dataclass
+from ipaddress import ip_address
 from urllib.parse import parse_qsl, urlsplit
 
 
@@ -146,20 +147,68 @@ def proxy_to(site):
 
     def route(handler):
         handler.close_connection = True
-        with socket.create_connection(("127.0.0.1", site.port)) as far:
+        with _connected_to(site) as far:
             if handler.command == "CONNECT":
                 handler.wfile.write(b"HTTP/1.1 200 OK\r\n\r\n")
             else:
                 head = f"{handler.requestline}\n{handler.headers}".replace("\n", "\r\n")
                 far.sendall(head.encode() + handler.heard.body)
-            ends = {far: handler.connection, handler.connection: far}
-            while not handler.server.closing.is_set():
-                for source in select.select(list(ends), [], [], 0.05)[0]:
-                    if not (data := source.recv(65536)):
-                        return
-                    ends[source].sendall(data)
+            _relay(handler, far)
 
     return route
+
+
+def _connected_to(site):
+    far = socket.socket()
+    far.connect(("127.0.0.1", site.port))  # With no lookup, since the resolver may be a fake.
+    return far
+
+
+def _relay(handler, far):
+    ends = {far: handler.connection, handler.connection: far}
+    while not handler.server.closing.is_set():
+        for source in select.select(list(ends), [], [], 0.05)[0]:
+            if not (data := source.recv(65536)):
+                return
+            ends[source].sendall(data)
+
+
+SOCKS_GRANTED = b"\5\0\0\1" + bytes(6)
+
+
+def serve_socks(proxy, site, login=None, answer=SOCKS_GRANTED):
+    """Turn `proxy` into a SOCKS5 proxy that leads only to `site`. It hears hosts and ports."""
+
+    def handle(handler):
+        read = handler.rfile.read
+
+        def counted():
+            return read(read(1)[0])
+
+        def send(data):
+            for byte in data:  # A client must not count on a reply coming in one piece.
+                handler.wfile.write(bytes([byte]))
+                time.sleep(0.001)
+
+        method = 2 if login else 0
+        if read(1) != b"\5" or method not in counted():
+            send(b"\5\xff")
+            return
+        send(bytes([5, method]))
+        if login:
+            if (read(1), counted(), counted())[1:] != login:
+                send(b"\1\1")
+                return
+            send(b"\1\0")
+        kind = read(4)[3]
+        host = counted().decode() if kind == 3 else str(ip_address(read(4 if kind == 1 else 16)))
+        proxy.heard.append((host, int.from_bytes(read(2))))
+        send(answer)
+        with _connected_to(site) as far:
+            _relay(handler, far)
+
+    proxy.RequestHandlerClass = type("Socks", (_Handler,), {"handle": handle})
+    return f"127.0.0.1:{proxy.port}"
 
 
 def eventually(condition, seconds=10):

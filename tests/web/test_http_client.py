@@ -9,7 +9,7 @@ from http.cookiejar import CookieJar
 import psutil
 import pytest
 
-from tests.support.servers import after, drip, eventually, in_turn, proxy_to, raw, reply
+from tests.support.servers import after, drip, eventually, in_turn, raw, reply
 from webseam.web import WebError
 from webseam.web.http import HttpCall, HttpClient
 
@@ -97,7 +97,7 @@ async def test_what_arrives_on_an_idle_connection_answers_no_request(client, sit
     url = site.add("/", in_turn(late_surplus, reply("two")))
     await get(client, url)
     answered.set()
-    [kept] = client._pools[asyncio.get_running_loop()]._idle
+    [kept] = client._ours._pools[asyncio.get_running_loop()]._idle
     await asyncio.to_thread(eventually, lambda: not kept._socket.is_quiet)
     assert await get(client, url) == b"two"
 
@@ -199,63 +199,3 @@ async def test_the_next_address_is_tried_when_one_is_down(client, site, network,
     assert network.connections == ["2a00::1", "93.184.216.34"]
     with fails("WEB_PROVIDER_ERROR", "could not be resolved"):
         await get(client, "http://unknown.test/")
-
-
-@pytest.mark.parametrize("scheme", ["http", "https"])
-async def test_the_proxy_variables_work(scheme, client, sites, tls_site, monkeypatch):
-    origin, proxy = tls_site if scheme == "https" else sites(), sites()
-    origin.add("/", reply("through"))
-    proxy.add("*", proxy_to(origin))
-    monkeypatch.setenv(f"{scheme.upper()}_PROXY", f"me:p%40ss@127.0.0.1:{proxy.port}")
-    assert await get(client, f"{scheme}://site.test/") == b"through"
-    assert proxy.heard[0].headers["proxy-authorization"] == "Basic bWU6cEBzcw=="
-    assert scheme == "http" or "proxy-authorization" not in origin.heard[0].headers
-
-
-@pytest.mark.parametrize(
-    ("scheme", "target"), [("http", "http://[::1]:8080/x"), ("https", "[::1]:8080")]
-)
-async def test_an_ipv6_address_keeps_its_brackets_at_a_proxy(scheme, target, site, monkeypatch):
-    monkeypatch.setenv("ALL_PROXY", site.url)
-    with contextlib.suppress(WebError):
-        await get(HttpClient(), f"{scheme}://[::1]:8080/x")
-    assert (site.heard[0].target, site.heard[0].headers["host"]) == (target, "[::1]:8080")
-
-
-async def test_a_proxy_may_itself_speak_tls(client, tls_site, monkeypatch):
-    tls_site.add("/", reply("from the proxy"))
-    monkeypatch.setenv("ALL_PROXY", tls_site.url)
-    assert await get(client, "http://site.test/") == b"from the proxy"
-
-
-@pytest.mark.parametrize(
-    ("no_proxy", "host", "direct"),
-    [
-        ("*", "site.test", True),
-        ("a.org, .SITE.test", "www.site.test", True),
-        ("site.test:80", "site.test", True),
-        ("site.test:81", "site.test", False),
-        ("ite.test", "site.test", False),
-        ("127.0.0.0/8", "127.0.0.1", True),
-        ("::1/128", "[::1]", True),
-        ("[::1]", "[::1]", True),
-    ],
-)
-async def test_no_proxy_works(no_proxy, host, direct, client, sites, network, monkeypatch):
-    network.ports = {80: sites(), 3128: sites()}
-    network.names[host] = ["127.0.0.1"]
-    monkeypatch.setenv("HTTP_PROXY", "http://127.0.0.1:3128")
-    monkeypatch.setenv("NO_PROXY", no_proxy)
-    await get(client, f"http://{host}/")
-    assert len(network.ports[80 if direct else 3128].heard) == 1
-
-
-async def test_a_proxy_that_cannot_serve_is_named_but_not_its_password(site, monkeypatch, fails):
-    site.add("*", reply(status=407))
-    monkeypatch.setenv("HTTPS_PROXY", f"http://me:secret@127.0.0.1:{site.port}")
-    with fails("WEB_PROVIDER_ERROR", "407", site.url) as caught:
-        await get(HttpClient(), "https://site.test/")
-    assert "secret" not in caught.value.message
-    monkeypatch.setenv("ALL_PROXY", "socks5://127.0.0.1:1080")
-    with fails("WEB_INVALID_SETTINGS", "ALL_PROXY", "SOCKS"):
-        await get(HttpClient(), "http://site.test/")

@@ -79,7 +79,7 @@ async def test_a_child_that_drops_what_it_inherited_leaves_the_parents_sockets_a
         for _ in range(2):
             async with asyncio.timeout(20), client.open(HttpCall("GET", url)) as response:
                 assert await response.read(9) == (b"hi", False)
-            [pool] = client._pools.values()
+            [pool] = client._ours._pools.values()
             if not (child := os.fork()):
                 try:
                     pool.close()

@@ -2,10 +2,12 @@
 
 from .._policy.addresses import AddressGuard
 from .._providers.citations import renumber_citations
-from ._call import HttpCall, http_url, page_url
+from ._call import HttpCall
 from ._client import HttpClient
 from ._response import HttpResponse
+from ._transport import Transport
 from ._transport.proxy import proxy_in_use
+from ._urls import http_url, page_url
 from ._vendors.conventions import (
     date_range,
     days_back,
@@ -28,6 +30,7 @@ __all__ = [
     "HttpResponse",
     "HttpSearch",
     "Json",
+    "Transport",
     "date_range",
     "days_back",
     "http_url",

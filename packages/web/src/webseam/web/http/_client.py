@@ -1,32 +1,29 @@
 """`HttpClient`: one request and one reply, with nothing followed, retried or remembered."""
 
-import asyncio
-import functools
-from collections.abc import AsyncIterator, Mapping
-from contextlib import aclosing, asynccontextmanager, suppress
+import time
+from collections.abc import AsyncIterator
+from contextlib import aclosing, asynccontextmanager
 from http.cookiejar import CookieJar
 from typing import Self
 
 import httpx
 
-from .._runtime.wrapping import WrapTransport
-from ._call import HttpCall, prepare
-from ._cookies import keep_cookies, with_cookies
-from ._failures import translated
+from .._runtime.wrapping import WrapTransport, wrapper_in_force
+from ._call import HttpCall, as_request
+from ._cookies import add_cookies, keep_cookies
+from ._failures import as_web_errors
+from ._log import log_request
 from ._response import HttpResponse
-from ._transport.connection import Route
-from ._transport.network import Guard, judge_from_afar
-from ._transport.pool import Pool
-from ._transport.proxy import proxy_for, read_proxies
+from ._transport import Transport
+from ._transport.network import Guard
 
 
 class HttpClient:
-    """Sends `HttpCall`s over kept connections, and survives any number of cancellations.
+    """Sends `HttpCall`s through a `Transport`, and decompresses the replies within bounds.
 
-    It obeys the proxy variables and `SSL_CERT_FILE`. It has no timeout: wrap the whole exchange in
-    `asyncio.timeout`. `guard(host, address)` sees every address that a host resolves to, before
-    any is used, and raises to forbid the request. Any thread, loop or forked child may use it, and
-    the limits on connections hold for each loop.
+    The first three arguments are the transport's. `wrap_transport` is given that transport and
+    returns the one to send through; without it, that of the service which is calling applies. The
+    client has no timeout: put the whole exchange in `asyncio.timeout`.
     """
 
     def __init__(
@@ -37,10 +34,12 @@ class HttpClient:
         guard: Guard | None = None,
         wrap_transport: WrapTransport | None = None,
     ) -> None:
+        self._ours = Transport(
+            max_connections=max_connections, max_per_origin=max_per_origin, guard=guard
+        )
         self._wrap = wrap_transport
-        self._guard = guard
-        self._new_pool = functools.partial(Pool, max_connections, max_per_origin, guard)
-        self._pools: dict[asyncio.AbstractEventLoop, Pool] = {}
+        self._wrapped: dict[int, tuple[WrapTransport, httpx.AsyncBaseTransport]] = {}
+        """By the wrapper's identity, since several services may share a plugin's client."""
 
     @asynccontextmanager
     async def open(
@@ -51,37 +50,24 @@ class HttpClient:
         `lenient` forgives a server what browsers forgive it: malformed headers, a bad gzip trailer,
         compression that was not offered and older ciphers. It is not for a call that holds a key.
         """
-        request = prepare(call)
+        request = as_request(call, lenient)
+        peer = request.url.netloc.decode()
         if cookies is not None:
-            request = with_cookies(request, cookies)
-        origin = request.target.origin
-        route = Route(origin, proxy_for(self._proxies, origin), lenient)
-        peer = route.peer
-        pool = await self._pool()
-        async with pool.lease(route) as connection:
-            if route.proxy and self._guard:
-                await judge_from_afar(origin.host, self._guard)
-            with translated(peer):
-                head = await connection.send(request)
-            lines = list(head.headers)
+            add_cookies(request, cookies)
+        async with aclosing(await self._send(request, peer)) as reply:
             if cookies is not None:
-                keep_cookies(request, lines, cookies)
-            body = connection.body()
-            response = HttpResponse(head.status_code, httpx.Headers(lines), body, peer, lenient)
-            # Left open, these generators would hold megabytes until the next collection.
-            async with aclosing(body), aclosing(response._chunks):
+                keep_cookies(request, reply, cookies)
+            response = HttpResponse(reply, peer, lenient)
+            # Left open, this generator would hold megabytes until the next collection.
+            async with aclosing(response._chunks):
                 yield response
 
     async def aclose(self) -> None:
-        """Close the idle connections, and the busy ones as they finish."""
-        pools, self._pools = self._pools, {}
-        for loop, pool in pools.copy().items():
-            if loop is asyncio.get_running_loop():
-                pool.close()
-                await asyncio.sleep(0)  # asyncio closes a socket on its next turn.
-            else:
-                with suppress(RuntimeError):  # That loop has ended, and closed its pool.
-                    loop.call_soon_threadsafe(pool.close)
+        """Close the transports. A later use opens new connections."""
+        wrapped, self._wrapped = self._wrapped, {}
+        await self._ours.aclose()
+        for _, transport in wrapped.values():
+            await transport.aclose()
 
     async def __aenter__(self) -> Self:
         return self
@@ -89,17 +75,20 @@ class HttpClient:
     async def __aexit__(self, *_: object) -> None:
         await self.aclose()
 
-    @functools.cached_property
-    def _proxies(self) -> Mapping[str, str]:
-        return read_proxies()
+    async def _send(self, request: httpx.Request, peer: str) -> httpx.Response:
+        started_at = time.monotonic()
+        try:
+            with as_web_errors(peer):
+                reply = await self._transport().handle_async_request(request)
+        except BaseException as error:
+            log_request(request, getattr(error, "code", type(error).__name__), started_at)
+            raise
+        log_request(request, reply.status_code, started_at)
+        return reply
 
-    async def _pool(self) -> Pool:
-        """The pool of the running loop, since a connection belongs to the loop that opened it."""
-        loop = asyncio.get_running_loop()
-        if pool := self._pools.get(loop):
-            return pool
-        for ended in [each for each in self._pools.copy() if each.is_closed()]:
-            self._pools.pop(ended, None)
-        pool = self._pools[loop] = self._new_pool()
-        await pool.close_with_loop()
-        return pool
+    def _transport(self) -> httpx.AsyncBaseTransport:
+        if (wrap := self._wrap or wrapper_in_force.get()) is None:
+            return self._ours
+        if id(wrap) not in self._wrapped:
+            self._wrapped[id(wrap)] = wrap, wrap(self._ours)
+        return self._wrapped[id(wrap)][1]

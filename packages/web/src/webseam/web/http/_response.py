@@ -6,13 +6,14 @@ import math
 from collections.abc import AsyncGenerator, AsyncIterator, Mapping
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
+from typing import cast
 from urllib.parse import quote_from_bytes
 
 import httpx
 
 from .._errors import WebError
 from ._codings import Damaged, Decoder, NotOffered
-from ._failures import Dropped, translated
+from ._failures import Dropped, as_web_errors
 
 _REDIRECTS = (301, 302, 303, 307, 308)
 _PRINTABLE_ASCII = bytes(range(0x20, 0x7F))
@@ -25,17 +26,11 @@ class HttpResponse:
     status: int
     headers: Mapping[str, str]
 
-    def __init__(
-        self,
-        status: int,
-        headers: Mapping[str, str],
-        raw: AsyncIterator[bytes],
-        peer: str,
-        lenient: bool = False,
-    ) -> None:
-        self.status = status
-        self.headers = headers
-        self._chunks = _decoded(raw, headers.get("content-encoding", ""), peer, lenient)
+    def __init__(self, reply: httpx.Response, peer: str, lenient: bool) -> None:
+        self.status = reply.status_code
+        self.headers = reply.headers
+        self._reply = reply
+        self._chunks = _decoded(reply, peer, lenient)
         self._body = io.BytesIO()  # Its getvalue() gives the body without copying it.
         self._ahead = b""
         """What has arrived beyond the limit of the last `read`."""
@@ -43,7 +38,7 @@ class HttpResponse:
     @property
     def raw_headers(self) -> tuple[tuple[bytes, bytes], ...]:
         """Each header as it came, with its name in lower case. Those that repeat stay apart."""
-        return tuple(httpx.Headers(self.headers).raw)
+        return tuple((name.lower(), value) for name, value in self._reply.headers.raw)
 
     @property
     def location(self) -> str | None:
@@ -82,13 +77,14 @@ class HttpResponse:
         return self._body.getvalue()[:limit], bool(self._ahead) or self._body.tell() > limit
 
 
-async def _decoded(
-    raw: AsyncIterator[bytes], coding: str, peer: str, lenient: bool
-) -> AsyncGenerator[bytes, None]:
+async def _decoded(reply: httpx.Response, peer: str, lenient: bool) -> AsyncGenerator[bytes, None]:
+    raw, coding = reply.stream, reply.headers.get("content-encoding", "")
+    if reply.is_stream_consumed:  # A mock or a wrapper has read it, and httpx has decoded it.
+        raw, coding = httpx.ByteStream(reply.content), ""
     try:
         decoder = Decoder(coding, lenient)
-        with translated(peer):
-            async for data in raw:
+        with as_web_errors(peer):
+            async for data in cast(httpx.AsyncByteStream, raw):
                 for count, piece in enumerate(decoder.feed(data), 1):
                     if piece:
                         yield piece

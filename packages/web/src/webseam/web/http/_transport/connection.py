@@ -4,14 +4,16 @@ It is reusable only when a reply was read to its end and nothing followed it. So
 given the rest, or the surplus, of another's reply.
 """
 
-from collections.abc import AsyncGenerator
+import asyncio
+from contextlib import suppress
 
 import attrs
 import h11
+import httpx
 
-from .._call import Header, Origin, Request, Target
-from .._failures import ConnectionLost, TunnelRefused
-from .mending import MAX_HEAD_BYTES, HeadMender
+from .._urls import Origin, Target
+from .failures import ConnectionLost, TunnelRefused, as_httpx_errors
+from .mending import MAX_HEAD_BYTES, Header, HeadMender
 from .network import Guard, Socket, connect
 from .tls import tls_context
 
@@ -45,48 +47,61 @@ class Connection:
     def close(self) -> None:
         self._socket.abort()
 
-    async def send(self, request: Request) -> h11.Response:
-        """Send the request, and give the head of its reply."""
-        head = self._head_of(request)
-        if self.is_reusable:
-            try:
-                return await self._exchange(head, request.body)
-            except (ConnectionLost, h11.RemoteProtocolError):
-                # A kept connection may have gone bad just now, which says nothing of this request.
-                if not request.repeatable:
-                    raise
-        await self._open()
-        return await self._exchange(head, request.body)
+    async def send(self, request: httpx.Request, is_repeatable: bool) -> h11.Response:
+        """Send the request, whose body has been read, and give the head of its reply."""
+        timeouts = request.extensions.get("timeout", {})
+        # A kept connection may have gone bad just now, which says nothing of this request.
+        stale = (ConnectionLost, h11.RemoteProtocolError) if is_repeatable else ()
+        with as_httpx_errors(self.route.peer, httpx.ReadTimeout):
+            head = self._head_of(request)
+            if self.is_reusable:
+                with suppress(*stale):
+                    return await self._exchange(head, request.content, timeouts.get("read"))
+            with as_httpx_errors(self.route.peer, httpx.ConnectTimeout):
+                async with asyncio.timeout(timeouts.get("connect")):
+                    await self._open()
+            return await self._exchange(head, request.content, timeouts.get("read"))
 
-    async def body(self) -> AsyncGenerator[bytes, None]:
-        while isinstance(event := await self._next_event(), h11.Data):
-            yield event.data
+    async def read_body(self) -> bytes | None:
+        """The next piece of the reply's body, or `None` at its end."""
+        if self._http.their_state in (h11.DONE, h11.MUST_CLOSE):
+            return None
+        event = await self._next_event()
+        return bytes(event.data) if isinstance(event, h11.Data) else None
 
-    def _head_of(self, request: Request) -> h11.Request:
-        path, headers = request.target.path, request.headers
-        if self.route.proxy and self.route.origin.scheme == "http":
-            path, headers = f"{self.route.origin}{path}", headers + self._proxy_headers()
-        return h11.Request(method=request.method, target=path, headers=headers)
+    def _head_of(self, request: httpx.Request) -> h11.Request:
+        target, headers = request.url.raw_path, request.headers.raw
+        origin, proxy = self.route.origin, self.route.proxy
+        if proxy and proxy.origin.scheme != "socks5" and origin.scheme == "http":
+            target, headers = str(origin).encode() + target, headers + self._proxy_headers()
+        return h11.Request(method=request.method, target=target, headers=headers)
 
     def _proxy_headers(self) -> list[Header]:
-        authorization = self.route.proxy and self.route.proxy.authorization
-        return [(b"proxy-authorization", authorization.encode())] if authorization else []
+        login = self.route.proxy.login if self.route.proxy else None
+        return [(b"proxy-authorization", login.as_header.encode())] if login else []
 
     async def _open(self) -> None:
-        origin, proxy = self.route.origin, self.route.proxy
+        origin = self.route.origin
         secure = tls_context(lenient=self.route.lenient) if origin.scheme == "https" else None
         self.close()
-        if proxy:
-            # The user chose the proxy, so its own address is not for the guard to judge.
-            self._socket = await connect(proxy.origin.host, proxy.origin.port, None)
-            if proxy.origin.scheme == "https":
-                await self._socket.start_tls(tls_context(), proxy.origin.host)
-            if secure:
-                await self._tunnel(origin.authority)
+        if self.route.proxy:
+            await self._open_through(self.route.proxy)
         else:
             self._socket = await connect(origin.host, origin.port, self._guard)
         if secure:
             await self._socket.start_tls(secure, origin.host)
+
+    async def _open_through(self, proxy: Target) -> None:
+        # The user chose the proxy, so its own address is not for the guard to judge.
+        self._socket = await connect(proxy.origin.host, proxy.origin.port, None)
+        if proxy.origin.scheme == "https":
+            await self._socket.start_tls(tls_context(), proxy.origin.host)
+        if proxy.origin.scheme == "socks5":
+            from .socks import open_tunnel
+
+            await open_tunnel(self._socket, self.route.origin, proxy.login)
+        elif self.route.origin.scheme == "https":
+            await self._tunnel(self.route.origin.authority)
 
     async def _tunnel(self, authority: str) -> None:
         headers = [(b"host", authority.encode()), *self._proxy_headers()]
@@ -94,11 +109,15 @@ class Connection:
             h11.Request(method="CONNECT", target=authority, headers=headers)
         )
         if not 200 <= reply.status_code < 300:
-            raise TunnelRefused(reply.status_code)
+            raise TunnelRefused(f"with HTTP {reply.status_code}")
 
-    async def _exchange(self, head: h11.Request, body: bytes = b"") -> h11.Response:
-        self._http = _new_parser()
-        events = (head, h11.Data(data=body), h11.EndOfMessage())
+    async def _exchange(
+        self, head: h11.Request, body: bytes = b"", read_timeout: float | None = None
+    ) -> h11.Response:
+        self._http, self._socket.read_timeout = _new_parser(), read_timeout
+        events = (
+            (head, h11.Data(data=body), h11.EndOfMessage()) if body else (head, h11.EndOfMessage())
+        )
         self._socket.write(b"".join(self._http.send(event) or b"" for event in events))
         if self.route.lenient:
             self._http.receive_data(await self._mended_head())

@@ -9,7 +9,7 @@ import re
 
 import h11
 
-from .._call import Header
+Header = tuple[bytes, bytes]
 
 MAX_HEAD_BYTES = 256 * 1024
 

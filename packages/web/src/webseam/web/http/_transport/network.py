@@ -18,14 +18,15 @@ from concurrent.futures import Future
 from contextlib import suppress
 from typing import Any, cast
 
-from .._failures import ConnectionLost
+from ..._policy.addresses import fake_ip_range
+from .failures import ConnectionLost
 
 Guard = Callable[[str, str], None]
 """Called with a host and each address that it resolves to; raises to forbid the connection."""
 
 _BUFFER_BYTES = 256 * 1024
 _SECONDS_PER_ADDRESS = 3
-_SECONDS_FOR_A_SECOND_OPINION = 2
+_SECONDS_FOR_A_LOCAL_ANSWER = 2
 _PRIVATE_SUFFIXES = r"corp|home|home\.arpa|internal|intranet|lan|local|localdomain|localhost"
 _NEVER_PUBLIC = re.compile(rf"([^.]+|.+\.({_PRIVATE_SUFFIXES}))\.*")
 
@@ -59,14 +60,16 @@ async def resolve(host: str) -> list[str]:
     return list(dict.fromkeys(address for turn in turns for address in turn if address))
 
 
-async def judge_from_afar(host: str, guard: Guard) -> None:
-    """Judge what this machine can learn of a name that a proxy or a vendor will resolve."""
+async def check_local_resolution(host: str, guard: Guard) -> None:
+    """Show the guard what this machine can learn of a name that a proxy or vendor will resolve."""
     try:
-        async with asyncio.timeout(_SECONDS_FOR_A_SECOND_OPINION):
-            addresses = await resolve(host)
+        async with asyncio.timeout(_SECONDS_FOR_A_LOCAL_ANSWER):
+            answers = await resolve(host)
     except (OSError, UnicodeError):
-        # Often only they can resolve outside names. But some names are never outside.
-        addresses = ["0.0.0.0"] if is_never_public(host) else []
+        answers = []  # Often only they can resolve outside names.
+    addresses = [address for address in answers if not fake_ip_range(host, address)]
+    if not addresses and is_never_public(host):
+        addresses = ["0.0.0.0"]
     for address in addresses:
         guard(host, address)
 
@@ -76,9 +79,10 @@ def is_never_public(host: str) -> bool:
 
 
 class Socket(asyncio.Protocol):
-    """One connection. It has no timeouts, since deadlines belong to the caller."""
+    """One TCP connection, with or without TLS."""
 
     def __init__(self) -> None:
+        self.read_timeout: float | None = None
         self._pid = os.getpid()
         self._transport: asyncio.Transport | None = None
         self._received: deque[bytes] = deque()
@@ -112,7 +116,8 @@ class Socket(asyncio.Protocol):
             self._changed.clear()
             if self._transport:
                 self._transport.resume_reading()
-            await self._changed.wait()
+            async with asyncio.timeout(self.read_timeout):
+                await self._changed.wait()
         if self._received:
             self._unread_bytes -= len(self._received[0])
             return self._received.popleft()

@@ -1,4 +1,4 @@
-"""The connections of one client on one event loop, leased one at a time.
+"""The connections of one transport on one event loop, leased one at a time.
 
 httpx's own pool loses a slot now and then when a request is cancelled, until it has none, and it
 rescans every connection for each waiting request. Here giving a connection back never awaits, so
@@ -8,10 +8,13 @@ common slots, so a site that never answers holds up only its own requests.
 
 import asyncio
 from collections.abc import AsyncGenerator, AsyncIterator, Hashable
-from contextlib import AbstractAsyncContextManager, asynccontextmanager, nullcontext
+from contextlib import AbstractAsyncContextManager, AsyncExitStack, asynccontextmanager, nullcontext
 from weakref import WeakValueDictionary
 
+import httpx
+
 from .connection import Connection, Route
+from .failures import as_httpx_errors
 from .network import Guard
 
 _MAX_IDLE = 100
@@ -34,9 +37,15 @@ class Pool:
         await anext(self._closer)
 
     @asynccontextmanager
-    async def lease(self, route: Route) -> AsyncIterator[Connection]:
+    async def lease(self, route: Route, timeout: float | None) -> AsyncIterator[Connection]:
+        """A connection for one request, after a wait for a slot of at most `timeout`."""
         origin = route.origin
-        async with self._share(origin, 1), self._share(origin.host, _PORTS_OF_A_HOST), self._slots:
+        async with AsyncExitStack() as held:
+            with as_httpx_errors(route.peer, httpx.PoolTimeout):
+                async with asyncio.timeout(timeout):
+                    await held.enter_async_context(self._share(origin, 1))
+                    await held.enter_async_context(self._share(origin.host, _PORTS_OF_A_HOST))
+                    await held.enter_async_context(self._slots)
             connection = self._take(route) or Connection(route, self._guard)
             try:
                 yield connection

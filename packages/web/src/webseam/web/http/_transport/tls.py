@@ -3,11 +3,18 @@
 import functools
 import os
 import ssl
-
-import httpx
+import sys
+from contextlib import suppress
+from pathlib import Path
 
 from ..._errors import SettingsError
 
+# Where Debian, Fedora and SUSE keep their authorities. Python's own OpenSSL may look elsewhere.
+_SYSTEM_BUNDLES = (
+    "/etc/ssl/certs/ca-certificates.crt",
+    "/etc/pki/ca-trust/extracted/pem/tls-ca-bundle.pem",
+    "/etc/ssl/ca-bundle.pem",
+)
 # Python's own choice first, then the older suites that browsers still offer.
 _BROWSER_CIPHERS = (
     "@SECLEVEL=2:ECDHE+AESGCM:ECDHE+CHACHA20:ECDHE+AES:DHE+AES:kRSA+AESGCM:kRSA+AES"
@@ -15,37 +22,79 @@ _BROWSER_CIPHERS = (
 )
 _LEGACY_SERVER_CONNECT = 0x4  # ssl.OP_LEGACY_SERVER_CONNECT, which Python 3.11 does not name.
 
-# By OpenSSL's X509_V_ERR number.
+# By OpenSSL's X509_V_ERR numbers, then those of Windows, and last that of macOS.
 _CERTIFICATE_ADVICE = {
-    (2, 18, 19, 20, 21): (
-        "If a private authority signed it, point SSL_CERT_FILE at that authority's certificate."
+    (2, 18, 19, 20, 21, 0x800B0109, 0x800B010A, -67843): (
+        "If a private authority signed it, add that authority to the system's trust store, or name "
+        "its certificate in SSL_CERT_FILE. The public authorities stay trusted either way."
     ),
-    (9, 10): "Check this machine's clock. If that is right, only the site's owner can mend it.",
-    (62, 64): "It belongs to another name, so check the host in the URL, with and without www.",
+    (9, 10, 0x800B0101, -67818): (
+        "Check this machine's clock. If that is right, only the site's owner can mend it."
+    ),
+    (62, 64, 0x800B010F, -67602): (
+        "It belongs to another name, so check the host in the URL, with and without www."
+    ),
 }
 _BEYOND_US = "Only the site's owner can mend that, so use another source."
 _NOTHING_IN_COMMON = ("HANDSHAKE_FAILURE", "CIPHER", "PROTOCOL", "SECURITY", "TOO_SMALL", "LEGACY")
 
 
 def tls_context(*, lenient: bool = False) -> ssl.SSLContext:
+    """A context that trusts the public authorities, the system's, and those the variables name."""
     return _context(os.environ.get("SSL_CERT_FILE"), os.environ.get("SSL_CERT_DIR"), lenient)
 
 
 @functools.cache
 def _context(file: str | None, folder: str | None, lenient: bool) -> ssl.SSLContext:
-    """Loading the authorities takes some 20 ms, so it is done once for each choice of them."""
+    """Loading the authorities is slow, so it waits for the first handshake and is done once."""
+    import certifi
+
+    context = _trusting_the_system()
+    context.load_verify_locations(certifi.where())
     try:
-        context = httpx.create_ssl_context()
+        if file:
+            context.load_verify_locations(file)
+        if folder:
+            _trust_folder(context, folder)
     except OSError:
         raise SettingsError(
             f"No certificates could be read from {file or folder}. Point SSL_CERT_FILE at a PEM "
             "file, or unset it."
         ) from None
+    # The flags are our own, because Python's change: from 3.13 they refuse many companies' roots.
+    context.verify_flags = ssl.VERIFY_X509_TRUSTED_FIRST | ssl.VERIFY_X509_PARTIAL_CHAIN
     context.set_alpn_protocols(["http/1.1"])
     if lenient:
         context.set_ciphers(_BROWSER_CIPHERS)
         context.options |= _LEGACY_SERVER_CONNECT
     return context
+
+
+if sys.platform == "darwin" or sys.platform == "win32":
+
+    def _trusting_the_system() -> ssl.SSLContext:
+        import truststore
+
+        return truststore.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+
+    def _trust_folder(context: ssl.SSLContext, folder: str) -> None:
+        """The system checks the chain, and sees only certificates that are already loaded."""
+        for file in Path(folder).glob("*.[0-9]"):
+            context.load_verify_locations(file)
+
+else:
+
+    def _trusting_the_system() -> ssl.SSLContext:
+        """Here the store is a file, which truststore would read again for every connection."""
+        context, built_in = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT), ssl.get_default_verify_paths()
+        bundle = next(filter(os.path.isfile, _SYSTEM_BUNDLES), built_in.openssl_cafile)
+        _trust_folder(context, built_in.openssl_capath)
+        with suppress(OSError):  # A bare container has none.
+            context.load_verify_locations(bundle)
+        return context
+
+    def _trust_folder(context: ssl.SSLContext, folder: str) -> None:
+        context.load_verify_locations(capath=folder)
 
 
 def explain_tls(error: ssl.SSLError, peer: str) -> str:

@@ -15,11 +15,12 @@ import attrs
 from webseam.text.invisible import one_line
 
 from ..._errors import WebError
-from ..._policy.addresses import fake_ip_range, is_public
+from ..._policy.addresses import is_public
 from ..._runtime.deadline import deadline, time_left
 from ..._types import TextBody, WebFetchRequest, WebFetchResult
-from .._call import HttpCall, page_url, parse_target
-from .._transport.network import is_never_public, judge_from_afar
+from .._call import HttpCall
+from .._transport.network import check_local_resolution, is_never_public
+from .._urls import page_url, parse_target
 from .base import Final, HttpProvider
 from .replies import HttpReply, Json
 
@@ -99,11 +100,11 @@ class HttpFetch(HttpProvider):
         host = parse_target(url).origin.host
         if is_never_public(host):
             self._refuse(host)
-        await judge_from_afar(host, self._guard)
+        await check_local_resolution(host, self._guard)
         return url
 
     def _guard(self, host: str, address: str) -> None:
-        if not is_public(address) and not fake_ip_range(host, address):
+        if not is_public(address):
             self._refuse(host)
 
     def _refuse(self, host: str) -> NoReturn:

@@ -1,0 +1,122 @@
+"""`Transport`: the pool of connections, behind httpx's interface."""
+
+import asyncio
+import functools
+from collections.abc import AsyncIterator
+from contextlib import AsyncExitStack, suppress
+
+import httpx
+
+from .._urls import Origin, parse_target
+from .connection import Connection, Route
+from .failures import as_httpx_errors
+from .network import Guard, check_local_resolution
+from .pool import Pool
+from .proxy import Proxies
+
+LENIENT = "webseam.lenient"
+"""The extension of a request whose server is forgiven malformed headers and older ciphers."""
+REPEATABLE = "webseam.repeatable"
+"""The extension of a request that, like any GET, is sent again if a kept connection fails it."""
+
+
+class Transport(httpx.AsyncBaseTransport):
+    """Sends HTTP/1.1 over kept connections, and survives any number of cancellations.
+
+    It obeys the proxy settings, trusts the system's authorities and the public ones, and keeps a
+    request's httpx timeouts. `guard(host, address)` sees every address that a host resolves to,
+    before any is used, and raises to forbid the request. Any thread, asyncio loop or forked child
+    may use it, and the limits on connections hold for each loop.
+    """
+
+    def __init__(
+        self,
+        *,
+        max_connections: int = 100,
+        max_per_origin: int | None = None,
+        guard: Guard | None = None,
+    ) -> None:
+        self._guard = guard
+        self._new_pool = functools.partial(Pool, max_connections, max_per_origin, guard)
+        self._pools: dict[asyncio.AbstractEventLoop, Pool] = {}
+
+    async def handle_async_request(self, request: httpx.Request) -> httpx.Response:
+        origin, options = _origin_of(request.url), request.extensions
+        route = Route(origin, await self._proxies.choose(origin), options.get(LENIENT, False))
+        is_repeatable = request.method == "GET" or options.get(REPEATABLE, False)
+        await request.aread()
+        pool = await self._pool()
+        async with AsyncExitStack() as lease:
+            connection = await lease.enter_async_context(
+                pool.lease(route, options.get("timeout", {}).get("pool"))
+            )
+            if route.proxy and self._guard:
+                await check_local_resolution(origin.host, self._guard)
+            head = await connection.send(request, is_repeatable)
+            return httpx.Response(
+                head.status_code,
+                headers=list(head.headers),
+                stream=_Body(connection, lease.pop_all()),
+                extensions={
+                    "http_version": b"HTTP/" + head.http_version,
+                    "reason_phrase": head.reason,
+                },
+            )
+
+    async def aclose(self) -> None:
+        """Close the idle connections, and the busy ones as they finish. A later use opens more."""
+        pools, self._pools = self._pools, {}
+        for loop, pool in pools.copy().items():
+            if loop is asyncio.get_running_loop():
+                pool.close()
+                await asyncio.sleep(0)  # asyncio closes a socket on its next turn.
+            else:
+                with suppress(RuntimeError):  # That loop has ended, and closed its pool.
+                    loop.call_soon_threadsafe(pool.close)
+
+    @functools.cached_property
+    def _proxies(self) -> Proxies:
+        return Proxies.read()
+
+    async def _pool(self) -> Pool:
+        """The pool of the running loop, since a connection belongs to the loop that opened it."""
+        loop = asyncio.get_running_loop()
+        if pool := self._pools.get(loop):
+            return pool
+        for ended in [each for each in self._pools.copy() if each.is_closed()]:
+            self._pools.pop(ended, None)
+        pool = self._pools[loop] = self._new_pool()
+        await pool.close_with_loop()
+        return pool
+
+
+class _Body(httpx.AsyncByteStream):
+    """A reply's bytes as they were sent. Closing it gives the connection back, and never waits."""
+
+    def __init__(self, connection: Connection, lease: AsyncExitStack) -> None:
+        self._connection: Connection | None = connection
+        self._lease = lease
+
+    def __aiter__(self) -> AsyncIterator[bytes]:
+        return self
+
+    async def __anext__(self) -> bytes:
+        if self._connection is None:  # It may be serving another request by now.
+            raise httpx.StreamClosed
+        with as_httpx_errors(self._connection.route.peer, httpx.ReadTimeout):
+            data = await self._connection.read_body()
+        if data is None:
+            raise StopAsyncIteration
+        return data
+
+    async def aclose(self) -> None:
+        self._connection = None
+        await self._lease.aclose()
+
+
+def _origin_of(url: httpx.URL) -> Origin:
+    """The origin as a browser reads it, so that `0x7f.1` is an address and not a name."""
+    try:
+        return parse_target(f"{url.scheme}://{url.netloc.decode()}").origin
+    except ValueError as error:
+        raise httpx.UnsupportedProtocol(f"The request cannot be sent: {error}.") from None
