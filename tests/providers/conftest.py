@@ -10,7 +10,7 @@ from webseam.web.http._vendors import base
 
 @pytest.fixture(autouse=True)
 def _quick_retries(monkeypatch):
-    monkeypatch.setattr(base, "_FIRST_BACKOFF_SECONDS", 0.001)
+    monkeypatch.setattr(base, "_PAUSES", (0.001, 0.002))
 
 
 @pytest.fixture

@@ -21,7 +21,7 @@ REPLIES = {"sparse": {"results": [{"url": "https://a.org/"}]}, "empty": {"result
 
 @pytest.fixture(autouse=True)
 def _quick_retries(monkeypatch):
-    monkeypatch.setattr(base, "_FIRST_BACKOFF_SECONDS", 0.001)
+    monkeypatch.setattr(base, "_PAUSES", (0.001, 0.002))
 
 
 class Pings(ExaSearch):

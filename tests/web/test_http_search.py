@@ -30,7 +30,7 @@ class Acme(HttpSearch):
 
 @pytest.fixture
 async def search(site, monkeypatch):
-    monkeypatch.setattr(base, "_FIRST_BACKOFF_SECONDS", 0.001)
+    monkeypatch.setattr(base, "_PAUSES", (0.001, 0.002))
     async with service(Acme(api_key=KEY, base_url=site.url)) as web:
 
         async def run(*routes, **options):

@@ -2,7 +2,6 @@
 
 import asyncio
 import json
-import random
 import time
 from abc import ABC
 from collections.abc import Callable, Iterator
@@ -14,19 +13,19 @@ import attrs
 from ..._errors import WebError, describe, key_of, redact
 from ..._providers.plugins import key_variables
 from ..._runtime.deadline import time_left
+from ..._runtime.retries import with_retries
 from .._call import HttpCall
 from .._client import HttpClient
 from .._failures import Dropped
 from .replies import HttpReply, usual_code, vendor_message
 from .tidy import plain_text
 
-_RETRIES = 2
-_FIRST_BACKOFF_SECONDS = 0.4
+_PAUSES = (0.5, 1.0)  # Seconds before each retry, where the vendor names none.
 _MAX_REPLY_BYTES = 10_000_000
 _MAX_QUOTE = 300
 
 
-class Final(WebError):
+class FinalRefusal(WebError):
     """A refusal that would only be repeated, whatever its status."""
 
 
@@ -45,6 +44,8 @@ class _Pace:
 
 @attrs.frozen(kw_only=True)
 class HttpProvider(ABC):
+    """The base of `HttpSearch` and `HttpFetch`. It sends a call and judges the reply."""
+
     id: ClassVar[str]
     key_variable: ClassVar[str | tuple[str, ...]] = ()
     """The variables that fill the field `api_key`, if the subclass has one."""
@@ -72,25 +73,20 @@ class HttpProvider(ABC):
     async def _send(
         self, build: Callable[[], HttpCall], judge: Callable[[HttpReply], WebError | None]
     ) -> HttpReply:
-        """The first reply in which `judge` finds no refusal. What is passing is tried again."""
-        attempt = 0
-        while True:
-            wait = _FIRST_BACKOFF_SECONDS * 2**attempt * random.uniform(1, 1.5)
-            try:
-                reply = await self._exchange(build())
-            except Dropped as dropped:
-                error: WebError = dropped
-            else:
-                if (refused := judge(reply)) is None:
-                    return reply
-                if not _is_passing(refused, reply):
-                    raise refused
-                error = refused
-                wait = wait if reply.retry_after is None else reply.retry_after
-            if attempt == _RETRIES or wait >= time_left():
-                raise error
-            attempt += 1
-            await asyncio.sleep(wait)
+        """The first reply in which `judge` finds no refusal. A passing failure is retried."""
+        reply: HttpReply | None = None
+
+        async def attempt() -> HttpReply:
+            nonlocal reply
+            reply = None
+            reply = await self._exchange(build())
+            if refusal := judge(reply):
+                raise refusal
+            return reply
+
+        return await with_retries(
+            attempt, _PAUSES, lambda error, usual: _pause_after(error, reply, usual)
+        )
 
     async def _exchange(self, call: HttpCall) -> HttpReply:
         await self._pace.take_turn()
@@ -154,13 +150,23 @@ class HttpProvider(ABC):
         return f"{name} failed {status}{self._quoted(vendor_message(reply))}. {advice}"
 
     def _quoted(self, said: str) -> str:
-        """A vendor's words, to follow ours."""
+        """What a vendor said, cut and without the key, as a clause to follow our own words."""
         text = plain_text(redact(said, key_of(self)), _MAX_QUOTE)
         return f": {text.rstrip('.')}" if text else ""
 
 
-def _is_passing(error: WebError, reply: HttpReply) -> bool:
-    if isinstance(error, Final):
+def _pause_after(error: Exception, reply: HttpReply | None, usual: float) -> float | None:
+    """The wait before another attempt, if the failure may pass and there is time for one."""
+    if not _may_pass(error, reply):
+        return None
+    pause = usual if reply is None or reply.retry_after is None else reply.retry_after
+    return pause if pause < time_left() else None
+
+
+def _may_pass(error: Exception, reply: HttpReply | None) -> bool:
+    if reply is None:
+        return isinstance(error, Dropped)
+    if not isinstance(error, WebError) or isinstance(error, FinalRefusal):
         return False
     if error.code == "WEB_PROVIDER_ERROR":
         return reply.status == 408 or reply.status >= 500
