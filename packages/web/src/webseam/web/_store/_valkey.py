@@ -14,6 +14,7 @@ import asyncio
 import logging
 import math
 import os
+import socket
 import time
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
@@ -25,6 +26,7 @@ import valkey
 
 from .._errors import SettingsError, describe
 from .._runtime.metrics import count_store_failure
+from ..http._transport.tls import tls_context
 from ._memory import MemoryStore
 from ._protocol import MAX_ENTRY_BYTES, decode, encode
 
@@ -33,6 +35,7 @@ T = TypeVar("T")
 _VALUES = "webseam:value:"
 _WINDOWS = "webseam:window:"
 _EXPIRING_COUNTERS = "webseam:count:"  # The first stored form. A new window takes its count over.
+_TLS_SCHEMES = ("valkeys", "rediss")
 _THREADS = 8
 _SILENCE_SECONDS = 1.0  # To connect, and between bytes.
 _COMMAND_SECONDS = 3.0  # In all: a name's lookup and a dripped reply have no other bound.
@@ -224,6 +227,13 @@ class _Server:
         logger.warning("The store at %s %s (%s). %s", self._name, problem, reason, consequence)
 
 
+class _TlsConnection(valkey.SSLConnection):
+    """Trusts what our HTTP requests trust. The client's own checks vary with Python's version."""
+
+    def _wrap_socket_with_ssl(self, sock: socket.socket) -> socket.socket:
+        return tls_context().wrap_socket(sock, server_hostname=self.host)
+
+
 def _client_for(url: str) -> valkey.Valkey:
     try:
         parts = urlsplit(url)
@@ -232,6 +242,8 @@ def _client_for(url: str) -> valkey.Valkey:
         client: valkey.Valkey = valkey.Valkey.from_url(
             url, socket_timeout=_SILENCE_SECONDS, **_tls_options(parts)
         )
+        if parts.scheme in _TLS_SCHEMES and "ssl_" not in parts.query:
+            client.connection_pool.connection_class = _TlsConnection
         client.connection_pool.make_connection()  # Checks the options, and connects to nothing.
     except (ValueError, TypeError, valkey.ValkeyError):
         raise SettingsError(  # The client's own words may quote the password.
@@ -243,7 +255,7 @@ def _client_for(url: str) -> valkey.Valkey:
 
 def _tls_options(url: SplitResult) -> dict[str, bool]:
     """Left to itself, the client sends the password to the holder of any trusted certificate."""
-    is_verified = url.scheme in ("valkeys", "rediss") and "ssl_cert_reqs=none" not in url.query
+    is_verified = url.scheme in _TLS_SCHEMES and "ssl_cert_reqs=none" not in url.query
     return {"ssl_check_hostname": True} if is_verified else {}
 
 
