@@ -51,10 +51,75 @@ async def test_the_documented_request_gives_the_page_as_markdown(name, read, sit
 
 
 async def test_the_vendor_is_told_the_time_that_is_left(read, site):
-    for name in ("jina", "firecrawl"):
-        await read(name, f"{name}.fetch", timeout=50)
-    assert 0 < int(site.heard[0].headers["x-timeout"]) <= 50
-    assert 1000 <= site.heard[1].json["timeout"] <= 50_000
+    await read("firecrawl", "firecrawl.fetch", timeout=50)
+    assert 1000 <= site.heard[0].json["timeout"] <= 50_000
+
+
+@pytest.mark.parametrize(("ours", "most"), [(120, 19), (10, 5)])
+async def test_jina_gives_up_well_before_we_do_and_waits_for_no_idle_network(
+    ours, most, read, site
+):
+    await read("jina", "jina.fetch", timeout=ours)
+    assert 0 < int(site.heard[0].headers["x-timeout"]) <= most
+
+
+AGES = [
+    ("firecrawl", None, "maxAge",            900_000),
+    ("firecrawl", 60,   "maxAge",            60_000),
+    ("firecrawl", 0,    "maxAge",            0),
+    ("jina",      60,   "x-cache-tolerance", "60"),
+    ("jina",      0,    "x-no-cache",        "true"),
+    ("exa",       9000, "maxAgeHours",       2),
+    ("exa",       900,  "maxAgeHours",       0),
+]  # fmt: skip
+
+
+@pytest.mark.parametrize(("name", "max_age", "field", "sent"), AGES)
+async def test_the_vendor_is_told_how_old_a_copy_may_be(
+    name, max_age, field, sent, vendor, network, site
+):
+    network.ports[site.port] = site
+    async with vendor(name, f"{name}.fetch") as web:
+        assert (await web.download(PAGE, provider=name, max_age=max_age)).notice is None
+    assert (site.heard[0].json | site.heard[0].headers)[field] == sent
+
+
+async def test_a_vendor_that_cannot_be_asked_for_a_fresh_page_is_said_to(vendor, network, site):
+    network.ports[site.port] = site
+    async with vendor("ollama", "ollama.fetch") as web:
+        assert (await web.download(PAGE, provider="ollama", max_age=60)).notice is None
+        assert "older copy" in (await web.download(PAGE, provider="ollama", max_age=0)).notice
+
+
+async def test_jinas_warnings_reach_the_reader(read):
+    warning = (
+        "This is a cached snapshot of the original page, consider retry with caching opt-out.\n"
+        "This page maybe requiring CAPTCHA, please make sure you are authorized."
+    )
+    page = await read("jina", {"data": {"content": "One moment", "warning": warning}})
+    assert page.problem == "bot-challenge"
+    assert page.notice.startswith("This is a copy from Jina's cache")
+
+
+async def test_firecrawls_copy_says_that_it_is_one(read):
+    page = await read("firecrawl", {"data": {"markdown": "Hi", "metadata": {"cacheState": "hit"}}})
+    assert "copy" in page.notice
+
+
+@pytest.mark.parametrize(
+    ("told", "published_at"),
+    [
+        ("2026-03-14T08:30:00Z", "2026-03-14T08:30:00Z"),
+        ("Sat, 14 Mar 2026 08:30:00 GMT", None),
+        ("the other day", None),
+        (7, None),
+    ],
+)
+async def test_a_publication_is_kept_and_a_last_change_is_not_taken_for_one(
+    told, published_at, read
+):
+    page = await read("jina", {"data": {"content": "Hi", "publishedTime": told}})
+    assert page.published_at == published_at
 
 
 @pytest.mark.parametrize("name", ["jina", "firecrawl", "tavily"])

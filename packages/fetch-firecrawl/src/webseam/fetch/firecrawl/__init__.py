@@ -7,12 +7,16 @@ from webseam.web.http import HostedPage, HttpCall, HttpFetch, HttpReply, Json, h
 
 __all__ = ["FirecrawlFetch"]
 
+_CACHED = "This is a copy from Firecrawl's cache, and the page may have changed since."
+
 
 @attrs.frozen
 class _Metadata:
     title: Json = None  # A list, if the page has several.
     url: Json = None
     statusCode: int = 200
+    publishedTime: Json = None
+    cacheState: Json = None
 
 
 @attrs.frozen
@@ -46,7 +50,12 @@ class FirecrawlFetch(HttpFetch):
             title=_first_text(data.metadata.title),
             url=_first_text(data.metadata.url),
             status_code=data.metadata.statusCode,
+            published_at=_first_text(data.metadata.publishedTime),
+            notice=_CACHED if data.metadata.cacheState == "hit" else None,
         )
+
+    def with_max_age(self, call: HttpCall, seconds: float) -> HttpCall:
+        return attrs.evolve(call, json={**call.json, "maxAge": int(seconds * 1000)})
 
     def page_failure(self, reply: HttpReply) -> str | None:
         # A 403 is a site that Firecrawl does not serve, and never a bad key.

@@ -99,6 +99,9 @@ class ExaFetch(HttpFetch):
         contents = structure(body["results"][0], _Contents)
         return HostedPage(markdown=contents.text, title=contents.title)
 
+    def with_max_age(self, call: HttpCall, seconds: float) -> HttpCall:
+        return attrs.evolve(call, json={**call.json, "maxAgeHours": int(seconds / 3600)})
+
     def page_failure(self, reply: HttpReply) -> str | None:
         if reply.text_at("statuses", "status") != "error":
             return None

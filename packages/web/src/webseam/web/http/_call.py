@@ -4,6 +4,7 @@ import functools
 import json
 from collections.abc import Mapping
 from importlib.metadata import version
+from typing import Any
 
 import attrs
 import httpx
@@ -25,7 +26,7 @@ class HttpCall:
     method: str
     url: str = attrs.field(repr=False)
     params: Mapping[str, str | int] | None = attrs.field(default=None, kw_only=True, repr=False)
-    json: object = attrs.field(default=None, kw_only=True, repr=False)
+    json: Any = attrs.field(default=None, kw_only=True, repr=False)
     content: bytes | None = attrs.field(default=None, kw_only=True, repr=False)
     headers: Mapping[str, str] = attrs.field(factory=dict, kw_only=True, repr=False)
     repeatable: bool = attrs.field(default=False, kw_only=True, repr=False)

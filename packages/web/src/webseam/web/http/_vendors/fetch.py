@@ -5,39 +5,47 @@
   neither the key nor the vendor's address, and is not tried again.
 """
 
-import re
 from abc import abstractmethod
 from contextlib import suppress
 from typing import ClassVar, NoReturn
 
 import attrs
 
+from webseam.text.escaping import heading, plain_line
 from webseam.text.invisible import one_line
 
 from ..._errors import WebError
 from ..._policy.addresses import is_public
+from ..._providers.dates import iso_date
 from ..._runtime.deadline import deadline, time_left
 from ..._types import TextBody, WebFetchRequest, WebFetchResult
 from .._call import HttpCall
 from .._transport.network import check_local_resolution, is_never_public
 from .._urls import page_url, parse_target
-from .base import Final, HttpProvider
+from .base import FinalRefusal, HttpProvider
 from .replies import HttpReply, Json
 
 _MAX_URL = 8192
 _MAX_CHARS = 5_000_000
 _MAX_TITLE = 300
-_MARKUP = re.compile(r"[\\`*_\[\]<~]|&(?=#?\w+;)|(?<= )#(?=#*$)")
+_USUAL_MAX_AGE = 900  # Seconds. Left to themselves, vendors give copies that are days old.
 
 
 @attrs.frozen(kw_only=True)
 class HostedPage:
-    """What a vendor tells of a page. `url` is the address after redirects."""
+    """What a vendor tells of a page.
+
+    `url` is the address after redirects. `notice` is a sentence for whoever reads the page, and
+    `problem` is `bot-challenge` if that is what the vendor was shown.
+    """
 
     markdown: str = ""
     title: str | None = None
     url: str | None = None
     status_code: int = 200
+    published_at: str | None = None
+    notice: str | None = None
+    problem: str | None = None
 
 
 @attrs.frozen(kw_only=True)
@@ -59,6 +67,10 @@ class HttpFetch(HttpProvider):
     def parse(self, body: Json) -> HostedPage:
         """Read a successful reply. A lookup that fails here becomes `WEB_PROVIDER_ERROR`."""
 
+    def with_max_age(self, call: HttpCall, seconds: float) -> HttpCall | None:
+        """The call, changed to accept no older copy from the vendor's cache, if it can say that."""
+        return None
+
     def page_failure(self, reply: HttpReply) -> str | None:
         """Why the vendor could not read the page, if the reply says that. It may be empty."""
         return None
@@ -72,11 +84,23 @@ class HttpFetch(HttpProvider):
 
     async def fetch(self, request: WebFetchRequest) -> WebFetchResult:
         late = WebError(f"{self.id} did not read the page in time. Try again.", "WEB_FETCH_TIMEOUT")
+        max_age = _USUAL_MAX_AGE if request.max_age is None else request.max_age
+        age_notice = None
+
+        def build() -> HttpCall:
+            nonlocal age_notice
+            call = self.build(url, time_left())
+            bounded = self.with_max_age(call, max_age)
+            if bounded is None and max_age == 0:
+                age_notice = (
+                    f"This may be an older copy: {self.id} cannot be asked for a fresh one."
+                )
+            return bounded or call
+
         async with deadline(time_left(), late):
             url = await self._admit(request)
             reply = await self._send(
-                lambda: self.build(url, time_left()),
-                lambda reply: self._unread(url, reply) or self._refusal(reply),
+                build, lambda reply: self._unread(url, reply) or self._refusal(reply)
             )
         with self._parsing(reply, "a page"):
             page = self.parse(reply.body)
@@ -89,6 +113,9 @@ class HttpFetch(HttpProvider):
             status_code=page.status_code,
             body=TextBody(markdown[:_MAX_CHARS], "text/markdown"),
             truncated=len(markdown) > _MAX_CHARS,
+            published_at=iso_date(page.published_at),
+            notice=" ".join(filter(None, (page.notice, age_notice))) or None,
+            problem=page.problem,
         )
 
     async def _admit(self, request: WebFetchRequest) -> str:
@@ -117,7 +144,9 @@ class HttpFetch(HttpProvider):
     def _unread(self, url: str, reply: HttpReply) -> WebError | None:
         if (reason := self.page_failure(reply)) is None:
             return None
-        return Final(f"{self.id} could not read <{url}>{self._quoted(reason)}. Use another source.")
+        return FinalRefusal(
+            f"{self.id} could not read <{url}>{self._quoted(reason)}. Use another source."
+        )
 
     def _too_large(self) -> WebError:
         message = f"The page that {self.id} read is over 10 MB. Use a smaller source."
@@ -131,5 +160,4 @@ def _under_its_title(page: HostedPage) -> str:
     is_there = first_line.startswith("# ") and first_line[2:].strip() in title
     if is_there or not title or not first_line:
         return page.markdown
-    escaped = _MARKUP.sub(r"\\\g<0>", title)
-    return f"# {escaped}\n\n{page.markdown}"
+    return f"{heading(1, plain_line(title))}\n\n{page.markdown}"
