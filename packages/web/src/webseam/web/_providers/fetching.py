@@ -38,7 +38,8 @@ async def download_from(provider: Any, request: WebFetchRequest) -> Download:
 async def robots_from(provider: Any, request: WebFetchRequest) -> Download:
     """The robots.txt of the site of `request.url`, by the provider's own means if it has any."""
     if hasattr(provider, "download_robots"):
-        return attrs.evolve(await provider.download_robots(request), provider=provider.id)
+        reply: Download = await provider.download_robots(request)
+        return reply
     url = urljoin(request.url, "/robots.txt")
     request.check(url)
     return await download_from(provider, attrs.evolve(request, url=url, may_leave_site=True))

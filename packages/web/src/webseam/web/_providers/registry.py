@@ -11,6 +11,7 @@ from typing import Generic, Literal, TypeVar
 import attrs
 
 from .._errors import SettingsError, WebError, describe, key_of, redact
+from .._runtime.install import install_hint
 from .._settings.digest import digest_of
 from .._settings.layers import variable
 from .._types import Provider
@@ -222,8 +223,6 @@ class Registry(Generic[P]):
         """What to say of a provider that is not installed."""
         if name not in catalogue.IDS[self.kind]:
             return f"{self._called(name)} is not installed."
-        from .._runtime.install import install_hint
-
         hint = install_hint(catalogue.plugin_of(name))
         where = self._set_up_by.get(name)
         return f"{where} is set, but its plugin is not installed. {hint}" if where else hint

@@ -11,13 +11,11 @@ import re
 import shlex
 import subprocess
 import sys
-import tomllib
 from collections.abc import Iterable
 from importlib.metadata import Distribution, distributions
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
-from urllib.request import url2pathname
 
 _READER = ("extract", "read")
 _FOLDERS = {
@@ -47,6 +45,8 @@ def install_hint(extra: str) -> str:
 
 
 def _command(extra: str) -> list[str]:
+    import tomllib  # This and urllib.request are slow to import, and a hint is seldom needed.
+
     receipt = Path(sys.prefix, "uv-receipt.toml")
     if receipt.exists():
         return _uv_tool_command(extra, tomllib.loads(receipt.read_text("utf-8"))["tool"])
@@ -73,6 +73,8 @@ def _uv_tool_command(extra: str, tool: dict[str, Any]) -> list[str]:
     else:
         added = [_beside_the_installed(folder) for folder in _missing_folders(extra)]
     command = ["uv", "tool", "install", *(["-e"] if "editable" in main else []), _again(main)]
+    if "python" in tool:
+        command += ["--python", tool["python"]]
     for other in others:
         command += ["--with-editable" if "editable" in other else "--with", _again(other)]
     for requirement in added:
@@ -84,9 +86,9 @@ def _uv_tool_command(extra: str, tool: dict[str, Any]) -> list[str]:
 
 def _again(requirement: dict[str, Any]) -> str:
     """One entry of uv's receipt, as an argument."""
-    name, extras = requirement["name"], requirement.get("extras", ())
+    name, extras = str(requirement["name"]), requirement.get("extras", ())
     if origin := _origin(name):
-        return _requirement(name, extras, _address(origin))
+        return _requirement(name, extras, _address(origin, "requested_revision"))
     return name + _bracketed(extras) + str(requirement.get("specifier", ""))
 
 
@@ -99,9 +101,7 @@ def _beside_the_installed(folder_and_extra: str) -> str:
     """A package of ours, from the clone, commit or folder of wheels that webseam-web came from."""
     folder, *extras = folder_and_extra.rstrip("]").split("[")
     name, origin = f"webseam-{folder}", _origin("webseam-web") or _origin("webseam")
-    if not origin:
-        raise LookupError("the installer recorded no origin")
-    address = _address(origin)
+    address = _address(origin, "commit_id")
     if _is_wheel(origin):
         parent, _, wheel = address.rpartition("/")
         address = f"{parent}/{name.replace('-', '_')}-{wheel.partition('-')[2]}"
@@ -113,9 +113,11 @@ def _beside_the_installed(folder_and_extra: str) -> str:
 
 
 def _requirement(name: str, extras: Iterable[str], address: str) -> str:
-    if address.startswith("file:"):
-        return _path_or_url(address) + _bracketed(extras)
-    return f"{name}{_bracketed(extras)} @ {address}"
+    if not address.startswith("file:"):
+        return f"{name}{_bracketed(extras)} @ {address}"
+    if not Path(path := _path_or_url(address)).exists():
+        raise LookupError("the clone or the wheels are gone")
+    return path + _bracketed(extras)
 
 
 def _bracketed(extras: Iterable[str]) -> str:
@@ -123,19 +125,22 @@ def _bracketed(extras: Iterable[str]) -> str:
 
 
 def _path_or_url(address: str) -> str:
+    from urllib.request import url2pathname
+
     return url2pathname(urlsplit(address).path) if address.startswith("file:") else address
 
 
-def _address(origin: dict[str, Any]) -> str:
+def _address(origin: dict[str, Any], revision: str) -> str:
+    """An origin as installers take it. `revision` is the record's field to put after the `@`."""
     address = str(origin["url"]).rstrip("/")
     if vcs := origin.get("vcs_info"):
-        address = f"{vcs['vcs']}+{address}@{vcs['commit_id']}"
+        address = f"{vcs['vcs']}+{address}" + (f"@{vcs[revision]}" if revision in vcs else "")
     folder = origin.get("subdirectory")
     return f"{address}#subdirectory={folder}" if folder else address
 
 
 def _is_wheel(origin: dict[str, Any]) -> bool:
-    return str(origin.get("url", ".whl")).endswith(".whl")
+    return str(origin["url"]).endswith(".whl")
 
 
 def _is_editable(origin: dict[str, Any]) -> bool:
@@ -143,7 +148,10 @@ def _is_editable(origin: dict[str, Any]) -> bool:
 
 
 def _origin(name: str) -> dict[str, Any]:
-    """Where a package was installed from. It is empty for one that was found by its name."""
+    """Where a package was installed from. It is empty for one that was found by its name.
+
+    A lookup in that raises `KeyError`, and the hint then speaks of a clone.
+    """
     installed = _installed(name)
     return dict(json.loads((installed and installed.read_text("direct_url.json")) or "{}"))
 

@@ -8,7 +8,6 @@ from typing import Any, NamedTuple, Self, TypeVar, get_args, get_origin
 import attrs
 
 from .._errors import SettingsError
-from .values import convert, without_none
 
 T = TypeVar("T")
 TOP_LEVEL = ""
@@ -161,12 +160,14 @@ def build(kind: type[T], values: Mapping[str, Written], table: str) -> T:
 
 
 def _structure(field: "attrs.Attribute[Any]", given: Written) -> object:
+    from .values import convert, without_none  # Here, so that only a written setting loads cattrs.
+
     kind = without_none(field.type or Any)
     try:
         if attrs.has(kind):
             return _nested(kind, given.value, given.where)
         if get_origin(kind) in (tuple, list) and attrs.has(item := get_args(kind)[0]):
-            return get_origin(kind)(_entries(item, given))
+            return get_origin(kind)(_entries(item, convert(given.value, list), given.where))
         value = convert(given.value, kind)
         _check(field, value)
     except (ValueError, TypeError) as error:
@@ -174,9 +175,9 @@ def _structure(field: "attrs.Attribute[Any]", given: Written) -> object:
     return value
 
 
-def _entries(kind: type, given: Written) -> Iterator[object]:
-    for number, table in enumerate(convert(given.value, list), 1):
-        yield _nested(kind, table, f"in entry {number} of {given.where}")
+def _entries(kind: type, tables: list[object], where: str) -> Iterator[object]:
+    for number, table in enumerate(tables, 1):
+        yield _nested(kind, table, f"in entry {number} of {where}")
 
 
 def _nested(kind: type, values: object, place: str) -> object:
