@@ -1,4 +1,3 @@
-import functools
 from contextlib import AsyncExitStack
 
 import httpx2
@@ -8,15 +7,6 @@ from tests.gateway.running import in_process
 from tests.gateway.upstream import Upstream, Web
 from webseam.gateway._upstream import retry
 from webseam.web import Settings
-from webseam.web._providers import plugins as _plugins
-
-_offers_once = functools.cache(lambda entry, load=_plugins._offers: list(load(entry)))
-
-
-@pytest.fixture(autouse=True)
-def _plugins_are_loaded_once(monkeypatch):
-    """Each test starts a gateway, and loading the plugins again would be most of that work."""
-    monkeypatch.setattr(_plugins, "_offers", _offers_once)
 
 
 @pytest.fixture(autouse=True)
