@@ -86,7 +86,7 @@ class Gateway:
         user = conversation.native["chat"].get("user")
         parked = ParkedTurns(self._store, (key_name, job.caller.key, conversation.model, user))
         sent = conversation.messages
-        conversation = attrs.evolve(conversation, messages=await parked.restored(sent))
+        conversation = conversation.with_messages(await parked.restored(sent))
         job.reply.recall(conversation)
         turn = await loop.run(conversation)
         await parked.park(sent, loop.transcript)

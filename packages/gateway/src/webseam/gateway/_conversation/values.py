@@ -201,7 +201,10 @@ class Conversation:
         return isinstance(form, dict) and form.get("type") in ("json_object", "json_schema")
 
     def extended(self, *messages: Message) -> "Conversation":
-        return attrs.evolve(self, messages=(*self.messages, *messages))
+        return self.with_messages((*self.messages, *messages))
+
+    def with_messages(self, messages: Iterable[Message]) -> "Conversation":
+        return attrs.evolve(self, messages=tuple(messages))
 
 
 def each(kind: type[P], parts: Iterable[Part]) -> list[P]:

@@ -2,9 +2,7 @@
 
 from collections.abc import Sequence
 
-import attrs
-
-from .._conversation.values import Call, Message, Opaque, Part, Reasoning, Result, Text, text_of
+from .._conversation.values import Call, Message, Opaque, Part, Reasoning, Result, Text
 from .._json import Json, Malformed, child, children, need
 from .._protocols import state
 
@@ -33,9 +31,7 @@ def _part_json(part: Part) -> Json:
             owner = {"native": part.native, "ours": part.ours}
             return {"type": "call", **state.call_state(part), **owner}
         case Result():
-            sources = [attrs.asdict(source) for source in part.sources]
-            outcome = {"text": text_of(part.content), "is_error": part.is_error, "sources": sources}
-            return {"type": "result", "id": part.call_id, **outcome}
+            return {"type": "result", "id": part.call_id, **state.result_state(part)}
         case _:
             return {"type": "opaque", "kind": part.kind, "native": part.native}
 

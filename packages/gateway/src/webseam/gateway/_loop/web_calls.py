@@ -20,7 +20,6 @@ from .._conversation.values import (
     Conversation,
     Result,
     Source,
-    Text,
     ToolLimits,
     new_id,
 )
@@ -83,7 +82,7 @@ class WebCalls:
                     emit(WebFinished(call, outcome))
                 else:
                     outcome = _with_note(self._not_run(call, conversation), note)
-                results.append(_result(call, outcome))
+                results.append(outcome.as_result(call.id))
         return results
 
     def _not_run(self, call: Call, conversation: Conversation) -> Outcome:
@@ -173,7 +172,3 @@ def _refusal(code: str, advice: str) -> Outcome:
 
 def _with_note(outcome: Outcome, note: str | None) -> Outcome:
     return attrs.evolve(outcome, text=f"{outcome.text}\n\n{note}") if note else outcome
-
-
-def _result(call: Call, outcome: Outcome) -> Result:
-    return Result(call.id, (Text(outcome.text),), outcome.error is not None, outcome.sources)

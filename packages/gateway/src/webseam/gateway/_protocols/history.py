@@ -3,11 +3,21 @@
 import attrs
 
 from .._conversation.values import Call, Message, Native, Part, Result, Role
+from .._json import Json, children
 from .state import Opener
+
+
+def content_blocks(holder: Json, key: str = "content") -> list[Json]:
+    """Return a field's blocks. A string stands for one block of text."""
+    if isinstance(text := holder.get(key), str):
+        return [{"type": "text", "text": text}] if text else []
+    return children(holder, key)
 
 
 @attrs.define
 class _Turn:
+    """The model's turn that is being gathered, with the results of its calls."""
+
     parts: list[Part] = attrs.Factory(list)
     results: list[Result] = attrs.Factory(list)
     closed: bool = False
@@ -15,7 +25,7 @@ class _Turn:
 
 
 class History:
-    """Calls stay with the turn that made them, and our results join the client's after it."""
+    """Gathers messages. Calls stay with their turn, and our results join the client's after it."""
 
     def __init__(self) -> None:
         self.opener = Opener()

@@ -20,7 +20,6 @@ import zlib
 
 import attrs
 
-from .._conversation.events import Outcome
 from .._conversation.values import (
     FETCH,
     SEARCH,
@@ -31,6 +30,7 @@ from .._conversation.values import (
     Source,
     Text,
     new_id,
+    text_of,
 )
 from .._json import Json, Malformed, child, children, get, load_object, need, readable, string
 
@@ -87,11 +87,11 @@ def read_native(state: Json) -> Native:
     return {protocol: child(state, protocol) for protocol in state}
 
 
-def result_state(outcome: Outcome) -> Json:
+def result_state(result: Result) -> Json:
     return {
-        "text": outcome.text[:MAX_TEXT_CHARACTERS],
-        "is_error": outcome.error is not None,
-        "sources": [attrs.asdict(source) for source in outcome.sources],
+        "text": text_of(result.content)[:MAX_TEXT_CHARACTERS],
+        "is_error": result.is_error,
+        "sources": [attrs.asdict(source) for source in result.sources],
     }
 
 

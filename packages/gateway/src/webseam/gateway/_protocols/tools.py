@@ -1,6 +1,6 @@
-"""What the client protocols share in declaring tools."""
+"""Read the declarations of tools, and the choice among them, where protocols agree."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Callable
 
 import attrs
 
@@ -15,7 +15,7 @@ from .._conversation.values import (
     ToolLimits,
     UserLocation,
 )
-from .._json import Json, Malformed, child, get, readable, string, strings, try_object
+from .._json import Json, Malformed, child, children, get, readable, string, strings, try_object
 
 NO_PARAMETERS = {"type": "object", "properties": {}}
 
@@ -37,10 +37,6 @@ def freeform_tool(name: str, declared: Json) -> Tool:
     return Tool(name, description.strip() or None, _TEXT_INPUT, freeform=True)
 
 
-def freeform_arguments(text: str) -> str:
-    return readable({"input": text})
-
-
 def freeform_input(arguments: str) -> str:
     """Return the plain text, even if the model renamed the argument or wrote the text bare."""
     values = try_object(arguments) or {}
@@ -49,7 +45,9 @@ def freeform_input(arguments: str) -> str:
 
 
 def arguments_text(call: Json) -> str:
-    """Some clients replay a call's arguments parsed, and not as the text that they got."""
+    """Return a replayed call's arguments as JSON text. Some clients send them parsed."""
+    if "input" in call and "arguments" not in call:  # That of a freeform tool.
+        return readable({"input": string(call, "input")})
     arguments = call.get("arguments") or {}
     return arguments if isinstance(arguments, str) else readable(arguments)
 
@@ -61,11 +59,25 @@ def simple_choice(mode: object) -> ToolChoice:
     raise Malformed("`tool_choice` must be auto, none, required, or name a tool")
 
 
-def restricted(conversation: Conversation, allowed: Collection[str]) -> Conversation:
-    """Apply a `tool_choice` of type `allowed_tools`."""
-    tools: Sequence[Tool] = [tool for tool in conversation.tools if tool.name in allowed]
-    refused = {name: None for name in (SEARCH, FETCH) if name not in allowed}
-    return attrs.evolve(conversation, tools=tuple(tools), hosted={**conversation.hosted, **refused})
+def with_openai_choice(
+    conversation: Conversation, choice: object, name_of: Callable[[Json], str]
+) -> Conversation:
+    """Apply a `tool_choice`. The two OpenAI protocols differ in how they name a tool."""
+    if choice is None:
+        return conversation
+    if not isinstance(choice, dict):
+        return attrs.evolve(conversation, choice=simple_choice(choice))
+    if choice.get("type") != "allowed_tools":
+        return attrs.evolve(conversation, choice=ToolChoice("required", name_of(choice)))
+    allowed = child(choice, "allowed_tools") or choice  # Chat Completions nests it once more.
+    names = {name_of(tool) for tool in children(allowed, "tools")}
+    refused = {name: None for name in (SEARCH, FETCH) if name not in names}
+    return attrs.evolve(
+        conversation,
+        tools=tuple(tool for tool in conversation.tools if tool.name in names),
+        hosted={**conversation.hosted, **refused},
+        choice=simple_choice(allowed.get("mode")),
+    )
 
 
 def tool_limits(options: Json) -> ToolLimits:

@@ -47,7 +47,7 @@ class RepairingModel:
     """The last request as its tool mode wrote it, before the rewrites."""
 
     async def __call__(self, conversation: Conversation, emit: Emit) -> Turn:
-        conversation = attrs.evolve(conversation, messages=mended(conversation.messages))
+        conversation = conversation.with_messages(mended(conversation.messages))
         known = self.learned.lessons
         new: list[Lesson] = []
         watched = Watched(emit)

@@ -2,8 +2,6 @@
 
 from collections.abc import Iterator
 
-import attrs
-
 from ..._conversation.values import (
     SEARCH,
     Call,
@@ -17,19 +15,10 @@ from ..._conversation.values import (
     Result,
     Text,
     Tool,
-    ToolChoice,
     ToolLimits,
 )
 from ..._json import Json, Malformed, child, children, get, need, string, without
-from ..tools import (
-    NO_PARAMETERS,
-    arguments_text,
-    freeform_arguments,
-    freeform_tool,
-    location_in,
-    restricted,
-    simple_choice,
-)
+from ..tools import NO_PARAMETERS, arguments_text, freeform_tool, location_in, with_openai_choice
 from .deltas import REASONING_FIELDS
 
 _READ = ("model", "messages", "tools", "tool_choice", "stream", "stream_options")
@@ -48,19 +37,7 @@ def decode(body: Json) -> Conversation:
         native={"chat": without(body, *_READ, "web_search_options")},
         hosted={} if search is None else {SEARCH: ToolLimits(location=location_in(search))},
     )
-    return _with_choice(conversation, body.get("tool_choice"))
-
-
-def _with_choice(conversation: Conversation, choice: object) -> Conversation:
-    if choice is None:
-        return conversation
-    if not isinstance(choice, dict):
-        return attrs.evolve(conversation, choice=simple_choice(choice))
-    if choice.get("type") != "allowed_tools":
-        return attrs.evolve(conversation, choice=ToolChoice("required", _name(choice)))
-    allowed = child(choice, "allowed_tools")
-    names = {_name(tool) for tool in children(allowed, "tools")}
-    return attrs.evolve(restricted(conversation, names), choice=simple_choice(allowed.get("mode")))
+    return with_openai_choice(conversation, body.get("tool_choice"), _name)
 
 
 def _name(tool: Json) -> str:
@@ -102,9 +79,7 @@ def _assistant(message: Json) -> Iterator[Part]:
             break
     yield from _content(message)
     for call in children(message, "tool_calls"):
-        arguments = arguments_text(child(call, "function"))
-        if custom := child(call, "custom"):
-            arguments = freeform_arguments(string(custom, "input"))
+        arguments = arguments_text(child(call, "custom") or child(call, "function"))
         rest = without(call, "id", "type", "function", "custom", "index")
         yield Call(need(call, "id", str), _name(call), arguments, {"chat": rest})
 

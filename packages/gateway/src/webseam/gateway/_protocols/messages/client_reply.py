@@ -67,7 +67,9 @@ class MessagesReply(Reply):
             case WebFinished(call, outcome):
                 self._whole(web_result(call.name, self._server_id, outcome))
                 if outcome.content and not outcome.sources:  # An answer, with no hit to carry it.
-                    held = state.seal(server_id=self._server_id, result=state.result_state(outcome))
+                    held = state.seal(
+                        server_id=self._server_id, result=state.result_state(outcome.as_result())
+                    )
                     self._whole({"type": "redacted_thinking", "data": held})
             case Call():
                 self._call("tool_use", event.id, event.name, event)

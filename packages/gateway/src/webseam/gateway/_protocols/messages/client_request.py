@@ -38,7 +38,7 @@ from ..._json import (
     without,
 )
 from .. import state
-from ..history import History
+from ..history import History, content_blocks
 from ..tools import NO_PARAMETERS, simple_choice, tool_limits
 from .effort import DEFAULT_EFFORT, effort_for
 from .web_results import read_server_id, read_web_result
@@ -165,13 +165,13 @@ def _message(message: Json, history: History) -> None:
         case "system":
             history.say("system", *_content(message))
         case "user":
-            blocks = _blocks(message)
+            blocks = content_blocks(message)
             for block in blocks:
                 if block.get("type") == "tool_result":
                     history.theirs(_result(block))
             history.say("user", *(_part(b) for b in blocks if b.get("type") != "tool_result"))
         case "assistant":
-            _assistant(_blocks(message), history)
+            _assistant(content_blocks(message), history)
         case _:
             raise Malformed("`role` must be user, assistant or system")
 
@@ -232,14 +232,8 @@ def _result(block: Json) -> Result:
     )
 
 
-def _blocks(holder: Json, key: str = "content") -> list[Json]:
-    if isinstance(text := holder.get(key), str):
-        return [{"type": "text", "text": text}] if text else []
-    return children(holder, key)
-
-
 def _content(holder: Json, key: str = "content") -> tuple[Content, ...]:
-    return tuple(_part(block) for block in _blocks(holder, key))
+    return tuple(_part(block) for block in content_blocks(holder, key))
 
 
 def _part(block: Json) -> Content:

@@ -56,7 +56,7 @@ def web_result(name: str, call_id: str, outcome: Outcome) -> Json:
     if content and isinstance(content, list):
         return block
     # With no hit to hold what the model was told, it goes in a field that Anthropic's blocks lack.
-    return block | {"encrypted_content": state.seal(result=state.result_state(outcome))}
+    return block | {"encrypted_content": state.seal(result=state.result_state(outcome.as_result()))}
 
 
 def _error(kind: str, code: str) -> Json:
@@ -65,7 +65,7 @@ def _error(kind: str, code: str) -> Json:
 
 def _hits(outcome: Outcome) -> list[Json]:
     """Each hit holds its snippet, and the first also the very text that the model was given."""
-    whole = state.result_state(attrs.evolve(outcome, sources=()))
+    whole = state.result_state(outcome.as_result()) | {"sources": []}
     return [
         {
             "type": "web_search_result",

@@ -148,7 +148,7 @@ class ResponsesReply(Reply):
         self._done(status="completed" if outcome.error is None else "failed")
         self._remember(
             call=state.call_state(call),
-            result=state.result_state(outcome),
+            result=state.result_state(outcome.as_result()),
             next_call=call.native,
             ends_round=self._ends_round,
         )

@@ -2,8 +2,6 @@
 
 from contextlib import suppress
 
-import attrs
-
 from ..._conversation.values import (
     Call,
     Content,
@@ -13,7 +11,6 @@ from ..._conversation.values import (
     Reasoning,
     Result,
     Text,
-    ToolChoice,
 )
 from ..._errors import GatewayError
 from ..._json import (
@@ -30,8 +27,8 @@ from ..._json import (
     without,
 )
 from .. import state
-from ..history import History
-from ..tools import arguments_text, freeform_arguments, restricted, simple_choice
+from ..history import History, content_blocks
+from ..tools import arguments_text, with_openai_choice
 from .toolbox import Toolbox
 
 _NOT_STORED = (
@@ -62,7 +59,7 @@ def decode(body: Json) -> Conversation:
         hosted=toolbox.hosted,
         max_hosted_calls=get(body, "max_tool_calls", int),
     )
-    return _with_choice(conversation, body.get("tool_choice"), toolbox)
+    return with_openai_choice(conversation, body.get("tool_choice"), toolbox.flat_name)
 
 
 def _as_chat_options(body: Json) -> Json:
@@ -78,17 +75,6 @@ def _as_chat_options(body: Json) -> Json:
     )
 
 
-def _with_choice(conversation: Conversation, choice: object, toolbox: Toolbox) -> Conversation:
-    if choice is None:
-        return conversation
-    if not isinstance(choice, dict):
-        return attrs.evolve(conversation, choice=simple_choice(choice))
-    if choice.get("type") != "allowed_tools":
-        return attrs.evolve(conversation, choice=ToolChoice("required", toolbox.flat_name(choice)))
-    names = {toolbox.flat_name(tool) for tool in children(choice, "tools")}
-    return attrs.evolve(restricted(conversation, names), choice=simple_choice(choice.get("mode")))
-
-
 def _item(item: Json, history: History, toolbox: Toolbox) -> None:
     """Items of other types are skipped. A `web_search_call` is one: its state item says it all."""
     match string(item, "type") or "message":
@@ -98,9 +84,8 @@ def _item(item: Json, history: History, toolbox: Toolbox) -> None:
             with suppress(Malformed):
                 _reasoning(item, history)
         case "function_call" | "custom_tool_call" | "tool_search_call":
-            history.assistant(
-                Call(need(item, "call_id", str), toolbox.flat_name(item), _arguments(item))
-            )
+            call_id = need(item, "call_id", str)
+            history.assistant(Call(call_id, toolbox.flat_name(item), arguments_text(item)))
         case "function_call_output" | "custom_tool_call_output":
             history.theirs(Result(string(item, "call_id"), _content(item, "output")))
         case "tool_search_output":
@@ -112,12 +97,6 @@ def _item(item: Json, history: History, toolbox: Toolbox) -> None:
             toolbox.declare(children(item, "tools"))
         case "item_reference":
             raise Malformed(f"an `item_reference` {_NOT_STORED}, and set `store` to false")
-
-
-def _arguments(call: Json) -> str:
-    if call["type"] == "custom_tool_call":
-        return freeform_arguments(string(call, "input"))
-    return arguments_text(call)
 
 
 def _message(item: Json, history: History) -> None:
@@ -148,9 +127,7 @@ def _reasoning(item: Json, history: History) -> None:
 
 
 def _content(holder: Json, key: str = "content") -> tuple[Content, ...]:
-    if isinstance(text := holder.get(key), str):
-        return (Text(text),) if text else ()
-    return tuple(_part(part) for part in children(holder, key))
+    return tuple(map(_part, content_blocks(holder, key)))
 
 
 def _part(part: Json) -> Content:

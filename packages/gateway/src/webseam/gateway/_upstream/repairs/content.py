@@ -29,7 +29,7 @@ _HALF_CHARACTER = re.compile("[\ud800-\udfff]")
 
 def with_each_part(conversation: Conversation, change: Callable[[Part], Part]) -> Conversation:
     messages = (attrs.evolve(m, parts=tuple(map(change, m.parts))) for m in conversation.messages)
-    return attrs.evolve(conversation, messages=tuple(messages))
+    return conversation.with_messages(messages)
 
 
 def _with_each_content(
@@ -114,7 +114,7 @@ def _short_id(call_id: str) -> str:
 
 
 def without_thoughts(conversation: Conversation) -> Conversation:
-    return attrs.evolve(conversation, messages=tuple(map(_thoughtless, conversation.messages)))
+    return conversation.with_messages(map(_thoughtless, conversation.messages))
 
 
 def _thoughtless(message: Message) -> Message:
@@ -131,4 +131,4 @@ def a_thought_with_each_call(conversation: Conversation) -> Conversation:
             return message
         return attrs.evolve(message, parts=(Reasoning(""), *message.parts))
 
-    return attrs.evolve(conversation, messages=tuple(map(thoughtful, conversation.messages)))
+    return conversation.with_messages(map(thoughtful, conversation.messages))

@@ -26,7 +26,7 @@ _BRIDGE = Message("assistant", (Text("Noted."),))  # Mistral refuses an empty on
 def one_system_message(conversation: Conversation) -> Conversation:
     messages = late_system_as_user(conversation.messages)
     opening = opening_length(messages)
-    return attrs.evolve(conversation, messages=(*merged(messages[:opening]), *messages[opening:]))
+    return conversation.with_messages((*merged(messages[:opening]), *messages[opening:]))
 
 
 def no_system_message(conversation: Conversation) -> Conversation:
@@ -34,7 +34,7 @@ def no_system_message(conversation: Conversation) -> Conversation:
         Message("user", message.parts) if message.role == "system" else message
         for message in conversation.messages
     )
-    return alternating(attrs.evolve(conversation, messages=tuple(messages)))
+    return alternating(conversation.with_messages(messages))
 
 
 def alternating(conversation: Conversation) -> Conversation:
@@ -49,7 +49,7 @@ def alternating(conversation: Conversation) -> Conversation:
         elif (previous, message.role) == ("tool", "user"):
             ordered.append(_BRIDGE)
         ordered.append(message)
-    return attrs.evolve(conversation, messages=tuple(ordered))
+    return conversation.with_messages(ordered)
 
 
 def user_speaks_last(run: int, conversation: Conversation) -> Conversation:
@@ -66,7 +66,7 @@ def one_call_a_message(conversation: Conversation) -> Conversation:
             results = {result.call_id: result for result in each(Result, message.parts)}
         else:
             backwards += reversed(list(_call_by_call(message, results)))
-    return attrs.evolve(conversation, messages=tuple(reversed(backwards)))
+    return conversation.with_messages(reversed(backwards))
 
 
 def _call_by_call(message: Message, results: dict[str, Result]) -> Iterator[Message]:
