@@ -14,9 +14,9 @@ import attrs
 
 from webseam.web import WebError, WebService
 
-from ._ask import BROWSER, LOCAL, Ask
 from ._cache import Fetched
 from ._page import WebPage
+from ._request import BROWSER, LOCAL, ReadRequest
 from ._workers import jobs
 from ._workers.pool import Workers
 
@@ -30,19 +30,19 @@ class Attempts:
     """Those of one read."""
 
     def __init__(
-        self, web: WebService, workers: Workers, ask: Ask, full: bool, seconds: float
+        self, web: WebService, workers: Workers, request: ReadRequest, full: bool, seconds: float
     ) -> None:
         self._web = web
         self._workers = workers
-        self._ask = ask
+        self._request = request
         self._full = full
         self._ends_at = time.monotonic() + seconds
 
     async def best(self) -> Fetched:
         self._workers.warm()
-        fetched = await self._fetch(self._ask.providers, self._time_left())
+        fetched = await self._fetch(self._request.providers, self._time_left())
         while _is_refusal(page := fetched.pages[self._full]):
-            later = _after(page.provider, self._ask.providers)
+            later = _after(page.provider, self._request.providers)
             if self._may_render(page):
                 later = [name for name in later if name != BROWSER]
                 try:
@@ -62,7 +62,7 @@ class Attempts:
     def _may_render(self, page: WebPage) -> bool:
         # A plugin may be the only way out that its user allows, so the browser follows only ours.
         is_shell = page.problem == "script-shell" and page.status_code < 400
-        return is_shell and page.provider == LOCAL and self._ask.renders_shells
+        return is_shell and page.provider == LOCAL and self._request.renders_shells
 
     def _fuller(self, shell: Fetched, rendered: Fetched) -> Fetched:
         before, after = shell.pages[self._full], rendered.pages[self._full]
@@ -80,10 +80,10 @@ class Attempts:
 
     async def _fetch(self, providers: Sequence[str], seconds: float) -> Fetched:
         download = await self._web.download(
-            self._ask.url,
+            self._request.url,
             provider=providers,
-            allowed_domains=self._ask.allowed_domains,
-            blocked_domains=self._ask.blocked_domains,
+            allowed_domains=self._request.allowed_domains,
+            blocked_domains=self._request.blocked_domains,
             timeout=seconds,
         )
         page = await jobs.convert_download(self._workers, download, self._full)

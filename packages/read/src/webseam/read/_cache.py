@@ -17,8 +17,8 @@ from webseam.web import Download
 from webseam.web._runtime import metrics
 from webseam.web._store import Store
 
-from ._ask import Ask
 from ._page import WebPage
+from ._request import ReadRequest
 from ._settings import ReadLimits
 
 _KEY_PREFIX = "page:1:"  # The number is the version of what is stored: a `WebPage` as JSON text.
@@ -46,32 +46,32 @@ class PageCache:
             limits.cache_bytes, self._expiry, time.monotonic, _size
         )
 
-    def fetched(self, ask: Ask) -> Fetched | None:
+    def fetched(self, request: ReadRequest) -> Fetched | None:
         with self._lock:
-            return self._recent.get(ask.digest())
+            return self._recent.get(request.digest())
 
-    async def page(self, ask: Ask, full: bool) -> WebPage | None:
-        fetched = self.fetched(ask)
-        page = fetched.pages.get(full) if fetched else await self._shared_page(ask, full)
+    async def page(self, request: ReadRequest, full: bool) -> WebPage | None:
+        fetched = self.fetched(request)
+        page = fetched.pages.get(full) if fetched else await self._shared_page(request, full)
         metrics.count_cache("page", hit=page is not None)
         return page
 
-    async def keep(self, ask: Ask, fetched: Fetched, full: bool) -> None:
+    async def keep(self, request: ReadRequest, fetched: Fetched, full: bool) -> None:
         """Remember a download, now that it has its page for `full`."""
         page = fetched.pages[full]
         if page.status_code >= 400 or page.problem == "bot-challenge" or not fetched.is_lasting:
             return
         with self._lock:
-            self._recent.pop(ask.digest(), None)
+            self._recent.pop(request.digest(), None)
             if _size(fetched) <= self._recent.maxsize:
-                self._recent[ask.digest()] = fetched
+                self._recent[request.digest()] = fetched
         seconds_left = fetched.made_at + self._seconds - time.monotonic()
         # A store in this process's memory would only hold a second copy.
         if self._store.shared and seconds_left > 0:
-            await self._store.put(_store_key(ask, full), page.to_json(), seconds_left)
+            await self._store.put(_store_key(request, full), page.to_json(), seconds_left)
 
-    async def _shared_page(self, ask: Ask, full: bool) -> WebPage | None:
-        stored = await self._store.get(_store_key(ask, full)) if self._seconds else None
+    async def _shared_page(self, request: ReadRequest, full: bool) -> WebPage | None:
+        stored = await self._store.get(_store_key(request, full)) if self._seconds else None
         try:
             return WebPage.from_json(stored) if isinstance(stored, str) else None
         except ValueError:
@@ -81,8 +81,8 @@ class PageCache:
         return fetched.made_at + self._seconds
 
 
-def _store_key(ask: Ask, full: bool) -> str:
-    return f"{_KEY_PREFIX}{ask.digest()}:{'full' if full else 'main'}"
+def _store_key(request: ReadRequest, full: bool) -> str:
+    return f"{_KEY_PREFIX}{request.digest()}:{'full' if full else 'main'}"
 
 
 def _size(fetched: Fetched) -> int:

@@ -13,13 +13,13 @@ from webseam.extract import Document
 from webseam.web import Settings, WebError, WebService
 from webseam.web._runtime.deadline import abortable
 
-from ._ask import Ask, domain_entries
 from ._attempts import Attempts
 from ._cache import Fetched, PageCache
-from ._flights import Flights
 from ._many import as_completed
 from ._page import Part, Passage, ReadFailure, WebPage
+from ._request import ReadRequest, domain_entries
 from ._settings import ReadLimits, ReadSettings
+from ._single_flight import SingleFlight
 from ._workers import jobs
 from ._workers.pool import Workers
 
@@ -70,9 +70,11 @@ class WebReader:
         The keywords are as in `WebService.fetch`, and `timeout` covers the conversion too.
         """
         seconds = self._limits.fetch_timeout if timeout is None else timeout
-        ask = Ask.of(self.web, self._render, url, provider, allowed_domains, blocked_domains)
+        request = ReadRequest.of(
+            self.web, self._render, url, provider, allowed_domains, blocked_domains
+        )
         async with abortable(abort), _within(seconds):
-            page = await self._page(ask, full, seconds)
+            page = await self._page(request, full, seconds)
         return attrs.evolve(page, requested_url=url)
 
     def read_many(
@@ -159,27 +161,29 @@ class WebReader:
         """Make all that belongs to one process."""
         self._workers = Workers(self._limits)
         self._cache = PageCache(self._limits, self.web.store)
-        self._fetches = Flights[Fetched]()
-        self._conversions = Flights[WebPage]()
+        self._fetches = SingleFlight[Fetched]()
+        self._conversions = SingleFlight[WebPage]()
 
-    async def _page(self, ask: Ask, full: bool, seconds: float) -> WebPage:
-        if page := await self._cache.page(ask, full):
+    async def _page(self, request: ReadRequest, full: bool, seconds: float) -> WebPage:
+        if page := await self._cache.page(request, full):
             return page
-        fetched = self._cache.fetched(ask) or await self._fetches.share(
-            (ask, seconds), lambda: self._fetch(ask, full, seconds)
+        fetched = self._cache.fetched(request) or await self._fetches.share(
+            (request, seconds), lambda: self._fetch(request, full, seconds)
         )
         return fetched.pages.get(full) or await self._conversions.share(
-            (fetched, full), lambda: self._convert_again(ask, fetched, full)
+            (fetched, full), lambda: self._convert_again(request, fetched, full)
         )
 
-    async def _fetch(self, ask: Ask, full: bool, seconds: float) -> Fetched:
-        fetched = await Attempts(self.web, self._workers, ask, full, seconds).best()
-        await self._cache.keep(ask, fetched, full)
+    async def _fetch(self, request: ReadRequest, full: bool, seconds: float) -> Fetched:
+        fetched = await Attempts(self.web, self._workers, request, full, seconds).best()
+        await self._cache.keep(request, fetched, full)
         return fetched
 
-    async def _convert_again(self, ask: Ask, fetched: Fetched, full: bool) -> WebPage:
+    async def _convert_again(self, request: ReadRequest, fetched: Fetched, full: bool) -> WebPage:
         page = await jobs.convert_download(self._workers, fetched.download, full)
-        await self._cache.keep(ask, attrs.evolve(fetched, pages=fetched.pages | {full: page}), full)
+        await self._cache.keep(
+            request, attrs.evolve(fetched, pages=fetched.pages | {full: page}), full
+        )
         return page
 
 

@@ -17,7 +17,7 @@ BROWSER = "browser"
 
 
 @attrs.frozen(kw_only=True)
-class Ask:
+class ReadRequest:
     """A read, and all that could change its outcome. `scope` is `WebService.scope`."""
 
     url: str

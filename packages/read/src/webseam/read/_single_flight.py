@@ -15,7 +15,7 @@ class _Flight(Generic[T]):
     callers: int = 0
 
 
-class Flights(Generic[T]):
+class SingleFlight(Generic[T]):
     """Lets identical calls share one task, which is cancelled when its last caller leaves.
 
     Only calls on one event loop share, since a task ends with its loop.
