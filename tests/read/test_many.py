@@ -1,11 +1,15 @@
 import asyncio
 import contextlib
 import itertools
+import math
+import queue
+import sqlite3
+import threading
 
 import pytest
 
 from tests.support.servers import reply
-from webseam.read import ReadFailure
+from webseam.read import BlockingWebReader, ReadFailure, WebReader
 from webseam.read._many import as_completed
 from webseam.read._workers.semaphore import FairSemaphore
 
@@ -26,6 +30,101 @@ async def test_a_list_given_as_an_iterator_binds_every_url(reader, site):
     urls = [f"{site.url}/1", f"{site.url}/2"]
     outcomes = reader.read_many(urls, blocked_domains=iter(["127.0.0.1"]))
     assert [outcome.error.code async for outcome in outcomes] == ["WEB_BLOCKED_URL"] * 2
+
+
+@pytest.fixture(params=["async", "blocking"])
+def read_all(request, site):
+    """Collect the outcomes of `read_many`, calling `then` with each."""
+    site.add("*", reply("The tide turns.", type="text/plain"))
+    settings = {"local": {"allow_private": True}}
+
+    async def collect(urls, then):
+        async with asyncio.timeout(30), WebReader.load(**settings) as reader:
+            return [then(each) or each async for each in reader.read_many(urls)]
+
+    def run(urls, then=lambda outcome: None):
+        if request.param == "async":
+            return asyncio.run(collect(urls, then))
+        with BlockingWebReader.load(**settings) as reader:
+            return [then(each) or each for each in reader.read_many(urls)]
+
+    return run
+
+
+def test_a_source_that_waits_holds_up_no_read(read_all, site):
+    has_read = threading.Event()
+
+    def urls():
+        yield f"{site.url}/1"
+        assert has_read.wait(30)
+        yield f"{site.url}/2"
+
+    assert [page.status_code for page in read_all(urls(), lambda _: has_read.set())] == [200, 200]
+
+
+def test_each_outcome_may_add_to_a_queue(read_all, site):
+    waiting, later = queue.Queue(), iter([f"{site.url}/2", f"{site.url}/3", None])
+    waiting.put(f"{site.url}/1")
+    pages = read_all(iter(waiting.get, None), lambda _: waiting.put(next(later)))
+    assert [page.url[-1] for page in pages] == ["1", "2", "3"]
+
+
+class Frontier:
+    def __init__(self, rows=(), queued=()):
+        self.db, self.queue = sqlite3.connect(":memory:"), queue.Queue()
+        self.db.execute("create table pages (url)")
+        self.db.executemany("insert into pages values (?)", zip(rows))
+        for url in queued:
+            self.queue.put(url)
+
+    def from_the_table(self):
+        for (url,) in self.db.execute("select url from pages"):
+            yield url
+
+    def from_the_queue(self):
+        while url := self.queue.get(timeout=30):
+            yield url
+
+
+SQLITE_SOURCES = {
+    "expression": lambda frontier: (row[0] for row in frontier.db.execute("select * from pages")),
+    "map": lambda frontier: map("".join, frontier.db.execute("select url from pages")),
+    "method": Frontier.from_the_table,
+}
+
+
+@pytest.mark.parametrize("source", SQLITE_SOURCES.values(), ids=list(SQLITE_SOURCES))
+def test_a_source_may_read_sqlite(source, read_all, site):
+    frontier = Frontier(rows=[site.url, *map(str, range(1100))])
+    with contextlib.closing(frontier.db):
+        outcomes = read_all(source(frontier))
+    assert sorted(isinstance(each, ReadFailure) for each in outcomes) == [False] + [True] * 1100
+
+
+def test_a_database_that_the_source_does_not_use_leaves_it_free_to_wait(read_all, site):
+    frontier = Frontier(queued=[site.url])
+    with contextlib.closing(frontier.db):
+        [page] = read_all(frontier.from_the_queue(), lambda _: frontier.queue.put(None))
+    assert page.status_code == 200
+
+
+@pytest.mark.parametrize("kind", [list, iter])
+@pytest.mark.parametrize("item", [None, math.nan, ("a row",)])
+def test_an_item_that_is_no_string_fails_alone(item, kind, read_all, site):
+    outcomes = read_all(kind([site.url, item, site.url]))
+    [failure] = (each for each in outcomes if isinstance(each, ReadFailure))
+    assert (len(outcomes), failure.error.code) == (3, "WEB_INVALID_URL")
+    assert failure.url is item
+
+
+def test_a_sources_error_follows_the_pages_that_it_had_given(read_all, site):
+    def urls():
+        yield site.url
+        raise OSError("The file is gone.")
+
+    with pytest.raises(OSError, match="gone"):
+        read_all(urls(), (pages := []).append)
+    assert len(pages) == 1
 
 
 async def echo(url):

@@ -1,5 +1,9 @@
 # ruff: noqa: E501
 import asyncio
+import json
+import subprocess
+import sys
+from pathlib import Path
 
 import attrs
 import pytest
@@ -30,6 +34,13 @@ async def test_a_long_page_comes_whole_and_goes_to_json_and_back(reader, site):
     assert (page.author, page.published_at, page.page_count) == (None, None, None)
     assert page.markdown[page.outline[-1].offset :].startswith("## Part 59")
     assert WebPage.from_json(page.to_json()) == page
+
+
+def test_a_page_that_the_first_release_wrote_opens_whole():
+    written = Path(__file__).with_name("page_of_0.1.0.json").read_text(encoding="utf-8")
+    page = WebPage.from_json(written)
+    assert json.loads(page.to_json()) == json.loads(written)
+    assert page.markdown[page.section(page.fragment).start :].startswith("## Terms")
 
 
 @pytest.mark.parametrize("text", ["", "[]", "{}", '{"url": 1, "outline": 2}', "[" * 100_000])
@@ -99,7 +110,7 @@ async def test_one_callers_abort_leaves_a_shared_download_to_the_others(reader, 
     patient.cancel()
 
 
-async def test_the_released_keys_of_the_tools_table_bind_the_reader(site, fails):
+async def test_the_keys_of_the_tools_table_bind_the_reader(site, fails):
     tables = {"tools": {"fetch_timeout": 0.2, "max_results": 3}, "local": {"allow_private": True}}
     async with WebReader.load(**tables) as reader:
         with fails("WEB_FETCH_TIMEOUT"):
@@ -197,3 +208,17 @@ async def test_a_page_is_frozen(reader, site):
     page = await reader.read(site.add("/", reply(ARTICLE)))
     with pytest.raises(attrs.exceptions.FrozenInstanceError):
         page.markdown = "changed for the next caller"
+
+
+async def test_a_rendered_page_is_not_kept_for_a_reader_with_another_browser():
+    async with reader_of([serving("local", SHELL), serving("browser", ARTICLE)]) as reader:
+        assert (await reader.read(URL)).provider == "browser"
+        reader.web.remove_fetch("browser")
+        assert (await reader.read(URL)).problem == "script-shell"
+
+
+def test_importing_the_tools_loads_no_converter():
+    program = "import sys, webseam.tools, webseam.read; print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", program], text=True).split()
+    heavy = ("numpy", "selectolax", "webseam.extract._formats", "webseam.read._views", "sqlite3")
+    assert [name for name in loaded if name.startswith(heavy)] == []

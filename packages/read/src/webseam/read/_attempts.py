@@ -12,11 +12,12 @@ from collections.abc import Sequence
 
 import attrs
 
-from webseam.web import WebError, WebService
+from webseam.web import Download, WebError, WebFetchRequest, WebService
 
-from ._cache import Fetched
-from ._page import WebPage
-from ._request import BROWSER, LOCAL, ReadRequest
+from ._cache import Copy
+from ._freshness import Freshness
+from ._page import WebPage, with_notice
+from ._request import BROWSER, LOCAL, ReadRequest, browser_digest
 from ._workers import jobs
 from ._workers.pool import Workers
 
@@ -24,53 +25,51 @@ _GUARDS_REFUSALS = ("WEB_BLOCKED_URL", "WEB_REDIRECT_BLOCKED")
 # A further attempt must end while there is still time to return the page in hand.
 _SHARE_OF_TIME_LEFT = 0.9
 _TITLE_AT_MOST = re.compile(r"(?:# .*+)?\s*")
+_VARIES_BY_ACCEPT = re.compile(r"\baccept\s*(,|$)", re.IGNORECASE)
 
 
+@attrs.frozen
 class Attempts:
-    """Those of one read."""
+    """Tries a URL's providers in turn, and keeps the best page.
 
-    def __init__(
-        self, web: WebService, workers: Workers, request: ReadRequest, full: bool, seconds: float
-    ) -> None:
-        self._web = web
-        self._workers = workers
-        self._request = request
-        self._full = full
-        self._ends_at = time.monotonic() + seconds
+    `max_age` is the oldest copy that a provider may give, and `ends_at` is by the monotonic clock.
+    """
 
-    async def best(self) -> Fetched:
-        self._workers.warm()
-        fetched = await self._fetch(self._request.providers, self._time_left())
-        while _is_refusal(page := fetched.pages[self._full]):
-            later = _after(page.provider, self._request.providers)
-            if self._may_render(page):
+    web: WebService
+    workers: Workers
+    request: ReadRequest
+    max_age: float
+    ends_at: float
+
+    async def best(self) -> Copy:
+        self.workers.warm()
+        providers = self.request.plan.providers
+        copy = await self._fetch(providers, self._time_left())
+        browser = None
+        while _is_refusal(copy.page):
+            later = _after(copy.page.provider, providers)
+            if self._may_render(copy.page) and (browser := browser_digest(self.web)):
                 later = [name for name in later if name != BROWSER]
                 try:
-                    fetched = self._fuller(fetched, await self._fetch_again([BROWSER]))
+                    copy = _fuller(copy, await self._fetch_again([BROWSER]))
                 except WebError as error:
-                    fetched = self._noting(fetched, f"Rendering it failed: {error.message}")
+                    copy = _after_failure(copy, f"Rendering it failed: {error.message}")
                     if error.code in _GUARDS_REFUSALS:
                         break
-            if not later or not _is_refusal(fetched.pages[self._full]):
+            if not later or not _is_refusal(copy.page):
                 break
             try:
-                fetched = await self._fetch_again(later)
+                copy = await self._fetch_again(later)
             except WebError as error:
-                return self._noting(fetched, f"No other provider could read it: {error.message}")
-        return fetched
+                return _after_failure(copy, f"No other provider could read it: {error.message}")
+        return attrs.evolve(copy, browser=browser)
 
     def _may_render(self, page: WebPage) -> bool:
         # A plugin may be the only way out that its user allows, so the browser follows only ours.
         is_shell = page.problem == "script-shell" and page.status_code < 400
-        return is_shell and page.provider == LOCAL and self._request.renders_shells
+        return is_shell and page.provider == LOCAL and self.request.renders_shells
 
-    def _fuller(self, shell: Fetched, rendered: Fetched) -> Fetched:
-        before, after = shell.pages[self._full], rendered.pages[self._full]
-        says_more = len(after.markdown) > len(before.markdown)
-        is_filled_in = after.problem is None and not _TITLE_AT_MOST.fullmatch(after.markdown)
-        return rendered if after.status_code < 400 and (says_more or is_filled_in) else shell
-
-    async def _fetch_again(self, providers: Sequence[str]) -> Fetched:
+    async def _fetch_again(self, providers: Sequence[str]) -> Copy:
         seconds = self._time_left() * _SHARE_OF_TIME_LEFT
         try:
             async with asyncio.timeout(seconds):
@@ -78,27 +77,28 @@ class Attempts:
         except TimeoutError:
             raise WebError("It took too long.", "WEB_FETCH_TIMEOUT") from None
 
-    async def _fetch(self, providers: Sequence[str], seconds: float) -> Fetched:
-        download = await self._web.download(
-            self._request.url,
-            provider=providers,
-            allowed_domains=self._request.allowed_domains,
-            blocked_domains=self._request.blocked_domains,
-            timeout=seconds,
+    async def _fetch(self, providers: Sequence[str], seconds: float) -> Copy:
+        request, asked_at = self.request, time.time()
+        wanted = WebFetchRequest(
+            request.url,
+            max_age=self.max_age,
+            prefers_html=request.prefers_html,
+            may_leave_site=True,
         )
-        page = await jobs.convert_download(self._workers, download, self._full)
+        plan = attrs.evolve(request.plan, providers=tuple(providers))
+        download = await self.web.carry_out(plan, wanted, seconds)
+        page = await jobs.convert_download(self.workers, download, request.full)
+        copy = Copy(
+            page=page, asked_at=asked_at, freshness=Freshness.of(download.headers, asked_at)
+        )
+        if not request.prefers_html and _may_stand_in_for_html(download):
+            return copy  # The full form needs a download of its own.
         if page.is_markdown and page.page_count is None:
-            return Fetched(download, {self._full: page})
-        # Plain text and PDFs have no fuller form, so their bytes need not be kept.
-        return Fetched(attrs.evolve(download, content=b""), {False: page, True: page})
-
-    def _noting(self, fetched: Fetched, failure: str) -> Fetched:
-        page = fetched.pages[self._full]
-        page = attrs.evolve(page, notice=f"{page.notice} {failure}" if page.notice else failure)
-        return attrs.evolve(fetched, pages=fetched.pages | {self._full: page}, is_lasting=False)
+            return attrs.evolve(copy, download=download)
+        return attrs.evolve(copy, has_one_form=True)  # Plain text, or a PDF.
 
     def _time_left(self) -> float:
-        return self._ends_at - time.monotonic()
+        return self.ends_at - time.monotonic()
 
 
 def _is_refusal(page: WebPage) -> bool:
@@ -108,3 +108,20 @@ def _is_refusal(page: WebPage) -> bool:
 def _after(provider: str | None, providers: Sequence[str]) -> Sequence[str]:
     name = (provider or "").lower()
     return providers[providers.index(name) + 1 :] if name in providers else ()
+
+
+def _fuller(shell: Copy, rendered: Copy) -> Copy:
+    before, after = shell.page, rendered.page
+    says_more = len(after.markdown) > len(before.markdown)
+    is_filled_in = after.problem is None and not _TITLE_AT_MOST.fullmatch(after.markdown)
+    return rendered if after.status_code < 400 and (says_more or is_filled_in) else shell
+
+
+def _after_failure(copy: Copy, notice: str) -> Copy:
+    return attrs.evolve(copy, page=with_notice(copy.page, notice), is_lasting=False)
+
+
+def _may_stand_in_for_html(download: Download) -> bool:
+    media_type = (download.content_type or "").lower()
+    was_negotiated = _VARIES_BY_ACCEPT.search(download.headers.get("vary", ""))
+    return "markdown" in media_type or bool(was_negotiated and "html" not in media_type)

@@ -1,13 +1,20 @@
 """The reader for code that is not async."""
 
 import os
+import queue
 from collections.abc import Iterable, Iterator
+from itertools import chain, islice
 from typing import Any, Self
 
 from webseam.web._runtime.loop_thread import LoopThread
 
-from ._page import ReadFailure, WebPage
+from ._many import ReadFailure
+from ._page import WebPage
 from ._reader import WebReader
+from ._sources import is_bound_to_thread
+
+_URLS_AHEAD = 1000
+_END: Any = object()
 
 
 class BlockingWebReader:
@@ -19,7 +26,7 @@ class BlockingWebReader:
 
     @classmethod
     def load(cls, config: str | os.PathLike[str] | None = None, **overrides: Any) -> Self:
-        """As `WebReader.load`."""
+        """As `WebReader.load`, with `wrap_transport` among the keywords."""
         return cls(WebReader.load(config, **overrides))
 
     def read(self, url: str, **options: Any) -> WebPage:
@@ -27,7 +34,9 @@ class BlockingWebReader:
         return self._thread.run(lambda: self._reader.read(url, **options))
 
     def read_many(self, urls: Iterable[str], **options: Any) -> Iterator[WebPage | ReadFailure]:
-        """As `WebReader.read_many`. `urls` are taken on the reader's thread."""
+        """As `WebReader.read_many`."""
+        if is_bound_to_thread(urls):
+            return self._fed_from_this_thread(urls, options)
         return self._thread.iterate(self._reader.read_many(urls, **options))
 
     def close(self) -> None:
@@ -39,3 +48,21 @@ class BlockingWebReader:
 
     def __exit__(self, error_type: object, *_: object) -> None:
         self._thread.close(cancel=error_type is not None)
+
+    def _fed_from_this_thread(
+        self, urls: Iterable[str], options: dict[str, Any]
+    ) -> Iterator[WebPage | ReadFailure]:
+        """Keep a queue filled from `urls`, with one more for each outcome, and read from that."""
+        source, ahead = chain(urls, [_END]), queue.SimpleQueue[str]()
+
+        def take(count: int) -> None:
+            for url in islice(source, count):
+                ahead.put(url)
+
+        take(_URLS_AHEAD)
+        try:
+            for outcome in self.read_many(iter(ahead.get, _END), **options):
+                yield outcome
+                take(1)
+        finally:
+            ahead.put(_END)

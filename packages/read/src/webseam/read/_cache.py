@@ -1,9 +1,10 @@
 """Keeping pages: in this process, and in the shared store where there is one.
 
 Invariants:
-- The key holds all that could have refused a page or changed it, so a page goes only to a caller
-  who could have fetched it, on this replica or another.
-- A page expires `cache_seconds` after its download, wherever it is kept.
+- A page goes only to a caller who could have fetched it, on this replica or another.
+- A copy is kept for `cache_seconds` at most. Once it is older than its server allows it is stale,
+  and goes only to a caller who asks to keep to it.
+- What a server marks `no-store` or `private` never leaves the process.
 """
 
 import sys
@@ -13,82 +14,133 @@ import time
 import attrs
 from cachetools import TLRUCache
 
-from webseam.web import Download
+from webseam.web import Download, WebService
 from webseam.web._runtime import metrics
-from webseam.web._store import Store
 
+from ._freshness import Freshness
+from ._json import converter
 from ._page import WebPage
-from ._request import ReadRequest
+from ._request import ReadRequest, browser_digest
 from ._settings import ReadLimits
 
-_KEY_PREFIX = "page:1:"  # The number is the version of what is stored: a `WebPage` as JSON text.
+_KEY_PREFIX = "page:2:"  # The number is the version of what is stored: a `Copy`, less its download.
+_COMPLETE_STATUSES = (200, 203)
 _BYTES_PER_ENTRY = 1000
 _BYTES_PER_ITEM = 200  # For each link, heading, anchor and definition.
 
 
-@attrs.frozen(eq=False)
-class Fetched:
-    """A download, and the pages made of it so far, by whether they are `full`."""
+@attrs.frozen(kw_only=True, eq=False)
+class Copy:
+    """A page as it was at `asked_at`, by the wall clock, which replicas share.
 
-    download: Download
-    pages: dict[bool, WebPage]
+    A page has two forms: its main content and its `full` text. Either `has_one_form` says that
+    they are the same, or the other can be made from `download`, if that was kept.
+    """
+
+    page: WebPage
+    asked_at: float
+    freshness: Freshness
+    has_one_form: bool = False
+    download: Download | None = None
+    browser: str | None = None
+    """The `browser_digest`, if the page needed a browser."""
     is_lasting: bool = True
     """False when a second try might do better."""
-    made_at: float = attrs.Factory(time.monotonic)
+
+    @property
+    def seconds_held(self) -> float:
+        return max(time.time() - self.asked_at, 0)
+
+    @property
+    def is_stale(self) -> bool:
+        seconds_left = self.freshness.seconds_left
+        return seconds_left is not None and self.seconds_held >= seconds_left
 
 
 class PageCache:
-    def __init__(self, limits: ReadLimits, store: Store) -> None:
-        self._seconds = limits.cache_seconds if limits.cache_bytes else 0
-        self._store = store
+    """Holds the latest copy of each form of a page."""
+
+    def __init__(self, limits: ReadLimits, web: WebService) -> None:
+        self.seconds = limits.cache_seconds if limits.cache_bytes else 0
+        self._web = web
         self._lock = threading.Lock()
-        self._recent: TLRUCache[str, Fetched] = TLRUCache(
-            limits.cache_bytes, self._expiry, time.monotonic, _size
+        self._recent: TLRUCache[str, Copy] = TLRUCache(
+            limits.cache_bytes, self._expiry, lambda: time.time(), _size
         )
 
-    def fetched(self, request: ReadRequest) -> Fetched | None:
-        with self._lock:
-            return self._recent.get(request.digest())
+    async def get(self, request: ReadRequest, allow_stale: bool) -> Copy | None:
+        """A copy of the page in the form that the request asks for."""
+        copy = self._held(_key(request, request.full), allow_stale)
+        if not copy and (other := self.other_form(request, allow_stale)) and other.has_one_form:
+            copy = other
+        if not copy and self.seconds:
+            copy = await self._stored(_key(request, request.full), allow_stale)
+        metrics.count_cache("page", hit=copy is not None)
+        return copy
 
-    async def page(self, request: ReadRequest, full: bool) -> WebPage | None:
-        fetched = self.fetched(request)
-        page = fetched.pages.get(full) if fetched else await self._shared_page(request, full)
-        metrics.count_cache("page", hit=page is not None)
-        return page
+    def other_form(self, request: ReadRequest, allow_stale: bool) -> Copy | None:
+        """This process's copy of the page in the form that the request does not ask for."""
+        return self._held(_key(request, not request.full), allow_stale)
 
-    async def keep(self, request: ReadRequest, fetched: Fetched, full: bool) -> None:
-        """Remember a download, now that it has its page for `full`."""
-        page = fetched.pages[full]
-        if page.status_code >= 400 or page.problem == "bot-challenge" or not fetched.is_lasting:
-            return
+    async def keep(self, request: ReadRequest, copy: Copy) -> None:
+        """Put a copy in the place of an older one, which goes even if the new one is not kept."""
+        key = _key(request, request.full)
+        if _size(copy) > self._recent.maxsize:
+            copy = attrs.evolve(copy, download=None)
         with self._lock:
-            self._recent.pop(request.digest(), None)
-            if _size(fetched) <= self._recent.maxsize:
-                self._recent[request.digest()] = fetched
-        seconds_left = fetched.made_at + self._seconds - time.monotonic()
+            if (held := self._recent.get(key)) and held.asked_at > copy.asked_at:
+                return
+            self._recent.pop(key, None)
+            if _is_worth_keeping(copy) and _size(copy) <= self._recent.maxsize:
+                self._recent[key] = copy
+        seconds_left = self.seconds - copy.seconds_held
+        may_be_shared = _is_worth_keeping(copy) and copy.freshness.may_be_shared
         # A store in this process's memory would only hold a second copy.
-        if self._store.shared and seconds_left > 0:
-            await self._store.put(_store_key(request, full), page.to_json(), seconds_left)
+        if may_be_shared and self._web.store.shared and seconds_left > 0:
+            entry = converter.unstructure(attrs.evolve(copy, download=None))
+            await self._web.store.put(key, entry, seconds_left)
 
-    async def _shared_page(self, request: ReadRequest, full: bool) -> WebPage | None:
-        stored = await self._store.get(_store_key(request, full)) if self._seconds else None
+    async def forget(self, request: ReadRequest) -> None:
+        """Drop both forms of the page, here and in the store."""
+        for key in (_key(request, full=False), _key(request, full=True)):
+            with self._lock:
+                self._recent.pop(key, None)
+            await self._web.store.delete(key)
+
+    def _held(self, key: str, allow_stale: bool) -> Copy | None:
+        with self._lock:
+            copy = self._recent.get(key)
+        return copy if copy and self._may_answer(copy, allow_stale) else None
+
+    async def _stored(self, key: str, allow_stale: bool) -> Copy | None:
+        entry = await self._web.store.get(key)
         try:
-            return WebPage.from_json(stored) if isinstance(stored, str) else None
-        except ValueError:
+            copy = converter.structure(entry, Copy) if isinstance(entry, dict) else None
+        except (KeyError, TypeError, ValueError):
             return None
+        return copy if copy and self._may_answer(copy, allow_stale) else None
 
-    def _expiry(self, _key: str, fetched: Fetched, _now: float) -> float:
-        return fetched.made_at + self._seconds
+    def _may_answer(self, copy: Copy, allow_stale: bool) -> bool:
+        if copy.seconds_held >= self.seconds or (copy.is_stale and not allow_stale):
+            return False
+        return copy.browser is None or copy.browser == browser_digest(self._web)
+
+    def _expiry(self, _key: str, copy: Copy, _now: float) -> float:
+        return copy.asked_at + self.seconds
 
 
-def _store_key(request: ReadRequest, full: bool) -> str:
-    return f"{_KEY_PREFIX}{request.digest()}:{'full' if full else 'main'}"
+def _key(request: ReadRequest, full: bool) -> str:
+    return f"{_KEY_PREFIX}{request.digest}:{'full' if full else 'main'}"
 
 
-def _size(fetched: Fetched) -> int:
-    size = _BYTES_PER_ENTRY + sys.getsizeof(fetched.download.content)
-    distinct = {id(page): page for page in fetched.pages.values()}
-    for page in distinct.values():
-        items = len(page.links) + len(page.outline) + len(page.anchors) + len(page.definitions)
-        size += sys.getsizeof(page.markdown) + sum(map(len, page.links)) + items * _BYTES_PER_ITEM
-    return size
+def _is_worth_keeping(copy: Copy) -> bool:
+    is_the_page = copy.page.status_code in _COMPLETE_STATUSES
+    return is_the_page and copy.page.problem != "bot-challenge" and copy.is_lasting
+
+
+def _size(copy: Copy) -> int:
+    page = copy.page
+    items = len(page.links) + len(page.outline) + len(page.anchors) + len(page.definitions)
+    text = sys.getsizeof(page.markdown) + sum(map(len, page.links))
+    body = sys.getsizeof(copy.download.content) if copy.download else 0
+    return _BYTES_PER_ENTRY + items * _BYTES_PER_ITEM + text + body

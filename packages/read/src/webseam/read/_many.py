@@ -12,6 +12,11 @@ from collections import Counter, deque
 from collections.abc import AsyncGenerator, AsyncIterable, Awaitable, Callable, Iterable
 from typing import Any, TypeVar
 
+import attrs
+
+from webseam.web import WebError
+
+from ._sources import without_blocking
 from ._urls import site_of
 
 T = TypeVar("T")
@@ -24,6 +29,14 @@ _MAX_LOOKAHEAD = 10_000
 _STALL_SECONDS = 0.25
 
 
+@attrs.frozen(kw_only=True)
+class ReadFailure:
+    """An item that `read_many` could not read. `url` is the item as it was given."""
+
+    url: str
+    error: WebError
+
+
 class _Backlog:
     """The URLs that have been taken from the source and not yet read, by site."""
 
@@ -34,14 +47,15 @@ class _Backlog:
         self._running: Counter[str] = Counter()
 
     def add(self, url: str) -> None:
-        self._queues.setdefault(site_of(url), deque()).append(url)
+        self._queues.setdefault(site_of(str(url)), deque()).append(url)
         self.waiting += 1
 
-    def start(self) -> str | None:
-        """The next URL that may be read now, if there is one."""
-        site = min(self._queues, key=self._running.__getitem__, default=None)
-        if site is None or self._running[site] >= self._per_site:
-            return None
+    def may_start(self) -> bool:
+        return any(self._running[site] < self._per_site for site in self._queues)
+
+    def start(self) -> str:
+        """Take the next URL of the site that has fewest running."""
+        site = min(self._queues, key=self._running.__getitem__)
         url = self._queues[site].popleft()
         if not self._queues[site]:
             del self._queues[site]
@@ -50,49 +64,49 @@ class _Backlog:
         return url
 
     def finish(self, url: str) -> None:
-        self._running -= Counter([site_of(url)])
+        self._running -= Counter([site_of(str(url))])
 
 
 async def as_completed(
     urls: Iterable[str] | AsyncIterable[str], read: Callable[[str], Awaitable[T]], per_site: int
 ) -> AsyncGenerator[T, None]:
-    """Yield `read` of each URL as it is ready. Leaving early cancels what is under way."""
-    source = aiter(urls) if isinstance(urls, AsyncIterable) else _one_by_one(urls)
+    """Yield `read` of each URL as it is ready. Leaving early cancels what is under way.
+
+    If the source fails, its error follows the outcomes of the URLs that it had given.
+    """
+    source = without_blocking(urls)
     backlog = _Backlog(per_site)
     running: dict[asyncio.Future[T], str] = {}
     # The source is awaited as a task, since its next URL may depend on a page not yet yielded.
     arrival: asyncio.Future[str] | None = None
-    is_exhausted = False
+    ending: BaseException | None = None
     lookahead = _FIRST_LOOKAHEAD
     try:
         while True:
-            while len(running) < _MAX_RUNNING and (url := backlog.start()) is not None:
+            while len(running) < _MAX_RUNNING and backlog.may_start():
+                url = backlog.start()
                 running[asyncio.ensure_future(read(url))] = url
             has_room = len(running) < _MAX_RUNNING and backlog.waiting < lookahead
-            if has_room and arrival is None and not is_exhausted:
+            if has_room and arrival is None and ending is None:
                 arrival = asyncio.ensure_future(anext(source))
             if not running and arrival is None:
-                return
+                break
 
             done = await _first_of(running, arrival)
             if not done:
                 lookahead = min(2 * lookahead, _MAX_LOOKAHEAD)
             if arrival is not None and arrival in done:
-                try:
+                if (ending := arrival.exception()) is None:
                     backlog.add(arrival.result())
-                except StopAsyncIteration:
-                    is_exhausted = True
                 arrival = None
             for task in done & running.keys():
                 backlog.finish(running.pop(task))
                 yield task.result()
     finally:
         await _cancel([*running, arrival] if arrival else [*running])
-
-
-async def _one_by_one(urls: Iterable[str]) -> AsyncGenerator[str, None]:
-    for url in urls:
-        yield url
+        await source.aclose()
+    if ending and not isinstance(ending, StopAsyncIteration):
+        raise ending
 
 
 async def _first_of(

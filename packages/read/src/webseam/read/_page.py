@@ -1,20 +1,22 @@
-"""What the reader returns. `None` means that the page does not say."""
+"""What the reader returns. `None` means that the page does not say.
+
+The worker processes import this module, so it loads no more than they need.
+"""
 
 import json
 import re
-from typing import Any, Literal, Self
+from typing import Literal, Self
 from urllib.parse import unquote
 
 import attrs
-import cattrs
-from cattrs.preconf.json import make_converter
 
-from webseam.extract import Anchor, Definition, Document, Heading
-from webseam.web import WebError
+from webseam.extract import Anchor, Definition, Heading
 
 from ._urls import split_fragment
 
-converter = make_converter(detailed_validation=False)
+Problem = Literal["script-shell", "bot-challenge", "scanned-pdf"]
+
+TRUNCATION_NOTICE = "The page was truncated at the size limit, so its end is missing."
 
 
 @attrs.frozen(kw_only=True)
@@ -23,7 +25,9 @@ class WebPage:
 
     `url` is the address after redirects, and `requested_url` the one that was asked for.
     `truncated` tells that the body was cut at a size limit, and `retry_after` is the wait that the
-    server asked for, in seconds. The rest is as in `webseam.extract.Document`.
+    server asked for, in seconds. `age` is how many seconds the page had spent in caches when it was
+    read, and `is_stale` tells that this was longer than its server allows; these two describe one
+    read, so JSON and `==` leave them out. The rest is as in `webseam.extract.Document`.
     """
 
     url: str
@@ -40,18 +44,19 @@ class WebPage:
     page_count: int | None = None
     is_markdown: bool = True
     truncated: bool = False
-    problem: Literal["script-shell", "bot-challenge", "scanned-pdf"] | None = None
+    problem: Problem | None = None
     notice: str | None = None
     canonical_url: str | None = None
     requested_url: str | None = None
     retry_after: float | None = None
     provider: str | None = None
+    age: float = attrs.field(default=0, eq=False)
+    is_stale: bool = attrs.field(default=False, eq=False)
 
     @property
     def fragment(self) -> str | None:
-        """The place that `requested_url` names after its `#`, if any."""
-        _, fragment = split_fragment(self.requested_url or "")
-        return fragment or None
+        """The name after the `#` of the address that a redirect gave, or of `requested_url`."""
+        return split_fragment(self.url)[1] or split_fragment(self.requested_url or "")[1] or None
 
     def section(self, fragment: str) -> Anchor | None:
         """Where `#fragment` leads: by its exact name, else loosely, else by a heading's words."""
@@ -74,23 +79,19 @@ class WebPage:
 
     def to_json(self) -> str:
         """One line of JSON, which `from_json` reads back."""
+        from ._json import converter
+
         return json.dumps(converter.unstructure(self), ensure_ascii=False)
 
     @classmethod
     def from_json(cls, text: str | bytes) -> Self:
         """The page that `to_json` wrote. Anything else is a `ValueError`."""
+        from ._json import converter
+
         try:
             return converter.structure(json.loads(text), cls)
-        except (KeyError, TypeError, RecursionError, cattrs.BaseValidationError) as error:
+        except (KeyError, TypeError, RecursionError) as error:
             raise ValueError(f"That is not the JSON of a WebPage: {error!r}") from None
-
-
-@attrs.frozen(kw_only=True)
-class ReadFailure:
-    """A URL that `read_many` could not read."""
-
-    url: str
-    error: WebError
 
 
 @attrs.frozen(kw_only=True)
@@ -113,10 +114,10 @@ class Passage(Part):
     is_cut: bool = False
 
 
-def page_of(document: Document, **facts: Any) -> WebPage:
-    """A document, with the facts of its download."""
-    shared = attrs.fields_dict(Document).keys() & attrs.fields_dict(WebPage).keys()
-    return WebPage(**{name: getattr(document, name) for name in shared} | facts)
+def with_notice(page: WebPage, notice: str) -> WebPage:
+    """The page with one more notice. Whatever notice a cut page has must tell of the cut."""
+    earlier = page.notice or (TRUNCATION_NOTICE if page.truncated else None)
+    return attrs.evolve(page, notice=f"{earlier} {notice}" if earlier else notice)
 
 
 def sections(page: WebPage) -> list[Anchor]:

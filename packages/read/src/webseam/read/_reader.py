@@ -2,22 +2,31 @@
 
 import asyncio
 import os
+import time
 import weakref
-from collections.abc import AsyncGenerator, AsyncIterable, AsyncIterator, Iterable, Sequence
+from collections.abc import (
+    AsyncGenerator,
+    AsyncIterable,
+    AsyncIterator,
+    Iterable,
+    Iterator,
+    Sequence,
+)
 from contextlib import asynccontextmanager
 from typing import Any, Self
 
 import attrs
 
 from webseam.extract import Document
-from webseam.web import Settings, WebError, WebService
+from webseam.web import Download, Settings, WebError, WebService
 from webseam.web._runtime.deadline import abortable
+from webseam.web._runtime.wrapping import WrapTransport
 
 from ._attempts import Attempts
-from ._cache import Fetched, PageCache
-from ._many import as_completed
-from ._page import Part, Passage, ReadFailure, WebPage
-from ._request import ReadRequest, domain_entries
+from ._cache import Copy, PageCache
+from ._many import ReadFailure, as_completed
+from ._page import Part, Passage, WebPage
+from ._request import ReadRequest
 from ._settings import ReadLimits, ReadSettings
 from ._single_flight import SingleFlight
 from ._workers import jobs
@@ -45,20 +54,31 @@ class WebReader:
         _readers.add(self)
 
     @classmethod
-    def load(cls, config: str | os.PathLike[str] | None = None, **overrides: Any) -> Self:
-        """Use the installed plugins and the user's settings; see `Settings.load`."""
-        return cls.from_settings(Settings.load(config, **overrides))
+    def load(
+        cls,
+        config: str | os.PathLike[str] | None = None,
+        *,
+        wrap_transport: WrapTransport | None = None,
+        **overrides: Any,
+    ) -> Self:
+        """Use the installed plugins and the user's settings; see `WebService.load`."""
+        return cls.from_settings(Settings.load(config, **overrides), wrap_transport=wrap_transport)
 
     @classmethod
-    def from_settings(cls, settings: Settings) -> Self:
+    def from_settings(
+        cls, settings: Settings, *, wrap_transport: WrapTransport | None = None
+    ) -> Self:
         """Use the installed plugins and settings that are already loaded."""
-        return cls(WebService.from_settings(settings), settings)
+        return cls(WebService.from_settings(settings, wrap_transport=wrap_transport), settings)
 
     async def read(
         self,
         url: str,
         *,
         full: bool = False,
+        fresh: bool = False,
+        allow_stale: bool = False,
+        prefers_html: bool = False,
         provider: str | Sequence[str] | None = None,
         allowed_domains: Iterable[str] = (),
         blocked_domains: Iterable[str] = (),
@@ -67,28 +87,44 @@ class WebReader:
     ) -> WebPage:
         """The page's main content, or with `full` all of it. Raises `WebError`.
 
-        The keywords are as in `WebService.fetch`, and `timeout` covers the conversion too.
+        A cached copy answers while its server allows that. `fresh` skips every cache, and
+        `allow_stale` keeps to a copy for as long as it is held, so that its offsets stay true.
+        `prefers_html` declines a site's Markdown, which lacks the menus, and `full` implies it.
+        The other keywords are as in `WebService.fetch`; `timeout` covers the conversion too.
         """
         seconds = self._limits.fetch_timeout if timeout is None else timeout
-        request = ReadRequest.of(
-            self.web, self._render, url, provider, allowed_domains, blocked_domains
+        request = ReadRequest.settle(
+            self.web,
+            self._render,
+            url,
+            full=full,
+            prefers_html=prefers_html,
+            provider=provider,
+            allowed_domains=allowed_domains,
+            blocked_domains=blocked_domains,
         )
         async with abortable(abort), _within(seconds):
-            page = await self._page(request, full, seconds)
-        return attrs.evolve(page, requested_url=url)
+            if not fresh and (copy := await self._cached(request, allow_stale)):
+                age, is_stale = copy.freshness.age + copy.seconds_held, copy.is_stale
+            else:
+                copy = await self._downloaded(request, fresh, seconds)
+                age, is_stale = copy.freshness.age, False
+        return attrs.evolve(copy.page, requested_url=url, age=age, is_stale=is_stale)
 
     def read_many(
         self, urls: Iterable[str] | AsyncIterable[str], **options: Any
     ) -> AsyncGenerator[WebPage | ReadFailure, None]:
         """One outcome for each URL, as it is ready. `options` are those of `read`.
 
-        `urls` may be endless: they are taken as they are needed, and shared fairly between sites.
+        `urls` may be endless, and may wait: they are taken as they are needed, and shared fairly
+        between sites.
         """
         if isinstance(urls, str):
             raise WebError("read_many takes a list of URLs. Use read.", "WEB_INVALID_ARGUMENTS")
-        # A list that is given as an iterator would bind only the first URL.
-        for name in {"allowed_domains", "blocked_domains"} & options.keys():
-            options[name] = domain_entries(options[name])
+        # A domain list that is given as an iterator would bind only the first URL.
+        options |= {
+            name: tuple(each) for name, each in options.items() if isinstance(each, Iterator)
+        }
 
         async def outcome(url: str) -> WebPage | ReadFailure:
             try:
@@ -158,33 +194,37 @@ class WebReader:
         await self.aclose()
 
     def _begin(self) -> None:
-        """Make all that belongs to one process."""
+        """Make the workers, cache and flights, which belong to one process."""
         self._workers = Workers(self._limits)
-        self._cache = PageCache(self._limits, self.web.store)
-        self._fetches = SingleFlight[Fetched]()
-        self._conversions = SingleFlight[WebPage]()
+        self._cache = PageCache(self._limits, self.web)
+        self._flights = SingleFlight[Copy]()
 
-    async def _page(self, request: ReadRequest, full: bool, seconds: float) -> WebPage:
-        if page := await self._cache.page(request, full):
-            return page
-        fetched = self._cache.fetched(request) or await self._fetches.share(
-            (request, seconds), lambda: self._fetch(request, full, seconds)
-        )
-        return fetched.pages.get(full) or await self._conversions.share(
-            (fetched, full), lambda: self._convert_again(request, fetched, full)
-        )
+    async def _cached(self, request: ReadRequest, allow_stale: bool) -> Copy | None:
+        """The cache's copy, or one made from the download of the page's other form."""
+        if copy := await self._cache.get(request, allow_stale):
+            return copy
+        other = self._cache.other_form(request, allow_stale)
+        if other and (download := other.download):
+            return await self._flights.share(other, lambda: self._convert(request, other, download))
+        return None
 
-    async def _fetch(self, request: ReadRequest, full: bool, seconds: float) -> Fetched:
-        fetched = await Attempts(self.web, self._workers, request, full, seconds).best()
-        await self._cache.keep(request, fetched, full)
-        return fetched
+    async def _convert(self, request: ReadRequest, other: Copy, download: Download) -> Copy:
+        page = await jobs.convert_download(self._workers, download, request.full)
+        copy = attrs.evolve(other, page=page, download=None)
+        await self._cache.keep(request, copy)
+        return copy
 
-    async def _convert_again(self, request: ReadRequest, fetched: Fetched, full: bool) -> WebPage:
-        page = await jobs.convert_download(self._workers, fetched.download, full)
-        await self._cache.keep(
-            request, attrs.evolve(fetched, pages=fetched.pages | {full: page}), full
-        )
-        return page
+    async def _downloaded(self, request: ReadRequest, fresh: bool, seconds: float) -> Copy:
+        async def download(max_age: float) -> Copy:
+            ends_at = time.monotonic() + seconds
+            copy = await Attempts(self.web, self._workers, request, max_age, ends_at).best()
+            await self._cache.keep(request, copy)
+            return copy
+
+        if fresh:  # A download that is already under way may have begun before the page changed.
+            await self._cache.forget(request)
+            return await download(max_age=0)
+        return await self._flights.share((request, seconds), lambda: download(self._cache.seconds))
 
 
 @asynccontextmanager
@@ -204,7 +244,7 @@ _readers: weakref.WeakSet[WebReader] = weakref.WeakSet()
 
 
 def _after_fork() -> None:
-    """A child has none of its parent's threads, and must not talk to its workers."""
+    """Start each reader anew: a child has no threads, and must leave its parent's workers be."""
     for reader in _readers:
         reader._workers.disown()
         reader._begin()

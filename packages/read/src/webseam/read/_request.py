@@ -1,13 +1,13 @@
 """What one read asks for: the URL, who may fetch it, and under which rules."""
 
-import hashlib
-import json
 from collections.abc import Iterable, Sequence
 from typing import Self
 
 import attrs
 
 from webseam.web import WebError, WebService
+from webseam.web._settings.digest import digest_of
+from webseam.web._types import FetchPlan
 
 from ._settings import Render
 from ._urls import split_fragment
@@ -18,49 +18,55 @@ BROWSER = "browser"
 
 @attrs.frozen(kw_only=True)
 class ReadRequest:
-    """A read, and all that could change its outcome. `scope` is `WebService.scope`."""
+    """A read, with its providers and domain lists settled once.
+
+    `digest` covers all that could refuse the page or change it, but for `full` and the browser's
+    settings: the browser is not even looked for until a page needs it.
+    """
 
     url: str
-    providers: tuple[str, ...]
+    plan: FetchPlan
+    full: bool
+    prefers_html: bool
     renders_shells: bool
-    scope: str
-    allowed_domains: tuple[str, ...]
-    blocked_domains: tuple[str, ...]
+    digest: str
 
     @classmethod
-    def of(
+    def settle(
         cls,
         web: WebService,
         render: Render,
         url: str,
+        *,
+        full: bool,
+        prefers_html: bool,
         provider: str | Sequence[str] | None,
         allowed_domains: Iterable[str],
         blocked_domains: Iterable[str],
     ) -> Self:
-        providers = web.choose("fetch", provider)
-        if render == "always" and provider is None and LOCAL in providers:
+        if not isinstance(url, str):
+            message = f"A URL must be a string, and {repr(url)[:100]} is not. Give its text."
+            raise WebError(message, "WEB_INVALID_URL")
+        plan = web.plan(provider, allowed_domains, blocked_domains)
+        if render == "always" and provider is None and LOCAL in plan.providers:
             web.choose("fetch", BROWSER)  # Or say what it lacks.
-            providers = tuple(dict.fromkeys(BROWSER if p == LOCAL else p for p in providers))
-        renders_shells = render == "auto" and LOCAL in providers and _has_browser(web)
+            replaced = (BROWSER if name == LOCAL else name for name in plan.providers)
+            plan = attrs.evolve(plan, providers=tuple(dict.fromkeys(replaced)))
+        address, _ = split_fragment(url)
+        renders_shells = render == "auto" and LOCAL in plan.providers
         return cls(
-            url=split_fragment(url)[0],
-            providers=providers,
+            url=address,
+            plan=plan,
+            full=full,
+            prefers_html=prefers_html or full,  # A site's Markdown has no menus to keep.
             renders_shells=renders_shells,
-            scope=web.scope("fetch", (*providers, BROWSER) if renders_shells else providers),
-            allowed_domains=domain_entries(allowed_domains),
-            blocked_domains=domain_entries(blocked_domains),
+            digest=digest_of([address, web.scope_of(plan), prefers_html, renders_shells]),
         )
 
-    def digest(self) -> str:
-        return hashlib.sha256(json.dumps(attrs.astuple(self)).encode()).hexdigest()
 
-
-def domain_entries(domains: Iterable[str] | None) -> tuple[str, ...]:
-    return tuple(domains.split(",") if isinstance(domains, str) else domains or ())
-
-
-def _has_browser(web: WebService) -> bool:
+def browser_digest(web: WebService) -> str:
+    """A digest of the browser's settings, or nothing if there is no browser to use."""
     try:
-        return bool(web.choose("fetch", BROWSER))
+        return web.scope("fetch", BROWSER)
     except WebError:
-        return False
+        return ""

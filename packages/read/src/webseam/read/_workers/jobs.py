@@ -1,13 +1,14 @@
 """What can be asked of a worker, with the types that go in and come out."""
 
-from typing import Any
+from typing import Any, get_args
 
 import attrs
 
 from webseam.extract import Document
 from webseam.web import Download
 
-from .._page import Part, Passage, WebPage, converter, page_of
+from .._json import converter
+from .._page import Part, Passage, Problem, WebPage, with_notice
 from .._urls import site_of
 from .pool import Workers
 
@@ -26,6 +27,7 @@ async def convert(
 
 
 async def convert_download(workers: Workers, download: Download, full: bool) -> WebPage:
+    """The page that a download holds, with what its provider said of it."""
     document = await convert(
         workers,
         download.content,
@@ -36,13 +38,20 @@ async def convert_download(workers: Workers, download: Download, full: bool) -> 
         truncated=download.truncated,
         max_chars=download.max_chars,
     )
-    return page_of(
-        document,
+    shared = attrs.fields_dict(Document).keys() & attrs.fields_dict(WebPage).keys()
+    fields = {name: getattr(document, name) for name in shared}
+    # A hosted reader saw the whole page, and we see only what it made of it.
+    if download.problem in get_args(Problem):
+        fields["problem"] = download.problem
+    fields["published_at"] = download.published_at or document.published_at
+    page = WebPage(
+        **fields,
         url=download.url,
         status_code=download.status_code,
         retry_after=download.retry_after,
         provider=download.provider,
     )
+    return with_notice(page, download.notice) if download.notice else page
 
 
 async def part(
