@@ -70,3 +70,37 @@ async def test_an_outage_puts_no_second_copy_of_a_page_in_memory(replica, site, 
         assert "strongest" in (await tools.call("web_fetch", {"url": site.url})).text
     assert len(site.heard) == 1
     assert not any(tools.web.store._memory._kinds.values())
+
+
+@pytest.mark.parametrize("terms", ["no-store", "private, max-age=600"])
+async def test_a_private_page_stays_out_of_the_store(terms, replica, site, valkey_server):
+    site.add("/", reply("<p>Your balance.", cache_control=terms))
+    assert "balance" in (await replica().call("web_fetch", {"url": site.url})).text
+    assert valkey_server.client().dbsize() == 0
+
+
+async def test_a_stored_copy_keeps_its_terms_and_its_age(replica, site):
+    site.add("/", reply("<p>Spring tides.", cache_control="max-age=100", age=120))
+    await replica().call("web_fetch", {"url": site.url})
+    site.add("/", reply("<p>Neap tides."))
+    held = await replica().call("web_fetch", {"url": site.url, "find": "tides"})
+    assert ("Spring" in held.text, "2 minutes old" in held.text) == (True, True)
+    assert "Neap" in (await replica().call("web_fetch", {"url": site.url})).text
+
+
+async def test_a_fresh_read_renews_both_forms_for_other_replicas(replica, site):
+    await replica().reader.read(site.url, full=True)
+    site.add("/", reply("<p>Neap tides."))
+    await replica().reader.read(site.url, fresh=True)
+    for full in (False, True):
+        assert "Neap" in (await replica().reader.read(site.url, full=full)).markdown
+    assert len(site.heard) == 3
+
+
+async def test_another_replica_knows_that_an_offset_came_from_other_text(replica, site):
+    text = "The tide turns.\n\n" * 2000
+    site.add("/", reply(text, type="text/plain", cache_control="no-store"))
+    offset = (await replica().call("web_fetch", {"url": site.url})).data["next_offset"]
+    site.add("/", reply(f"The tide rises.\n\n{text}", type="text/plain"))
+    result = await replica().call("web_fetch", {"url": site.url, "offset": offset})
+    assert "The page has changed" in result.text

@@ -86,7 +86,7 @@ EXPLAINED = {
     "damaged PDF": (reply(b"%PDF-1.7\nrubbish", type=None), "WEB_UNREADABLE"),
     "429": (reply("Slow down", 429, retry_after=120), "Wait 120 seconds"),
     "nothing": (reply(""), "no readable text"),
-    "cut": (reply("a " * 2_600_000, type="text/plain"), "truncated"),
+    "cut": (reply("a " * 10_100_000, type="text/plain"), "truncated"),
 }
 
 

@@ -6,7 +6,7 @@ import pytest
 from tests.support.servers import drip, reply
 from tests.support.services import service
 from webseam.tools import WebTools
-from webseam.web import Settings, WebSearchSource
+from webseam.web import Settings, WebError, WebSearchSource
 from webseam.web.testing import FakeFetch, FakeSearch
 
 pytestmark = pytest.mark.usefixtures("shared_workers")
@@ -87,3 +87,21 @@ async def test_searches_are_cached_only_when_asked_and_by_all_their_terms(second
     assert [len(result.search.sources) for result in results] == [1, 1, 0, 1]
     assert results[0] == results[1]
     assert len(fake.requests) == searches
+
+
+FAILURES = {
+    "a refused key": ([FakeSearch(error=WebError("No.", "WEB_AUTH"))], {}, "fake WEB_AUTH"),
+    "no provider": ([], {}, "none WEB_PROVIDER_UNAVAILABLE"),
+    "two providers": ([FakeSearch("a"), FakeSearch("b")], {}, "none WEB_PROVIDER_AMBIGUOUS"),
+    "a bad filter": ([FakeSearch()], {"published_after": "soon"}, "none WEB_INVALID_ARGUMENTS"),
+    "a bad list": ([FakeSearch()], {"allowed_domains": ["a*b"]}, "none WEB_INVALID_ARGUMENTS"),
+}
+
+
+@pytest.mark.parametrize("seconds", [0, 60])
+@pytest.mark.parametrize(("providers", "terms", "told"), FAILURES.values(), ids=list(FAILURES))
+async def test_a_failed_search_is_one_warning(providers, terms, told, seconds, caplog):
+    tools = WebTools(service(*providers), Settings.load(tools={"search_cache_seconds": seconds}))
+    await tools.call("web_search", {"query": "q"}, **terms)
+    [warning] = (each.getMessage() for each in caplog.records if each.levelname == "WARNING")
+    assert warning.startswith(f"search failed: provider={told}")

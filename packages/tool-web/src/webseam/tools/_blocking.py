@@ -21,7 +21,7 @@ class BlockingWebTools:
 
     @classmethod
     def load(cls, config: str | os.PathLike[str] | None = None, **overrides: Any) -> Self:
-        """As `WebTools.load`."""
+        """As `WebTools.load`, with `wrap_transport` among the keywords."""
         return cls(WebTools.load(config, **overrides))
 
     def schemas(self, format: SchemaFormat) -> list[dict[str, Any]]:

@@ -102,6 +102,10 @@ FETCH = Tool(
             "type": "boolean",
             "description": "Whether to keep the addresses of links and images. false is shorter.",
         },
+        "fresh": {
+            "type": "boolean",
+            "description": "Skip the cache, to see if a page has just changed.",
+        },
     },
     required="url",
 )
@@ -113,7 +117,7 @@ SHARED_GUIDANCE = (
 
 
 def offered_tools(settings: ToolSettings) -> list[Tool]:
-    """Those that are switched on. Without fetching, a search cannot read either."""
+    """The tools that are switched on. Without fetching, a search cannot read either."""
     if settings.fetch:
         return [SEARCH, FETCH] if settings.search else [FETCH]
     properties = {name: each for name, each in SEARCH.properties.items() if name != "read"}

@@ -1,17 +1,18 @@
 """`web_fetch`: read a page, and show the part that the call asked for."""
 
 import re
-from collections.abc import Mapping
-from typing import Any
 
 import attrs
 
-from webseam.read import WebPage, WebReader
+from webseam.read import Part, WebPage, WebReader
+from webseam.read._urls import split_fragment
 from webseam.web import WebError
 
 from . import _page_text as text
-from ._outline_text import outline_text
+from ._offsets import OffsetRecord, OffsetStore
+from ._outline_text import fitting_headings, outline_text
 from ._results import PagePart, ToolResult
+from ._terms import Terms
 
 _FIND_CHARS = 4000
 _FIND_HINT_CHARS = 160  # The longest hint, and the line that ends a passage which was cut.
@@ -27,50 +28,84 @@ class Fetch:
     offset: int | None = None
     find: str = ""
     full: bool = False
+    fresh: bool = False
     links: bool
     size: int
+
+    @property
+    def reads_on(self) -> bool:
+        """Whether the call picks a place in a page, which an earlier call may have shown."""
+        has_fragment = self.offset is None and split_fragment(self.url)[1]
+        return bool(self.offset or self.find.strip() or has_fragment)
 
 
 @attrs.frozen(kw_only=True)
 class _View:
-    """`content` is for programs, and `shown` is the same where a page could pass for our frame."""
+    """What a call shows of a page.
+
+    `content` is for programs, and `shown` is the same where a page could pass for our frame.
+    `offsets` are those that the model is told of.
+    """
 
     content: str
     shown: str
     hint: str
     end: int
+    offsets: tuple[int, ...]
     notice: str | None = None
 
 
-async def fetch(reader: WebReader, call: Fetch, terms: Mapping[str, Any]) -> ToolResult:
-    """`terms` are the caller's keywords for the reader: its provider and domain lists."""
-    reader.web.choose("fetch", terms["provider"])  # With no provider, no URL would do.
-    require_web_url(call.url)
-    page = await reader.read(call.url, full=call.full, **terms)
-    if call.find.strip():
-        view = await _matches(reader, page, call)
-    elif call.offset is None and page.fragment:
-        view = await _section(reader, page, page.fragment, call)
-    else:
-        view = await _part(reader, page, call)
-    return _result(page, view)
-
-
-def require_web_url(url: str) -> None:
-    """A plugin may know other schemes, such as `file:`, but a model may not choose them."""
-    if not _WEB_URL.match(url):
+async def fetch(reader: WebReader, offsets: OffsetStore, call: Fetch, terms: Terms) -> ToolResult:
+    if not is_web_url(call.url):
+        reader.web.choose("fetch", terms.provider)  # With no provider, no other URL would do.
         message = "That is not an HTTP(S) URL. Give one that starts with https://."
         raise WebError(message, "WEB_INVALID_URL")
+    page = await reader.read(
+        call.url,
+        full=call.full,
+        fresh=call.fresh,
+        allow_stale=call.reads_on,
+        provider=terms.provider,
+        allowed_domains=terms.domains.allowed,
+        blocked_domains=terms.domains.blocked,
+    )
+    record = OffsetRecord(offsets, page, call.full)
+    warning = None
+    if call.reads_on:
+        offset = None if call.find.strip() else call.offset
+        warning = await record.warning(offset, is_long=len(page.markdown) > call.size)
+    notice = text.sentences(text.page_notice(page, call.fresh), warning)
+    try:
+        view = await _view(reader, page, call, notice)
+    except WebError as error:  # An offset may be past the end because the page has shrunk.
+        raise WebError(text.sentences(error.message, warning), error.code) from None
+    if view.offsets:
+        await record.add(view.offsets)
+    return _result(page, view, text.sentences(notice, view.notice) or None)
 
 
-async def _matches(reader: WebReader, page: WebPage, call: Fetch) -> _View:
-    frame = len(text.opening(page, text.page_notice(page))) + _FIND_HINT_CHARS
+def is_web_url(url: str) -> bool:
+    """Tell whether a model may ask for this. A plugin may know other schemes, such as `file:`."""
+    return bool(_WEB_URL.match(url))
+
+
+async def _view(reader: WebReader, page: WebPage, call: Fetch, notice: str) -> _View:
+    if call.find.strip():
+        return await _matches(reader, page, call, len(text.opening(page, notice)))
+    if call.offset is None and page.fragment:
+        return await _section(reader, page, page.fragment, call)
+    return await _part(reader, page, call)
+
+
+async def _matches(reader: WebReader, page: WebPage, call: Fetch, opening_chars: int) -> _View:
+    frame = opening_chars + _FIND_HINT_CHARS
     room = min(max(_FIND_CHARS - frame, _FIND_CHARS // 2), call.size)
     passages = await reader.find(page, call.find, room, links=call.links)
     content = "\n\n".join(map(text.passage_text, passages))
     total = len(page.markdown)
     hint = text.find_hint(bool(passages), total, call.full)
-    return _View(content=content, shown=content, hint=hint, end=total)
+    offsets = text.passage_offsets(passages)
+    return _View(content=content, shown=content, hint=hint, end=total, offsets=offsets)
 
 
 async def _section(reader: WebReader, page: WebPage, fragment: str, call: Fetch) -> _View:
@@ -82,21 +117,27 @@ async def _section(reader: WebReader, page: WebPage, fragment: str, call: Fetch)
         return attrs.evolve(view, notice=text.unknown_fragment(page, fragment, call.full))
     part = await reader.part(page, section.start, call.size, stop=section.end, links=call.links)
     hint = text.section_hint(fragment, part, section.end, len(page.markdown), call.full)
-    return _View(content=part.text, shown=text.defused(part.text), hint=hint, end=part.end)
+    return _view_of(part, hint, (part.start, part.end, section.end))
 
 
 async def _part(reader: WebReader, page: WebPage, call: Fetch) -> _View:
     part = await reader.part(page, call.offset or 0, call.size, links=call.links)
     total = len(page.markdown)
     hint = text.part_hint(part, total, call.full)
-    if part.start == 0 and part.end < total:
-        outline = outline_text(page.outline, min(_OUTLINE_CHARS, call.size))
-        hint = _paragraphs(hint, outline)
-    return _View(content=part.text, shown=text.defused(part.text), hint=hint, end=part.end)
+    if part.end == total:
+        return _view_of(part, hint, ())
+    outline = page.outline if part.start == 0 else ()
+    headings = fitting_headings(outline, min(_OUTLINE_CHARS, call.size))
+    hint = _paragraphs(hint, outline_text(headings, len(outline)))
+    return _view_of(part, hint, (part.end, *(heading.offset for heading in headings)))
 
 
-def _result(page: WebPage, view: _View) -> ToolResult:
-    notice = " ".join(filter(None, (text.page_notice(page), view.notice))) or None
+def _view_of(part: Part, hint: str, offsets: tuple[int, ...]) -> _View:
+    shown = text.defused(part.text)
+    return _View(content=part.text, shown=shown, hint=hint, end=part.end, offsets=offsets)
+
+
+def _result(page: WebPage, view: _View, notice: str | None) -> ToolResult:
     next_offset = view.end if view.end < len(page.markdown) else None
     data = {
         "url": page.url,
@@ -111,6 +152,7 @@ def _result(page: WebPage, view: _View) -> ToolResult:
         "total_chars": len(page.markdown),
         "page_count": page.page_count,
         "retry_after": page.retry_after,
+        "age": text.age_to_tell(page.age, page.is_stale),
         "notice": notice,
         "hint": view.hint or None,
         "provider": page.provider,

@@ -12,9 +12,8 @@ _TITLE_CHARS = 60
 _CHARS_AROUND_TITLE = len("  -  (offset 100000)\n")
 
 
-def outline_text(outline: Sequence[Heading], room: int) -> str:
-    """As many levels as fit in about `room` characters. Nothing, if it would not help."""
-    headings = _fitting(outline, room)
+def outline_text(headings: Sequence[Heading], total: int) -> str:
+    """A list of these headings out of a page's `total`, or nothing if it would not help."""
     if len(headings) < 2:
         return ""
     levels = sorted({heading.level for heading in headings})
@@ -22,11 +21,12 @@ def outline_text(outline: Sequence[Heading], room: int) -> str:
         f"{'  ' * levels.index(heading.level)}- {_title(heading)} (offset {heading.offset})"
         for heading in headings
     ]
-    extent = "" if len(headings) == len(outline) else f" {len(headings)} of {len(outline)} headings"
+    extent = "" if len(headings) == total else f" {len(headings)} of {total} headings"
     return "\n".join([f"[Outline, to jump by offset:{extent}]", *lines])
 
 
-def _fitting(outline: Sequence[Heading], room: int) -> Sequence[Heading]:
+def fitting_headings(outline: Sequence[Heading], room: int) -> Sequence[Heading]:
+    """The headings of as many levels as fit in about `room` characters."""
     chars = Counter[int]()
     for heading in outline:
         chars[heading.level] += min(len(heading.title), _TITLE_CHARS) + _CHARS_AROUND_TITLE

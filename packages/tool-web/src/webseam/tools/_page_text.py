@@ -2,14 +2,22 @@
 
 import math
 import re
+from collections.abc import Iterable
 
 from webseam.extract import Document
 from webseam.read import Part, Passage, WebPage
+from webseam.read._page import TRUNCATION_NOTICE
 from webseam.text.invisible import one_line
+from webseam.web._policy.domains import is_same_site
 
 from ._escaping import address, day, escaped
 
 _NAME_CHARS = 100
+_ADDRESS_CHARS = 300
+# A younger copy passes for the page itself, unless it is older than its server allows.
+_OLD_SECONDS = 60
+_STALE_SECONDS = 5
+_UNITS = {"day": 86_400, "hour": 3600, "minute": 60, "second": 1}
 _PROBLEMS = {
     "script-shell": (
         "This page is an empty shell that JavaScript fills in, and it was not rendered here. "
@@ -58,21 +66,49 @@ def _byline(page: WebPage) -> str:
     return f"By {author}, {date}" if date else f"By {author}"
 
 
-def page_notice(page: WebPage) -> str | None:
-    """What a model must know before it trusts the content."""
+def page_notice(page: WebPage, fresh: bool) -> str:
+    """The notes that a model needs before it trusts the content."""
     notes = []
+    if is_from_elsewhere(page):
+        asked = address((page.requested_url or "").strip()[:_ADDRESS_CHARS])
+        notes.append(f"This page is from another site, to which <{asked}> redirects.")
+    if age := age_to_tell(page.age, page.is_stale):
+        notes.append(f"This is a cached copy, {duration(age)} old.")
+        if not fresh:
+            notes.append("If you need the latest, pass fresh=true.")
     wait = f"{math.ceil(page.retry_after)} seconds" if page.retry_after else None
     if page.status_code == 429:
         notes.append(f"The site is rate limiting requests. Wait {wait or 'a while'} and try again.")
     elif wait and page.status_code >= 400:
         notes.append(f"The site asks to wait {wait} before trying again.")
-    if about_content := content_notice(page):
-        notes.append(about_content)
-    return " ".join(notes) or None
+    return sentences(*notes, content_notice(page))
+
+
+def is_from_elsewhere(page: WebPage) -> bool:
+    asked = page.requested_url or page.url
+    try:
+        return not is_same_site(asked, page.url)
+    except ValueError:  # A plugin may take, or report, an address that no browser would.
+        return asked != page.url
+
+
+def age_to_tell(seconds: float, is_stale: bool = False) -> int | None:
+    """A copy's age in whole seconds, or `None` if it is too young to matter."""
+    return int(seconds) if seconds > (_STALE_SECONDS if is_stale else _OLD_SECONDS) else None
+
+
+def duration(seconds: int) -> str:
+    unit = next(name for name, length in _UNITS.items() if seconds >= length)
+    count = round(seconds / _UNITS[unit])
+    return f"{count} {unit}{'' if count == 1 else 's'}"
+
+
+def sentences(*each: str | None) -> str:
+    return " ".join(filter(None, each))
 
 
 def content_notice(document: Document | WebPage) -> str | None:
-    """Why there is nothing to read, or what was left unread, wherever the document came from."""
+    """The notes on why a document has nothing to read, or what was left unread."""
     notes = []
     if document.problem:
         notes.append(_PROBLEMS[document.problem])
@@ -81,7 +117,7 @@ def content_notice(document: Document | WebPage) -> str | None:
     if document.notice:
         notes.append(one_line(document.notice))
     elif document.truncated:
-        notes.append("The page was truncated at the size limit, so its end is missing.")
+        notes.append(TRUNCATION_NOTICE)
     return " ".join(notes) or None
 
 
@@ -128,6 +164,10 @@ def passage_text(passage: Passage) -> str:
     heading = defused(f"## {one_line(passage.heading)}\n") if passage.heading else ""
     rest = f"\n\n[Cut here. It goes on at offset={passage.end}.]" if passage.is_cut else ""
     return f"{heading}[offset={passage.start}]\n\n{defused(passage.text)}{rest}"
+
+
+def passage_offsets(passages: Iterable[Passage]) -> tuple[int, ...]:
+    return tuple(offset for passage in passages for offset in (passage.start, passage.end))
 
 
 def _also(full: bool) -> str:

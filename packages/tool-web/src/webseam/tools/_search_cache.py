@@ -2,40 +2,52 @@
 
 import hashlib
 import json
+import time
 from collections.abc import Mapping
 from contextlib import suppress
 from typing import Any
 
+import attrs
 import cattrs
 
 from webseam.web import WebSearchResult, WebService
+from webseam.web._providers.failover import logged_refusal
 from webseam.web._runtime import metrics
 
-_KEY_PREFIX = "search:1:"  # The number is the version of what is stored.
+_KEY_PREFIX = "search:2:"  # The number is the version of what is stored: a `_Kept`.
 _converter = cattrs.Converter(detailed_validation=False)
+
+
+@attrs.frozen
+class _Kept:
+    found: WebSearchResult
+    asked_at: float
 
 
 async def cached_search(
     web: WebService, query: str, options: Mapping[str, Any], seconds: float
-) -> WebSearchResult:
+) -> tuple[WebSearchResult, float]:
+    """A search's result, and its age in seconds. It is kept for `seconds`."""
     if not seconds:
-        return await web.search(query, **options)
+        return await web.search(query, **options), 0
     # The key holds every rule and setting, so a result goes only to a caller who could have had it.
-    ask = [web.scope("search", options["provider"]), query, options]
-    digest = hashlib.sha256(json.dumps(ask, sort_keys=True, default=str).encode()).hexdigest()
+    with logged_refusal("search"):
+        request = [web.scope("search", options["provider"]), query, options]
+    digest = hashlib.sha256(json.dumps(request, sort_keys=True, default=str).encode()).hexdigest()
     key = _KEY_PREFIX + digest
 
-    found = _restored(await web.store.get(key))
-    metrics.count_cache("search", hit=found is not None)
-    if found is None:
-        found = await web.search(query, **options)
-        if found.sources or found.content:  # An empty result is often a passing fault.
-            await web.store.put(key, _converter.unstructure(found), seconds)
-    return found
+    kept = _restored(await web.store.get(key))
+    metrics.count_cache("search", hit=kept is not None)
+    if kept:
+        return kept.found, time.time() - kept.asked_at
+    found = await web.search(query, **options)
+    if found.sources or found.content:  # An empty result is often a passing fault.
+        await web.store.put(key, _converter.unstructure(_Kept(found, time.time())), seconds)
+    return found, 0
 
 
-def _restored(stored: object) -> WebSearchResult | None:
-    if isinstance(stored, dict) and "sources" in stored:
+def _restored(stored: object) -> _Kept | None:
+    if isinstance(stored, dict):
         with suppress(KeyError, TypeError, ValueError):
-            return _converter.structure(stored, WebSearchResult)
+            return _converter.structure(stored, _Kept)
     return None

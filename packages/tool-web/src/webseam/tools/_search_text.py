@@ -1,35 +1,49 @@
 """A search as the text that a model reads. Nothing here depends on which provider answered."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from urllib.parse import urlsplit
 
+import attrs
+
+from webseam.read import Passage, WebPage
 from webseam.text.invisible import one_line
 from webseam.web import WebSearchResult, WebSearchSource
 
-from ._escaping import day, escaped, link, quoted
+from ._escaping import address, day, escaped, link, quoted
+from ._page_text import age_to_tell, duration, is_from_elsewhere, passage_text
 
 _FILTER_NAMES = {"published_after": "date", "published_before": "date"}
 
 
-def search_text(found: WebSearchResult, passages: Mapping[str, Sequence[str]]) -> str:
-    """`passages` are those of the pages that were read, by their sources' URLs."""
+@attrs.frozen
+class Reading:
+    """A source's page, and its best passages for the query."""
+
+    page: WebPage
+    passages: tuple[Passage, ...]
+
+
+def search_text(found: WebSearchResult, readings: Mapping[str, Reading], age: float = 0) -> str:
+    """The text of a result that is `age` seconds old. `readings` are by their sources' URLs."""
     paragraphs = []
     if found.content:
         paragraphs.append(f"Answer:\n{quoted(found.content)}")
     if found.sources:
         entries = (
-            _entry(number, source, passages.get(source.url, ()))
+            _entry(number, source, readings.get(source.url))
             for number, source in enumerate(found.sources, 1)
         )
         paragraphs.append("Sources:\n" + "\n".join(entries))
-    if hint := search_hint(found):
+    if hint := search_hint(found, age):
         paragraphs.append(hint)
     return "\n\n".join(paragraphs)
 
 
-def search_hint(found: WebSearchResult) -> str | None:
-    """What a model should know beside the sources."""
+def search_hint(found: WebSearchResult, age: float) -> str | None:
+    """The notes that a model needs beside the sources."""
     sentences = []
+    if seconds := age_to_tell(age):
+        sentences.append(f"These results are a cached copy, {duration(seconds)} old.")
     if not found.sources and not found.content:
         sentences.append("No results. Try other or fewer words.")
     if found.truncated:
@@ -42,7 +56,7 @@ def search_hint(found: WebSearchResult) -> str | None:
     return " ".join(sentences) or None
 
 
-def _entry(number: int, source: WebSearchSource, passages: Sequence[str]) -> str:
+def _entry(number: int, source: WebSearchSource, reading: Reading | None) -> str:
     bullet = f"{number}. "
     margin = " " * len(bullet)
     title = one_line(source.title or "") or _host(source.url)
@@ -51,9 +65,19 @@ def _entry(number: int, source: WebSearchSource, passages: Sequence[str]) -> str
         lines[0] += f" ({day(source.published_at)})"
     if snippet := escaped(source.snippet or ""):
         lines.append(margin + snippet)
-    if passages:
-        lines += [f"{margin}From the page:", quoted("\n\n".join(passages), margin)]
+    if reading and reading.passages:
+        passages = "\n\n".join(map(passage_text, reading.passages))
+        lines += [margin + _origin(reading.page), quoted(passages, margin)]
     return "\n".join(lines)
+
+
+def _origin(page: WebPage) -> str:
+    origin = "From the page"
+    if is_from_elsewhere(page):
+        origin += f" on another site that it redirects to, <{address(page.url)}>"
+    if seconds := age_to_tell(page.age):
+        origin += f" (a cached copy, {duration(seconds)} old)"
+    return f"{origin}:"
 
 
 def _host(url: str) -> str:

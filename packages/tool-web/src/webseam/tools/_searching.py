@@ -2,20 +2,23 @@
 
 import asyncio
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from typing import Any
 
 import attrs
 
-from webseam.read import Passage, WebReader
-from webseam.web import WebError, WebSearchResult
+from webseam.read import WebReader
+from webseam.web import DomainRules, WebError, WebSearchResult
 
 from ._definitions import MAX_PAGES_READ
-from ._fetching import require_web_url
-from ._page_text import passage_text
+from ._fetching import is_web_url
+from ._offsets import OffsetRecord, OffsetStore
+from ._page_text import age_to_tell, passage_offsets, passage_text
 from ._results import ToolResult
 from ._search_cache import cached_search
-from ._search_text import search_hint, search_text
+from ._search_text import Reading, search_hint, search_text
 from ._settings import ToolSettings
+from ._terms import Terms
 
 # For all the pages of one call together.
 _READ_CHARS = 8000
@@ -24,54 +27,88 @@ _READ_CHARS_A_PAGE = 4000
 _MAX_FIND_CHARS = 1000
 
 
+@attrs.frozen(kw_only=True)
+class Search:
+    """The model's arguments."""
+
+    query: str
+    recency: str | None = None
+    read: int = 0
+
+
 async def search(
-    reader: WebReader, settings: ToolSettings, query: str, read: int, terms: Mapping[str, Any]
+    reader: WebReader, offsets: OffsetStore, settings: ToolSettings, call: Search, terms: Terms
 ) -> ToolResult:
-    """`terms` are keywords for `WebService.search`: the provider, domain lists and filters."""
-    options = {"max_results": settings.max_results, "timeout": settings.search_timeout, **terms}
-    found = await cached_search(reader.web, query, options, settings.search_cache_seconds)
-    passages: dict[str, tuple[Passage, ...]] = {}
-    if read > 0 and found.sources:
-        urls = list(dict.fromkeys(source.url for source in found.sources))[
-            : min(read, MAX_PAGES_READ)
-        ]
-        rules = {name: terms[name] for name in ("allowed_domains", "blocked_domains")}
+    options = {
+        "provider": terms.provider,
+        "allowed_domains": terms.domains.allowed,
+        "blocked_domains": terms.domains.blocked,
+        "published_after": terms.published_after,
+        "published_before": terms.published_before,
+        "language": terms.language,
+        "country": terms.country,
+        "recency": call.recency,
+        "max_results": settings.max_results,
+        "timeout": settings.search_timeout,
+    }
+    found, age = await cached_search(reader.web, call.query, options, settings.search_cache_seconds)
+    readings: dict[str, Reading] = {}
+    top: list[str] = []
+    if call.read > 0 and found.sources:
+        urls = list(dict.fromkeys(source.url for source in found.sources))
+        top = urls[: min(call.read, MAX_PAGES_READ)]
         seconds = min(_READ_SECONDS, settings.fetch_timeout)
-        passages = await _read_all(reader, urls, query, rules, seconds)
-    shown = {url: [passage_text(each) for each in passages[url]] for url in passages}
-    data = _data(found, shown if read else None)
-    return ToolResult(text=search_text(found, shown), data=data, search=found, passages=passages)
+        readings = await _read_all(reader, offsets, top, call.query, terms.domains, seconds)
+    return ToolResult(
+        text=search_text(found, readings, age),
+        data=_data(found, readings if call.read else None, age),
+        search=found,
+        passages={url: readings[url].passages if url in readings else () for url in top},
+    )
 
 
 async def _read_all(
-    reader: WebReader, urls: Sequence[str], query: str, rules: Mapping[str, Any], seconds: float
-) -> dict[str, tuple[Passage, ...]]:
+    reader: WebReader,
+    offsets: OffsetStore,
+    urls: Sequence[str],
+    query: str,
+    domains: DomainRules,
+    seconds: float,
+) -> dict[str, Reading]:
+    """Read the pages side by side. One that fails is left out, and its source keeps its snippet."""
     room = min(_READ_CHARS // len(urls), _READ_CHARS_A_PAGE)
+    readings: dict[str, Reading] = {}
 
-    async def best_of(url: str) -> tuple[Passage, ...]:
-        try:
+    async def read(url: str) -> None:
+        with suppress(WebError, TimeoutError):
             async with asyncio.timeout(seconds):
-                require_web_url(url)
-                page = await reader.read(url, **rules)
+                page = await reader.read(
+                    url, allowed_domains=domains.allowed, blocked_domains=domains.blocked
+                )
                 if page.status_code >= 400 or page.problem:
-                    return ()
-                return await reader.find(page, query[:_MAX_FIND_CHARS], room, links=False)
-        except (WebError, TimeoutError):
-            return ()  # The source keeps its snippet.
+                    return
+                passages = await reader.find(page, query[:_MAX_FIND_CHARS], room, links=False)
+            await OffsetRecord(offsets, page, full=False).add(passage_offsets(passages))
+            readings[url] = Reading(page, passages)
 
-    return dict(zip(urls, await asyncio.gather(*map(best_of, urls)), strict=True))
+    await asyncio.gather(*map(read, filter(is_web_url, urls)))
+    return readings
 
 
-def _data(found: WebSearchResult, passages: Mapping[str, list[str]] | None) -> dict[str, Any]:
+def _data(
+    found: WebSearchResult, readings: Mapping[str, Reading] | None, age: float
+) -> dict[str, Any]:
     sources = [attrs.asdict(source) for source in found.sources]
-    if passages is not None:
+    if readings is not None:
         for source in sources:
-            source["passages"] = passages.get(source["url"], [])
+            reading = readings.get(source["url"])
+            source["passages"] = [*map(passage_text, reading.passages)] if reading else []
     return {
         "content": found.content,
         "sources": sources,
         "truncated": found.truncated,
         "provider": found.provider,
         "unapplied_filters": list(found.unapplied_filters),
-        "hint": search_hint(found),
+        "age": age_to_tell(age),
+        "hint": search_hint(found, age),
     }

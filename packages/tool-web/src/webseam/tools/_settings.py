@@ -3,7 +3,7 @@
 import attrs
 from attrs.validators import ge, gt, le
 
-from webseam.read import ReadLimits
+from webseam.read._settings import ReadLimits
 
 
 @attrs.frozen(kw_only=True)

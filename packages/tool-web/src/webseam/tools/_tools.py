@@ -3,41 +3,60 @@
 import os
 from collections.abc import Mapping, Sequence
 from datetime import date
+from pathlib import Path
 from typing import Any, Self, assert_never
 
 from webseam.read import WebReader
 from webseam.web import HtmlBody, PdfBody, Settings, TextBody, WebError, WebFetchBody, WebService
+from webseam.web._policy.domains import checked_rules
+from webseam.web._providers.failover import logged_refusal
+from webseam.web._runtime.wrapping import WrapTransport
 
 from ._arguments import checked_arguments
 from ._definitions import SEARCH, SHARED_GUIDANCE, SchemaFormat, Tool, offered_tools
 from ._fetching import Fetch, fetch
+from ._offsets import FolderStore, OffsetStore
 from ._page_text import content_notice
 from ._results import ToolResult, failure
-from ._searching import search
+from ._searching import Search, search
 from ._settings import ToolSettings
+from ._terms import Terms
 
 
 class WebTools:
     """`web_search` and `web_fetch` over a `WebService`, which is closed with them.
 
-    `settings` are those of `[tools]` and `[read]`. Without them the defaults hold.
+    `settings` are those of `[tools]` and `[read]`. Without them the defaults hold. A program
+    that runs once for each call names a folder in `offsets_in`, so that a later run can tell
+    whether an offset came from other text.
     """
 
-    def __init__(self, web: WebService, settings: Settings | None = None) -> None:
+    def __init__(
+        self, web: WebService, settings: Settings | None = None, *, offsets_in: Path | None = None
+    ) -> None:
         self.web = web
+        self._folder = FolderStore(Path(offsets_in)) if offsets_in else None
         self._settings = settings.table("tools", ToolSettings) if settings else ToolSettings()
         self._tools = {tool.name: tool for tool in offered_tools(self._settings)}
         self.reader = WebReader(web, settings)
 
     @classmethod
-    def load(cls, config: str | os.PathLike[str] | None = None, **overrides: Any) -> Self:
-        """Use the installed plugins and the user's settings; see `Settings.load`."""
-        return cls.from_settings(Settings.load(config, **overrides))
+    def load(
+        cls,
+        config: str | os.PathLike[str] | None = None,
+        *,
+        wrap_transport: WrapTransport | None = None,
+        **overrides: Any,
+    ) -> Self:
+        """Use the installed plugins and the user's settings; see `WebService.load`."""
+        return cls.from_settings(Settings.load(config, **overrides), wrap_transport=wrap_transport)
 
     @classmethod
-    def from_settings(cls, settings: Settings) -> Self:
+    def from_settings(
+        cls, settings: Settings, *, wrap_transport: WrapTransport | None = None
+    ) -> Self:
         """Use the installed plugins and settings that are already loaded."""
-        return cls(WebService.from_settings(settings), settings)
+        return cls(WebService.from_settings(settings, wrap_transport=wrap_transport), settings)
 
     def schemas(self, format: SchemaFormat) -> list[dict[str, Any]]:
         """The tools that are switched on, whether or not a provider is usable."""
@@ -70,26 +89,24 @@ class WebTools:
         A search takes the filters of `WebService.search`, and reads `read` pages unless the model
         gives a number. `max_chars` lowers `[tools] page_chars` for a fetch.
         """
-        terms: dict[str, Any] = {
-            "provider": provider,
-            "allowed_domains": _reusable(allowed_domains),
-            "blocked_domains": _reusable(blocked_domains),
-        }
         try:
-            values = checked_arguments(self._tool(name), arguments)
-            if name != SEARCH.name:
-                size = min(max_chars or self._settings.page_chars, self._settings.page_chars)
-                values.setdefault("links", self._settings.links)
-                return await fetch(self.reader, Fetch(**values, size=size), terms)
-            terms |= {
-                "published_after": published_after,
-                "published_before": published_before,
-                "recency": values.get("recency"),
-                "language": language,
-                "country": country,
-            }
-            pages = values.get("read", read) if self._settings.fetch else 0
-            return await search(self.reader, self._settings, values["query"], pages, terms)
+            with logged_refusal("search" if name == SEARCH.name else "fetch"):
+                values = checked_arguments(self._tool(name), arguments)
+                domains = checked_rules(allowed_domains, blocked_domains)
+            terms = Terms(
+                provider=provider,
+                domains=domains,
+                published_after=published_after,
+                published_before=published_before,
+                language=language,
+                country=country,
+            )
+            if name == SEARCH.name:
+                call = Search(**{"read": read if self._settings.fetch else 0, **values})
+                return await search(self.reader, self._offsets, self._settings, call, terms)
+            size = min(max_chars or self._settings.page_chars, self._settings.page_chars)
+            values.setdefault("links", self._settings.links)
+            return await fetch(self.reader, self._offsets, Fetch(**values, size=size), terms)
         except WebError as error:
             return failure(error)
 
@@ -134,6 +151,11 @@ class WebTools:
     async def __aexit__(self, *_: object) -> None:
         await self.aclose()
 
+    @property
+    def _offsets(self) -> OffsetStore:
+        store = self.web.store
+        return self._folder if self._folder and not store.shared else store
+
     def _tool(self, name: str) -> Tool:
         if name not in self._tools:
             raise WebError(
@@ -142,10 +164,6 @@ class WebTools:
                 "WEB_UNKNOWN_TOOL",
             )
         return self._tools[name]
-
-
-def _reusable(domains: Sequence[str] | None) -> str | tuple[str, ...]:
-    return domains if isinstance(domains, str) else tuple(domains or ())
 
 
 def _content_type(body: WebFetchBody | bytes) -> str | None:
