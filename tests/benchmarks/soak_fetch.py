@@ -9,6 +9,8 @@ resources keep growing.
 import asyncio
 import collections
 import contextlib
+import ctypes
+import gc
 import gzip
 import multiprocessing
 import os
@@ -129,6 +131,14 @@ def workers():
     return found
 
 
+def empty_cache(tools):
+    """The cache holds now a few bombs and now thousands of pages, which would hide a leak."""
+    tools.reader._cache._recent.clear()
+    gc.collect()
+    with contextlib.suppress(AttributeError):  # Only glibc has it, and keeps freed memory.
+        ctypes.CDLL(None).malloc_trim(0)
+
+
 def resources():
     me = psutil.Process()
     return {
@@ -176,8 +186,6 @@ async def soak(origin, count, store):
         "store_url": store.url,
         "local": {"allow_private": True, "timeout": 3},
         "browser": {"timeout": 30},
-        # A large cache holds now a few bombs and now thousands of pages, which would hide a leak.
-        "tools": {"cache_bytes": 4_000_000},
     }
     async with asyncio.timeout(MAX_SECONDS), WebTools.load(os.devnull, **settings) as tools:
         tools.web.choose("fetch", "browser")  # Or say how to install it.
@@ -188,6 +196,7 @@ async def soak(origin, count, store):
                 await asyncio.sleep(1)
                 await asyncio.to_thread(mishaps[step])
             await callers
+            empty_cache(tools)
             samples.append(resources())
             print(outcomes.total(), samples[-1], flush=True)
     print(dict(outcomes.most_common()), "\nafter closing:", resources())
