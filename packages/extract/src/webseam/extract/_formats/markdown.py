@@ -6,24 +6,17 @@ from webseam.extract._document import Document
 from webseam.extract._markdown.blocks import with_title
 from webseam.extract._markdown.outline import index_markdown
 from webseam.extract._urls import Resolver
+from webseam.text.markdown import marks, without_code
 
 OPENING = 2_000
 
-_ADDRESS = r"(?:[^\s()<>]|\([^\s()<>]{0,200}\)){1,2000}+"
-_LINK = re.compile(
-    rf"""!\[[^\[\]\n]{{0,500}}\]\(  # An image is no link.
-      | (?<!\\)\]\(<?(?P<inline>{_ADDRESS})
-      | ^\ {{0,3}}\[(?!\^)[^\[\]\n]{{1,200}}\]:\ +<?(?P<reference>{_ADDRESS})
-      | <(?P<automatic>https?://{_ADDRESS})>
-    """,
-    re.MULTILINE | re.VERBOSE,
-)
+_DEFINITION = r"(?m)^ {0,3}\[(?!\^)[^\[\]\n]{1,200}\]: +<?([^\s<>]+)"
 
 
 def markdown_document(
     markdown: str, *, text: str, title: str | None = None, url: str | None = None
 ) -> Document:
-    """With the outline, anchors and links that it has.
+    """A document with the outline, anchors and links that the Markdown has.
 
     A `title` is put in front unless the opening has it. Without one, a top heading stands in.
     """
@@ -43,7 +36,9 @@ def markdown_document(
 
 
 def _links(markdown: str, url: str | None) -> tuple[str, ...]:
-    references = (found[found.lastgroup] for found in _LINK.finditer(markdown) if found.lastgroup)
+    references = [mark.address for mark in marks(markdown) if mark.kind in ("link", "autolink")]
+    if "]: " in markdown:
+        references += re.findall(_DEFINITION, without_code(markdown))
     addresses = map(Resolver(url).link, dict.fromkeys(references))
     on_the_web = (each for each in addresses if each and each.startswith(("http://", "https://")))
     return tuple(dict.fromkeys(on_the_web))

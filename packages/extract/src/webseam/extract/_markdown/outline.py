@@ -1,38 +1,22 @@
 """Find the headings and anchors of Markdown that is already written, in linear time."""
 
-import html
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from webseam.extract._document import Anchor, Heading
-from webseam.text.invisible import one_line
+from webseam.text.markdown import blocks, plain_text
 
 MAX_TITLE_LENGTH = 300
 
-_FRONT_MATTER = re.compile(r"---\r?\n[\w-]+:.{0,10000}?\n---\r?\n", re.S)
-_LANDMARK = re.compile(
-    r"""^(?:
-        [ \t]*+(?:(?:[-*+]|\d{1,9}[.)])[ ]++)?(?P<fence>`{3,}+(?=[^`\n]*+$)|~{3,}+)
-      | [ ]{0,3}(?P<comment><!--)
-      | [ ]{0,3}(?P<hashes>\#{1,6})[ \t]++(?P<title>.++)
-      | (?<![^\n]\n)(?P<underlined>[^\s>|*+<-].*+)\n(?P<underline>=++|--++)[ \t\r]*+$
-    )""",
-    re.M | re.X,
-)
-_FENCE_END = re.compile(r"^[ \t]*+(`{3,}+|~{3,}+)[ \t\r]*+$", re.M)
-_STATED_ID = re.compile(r"""\{ ?#([\w.:-]+) ?\}$|<a (?:id|name)=["']([^"'<>]+)["']""")
-_INLINE_MARKUP = re.compile(
-    r"""\\(?P<escaped>[^\w\s]|_)
-      | (?P<ticks>`++)(?P<code>.+?)(?P=ticks)
-      | !?\[(?=.*\][(\[]) | \]\([^()]*\) | \]\[[^\[\]]*\]  # A link, but for its label.
-      | </?(?:a|b|i|em|strong|span|code|sub|sup|img|br|small|kbd)\b[^<>]*>
-      | (?<!\s)\*+ | \*+(?!\s) | ~~ | \b_+ | _+\b
-      | \{[ ]?\#[\w.:-]+[ ]?\}$ | [ ]\#+$
-    """,
-    re.X,
-)
-_NOT_IN_SLUG = re.compile(r"[^\w\- \u0300-\u036f\u0900-\u0dff]")
+_FRONT_MATTER = r"(?s)---\r?\n[\w-]+:.{0,10000}?\n---\r?\n"
+_HEADING = r"""(?mx) ^(?:
+      [ ]{0,3}(?P<hashes>\#{1,6})[ \t]++(?P<title>.++)
+    | (?<![^\n]\n)(?P<underlined>[^\s>|*+<-].*+)\n(?P<underline>=++|--++)[ \t\r]*+$
+)"""
+_STATED_ID = r"""\{ ?#([\w.:-]+) ?\}$|<a (?:id|name)=["']([^"'<>]+)["']"""
+_NOT_IN_TITLE = r"\{ ?#[\w.:-]+ ?\}$| #+$|</?su[bp]>"
+_NOT_IN_SLUG = r"[^\w\- \u0300-\u036f\u0900-\u0dff]"
 
 
 def index_markdown(markdown: str) -> tuple[tuple[Heading, ...], tuple[Anchor, ...]]:
@@ -40,22 +24,22 @@ def index_markdown(markdown: str) -> tuple[tuple[Heading, ...], tuple[Anchor, ..
     found = [
         (Heading(level, title, offset), source)
         for level, source, offset in _headings(markdown)
-        if (title := _plain_text(source))
+        if (title := plain_text(re.sub(_NOT_IN_TITLE, "", source))[:MAX_TITLE_LENGTH])
     ]
     outline = tuple(heading for heading, _ in found)
     anchors = []
     uses: Counter[str] = Counter()
-    for (heading, source), end in zip(found, section_ends(outline, markdown), strict=True):
-        slug = _NOT_IN_SLUG.sub("", heading.title.lower()).replace(" ", "-")
+    for (heading, source), end in zip(found, _section_ends(outline, markdown), strict=True):
+        slug = re.sub(_NOT_IN_SLUG, "", heading.title.lower()).replace(" ", "-")
         names = [f"{slug}-{uses[slug]}" if uses[slug] else slug]
         uses[slug] += 1
-        if stated := _STATED_ID.search(source):
+        if stated := re.search(_STATED_ID, source):
             names.append(stated[1] or stated[2])
         anchors += [Anchor(name, heading.offset, end) for name in dict.fromkeys(names) if name]
     return outline, tuple(anchors)
 
 
-def section_ends(outline: Sequence[Heading], markdown: str) -> list[int]:
+def _section_ends(outline: Sequence[Heading], markdown: str) -> list[int]:
     """Where each heading's section ends: before the next heading that is not below it."""
     ends = [len(markdown)] * len(outline)
     unfinished: list[int] = []
@@ -71,33 +55,11 @@ def section_ends(outline: Sequence[Heading], markdown: str) -> list[int]:
 
 def _headings(markdown: str) -> Iterator[tuple[int, str, int]]:
     """The level, source and offset of each heading outside code and comments."""
-    front_matter = _FRONT_MATTER.match(markdown)
+    front_matter = re.match(_FRONT_MATTER, markdown)
     position = front_matter.end() if front_matter else 0
-    while found := _LANDMARK.search(markdown, position):
-        position = found.end()
-        if found["fence"]:
-            position = _end_of_code(markdown, found["fence"], position)
-        elif found["comment"]:
-            end = markdown.find("-->", position)
-            position = len(markdown) if end < 0 else end
-        elif found["hashes"]:
-            yield len(found["hashes"]), _shortened(found["title"]), found.start()
-        else:
-            level = 1 if found["underline"][0] == "=" else 2
-            yield level, _shortened(found["underlined"]), found.start()
-
-
-def _end_of_code(markdown: str, fence: str, position: int) -> int:
-    for closing in _FENCE_END.finditer(markdown, position):
-        if closing[1].startswith(fence):
-            return closing.end()
-    return len(markdown)
-
-
-def _shortened(source: str) -> str:
-    return source[: 2 * MAX_TITLE_LENGTH].strip()  # With room for the address of a link.
-
-
-def _plain_text(source: str) -> str:
-    text = _INLINE_MARKUP.sub(lambda found: found["escaped"] or found["code"] or "", source)
-    return one_line(html.unescape(text))[:MAX_TITLE_LENGTH]
+    for start, end in [*((b.start, b.end) for b in blocks(markdown)), (len(markdown), 0)]:
+        for found in re.compile(_HEADING).finditer(markdown, position, start):
+            level = len(found["hashes"] or "") or (1 if found["underline"][0] == "=" else 2)
+            source = found["title"] or found["underlined"]
+            yield level, source[: 2 * MAX_TITLE_LENGTH].strip(), found.start()  # Room for a link.
+        position = max(position, end)

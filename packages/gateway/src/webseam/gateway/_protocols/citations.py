@@ -1,28 +1,19 @@
 """Find the Markdown links of an answer that point at sources which the model was shown."""
 
-import re
 from collections.abc import Iterable
 
 import attrs
+
+from webseam.text.markdown import marks
 
 from .._conversation.urls import identity
 from .._conversation.values import Message, Result, Source, all_parts, each
 from .._json import Json
 
-# Code comes first, so that links inside it are passed over. Every repeat is bounded or possessive.
-_LINK = re.compile(
-    r"""```.*?(?:```|\Z) | `[^`\n]{1,2048}+` | \\.
-      | (?P<image>!)?\[(?:[^\[\]\\]|\\.|\[[^\[\]]{0,200}+\]){0,500}+\]
-        \(\ ?(?:<(?P<wrapped>[^<>\n]{1,2048}+)>
-              | (?P<url>(?:[^\s()\\]|\\.|\([^\s()]{0,200}+\)){1,2048}+))
-        (?:\ "[^"\n]{0,500}+")?\ ?\)""",
-    re.VERBOSE | re.DOTALL,
-)
-
 
 @attrs.frozen
 class Link:
-    """`start` and `end` count code points, and span the whole of `[label](url)`."""
+    """A link to a source. `start` and `end` count code points, and span `[label](url)`."""
 
     source: Source
     start: int
@@ -35,6 +26,8 @@ class Link:
 
 
 class Sources:
+    """The sources that the model has been shown in one conversation."""
+
     def __init__(self) -> None:
         self._shown: dict[str, Source] = {}
 
@@ -47,9 +40,10 @@ class Sources:
             self.add(result.sources)
 
     def cited_in(self, text: str) -> list[Link]:
-        links = []
-        for match in _LINK.finditer(text) if self._shown else ():
-            url = match["url"] or match["wrapped"]
-            if url and not match["image"] and (source := self._shown.get(identity(url))):
-                links.append(Link(source, *match.span()))
-        return links
+        if not self._shown or "](" not in text:
+            return []
+        return [
+            Link(source, mark.start, mark.end)
+            for mark in marks(text)
+            if mark.kind == "link" and (source := self._shown.get(identity(mark.address)))
+        ]

@@ -4,46 +4,30 @@ Offsets that a caller gives and gets are always those of the page itself, so tha
 earlier result holds with or without addresses.
 """
 
-import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator
 from typing import Any, TypeVar
 
 import attrs
 
+from webseam.text.markdown import link_syntax, replaced
+
 from .._page import Part, WebPage
-from .spans import spans
 
 P = TypeVar("P", bound=Part)
 
-_TOKEN = re.compile(
-    r"""  \\.                                                     # An escaped character.
-        | (?<!`) (?P<ticks>`++) .{0,1000}? (?<!`)(?P=ticks)(?!`)  # Code, whose brackets are text.
-        | (?P<opening> !?\[ )
-        | (?P<closing> \] (?P<target> \(
-              (?: <[^<>\n]*+> | (?: \\. | [^\s()\\]++ | \([^\s()]*+\) )*+ )
-              (?: [ ]++ "[^"\n]*+" )?
-          \) )? )
-        | (?P<gap> \n\n )""",
-    re.VERBOSE,
-)
-
 
 class Unlinked:
-    """`page` is the shorter page. `inward` leads to its offsets, and `outward` back."""
+    """Holds the shorter page as `page`. `inward` leads to its offsets, and `outward` back."""
 
     def __init__(self, page: WebPage) -> None:
         self._length = len(page.markdown)
-        self._cuts = sorted(_link_syntax(page.markdown)) if page.is_markdown else []
+        self._cuts = link_syntax(page.markdown) if page.is_markdown else []
         self._removed = [0]  # The characters removed by the first 0, 1, 2… cuts.
         self._seams: list[int] = []  # Where each cut lies in the shorter page.
-        kept, position = [], 0
         for start, end in self._cuts:
-            kept.append(page.markdown[position:start])
             self._seams.append(start - self._removed[-1])
             self._removed.append(self._removed[-1] + end - start)
-            position = end
-        self.page = self._moved(page, "".join(kept) + page.markdown[position:])
+        self.page = self._moved(page, replaced(page.markdown, ((*cut, "") for cut in self._cuts)))
 
     def inward(self, offset: int) -> int:
         passed = bisect_right(self._cuts, offset, key=lambda cut: cut[1])
@@ -70,27 +54,3 @@ class Unlinked:
             anchors=tuple(attrs.evolve(a, **ends(a.start, a.end)) for a in page.anchors),
             definitions=tuple(attrs.evolve(d, **ends(d.start, d.end)) for d in page.definitions),
         )
-
-
-def _link_syntax(markdown: str) -> Iterator[tuple[int, int]]:
-    """Where each `[` and `](address)` of a link or image stands, outside code."""
-    position = 0
-    for span in spans(markdown):
-        if span.is_code:
-            yield from _link_syntax_in_prose(markdown, position, span.start)
-            position = span.end
-    yield from _link_syntax_in_prose(markdown, position, len(markdown))
-
-
-def _link_syntax_in_prose(markdown: str, start: int, end: int) -> Iterator[tuple[int, int]]:
-    openings: list[tuple[int, int]] = []
-    for token in _TOKEN.finditer(markdown, start, end):
-        if token["opening"]:
-            openings.append(token.span())
-        elif token["gap"]:
-            openings.clear()
-        elif token["closing"] and openings:
-            opening = openings.pop()
-            if token["target"]:
-                yield opening
-                yield token.span()

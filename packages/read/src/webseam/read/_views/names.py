@@ -9,14 +9,15 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from enum import IntEnum
 
+from webseam.text.markdown import plain_text
+
 from .._page import WebPage
-from .units import Scope, Unit
+from .units import Topic, Unit
 from .words import folded
 
 _MAX_LABEL_CHARS = 300
 _MAX_WORDS_IN_SIGNATURE = 6
 _MAX_WORDS_IN_TITLE = 2
-_LINK = re.compile(r"\[((?:[^\[\]]|\[[^\[\]]*+\])*+)\]\([^()\s]*+\)")
 _FIRST_CELL = re.compile(r"[ \t>]*+\|((?:\\.|[^|\\\n])*+)")
 _OPENING_NAME = re.compile(r"[ \t>]*+(?:[-*+] )?(\[?`[^`\n]++`|\*\*[^*\n]++\*\*)")
 _NUMBERING = re.compile(r"^(?:\d+\.)+\d*\s+")
@@ -37,15 +38,15 @@ class _Fit(IntEnum):
 
 
 def named_entries(
-    page: WebPage, scopes: Sequence[Scope], units: Sequence[Unit], query: str
-) -> list[Scope | Unit]:
+    page: WebPage, topics: Sequence[Topic], units: Sequence[Unit], query: str
+) -> list[Topic | Unit]:
     """What the whole query names, or else what each of its words that look like code names."""
     whole = _as_name(query)
-    if entries := _best_entries(page, scopes, units, whole):
+    if entries := _best_entries(page, topics, units, whole):
         return entries
     names = [_as_name(word) for word in query.split() if _LOOKS_LIKE_CODE.search(word)]
     names = [name for name in dict.fromkeys(names) if name != whole][:_MAX_WORDS_IN_SIGNATURE]
-    return [entry for name in names for entry in _best_entries(page, scopes, units, name)]
+    return [entry for name in names for entry in _best_entries(page, topics, units, name)]
 
 
 def _as_name(query: str) -> str:
@@ -57,11 +58,11 @@ def _as_name(query: str) -> str:
 
 
 def _best_entries(
-    page: WebPage, scopes: Sequence[Scope], units: Sequence[Unit], name: str
-) -> list[Scope | Unit]:
+    page: WebPage, topics: Sequence[Topic], units: Sequence[Unit], name: str
+) -> list[Topic | Unit]:
     if not name:
         return []
-    ranked: list[tuple[_Rank, Scope | Unit]] = list(_ranked_scopes(page, scopes, name))
+    ranked: list[tuple[_Rank, Topic | Unit]] = list(_ranked_topics(page, topics, name))
     ranked += _ranked_units(page, units, name)
     best = max((rank for rank, _ in ranked), default=None)
     return [entry for rank, entry in ranked if rank == best]
@@ -71,21 +72,21 @@ _Rank = tuple[_Fit, bool, bool]
 """The fit; whether the case agrees; whether the page marks the entry up as one."""
 
 
-def _ranked_scopes(
-    page: WebPage, scopes: Sequence[Scope], name: str
-) -> Iterator[tuple[_Rank, Scope]]:
+def _ranked_topics(
+    page: WebPage, topics: Sequence[Topic], name: str
+) -> Iterator[tuple[_Rank, Topic]]:
     # A method's term often lacks its class, which its id has.
     ids = defaultdict(list)
     for anchor in page.anchors:
         ids[anchor.start].append(anchor.name)
     is_code = bool(_LOOKS_LIKE_CODE.search(name))
-    for scope in scopes:
-        labels, most_words = [_NUMBERING.sub("", scope.title)], _MAX_WORDS_IN_TITLE
-        if scope.is_definition or is_code:
-            labels, most_words = labels + ids[scope.start], _MAX_WORDS_IN_SIGNATURE
+    for topic in topics:
+        labels, most_words = [_NUMBERING.sub("", topic.title)], _MAX_WORDS_IN_TITLE
+        if topic.is_definition or is_code:
+            labels, most_words = labels + ids[topic.start], _MAX_WORDS_IN_SIGNATURE
         fit, same_case = max(_fit(name, label, most_words) for label in labels)
         if fit:
-            yield (fit, same_case, True), scope
+            yield (fit, same_case, True), topic
 
 
 def _ranked_units(page: WebPage, units: Sequence[Unit], name: str) -> Iterator[tuple[_Rank, Unit]]:
@@ -99,7 +100,7 @@ def _ranked_units(page: WebPage, units: Sequence[Unit], name: str) -> Iterator[t
             opening = _OPENING_NAME.match(page.markdown, unit.start, unit.end)
         if not opening:
             continue
-        label = _plain(opening[1][:_MAX_LABEL_CHARS])
+        label = plain_text(opening[1][:_MAX_LABEL_CHARS])
         fit, same_case = _fit(name, " ".join(label.split()[:_MAX_WORDS_IN_SIGNATURE]))
         # A summary table or a sentence may open with a name that an entry defines.
         if fit:
@@ -108,11 +109,6 @@ def _ranked_units(page: WebPage, units: Sequence[Unit], name: str) -> Iterator[t
 
 def _trimmed_end(page: WebPage, unit: Unit) -> int:
     return unit.start + len(page.markdown[unit.start : unit.end].rstrip())
-
-
-def _plain(markdown: str) -> str:
-    text = _LINK.sub(r"\1", markdown).replace("<br>", " ")
-    return re.sub(r"\\(.)|`|\*\*", r"\1", text)
 
 
 def _fit(name: str, label: str, most_words: int = _MAX_WORDS_IN_SIGNATURE) -> tuple[_Fit, bool]:

@@ -11,7 +11,7 @@ from .._page import Passage, WebPage
 from .names import named_entries
 from .paging import Pager
 from .relevance import relevant_units
-from .units import Scope, Unit, scopes_of, units_of
+from .units import Topic, Unit, topics_of, units_of
 
 # What a caller may spend on each passage's frame: its offset, and the marks around its heading.
 _FRAME_CHARS = 25
@@ -21,27 +21,27 @@ _MAX_CANDIDATES = 1000
 
 def best_passages(page: WebPage, query: str, budget: int) -> list[Passage]:
     pager = Pager(page.markdown, page.is_markdown)
-    scopes = scopes_of(page)
-    units = list(units_of(pager, scopes, longest=budget * 3 // 4))
+    topics = topics_of(page)
+    units = list(units_of(pager, topics, longest=budget * 3 // 4))
     chosen = _Selection(pager, budget)
 
-    for entry in named_entries(page, scopes, units, query)[:_MAX_CANDIDATES]:
-        unit = _whole(entry) if isinstance(entry, Scope) else entry
+    for entry in named_entries(page, topics, units, query)[:_MAX_CANDIDATES]:
+        unit = _whole(entry) if isinstance(entry, Topic) else entry
         if not chosen.add(unit) and not chosen.passages:
             chosen.add_beginning(unit)
 
-    for unit in relevant_units(page.markdown, scopes, units, query)[:_MAX_CANDIDATES]:
-        scope = unit.scope
-        is_in_short_entry = scope and scope.is_definition and scope.end - scope.start < budget // 2
-        if not (scope and is_in_short_entry and chosen.add(_whole(scope))):
+    for unit in relevant_units(page.markdown, topics, units, query)[:_MAX_CANDIDATES]:
+        topic = unit.topic
+        is_in_short_entry = topic and topic.is_definition and topic.end - topic.start < budget // 2
+        if not (topic and is_in_short_entry and chosen.add(_whole(topic))):
             chosen.add(unit)
     return chosen.passages
 
 
-def _whole(scope: Scope) -> Unit:
-    start = scope.body if scope.body < scope.end else scope.start
+def _whole(topic: Topic) -> Unit:
+    start = topic.body if topic.body < topic.end else topic.start
     # A definition opens with its own term, which its heading need not repeat.
-    return Unit(start, scope.end, scope.parent if scope.is_definition else scope)
+    return Unit(start, topic.end, topic.parent if topic.is_definition else topic)
 
 
 class _Selection:
@@ -58,7 +58,7 @@ class _Selection:
             return False
         if any(each.start < unit.end and unit.start < each.end for each in self.passages):
             return False
-        heading = _trail(unit.scope)
+        heading = _trail(unit.topic)
         neighbours = [
             each
             for each in self.passages
@@ -77,7 +77,7 @@ class _Selection:
         return True
 
     def add_beginning(self, unit: Unit) -> None:
-        passage = self._passage(_trail(unit.scope), unit.start, unit.end, self._room)
+        passage = self._passage(_trail(unit.topic), unit.start, unit.end, self._room)
         self.passages.append(passage)
         self._room = 0
 
@@ -92,12 +92,12 @@ def _cost(passage: Passage) -> int:
     return len(passage.text) + len(passage.heading) + _FRAME_CHARS
 
 
-def _trail(scope: Scope | None) -> str:
+def _trail(topic: Topic | None) -> str:
     """The titles from the outside in, leaving out the outermost where they run long."""
     titles: list[str] = []
     length = 0
-    while scope and (not titles or length + len(scope.title) <= _HEADING_CHARS):
-        titles.append(scope.title[:_HEADING_CHARS])
+    while topic and (not titles or length + len(topic.title) <= _HEADING_CHARS):
+        titles.append(topic.title[:_HEADING_CHARS])
         length += len(titles[-1]) + len(" > ")
-        scope = scope.parent
+        topic = topic.parent
     return " > ".join(reversed(titles))

@@ -10,7 +10,7 @@ from collections import Counter
 from collections.abc import Sequence
 from functools import cache
 
-from .units import Scope, Unit
+from .units import Topic, Unit
 from .words import folded, query_stems, stems
 
 # Below this share of the best score, a unit has only the query's commonest words.
@@ -23,10 +23,10 @@ _LITERAL = re.compile(r"\w[\W_]+\w|\w[+#]|^\W\W")
 
 
 def relevant_units(
-    text: str, scopes: Sequence[Scope], units: Sequence[Unit], query: str
+    text: str, topics: Sequence[Topic], units: Sequence[Unit], query: str
 ) -> list[Unit]:
     """The units that match, best first."""
-    counts = _counts(text, scopes, units, _Query(query))
+    counts = _counts(text, topics, units, _Query(query))
     holders = Counter(term for count in counts for term in count)
     rarity = {term: math.log(1 + (len(units) - n + 0.5) / (n + 0.5)) for term, n in holders.items()}
 
@@ -63,16 +63,16 @@ class _Query:
 
 
 def _counts(
-    text: str, scopes: Sequence[Scope], units: Sequence[Unit], query: _Query
+    text: str, topics: Sequence[Topic], units: Sequence[Unit], query: _Query
 ) -> list[Counter[str]]:
-    above: dict[Scope | None, frozenset[str]] = {None: frozenset()}
-    for scope in scopes:
-        above[scope] = above[scope.parent].union(query.count_in(scope.title))
+    above: dict[Topic | None, frozenset[str]] = {None: frozenset()}
+    for topic in topics:
+        above[topic] = above[topic.parent].union(query.count_in(topic.title))
     in_header = cache(lambda header: frozenset(query.count_in(header)))
 
     counts = []
     for unit in units:
         count = query.count_in(text[unit.start : unit.end])
-        count.update(above[unit.scope] | in_header(unit.header))
+        count.update(above[unit.topic] | in_header(unit.header))
         counts.append(count)
     return counts

@@ -1,7 +1,7 @@
 """Cutting a page into the smallest stretches that make sense alone.
 
 A unit is a paragraph, an item of a long list, a table's row, or code with the sentence that
-introduces it. Units are in reading order and never overlap, and none straddles the edge of a scope.
+introduces it. Units are in reading order and never overlap, and none straddles the edge of a topic.
 """
 
 import re
@@ -24,7 +24,7 @@ _ITEM_START = re.compile(r"\n(?=(?:[-*+]|\d{1,9}[.)]) )")
 
 
 @attrs.define(eq=False)
-class Scope:
+class Topic:
     """A section under its heading, or a definition under its term.
 
     What it has to say starts at `body`: after a heading's line, but with a term's.
@@ -35,53 +35,53 @@ class Scope:
     body: int
     end: int
     is_definition: bool
-    parent: "Scope | None" = None
+    parent: "Topic | None" = None
 
 
 @attrs.frozen
 class Unit:
-    """`scope` is the innermost one around it, and `header` that of a row's table."""
+    """`topic` is the innermost one around it, and `header` that of a row's table."""
 
     start: int
     end: int
-    scope: Scope | None
+    topic: Topic | None
     header: str = ""
 
 
-def scopes_of(page: WebPage) -> list[Scope]:
+def topics_of(page: WebPage) -> list[Topic]:
     """In reading order, with outer ones first."""
-    scopes = [Scope(d.term, d.start, d.start, d.end, True) for d in page.definitions]
+    topics = [Topic(d.term, d.start, d.start, d.end, True) for d in page.definitions]
     for section in sections(page):
         heading = _HEADING_LINES.match(page.markdown, section.start, section.end)
         body = heading.end() if heading else section.start
-        scopes.append(Scope(section.name, section.start, body, section.end, False))
-    scopes.sort(key=lambda scope: (scope.start, -scope.end))
+        topics.append(Topic(section.name, section.start, body, section.end, False))
+    topics.sort(key=lambda topic: (topic.start, -topic.end))
     inner = None
-    for scope in scopes:
-        scope.parent = _still_open(inner, scope.start)
-        inner = scope
-    return scopes
+    for topic in topics:
+        topic.parent = _still_open(inner, topic.start)
+        inner = topic
+    return topics
 
 
-def units_of(pager: Pager, scopes: list[Scope], longest: int) -> Iterator[Unit]:
+def units_of(pager: Pager, topics: list[Topic], longest: int) -> Iterator[Unit]:
     """Whatever is longer than `longest` comes in pieces."""
-    starts = [scope.start for scope in scopes]
-    edges = {edge for scope in scopes for edge in (scope.start, scope.body, scope.end)}
+    starts = [topic.start for topic in topics]
+    edges = {edge for topic in topics for edge in (topic.start, topic.body, topic.end)}
     for start, end in _with_lead_ins(pager, edges):
         begun = bisect_right(starts, start)
-        scope = _still_open(scopes[begun - 1], start) if begun else None
-        if scope and start < scope.body < scope.end:
+        topic = _still_open(topics[begun - 1], start) if begun else None
+        if topic and start < topic.body < topic.end:
             continue  # A heading speaks through the units under it.
         for piece_start, piece_end in _pieces(pager, start, end, longest):
             span = pager.span_at(piece_end - 1) or pager.span_at(piece_start + 1)
             header = span.opener if span and not span.is_code else ""
-            yield Unit(piece_start, piece_end, scope, header)
+            yield Unit(piece_start, piece_end, topic, header)
 
 
-def _still_open(scope: Scope | None, offset: int) -> Scope | None:
-    while scope and scope.end <= offset:
-        scope = scope.parent
-    return scope
+def _still_open(topic: Topic | None, offset: int) -> Topic | None:
+    while topic and topic.end <= offset:
+        topic = topic.parent
+    return topic
 
 
 def _with_lead_ins(pager: Pager, edges: set[int]) -> Iterator[tuple[int, int]]:

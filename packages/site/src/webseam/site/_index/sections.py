@@ -1,12 +1,13 @@
 """Cut a page into the sections that a search can return, as plain text."""
 
 import re
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from itertools import islice, pairwise
 from typing import NamedTuple
 
 from webseam.read import WebPage
+from webseam.text.markdown import Mark, blocks, closing_fence, marks, plain_text
 
 from .database import SECTIONS_A_PAGE
 
@@ -19,27 +20,23 @@ MAX_NAME_CHARACTERS = 200
 MAX_TRAIL_NAMES = 3
 ANCHORS_SEARCHED = 100
 
-_MARKUP = re.compile(
-    r"""\\(?P<escaped>[^\w\s]|_)
-      | ^[ >]*+`{3,}.* | ^[ >]*+\#{1,6}\  | ^\|[-:| ]++$  # Fences, hashes, rules of tables
-      | \]\([^()\s]*+\) | !?\[(?=[^\[\]\n]{0,300}+\]\() | <br> | \*\*+ | `
-    """,
-    re.MULTILINE | re.VERBOSE,
-)
+_HASHES_OR_RULE = re.compile(r"^[ >]*+#{1,6} |^\|[-:| ]++$", re.MULTILINE)
 _HEADING = re.compile(r"\A(#{1,6} .*[^.:?!？：\n])(?=\n+.)")  # It gets a colon before its text.
-_EMPHASIS = re.compile(r"(?<![\w*])\*(?=\w)([^*\n]{1,100})\*")
-_LINK = re.compile(r"\[([^\[\]\n]{0,300}+)\]\([^()\s]*+\)")
-_ADDRESS = re.compile(r"\]\([^()\s]*+\)")
 _NOT_LETTERS = re.compile(r"[\W_]+")
 
 
-class Section(NamedTuple):
+class IndexedText(NamedTuple):
+    """A section or a definition, or a piece of a long one, as the index holds it."""
+
     name: str
     """Its heading or term."""
     trail: str
     """The page's title and the names above it."""
     body: str
     fragment: str
+
+
+Section = IndexedText
 
 
 class _Start(NamedTuple):
@@ -49,20 +46,24 @@ class _Start(NamedTuple):
     name: str
 
 
-def sections_of(page: WebPage) -> list[Section]:
-    """Each runs from a heading or term to the next, so no text is in two."""
+def sections_of(page: WebPage) -> list[IndexedText]:
+    """The page in sections. Each runs from a heading or term to the next, so none overlap."""
     return list(islice(_sections(page), SECTIONS_A_PAGE))
 
 
 def weight_of(page: WebPage) -> float:
-    """Less than 1 for a table of contents or an index, which has every word and explains none."""
-    linked = sum(map(len, _LINK.findall(page.markdown)))
-    share = linked / max(len(_ADDRESS.sub("", page.markdown)), 1)
+    """A page weighs less than 1 if it is a list of links, which has words and explains none."""
+    links = [mark for mark in marks(page.markdown) if mark.kind in ("link", "image")]
+    labels = (page.markdown[slice(*link.inner)] for link in links)
+    linked = sum(len(label) for label in labels if "](" not in label)  # An image counts once.
+    addresses = sum(link.end - link.inner[1] for link in links)
+    share = linked / max(len(page.markdown) - addresses, 1)
     return min(1, 1.2 - share)
 
 
-def _sections(page: WebPage) -> Iterator[Section]:
+def _sections(page: WebPage) -> Iterator[IndexedText]:
     fragments = _Fragments(page)
+    code = [block for block in blocks(page.markdown) if block.kind == "block"]
     above: list[_Start] = []
     length = len(page.markdown)
     for start, following in pairwise([*_starts(page), _Start(length, length, "")]):
@@ -70,13 +71,11 @@ def _sections(page: WebPage) -> Iterator[Section]:
             above.pop()
         names = [page.title or "", *(each.name for each in above[-MAX_TRAIL_NAMES:])]
         trail = " > ".join(name[:MAX_NAME_CHARACTERS] for name in dict.fromkeys(names) if name)
-        for offset, piece in _pieces(
-            page.markdown, start.offset, following.offset, fragments.starts
-        ):
-            body = _plain(piece) if page.is_markdown else " ".join(piece.split())
+        cuts = _cuts(page.markdown, start.offset, following.offset, fragments.starts)
+        for offset, end in pairwise(cuts):
             name = start.name[:MAX_NAME_CHARACTERS] if offset == start.offset else ""
-            if body:
-                yield Section(name, trail, body, fragments.at(offset, start.name))
+            if body := _plain(page, offset, end, code):
+                yield IndexedText(name, trail, body, fragments.at(offset, start.name))
         above.append(start)
 
 
@@ -92,7 +91,9 @@ def _starts(page: WebPage) -> list[_Start]:
     return sorted(starts.values())
 
 
-def _pieces(text: str, start: int, end: int, anchors: Sequence[int]) -> Iterator[tuple[int, str]]:
+def _cuts(text: str, start: int, end: int, anchors: Sequence[int]) -> Iterator[int]:
+    """Where each piece of a section starts, and then where the last one ends."""
+    yield start
     is_long = end - start > MAX_SECTION_CHARACTERS
     while is_long and start < end:
         limit = start + MAX_SECTION_CHARACTERS
@@ -101,17 +102,20 @@ def _pieces(text: str, start: int, end: int, anchors: Sequence[int]) -> Iterator
         if cut > limit:
             half = start + MAX_SECTION_CHARACTERS // 2
             cut = text.rfind("\n", half, limit) + 1 or text.rfind(" ", half, limit) + 1 or limit
-        yield start, text[start:cut]
+        yield cut
         start = cut
-    yield start, text[start:end]
+    yield end
 
 
-def _plain(markdown: str) -> str:
-    def kept(markup: re.Match[str]) -> str:
-        return markup["escaped"] or (" " if markup[0] == "<br>" else "")
-
-    markdown = _HEADING.sub(r"\1:", _EMPHASIS.sub(r"\1", markdown), count=1)
-    return " ".join(_MARKUP.sub(kept, markdown).split())
+def _plain(page: WebPage, start: int, end: int, code: Sequence[Mark]) -> str:
+    """The text of a piece of the page, whose `code` blocks it may begin in the middle of."""
+    piece = page.markdown[start:end]
+    if not page.is_markdown:
+        return " ".join(piece.split())
+    index = bisect_left(code, start, key=lambda block: block.start) - 1
+    if index >= 0 and start < code[index].end:
+        piece = f"{closing_fence(page.markdown, code[index])}\n{piece}"
+    return plain_text(_HASHES_OR_RULE.sub("", _HEADING.sub(r"\1:", piece, count=1)))
 
 
 class _Fragments:
