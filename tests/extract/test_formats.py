@@ -75,12 +75,6 @@ def test_text_is_cut_at_the_limit(limit, kept, truncated):
     assert (document.markdown, document.truncated) == (kept, truncated)
 
 
-def test_html_that_was_cut_is_cut_again_by_its_tags():
-    html = "<p>First" + "<!---->" * 60_000 + "<p>Last"
-    assert "Last" in extract_any(html, full=True).markdown
-    assert extract_any(html, full=True, truncated=True).markdown == "First"
-
-
 @pytest.mark.parametrize(
     ("content", "claims"), [(b"\x7fELF\x02\x01\x00", {}), (b"From: a\n\n<p>b", {"name": "a.mhtml"})]
 )

@@ -13,6 +13,9 @@ PDF = "application/pdf"
 BINARY = "application/octet-stream"
 """Any file other than a PDF that is no text, such as an Office document."""
 
+ZIP = b"PK\x03\x04"
+OLE = b"\xd0\xcf\x11\xe0"  # Office files from before 2007, and encrypted ones of any age.
+
 HEAD_BYTES = 1_024
 # Exported text can have this many controls in its head. Binary data has about a hundred.
 STRAY_CONTROLS = 2
@@ -21,10 +24,10 @@ _ALIASES = {"application/xhtml+xml": HTML, "application/x-pdf": PDF}
 _SAYS_NOTHING = (
     r"[^/]*|\*/\*|unknown/unknown|\w+/(x-)?octet-stream|application/(unknown|binary|.*download)"
 )
-_TEXT_TYPES = (
+TEXT_TYPES = (
     r"text/.+|.+\+(json|xml)|application/(x-)?(json|jsonl|ndjson|xml|javascript|yaml|toml|sh|sql)"
 )
-_ZIP_OLE_OR_GZIP = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"\x1f\x8b\x08")
+_ZIP_OLE_OR_GZIP = (ZIP, OLE, b"\x1f\x8b\x08")
 _CONTROL = "[\x00-\x08\x0b\x0e-\x1a\x1c-\x1f]"
 _OPENINGS = {
     HTML: r"(<\?xml[^>]*>\s*)?<(!--|(!doctype\s+html|html|head|body|title|meta|link|script|style"
@@ -41,7 +44,7 @@ def claimed_type(content_type: str | None) -> str:
 
 
 def is_text_type(media_type: str) -> bool:
-    return re.fullmatch(_TEXT_TYPES, media_type) is not None
+    return re.fullmatch(TEXT_TYPES, media_type) is not None
 
 
 def sniff(content_type: str | None, content: bytes | str) -> str:

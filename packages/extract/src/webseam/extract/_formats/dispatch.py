@@ -13,88 +13,49 @@ formats that hosts serve under it.
 
 import re
 from collections.abc import Callable
+from importlib import import_module
+from typing import NamedTuple
 
-import attrs
-
-from webseam.extract._document import Document, UnsupportedFormat
-from webseam.extract._formats import office, text
-from webseam.extract._formats.delimited import convert_csv, resembles_csv
-from webseam.extract._formats.notebook import convert_notebook, is_notebook
-from webseam.extract._formats.pdf import convert_pdf
-from webseam.extract._formats.source import Source
+from webseam.extract._document import Document
+from webseam.extract._formats.source import MARKDOWN_SUFFIXES, Source, not_a_document
 from webseam.text import sniffing
 
-_Test = Callable[[Source], object]
 
-
-def _never(source: Source) -> bool:
-    return False
-
-
-def _opens_as(media_type: str) -> _Test:
-    return lambda source: sniffing.type_by_opening(source.head) == media_type
-
-
-def _claims(media_types: str) -> _Test:
-    return lambda source: re.fullmatch(media_types, source.media_type)
-
-
-@attrs.frozen
-class Format:
-    convert: Callable[[Source], Document]
-    signature: _Test = _never
-    is_claimed: _Test = _never
+class Format(NamedTuple):
+    module: str
+    """Where its converter is. Only a body of this format makes anyone import it."""
+    converter: str
+    media_types: str = "(?!)"
+    """A pattern for the types that name it."""
     suffixes: tuple[str, ...] = ()
-    resembles: _Test = _never
-    """A guess, for a body of which nothing is claimed."""
-    served_as_plain: bool = False
 
 
-PDF = Format(convert_pdf, signature=lambda source: sniffing.is_pdf(source.data, source.media_type))
-DOCX = Format(office.convert_docx, signature=office.is_docx)
-XLSX = Format(office.convert_xlsx, signature=office.is_xlsx)
-PPTX = Format(office.convert_pptx, signature=office.is_pptx)
-EPUB_AND_OTHERS = Format(office.convert_other, signature=office.is_other)
-NOTEBOOK = Format(
-    convert_notebook,
-    signature=is_notebook,
-    is_claimed=_claims(r"application/x-ipynb\+json"),
-    suffixes=(".ipynb",),
-    served_as_plain=True,
-)
-HTML = Format(
-    text.convert_html, is_claimed=_claims("text/html"), resembles=_opens_as(sniffing.HTML)
-)
-XML = Format(
-    text.convert_xml,
-    is_claimed=_claims(r"text/xml|application/(x-)?xml|.+\+xml"),
-    resembles=_opens_as(sniffing.XML),
-)
-MARKDOWN = Format(
-    text.convert_markdown,
-    is_claimed=_claims(r"text/(x-)?markdown"),
-    suffixes=(".md", ".markdown", ".mdx"),
-    served_as_plain=True,
-)
+OFFICE = Format("office", "convert_office")
+PDF = Format("pdf", "convert_pdf")
+NOTEBOOK = Format("notebook", "convert_notebook", r"application/x-ipynb\+json", (".ipynb",))
+HTML = Format("text", "convert_html", "text/html")
+XML = Format("text", "convert_xml", r"text/xml|application/(x-)?xml|.+\+xml")
+MARKDOWN = Format("text", "convert_markdown", "text/(x-)?markdown", MARKDOWN_SUFFIXES)
 CSV = Format(
-    convert_csv,
-    is_claimed=_claims(r"(text|application)/(x-)?(csv|tsv|(comma|tab)-separated-values)"),
-    suffixes=(".csv", ".tsv"),
-    resembles=resembles_csv,
-    served_as_plain=True,
+    "delimited",
+    "convert_csv",
+    "(text|application)/(x-)?(csv|tsv|(comma|tab)-separated-values)",
+    (".csv", ".tsv"),
 )
-TEXT = Format(
-    text.convert_text,
-    is_claimed=lambda source: sniffing.is_text_type(source.media_type),
-    suffixes=(".txt", ".json"),
-    resembles=_opens_as(sniffing.JSON),
-)
+TEXT = Format("text", "convert_text", sniffing.TEXT_TYPES, (".txt", ".json"))
 # The first that fits wins.
-FORMATS = (DOCX, XLSX, PPTX, EPUB_AND_OTHERS, PDF, NOTEBOOK, HTML, XML, MARKDOWN, CSV, TEXT)
+TEXT_FORMATS = (NOTEBOOK, HTML, XML, MARKDOWN, CSV, TEXT)
 
+_BY_OPENING: dict[str | None, Format] = {
+    sniffing.HTML: HTML,
+    sniffing.XML: XML,
+    sniffing.JSON: TEXT,
+}
+_NOTEBOOK_OPENING = r'\{\s*"(cells|nbformat|nbformat_minor|metadata)"\s*:'
+_NOTEBOOK_KEY = r'"(nbformat|kernelspec|language_info)"\s*:|"cell_type"\s*:\s*"(code|markdown|raw)"'
 _MAIL_SUFFIXES = (".eml", ".mht", ".mhtml")
 _HTML_SUFFIXES = (".html", ".htm", ".xhtml")
-_TAG = re.compile(r"</[a-z]\w*>|<(p|br)>", re.IGNORECASE)
+_TAG = r"(?i)</[a-z]\w*>|<(p|br)>"
 
 
 def extract_any(
@@ -103,6 +64,7 @@ def extract_any(
     content_type: str | None = None,
     name: str | None = None,
     url: str | None = None,
+    requested_url: str | None = None,
     full: bool = False,
     truncated: bool = False,
     max_chars: int | None = None,
@@ -115,6 +77,9 @@ def extract_any(
     `max_chars`; either makes the document `truncated`. A long PDF or workbook is cut short so as
     to be done within `seconds`.
 
+    Markdown from a `url` stands for a page, and loses its hidden text, unless a Markdown file was
+    asked for. `requested_url` is the address that was asked for, if a redirect led to `url`.
+
     Raises `ExtractError`, which is an `UnsupportedFormat` if the format is unknown or needs the
     `documents` extra. Convert untrusted files in a process that can be limited.
     """
@@ -123,42 +88,62 @@ def extract_any(
         content_type=content_type,
         name=name,
         url=url,
+        requested_url=requested_url,
         full=full,
         truncated=truncated,
         max_chars=max_chars,
         seconds=seconds,
     )
-    return choose_format(source).convert(source)
+    chosen = _by_signature(source) or _by_claim(source) or _by_looks(source)
+    module = import_module(f"{__package__}.{chosen.module}")
+    convert: Callable[[Source], Document] = getattr(module, chosen.converter)
+    return convert(source)
 
 
-def choose_format(source: Source) -> Format:
-    if signed := _first(lambda each: each.signature(source)):
-        return signed
-    claimed = _first(lambda each: each.is_claimed(source))
-    named = _first(lambda each: source.suffix in each.suffixes)
-    guessed = _first(lambda each: each.resembles(source))
-    if claimed is TEXT and named and named.served_as_plain:
-        return named
-    if claimed is HTML and named is CSV and guessed is CSV:  # A script that set no type.
+def _by_signature(source: Source) -> Format | None:
+    if source.data.startswith((sniffing.ZIP, sniffing.OLE, b"{\\rtf")):
+        return OFFICE
+    if sniffing.is_pdf(source.data, source.media_type):
+        return PDF
+    is_notebook = re.match(_NOTEBOOK_OPENING, source.head) and re.search(_NOTEBOOK_KEY, source.head)
+    return NOTEBOOK if is_notebook else None
+
+
+def _by_claim(source: Source) -> Format | None:
+    claimed = next(
+        (f for f in TEXT_FORMATS if re.fullmatch(f.media_types, source.media_type)), None
+    )
+    named = _by_suffix(source)
+    if (
+        claimed is HTML and named is CSV and _by_opening(source) is CSV
+    ):  # A script that set no type.
         return CSV
-    if claimed:
-        return claimed
+    return (named or TEXT) if claimed is TEXT else claimed
+
+
+def _by_looks(source: Source) -> Format:
     if sniffing.looks_binary(source.head) or source.suffix in _MAIL_SUFFIXES:
-        raise UnsupportedFormat(
-            "This is an archive or binary data, which cannot be read. Unpack it, or look for the "
-            "content as HTML, text, PDF or an Office file."
-        )
+        raise not_a_document()
+    guessed = _by_opening(source)
     if guessed is HTML and source.name is None:  # An error page can come from any address.
         return HTML
-    return named or guessed or (HTML if _is_saved_page(source) else TEXT)
+    return _by_suffix(source) or guessed or (HTML if _is_saved_page(source) else TEXT)
 
 
-def _first(test: Callable[[Format], object]) -> Format | None:
-    return next(filter(test, FORMATS), None)
+def _by_suffix(source: Source) -> Format | None:
+    return next((each for each in TEXT_FORMATS if source.suffix in each.suffixes), None)
+
+
+def _by_opening(source: Source) -> Format | None:
+    if opened := _BY_OPENING.get(sniffing.type_by_opening(source.head)):
+        return opened
+    from webseam.extract._formats.delimited import resembles_csv
+
+    return CSV if resembles_csv(source) else None
 
 
 def _is_saved_page(source: Source) -> bool:
     """A file may hold a fragment of HTML, which can start in any way."""
     if source.name is None:
         return False
-    return source.suffix in _HTML_SUFFIXES or bool(_TAG.search(source.head))
+    return source.suffix in _HTML_SUFFIXES or bool(re.search(_TAG, source.head))

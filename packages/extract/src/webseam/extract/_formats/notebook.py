@@ -12,23 +12,15 @@ from webseam.extract._formats.markdown import markdown_document
 from webseam.extract._formats.source import Source
 from webseam.text.escaping import code_block
 from webseam.text.invisible import visible
+from webseam.text.markdown import blocks, closing_fence
 
 MAX_OUTPUT_CHARACTERS = 4_000
 
-_OPENING = re.compile(r'\{\s*"(cells|nbformat|nbformat_minor|metadata)"\s*:')
-_OWN_KEY = re.compile(
-    r'"(nbformat|kernelspec|language_info)"\s*:|"cell_type"\s*:\s*"(code|markdown|raw)"'
-)
 _COLOUR_CODE = re.compile(r"\x1b\[[\d;?]*[A-Za-z]")
 # A progress bar draws itself again after each carriage return.
 _OVERWRITTEN = re.compile(r"^[^\n]*\r(?=[^\r\n])", re.MULTILINE)
 _INLINE_DATA = re.compile(r"(data:[\w/+.-]{1,100};base64,)[\w+/=\s]{100,}")
-_FENCE = re.compile(r"^ {0,3}(`{3,}(?!.*`)|~{3,})", re.MULTILINE)
 _LANGUAGE = re.compile(r"[\w+#.-]{1,30}")
-
-
-def is_notebook(source: Source) -> bool:
-    return bool(_OPENING.match(source.head) and _OWN_KEY.search(source.head))
 
 
 def convert_notebook(source: Source) -> Document:
@@ -106,10 +98,5 @@ def _shortened(text: str) -> str:
 
 def _closed(markdown: str) -> str:
     """A fence that a cell leaves open ends with the cell."""
-    opened = ""
-    for fence in _FENCE.findall(markdown):
-        if not opened:
-            opened = fence
-        elif fence.startswith(opened):
-            opened = ""
-    return f"{markdown}\n{opened}" if opened else markdown
+    unclosed = [b for b in blocks(markdown) if b.kind == "block" and b.inner[1] == len(markdown)]
+    return "\n".join([markdown, *(closing_fence(markdown, block) for block in unclosed)])

@@ -7,10 +7,11 @@ from urllib.parse import unquote
 
 import attrs
 
+from webseam.extract._document import UnsupportedFormat
 from webseam.text.decoding import decode
 from webseam.text.sniffing import claimed_type, head_of
 
-_URL_PATH = re.compile(r"(?:[^/?#]*//[^/?#]*)?([^?#]*)")
+MARKDOWN_SUFFIXES = (".md", ".markdown", ".mdx")
 
 
 @attrs.frozen(kw_only=True)
@@ -21,6 +22,7 @@ class Source:
     content_type: str | None = None
     name: str | None = None
     url: str | None = None
+    requested_url: str | None = None
     full: bool = False
     truncated: bool = False
     max_chars: int | None = None
@@ -37,10 +39,14 @@ class Source:
 
     @property
     def suffix(self) -> str:
-        """That of the file's name, or else of the address, as in `.csv`."""
-        path = _URL_PATH.match(self.url or "")
-        name = self.name or unquote(path[1] if path else "")
-        return PurePosixPath(name).suffix.lower()
+        """The suffix of the file's name, or else of the address, as in `.csv`."""
+        return _suffix(self.name or _path(self.url))
+
+    @property
+    def stands_for_page(self) -> bool:
+        """Whether this Markdown answers a request for a page, and not for a Markdown file."""
+        is_served = self.url is not None and self.name is None
+        return is_served and _suffix(_path(self.requested_url or self.url)) not in MARKDOWN_SUFFIXES
 
     @cached_property
     def head(self) -> str:
@@ -56,3 +62,18 @@ class Source:
         whole = self.whole_text()
         text = whole[: self.max_chars]
         return text, self.truncated or len(text) < len(whole)
+
+
+def not_a_document() -> UnsupportedFormat:
+    return UnsupportedFormat(
+        "This is an archive or binary data, which cannot be read. Unpack it, or look for the "
+        "content as HTML, text, PDF or an Office file."
+    )
+
+
+def _path(url: str | None) -> str:
+    return unquote(re.sub(r"(?s)^[^/?#]*//[^/?#]*|[?#].*", "", url or ""))
+
+
+def _suffix(name: str) -> str:
+    return PurePosixPath(name).suffix.lower()

@@ -9,58 +9,35 @@ from importlib.util import find_spec
 from webseam.extract._document import Document, UnsupportedFormat
 from webseam.extract._formats.limits import Budget
 from webseam.extract._formats.office.archive import Archive, has_member
-from webseam.extract._formats.source import Source
+from webseam.extract._formats.source import Source, not_a_document
+from webseam.text.sniffing import ZIP
 
-# Office files from before 2007, and encrypted ones of any age; then RTF.
-_OTHER_SIGNATURES = (b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1", b"{\\rtf")
-
-
-def is_docx(source: Source) -> bool:
-    return has_member(source.data, r"word/document\d*\.xml")
+_MANIFESTS = r"META-INF/(container|manifest)\.xml|\[Content_Types\]\.xml"
 
 
-def is_xlsx(source: Source) -> bool:
-    return has_member(source.data, r"xl/workbook\.xml")
+def convert_office(source: Source) -> Document:
+    data, is_zip = source.data, source.data.startswith(ZIP)
+    if is_zip and has_member(data, r"word/document\d*\.xml"):
+        _require_extra("a Word file")
+        from webseam.extract._formats.office.word import read_word
 
+        return read_word(Archive(data), source.url)
+    if is_zip and has_member(data, r"xl/workbook\.xml"):
+        _require_extra("an Excel workbook")
+        from webseam.extract._formats.office.workbook import read_workbook
 
-def is_pptx(source: Source) -> bool:
-    return has_member(source.data, r"ppt/presentation\.xml")
+        return read_workbook(Archive(data), source.url, Budget(source.seconds))
+    if is_zip and has_member(data, r"ppt/presentation\.xml"):
+        _require_extra("a PowerPoint deck")
+        from webseam.extract._formats.office.slides import read_slides
 
-
-def is_other(source: Source) -> bool:
-    """EPUB, OpenDocument, and the older and rarer formats of Office."""
-    manifests = r"META-INF/(container|manifest)\.xml|\[Content_Types\]\.xml"
-    return source.data.startswith(_OTHER_SIGNATURES) or has_member(source.data, manifests)
-
-
-def convert_docx(source: Source) -> Document:
-    _require_extra("a Word file")
-    from webseam.extract._formats.office.word import read_word
-
-    return read_word(Archive(source.data), source.url)
-
-
-def convert_xlsx(source: Source) -> Document:
-    _require_extra("an Excel workbook")
-    from webseam.extract._formats.office.workbook import read_workbook
-
-    return read_workbook(Archive(source.data), source.url, Budget(source.seconds))
-
-
-def convert_pptx(source: Source) -> Document:
-    _require_extra("a PowerPoint deck")
-    from webseam.extract._formats.office.slides import read_slides
-
-    return read_slides(Archive(source.data), source.url)
-
-
-def convert_other(source: Source) -> Document:
+        return read_slides(Archive(data), source.url)
+    if is_zip and not has_member(data, _MANIFESTS):
+        raise not_a_document()
     _require_extra("an EPUB book or an Office file")
     from webseam.extract._formats.office.library import parse, write_document
 
-    is_zip = not source.data.startswith(_OTHER_SIGNATURES)
-    data = Archive(source.data).repacked() if is_zip else source.data
-    return write_document(parse(data), source.url)
+    return write_document(parse(Archive(data).repacked() if is_zip else data), source.url)
 
 
 def _require_extra(what: str) -> None:

@@ -25,7 +25,6 @@ MAX_UNPACKED_BYTES = 300_000_000
 MAX_DOCUMENT_BYTES = 40_000_000
 MAX_WORKBOOK_BYTES = 100_000_000
 
-_ZIP_SIGNATURE = b"PK\x03\x04"
 _MEDIA = re.compile(
     r".*\.(png|jpe?g|gif|bmp|tiff?|webp|[ew]mf|wdp|mp[34]|m4[av]|mov|wav|wmv|avi|[ot]tf|woff2?"
     r"|odttf|fntdata)",
@@ -45,9 +44,7 @@ class Relation(NamedTuple):
 
 
 def has_member(data: bytes, pattern: str) -> bool:
-    """Whether this is a zip with such a member. One that was cut short has only lost its index."""
-    if not data.startswith(_ZIP_SIGNATURE):
-        return False
+    """Whether a zip has such a member. One that was cut short has only lost its index."""
     try:
         names = [_name(member) for member in zipfile.ZipFile(io.BytesIO(data)).infolist()]
     except _FAULTS:

@@ -1,1 +1,0 @@
-from webseam.extract._formats.dispatch import extract_any as extract_any

@@ -1,1 +1,0 @@
-from webseam.text.escaping import *  # noqa: F403
