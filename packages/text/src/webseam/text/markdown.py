@@ -176,7 +176,8 @@ def plain_text(markdown: str) -> str:
 
 def replaced(text: str, edits: Iterable[tuple[int, int, str]]) -> str:
     """`text` with a new text between each start and end, which are in order and do not overlap."""
-    pieces, position = [], 0
+    pieces: list[str] = []
+    position = 0
     for start, end, new in edits:
         pieces += text[position:start], new
         position = end
