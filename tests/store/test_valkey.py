@@ -4,10 +4,13 @@ import asyncio
 import json
 import pickle
 import sys
+import threading
+import time
 
 import pytest
 
 from tests.support.servers import eventually
+from tests.support.valkey import ValkeyServer
 from webseam.web._store import _valkey, open_store
 
 needs_server = pytest.mark.valkey
@@ -91,6 +94,83 @@ async def test_memory_keeps_what_a_full_server_refuses(server, replicas):
     server.client().config_set("maxmemory", 1)
     await replicas[0].put("turn:a", "waiting", 60)
     assert [await store.get("turn:a") for store in replicas] == ["waiting", None]
+
+
+@needs_server
+@pytest.mark.parametrize("policy", ["volatile-ttl", "volatile-lru", "volatile-random"])
+async def test_counters_outlast_a_flood_of_pages(server, replicas, policy):
+    client, (one, other) = server.client(), replicas
+    client.config_set("maxmemory", "3mb")
+    client.config_set("maxmemory-policy", policy)
+    windows = {"rate:minute": 60, "rate:day": 86_400}
+    for key, seconds in windows.items():
+        await one.count(key, seconds)
+    for number in range(200):
+        await one.put(f"page:{number}", "x" * 50_000, 900)
+    assert client.info()["evicted_keys"] > 100
+    assert [await other.count(key, seconds) for key, seconds in windows.items()] == [2, 2]
+
+
+@needs_server
+async def test_a_counter_in_the_first_stored_form_goes_on(server, replicas):
+    server.client().set("webseam:count:rate:day", 41, ex=600)
+    assert [await store.count("rate:day", 86_400) for store in replicas] == [42, 43]
+    ends = int(server.client().hget("webseam:window:rate:day", "ends")) / 1000
+    assert ends <= time.time() + 600
+
+
+@needs_server
+async def test_many_values_cost_one_round_trip_and_garbage_spoils_only_its_own(server, replicas):
+    (store, _), client = replicas, server.client()
+    await store.put("turn:299", "waiting", 60)
+    client.set("webseam:value:turn:0", "garbage")
+    client.lpush("webseam:value:turn:1", "a list")
+    reads_before = client.info()["total_reads_processed"]
+    assert await store.get_many(f"turn:{n}" for n in range(300)) == [None] * 299 + ["waiting"]
+    assert client.info()["total_reads_processed"] - reads_before < 10
+
+
+@needs_server
+async def test_a_wait_in_our_own_queue_is_no_outage(replicas, monkeypatch, caplog):
+    monkeypatch.setattr(_valkey, "_COMMAND_SECONDS", 0.6)
+    monkeypatch.setattr(_valkey, "_THREADS", 1)
+    server = replicas[0]._server
+
+    def slow(client):
+        time.sleep(0.03)
+        return client.ping()
+
+    assert all(await asyncio.gather(*(server.run(slow) for _ in range(30))))
+    assert not caplog.messages
+
+
+@needs_server
+async def test_a_queue_that_stands_still_is_an_outage(replicas, monkeypatch, caplog):
+    monkeypatch.setattr(_valkey, "_COMMAND_SECONDS", 0.1)
+    monkeypatch.setattr(_valkey, "_THREADS", 1)
+    store, release = replicas[0], threading.Event()
+    stuck = asyncio.create_task(store._server.run(lambda _: release.wait(30)))
+    while not store._server._queue_moved_at:
+        await asyncio.sleep(0.01)
+    stuck.cancel()
+    assert await store.count("rate:a", 60) == 1
+    release.set()
+    assert "no answer" in caplog.text
+
+
+@needs_server
+@pytest.mark.parametrize("own_option", [False, True])
+@pytest.mark.parametrize("name", ["127.0.0.1", "someone-else.example"])
+async def test_only_a_certificate_of_the_right_name_gets_the_password(
+    name, own_option, server, authority, tmp_path, monkeypatch
+):
+    authority.issue_cert(name).private_key_and_cert_chain_pem.write_to_path(tmp_path / "store.pem")
+    monkeypatch.setenv("SSL_CERT_FILE", authority.file)
+    with ValkeyServer(tmp_path / "store.pem") as secure:
+        store = open_store(secure.url + (f"?ssl_ca_certs={authority.file}" if own_option else ""))
+        await store.put("page:a", 1, 60)
+        assert store.shared == (name == "127.0.0.1")
+        await store.aclose()
 
 
 @needs_server

@@ -17,13 +17,19 @@ class ValkeyServer:
 
     password = "open-sesame"
 
-    def __init__(self):
+    def __init__(self, certificate_file=None):
+        """With a file that holds a key and its certificate, the server speaks only TLS."""
         with socket.create_server(("127.0.0.1", 0)) as probe:
             self.port = probe.getsockname()[1]
-        self.url = f"valkey://:{self.password}@127.0.0.1:{self.port}/0"
+        self._options = {"bind": "127.0.0.1", "port": self.port, "requirepass": self.password}
+        if certificate_file:
+            self._options |= {"port": 0, "tls-port": self.port, "tls-auth-clients": "no"}
+            self._options |= dict.fromkeys(["tls-cert-file", "tls-key-file"], certificate_file)
+        scheme = "valkeys" if certificate_file else "valkey"
+        self.url = f"{scheme}://:{self.password}@127.0.0.1:{self.port}/0"
 
     def start(self):
-        options = {"bind": "127.0.0.1", "port": self.port, "requirepass": self.password, "save": ""}
+        options = {**self._options, "save": ""}
         arguments = [text for name, value in options.items() for text in (f"--{name}", str(value))]
         self._process = subprocess.Popen([PROGRAM, *arguments], stdout=subprocess.DEVNULL)
         assert eventually(self._listens, 30), "The server did not start."
