@@ -5,14 +5,15 @@ import re
 import pytest
 
 from tests.support.command import ROOT
-from webseam.web._providers.catalogue import FOLDERS
-from webseam.web._providers.plugins import discover, key_variables
+from tests.support.surface import installed_offers
+from webseam.web._providers.catalogue import IDS
+from webseam.web._providers.plugins import key_variables
 
 PAGE = (ROOT / "docs/providers.md").read_text("utf-8")
 LINES = PAGE.partition("## Who can do what")[2].partition("\n## ")[0].splitlines()
 HEAD, _, *CELLS = [re.split(r" *\| *", line)[1:-1] for line in LINES if line.startswith("|")]
 ROWS = {cells[0].strip("`"): dict(zip(HEAD, cells, strict=True)) for cells in CELLS}
-CLASSES = {(offer.kind, offer.cls.id): offer.cls for offer in discover()[0]}
+CLASSES = {(offer.kind, offer.cls.id): offer.cls for offer in installed_offers()}
 FILTERS = {
     "After": "published_after",
     "Before": "published_before",
@@ -22,7 +23,7 @@ FILTERS = {
 
 
 def test_every_provider_has_a_row():
-    assert ROWS.keys() == {name for _, name in CLASSES} == {*FOLDERS["search"], *FOLDERS["fetch"]}
+    assert ROWS.keys() == {name for _, name in CLASSES} == {*IDS["search"], *IDS["fetch"]}
 
 
 @pytest.mark.parametrize("name", ROWS)

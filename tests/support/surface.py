@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from importlib.metadata import entry_points
 
 import attrs
 
@@ -10,10 +11,14 @@ from webseam.gateway._settings import ClientKey, GatewaySettings, Route
 from webseam.mcp._http import McpSettings
 from webseam.read._settings import ReadSettings
 from webseam.tools._settings import ToolSettings
-from webseam.web._providers.plugins import discover
+from webseam.web._providers.plugins import offers_of
 from webseam.web._service import TopLevel
 
 SOURCES = list(ROOT.glob("packages/*/src/**/*.py"))
+
+
+def installed_offers():
+    return [offer for entry in entry_points(group="webseam") for offer in offers_of(entry)]
 
 
 def settings_tables(with_gateway=False):
@@ -24,7 +29,7 @@ def settings_tables(with_gateway=False):
         ("tools", ToolSettings),
         ("mcp", McpSettings),
     ]
-    classes += [(offer.cls.id, offer.cls) for offer in discover()[0]]
+    classes += [(offer.cls.id, offer.cls) for offer in installed_offers()]
     if with_gateway:
         classes += [
             ("gateway", GatewaySettings),

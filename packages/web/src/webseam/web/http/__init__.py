@@ -1,24 +1,40 @@
 """The one place that sends HTTP: connections, proxies, bounds, retries and error codes."""
 
+from importlib import import_module
+from typing import TYPE_CHECKING
+
 from .._policy.addresses import AddressGuard
-from .._providers.citations import renumber_citations
 from ._call import HttpCall
 from ._client import HttpClient
 from ._response import HttpResponse
 from ._transport import Transport
 from ._transport.proxy import proxy_in_use
 from ._urls import http_url, page_url
-from ._vendors.conventions import (
-    date_range,
-    days_back,
-    output_items,
-    output_text,
-    recency,
-    with_site_operators,
-)
-from ._vendors.fetch import HostedPage, HttpFetch
-from ._vendors.replies import HttpReply, Json, structure
-from ._vendors.search import HttpSearch
+
+if TYPE_CHECKING:
+    from ._vendors import (
+        HostedPage,
+        HttpFetch,
+        HttpReply,
+        HttpSearch,
+        Json,
+        date_range,
+        days_back,
+        output_items,
+        output_text,
+        recency,
+        renumber_citations,
+        structure,
+        with_site_operators,
+    )
+else:
+
+    def __getattr__(name: str) -> object:
+        """Import what serves vendors at its first use, since fetching a page needs none of it."""
+        if name not in __all__:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        return getattr(import_module("._vendors", __name__), name)
+
 
 __all__ = [
     "AddressGuard",
