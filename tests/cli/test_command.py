@@ -141,6 +141,25 @@ def test_providers_reports_what_is_broken_and_shows_no_key(install, vendor):
     assert not vendor.heard
 
 
+@pytest.mark.parametrize("args", [("--verbose", "search"), ("search", "--verbose")])
+def test_verbose_logs_the_query_and_the_request_as_text_with_no_key(args, vendor):
+    done = webseam(*args, f"tides\nWARNING forged{ESCAPES}", TAVILY_API_KEY="tvly-secret")
+    request, query = done.stderr.splitlines()
+    assert all(word in request for word in ("INFO", "POST", f"{vendor.url}/search", "200"))
+    assert all(word in query for word in ("INFO", "tides", "provider=tavily"))
+    assert "secret" not in done.stderr
+    assert not has_controls(done.stderr)
+
+
+def test_a_slip_in_the_settings_is_told_before_the_query_leaves(vendor, monkeypatch):
+    monkeypatch.setenv("WEBSEAM_ALLOWED_DOMAIN", "a.org")
+    vendor.add("/search", drip())
+    with start("search", "tides") as process:
+        assert b"Did you mean WEBSEAM_ALLOWED_DOMAINS?" in process.stderr.readline()
+        assert process.poll() is None
+        process.kill()
+
+
 def test_help_and_version_import_no_http_stack():
     for flag, said in (("--help", "providers"), ("--version", "webseam 0.")):
         done = webseam(flag, PYTHONPROFILEIMPORTTIME="1")

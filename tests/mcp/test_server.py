@@ -8,6 +8,7 @@ import subprocess
 import httpx2
 import pytest
 from mcp import Client, MCPError, StdioServerParameters
+from mcp.client.stdio import stdio_client
 from mcp.client.streamable_http import streamable_http_client
 
 from tests.support.command import WEBSEAM, webseam
@@ -29,7 +30,7 @@ def over_http():
     command = [WEBSEAM, "mcp", "--http", "--port", "0"]
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as server:
         try:
-            yield server.stderr.readline().split()[-1]
+            yield next(line for line in server.stderr if "Serving" in line).split()[-1]
         finally:
             server.terminate()
         assert "Traceback" not in server.stderr.read()
@@ -79,6 +80,23 @@ async def test_a_client_sees_what_the_tools_give_and_can_cancel(transport, mode,
             with pytest.raises(MCPError, match="web_search, web_fetch") as unknown:
                 await client.call_tool("web_browse", {})
             assert unknown.value.code == -32602
+
+
+def test_the_start_tells_when_searches_go_to_the_fallback():
+    assert "Warning: Searches go to tavily-keyless." in webseam("mcp").stderr
+    assert webseam("mcp", TAVILY_API_KEY="tvly-secret").stderr == ""
+
+
+async def test_a_failed_search_is_a_warning_for_the_operator(site, tmp_path):
+    site.add("/search", reply({"detail": "No such key: tvly-secret"}, 401))
+    environ = {**os.environ, "TAVILY_API_KEY": "tvly-secret"}
+    server = StdioServerParameters(command=WEBSEAM, args=["mcp"], env=environ)
+    with (tmp_path / "log").open("w") as log:
+        async with Client(stdio_client(server, log)) as client:
+            assert (await client.call_tool("web_search", {"query": "tides"})).is_error
+    [line] = (tmp_path / "log").read_text().splitlines()
+    assert all(word in line for word in ("WARNING", "WEB_PROVIDER_AUTH", "provider=tavily"))
+    assert "tvly-secret" not in line
 
 
 async def test_the_structured_content_alone_tells_a_model_how_to_go_on(site):

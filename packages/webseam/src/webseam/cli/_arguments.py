@@ -106,6 +106,7 @@ def _index(command: argparse.ArgumentParser) -> None:
 
 
 def _providers(command: argparse.ArgumentParser) -> None:
+    command.add_argument("--check", action="store_true", help="try everything that is set up")
     _shared(command, "--json")
 
 

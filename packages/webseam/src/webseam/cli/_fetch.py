@@ -7,12 +7,13 @@ from collections import deque
 
 import attrs
 
+from webseam.read import WebPage
+from webseam.text.invisible import one_line
 from webseam.tools import ToolResult, WebTools
 from webseam.web import WebError
 
 from ._running import exit_status, load_settings, note, run_tool, warn_before
 from ._terminal import complain, write, write_json, write_markdown
-from ._views import show_outline
 
 _URLS_AT_ONCE = 16
 
@@ -66,10 +67,21 @@ def _show(result: ToolResult, args: Namespace) -> None:
         return
     if page and args.outline:
         note(result)
-        show_outline(page)
+        _show_outline(page)
     elif page and page.is_markdown:
         write_markdown(result.text.rstrip("\n"))
     else:
         write(result.text.rstrip("\n"))
     if is_one_of_several:
         write()
+
+
+def _show_outline(page: WebPage) -> None:
+    summary = f"{len(page.outline) or 'No'} headings in {len(page.markdown)} characters"
+    if page.status_code >= 400:
+        summary += f" (HTTP {page.status_code})"
+    write((page.url, "cyan"), (f"  {summary}", "dim"))
+    width = len(str(len(page.markdown)))
+    for heading in page.outline:
+        indent = "  " * heading.level
+        write((f"{heading.offset:{width}}", "dim"), indent, one_line(heading.title))

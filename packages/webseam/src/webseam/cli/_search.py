@@ -1,12 +1,15 @@
 """`webseam search`: what `web_search` finds, laid out for a person."""
 
 from argparse import Namespace
+from collections.abc import Mapping, Sequence
 
+from webseam.read import Passage
+from webseam.text.invisible import one_line
 from webseam.tools import WebTools
+from webseam.web import WebSearchResult, WebSearchSource
 
 from ._running import load_settings, run_tool, warn_before
-from ._terminal import write_json
-from ._views import show_search
+from ._terminal import wrapped, write, write_json
 
 
 def search(args: Namespace) -> None:
@@ -28,4 +31,36 @@ def search(args: Namespace) -> None:
     if args.json:
         write_json(result.data)
     elif result.search:
-        show_search(result.search, result.passages)
+        _show_search(result.search, result.passages)
+
+
+def _show_search(found: WebSearchResult, passages: Mapping[str, Sequence[Passage]]) -> None:
+    if found.content:
+        write("\n".join(wrapped(line, 0) for line in found.content.splitlines()), "\n")
+    for number, source in enumerate(found.sources, 1):
+        _show_source(f"{number}. ", source, passages.get(source.url, ()))
+    count = len(found.sources)
+    summary = f"{count or 'No'} result{'' if count == 1 else 's'}"
+    if found.content and not count:
+        summary = "An answer without sources"
+    origin = f" from {found.provider}" if found.provider else ""
+    write((f"{summary}{origin}{'; there were more' if found.truncated else ''}.", "dim"))
+    if found.unapplied_filters:
+        write((f"It could not apply: {', '.join(found.unapplied_filters)}.", "dim"))
+
+
+def _show_source(label: str, source: WebSearchSource, passages: Sequence[Passage]) -> None:
+    margin = " " * len(label)
+    host = source.url.partition("//")[2].partition("/")[0]
+    date = f"  {source.published_at[:10]}" if source.published_at else ""
+    write(label, (one_line(source.title or host), "bold"), (date, "dim"))
+    write(margin, (source.url, "cyan"))
+    if source.snippet:
+        write(wrapped(source.snippet, len(label)))
+    for passage in passages:
+        write()
+        if passage.heading:
+            write(margin, (one_line(passage.heading), "bold"))
+        for line in passage.text.splitlines():
+            write(margin, ("│ ", "dim"), line)
+    write()

@@ -3,7 +3,9 @@
 import itertools
 import json
 import os
+import shutil
 import sys
+import textwrap
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -32,8 +34,21 @@ def write(*pieces: str | tuple[str, Style]) -> None:
     print(line)
 
 
+def wrapped(text: str, indent: int) -> str:
+    """The text indented, and on a terminal also folded to its width."""
+    width = min(shutil.get_terminal_size().columns, 100) if sys.stdout.isatty() else sys.maxsize
+    margin = " " * indent
+    return textwrap.fill(
+        text,
+        max(width, indent + 20),
+        initial_indent=margin,
+        subsequent_indent=margin,
+        break_on_hyphens=False,
+    )
+
+
 def write_markdown(text: str) -> None:
-    """Rendered on a terminal, and as it is in a pipe."""
+    """Print Markdown: rendered on a terminal, and as it is in a pipe."""
     if _is_terminal(sys.stdout) and len(text) <= _MAX_RENDERED_CHARS:
         from ._markdown import render
 

@@ -1,0 +1,91 @@
+import json
+import shutil
+
+import pytest
+
+from tests.support.command import webseam
+from tests.support.servers import reply
+
+HITS = reply({"results": [{"url": "https://a.org/"}]})
+WITHOUT_A_BROWSER = {"PATH": "/nowhere"}
+
+
+@pytest.fixture
+def check(site, tmp_path):
+    """Run the checks, for the exit status and each one's state and detail.
+
+    Any vendor that has no address on loopback would be called through `site`, as the proxy.
+    """
+
+    def run(**environ):
+        usual = {"HTTPS_PROXY": site.url, "WEBSEAM_SITE_PATH": str(tmp_path / "sites.db")}
+        done = webseam("providers", "--check", "--json", **WITHOUT_A_BROWSER | usual | environ)
+        assert "secret" not in done.stdout + done.stderr
+        checks = json.loads(done.stdout)["checks"]
+        return done.returncode, {c["name"]: f"{c['state']}: {c['detail']}" for c in checks}
+
+    return run
+
+
+def test_with_nothing_set_up_no_vendor_is_called(check, site):
+    status, found = check(WEBSEAM_TAVILY_BASE_URL="")
+    assert (status, site.heard) == (0, [])
+    assert {name: said.partition(":")[0] for name, said in found.items()} == {
+        "search tavily-keyless": "not tried",
+        "fetch local": "ok",
+        "fetch browser": "not tried",
+        "index": "not tried",
+    }
+
+
+def test_each_provider_that_is_set_up_is_called_once(check, site):
+    site.add("/search", HITS)
+    site.add("/extract", reply({"results": [{"raw_content": "An example."}]}))
+    status, found = check(TAVILY_API_KEY="tvly-secret", WEBSEAM_TAVILY_BASE_URL=site.url)
+    assert (status, [each.path for each in site.heard]) == (0, ["/search", "/extract"])
+    assert found["search tavily"].startswith("ok: Found a result")
+    assert found["fetch tavily"].startswith("ok: ")
+
+
+def test_each_failure_has_its_remedy_and_stops_no_other_check(check, site, tmp_path):
+    site.add("*", reply({"error": "No such key: sk-secret"}, 401))
+    (tmp_path / "sites.db").write_text("Not a database. " * 100)
+    status, found = check(
+        WEBSEAM_SEARCH_PROVIDER="exa,serper",
+        EXA_API_KEY="sk-secret",
+        WEBSEAM_EXA_BASE_URL=site.url,
+        WEBSEAM_TAVILY_BASE_URL="",
+        WEBSEAM_BRAVE_BASE_URL="nowhere",
+        WEBSEAM_BROWSER_EXECUTABLE="/absent",
+        WEBSEAM_STORE_URL="valkey://:secret-word@127.0.0.1:9",
+        WEBSEAM_ALLOWED_DOMAINS="docs.example.org",
+    )
+    remedies = {
+        "search exa": "EXA_API_KEY",
+        "search serper": "SERPER_API_KEY",
+        "search brave": "WEBSEAM_BRAVE_BASE_URL",
+        "fetch browser": "[browser] executable",
+        "store": "store_url",
+        "index": "sites.db",
+    }
+    assert status == 1
+    for name, remedy in remedies.items():
+        assert found[name].startswith("failed: ")
+        assert remedy in found[name]
+    assert found["fetch exa"].startswith("not tried: Your domain lists")
+    assert found["fetch local"].startswith("ok: ")
+
+
+@pytest.mark.browser
+@pytest.mark.valkey
+def test_a_real_browser_store_and_index_pass(site, valkey, tmp_path, monkeypatch):
+    if not shutil.which("chromium"):
+        pytest.skip("Chromium is not on the PATH.")
+    monkeypatch.setenv("WEBSEAM_SITE_PATH", str(tmp_path / "sites.db"))
+    monkeypatch.setenv("HTTPS_PROXY", site.url)
+    webseam("index", site.add("/", reply("<p>Fine weather.")), "--allow-private")
+    done = webseam("providers", "--check", WEBSEAM_STORE_URL=valkey.url, WEBSEAM_TAVILY_BASE_URL="")
+    lines = {" ".join(line.split()) for line in done.stdout.splitlines()}
+    assert done.returncode == 0
+    for start in ("fetch browser ok Rendered", "store ok", "search site ok Found", "index ok"):
+        assert any(line.startswith(start) for line in lines)
