@@ -78,13 +78,14 @@ def test_each_failure_has_its_remedy_and_stops_no_other_check(check, site, tmp_p
 
 @pytest.mark.browser
 @pytest.mark.valkey
-def test_a_real_browser_store_and_index_pass(site, valkey, tmp_path, monkeypatch):
+def test_a_real_browser_store_and_index_pass(site, valkey_server, tmp_path, monkeypatch):
     if not shutil.which("chromium"):
         pytest.skip("Chromium is not on the PATH.")
     monkeypatch.setenv("WEBSEAM_SITE_PATH", str(tmp_path / "sites.db"))
     monkeypatch.setenv("HTTPS_PROXY", site.url)
     webseam("index", site.add("/", reply("<p>Fine weather.")), "--allow-private")
-    done = webseam("providers", "--check", WEBSEAM_STORE_URL=valkey.url, WEBSEAM_TAVILY_BASE_URL="")
+    monkeypatch.setenv("WEBSEAM_STORE_URL", valkey_server.url)
+    done = webseam("providers", "--check", WEBSEAM_TAVILY_BASE_URL="")
     lines = {" ".join(line.split()) for line in done.stdout.splitlines()}
     assert done.returncode == 0
     for start in ("fetch browser ok Rendered", "store ok", "search site ok Found", "index ok"):

@@ -5,10 +5,19 @@ import subprocess
 import pytest
 
 from tests.support.command import WEBSEAM, webseam
-from tests.support.servers import after, reply
+from tests.support.servers import after, in_turn, reply
 from webseam.cli._markdown import render
 
 LONG = "# Log\n\n" + "".join(f"## Day {n}\n\n{'[Calm](/c) sea. ' * 99}\n\n" for n in range(30))
+RECORD_IMPORTS = """
+import os, sys
+program = next(word for word in sys.orig_argv[1:] if not word.startswith("-"))
+log = open(f"{os.path.dirname(__file__)}/{os.path.basename(program)}.log", "w", buffering=1)
+def record(event, details):
+    if event in ("import", "subprocess.Popen"):
+        print(details[0] if event == "import" else event, file=log)
+sys.addaudithook(record)
+"""
 
 
 def test_several_urls_come_in_their_order_and_a_failure_costs_one(site):
@@ -42,6 +51,42 @@ def test_search_passes_its_filters_and_reads_the_top_page(site):
     environ = {"WEBSEAM_TAVILY_BASE_URL": site.url, "WEBSEAM_TOOLS_FETCH": "false"}
     done = webseam("search", "mooring", *flags, **environ)
     assert "   │ A mooring costs 14 crowns.\n\n1 result" in done.stdout
+
+
+@pytest.mark.valkey
+@pytest.mark.parametrize("command", ["fetch", "search"])
+def test_fresh_passes_the_shared_caches_by(command, site, valkey_server, monkeypatch):
+    url = site.add("/", in_turn(reply("<p>The build is running."), reply("<p>The build failed.")))
+    site.add("/search", reply({"results": [{"url": url}]}))
+    monkeypatch.setenv("WEBSEAM_TAVILY_BASE_URL", site.url)
+    monkeypatch.setenv("WEBSEAM_STORE_URL", valkey_server.url)
+    monkeypatch.setenv("WEBSEAM_TOOLS_SEARCH_CACHE_SECONDS", "600")
+    args = (command, url) if command == "fetch" else (command, "build", "--read", 1)
+    webseam(*args, "--allow-private")
+    requests = len(site.heard)
+    assert "is running" in webseam(*args, "--allow-private").stdout
+    assert "build failed" in webseam(*args, "--allow-private", "--fresh").stdout
+    assert len(site.heard) == 2 * requests
+
+
+def test_an_offset_from_an_earlier_run_tells_that_the_page_changed(site):
+    pages = (reply(text, type="text/markdown") for text in (LONG, f"News.\n\n{LONG}"))
+    fetch = ("fetch", site.add("/", in_turn(*pages)), "--allow-private")
+    offset = json.loads(webseam(*fetch, "--json").stdout)["next_offset"]
+    assert "changed" in webseam(*fetch, "--offset", offset).stdout
+
+
+def test_the_converter_starts_before_the_command_loads_and_both_load_little(site, tmp_path):
+    (tmp_path / "sitecustomize.py").write_text(RECORD_IMPORTS)
+    url = site.add("/", reply("<p>The tide turns twice a day." * 2000))
+    done = webseam("fetch", url, "--allow-private", PYTHONPATH=str(tmp_path))
+    assert "offset=" in done.stdout
+    command, converter = (
+        (tmp_path / name).read_text().split() for name in ("webseam.log", "_worker.py.log")
+    )
+    assert command.index("subprocess.Popen") < command.index("attrs")
+    assert not {"rich", "click", "numpy", "webseam.site"} & set(command)
+    assert not {"httpx", "cattrs", "webseam.web"} & set(converter)
 
 
 def test_a_terminal_gets_rendered_markdown_and_no_escape_from_the_page(site):

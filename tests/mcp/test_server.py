@@ -57,6 +57,7 @@ async def test_a_client_sees_what_the_tools_give_and_can_cancel(transport, mode,
             for tool, schema in zip(listed, tools.schemas("anthropic"), strict=True):
                 assert {key: getattr(tool, key) for key in schema} == schema
                 assert tool.annotations.read_only_hint
+            assert "fresh" in listed[1].input_schema["properties"]
 
             arguments = {"url": site.add("/slow", route := drip())}
             download = asyncio.create_task(client.call_tool("web_fetch", arguments))

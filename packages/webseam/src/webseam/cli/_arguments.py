@@ -55,7 +55,7 @@ def _search(command: argparse.ArgumentParser) -> None:
     add("--language", metavar="xx", help="a language's code, such as de")
     add("--country", metavar="XX", help="a country's code, such as CH")
     add("--read", type=_between(0, 5), metavar="N", help="add the best passages of the top N pages")
-    _shared(command, "--provider", "--allow-private", "--json")
+    _shared(command, "--fresh", "--provider", "--allow-private", "--json")
 
 
 def _fetch(command: argparse.ArgumentParser) -> None:
@@ -72,7 +72,7 @@ def _fetch(command: argparse.ArgumentParser) -> None:
         default=None,
         help="drop the addresses of links and images",
     )
-    _shared(command, "--full", "--provider", "--allow-private", "--json")
+    _shared(command, "--full", "--fresh", "--provider", "--allow-private", "--json")
 
 
 def _extract(command: argparse.ArgumentParser) -> None:
@@ -137,6 +137,7 @@ _SHARED_FLAGS: dict[str, dict[str, Any]] = {
     "--config": {"metavar": "FILE", "help": _CONFIG_HELP},
     "--verbose": {"action": "store_true", "help": "log each query and request to stderr"},
     "--provider": {"metavar": "ID", "help": "a provider, or several with commas"},
+    "--fresh": {"action": "store_true", "help": "take nothing from a cache"},
     "--full": {"action": "store_true", "help": "keep the whole page, menus included"},
     "--allow-private": {"action": "store_true", "help": "read from this machine and its network"},
     "--force": {"action": "store_true", "help": "go ahead even if much of the site would be lost"},

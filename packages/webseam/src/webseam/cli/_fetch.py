@@ -12,7 +12,7 @@ from webseam.text.invisible import one_line
 from webseam.tools import ToolResult, WebTools
 from webseam.web import WebError
 
-from ._running import exit_status, load_settings, note, run_tool, warn_before
+from ._running import exit_status, load_tools, note, run_tool, warn_before
 from ._terminal import complain, write, write_json, write_markdown
 
 _URLS_AT_ONCE = 16
@@ -22,8 +22,7 @@ def fetch(args: Namespace) -> int:
     if args.outline and (args.find or args.offset is not None):
         message = "--outline shows the whole page's headings. Leave out --find and --offset."
         raise WebError(message, "WEB_INVALID_ARGUMENTS")
-    table = {"fetch": True, "page_chars": sys.maxsize if args.all else None}
-    tools = WebTools.from_settings(load_settings(args, tools=table))
+    tools = load_tools(args, fetch=True, page_chars=sys.maxsize if args.all else None)
     warn_before(tools.web, "fetch", args.provider)
     if len(args.urls) > 1:
         return asyncio.run(_fetch_several(tools, args))
@@ -32,7 +31,7 @@ def fetch(args: Namespace) -> int:
 
 
 async def _call(tools: WebTools, url: str, args: Namespace) -> ToolResult:
-    arguments = {name: getattr(args, name) for name in ("offset", "find", "full", "links")}
+    arguments = {name: getattr(args, name) for name in ("offset", "find", "full", "links", "fresh")}
     return await tools.call("web_fetch", {"url": url, **arguments}, provider=args.provider)
 
 

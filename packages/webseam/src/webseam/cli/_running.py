@@ -6,6 +6,8 @@ from collections.abc import Awaitable, Iterable
 from importlib.util import find_spec
 from typing import Any, Literal
 
+import platformdirs
+
 from webseam.tools import ToolResult, WebTools
 from webseam.web import Settings, SettingsError, WebError, WebService
 
@@ -18,6 +20,16 @@ def load_settings(args: Namespace, **tables: Any) -> Settings:
     """The user's settings under the command's flags."""
     local = {"allow_private": True} if getattr(args, "allow_private", False) else None
     return Settings.load(args.config, local=local, **tables)
+
+
+def load_tools(args: Namespace, **table: Any) -> WebTools:
+    """The tools under these `[tools]` settings, able to check an offset from an earlier run."""
+    settings = load_settings(args, tools=table)
+    try:
+        offsets = platformdirs.user_cache_path("webseam", appauthor=False) / "offsets"
+    except (RuntimeError, KeyError):  # The user has no home, as in many containers.
+        offsets = None
+    return WebTools(WebService.from_settings(settings), settings, offsets_in=offsets)
 
 
 def run_tool(label: str, tools: WebTools, work: Awaitable[ToolResult]) -> ToolResult:

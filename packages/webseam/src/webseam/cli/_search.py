@@ -5,16 +5,15 @@ from collections.abc import Mapping, Sequence
 
 from webseam.read import Passage
 from webseam.text.invisible import one_line
-from webseam.tools import WebTools
 from webseam.web import WebSearchResult, WebSearchSource
 
-from ._running import load_settings, run_tool, warn_before
+from ._running import load_tools, run_tool, warn_before
 from ._terminal import wrapped, write, write_json
 
 
 def search(args: Namespace) -> None:
-    table = {"search": True, "fetch": True, "max_results": args.max_results}
-    tools = WebTools.from_settings(load_settings(args, tools=table))
+    caches = {"search_cache_seconds": 0, "cache_seconds": 0} if args.fresh else {}
+    tools = load_tools(args, search=True, fetch=True, max_results=args.max_results, **caches)
     warn_before(tools.web, "search", args.provider)
     arguments = {"query": " ".join(args.query), "recency": args.recency}
     call = tools.call(
@@ -32,6 +31,8 @@ def search(args: Namespace) -> None:
         write_json(result.data)
     elif result.search:
         _show_search(result.search, result.passages)
+        if age := result.data["age"]:
+            write((f"These are a cached copy, {age:.0f} s old. --fresh searches again.", "dim"))
 
 
 def _show_search(found: WebSearchResult, passages: Mapping[str, Sequence[Passage]]) -> None:
