@@ -6,23 +6,21 @@ import attrs
 
 from .._json import Json, Malformed, load_object, loads, without
 from .calls import Untyped, Written
-from .cursor import Cursor, Pattern, cut_off, markup
+from .cursor import Cursor, cut_off, markup
 from .loose_json import read_value
 
-_FENCE = markup(r"```\w{0,12}")
-_CLOSING_FENCE = markup("```")
-_SPARE_PUNCTUATION = markup(r"[\]},;]")
-_OBJECT = markup(r"\{")
-_KEYWORD = markup(r"(?:, )?(?P<key>[\w-]+) =")
+_FENCE = r"```\w{0,12}"
+_SPARE_PUNCTUATION = r"[\]},;]"
+_KEYWORD = r"(?:, )?(?P<key>[\w-]+) ="
 _ARGUMENT_KEYS = ("input", "arguments", "parameters", "args")
 
 
 class Body(Protocol):
     @property
-    def start(self) -> Pattern:
-        """How it begins, which tells it from a marker that is only named."""
+    def start(self) -> str:
+        """The pattern of how the body begins, which tells it from a marker that is only named."""
 
-    def read(self, cursor: Cursor, name: str, tail: Pattern | None) -> list[Written]:
+    def read(self, cursor: Cursor, name: str, tail: str) -> list[Written]:
         """Read up to `tail`, or raise `Malformed` with a reason that is fit for the model."""
 
 
@@ -30,19 +28,19 @@ class Body(Protocol):
 class JsonCalls:
     """`{"name": "read", "arguments": {"path": "a.py"}}`, or several, in a list or in a row."""
 
-    start: Pattern = attrs.field(default=r"\{|\[ \{|```", converter=markup)
+    start: str = r"\{|\[ \{|```"
 
-    def read(self, cursor: Cursor, name: str, tail: Pattern | None) -> list[Written]:
+    def read(self, cursor: Cursor, name: str, tail: str) -> list[Written]:
         is_fenced = cursor.take(_FENCE)
         entries = []
         while True:
             entries += _entries(read_value(cursor, tail))
             while cursor.take(_SPARE_PUNCTUATION):
                 pass
-            if not cursor.sees(_OBJECT):
+            if not cursor.sees(r"\{"):
                 break
         if is_fenced:
-            cursor.take(_CLOSING_FENCE)
+            cursor.take("```")
         if not entries:
             raise Malformed("it holds no call")
         return [_written(entry) for entry in entries]
@@ -52,15 +50,15 @@ class JsonCalls:
 class JsonArguments:
     """`{"path": "a.py"}`, after markup that has named the tool."""
 
-    start: Pattern = attrs.field(default=r"\{|```", converter=markup)
+    start: str = r"\{|```"
 
-    def read(self, cursor: Cursor, name: str, tail: Pattern | None) -> list[Written]:
+    def read(self, cursor: Cursor, name: str, tail: str) -> list[Written]:
         if cursor.sees(tail):
             return [Written(name, {})]
         is_fenced = cursor.take(_FENCE)
         arguments = _as_arguments(read_value(cursor, tail))
         if is_fenced:
-            cursor.take(_CLOSING_FENCE)
+            cursor.take("```")
         return [Written(name, arguments)]
 
 
@@ -68,9 +66,9 @@ class JsonArguments:
 class Keywords:
     """`path="a.py", limit=20`, as in a Python call."""
 
-    start: Pattern = attrs.field(default=r"[\w-]{1,64} =", converter=markup)
+    start: str = r"[\w-]{1,64} ="
 
-    def read(self, cursor: Cursor, name: str, tail: Pattern | None) -> list[Written]:
+    def read(self, cursor: Cursor, name: str, tail: str) -> list[Written]:
         arguments = {}
         while keyword := cursor.take(_KEYWORD):
             arguments[keyword["key"]] = read_value(cursor)
@@ -87,10 +85,10 @@ class Tags:
     syntax says whether a value is a string, the group `string` is `true` or `false`.
     """
 
-    start: Pattern = attrs.field(converter=markup)
-    value_end: Pattern = attrs.field(converter=markup)
+    start: str
+    value_end: str
 
-    def read(self, cursor: Cursor, name: str, tail: Pattern | None) -> list[Written]:
+    def read(self, cursor: Cursor, name: str, tail: str) -> list[Written]:
         arguments = {}
         while tag := cursor.take(self.start):
             text = self._value(cursor, tail)
@@ -99,9 +97,9 @@ class Tags:
             raise cut_off()
         return [Written(name, arguments)]
 
-    def _value(self, cursor: Cursor, tail: Pattern | None) -> str:
+    def _value(self, cursor: Cursor, tail: str) -> str:
         start = cursor.at
-        for end in self.value_end.finditer(cursor.text, start):
+        for end in markup(self.value_end).finditer(cursor.text, start):
             cursor.at = end.end()
             if cursor.sees(self.start) or cursor.sees(tail):
                 return cursor.text[start : end.start()]

@@ -10,7 +10,7 @@ Invariants:
 import attrs
 
 from .._conversation.events import ReasoningDelta, TextDelta
-from .cursor import Pattern, any_of, markup
+from .cursor import any_of, first_word, markup
 
 Delta = TextDelta | ReasoningDelta
 
@@ -18,8 +18,8 @@ Delta = TextDelta | ReasoningDelta
 @attrs.frozen
 class _Channel:
     kind: type[Delta]
-    opener: Pattern = attrs.field(converter=markup)
-    closer: Pattern = attrs.field(converter=markup)
+    opener: str
+    closer: str
 
 
 _START = r"(?:<\|start\|>assistant )?"
@@ -43,10 +43,11 @@ _CHANNELS = (
     _Channel(TextDelta, rf" {_INKLING_START}<\|content_text\|>", r"<\|end_message\|>"),
 )
 _ANY_OPENER = any_of(*(channel.opener for channel in _CHANNELS))
+_FIRST_CHARACTERS = "<[t"  # Of the openers, which other replies need not compile.
 
 
 class Channels:
-    """`feed` and `close` return the deltas that have become certain."""
+    """Parts one reply. `feed` and `close` return the deltas that have become certain."""
 
     def __init__(self) -> None:
         self._held = ""
@@ -73,18 +74,20 @@ class Channels:
 
     def _open(self, text: str, at: int) -> int:
         """Enter the channel that opens at `at`, and return where its content starts."""
-        opener = _ANY_OPENER.match(text, at, partial=True)
+        start = first_word(text, at)
+        may_open = text[start : start + 1] in _FIRST_CHARACTERS
+        opener = markup(_ANY_OPENER).match(text, at, partial=True) if may_open else None
         if opener is None:
             self._is_past_channels = True
         if opener is None or opener.partial:
             return at
-        self._channel = next(c for c in _CHANNELS if c.opener.match(text, at))
+        self._channel = next(c for c in _CHANNELS if markup(c.opener).match(text, at))
         self._follows_marker = True
         return opener.end()
 
     def _read(self, channel: _Channel, text: str, at: int, deltas: list[Delta]) -> int:
         """Add the channel's content to `deltas`, and return how far the text has been read."""
-        closer = channel.closer.search(text, at, partial=True)
+        closer = markup(channel.closer).search(text, at, partial=True)
         end = closer.start() if closer else len(text)
         deltas += self._delta(channel.kind, text[at:end])
         if closer is None or closer.partial:

@@ -1,28 +1,40 @@
 """Patterns for markup, and a place in a text that only moves forward.
 
 The patterns are those of the `regex` package, which unlike `re` can say that a text which ends too
-soon might yet match. That is how a marker is found however a stream cuts it.
+soon might yet match. That is how a marker is found however a stream cuts it. They take
+long to compile, so they are kept as text until a reply needs them.
 """
 
-import regex
+import re
+from functools import cache
+from typing import TYPE_CHECKING, TypeAlias
 
 from .._json import Malformed
 
-Pattern = regex.Pattern[str]
-Match = regex.Match[str]
+if TYPE_CHECKING:
+    import regex
 
-_SPACE = regex.compile(r"\s*+")
+Match: TypeAlias = "regex.Match[str]"
+
+_NOT_SPACE = re.compile(r"\S")
 
 
-def markup(source: str | Pattern) -> Pattern:
+@cache
+def markup(pattern: str) -> "regex.Pattern[str]":
     """Compile a pattern in which a space stands for a little white space, or none."""
-    if not isinstance(source, str):
-        return source
-    return regex.compile(source.replace(" ", r"\s{0,64}"))
+    import regex
+
+    return regex.compile(pattern.replace(" ", r"\s{0,64}"))
 
 
-def any_of(*patterns: Pattern | None) -> Pattern:
-    return regex.compile("|".join(f"(?:{pattern.pattern})" for pattern in patterns if pattern))
+def any_of(*patterns: str) -> str:
+    return "|".join(f"(?:{pattern})" for pattern in patterns if pattern)
+
+
+def first_word(text: str, at: int) -> int:
+    """Where the white space at `at` ends."""
+    word = _NOT_SPACE.search(text, at)
+    return word.start() if word else len(text)
 
 
 def cut_off() -> Malformed:
@@ -30,24 +42,23 @@ def cut_off() -> Malformed:
 
 
 class Cursor:
-    """Nothing that it has passed is read again, even after a failure, so reading is linear."""
+    """A place in a text. Nothing behind it is read again, so reading is linear."""
 
     def __init__(self, text: str) -> None:
         self.text = text
         self.at = 0
 
-    def sees(self, pattern: Pattern | None) -> Match | None:
-        """Match `pattern` after any white space."""
-        space = _SPACE.match(self.text, self.at)
-        return pattern.match(self.text, space.end()) if pattern and space else None
+    def sees(self, pattern: str) -> "Match | None":
+        """Match `pattern` after any white space. An empty one is absent, and never matches."""
+        return markup(pattern).match(self.text, first_word(self.text, self.at)) if pattern else None
 
-    def take(self, pattern: Pattern | None) -> Match | None:
+    def take(self, pattern: str) -> "Match | None":
         """Move past `pattern` if it comes next."""
         if found := self.sees(pattern):
             self.at = found.end()
         return found
 
-    def skip_to(self, pattern: Pattern) -> None:
+    def skip_to(self, pattern: str) -> None:
         """Stop before the next match of `pattern`, or at the end."""
-        found = pattern.search(self.text, self.at)
+        found = markup(pattern).search(self.text, self.at)
         self.at = found.start() if found else len(self.text)

@@ -53,13 +53,11 @@ _AFTER_SEARCH = (
 )
 
 # What would let a result pass for a call, for a system message, or for its own end.
-_STRUCTURE = re.compile(
-    r"<(?=< ?['\"]?\w{0,40}TOOL_CALLS|/?(?:tool_result|system>))", re.IGNORECASE
-)
+_STRUCTURE = r"(?i)<(?=< ?['\"]?\w{0,40}TOOL_CALLS|/?(?:tool_result|system>))"
 
 
 def as_text(conversation: Conversation) -> Conversation:
-    """The result suits the strictest chat templates: one system message, then alternating roles."""
+    """The conversation as the strictest templates want it: one system message, then turns."""
     opening = list(itertools.takewhile(lambda m: m.role == "system", conversation.messages))
     guidance = "" if conversation.forbids_calls else _guidance(conversation.tools)
     system = text_of([*all_parts(opening), Text(guidance)])
@@ -87,8 +85,8 @@ def correction(problem: str, *, has_tools: bool, is_taught: bool) -> Message:
 
 
 def result_as_text(result: Result, name: str) -> list[Content]:
-    body = _STRUCTURE.sub(r"<\\", text_of(result.content))
-    name, call_id = (_STRUCTURE.sub("", readable(label)) for label in (name, result.call_id))
+    body = re.sub(_STRUCTURE, r"<\\", text_of(result.content))
+    name, call_id = (re.sub(_STRUCTURE, "", readable(label)) for label in (name, result.call_id))
     failed = ' error="true"' if result.is_error else ""
     framed = f"<tool_result name={name} id={call_id}{failed}>\n{body}\n</tool_result>"
     return [Text(framed), *(part for part in result.content if not isinstance(part, Text))]

@@ -12,45 +12,48 @@ Invariants:
 - A block that is cut off is never a call.
 """
 
-from collections.abc import Callable, Sequence
-
-import regex
+import re
+from collections.abc import Callable
 
 from .._conversation.values import Call
 from .._json import Malformed
 from .calls import Schemas, UnknownTool, names_a_tool, to_call
-from .cursor import Cursor, Match, Pattern, any_of, markup
-from .prose import Place, Prose
-from .syntaxes import FAMILIES, FIRST_CHARACTERS, HEREDOCS, MARKER, Syntax
+from .cursor import Cursor, Match, any_of, first_word, markup
+from .prose import Context, Prose
+from .syntaxes import FAMILIES, HEREDOCS, MARKER, Syntax
 
 # Some templates put <think> in the prompt, so that only its closer comes.
 _THOUGHT_END = "</think>"
 # After its calls, a model that does not stop repeats the closer, or invents results or a turn.
-_PAST_THE_TURN = markup(
+_PAST_THE_TURN = (
     r"RCC_|\nRCC\b|<tool_result|<tool_response>|\[TOOL_RESULTS\]|</s>|<[|｜][\w▁]{1,32}[|｜]?>"
 )
-_SENTENCE_GOES_ON = regex.compile(r" [a-z(]|[.,;:)\"'`”’」，。、；]")
-_NEXT_WORD = regex.compile(r" [a-z]")
+_SENTENCE_GOES_ON = re.compile(r" [a-z(]|[.,;:)\"'`”’」，。、；]")
+_NEXT_WORD = re.compile(r" [a-z]")
 _LOOKAHEAD = 2  # What those two patterns need.
-_FIRST_WORD = regex.compile(r"\S")
 
 
 class Syntaxes:
-    """The syntaxes of one tool mode, and patterns that find any of their openers."""
+    """The syntaxes of one tool mode, and patterns that find any of their openers.
 
-    def __init__(self, *syntaxes: Syntax, lone_closers: Sequence[str]) -> None:
-        self.all: Sequence[Syntax] = syntaxes
-        self.first: Pattern = any_of(*(s.opener for s in syntaxes if s.opens_reply))
-        anywhere = (s.opener for s in syntaxes if not s.opens_reply)
-        self.anywhere: Pattern = any_of(*anywhere, *map(markup, lone_closers))
+    An opener begins with one of `initials`, or at the start of a reply with one of
+    `_REPLY_INITIALS`. Prose that has none of them passes without a search.
+    """
+
+    def __init__(self, *syntaxes: Syntax, lone_closers: tuple[str, ...], initials: str) -> None:
+        self.all = syntaxes
+        self.first = any_of(*(s.opener for s in syntaxes if s.opens_reply))
+        self.anywhere = any_of(*(s.opener for s in syntaxes if not s.opens_reply), *lone_closers)
+        self.initial = re.compile(f"[{re.escape(initials)}]")
 
 
-NATIVE = Syntaxes(*FAMILIES, lone_closers=[_THOUGHT_END])
-TAUGHT = Syntaxes(*HEREDOCS, *FAMILIES, lone_closers=[_THOUGHT_END, MARKER])
+_REPLY_INITIALS = tuple("<{`Rt")
+NATIVE = Syntaxes(*FAMILIES, lone_closers=(_THOUGHT_END,), initials="<[")
+TAUGHT = Syntaxes(*HEREDOCS, *FAMILIES, lone_closers=(_THOUGHT_END, MARKER), initials="<[-*•R")
 
 
 class Harvester:
-    """`feed` and `close` return the text to show. After `close`, the attributes tell the rest."""
+    """Reads one answer. `feed` and `close` return the text to show, and fill in `calls`."""
 
     def __init__(
         self, syntaxes: Syntaxes, schemas: Schemas, was_in_a_result: Callable[[str], bool]
@@ -74,7 +77,7 @@ class Harvester:
             self._kept.append(text)
             return ""
         text = self._tail + text
-        if self._has_words and not self._tail and FIRST_CHARACTERS.isdisjoint(text):
+        if self._has_words and not self._tail and not self._syntaxes.initial.search(text):
             self._prose.add(text)
             return text
         self._tail = text[self._stream(text) :]
@@ -108,7 +111,7 @@ class Harvester:
         while True:
             opener = self._next_opener(cursor.text, cursor.at, partial=False)
             prose = cursor.text[cursor.at : opener.start() if opener else None]
-            invented = _PAST_THE_TURN.search(prose) if self._has_hidden else None
+            invented = re.search(_PAST_THE_TURN, prose) if self._has_hidden else None
             self._show(prose[: invented.start()] if invented else prose)
             if opener is None or invented:
                 return
@@ -118,12 +121,16 @@ class Harvester:
                 cursor.at = opener.start()
                 self._read_block(cursor)
 
-    def _next_opener(self, text: str, at: int, *, partial: bool) -> Match | None:
-        if not self._has_words:
-            start = _first_word(text, at)
-            if opener := self._syntaxes.first.match(text, start, partial=partial):
-                return opener
-        return self._syntaxes.anywhere.search(text, at, partial=partial)
+    def _next_opener(self, text: str, at: int, *, partial: bool) -> "Match | None":
+        syntaxes = self._syntaxes
+        start = first_word(text, at)
+        may_open_reply = not self._has_words and text.startswith(_REPLY_INITIALS, start)
+        if may_open_reply and (
+            opener := markup(syntaxes.first).match(text, start, partial=partial)
+        ):
+            return opener
+        initial = syntaxes.initial.search(text, at)
+        return initial and markup(syntaxes.anywhere).search(text, initial.start(), partial=partial)
 
     def _pass_over(self, opener: Match) -> bool:
         """Deal with a marker that needs no block to be read, if it is one."""
@@ -134,7 +141,7 @@ class Harvester:
             self._ready.append("" if opener.string.startswith("\n", opener.end()) else "\n\n")
         elif opener[0] == MARKER and self._stands_alone(opener):
             pass  # Small models sign an answer with it.
-        elif opener[0] in (_THOUGHT_END, MARKER) or self._prose.place() is Place.IN_CODE:
+        elif opener[0] in (_THOUGHT_END, MARKER) or self._prose.context() is Context.IN_CODE:
             self._show(opener[0])
         else:
             return False
@@ -142,17 +149,20 @@ class Harvester:
 
     def _stands_alone(self, marker: Match) -> bool:
         ends_line = marker.string[marker.end() : marker.end() + 1] in ("", "\r", "\n")
-        return ends_line and self._prose.place() is Place.OWN_LINE
+        return ends_line and self._prose.context() is Context.OWN_LINE
 
     def _ends_thought(self, closer: Match) -> bool:
         if self.began_in_thought or self._prose.has_think_tag():
             return False
         is_subject = _NEXT_WORD.match(closer.string, closer.end())
-        return not is_subject and self._prose.place() in (Place.OWN_LINE, Place.AFTER_SENTENCE)
+        return not is_subject and self._prose.context() in (
+            Context.OWN_LINE,
+            Context.AFTER_SENTENCE,
+        )
 
     def _read_block(self, cursor: Cursor) -> None:
         start = cursor.at
-        syntax = next(s for s in self._syntaxes.all if s.opener.match(cursor.text, start))
+        syntax = next(s for s in self._syntaxes.all if markup(s.opener).match(cursor.text, start))
         calls, problem = [], None
         try:
             calls = [to_call(written, self._schemas) for written in syntax.read(cursor)]
@@ -172,14 +182,14 @@ class Harvester:
     def _is_quoted(self, block: str, after: Cursor, syntax: Syntax) -> bool:
         is_one_line = "\n" not in block
         sentence_goes_on = bool(_SENTENCE_GOES_ON.match(after.text, after.at))
-        match self._prose.place():
-            case Place.OWN_LINE:
+        match self._prose.context():
+            case Context.OWN_LINE:
                 return is_one_line and sentence_goes_on
-            case Place.INDENTED:
+            case Context.INDENTED:
                 return not syntax.is_taught
-            case Place.AFTER_SENTENCE:
+            case Context.AFTER_SENTENCE:
                 return sentence_goes_on
-            case Place.AFTER_COLON:
+            case Context.AFTER_COLON:
                 return is_one_line or sentence_goes_on
         return True
 
@@ -187,7 +197,7 @@ class Harvester:
         if self._was_in_a_result(block):
             return False
         if syntax.is_taught:
-            return "{" in block or self._prose.place() is Place.OWN_LINE
+            return "{" in block or self._prose.context() is Context.OWN_LINE
         # A client may teach the model tools of its own in the prompt, and read those calls itself.
         if isinstance(problem, UnknownTool):
             return False
@@ -202,8 +212,3 @@ class Harvester:
         text = "".join(self._ready)
         self._ready.clear()
         return text
-
-
-def _first_word(text: str, at: int) -> int:
-    word = _FIRST_WORD.search(text, at)
-    return word.start() if word else len(text)

@@ -7,31 +7,23 @@ rewritten as strict JSON. What is missing is never supplied, since half a comman
 import re
 from typing import Any
 
-import regex
-
 from .._json import Malformed, loads, readable
-from .cursor import Cursor, Match, Pattern, cut_off
+from .cursor import Cursor, cut_off, first_word, markup
 
-_TOKEN = regex.compile(
-    r"""(?P<double>"(?:[^"\\]++|\\.)*+(?P<closed>")?)
-      | '(?P<single>(?:[^'\\]++|\\.)*+)(?P<closed>')?
-      | <\|"\|>(?P<verbatim>.*?)(?:(?P<closed><\|"\|>)|\Z)
-      | (?P<comment>//[^\n]*+|/\*.*?(?:\*/|\Z))
-      | (?P<key>[\w$@.-]{1,200}+)\s*+:
-      | (?P<constant>true|false|null|True|False|None)\b
-      | -?\d[\d.eE+-]*+
-      | [\[\]{},:]""",
-    regex.VERBOSE | regex.DOTALL,
-)
+_TOKEN = r"""(?sx)
+      (?P<double>"(?:[^"\\]++|\\.)*+) "?
+    | '(?P<single>(?:[^'\\]++|\\.)*+) '?
+    | <\|"\|>(?P<verbatim>.*?) (?:<\|"\|>|\Z)
+    | (?P<comment>//[^\n]*+|/\*.*?(?:\*/|\Z))
+    | (?P<key>[\w$@.-]{1,200}+)\s*+:
+    | (?:true|false|null|True|False|None)\b | -?\d[\d.eE+-]*+ | [\[\]{},:]"""
 _PYTHON_CONSTANTS = {"True": "true", "False": "false", "None": "null"}
-_DIFFERS_IN_DOUBLE_QUOTES = re.compile(r'\\.|"', re.DOTALL)
 _IN_DOUBLE_QUOTES = {'"': '\\"', "\\'": "'"}
-_NEW_LINE = re.compile(r"\n[ \t]*+")
 _OPENING, _CLOSING = ("[", "{"), ("]", "}")
 
 
-def read_value(cursor: Cursor, closer: Pattern | None = None) -> Any:
-    """As in a shell, `closer` at the start of a line ends the text even if a quote is open."""
+def read_value(cursor: Cursor, closer: str = "") -> Any:
+    """The value at the cursor. As in a shell, `closer` at a line's start ends even a string."""
     tokens: list[str] = []
     depth = 0
     while depth > 0 or not tokens:
@@ -44,36 +36,29 @@ def read_value(cursor: Cursor, closer: Pattern | None = None) -> Any:
     return loads(" ".join(tokens))
 
 
-def _next_token(cursor: Cursor, closer: Pattern | None) -> str:
-    token = cursor.take(_TOKEN)
+def _next_token(cursor: Cursor, closer: str) -> str:
+    """The next token as strict JSON. A comment is empty."""
+    token = re.compile(_TOKEN).match(cursor.text, first_word(cursor.text, cursor.at))
     if token is None:
         raise Malformed("its JSON is not complete, or not valid")
-    if token["double"] is None and token["single"] is None and token["verbatim"] is None:
-        return _strict_word(token)
-    if closer and token["verbatim"] is None:
-        for line in _NEW_LINE.finditer(cursor.text, *token.span()):
-            if closer.match(cursor.text, line.end()):
-                cursor.at = line.end()
-                raise cut_off()
-    if not token["closed"]:
+    cursor.at, kind = token.end(), token.lastgroup
+    if kind is None:
+        return _PYTHON_CONSTANTS.get(token[0], token[0])
+    if kind in ("key", "comment"):
+        return f'"{token["key"]}":' if kind == "key" else ""
+    if closer and kind != "verbatim":
+        _stop_at_closer(cursor, token.start(), closer)
+    if token.end(kind) == token.end():  # The string has no closing quote.
         raise cut_off()
-    return _strict_string(token)
+    if kind == "single":
+        inside = re.sub(r'(?s)\\.|"', lambda m: _IN_DOUBLE_QUOTES.get(m[0], m[0]), token["single"])
+        return f'"{inside}"'
+    return token[0] if kind == "double" else readable(token["verbatim"])
 
 
-def _strict_word(token: Match) -> str:
-    if token["comment"]:
-        return ""
-    if token["key"]:
-        return f'"{token["key"]}":'
-    return _PYTHON_CONSTANTS.get(token[0], token[0])
-
-
-def _strict_string(token: Match) -> str:
-    if token["double"]:
-        return token[0]
-    if token["verbatim"] is not None:
-        return readable(token["verbatim"])
-    inside = _DIFFERS_IN_DOUBLE_QUOTES.sub(
-        lambda found: _IN_DOUBLE_QUOTES.get(found[0], found[0]), token["single"]
-    )
-    return f'"{inside}"'
+def _stop_at_closer(cursor: Cursor, start: int, closer: str) -> None:
+    """Fail if a line of the string between `start` and the cursor opens with `closer`."""
+    for line in re.compile(r"\n[ \t]*+").finditer(cursor.text, start, cursor.at):
+        if markup(closer).match(cursor.text, line.end()):
+            cursor.at = line.end()
+            raise cut_off()

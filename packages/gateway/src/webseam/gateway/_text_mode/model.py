@@ -26,19 +26,23 @@ _GAVE_UP = "The model tried twice to call a tool, but wrote no valid call."
 
 
 def in_tool_mode(model: Model, mode: Literal["native", "text"]) -> Model:
-    return _Understood(model, is_taught=mode == "text")
+    return TextCallModel(model, is_taught=mode == "text")
 
 
 @attrs.frozen
 class _Attempt:
+    """One turn as the model wrote it, and as it is understood."""
+
     written: Turn
     understood: Turn
     problem: str | None
-    """Why it has no call, if it tried to make one."""
+    """Why the turn has no call, if the model tried to make one."""
 
 
 @attrs.frozen
-class _Understood:
+class TextCallModel:
+    """A model whose calls and thoughts are read out of its text."""
+
     model: Model
     is_taught: bool
     """Whether the model gets its tools as guidance in the prompt."""

@@ -15,13 +15,13 @@ _TWO_WAY_MARKS = "\"'*_~"  # These open something after a space, and close it af
 _KEPT_OF_LINE = 32  # Characters at each end, which is all that the questions need.
 
 
-class Place(enum.Enum):
+class Context(enum.Enum):
     """Where the next character would stand."""
 
     OWN_LINE = enum.auto()
     INDENTED = enum.auto()
     AFTER_SENTENCE = enum.auto()
-    """Or touching the last word, which is how many families start a call."""
+    """After a sentence or touching the last word, which is how many families start a call."""
     AFTER_COLON = enum.auto()
     IN_SENTENCE = enum.auto()
     IN_CODE = enum.auto()
@@ -29,7 +29,7 @@ class Place(enum.Enum):
 
 
 class Prose:
-    """Reads what it was given only when asked for the place, which most replies never are."""
+    """The text so far. It is read only when asked for a context, which most replies never are."""
 
     def __init__(self) -> None:
         self._unread: list[str] = []
@@ -42,31 +42,33 @@ class Prose:
         self._unread.append(text)
 
     def add_quoted_block(self) -> None:
-        """Its own lines and backticks say nothing of the prose, and what touches it is quoted."""
+        """Stand in for a quoted block, whose own lines and backticks say nothing of the prose."""
         self.add("{}")
 
     def has_think_tag(self) -> bool:
         self._catch_up()
         return self._has_think_tag
 
-    def place(self) -> Place:
+    def context(self) -> Context:
         self._catch_up()
         if self._fence:
-            return Place.OWN_LINE if self._line_closes_fence() else Place.IN_CODE
+            return Context.OWN_LINE if self._line_closes_fence() else Context.IN_CODE
         if self._ticks or self._line_start.lstrip().startswith(">"):
-            return Place.IN_CODE
+            return Context.IN_CODE
         if not self._line_start.strip():
-            return Place.INDENTED if self._line_start.startswith(_CODE_INDENT) else Place.OWN_LINE
-        return self._place_in_line()
+            return (
+                Context.INDENTED if self._line_start.startswith(_CODE_INDENT) else Context.OWN_LINE
+            )
+        return self._context_in_line()
 
-    def _place_in_line(self) -> Place:
+    def _context_in_line(self) -> Context:
         words = self._line_end.rstrip()
         touches = words == self._line_end
         if _LIST_MARKER.fullmatch(self._line_start) or _ends_in_opening_mark(words):
-            return Place.IN_SENTENCE
+            return Context.IN_SENTENCE
         if touches or words.endswith(_SENTENCE_ENDS):
-            return Place.AFTER_SENTENCE
-        return Place.AFTER_COLON if words.endswith(_COLONS) else Place.IN_SENTENCE
+            return Context.AFTER_SENTENCE
+        return Context.AFTER_COLON if words.endswith(_COLONS) else Context.IN_SENTENCE
 
     def _catch_up(self) -> None:
         text = "".join(self._unread)

@@ -9,7 +9,7 @@ from .harvest import Harvester
 
 
 class Sieve:
-    """After `close`, `thoughts` and `shown` hold what was sent on, and `harvester` the calls."""
+    """Sifts one turn. Then `thoughts` and `shown` hold what was sent, and `harvester` calls."""
 
     def __init__(
         self, new_harvester: Callable[[], Harvester], emit: Emit, *, is_streamed: bool

@@ -8,40 +8,35 @@ In the patterns a space stands for any white space, or none. Every repeat in a `
 the start of a body is bounded, since text is held back for as long as it might become one.
 """
 
-from functools import cached_property
-
 import attrs
-from attrs.converters import optional
 
 from .._json import Malformed
 from .bodies import Body, JsonArguments, JsonCalls, Keywords, Tags
 from .calls import Written
-from .cursor import Cursor, Pattern, any_of, markup
+from .cursor import Cursor, any_of
 
 MARKER = "RCC_TOOL_CALLS_JSON"
-FIRST_CHARACTERS = frozenset("<[-*•R")
-"""Text with none of these starts no block, unless it opens the reply."""
 
 
 @attrs.frozen(kw_only=True)
 class Syntax:
-    begin: Pattern | None = attrs.field(default=None, converter=optional(markup))
-    head: Pattern = attrs.field(converter=markup)
-    """Has the group `name`, unless the body holds the tool's name."""
+    """The patterns around a family's calls. One that the family lacks is empty."""
+
+    begin: str = ""
+    head: str
+    """The start of a call. It has the group `name`, unless the body holds the tool's name."""
     body: Body
-    tail: Pattern | None = attrs.field(default=None, converter=optional(markup))
-    end: Pattern | None = attrs.field(default=None, converter=optional(markup))
+    tail: str = ""
+    end: str = ""
     opens_reply: bool = False
     """Whether it is too like ordinary text to count anywhere but at the start of a reply."""
     is_taught: bool = False
     """Whether the gateway asked for it, so that it cannot be meant for the client to read."""
 
-    @cached_property
-    def opener(self) -> Pattern:
+    @property
+    def opener(self) -> str:
         """The least that shows a block to have started."""
-        begin = f"(?:{self.begin.pattern})" if self.begin else ""
-        body_or_none = any_of(self.body.start, self.tail)
-        return markup(f"{begin}(?:{self.head.pattern}) (?:{body_or_none.pattern})")
+        return f"(?:{self.begin})(?:{self.head}) (?:{any_of(self.body.start, self.tail)})"
 
     def read(self, cursor: Cursor) -> list[Written]:
         """Move past the block whose opener is at the cursor, even if it is `Malformed`."""
@@ -51,7 +46,8 @@ class Syntax:
             while self.begin and cursor.sees(self.head):
                 calls += self._read_call(cursor)
         except Malformed:
-            self._skip(cursor)
+            cursor.skip_to(self.end or any_of(self.tail, self.opener))
+            cursor.take(self.end or self.tail)
             raise
         cursor.take(self.end)
         return calls
@@ -62,14 +58,6 @@ class Syntax:
         calls = self.body.read(cursor, name or "", self.tail)
         cursor.take(self.tail)
         return calls
-
-    def _skip(self, cursor: Cursor) -> None:
-        cursor.skip_to(self.end or self._tail_or_next_block)
-        cursor.take(self.end or self.tail)
-
-    @cached_property
-    def _tail_or_next_block(self) -> Pattern:
-        return any_of(self.tail, self.opener)
 
 
 _NAME = r"(?P<name>[\w.:-]{1,200})"
