@@ -72,6 +72,19 @@ async def test_a_broken_call_is_hidden_and_can_be_corrected(model, connect, upst
     assert (MARKER in upstream.prompt()) == (model == "chat-text")
 
 
+async def test_the_client_is_told_when_the_correction_is_broken_too(connect, upstream):
+    upstream.play(*[Say(f"I will look.\n{QWEN(SHELL)[:-40]}")] * 2)
+    answer = await (await connect(Chat)).ask("Hi")
+    assert answer.text.endswith("wrote no valid call.") and not answer.calls
+
+
+@both_modes
+async def test_a_client_that_forbids_parallel_calls_gets_one(model, connect, upstream):
+    upstream.play(Say(HERMES(SHELL, ("shell", {"cmd": "ls"}))))
+    answer = await (await connect(Chat, model)).ask("Hi", parallel_tool_calls=False)
+    assert answer.calls == [SHELL]
+
+
 async def test_a_call_that_the_token_limit_cut_is_not_asked_for_again(connect, upstream):
     upstream.play(Say(f"Wait.{QWEN(SHELL)[:-40]}", cut=True))
     answer = await (await connect(Chat)).ask("Hi")
@@ -108,6 +121,7 @@ async def test_the_example_in_the_guidance_names_a_real_tool(connect, upstream):
 TOOL = {"type": "function", "function": {"name": "shell", "parameters": {}}}
 REQUESTS = {
     "a chat":   ({},                                           True),
+    "text":     ({"response_format": {"type": "text"}},        True),
     "an agent": ({"tools": [TOOL]},                            False),
     "JSON":     ({"response_format": {"type": "json_object"}}, False),
 }  # fmt: skip

@@ -1,5 +1,6 @@
 """Promises that every syntax keeps, the heredoc among them."""
 
+import json
 import re
 
 import pytest
@@ -216,3 +217,18 @@ def test_an_untyped_value_takes_its_type_from_the_schema(schema, written, value)
     parameters = {"properties": {"value": schema}, "$defs": {"Year": {"type": "string"}}}
     text = _qwen(f"<parameter=value>\n{written}\n</parameter>\n")
     assert read([text], {"read": parameters}).calls == [("read", {"value": value})]
+
+
+PATCH = {"patch": {"properties": {"input": {"type": "string"}}}, "read": {}}
+FLAT = {
+    "an argument called id":   ({"name": "read", "id": 7, "type": "a"}, [{"id": 7, "type": "a"}]),
+    "the id of the call":      ({"name": "read", "id": "call_1", "path": "a"}, [{"path": "a"}]),
+    "text for a text tool":    ({"name": "patch", "input": "*** Begin"}, [{"input": "*** Begin"}]),
+    "text for any other tool": ({"name": "read", "input": "a.py"}, []),
+}  # fmt: skip
+
+
+@pytest.mark.parametrize(("call", "arguments"), FLAT.values(), ids=list(FLAT))
+def test_arguments_that_are_not_nested_are_kept(call, arguments):
+    reading = read([f"<tool_call>{json.dumps(call)}</tool_call>"], PATCH)
+    assert [given for _, given in reading.calls] == arguments

@@ -125,18 +125,26 @@ def _written(entry: Any) -> Written:
     if isinstance(entry.get("function"), dict):  # As in OpenAI's replies.
         entry = entry["function"]
     key = next((key for key in _ARGUMENT_KEYS if key in entry), None)
-    arguments = _as_arguments(entry[key]) if key else without(entry, "name", "type", "id")
-    name = entry["name"] if "name" in entry else arguments.pop("name", None)
+    arguments = _as_arguments(entry[key]) if key else _beside_name(entry)
+    name = entry.get("name")
+    if "name" not in entry and isinstance(arguments, dict):
+        name = arguments.pop("name", None)
     if not isinstance(name, str):
         raise Malformed("a call has no name")
     return Written(name, arguments)
 
 
-def _as_arguments(value: Any) -> Json:
+def _beside_name(entry: Json) -> Json:
+    """The arguments of a call that does not nest them, less the fields of a vendor's own calls."""
+    is_wrapped = entry.get("type") in ("function", "tool_use") or str(entry.get("id"))[:4] == "call"
+    return without(entry, "name", "type", "id") if is_wrapped else without(entry, "name")
+
+
+def _as_arguments(value: Any) -> Json | str:
     if not value:
         return {}
     if isinstance(value, str):
-        return load_object(value)
+        return load_object(value) if value.lstrip().startswith("{") else value
     if not isinstance(value, dict):
         raise Malformed("a call's arguments must be an object")
     return value

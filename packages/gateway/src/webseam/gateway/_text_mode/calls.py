@@ -29,18 +29,24 @@ class Untyped:
 
 @attrs.frozen
 class Written:
+    """A call as the model wrote it. Bare text suits a tool whose one argument is `input`."""
+
     name: str
-    arguments: Json
+    arguments: Json | str
 
 
 class UnknownTool(Malformed):
-    pass
+    """The call names a tool that the request does not declare."""
 
 
 def to_call(written: Written, schemas: Schemas) -> Call:
     name = declared_name(written.name, schemas)
     if name is None:
         raise UnknownTool(f"there is no tool named {readable(written.name[:80])}")
+    if isinstance(written.arguments, str):
+        if "string" not in _types_of("input", schemas[name]):
+            raise Malformed("a call's arguments must be an object")
+        return Call(new_id("call_"), name, readable({"input": written.arguments}))
     arguments = {
         key: _typed(value.text, _types_of(key, schemas[name]))
         if isinstance(value, Untyped)
@@ -51,7 +57,7 @@ def to_call(written: Written, schemas: Schemas) -> Call:
 
 
 def declared_name(written: str, names: Collection[str]) -> str | None:
-    """Also sees through `functions.read:0`, `read</arg_value>` and `read<|channel|>commentary`."""
+    """The tool that a name means, even as `functions.read:0` or `read</arg_value>`."""
     if name := resolve(written, names):
         return name
     first_word = _NAME.search(_MARKUP.sub(" ", written[:_NAME_WITHIN]))

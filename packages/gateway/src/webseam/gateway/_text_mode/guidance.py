@@ -4,7 +4,6 @@ The system message depends on the tools alone, so that a prompt cache holds from
 Try a change of wording with `python -m tests.model --practice`.
 """
 
-import itertools
 import re
 from collections.abc import Mapping, Sequence
 
@@ -24,6 +23,7 @@ from .._conversation.values import (
     all_parts,
     each,
     merged,
+    opening_length,
     text_of,
 )
 from .._json import Json, present, readable, try_object
@@ -58,7 +58,7 @@ _STRUCTURE = r"(?i)<(?=< ?['\"]?\w{0,40}TOOL_CALLS|/?(?:tool_result|system>))"
 
 def as_text(conversation: Conversation) -> Conversation:
     """The conversation as the strictest templates want it: one system message, then turns."""
-    opening = list(itertools.takewhile(lambda m: m.role == "system", conversation.messages))
+    opening = conversation.messages[: opening_length(conversation.messages)]
     guidance = "" if conversation.forbids_calls else _guidance(conversation.tools)
     system = text_of([*all_parts(opening), Text(guidance)])
     messages = [Message("system", (Text(system),))] if system else []
@@ -95,7 +95,7 @@ def result_as_text(result: Result, name: str) -> list[Content]:
 def _is_plain_chat(conversation: Conversation) -> bool:
     """Whether the answer is prose for a person, and not an agent's next step or JSON."""
     has_own_tools = any(tool.name not in conversation.hosted for tool in conversation.tools)
-    return not has_own_tools and not conversation.native.get("chat", {}).get("response_format")
+    return not has_own_tools and not conversation.wants_json
 
 
 def _guidance(tools: Sequence[Tool]) -> str:

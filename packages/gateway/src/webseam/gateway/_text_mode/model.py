@@ -59,9 +59,10 @@ class TextCallModel:
         )
         second = await self._attempt(retry, conversation, emit)
         parts = (*first.understood.parts, *second.understood.parts)
-        if second.problem and not text_of(parts):
-            emit(TextDelta(_GAVE_UP))
-            parts = (*parts, Text(_GAVE_UP))
+        if second.problem:  # Or "I will look that up." would pass for the answer.
+            notice = f"\n\n{_GAVE_UP}" if text_of(parts) else _GAVE_UP
+            emit(TextDelta(notice))
+            parts = (*parts, Text(notice))
         usage = first.written.usage + second.written.usage
         return attrs.evolve(
             second.understood, parts=parts, usage=usage, last_usage=second.written.usage
@@ -79,6 +80,8 @@ class TextCallModel:
         sieve = Sieve(new_harvester, emit, is_streamed=conversation.streamed)
         written = await self.model(prompt, sieve.sift)
         sieve.close()
+        if conversation.native.get("chat", {}).get("parallel_tool_calls") is False:
+            del sieve.harvester.calls[1:]
         parts, problem = _understood_parts(written, sieve, schemas)
         return _Attempt(written, attrs.evolve(written, parts=tuple(parts)), problem)
 
