@@ -4,10 +4,12 @@ import asyncio
 import select
 import socket
 
+import httpx
 import pytest
 
 from tests.support.rendering import PROSE, page, script, text_of
 from tests.support.servers import redirect, reply
+from tests.support.services import service
 from webseam.web import WebService
 
 pytestmark = pytest.mark.browser
@@ -194,3 +196,20 @@ async def test_cookies_and_storage_last_for_one_page(render, site):
     assert (posted.headers["cookie"], posted.body.decode()) == ("a=1; b=2", "café")
     assert posted.headers["user-agent"].startswith("webseam/")
     assert "Seen: , undefined." in text_of(await render(f"{site.url}/home"))
+
+
+async def test_every_request_of_a_page_goes_through_the_wrapped_transport(browser, site):
+    seen = []
+
+    def answer(request):
+        seen.append(request.url.path)
+        page = '<p id="p"></p><script src="/a.js"></script>'
+        script = "p.textContent = 'Written by a script'"
+        return (
+            httpx.Response(200, html=page) if len(seen) == 1 else httpx.Response(200, text=script)
+        )
+
+    web = service(browser(), wrap_transport=lambda _: httpx.MockTransport(answer))
+    page = await web.download(site.url, provider="browser")
+    assert (seen, site.heard) == (["/", "/a.js"], [])
+    assert "Written by a script</p>" in page.content

@@ -23,7 +23,7 @@ _CONTEXT_SECONDS = 30  # To make a context, or to dispose of it.
 
 
 class Browser:
-    """For the background loop of one process alone."""
+    """Lends tabs of one Chromium. Only the background loop of one process may use it."""
 
     def __init__(self, executable: str, max_pages: int, idle_seconds: float) -> None:
         self.turns = asyncio.Semaphore(max_pages)

@@ -70,7 +70,7 @@ _pipes = weakref.WeakSet[socket.socket]()
 
 
 def _close_inherited_pipes() -> None:
-    """A forked child that held a pipe open would keep its parent's browser alive."""
+    """Close the pipes in a forked child, where they would keep the parent's browser alive."""
     for pipe in _pipes:
         pipe.close()
 
@@ -132,7 +132,7 @@ class Chromium:
 
 
 def _short_temporary_folder() -> str | None:
-    """Chromium keeps a socket two folders down, and a socket's path has about 100 bytes at most."""
+    """A folder short enough for the socket that Chromium keeps two levels below it."""
     folders = (tempfile.gettempdir(), "/tmp", "/var/tmp")
     short = (folder for folder in folders if len(os.fsencode(folder)) <= _MAX_TEMPORARY_PATH)
     return next((folder for folder in short if os.access(folder, os.W_OK)), None)

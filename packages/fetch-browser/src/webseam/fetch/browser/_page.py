@@ -26,7 +26,7 @@ class Glance:
     is_parsed: bool
     length: int
     digest: int
-    """Blind to digits, so that a clock is no change."""
+    """A digest of the text that is blind to digits, so that a clock is no change."""
 
 
 @attrs.frozen(kw_only=True)

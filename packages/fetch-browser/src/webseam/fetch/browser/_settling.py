@@ -15,7 +15,7 @@ from ._traffic import Traffic
 
 
 class _Patience(NamedTuple):
-    """In seconds."""
+    """How many seconds each kind of activity is waited for."""
 
     quiet: float  # Of the text, timers and requests, before the page counts as settled.
     request: float  # A request for data that takes longer may be held open on purpose.

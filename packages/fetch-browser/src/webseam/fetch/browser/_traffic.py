@@ -19,6 +19,7 @@ import attrs
 from ada_url import URL, check_url
 
 from webseam.fetch.local import LocalFetch
+from webseam.text.sniffing import HTML, claimed_type, sniff
 from webseam.web import Download, WebError, WebFetchRequest
 from webseam.web.http import HttpCall, HttpResponse
 
@@ -30,9 +31,6 @@ _DATA = frozenset({"XHR", "Fetch", "Preflight", "Other"})
 _REQUESTS_AT_ONCE = 24
 _USES_BEFORE_POLLING = 2
 _REFUSALS = frozenset({401, 403, 429, 503})  # Running their scripts would be taking a challenge.
-_HTML_TYPE = re.compile(r"\s*(text/html|application/xhtml\+xml)", re.IGNORECASE)
-_VAGUE_TYPE = re.compile(r"[^/]*|.*(octet-stream|unknown).*", re.IGNORECASE)
-_HTML_START = re.compile(rb"\W*<(!doctype html|html|head|body|script|div)\b", re.IGNORECASE)
 # The client frames and compresses for itself, in both directions.
 _OWN_REQUEST_HEADERS = frozenset({"host", "connection", "content-length", "accept-encoding"})
 _OWN_REPLY_HEADERS = frozenset(
@@ -46,7 +44,7 @@ class _OverBudget(Exception):
 
 @attrs.define
 class Budget:
-    """What one page may still use."""
+    """The requests and bytes that one page may still use."""
 
     requests: int
     bytes: int
@@ -97,7 +95,7 @@ class _Paused:
 
     @property
     def pattern(self) -> str:
-        """What the requests of one poll have in common."""
+        """The URL without its digits, which the requests of one poll have in common."""
         return re.sub(r"\d+", "", self.call.url)
 
 
@@ -146,7 +144,7 @@ class Traffic:
         return self._last_answer
 
     def forget_polls(self) -> None:
-        """The page has grown, so what looked like polling may be the loading of a list."""
+        """Count the requests afresh. On a page that has grown, a poll may be a list's loading."""
         self._uses.clear()
 
     def _is_poll(self, paused: _Paused) -> bool:
@@ -215,7 +213,7 @@ class Traffic:
             self._fail(paused, "Aborted")
 
     async def _load(self, paused: _Paused) -> None:
-        """Answer any other request."""
+        """Answer a request for a script, a style sheet, a frame or data."""
         origin_headers = self._may_bear_origin_headers(paused)
         async with (
             self._turns,
@@ -228,7 +226,7 @@ class Traffic:
         self._fulfil(paused, response.status, response.raw_headers, body)
 
     def _may_bear_origin_headers(self, paused: _Paused) -> bool:
-        """A stranger's page must not act under the user's login, nor a redirect lead it there."""
+        """Tell whether a request gets the user's login, under which no stranger's page may act."""
         if paused.redirected_from:
             is_trusted = self._trusted.get(paused.redirected_from) == paused.origin
         else:
@@ -262,9 +260,6 @@ def _type_to_render_as(reply: Download) -> str | None:
     """The content type for Chromium, or `None` for a reply to be returned as it came."""
     if not reply.content or reply.status_code in _REFUSALS or isinstance(reply.content, str):
         return None
-    declared = reply.content_type or ""
-    if _HTML_TYPE.match(declared):
-        return declared
-    if _VAGUE_TYPE.fullmatch(declared) and _HTML_START.match(reply.content):
-        return "text/html"
-    return None
+    if sniff(reply.content_type, reply.content) != HTML:
+        return None
+    return reply.content_type if claimed_type(reply.content_type) == HTML else HTML

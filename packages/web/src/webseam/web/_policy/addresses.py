@@ -69,7 +69,7 @@ def _networks(written: Iterable[str | Network]) -> tuple[Network, ...]:
 
 @attrs.frozen
 class AddressGuard:
-    """A `guard` for `HttpClient` that keeps it to public addresses and the `allowed` networks."""
+    """Keeps an `HttpClient` or a `Transport` to public addresses and the `allowed` networks."""
 
     allowed: tuple[Network, ...] = attrs.field(default=(), converter=_networks)
 

@@ -31,7 +31,7 @@ def readings(path: str) -> set[Segments]:
 
 
 def loosely(segments: Segments) -> Segments:
-    """As Windows compares names: in any case, and without final dots and spaces."""
+    """The path as Windows compares it: in any case, and without final dots and spaces."""
     return tuple(segment.casefold().rstrip(". ") for segment in segments)
 
 
