@@ -24,7 +24,7 @@ class Caller:
 
     @property
     def declares_search(self) -> bool:
-        """Whether it is Codex or Claude Code, which ask for search unless it is turned off."""
+        """Whether the caller is Codex or Claude Code, which ask for search unless it is off."""
         program = self.headers.get("originator") or self.headers.get("user-agent", "")
         has_their_headers = any(name.startswith(_AGENT_HEADERS) for name in self.headers)
         return has_their_headers or program.lower().startswith(_AGENT_NAMES)

@@ -17,7 +17,7 @@ ERROR_TYPES = {
 
 
 class GatewayError(Exception):
-    """`status` and `headers` are sent only if the reply has not begun.
+    """A failure of a request. `status` and `headers` are sent only if no reply has begun.
 
     `kind` and `code` keep an upstream's own error type and code where it gave them. `details` is
     more that it said, which no client is shown. A `passing` failure may be gone on a retry.

@@ -42,6 +42,8 @@ class Job:
 
 
 class Gateway:
+    """Answers requests with the routes, tools and connections that outlive them."""
+
     def __init__(
         self, settings: Settings, options: GatewaySettings, wrap_transport: WrapTransport | None
     ) -> None:

@@ -19,7 +19,7 @@ DAY_SECONDS = 86_400
 
 @attrs.frozen
 class Allowance:
-    """`key` is `None` for a caller who has no named key, and so no limits."""
+    """The requests and searches that a key has left. A caller with no named key has no limit."""
 
     store: Store
     key: ClientKey | None
@@ -47,7 +47,7 @@ class Allowance:
 
 
 def _seconds_until(end: object) -> int:
-    """The store may have lost the time, and another replica's clock may differ from ours."""
+    """Return a wait within a minute, even if the store lost the time or clocks differ."""
     if not isinstance(end, float) or not math.isfinite(end):
         return MINUTE_SECONDS
     return min(max(math.ceil(end - time.time()), 1), MINUTE_SECONDS)

@@ -100,6 +100,8 @@ class Route:
 
 @attrs.frozen(kw_only=True)
 class GatewaySettings:
+    """The `[gateway]` table."""
+
     host: str = attrs.field(default="127.0.0.1", validator=min_len(1))
     port: int = attrs.field(default=8080, validator=[ge(0), le(65_535)])
     client_key: str = attrs.field(default="", repr=False)
@@ -118,7 +120,7 @@ class GatewaySettings:
     keep_alive: float = attrs.field(default=2, validator=gt(0))
 
     def all_routes(self) -> list[Route]:
-        """The routes in order of trial, with `upstream` last, and this table's values filled in."""
+        """Return the routes in order of trial, `upstream` last, with this table's defaults."""
         routes = [*self.routes, *([Route(base_url=self.upstream)] if self.upstream else [])]
         return [self._filled_in(route) for route in routes]
 

@@ -49,14 +49,16 @@ class Outcome:
 
 @attrs.frozen
 class WebStarted:
+    """The start of a call to one of our tools."""
+
     call: Call
     ends_round: bool = False
-    """Whether the model is asked again after it. A client's flat history would not show that."""
+    """Whether the model is asked again after this call, which a flat history would not show."""
 
 
 @attrs.frozen
 class WebFinished:
-    """Follows its `WebStarted` with no event between them."""
+    """The end of one of our calls. No event comes between its `WebStarted` and this."""
 
     call: Call
     outcome: Outcome
@@ -127,7 +129,7 @@ class Turn:
     native: Native = attrs.Factory(dict)
     """Fields of the reply as a whole, for a client of the upstream's own protocol."""
     last_usage: Usage | None = None
-    """That of the last request alone, where `usage` is the sum of several."""
+    """The usage of the last request alone, where `usage` is the sum of several."""
 
     @property
     def context_usage(self) -> Usage:

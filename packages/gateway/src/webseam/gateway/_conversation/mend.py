@@ -73,7 +73,7 @@ def _with_object_arguments(part: Part) -> Part:
 
 
 def _is_strict_json(text: str) -> bool:
-    """We forgive a raw line break inside a string, and servers do not."""
+    """Say whether servers take the JSON. We forgive a raw line break in a string; they do not."""
     if text.isprintable():
         return True
     try:

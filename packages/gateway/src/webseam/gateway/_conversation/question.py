@@ -35,13 +35,13 @@ _CONTEXT_TAGS = frozenset(
         "file_content",
     )
 )
-"""These hold context wherever they stand, closed or not."""
+"""These tags hold context wherever they stand, closed or not."""
 
 _LINE_CONTEXT_TAGS = frozenset(("attachment", "attachments", "context", "env", "rules"))
-"""People type these too, so like a name of several words they count only where they open a line."""
+"""People type these tags too, so they count as context only where they open a line."""
 
 _TYPED_TAGS = frozenset(("command-args", "user_query", "user_message", "userRequest", "task"))
-"""These hold what was typed, so only the tags themselves are dropped."""
+"""These tags hold what was typed, so only they themselves are dropped."""
 
 _CONTEXT_SENTENCES = (
     "This session is being continued from a previous conversation",  # Claude Code
@@ -55,7 +55,7 @@ _CONTEXT_SENTENCES = (
     "This is the Qwen Code. We are setting up",
     "--- Content from referenced files ---",
 )
-"""Each opens a line, and nothing marks where the context that it begins will end."""
+"""Each of these sentences opens a line, and begins context whose end nothing marks."""
 
 _CONTEXT_OPENINGS = ("<file>", "<path>", "<image name=", "</image>")
 """A text that opens with one of these is the client's from end to end."""
@@ -107,7 +107,7 @@ def _typed_in(text: str) -> str:
 
 
 def _other_context_tags(text: str) -> set[str]:
-    """Clients keep adding tags. Theirs have names of several words, open a line, and are closed."""
+    """Guess at clients' new tags, which have names of several words, open a line and close."""
     opened, closed = set(), set()
     for tag in _TAG.finditer(text):
         if tag["closes"]:
@@ -123,7 +123,7 @@ def _is_indented(tag: re.Match[str]) -> bool:
 
 
 def _outside_elements(text: str, names: frozenset[str]) -> str:
-    """An instruction file may quote the tag that it stands in, so tags are counted."""
+    """Return the text outside these elements. Tags are counted, as a file may quote its own."""
     kept: list[str] = []
     element, depth, outside_from = "", 0, 0
     for tag in _TAG.finditer(text):

@@ -17,7 +17,7 @@ class Tally:
     usage: Usage = attrs.Factory(Usage)
     retries: int = 0
     repairs: list[str] = attrs.Factory(list)
-    """The names of those that an upstream's refusals led to."""
+    """The names of the repairs that an upstream's refusals led to."""
     fallback: str | None = None
     """The model that stood in for the one that was asked for."""
     cut_prompt: tuple[int, int] | None = None

@@ -67,7 +67,7 @@ def linked(markdown: str, base: str) -> Iterator[str]:
 
 
 def _readings(run: str) -> Iterator[str]:
-    """Punctuation at an end may or may not belong."""
+    """Yield a URL with and without the punctuation at its end, which may or may not belong."""
     for url in dict.fromkeys(end.split(run, maxsplit=1)[0] for end in _POSSIBLE_ENDS):
         trimmed = url.rstrip(_TRAILING)
         yield from (url, trimmed + ")" * (trimmed.count("(") - trimmed.count(")")), trimmed)

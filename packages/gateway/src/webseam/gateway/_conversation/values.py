@@ -44,7 +44,7 @@ class Text:
     text: str
     native: Native = attrs.Factory(dict)
     is_attachment: bool = False
-    """Whether it is the content of a document, which nobody typed."""
+    """Whether the text is the content of a document, which nobody typed."""
 
 
 @attrs.frozen
@@ -78,7 +78,7 @@ class Reasoning:
     text: str
     native: Native = attrs.Factory(dict)
     field: str = "reasoning_content"
-    """What a Chat Completions server calls it; they differ."""
+    """The field in which a Chat Completions server gave it; servers differ."""
 
 
 @attrs.frozen
@@ -89,7 +89,7 @@ class Call:
     """JSON text, as the model wrote it."""
     native: Native = attrs.Factory(dict)
     ours: bool = False
-    """Whether the gateway answers it, and not the client."""
+    """Whether the gateway answers the call, and not the client."""
 
 
 @attrs.frozen
@@ -128,12 +128,12 @@ class ToolChoice:
     """`answer` is the loop's own `none`: the prompt stays as it was, with the tools in it."""
     name: str | None = None
     lasting: bool = False
-    """Whether it holds through our rounds, because only a call to the client's tools meets it."""
+    """Whether the choice outlasts our rounds, as only a call to the client's tools meets it."""
 
 
 @attrs.frozen(kw_only=True)
 class UserLocation:
-    """Roughly where the user is."""
+    """The user's approximate location, as the client gave it."""
 
     description: str
     country: str | None = None
@@ -142,7 +142,7 @@ class UserLocation:
 
 @attrs.frozen(kw_only=True)
 class UrlSources:
-    """Where a URL must have stood for the model to open it. The tests take a tool's name."""
+    """The places where a URL must have stood for the model to open it, with tools by name."""
 
     user_input: bool
     client_tool: Callable[[str], bool]
@@ -177,6 +177,8 @@ class ToolLimits:
 
 @attrs.frozen(kw_only=True)
 class Conversation:
+    """A request in no protocol's terms: its history, its tools and its options."""
+
     model: str
     messages: tuple[Message, ...]
     tools: tuple[Tool, ...] = ()
@@ -243,7 +245,7 @@ def opening_length(messages: Sequence[Message]) -> int:
 
 
 def late_system_as_user(messages: Sequence[Message]) -> tuple[Message, ...]:
-    """Each stays in its place: at the top it would change the prompt that upstreams have cached."""
+    """Make late system text the user's. Moved to the top, it would spoil the prompt's cache."""
     opening = opening_length(messages)
     rest = (Message("user", m.parts) if m.role == "system" else m for m in messages[opening:])
     return (*messages[:opening], *rest)

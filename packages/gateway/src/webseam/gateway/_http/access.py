@@ -27,7 +27,7 @@ class Admission:
         )
 
     def check_browser(self, headers: Mapping[str, str]) -> None:
-        """Off loopback a key is needed, and balancers name a replica as they please."""
+        """Refuse a foreign web page. Off loopback the key does so, and `Host` is a balancer's."""
         if self.access.is_local and not self.access.allows_host(headers.get("host", "")):
             message = "This Host is not the gateway's. Use 127.0.0.1, or add it to allowed_hosts."
             raise GatewayError(403, message, code="host_not_allowed")

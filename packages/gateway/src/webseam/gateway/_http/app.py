@@ -93,7 +93,7 @@ def create_app(settings: Settings, *, wrap_transport: WrapTransport | None = Non
 
 @attrs.frozen
 class _Endpoint:
-    """Whatever happens at a path ends in one log line, and any error in its protocol's shape."""
+    """Serves one path: each request ends in a log line, and an error in its protocol's shape."""
 
     api: "_Api"
     path: str
@@ -140,6 +140,8 @@ class _Endpoint:
 
 @attrs.frozen
 class _Api:
+    """The handlers of the paths."""
+
     admission: Admission
     gateway: Gateway
     load: Load
@@ -194,7 +196,7 @@ class _Api:
         return self.metrics.response()
 
     async def refuse_websocket(self, _: _Exchange) -> ASGIApp:
-        """Codex falls back to HTTP at once on this status, and on any other only after retries."""
+        """Answer 426, on which Codex falls back to HTTP at once, with no retries."""
         message = "The gateway has no WebSocket. Send POST /v1/responses."
         raise GatewayError(426, message, code="websocket_not_supported")
 

@@ -13,7 +13,7 @@ from .._json import Json, load_object
 MAX_BODY_BYTES = 32 * 1024 * 1024
 MAX_BODY_SECONDS = 120
 MAX_HELD_BYTES = 192 * 1024 * 1024
-"""For the bodies of all open requests, from their first byte until their replies have ended."""
+"""The most that all open requests may hold, from their first bytes until their replies end."""
 SMALL_BODY_BYTES = 128 * 1024
 """A body is charged only for what it has beyond this, so large ones cannot shut out small ones."""
 

@@ -27,6 +27,8 @@ _PLAIN = re.compile(r"[!#-\[\]-~]+")  # Printable ASCII, less the space, quote a
 
 @attrs.define
 class Record:
+    """The facts of one request, gathered for its line in the log and for the metrics."""
+
     method: str
     path: str
     status: int = 200

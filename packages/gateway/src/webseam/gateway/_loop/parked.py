@@ -26,9 +26,11 @@ MAX_TURNS_A_REQUEST = 1_000
 
 @attrs.frozen
 class ParkedTurns:
+    """One caller's turns that wait in the store."""
+
     store: Store
     owner: object = attrs.field(repr=False)
-    """Whatever tells callers apart."""
+    """The values that tell one caller from another."""
 
     async def park(self, history: Sequence[Message], turn: Sequence[Message]) -> None:
         parts = list(all_parts(turn))
@@ -52,29 +54,29 @@ class ParkedTurns:
 
     def _keys(self, history: Sequence[Message]) -> dict[int, str]:
         """Return the key of each message with calls, by its index."""
-        keys, place = {}, _digest(ascii(self.owner))
+        keys, said = {}, _digest(ascii(self.owner))
         for index, message in enumerate(history):
-            place = _advanced(place, message)
+            said = _advanced(said, message)
             if calls := each(Call, message.parts):
-                keys[index] = _key(place, calls)
+                keys[index] = _key(said, calls)
         return dict(list(keys.items())[-MAX_TURNS_A_REQUEST:])
 
 
 def _digest(text: str) -> str:
-    return hashlib.sha256(text.encode(errors="replace")).hexdigest()
+    return hashlib.sha256(text.encode(errors="resaid")).hexdigest()
 
 
-def _advanced(place: str, message: Message) -> str:
-    """A place is told by all the text that the client has supplied, so that it is one caller's."""
+def _advanced(said: str, message: Message) -> str:
+    """Extend the digest of all the text that the client has supplied by one message."""
     if message.role == "assistant":
-        return place
+        return said
     results = (part for result in each(Result, message.parts) for part in result.content)
-    return _digest(place + text_of([*message.parts, *results]))
+    return _digest(said + text_of([*message.parts, *results]))
 
 
-def _key(place: str, calls: Sequence[Call]) -> str:
-    """Some upstreams number their calls from 0, so ids alone would mix up conversations."""
-    return "turn:" + _digest(place + ascii([(call.id, call.name) for call in calls]))
+def _key(said: str, calls: Sequence[Call]) -> str:
+    """Name a turn's entry. Ids alone would not do, as some upstreams number calls from 0."""
+    return "turn:" + _digest(said + ascii([(call.id, call.name) for call in calls]))
 
 
 def _whole_turn(returned: Message, entry: object) -> Sequence[Message]:

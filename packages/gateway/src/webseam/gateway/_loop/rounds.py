@@ -111,7 +111,7 @@ class Loop:
         return attrs.evolve(turn, parts=(*thoughts, call), stop="end")
 
     async def _ask_for_json(self, conversation: Conversation) -> Turn:
-        """Narration before a search would spoil the JSON that follows it, so it is not shown."""
+        """Ask the model, and hide narration before a search, which would spoil the JSON."""
         text = _HeldText(self.emit, unless_it_opens_with=("{", "["))
         turn = await self.model(conversation, text)
         if not any(resolve(call.name, conversation.hosted) for call in each(Call, turn.parts)):
@@ -144,7 +144,7 @@ class _HeldText:
 
 
 def _next_choice(conversation: Conversation, *, must_answer: bool) -> ToolChoice | None:
-    """Our tools stay in the last round, as taking them out would change the prompt's start."""
+    """Return the next round's choice. Our tools stay, or the prompt's start would change."""
     if conversation.choice and conversation.choice.lasting:
         return conversation.choice
     only_ours = all(tool.name in conversation.hosted for tool in conversation.tools)

@@ -123,7 +123,7 @@ class SuppliedUrls:
         keys = map(identity, itertools.islice(mentioned(text, bare=True), MAX_URLS))
         self._made_up |= {k for k in keys if ("/" in k or "?" in k) and not self._mentions.get(k)}
 
-    def _in_result(self, result: Result, call: Call, place: int) -> Iterator[_Mention]:
+    def _in_result(self, result: Result, call: Call, written_at: int) -> Iterator[_Mention]:
         if self._sources and not self._sources.include(call):
             return
         text = text_of(result.content)
@@ -134,7 +134,7 @@ class SuppliedUrls:
             yield from (_Mention(url, so_far, by_clients_tool=True) for url in mentioned(text))
             return
         yield from (_Mention(source.url, _NOTHING) for source in result.sources)
-        its_call = slice(place, place + 1)
+        its_call = slice(written_at, written_at + 1)
         yield from (_Mention(url, its_call) for url in _in_our_result(result, call))
 
 

@@ -33,6 +33,8 @@ _SAFE_QUERY_CHARACTERS = 128
 
 @attrs.define(kw_only=True)
 class WebCalls:
+    """Runs the searches and fetches of one request."""
+
     tools: WebTools
     provider: str | None
     max_calls: int
@@ -93,7 +95,7 @@ class WebCalls:
         return _refusal("WEB_UNKNOWN_TOOL", advice)
 
     async def _run(self, call: Call, conversation: Conversation, supplied: SuppliedUrls) -> Outcome:
-        """A use is counted before the first wait, so calls that run together share the limits."""
+        """Run one call. Its use counts before the first wait, so parallel calls share limits."""
         limits, uses = conversation.hosted[call.name] or ToolLimits(), self.tally.uses
         is_spent = _reached(uses[call.name], limits.max_uses)
         if is_spent or _reached(uses.total(), conversation.max_hosted_calls):

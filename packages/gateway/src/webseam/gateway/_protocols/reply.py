@@ -27,7 +27,7 @@ class Reply(abc.ABC):
         self._frames: list[bytes] = []
         self._unsent_bytes = 0
         self.client_keeps_up = asyncio.Event()
-        """Clear while too much of the stream waits to be taken."""
+        """This event is clear while too much of the stream waits to be taken."""
         self.client_keeps_up.set()
         self.recall(conversation)
 

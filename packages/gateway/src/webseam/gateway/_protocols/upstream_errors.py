@@ -45,7 +45,7 @@ def _error_fields(payload: object) -> Json:
 
 
 def _relayed(fields: Json) -> str:
-    """OpenRouter says only that its provider failed, and keeps the provider's words here."""
+    """Return the words of OpenRouter's provider, which its own message leaves out."""
     metadata = fields.get("metadata")
     raw = metadata.get("raw") if isinstance(metadata, dict) else None
     return raw[:_MAX_ERROR_CHARACTERS] if isinstance(raw, str) else ""

@@ -16,13 +16,13 @@ from .wire import Decoder
 
 @attrs.frozen(kw_only=True)
 class Wire:
-    """One upstream protocol. None of these does any I/O."""
+    """One upstream protocol. None of its functions does any I/O."""
 
     api_root: Callable[[str], str]
     path: str
     headers: Callable[[str | None], dict[str, str]]
     client_headers: tuple[str, ...] = ()
-    """Those that belong with the body, and so are always passed on."""
+    """The headers that belong with the body, and so are always passed on."""
     encode: Callable[[Conversation], Json]
     decoder: Callable[[Emit], Decoder]
 

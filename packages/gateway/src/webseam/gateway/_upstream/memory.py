@@ -50,6 +50,8 @@ class LearnedRepairs:
 
 
 class Memory:
+    """Keeps the `LearnedRepairs` of each route's recent models."""
+
     def __init__(self) -> None:
         self._learned: TTLCache[Hashable, LearnedRepairs] = TTLCache(
             MAX_REMEMBERED_MODELS, MEMORY_SECONDS

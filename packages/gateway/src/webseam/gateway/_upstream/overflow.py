@@ -58,7 +58,7 @@ def recognised(error: GatewayError, said: str, client_limit: int | None) -> Gate
 
 
 def _stated(patterns: tuple[str, ...], said: str) -> int | None:
-    """`N` in a pattern stands for the number."""
+    """Return the number that stands for `N` in the first pattern that matches."""
     for pattern in patterns:
         if found := re.search(pattern.replace("N", r"\b(\d[\d,]{0,11})"), said):
             return int(found[1].replace(",", ""))

@@ -38,7 +38,7 @@ _NOT_ABOUT_THE_REQUEST = (401, 402, 403, 429, 503, 529)  # They tell of the key,
 
 @attrs.define
 class RepairingModel:
-    """A `Model` over an upstream, for the rounds of one request."""
+    """A `Model` that repairs what its upstream refuses, for the rounds of one request."""
 
     upstream: Upstream
     learned: LearnedRepairs
@@ -73,7 +73,7 @@ class RepairingModel:
                 return turn
 
     def _check_prompt_size(self, turn: Turn) -> None:
-        """Ollama drops the oldest messages that do not fit, and only its count tells of it."""
+        """Note a count far below the prompt's size: Ollama drops old messages in silence."""
         read, least = (turn.last_usage or turn.usage).input, least_tokens(self._last_prompt)
         if least > _SMALLEST_WINDOW and 0 < read < least:
             self.tally.cut_prompt = read, estimate_tokens(self._last_prompt)
@@ -123,13 +123,13 @@ def _candidates(refusal: Refusal) -> Iterator[Lesson]:
 
 
 def _rewritten(conversation: Conversation, lessons: Sequence[Lesson]) -> Conversation:
-    """The table's order holds, whatever the order of learning, so replicas write alike."""
+    """Apply lessons in the table's order, not that of learning, so that replicas write alike."""
     for lesson in sorted(lessons, key=lambda lesson: REPAIRS.index(lesson.repair)):
         conversation = lesson.rewrite(conversation)
     return conversation
 
 
 def _words_of(error: GatewayError) -> str:
-    """A code that is a number is left out, since it could pass for a limit."""
+    """Join all that an error says, but for a numeric code, which could pass for a limit."""
     code = error.code if error.code and not error.code.isdecimal() else ""
     return f"{error.status} {code} {error.kind or ''} {error.message} {error.details}"

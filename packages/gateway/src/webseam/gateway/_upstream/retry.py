@@ -17,7 +17,7 @@ from .._errors import GatewayError
 PAUSES = (0.2, 0.6, 1.2)
 """Seconds before each retry, where the upstream names none."""
 MAX_WAIT_SECONDS = 5
-"""For all the retries of a round. A longer `Retry-After` is the client's to honour."""
+"""The most that a round's retries wait in all. A longer `Retry-After` is the client's to honour."""
 
 
 async def ask_with_retries(
@@ -46,7 +46,7 @@ class StandIn:
 
 @attrs.define
 class WithFallbacks:
-    """A `Model`. A stand-in that has answered keeps the rest of the request's rounds."""
+    """A `Model` that asks stand-ins in an outage. One that answers keeps the later rounds."""
 
     model: Model
     stand_ins: Sequence[StandIn]

@@ -73,7 +73,7 @@ def _key(route: Route) -> str | None:
 
 
 def _search_provider(route: Route, web: WebService, top_level: TopLevel) -> str | None:
-    """The route's setting comes first, then the top-level one, and only then the vendor's own."""
+    """Choose the route's setting, then the top-level one, and only then the vendor's own."""
     vendor = own_search(route.base_url)
     if route.search_provider or top_level.search_provider or not vendor:
         return route.search_provider

@@ -37,7 +37,7 @@ _WITHHELD = (
 
 @attrs.frozen(kw_only=True)
 class Upstream:
-    """A route as one caller reaches it. It is a `Model`."""
+    """A `Model` that sends each request once, over one route and for one caller."""
 
     client: HttpClient
     target: Target
@@ -46,7 +46,7 @@ class Upstream:
     timeout: float
     caller: Caller
     client_keeps_up: asyncio.Event | None = None
-    """While it is clear, no more is read from the upstream."""
+    """While this event is clear, no more is read from the upstream."""
 
     async def __call__(self, conversation: Conversation, emit: Emit) -> Turn:
         decoder, body = self._wire.decoder(emit), self.body(conversation)
@@ -141,7 +141,7 @@ class Upstream:
                 _take(data, decoder)
 
     def _redacted(self, error: GatewayError) -> GatewayError:
-        """Vendors quote the key that they refuse."""
+        """Take the key out of an error, since vendors quote the one that they refuse."""
         if (key := self._key) and len(key) >= _LEAST_KEY_LENGTH:
             error.message = error.message.replace(key, "[key]")
             error.code = error.code and error.code.replace(key, "[key]")

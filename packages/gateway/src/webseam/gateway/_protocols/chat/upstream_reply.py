@@ -26,6 +26,8 @@ _NOT_REPLAYED = ("annotations", "refusal", "channel", "index")
 
 @attrs.define
 class _Draft:
+    """A call whose fragments are still arriving."""
+
     id: str
     name: str = ""
     arguments: list[str] = attrs.Factory(list)
@@ -85,7 +87,7 @@ class ChatDecoder(Decoder):
         return Turn((*self._parts, *calls), stop, _usage(self._usage), native)
 
     def _ended_without_reason(self) -> bool:
-        """Some servers send only `[DONE]`, which will do unless a call stops in the middle."""
+        """Accept a bare `[DONE]` as the end, unless a call stops in the middle."""
         arguments = ("".join(draft.arguments) or "{}" for draft in self._drafts)
         said = bool(self._pieces or self._parts or self._drafts)
         return self.done and said and all(try_object(text) is not None for text in arguments)
@@ -109,7 +111,7 @@ class ChatDecoder(Decoder):
             self._emit(Aside({"chat": {"delta": rest, "logprobs": get(choice, "logprobs", dict)}}))
 
     def _thought(self, delta: Json) -> None:
-        """Some servers send the same reasoning under both names."""
+        """Take a delta's reasoning once, though some servers send it under both names."""
         if field := next((name for name in REASONING_FIELDS if delta.get(name)), None):
             self._think(string(delta, field), field)
         elif field := next((name for name in REASONING_FIELDS if delta.get(name) == ""), None):
@@ -134,7 +136,7 @@ class ChatDecoder(Decoder):
         draft.rest |= present(**without(fragment, "id", "index", "type", "function"))
 
     def _draft_for(self, call_id: str, index: int | None, name: str) -> _Draft:
-        """Indexes are unreliable: a new id opens a call, and a fragment continues the likeliest."""
+        """Find a fragment's call. Indexes mislead: a new id opens one, else the likeliest does."""
         indexed = self._by_index.get(index)
         if call_id:
             draft = indexed if indexed and indexed.id == call_id else self._by_id.get(call_id)

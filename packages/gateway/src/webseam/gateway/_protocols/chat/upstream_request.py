@@ -128,7 +128,7 @@ def _call(call: Call) -> Json:
 
 
 def _results(results: list[Result]) -> Iterator[Json]:
-    """A tool message holds only text, so the images of results follow in a user message."""
+    """Write a tool message for each result. Those hold only text, so images follow apart."""
     media: list[Part] = []
     for result in results:
         moved = [p for p in result.content if isinstance(p, Media) and "chat" not in p.native]

@@ -115,7 +115,7 @@ class MessagesReply(Reply):
         self._delta({"type": f"{kind}_delta", kind: text})
 
     def _end_thinking(self, reasoning: Reasoning) -> None:
-        """An upstream's own proof goes to the client as it is, and ours stands in for none."""
+        """Close a thinking block with the upstream's own signature, or else with our state."""
         native = reasoning.native.get("messages", {})
         ours = state.seal(reasoning=state.reasoning_state(reasoning, with_text=False))
         if not reasoning.text and not native.get("signature"):

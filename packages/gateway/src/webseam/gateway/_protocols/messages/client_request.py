@@ -107,7 +107,7 @@ def _tool_filter(rule: Json, declared: set[str]) -> Callable[[str], bool]:
 
 
 def _with_ordered_search(conversation: Conversation) -> Conversation:
-    """Claude Code's WebSearch is a request of its own, and does not always force the tool."""
+    """Force the search in a request of Claude Code's WebSearch, which does not always do so."""
     limits = conversation.hosted.get(SEARCH)
     is_first_turn = all(message.role in ("system", "user") for message in conversation.messages)
     if not limits or not is_first_turn or conversation.tools or conversation.forbids_calls:
@@ -193,7 +193,7 @@ def _assistant(blocks: list[Json], history: History) -> None:
 
 
 def _server_call(block: Json, answer: Json | None, history: History) -> None:
-    """A call with no result, or to a tool that is not ours, is left out of the history."""
+    """Replay one of our calls. One with no result, or to another tool, is left out."""
     name = resolve(string(block, "name"), (SEARCH, FETCH))
     if name and answer:
         call = _call(block, name, ours=True)

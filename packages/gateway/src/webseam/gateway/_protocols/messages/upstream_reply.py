@@ -97,7 +97,7 @@ class MessagesDecoder(Decoder):
             self._delta(draft, block)
 
     def _draft_at(self, index: int | None) -> _Draft:
-        """A delta with no open block of its own continues the latest."""
+        """Return a delta's block, or the latest if it has no open one of its own."""
         return self._open.get(index) or next(reversed(self._open.values()), _Draft({}))
 
     def _delta(self, draft: _Draft, delta: Json) -> None:

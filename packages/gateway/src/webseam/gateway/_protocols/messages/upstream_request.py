@@ -52,7 +52,7 @@ def encode(conversation: Conversation) -> Json:
 
 
 def _with_limit(options: Json, cap: int | None) -> Json:
-    """The protocol demands a limit, even where a repair has taken the client's away."""
+    """Set `max_tokens`, which the protocol demands even if a repair dropped the client's."""
     if "max_tokens" not in options:
         return _limited_to(min(DEFAULT_MAX_TOKENS, cap or DEFAULT_MAX_TOKENS), options)
     if cap is not None and (get(options, "max_tokens", int) or 0) > cap:
@@ -71,7 +71,7 @@ def _limited_to(limit: int, options: Json) -> Json:
 
 
 def _may_think(conversation: Conversation, messages: list[Json]) -> bool:
-    """Thinking is refused with a forced call, and in a turn that has begun without its thoughts."""
+    """Say whether thinking is taken: not with a forced call, nor in a turn begun without it."""
     choice = conversation.choice  # One of our own tools can do without, if it is refused.
     is_forced = choice and choice.mode == "required" and choice.name not in conversation.hosted
     is_prefilled = bool(messages) and messages[-1]["role"] == "assistant"
@@ -120,7 +120,7 @@ def _choice(choice: ToolChoice | None, *, serial: bool) -> Json | None:
 
 
 def _messages(messages: Iterable[Message]) -> list[Json]:
-    """Results are the user's here, and so is late system text, which thus stays in its place."""
+    """Write alternating turns. Results and late system text are the user's, in their places."""
     turns = [
         message if message.role == "assistant" else Message("user", message.parts)
         for message in messages

@@ -64,8 +64,8 @@ def _error(kind: str, code: str) -> Json:
 
 
 def _hits(outcome: Outcome) -> list[Json]:
-    """Each hit holds its snippet, and the first also the very text that the model was given."""
-    whole = state.result_state(outcome.as_result()) | {"sources": []}
+    """Write the hits, each with its snippet, and the first with the text that the model got."""
+    whole = state.result_state(attrs.evolve(outcome.as_result(), sources=()))
     return [
         {
             "type": "web_search_result",

@@ -95,7 +95,7 @@ class ResponsesReply(Reply):
         self._event("failed", response=response)
 
     def keep_alive(self) -> None:
-        """Codex counts a stream of comments as idle."""
+        """Repeat `in_progress`, since Codex counts a stream of comments as idle."""
         self._event("in_progress", response=self._response("in_progress"))
 
     def _write(self, text: str) -> None:

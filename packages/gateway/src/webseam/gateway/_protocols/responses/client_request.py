@@ -76,7 +76,7 @@ def _as_chat_options(body: Json) -> Json:
 
 
 def _item(item: Json, history: History, toolbox: Toolbox) -> None:
-    """Items of other types are skipped. A `web_search_call` is one: its state item says it all."""
+    """Read an input item. Others are skipped, as is a `web_search_call`: its state says all."""
     match string(item, "type") or "message":
         case "message":
             _message(item, history)

@@ -12,7 +12,7 @@ TOOL_SEARCH = "tool_search"
 
 
 class Toolbox:
-    """Each tool keeps its declared type, name and namespace under `native["responses"]`."""
+    """Gathers tools, each with its declared type, name and namespace in `native["responses"]`."""
 
     def __init__(self) -> None:
         self.tools: dict[str, Tool] = {}

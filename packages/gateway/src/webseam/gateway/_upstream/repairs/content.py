@@ -85,7 +85,7 @@ def _leaving_out(
 
 
 def whole_characters(conversation: Conversation) -> Conversation:
-    """A client that shortens text in UTF-16 may leave half an emoji, which JSON parsers refuse."""
+    """Replace half an emoji, which a client cut in UTF-16 and JSON parsers refuse."""
 
     def whole(part: Content) -> Content:
         if not isinstance(part, Text) or not _HALF_CHARACTER.search(part.text):
@@ -124,7 +124,7 @@ def _thoughtless(message: Message) -> Message:
 
 
 def a_thought_with_each_call(conversation: Conversation) -> Conversation:
-    """An empty one will do for a thinking model that wants its thoughts back."""
+    """Give each call a thought. An empty one satisfies a model that wants its thoughts back."""
 
     def thoughtful(message: Message) -> Message:
         if each(Reasoning, message.parts) or not each(Call, message.parts):

@@ -38,7 +38,7 @@ def no_system_message(conversation: Conversation) -> Conversation:
 
 
 def alternating(conversation: Conversation) -> Conversation:
-    """The user speaks first, no role speaks twice, and only the assistant follows a result."""
+    """Let the user speak first, no role speak twice, and only the assistant follow a result."""
     messages = late_system_as_user(conversation.messages)
     said = [new for old in messages if _says_anything(old) for new in _with_media_apart(old)]
     ordered: list[Message] = []
@@ -86,7 +86,7 @@ def _says_anything(message: Message) -> bool:
 
 
 def _with_media_apart(message: Message) -> Iterator[Message]:
-    """Chat Completions carries a result's images in a user message, which must take its turn."""
+    """Move the images of results to a user message now, so that it can take its turn."""
     results = each(Result, message.parts)
     media = [part for result in results for part in each(Media, result.content)]
     if not media:

@@ -35,20 +35,24 @@ _KEYWORD = any_of(
 
 @attrs.frozen
 class Refusal:
+    """An upstream's refusal of one request."""
+
     said: str
     """The upstream's status, and then all the words of its error."""
     conversation: Conversation
-    """What it was sent."""
+    """The request that was refused."""
 
 
 @attrs.frozen(eq=False)
 class Repair:
+    """A row of the table: the wording of a refusal, and the rewrites that answer it."""
+
     name: str
     wording: str
     rewrites: Callable[[Refusal], Iterable[Rewrite]]
-    """Those that may help, the best first."""
+    """The rewrites that may help, the best first."""
     lasting: bool = attrs.field(default=True, kw_only=True)
-    """Whether it tells of the model, and so is remembered, or only of this request."""
+    """Whether the refusal tells of the model, and so is remembered, or only of this request."""
     final: bool = attrs.field(default=False, kw_only=True)
     """Whether its wording rules out all later rows."""
 
@@ -66,7 +70,7 @@ def _always(rewrite: Rewrite) -> Callable[[Refusal], Iterable[Rewrite]]:
 
 
 def _room_that_is_left(refusal: Refusal) -> Iterator[Rewrite]:
-    """The prompt fits the window, but not together with all the output that was asked for."""
+    """Lower the limit where the prompt fits the window, but not with all its output."""
     prompt, window = overflow.sizes(refusal.said)
     if prompt and window and prompt < window and re.search(_BLAMES_OUTPUT, refusal.said):
         if "at least" not in refusal.said:  # Or the server stopped counting the prompt.
@@ -75,7 +79,7 @@ def _room_that_is_left(refusal: Refusal) -> Iterator[Rewrite]:
 
 
 def _stated_cap(refusal: Refusal) -> Iterator[Rewrite]:
-    """Wordings differ, but the cap is the largest number in them that is below the limit."""
+    """Try the numbers in a refusal as caps. The cap is the largest that is below the limit."""
     numbers = {int(number.replace(",", "")) for number in _NUMBER.findall(refusal.said)}
     for number in sorted(numbers, reverse=True):
         if number >= _LEAST_CAP:
@@ -104,7 +108,7 @@ def _usual_images(_: Refusal) -> Iterator[Rewrite]:
 
 
 def _user_speaks_last(refusal: Refusal) -> Iterator[Rewrite]:
-    """A server that refuses two last messages of the model's still continues a single one."""
+    """Add the user's word. A server that refuses two last messages still continues one."""
     yield partial(roles.user_speaks_last, 2 if "2 or more" in refusal.said else 1)
 
 

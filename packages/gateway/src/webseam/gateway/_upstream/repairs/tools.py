@@ -19,13 +19,13 @@ _VALUES = ("const", "default", "enum", "example", "examples", "dependentRequired
 
 
 def without_tool_calling(conversation: Conversation) -> Conversation:
-    """Stands for text mode, which leaves this nothing to remove by the time that it runs."""
+    """Remove all tool calling. This only marks text mode, which has done so before it runs."""
     messages = tuple(message for message in conversation.messages if message.role != "tool")
     return attrs.evolve(conversation, messages=messages, tools=(), choice=None)
 
 
 def without_unasked_tools(conversation: Conversation) -> Conversation:
-    """A tool that the client declared or asked for stays, and so does the refusal."""
+    """Drop the tools if all are the gateway's own idea. Otherwise the refusal stands."""
     unasked = (name for name, limits in conversation.hosted.items() if limits and limits.is_unasked)
     is_forced = conversation.choice and conversation.choice.mode == "required"
     if not is_forced and {tool.name for tool in conversation.tools} <= set(unasked):
@@ -34,7 +34,7 @@ def without_unasked_tools(conversation: Conversation) -> Conversation:
 
 
 def without_our_choice(conversation: Conversation) -> Conversation:
-    """The loop can do without a choice about its own tools. A client's choice of its own binds."""
+    """Drop a choice about our tools, which the loop can do without. A client's own binds."""
     choice = conversation.choice
     if choice and (choice.mode == "answer" or choice.name in conversation.hosted):
         return attrs.evolve(conversation, choice=None)
