@@ -2,7 +2,8 @@
 
 import pytest
 
-from tests.gateway.clients import FAILURES, SHELL, SHELL_SCHEMA, Messages, Responses
+from tests.gateway.clients import FAILURES, SHELL, SHELL_SCHEMA, Chat, Messages, Responses
+from tests.gateway.running import as_command
 from tests.gateway.upstream import Say, fetch, refuse, search
 from webseam.gateway._conversation.query import query_from
 from webseam.gateway._upstream.vendors import other_issuer
@@ -167,3 +168,27 @@ async def test_url_sources_say_what_may_be_opened(sources, opened, connect, upst
 async def test_url_sources_that_are_not_understood_are_refused(sources, connect):
     with pytest.raises(FAILURES, match=r"400.*url_sources"):
         await (await connect(Messages)).ask("Hi", tools=tools_with(url_sources=sources))
+
+
+FRESHNESS = {
+    "by default":      ({},                   {},               1),
+    "the client asks": ({"use_cache": False}, {"fresh": False}, 2),
+    "the model asks":  ({},                   {"fresh": True},  2),
+}  # fmt: skip
+
+
+@pytest.mark.parametrize(("options", "arguments", "reads"), FRESHNESS.values(), ids=list(FRESHNESS))
+async def test_a_page_is_read_anew_on_request(options, arguments, reads, connect, upstream, web):
+    url = f"{web.url}/status"
+    call = Say(calls=[("webfetch", {"url": url} | arguments)])
+    upstream.play(call, call, Say("Done."))
+    await (await connect(Messages)).ask(f"See {url}", tools=tools_with(**options))
+    assert web.fetched.count("/status") == reads
+
+
+async def test_a_local_model_is_not_reached_through_the_proxy(upstream, web, http):
+    """The search engine stands in for the proxy, as it records what it is sent."""
+    proxies = dict.fromkeys(("HTTP_PROXY", "ALL_PROXY"), web.url)
+    async with as_command(web.url, "--upstream", f"{upstream.url}/v1", **proxies) as served:
+        assert (await Chat(served.url, http, "chat-native").ask("Hi")).text == "Hello."
+    assert len(upstream.seen) == 1 and not web.requests

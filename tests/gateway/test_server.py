@@ -7,10 +7,11 @@ import signal
 import socket
 import sys
 
+import httpx
 import pytest
 
 from tests.gateway.clients import CLIENTS, FAILURES, Chat
-from tests.gateway.running import as_command
+from tests.gateway.running import as_command, in_process
 from tests.gateway.upstream import Say, refuse, search
 from webseam.gateway import serve
 from webseam.gateway._http import deliver, intake
@@ -303,3 +304,38 @@ def test_a_port_in_use_is_named():
         table = {"upstream": "http://127.0.0.1:1", "port": taken.getsockname()[1]}
         with pytest.raises(SettingsError, match="--port"):
             serve(Settings.load(gateway=table))
+
+
+@pytest.mark.parametrize("flags", [(), ("--verbose",)])
+async def test_the_command_tells_of_a_failed_search_once(flags, upstream, web, http):
+    upstream.play(Say(calls=[search("fail"), search("tides")]), Say("Done."))
+    async with as_command(web.url, "--upstream", f"{upstream.url}/v1", *flags) as served:
+        await Chat(served.url, http, "chat-native").ask("Hi")
+        served.process.terminate()
+        await served.log
+    (warning,) = [line for line in served.lines if "WARNING" in line]
+    assert "WEB_PROVIDER_ERROR" in warning and "tavily-keyless" in warning
+    assert sum("status=200" in line for line in served.lines) == 1
+    assert sum("tides" in line for line in served.lines) == len(flags)
+
+
+async def test_a_wrapped_transport_carries_every_request(upstream, web, http):
+    class Recording(httpx.AsyncBaseTransport):
+        def __init__(self, ours):
+            self.ours = ours
+
+        async def handle_async_request(self, request):
+            paths.append(request.url.path)
+            return await self.ours.handle_async_request(request)
+
+        async def aclose(self):
+            await self.ours.aclose()
+
+    paths = []
+    upstream.play(Say(calls=[search("tides")]), Say("Done."))
+    settings = Settings.load(
+        gateway={"upstream": f"{upstream.url}/v1"}, tavily={"base_url": web.url}
+    )
+    async with in_process(settings, wrap_transport=Recording) as url:
+        assert (await Chat(url, http, "chat-native", streamed=True).ask("Hi")).text == "Done."
+    assert paths == [CHAT, "/search", CHAT]

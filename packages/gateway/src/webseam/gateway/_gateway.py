@@ -3,7 +3,7 @@
 import attrs
 
 from webseam.tools import WebTools
-from webseam.web import Settings, WebService
+from webseam.web import Settings
 from webseam.web._runtime.wrapping import WrapTransport
 from webseam.web._service import TopLevel
 from webseam.web._settings.layers import TOP_LEVEL
@@ -48,9 +48,7 @@ class Gateway:
         self, settings: Settings, options: GatewaySettings, wrap_transport: WrapTransport | None
     ) -> None:
         self.options = options
-        self.tools = WebTools(
-            WebService.from_settings(settings, wrap_transport=wrap_transport), settings
-        )
+        self.tools = WebTools.from_settings(settings, wrap_transport=wrap_transport)
         self.targets = targets_for(options, self.tools.web, settings.table(TOP_LEVEL, TopLevel))
         self.client = HttpClient(max_connections=MAX_OPEN_REQUESTS, wrap_transport=wrap_transport)
         self._store = self.tools.web.store

@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from contextlib import suppress
 from urllib.parse import unquote, urljoin
 
+from webseam.text.markdown import marks
+
 _SCHEME = re.compile(r"https?://", re.IGNORECASE)
 _ESCAPE = re.compile(r"\\([!-/:-@\[-`{-~])")
 _HOST_END = re.compile(r"[/?]|\Z")
@@ -16,10 +18,7 @@ _BARE = re.compile(
     rf"(?<![\w@./:-])(?:{_NAME}|{_LOCAL_OR_NUMERIC})(?::\d{{1,5}})?(?:[/?]{_REST})?",
     re.IGNORECASE | re.ASCII,
 )
-_LINK_TARGET = re.compile(
-    r"(?:\]\( ?<?|^ {0,3}\[[^\]\n]{1,200}+\]: +<?)((?:[^\s()<>]|\([^\s()]{0,200}+\)){1,2048}+)",
-    re.MULTILINE,
-)
+_LINK_DEFINITION = re.compile(r"^ {0,3}\[[^\]\n]{1,200}+\]: +<?([^\s<>]{1,2048}+)", re.MULTILINE)
 
 # How JSON and HTML write the characters of a URL, and the white space after one.
 _SERIALISED = {"\\/": "/", "\\u002f": "/", "\\u002F": "/", "\\u0026": "&", "&amp;": "&"}
@@ -59,11 +58,11 @@ def mentioned(text: str, *, bare: bool = False) -> Iterator[str]:
 
 def linked(markdown: str, base: str) -> Iterator[str]:
     """Yield the relative links of a page that was served as Markdown, made whole."""
-    for match in _LINK_TARGET.finditer(markdown):
-        if not _SCHEME.match(match[1]):
-            with suppress(ValueError):
-                if _SCHEME.match(url := urljoin(base, match[1])):
-                    yield url
+    inline = [mark.address for mark in marks(markdown) if mark.address]
+    for address in (*inline, *_LINK_DEFINITION.findall(markdown)):
+        with suppress(ValueError):
+            if not _SCHEME.match(address) and _SCHEME.match(url := urljoin(base, address)):
+                yield url
 
 
 def _readings(run: str) -> Iterator[str]:
