@@ -5,7 +5,8 @@ import contextlib
 
 import pytest
 
-from webseam.read import ReadLimits, _reader
+from webseam.read import _reader
+from webseam.read._settings import ReadLimits
 from webseam.read._workers.pool import Workers
 from webseam.tools import WebTools
 
