@@ -52,13 +52,15 @@ def as_request(call: HttpCall, lenient: bool) -> httpx.Request:
     body = (call.content or b"") if call.json is None else json.dumps(call.json).encode()
     if body or call.method.upper() in ("POST", "PUT", "PATCH"):
         headers["content-length"] = str(len(body))
-    return httpx.Request(
+    request = httpx.Request(
         call.method,
         url,
         headers=[(name.encode(), text.encode(errors="replace")) for name, text in headers.items()],
-        content=body,
+        stream=httpx.ByteStream(body),
         extensions={LENIENT: lenient, REPEATABLE: call.repeatable},
     )
+    request.read()  # So that a wrapper finds `request.content`.
+    return request
 
 
 _httpx_url = functools.lru_cache(maxsize=64)(httpx.URL)  # Most calls go where others went.

@@ -12,7 +12,7 @@ import h11
 import httpx
 
 from .._urls import Origin, Target
-from .failures import ConnectionLost, TunnelRefused, as_httpx_errors
+from .failures import NETWORK_FAILURES, ConnectionLost, TunnelRefused, raise_as_httpx
 from .mending import MAX_HEAD_BYTES, Header, HeadMender
 from .network import Guard, Socket, connect
 from .tls import tls_context
@@ -33,6 +33,8 @@ class Route:
 
 
 class Connection:
+    """Opens its socket at the first request, and again if the one that it kept has gone bad."""
+
     def __init__(self, route: Route, guard: Guard | None) -> None:
         self.route = route
         self._guard = guard
@@ -52,21 +54,24 @@ class Connection:
         timeouts = request.extensions.get("timeout", {})
         # A kept connection may have gone bad just now, which says nothing of this request.
         stale = (ConnectionLost, h11.RemoteProtocolError) if is_repeatable else ()
-        with as_httpx_errors(self.route.peer, httpx.ReadTimeout):
+        try:
             head = self._head_of(request)
             if self.is_reusable:
                 with suppress(*stale):
                     return await self._exchange(head, request.content, timeouts.get("read"))
-            with as_httpx_errors(self.route.peer, httpx.ConnectTimeout):
-                async with asyncio.timeout(timeouts.get("connect")):
-                    await self._open()
+            await self._open_within(timeouts.get("connect"))
             return await self._exchange(head, request.content, timeouts.get("read"))
+        except NETWORK_FAILURES as failure:
+            raise_as_httpx(failure, self.route.peer, httpx.ReadTimeout)
 
     async def read_body(self) -> bytes | None:
         """The next piece of the reply's body, or `None` at its end."""
         if self._http.their_state in (h11.DONE, h11.MUST_CLOSE):
             return None
-        event = await self._next_event()
+        try:
+            event = await self._next_event()
+        except NETWORK_FAILURES as failure:
+            raise_as_httpx(failure, self.route.peer, httpx.ReadTimeout)
         return bytes(event.data) if isinstance(event, h11.Data) else None
 
     def _head_of(self, request: httpx.Request) -> h11.Request:
@@ -79,6 +84,13 @@ class Connection:
     def _proxy_headers(self) -> list[Header]:
         login = self.route.proxy.login if self.route.proxy else None
         return [(b"proxy-authorization", login.as_header.encode())] if login else []
+
+    async def _open_within(self, seconds: float | None) -> None:
+        try:
+            async with asyncio.timeout(seconds):
+                await self._open()
+        except TimeoutError as failure:
+            raise_as_httpx(failure, self.route.peer, httpx.ConnectTimeout)
 
     async def _open(self) -> None:
         origin = self.route.origin

@@ -3,8 +3,7 @@
 import os
 import socket
 import ssl
-from collections.abc import Iterator
-from contextlib import contextmanager
+from typing import NoReturn
 
 import h11
 import httpx
@@ -22,17 +21,13 @@ class TunnelRefused(Exception):
     """A proxy would not connect. The argument completes "was refused"."""
 
 
-_NETWORK_FAILURES = (OSError, UnicodeError, h11.ProtocolError, ConnectionLost, TunnelRefused)
+NETWORK_FAILURES = (OSError, UnicodeError, h11.ProtocolError, ConnectionLost, TunnelRefused)
 
 
-@contextmanager
-def as_httpx_errors(peer: str, late: type[httpx.TimeoutException]) -> Iterator[None]:
-    """Raise a failure as httpx's exception, whose cause is the `WebError` for `HttpClient`."""
-    try:
-        yield
-    except _NETWORK_FAILURES as failure:
-        kind, error = _explained(failure, peer, late)
-        raise kind(error.message) from error
+def raise_as_httpx(failure: Exception, peer: str, late: type[httpx.TimeoutException]) -> NoReturn:
+    """Raise httpx's exception for a failure, with the `WebError` for `HttpClient` as its cause."""
+    kind, error = _explained(failure, peer, late)
+    raise kind(error.message) from error
 
 
 def _explained(

@@ -15,7 +15,7 @@ import threading
 from collections import deque
 from collections.abc import Callable
 from concurrent.futures import Future
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from typing import Any, cast
 
 from ..._policy.addresses import fake_ip_range
@@ -116,7 +116,7 @@ class Socket(asyncio.Protocol):
             self._changed.clear()
             if self._transport:
                 self._transport.resume_reading()
-            async with asyncio.timeout(self.read_timeout):
+            async with asyncio.timeout(self.read_timeout) if self.read_timeout else nullcontext():
                 await self._changed.wait()
         if self._received:
             self._unread_bytes -= len(self._received[0])

@@ -2,14 +2,12 @@
 
 import asyncio
 import functools
-from collections.abc import AsyncIterator
-from contextlib import AsyncExitStack, suppress
+from contextlib import suppress
 
 import httpx
 
 from .._urls import Origin, parse_target
-from .connection import Connection, Route
-from .failures import as_httpx_errors
+from .connection import Route
 from .network import Guard, check_local_resolution
 from .pool import Pool
 from .proxy import Proxies
@@ -46,22 +44,18 @@ class Transport(httpx.AsyncBaseTransport):
         is_repeatable = request.method == "GET" or options.get(REPEATABLE, False)
         await request.aread()
         pool = await self._pool()
-        async with AsyncExitStack() as lease:
-            connection = await lease.enter_async_context(
-                pool.lease(route, options.get("timeout", {}).get("pool"))
-            )
+        lease = await pool.lease(route, options.get("timeout", {}).get("pool"))
+        try:
             if route.proxy and self._guard:
                 await check_local_resolution(origin.host, self._guard)
-            head = await connection.send(request, is_repeatable)
-            return httpx.Response(
-                head.status_code,
-                headers=list(head.headers),
-                stream=_Body(connection, lease.pop_all()),
-                extensions={
-                    "http_version": b"HTTP/" + head.http_version,
-                    "reason_phrase": head.reason,
-                },
-            )
+            head = await lease.connection.send(request, is_repeatable)
+        except BaseException:
+            await lease.aclose()
+            raise
+        details = {"http_version": b"HTTP/" + head.http_version, "reason_phrase": head.reason}
+        return httpx.Response(
+            head.status_code, headers=head.headers.raw_items(), stream=lease, extensions=details
+        )
 
     async def aclose(self) -> None:
         """Close the idle connections, and the busy ones as they finish. A later use opens more."""
@@ -88,30 +82,6 @@ class Transport(httpx.AsyncBaseTransport):
         pool = self._pools[loop] = self._new_pool()
         await pool.close_with_loop()
         return pool
-
-
-class _Body(httpx.AsyncByteStream):
-    """A reply's bytes as they were sent. Closing it gives the connection back, and never waits."""
-
-    def __init__(self, connection: Connection, lease: AsyncExitStack) -> None:
-        self._connection: Connection | None = connection
-        self._lease = lease
-
-    def __aiter__(self) -> AsyncIterator[bytes]:
-        return self
-
-    async def __anext__(self) -> bytes:
-        if self._connection is None:  # It may be serving another request by now.
-            raise httpx.StreamClosed
-        with as_httpx_errors(self._connection.route.peer, httpx.ReadTimeout):
-            data = await self._connection.read_body()
-        if data is None:
-            raise StopAsyncIteration
-        return data
-
-    async def aclose(self) -> None:
-        self._connection = None
-        await self._lease.aclose()
 
 
 def _origin_of(url: httpx.URL) -> Origin:
