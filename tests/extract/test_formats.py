@@ -1,5 +1,8 @@
 """One table tells what a body is, whatever its server claims."""
 
+import subprocess
+import sys
+
 import pytest
 
 from tests.support.command import ROOT
@@ -26,6 +29,7 @@ CHOICES = {
     "JSON that quotes HTML":    (b'{"a":  "<b>c</b>"}', {"name": "-"}, '{"a":  "<b>c</b>"}'),
     "text":                     (b" a_b\r\n\r\n```\n", {}, " a_b\r\n\r\n```\n"),
     "text that hides a tag":    ("a\U000e0041b", {"content_type": "text/plain"}, "ab"),
+    "a log in colours":         (b"\x1b[1;32mok\x1b[0m", {"name": "ci.log"}, "ok"),
     "text that quotes a PDF":   (b"As:\n%PDF-", {"content_type": "text/plain"}, "As:\n%PDF-"),
 }  # fmt: skip
 
@@ -86,3 +90,12 @@ def test_binary_data_and_archives_are_refused(content, claims):
 def test_binary_data_served_as_a_pdf_is_a_damaged_one():
     with pytest.raises(ExtractError, match="damaged"):
         extract_any(b"\x00\x01\x02", content_type="application/pdf")
+
+
+def test_text_formats_load_no_heavy_library():
+    script = """import sys
+from webseam.extract import extract_any
+for name in ("a.txt", "a.csv", "a.md"):
+    extract_any(b"a,b <i hidden>c</i>", name=name)
+print(*sorted({"numpy", "pypdfium2", "anydoc", "liteparse"} & set(sys.modules)))"""
+    assert subprocess.check_output([sys.executable, "-c", script], text=True).split() == []

@@ -22,23 +22,20 @@ _JOINING_SCRIPTS = "\u0600-\u0dff\u0f00-\u109f\u1780-\u18af\ufb50-\ufdff\ufe70-\
 _EMOJI = "\xa9\xae\u203c-\u2bff\u3030\u303d\u3297\u3299\U0001f000-\U0001faff"
 
 _SUSPECT = re.compile(f"[{_NEVER_SHOWN}{_MODIFIERS}]")
-_INVISIBLE = re.compile(f"[{_NEVER_SHOWN}]+")
-_MODIFIER_RUN = re.compile(f"[{_MODIFIERS}]+")
-_SPELLING = re.compile(
-    f"""(?: (?<=[{_JOINING_SCRIPTS}]) [{_JOINERS}]
+# Few texts need this one, so it is compiled when one does.
+_SPELLING = f"""(?x)
+        (?: (?<=[{_JOINING_SCRIPTS}]) [{_JOINERS}]
           | [{_JOINERS}] (?=[{_JOINING_SCRIPTS}])
           | (?<=[{_EMOJI}]) (?: \ufe0f?\u200d | [\ufe0e\ufe0f] )
           | \ufe0f (?=\u20e3)  # A keycap, whose base is a digit
-        ) (?![{_MODIFIERS}])""",
-    re.VERBOSE,
-)
+        ) (?![{_MODIFIERS}])"""
 
 
 def visible(text: str) -> str:
     """`text` without its invisible characters. Tabs and line feeds stay."""
     if not _SUSPECT.search(text):
         return text
-    return _MODIFIER_RUN.sub(_if_spelling, _INVISIBLE.sub("", text))
+    return re.sub(f"[{_MODIFIERS}]+", _if_spelling, re.sub(f"[{_NEVER_SHOWN}]+", "", text))
 
 
 def one_line(text: str) -> str:
@@ -51,5 +48,10 @@ def one_line(text: str) -> str:
     return text if is_clean else " ".join(visible(text).split())
 
 
+def without_colours(text: str) -> str:
+    """`text` without a terminal's codes, of which `visible` would take only the first character."""
+    return re.sub(r"\x1b\[[\d;?]*[A-Za-z]", "", text) if "\x1b" in text else text
+
+
 def _if_spelling(run: re.Match[str]) -> str:
-    return run[0] if _SPELLING.match(run.string, run.start()) else ""
+    return run[0] if re.compile(_SPELLING).match(run.string, run.start()) else ""

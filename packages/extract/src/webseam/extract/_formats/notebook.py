@@ -11,12 +11,11 @@ from webseam.extract._document import Document, ExtractError
 from webseam.extract._formats.markdown import markdown_document
 from webseam.extract._formats.source import Source
 from webseam.text.escaping import code_block
-from webseam.text.invisible import visible
+from webseam.text.invisible import visible, without_colours
 from webseam.text.markdown import blocks, closing_fence
 
 MAX_OUTPUT_CHARACTERS = 4_000
 
-_COLOUR_CODE = re.compile(r"\x1b\[[\d;?]*[A-Za-z]")
 # A progress bar draws itself again after each carriage return.
 _OVERWRITTEN = re.compile(r"^[^\n]*\r(?=[^\r\n])", re.MULTILINE)
 _INLINE_DATA = re.compile(r"(data:[\w/+.-]{1,100};base64,)[\w+/=\s]{100,}")
@@ -84,7 +83,7 @@ def _output(output: Any) -> str:
 
 
 def _text(value: str | list[str]) -> str:
-    text = _OVERWRITTEN.sub("", _COLOUR_CODE.sub("", "".join(value)))
+    text = _OVERWRITTEN.sub("", without_colours("".join(value)))
     return visible(_INLINE_DATA.sub(r"\1…", text)).strip("\n").rstrip()
 
 

@@ -9,6 +9,7 @@ import attrs
 
 from webseam.extract._document import UnsupportedFormat
 from webseam.text.decoding import decode
+from webseam.text.invisible import without_colours
 from webseam.text.sniffing import claimed_type, head_of
 
 MARKDOWN_SUFFIXES = (".md", ".markdown", ".mdx")
@@ -61,7 +62,7 @@ class Source:
         """The decoded content up to `max_chars`, and whether its end is missing."""
         whole = self.whole_text()
         text = whole[: self.max_chars]
-        return text, self.truncated or len(text) < len(whole)
+        return without_colours(text), self.truncated or len(text) < len(whole)
 
 
 def not_a_document() -> UnsupportedFormat:
