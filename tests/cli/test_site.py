@@ -59,3 +59,14 @@ def test_an_index_that_is_killed_goes_on_and_is_searched_listed_and_removed(site
     found = json.loads(webseam("search", "weir", "--provider", "site", "--json").stdout)
     assert [source["url"] for source in found["sources"]] == [f"{site.url}/weir"]
     assert webseam("index", "--remove", site.url).stderr == "Removed 3 pages.\n"
+
+
+@pytest.mark.parametrize("command", [["index"], ["crawl", "--out", "out"]], ids=" ".join)
+def test_a_run_that_would_lose_the_site_needs_force(command, site, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    command = [*command, site.url, "--allow-private"]
+    webseam(*command)
+    site.routes = dict.fromkeys(site.routes, page("Back soon", "wheel"))
+    refused = webseam(*command)
+    assert (refused.returncode, "add --force" in refused.stderr) == (1, True)
+    assert webseam(*command, "--force").returncode == 0

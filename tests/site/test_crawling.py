@@ -4,10 +4,12 @@ import gzip
 import time
 from itertools import pairwise
 
+import httpx
 import pytest
 
 from tests.site.pages import page, requested, text
-from tests.support.servers import in_turn, redirect, reply
+from tests.support.servers import Site, in_turn, redirect, reply
+from webseam.read import WebReader
 from webseam.site import Crawler
 from webseam.site._crawling import crawl as crawl_module
 from webseam.site._scope import Scope
@@ -89,6 +91,64 @@ async def test_the_start_may_move_but_no_other_redirect_leaves_the_site(crawl, s
     site.routes = {"/old/": redirect("/new/"), "/new/": page("Home", "a"), "/new/a": redirect("/b")}
     found, report = await crawl("/old/")
     assert (found, report.skipped.total(), "/b" in requested(site)) == (["/new/"], 1, False)
+
+
+async def test_a_start_that_redirects_to_another_host_moves_the_site(crawl, site):
+    with Site() as other:
+        other.routes = {"/docs/": page("Home", "a"), "/docs/a": page("A")}
+        there = other.url.replace("127.0.0.1", "localhost")
+        site.routes = {"/docs/": redirect(f"{there}/docs/")}
+        assert (await crawl("/docs/"))[0] == [f"{there}/docs/", f"{there}/docs/a"]
+
+
+async def test_a_site_may_check_a_cookie_elsewhere_before_each_page(crawl, site):
+    def checked(route):
+        def answer(handler):
+            there = redirect(f"/check?for={handler.heard.path}", set_cookie="seen=1; Path=/")
+            (route if "cookie" in handler.heard.headers else there)(handler)
+
+        return answer
+
+    site.routes = {"/docs/": checked(page("Home", "a")), "/docs/a": checked(page("A"))}
+    site.routes["/check"] = lambda handler: redirect(handler.heard.params["for"])(handler)
+    assert (await crawl("/docs/"))[0] == ["/docs/", "/docs/a"]
+
+
+async def test_a_crawl_asks_for_html_which_alone_has_the_menu(crawl, site):
+    def negotiated(handler):
+        wants_markdown = handler.heard.headers["accept"].startswith("text/markdown")
+        plain = reply("# Mill", type="text/markdown")
+        (plain if wants_markdown else page(handler.heard.path, *"abcde"))(handler)
+
+    site.routes = {f"/{name}": negotiated for name in ["", *"abcde"]}
+    assert len((await crawl())[0]) == 6
+
+
+async def test_a_crawl_takes_no_page_from_its_readers_cache(site):
+    site.routes = {"/": in_turn(page("Old"), page("New"))}
+    async with Crawler(WebReader.load(local={"allow_private": True})) as crawler:
+        await crawler.reader.read(f"{site.url}/", allowed_domains=["127.0.0.1"], prefers_html=True)
+        assert [each.title async for each in crawler.crawl(site.url)] == ["New"]
+
+
+async def test_every_request_goes_through_the_users_transport(site):
+    heard = []
+
+    def answer(request):
+        heard.append(request.url.path)
+        return httpx.Response(200 if request.url.path == "/" else 404, text="The mill")
+
+    async with Crawler.load(wrap_transport=lambda _: httpx.MockTransport(answer)) as crawler:
+        assert [url async for url in crawler.map(site.url)] == [f"{site.url}/"]
+    assert (heard, site.heard) == (["/robots.txt", "/", "/sitemap.xml", "/llms.txt"], [])
+
+
+async def test_a_robots_txt_on_another_host_counts_whole(crawl, site):
+    with Site() as other:
+        other.routes = {"/rules": text(f"Sitemap: {site.url}/map\nUser-agent: *\nDisallow: /no")}
+        site.routes = {"/robots.txt": redirect(f"{other.url}/rules"), "/": page("Home", "no")}
+        site.routes |= {"/map": text(f"{site.url}/a"), "/a": page("A"), "/no": page("No")}
+        assert (await crawl())[0] == ["/", "/a"]
 
 
 async def test_robots_txt_binds_links_and_redirects_by_our_own_group(crawl, site):
@@ -199,8 +259,10 @@ UNAVAILABLE = {
     "no page":           ({}, {}, "HTTP 404"),
     "a ban":             ({"/robots.txt": text("User-agent: *\nDisallow: /")}, {}, "robots.txt"),
     "a start led above": ({"/docs/": redirect("/"), "/": page("Home")}, {}, "redirected out"),
-    "no time":           ({"/robots.txt": text("User-agent: *\nCrawl-delay: 900")},
-                          {"max_seconds": 0.1}, "max_seconds"),
+    "no time":           ({"/robots.txt": text("User-agent: *\nCrawl-delay: 0.1"),
+                           "/docs/": page("Home")}, {"max_seconds": 0.1}, "it took 0.1 s"),
+    "a delay of a day":  ({"/robots.txt": text("User-agent: *\nCrawl-delay: 86400")}, {},
+                          "86,400 s between requests"),
     "a server that is down": ({"*": reply("Down", 500)}, {}, "HTTP 500"),
 }  # fmt: skip
 

@@ -43,12 +43,6 @@ async def test_a_refresh_takes_in_a_fragment_that_alone_has_changed(refresh, sea
         assert list(await search("sluice")) == [f"/weir#{name}"]
 
 
-async def test_a_page_may_turn_into_a_copy_of_another(refresh, search):
-    turbine = page("Turbine", body="<p>It turns faster than any that came before it.</p>" * 50)
-    await refresh({"/wheel": turbine, "/weir": turbine})
-    assert sorted(await search("turbine")) == ["/weir", "/wheel"]
-
-
 GONE = {
     "not found":      {"/weir": reply("", 404)},
     "and unlinked":   {"/weir": reply("", 410), "/": page("Home", "wheel")},
@@ -102,7 +96,8 @@ async def test_the_index_follows_a_start_that_moves_but_not_to_a_login(crawler, 
         site.routes |= {version: page("Home", "weir"), f"{version}weir": page("Weir")}
     for target, kept in (("/v1/", "/v1/weir"), ("/login", "/v1/weir"), ("/v2/", "/v2/weir")):
         site.routes["/stable/"] = redirect(target)
-        await crawler().index(f"{site.url}/stable/")
+        with suppress(WebError):
+            await crawler().index(f"{site.url}/stable/")
         assert list(await search("weir")) == [kept]
 
 
@@ -141,9 +136,21 @@ async def test_an_index_holds_several_sites_that_may_overlap(crawler, site, sear
         ("/", 2), ("/docs/", 1),
     ]  # fmt: skip
     assert index.remove(site.url) == 2
-    assert (list(await search("home wheel")), list(index_file.parent.iterdir())) == (
-        ["/docs/"], [index_file],
-    )  # fmt: skip
+    assert list(await search("home wheel")) == ["/docs/"]
+
+
+async def test_a_killed_refresh_shows_the_old_pages_and_goes_on(refresh, site, search):
+    reached = threading.Event()
+    more = "<p>All that a visitor needs to know about the Wheel is on this page. It is of oak.</p>"
+    stuck = lambda handler: (reached.set(), handler.server.closing.wait())  # noqa: E731
+    run = asyncio.create_task(refresh({"/wheel": page("Wheel", "gate", body=more), "/gate": stuck}))
+    await asyncio.to_thread(reached.wait, 60)
+    run.cancel()
+    await asyncio.wait([run])
+    assert (list(await search("wheel")), await search("oak")) == (["/wheel"], {})
+
+    await refresh({"/gate": page("Gate")})
+    assert (list(await search("oak")), requested(site).count("/wheel")) == (["/wheel"], 2)
 
 
 def run_sql(file, statement):

@@ -1,14 +1,33 @@
 """Map, crawl and index a site, and search the index with the provider `site`."""
 
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
 from webseam.web import hookimpl
 
-from ._crawler import Crawler
 from ._crawling.report import CrawlReport
-from ._folder import save_page
-from ._index.catalogue import IndexedSite, SiteIndex
 from ._provider import SiteSearch
 
+if TYPE_CHECKING:
+    from ._crawler import Crawler
+    from ._index.catalogue import IndexedSite, SiteIndex
+    from ._keeping.folder import save_page
+
 __all__ = ["CrawlReport", "Crawler", "IndexedSite", "SiteIndex", "SiteSearch", "save_page"]
+
+# These bring in the reader, which a search has no use for.
+_IMPORTED_ON_USE = {
+    "Crawler": "._crawler",
+    "IndexedSite": "._index.catalogue",
+    "SiteIndex": "._index.catalogue",
+    "save_page": "._keeping.folder",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _IMPORTED_ON_USE:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(_IMPORTED_ON_USE[name], __name__), name)
 
 
 @hookimpl

@@ -1,23 +1,26 @@
-"""`Crawler`: map, crawl or index a site."""
+"""`Crawler`: map, crawl, save or index a site."""
 
 import asyncio
 import os
 from collections.abc import AsyncGenerator
 from contextlib import aclosing
+from pathlib import Path
 from typing import Any, Self
 
 import attrs
 
 from webseam.read import WebPage, WebReader
 from webseam.web import Settings, WebError
+from webseam.web._runtime.wrapping import WrapTransport
 
 from ._crawling.crawl import Crawl
-from ._crawling.frontier import Frontier, temporary_frontier
+from ._crawling.frontier import Frontier, temporary_database
 from ._crawling.polite import PoliteClient
 from ._crawling.report import CrawlReport
-from ._index.database import opened
-from ._index.sections import sections_of
-from ._index.writing import Refresh
+from ._index.writing import writing
+from ._keeping.folder import Folder
+from ._keeping.held import HeldPages
+from ._keeping.refresh import Refresh, RunRefused
 from ._scope import Scope
 from ._settings import Identity, SiteSettings
 
@@ -34,22 +37,28 @@ class Crawler:
         self._identity = settings.table("local", Identity, partial=True) if settings else Identity()
 
     @classmethod
-    def load(cls, config: str | os.PathLike[str] | None = None, **overrides: Any) -> Self:
-        """Use the user's settings, with a reader that suits a crawl; see `Settings.load`.
+    def load(
+        cls,
+        config: str | os.PathLike[str] | None = None,
+        *,
+        wrap_transport: WrapTransport | None = None,
+        **overrides: Any,
+    ) -> Self:
+        """Use the user's settings, with a reader that suits a crawl; see `WebService.load`.
 
-        It keeps no pages, which would be stale in a refresh, and obeys robots.txt on redirects too.
+        The reader keeps no pages, as none is asked for twice, and obeys robots.txt on redirects.
         """
         overrides["tools"] = {**(overrides.get("tools") or {}), "cache_bytes": 0}
         overrides["local"] = {**(overrides.get("local") or {}), "respect_robots": True}
         settings = Settings.load(config, **overrides)
-        return cls(WebReader.from_settings(settings), settings)
+        return cls(WebReader.from_settings(settings, wrap_transport=wrap_transport), settings)
 
     async def crawl(
         self, url: str, *, max_pages: int | None = None, report: CrawlReport | None = None
     ) -> AsyncGenerator[WebPage, None]:
-        """Each page under `url` once, as it is ready."""
-        with temporary_frontier() as frontier:
-            crawl = self._crawl(url, frontier, max_pages, report or CrawlReport())
+        """Yield each page under `url` once, as it is ready."""
+        with temporary_database() as database:
+            crawl = self._crawl(url, Frontier(database, 0), max_pages, report or CrawlReport())
             async with aclosing(crawl.pages()) as pages:
                 async for page in pages:
                     yield page
@@ -57,25 +66,64 @@ class Crawler:
     async def map(
         self, url: str, *, max_pages: int | None = None, report: CrawlReport | None = None
     ) -> AsyncGenerator[str, None]:
-        """The address of each page that `crawl` would give. Finding them takes reading them."""
+        """Yield the address of each page that `crawl` would give, which takes reading them."""
         async with aclosing(self.crawl(url, max_pages=max_pages, report=report)) as pages:
             async for page in pages:
                 yield page.url
 
     async def index(
-        self, url: str, *, max_pages: int | None = None, report: CrawlReport | None = None
+        self,
+        url: str,
+        *,
+        max_pages: int | None = None,
+        report: CrawlReport | None = None,
+        force: bool = False,
     ) -> CrawlReport:
-        """Add the site to the index, or refresh it there, going on from a run that was cut off."""
-        report, site = report or CrawlReport(), Scope.of(url).url
-        with opened(self._settings.file, create=True) as database, Refresh(database, site) as run:
-            crawl = self._crawl(url, run.frontier, max_pages, report)
-            async with aclosing(crawl.pages(run.known())) as pages:
-                async for page in pages:
-                    if not run.keeps(page):
-                        run.store(page, await asyncio.to_thread(sections_of, page))
+        """Add the site to the index, or refresh it there, going on from a run that was cut off.
+
+        Without `force`, a run that would lose much of the site raises `WEB_SITE_CHANGED`.
+        """
+        with writing(self._settings.file, Scope.of(url).url) as site:
+            crawl = self._crawl(url, site.frontier, max_pages, report or CrawlReport())
+            refresh = Refresh(crawl, site, site.held, force=force)
+            if site.can_resume and not await refresh.is_suspect():
+                site.frontier.reopen()
+            else:
+                site.begin_run()
+            try:
+                await refresh.run()
+            except RunRefused:
+                site.end_run(was_taken=False)
+                raise
             if crawl.is_over:
-                report.removed = run.finish(is_complete=report.stopped is None)
-        return report
+                site.end_run(was_taken=True)
+        return crawl.report
+
+    async def save(
+        self,
+        url: str,
+        folder: str | os.PathLike[str],
+        *,
+        max_pages: int | None = None,
+        report: CrawlReport | None = None,
+        force: bool = False,
+    ) -> CrawlReport:
+        """Write a Markdown file for each page, or refresh those files. `force` is as in `index`."""
+        with temporary_database() as database:
+            crawl = self._crawl(url, Frontier(database, 0), max_pages, report or CrawlReport())
+            files = Folder(Path(folder), Scope.of(url))
+            refresh = Refresh(crawl, files, HeldPages(database, 0), force=force)
+            try:
+                await refresh.run()
+            except asyncio.CancelledError:
+                await refresh.store_new_pages()
+                raise
+            except OSError as error:
+                raise WebError(
+                    f"Pages cannot be written to {folder}: {error.strerror}. Use another folder.",
+                    "WEB_INVALID_ARGUMENTS",
+                ) from None
+        return crawl.report
 
     async def aclose(self) -> None:
         await self.reader.aclose()

@@ -10,13 +10,14 @@ from typing import TYPE_CHECKING
 
 import attrs
 
-from webseam.web import WebError
-
-from ._running import require_extra
+from ._loading import quick_imports
+from ._running import require_extra, warn
 from ._terminal import complain, waiting, write, write_json
 
 if TYPE_CHECKING:
     from webseam.site import Crawler, CrawlReport
+
+_KEPT_SHOWN = 3
 
 
 def map_site(args: Namespace) -> None:
@@ -42,23 +43,16 @@ def map_site(args: Namespace) -> None:
 
 def crawl(args: Namespace) -> None:
     async def work(crawler: "Crawler", report: "CrawlReport") -> None:
-        from webseam.site import save_page
-
+        if args.out is not None:
+            await crawler.save(
+                args.url, args.out, max_pages=args.max_pages, report=report, force=args.force
+            )
+            return
         found = crawler.crawl(args.url, max_pages=args.max_pages, report=report)
         async with aclosing(found) as pages:
             async for page in pages:
-                if args.out is None:
-                    write_json(attrs.asdict(page), as_line=True)
-                    sys.stdout.flush()
-                    continue
-                try:
-                    save_page(page, args.out)
-                except OSError as error:
-                    raise WebError(
-                        f"Pages cannot be written to {args.out}: {error.strerror}. Give --out "
-                        "another folder.",
-                        "WEB_INVALID_ARGUMENTS",
-                    ) from None
+                write_json(attrs.asdict(page), as_line=True)
+                sys.stdout.flush()
 
     _run(args, work, prints=args.out is None)
 
@@ -68,7 +62,7 @@ def index(args: Namespace) -> None:
     from webseam.site import SiteIndex
 
     async def work(crawler: "Crawler", report: "CrawlReport") -> None:
-        await crawler.index(args.url, max_pages=args.max_pages, report=report)
+        await crawler.index(args.url, max_pages=args.max_pages, report=report, force=args.force)
 
     if args.url:
         _run(args, work, prints=False)
@@ -89,13 +83,15 @@ def _run(
 ) -> None:
     """Show progress, unless what `prints` already does, and end with the count however it ends."""
     require_extra("site")
-    from webseam.site import Crawler, CrawlReport
+    with quick_imports():
+        from webseam.site import Crawler, CrawlReport
 
     report = CrawlReport()
     local = {"allow_private": True} if args.allow_private else None
 
     async def run() -> None:
         async with Crawler.load(args.config, local=local) as crawler:
+            warn(crawler.reader.web.warnings)
             await work(crawler, report)
 
     def progress() -> str:
@@ -119,6 +115,12 @@ def _summarise(report: "CrawlReport", is_index: bool) -> None:
     complain(f"{_counts(report)}{removed}.")
     for verb, reasons in (("skipped", report.skipped), ("failed", report.failed)):
         _explain(verb, reasons, report.examples)
+    if report.kept:
+        more = ", …" if len(report.kept) > _KEPT_SHOWN else ""
+        complain(
+            f"  {len(report.kept):,} left as before, as the new text looks like a notice (--force "
+            f"stores it): {', '.join(report.kept[:_KEPT_SHOWN])}{more}"
+        )
     if report.stopped:
         kept = " So nothing was removed from the index." if is_index else ""
         complain(f"Stopped early: {report.stopped}.{kept}")

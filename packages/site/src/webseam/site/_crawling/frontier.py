@@ -20,7 +20,7 @@ SCHEMA = (
         url TEXT NOT NULL,
         depth INTEGER NOT NULL,
         state TEXT NOT NULL DEFAULT 'waiting',
-        original TEXT,     -- of a copy: the identity of the page that it calls canonical
+        original TEXT,     -- of a copy, or one that has moved: the identity of the other page
         fingerprint TEXT,  -- of a page that was read: its content and its address's stem
         UNIQUE (site, identity)
     )""",
@@ -34,6 +34,10 @@ class State(enum.StrEnum):
     READ = "read"
     COPY = "copy"
     """It names another page as its original, and waits to see whether that one is read."""
+    MOVED = "moved"
+    """Its page was read at another address."""
+    UNLINKED = "unlinked"
+    """It has a page, but nothing links to it any more."""
     GONE = "gone"
     """The site itself has shown that this is no page to keep."""
     UNREAD = "unread"
@@ -48,6 +52,8 @@ class Visit(NamedTuple):
 
 
 class Frontier:
+    """The rows of one site."""
+
     def __init__(self, database: sqlite3.Connection, site: int) -> None:
         self._database = database
         self._site = site
@@ -62,6 +68,15 @@ class Frontier:
     def state(self, url: str) -> State | None:
         query = "SELECT state FROM visits WHERE site = ? AND identity = ?"
         return State(found) if (found := self._value(query, identity(url))) else None
+
+    def successor(self, url: str) -> str | None:
+        """The address at which the page of one that has moved was read."""
+        query = (
+            "SELECT other.url FROM visits AS this JOIN visits AS other "
+            "ON other.site = this.site AND other.identity = this.original "
+            "WHERE this.site = ? AND this.identity = ? AND this.state = ? AND other.state = ?"
+        )
+        return self._value(query, identity(url), State.MOVED, State.READ) or None
 
     def add(self, urls: Iterable[str], depth: int) -> None:
         """An address that is already there keeps its state, and the smaller depth."""
@@ -105,15 +120,10 @@ class Frontier:
                 (State.READ, f"{digest} {stem(url)}", self._site, identity(url)),
             )
 
-    def has_read(self, url: str, digest: str) -> bool:
-        """Whether this content was read at an address with the same stem."""
-        query = "SELECT 1 FROM visits WHERE site = ? AND fingerprint = ?"
-        return bool(self._value(query, f"{digest} {stem(url)}"))
-
-    def has_several_texts(self) -> bool:
-        """Whether the pages that were read differ at all."""
-        digest = "substr(fingerprint, 1, instr(fingerprint, ' '))"
-        return bool(self._value(f"SELECT count(DISTINCT {digest}) > 1 FROM visits WHERE site = ?"))
+    def twin(self, url: str, digest: str) -> str | None:
+        """The address with the same stem at which this content was read, if any."""
+        query = "SELECT url FROM visits WHERE site = ? AND fingerprint = ?"
+        return self._value(query, f"{digest} {stem(url)}") or None
 
     def settle_copies(self) -> list[str]:
         """The copies whose originals were read. The others wait again, and stand alone."""
@@ -124,8 +134,28 @@ class Frontier:
             (State.READ, self._site, State.COPY),
         ).fetchall()
         for url, is_duplicate in copies:
-            self.settle(url, State.GONE if is_duplicate else State.WAITING)
+            self.settle(url, State.MOVED if is_duplicate else State.WAITING)
         return [url for url, is_duplicate in copies if is_duplicate]
+
+    def mark_unread(self, url: str) -> None:
+        """Take back a page that was read, so that a run which goes on from this reads it again."""
+        with self._database:
+            self._database.execute(
+                "UPDATE visits SET state = ?, fingerprint = NULL WHERE site = ? AND identity = ?",
+                (State.UNREAD, self._site, identity(url)),
+            )
+
+    def reopen(self) -> None:
+        """Go on from an earlier run: what failed is tried again, and no old word is believed."""
+        with self._database:
+            self._database.execute(
+                "UPDATE visits SET state = ?, original = NULL WHERE site = ? AND state != ?",
+                (State.WAITING, self._site, State.READ),
+            )
+
+    def clear(self) -> None:
+        with self._database:
+            self._database.execute("DELETE FROM visits WHERE site = ?", (self._site,))
 
     def _value(self, query: str, *more: object) -> Any:
         row = self._database.execute(query, (self._site, *more)).fetchone()
@@ -133,8 +163,9 @@ class Frontier:
 
 
 @contextmanager
-def temporary_frontier() -> Iterator[Frontier]:
+def temporary_database() -> Iterator[sqlite3.Connection]:
+    """Room for the frontier of a crawl that has no index."""
     with closing(sqlite3.connect("")) as database:  # It spills into a nameless file.
         for statement in SCHEMA:
             database.execute(statement)
-        yield Frontier(database, 0)
+        yield database

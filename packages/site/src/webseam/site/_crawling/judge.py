@@ -1,28 +1,25 @@
 """What each reply of a crawl amounts to: a page, a duplicate, something skipped, or a failure.
 
-An address is `GONE` only on the site's own word: a 404 or 410, a redirect, a canonical link,
-robots.txt, or no link to it on a site that was seen whole. Whatever a site in trouble might say
-leaves it `UNREAD`, so an index keeps its page.
+A page has left its address only on the site's own word: a 404 or 410, a redirect, a canonical link,
+robots.txt, or no link to it on a site that was seen whole. Any other failure leaves it `UNREAD`,
+and may have hidden links.
 """
 
 import hashlib
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
 import attrs
 
 from webseam.read import WebPage
-from webseam.web import WebError
+from webseam.web import Download, WebError
 
 from .._scope import Scope, identity, may_be_document, stem
 from .frontier import Frontier, State, Visit
-from .polite import NO_ANSWER, REFUSALS, PoliteClient
+from .polite import GONE_STATUSES, PoliteClient
 from .report import CrawlReport
 
 MAX_EXAMPLES = 3
-# Where a start leads out of its folder, it takes this share of the former pages to show that the
-# site has moved there, and is not just behind a login.
-MIN_SHARE_AFTER_MOVE = 0.5
 
 
 class _NoPage(NamedTuple):
@@ -31,16 +28,19 @@ class _NoPage(NamedTuple):
     reason: str
     is_failure: bool = False
     state: State = State.UNREAD
+    successor: str | None = None
 
 
 _DISALLOWED = _NoPage("disallowed by robots.txt", state=State.GONE)
-_DUPLICATE = _NoPage("the same as another page", state=State.GONE)
-_UNLINKED = _NoPage("nothing links to it any more", state=State.GONE)
+_DUPLICATE = _NoPage("the same as another page", state=State.MOVED)
+_UNLINKED = _NoPage("nothing links to it any more", state=State.UNLINKED)
+_EMPTY = _NoPage("empty", is_failure=True)
 _ELSEWHERE = _NoPage("blocked, or redirected out of the site")
 _NO_DOCUMENT = _NoPage("not a page or document")
 _TOO_DEEP = _NoPage("deeper than [site] max_depth")
 _BY_ERROR = {
-    **dict.fromkeys(REFUSALS, _ELSEWHERE),
+    "WEB_BLOCKED_URL": _ELSEWHERE,
+    "WEB_REDIRECT_BLOCKED": _ELSEWHERE,
     "WEB_UNSUPPORTED_CONTENT_TYPE": _NO_DOCUMENT,
     "WEB_FETCH_TIMEOUT": _NoPage("timed out", is_failure=True),
     "WEB_FETCH_TOO_LARGE": _NoPage("too large", is_failure=True),
@@ -52,12 +52,13 @@ _BY_PROBLEM = {
     "scanned-pdf": _NoPage("a scan with no text", is_failure=True),
     "script-shell": _NoPage("empty until a browser runs its scripts", is_failure=True),
 }
-_PROBLEMS_THAT_HIDE_LINKS = ("bot-challenge", "script-shell")
+_OUTAGE_CODES = ("WEB_PROVIDER_ERROR", "WEB_FETCH_TIMEOUT")
 _OUTAGE_STATUSES = (429, 502, 503, 504)
-_GONE_STATUSES = (404, 410)
 
 
 class Judge:
+    """Settles each address in the frontier, and counts it in the report."""
+
     def __init__(
         self, scope: Scope, client: PoliteClient, frontier: Frontier, report: CrawlReport
     ) -> None:
@@ -67,37 +68,35 @@ class Judge:
         self._client = client
         self._frontier = frontier
         self._report = report
-        self._diverted_to: str | None = None
-        self._has_moved = False
         self._links_were_hidden = False
         self._has_seen_all_links = False
 
     def land(self, start: str, page: WebPage) -> str:
         """Follow the start to where it led, and give its address there."""
-        self._has_moved = self.scope.address(page.url) is None
         self.scope = self.scope.after_redirect(page.url)
-        landing = self.scope.address(page.url) or start
-        if stem(landing) != stem(start):
-            self._diverted_to = landing
-        return landing
+        return self.scope.address(page.url) or start
 
     def meet(self, links: Iterable[str], depth: int) -> None:
         self._frontier.add(filter(None, map(self.scope.address, links)), depth)
 
-    def meet_again(self, known: Iterable[str], depth: int) -> None:
+    def meet_again(self, known: Collection[str], depth: int) -> None:
         """Take up the addresses of an earlier crawl, once no link is left to follow."""
-        self._has_seen_all_links = self._is_seen_whole()
-        outside = []
-        for url in known:
-            if self.scope.address(url) == url:
-                self._frontier.add([url], depth)
-            else:
-                outside.append(url)
-        is_as_large = self._frontier.count(State.READ) >= MIN_SHARE_AFTER_MOVE * len(outside)
-        if not self._has_moved or (self._has_seen_all_links and is_as_large):
-            self._frontier.add(outside, depth)
-            for url in outside:
-                self._frontier.settle(url, State.GONE)
+        inside = [url for url in known if self.scope.address(url) == url]
+        # One that had a page, and now leads out of the site or is no page, had links too.
+        is_any_unread = any(self._frontier.state(url) is State.UNREAD for url in inside)
+        is_any_too_deep = self._frontier.count(State.WAITING) > 0
+        was_any_hidden = self._links_were_hidden or self._client.robots_were_withheld
+        self._has_seen_all_links = not (is_any_unread or is_any_too_deep or was_any_hidden)
+        self._frontier.add(inside, depth)
+
+    def miss_listing(self, url: str, reply: Download | WebError, *, is_named: bool) -> None:
+        """Take note of a sitemap that could not be read. One that nothing names may not exist."""
+        failure = _failure(reply)
+        self._links_were_hidden |= failure is None or failure.state is not State.GONE
+        if failure is None and is_named:
+            self._count(url, _NoPage("a sitemap that could not be read", is_failure=True))
+        elif failure and (is_named or failure.state is not State.GONE):
+            self._count(url, failure._replace(is_failure=True))
 
     def skips(self, visit: Visit) -> bool:
         """Settle an address that is not to be requested."""
@@ -116,17 +115,22 @@ class Judge:
         if isinstance(page, _NoPage):
             self._settle(visit.url, page)
             return None
+        if self._has_seen_all_links and page.url == visit.url:
+            self._settle(visit.url, _UNLINKED)
+            return page  # What it says now may show that the site is in trouble.
+        self.meet(page.links, visit.depth + 1)
         if original := self._original(visit, page):
             self._frontier.add([original], visit.depth)
             self._frontier.settle(visit.url, State.COPY, original=original)
             return None
         if identity(page.url) != identity(visit.url):
-            self._frontier.settle(visit.url, self._left_behind_by(page))
+            self._frontier.settle(visit.url, State.MOVED, original=page.url)
         self._report.read += 1
         return page
 
-    def mark_read(self, page: WebPage, depth: int) -> None:
-        self._frontier.mark_read(page.url, depth, _digest(page))
+    def mark_read(self, page: WebPage, visit: Visit) -> None:
+        if self._frontier.state(visit.url) is not State.UNLINKED:
+            self._frontier.mark_read(page.url, visit.depth, _digest(page))
 
     def settle_copies(self) -> None:
         for url in self._frontier.settle_copies():
@@ -136,38 +140,26 @@ class Judge:
         for url in self._frontier.waiting_below(depth):
             self._count(url, _TOO_DEEP)
 
-    def _is_seen_whole(self) -> bool:
-        """Whether every link was followed. A site that has only one text is showing a notice."""
-        is_too_deep = self._frontier.count(State.WAITING) > 0
-        if self._client.met_trouble or self._links_were_hidden or is_too_deep:
-            return False
-        return self._frontier.has_several_texts()
-
     def _verdict(self, visit: Visit, reply: WebPage | WebError) -> WebPage | _NoPage:
-        """The links of a page that may be read are met here, even if it is then dropped."""
         if isinstance(reply, WebError):
-            return _BY_ERROR.get(reply.code) or _NoPage(reply.code, is_failure=True)
+            return _failure_of_error(reply)
         if (address := self.scope.address(reply.url)) is None:
             return _ELSEWHERE
-        if reply.status_code >= 300:
-            state = State.GONE if reply.status_code in _GONE_STATUSES else State.UNREAD
-            return _NoPage(f"HTTP {reply.status_code}", is_failure=True, state=state)
+        if failure := _failure(reply):
+            return failure
         if not self._client.robots.allows(address):
             return _DISALLOWED
-        if self._has_seen_all_links and address == visit.url and not reply.problem:
-            return _UNLINKED
-        self.meet(reply.links, visit.depth + 1)
+        self._links_were_hidden |= reply.truncated
         if reply.problem:
-            self._links_were_hidden |= reply.problem in _PROBLEMS_THAT_HIDE_LINKS
+            self.meet(reply.links, visit.depth + 1)
             return _BY_PROBLEM[reply.problem]
-        page = attrs.evolve(reply, url=address)
-        if self._frontier.state(address) is State.READ:
-            return _DUPLICATE._replace(state=self._left_behind_by(page))
-        return _DUPLICATE if self._frontier.has_read(address, _digest(page)) else page
-
-    def _left_behind_by(self, page: WebPage) -> State:
-        """A site that redirects its start and its other pages to one place is only closed."""
-        return State.UNREAD if page.url == self._diverted_to else State.GONE
+        if not reply.markdown.strip() and not reply.links:
+            return _EMPTY
+        is_read = self._frontier.state(address) is State.READ
+        if twin := address if is_read else self._frontier.twin(address, _digest(reply)):
+            self.meet(reply.links, visit.depth + 1)
+            return _DUPLICATE._replace(successor=twin)
+        return attrs.evolve(reply, url=address)
 
     def _original(self, visit: Visit, page: WebPage) -> str | None:
         """The other page that this one calls canonical, where that can be believed."""
@@ -177,11 +169,12 @@ class Judge:
         if stem(original) in (stem(page.url), stem(visit.url)):
             return None
         if stem(original) == stem(self.scope.url):  # A template may name it on every page.
-            return original if self._frontier.has_read(original, _digest(page)) else None
+            return original if self._frontier.twin(original, _digest(page)) else None
         return original
 
     def _settle(self, url: str, outcome: _NoPage) -> None:
-        self._frontier.settle(url, outcome.state)
+        self._frontier.settle(url, outcome.state, original=outcome.successor)
+        self._links_were_hidden |= outcome.is_failure and outcome.state is State.UNREAD
         self._count(url, outcome)
 
     def _count(self, url: str, outcome: _NoPage) -> None:
@@ -191,11 +184,24 @@ class Judge:
             examples.append(url)
 
 
+def _failure(reply: WebPage | Download | WebError) -> _NoPage | None:
+    if isinstance(reply, WebError):
+        return _failure_of_error(reply)
+    if reply.status_code < 300:
+        return None
+    state = State.GONE if reply.status_code in GONE_STATUSES else State.UNREAD
+    return _NoPage(f"HTTP {reply.status_code}", is_failure=True, state=state)
+
+
+def _failure_of_error(error: WebError) -> _NoPage:
+    return _BY_ERROR.get(error.code) or _NoPage(error.code, is_failure=True)
+
+
 def _digest(page: WebPage) -> str:
     return hashlib.sha256(page.markdown.encode(errors="replace")).hexdigest()[:32]
 
 
 def _is_outage(reply: WebPage | WebError) -> bool:
     if isinstance(reply, WebError):
-        return reply.code in NO_ANSWER
+        return reply.code in _OUTAGE_CODES
     return reply.status_code in _OUTAGE_STATUSES

@@ -11,14 +11,15 @@ from collections import deque
 from collections.abc import AsyncGenerator, Iterable, Iterator
 from contextlib import suppress
 from itertools import islice
+from typing import NamedTuple
 from xml.sax.saxutils import unescape
 
 from ada_url import join_url
 
-from webseam.web import WebError
+from webseam.web import Download, WebError
 
-from .._scope import Scope
-from .polite import PoliteClient, content_of
+from .judge import Judge
+from .polite import PoliteClient
 
 MAX_LISTINGS = 200
 # The limits of the sitemap protocol.
@@ -33,45 +34,62 @@ _LINK_OR_LINE = re.compile(rb"\]\(<?([^\s()<>]{1,2000})|^(https?://\S{1,2000})",
 _ENTITIES = {"&apos;": "'", "&quot;": '"', "&#38;": "&"}
 
 
-async def listed_addresses(client: PoliteClient, scope: Scope) -> AsyncGenerator[list[str], None]:
-    """Those of each listing in turn. A listing that cannot be read lists nothing."""
-    usual = (folder + name for name in _USUAL_NAMES for folder in (scope.url, f"{scope.origin}/"))
-    named = client.robots.sitemaps[:MAX_LISTINGS]
-    seen = dict.fromkeys([*usual, *_absolute(f"{scope.origin}/", named)])
-    waiting = deque(seen)
+class _Listing(NamedTuple):
+    addresses: list[str]
+    is_index: bool
+    """Whether they are those of further sitemaps."""
+
+
+async def listed_addresses(client: PoliteClient, judge: Judge) -> AsyncGenerator[list[str], None]:
+    """The addresses in each listing, in turn. The judge hears of those that cannot be read."""
+    scope = judge.scope
+    usual = [folder + name for name in _USUAL_NAMES for folder in (scope.url, f"{scope.origin}/")]
+    named = _absolute(f"{scope.origin}/", client.robots.sitemaps[:MAX_LISTINGS])
+    is_named = dict.fromkeys(usual, False) | dict.fromkeys(named, True)
+    waiting = deque(is_named)
     while waiting:
         url = waiting.popleft()
         if url.startswith(f"{scope.origin}/") and not client.robots.allows(url):
             continue
         try:
             reply = await client.download(url)
-        except WebError:
+        except WebError as error:
+            if error.code != "WEB_BLOCKED_URL":  # The user's own rules keep it out of every run.
+                judge.miss_listing(url, error, is_named=is_named[url])
             continue
-        is_index, addresses = await asyncio.to_thread(_entries, content_of(reply), reply.url)
-        if not is_index:
-            yield addresses
-            continue
-        for address in addresses:
-            if address not in seen and len(seen) < MAX_LISTINGS:
-                seen[address] = None
-                waiting.append(address)
+        listing = await asyncio.to_thread(_listing, reply)
+        if listing is None or reply.truncated:
+            judge.miss_listing(url, reply, is_named=is_named[url])
+        if listing and listing.is_index:
+            for address in listing.addresses:
+                if address not in is_named and len(is_named) < MAX_LISTINGS:
+                    is_named[address] = True
+                    waiting.append(address)
+        elif listing:
+            yield listing.addresses
 
 
-def _entries(data: bytes, base: str) -> tuple[bool, list[str]]:
-    """Whether this lists further sitemaps, and its addresses."""
+def _listing(reply: Download) -> _Listing | None:
+    """What a file lists, or None if it is no listing."""
+    if reply.status_code >= 300:
+        return None
+    content = reply.content
+    data = content.encode(errors="replace") if isinstance(content, str) else content
     if data.startswith(_GZIP):
         try:
             data = zlib.decompressobj(zlib.MAX_WBITS + 16).decompress(data, MAX_BYTES)
         except zlib.error:
-            return False, []
+            return None
     root = _ROOT.search(data, 0, 5_000)
     kind = root[1].lower() if root else b"text"
     if kind == b"html":  # Some servers answer every address with a page.
-        return False, []
+        return None
     found = islice((_LOCATION if root else _LINK_OR_LINE).finditer(data), MAX_ENTRIES)
     written = (each[each.lastindex or 0].decode(errors="replace").strip() for each in found)
     references = [unescape(each.removesuffix("]]"), _ENTITIES) for each in written]
-    return kind == b"sitemapindex", list(_absolute(base, references))
+    if not root and not references:
+        return None
+    return _Listing(list(_absolute(reply.url, references)), is_index=kind == b"sitemapindex")
 
 
 def _absolute(base: str, references: Iterable[str]) -> Iterator[str]:

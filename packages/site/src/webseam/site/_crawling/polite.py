@@ -2,12 +2,12 @@
 
 import asyncio
 import time
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Sequence
 from typing import TypeVar
 
 from webseam.read import WebPage, WebReader
 from webseam.web import Download, WebError
-from webseam.web.robots import RobotsTxt
+from webseam.web.robots import RobotsTxt, rules_in
 
 from .._scope import Scope
 
@@ -16,8 +16,7 @@ FIRST_PAUSE_SECONDS = 1.0
 MAX_PAUSE_SECONDS = 300
 
 BROWSER = "browser"
-NO_ANSWER = ("WEB_PROVIDER_ERROR", "WEB_FETCH_TIMEOUT")
-REFUSALS = ("WEB_BLOCKED_URL", "WEB_REDIRECT_BLOCKED")
+GONE_STATUSES = (404, 410)
 
 R = TypeVar("R", WebPage, Download)
 
@@ -27,53 +26,68 @@ class Halt(Exception):
 
 
 class PoliteClient:
+    """Reads fresh pages and files from one site, at the pace that it allows."""
+
     def __init__(self, reader: WebReader, user_agent: str) -> None:
         self._reader = reader
         self._user_agent = user_agent
         self.robots = RobotsTxt(b"", user_agent)
-        self.met_trouble = False
-        """Whether any request failed in a way that may pass."""
+        self.robots_were_withheld = False
+        """Whether the site refused its robots.txt, and with it the sitemaps that it may name."""
         self._quiet_until = 0.0
         self._one_at_a_time = asyncio.Lock()
-        self._is_static = True
+        self._is_fenced = True
 
-    async def arrive(self, origin: str) -> None:
-        """Learn the rules. As RFC 9309 has it, a server that fails to give them forbids all."""
-        try:
-            reply = await self.download(f"{origin}/robots.txt")
-        except WebError as error:
-            if error.code not in REFUSALS:
-                raise
-            # A rule for paths, or a redirect to another site, keeps the file from a plain fetch.
-            # The local fetcher's `respect_robots` reads it all the same, and binds each request.
-            self.robots = RobotsTxt(b"", self._user_agent)
-            return
-        if _is_trouble(reply):
+    async def arrive(self, start: str) -> None:
+        """Learn the rules of a page's site. A server that fails to give them forbids all."""
+        reply = await self._patiently(lambda: self._reader.web.download_robots(start))
+        if (rules := await rules_in(reply, self._user_agent)) is None:
             raise WebError(
-                f"{origin} answered HTTP {reply.status_code} for its robots.txt, so it is down or "
-                "busy and was not crawled. Try again later.",
+                f"{Scope.of(start).origin} answered HTTP {reply.status_code} for its robots.txt, "
+                "so it is down or busy and was not crawled. Try again later.",
                 "WEB_SITE_UNAVAILABLE",
             )
-        self.robots = await asyncio.to_thread(RobotsTxt, content_of(reply), self._user_agent)
-        self._pause(self.robots.delay or 0)
+        self.robots = rules
+        self.robots_were_withheld = reply.status_code not in (200, *GONE_STATUSES)
+        self._pause(rules.delay or 0)
 
     async def download(self, url: str) -> Download:
-        return await self._patiently(lambda: self._reader.web.download(url))
+        web = self._reader.web
+        return await self._patiently(lambda: web.download(url, max_age=0, may_leave_site=True))
 
-    async def read(self, url: str, within: Scope | None = None) -> WebPage:
-        """A page. No redirect is followed out of `within`, until a browser has rendered one.
+    async def read_start(self, url: str, site: Scope) -> WebPage:
+        """The first page, wherever it leads."""
+        try:
+            return await self.read(url, site)
+        except WebError as error:
+            if error.code != "WEB_BLOCKED_URL":
+                raise
+        page = await self._page(url)
+        # It went out and came back, as for a check of cookies, and so will the other pages.
+        has_returned = page.url.startswith(site.url)
+        if has_returned or page.provider == BROWSER:
+            self._is_fenced = False
+        return page
 
-        The lists that ensure this would also keep a browser from the page's own scripts.
+    async def read(self, url: str, site: Scope) -> WebPage:
+        """A page. No redirect is followed out of the site, until it has shown a need for that.
+
+        The fence that ensures this would also keep a browser from the page's own scripts.
         """
-        if within and self._is_static:
-            fence = [within.as_domain]
-            page = await self._patiently(lambda: self._reader.read(url, allowed_domains=fence))
+        if self._is_fenced:
+            page = await self._page(url, fence=[site.as_domain])
             if not self._wants_scripts(page):
                 return page
-        page = await self._patiently(lambda: self._reader.read(url))
+        page = await self._page(url)
         if page.provider == BROWSER:
-            self._is_static = False
+            self._is_fenced = False
         return page
+
+    async def _page(self, url: str, fence: Sequence[str] = ()) -> WebPage:
+        # Only HTML has the menus, through which most pages are found.
+        return await self._patiently(
+            lambda: self._reader.read(url, fresh=True, prefers_html=True, allowed_domains=fence)
+        )
 
     def _wants_scripts(self, page: WebPage) -> bool:
         if page.problem != "script-shell":
@@ -84,15 +98,7 @@ class PoliteClient:
             return False
 
     async def _patiently(self, request: Callable[[], Awaitable[R]]) -> R:
-        try:
-            reply = await self._with_retries(request)
-        except WebError as error:
-            self.met_trouble |= error.code in NO_ANSWER
-            raise
-        self.met_trouble |= _is_trouble(reply)
-        return reply
-
-    async def _with_retries(self, request: Callable[[], Awaitable[R]]) -> R:
+        """Send a request, and again after each pause that the site asks for."""
         for attempt in range(MAX_ATTEMPTS):
             reply = await self._in_turn(request)
             is_told = reply.status_code == 503 and reply.retry_after is not None
@@ -122,13 +128,3 @@ class PoliteClient:
     def _pause(self, seconds: float) -> None:
         """Hold back every request, not only the one that was refused."""
         self._quiet_until = max(self._quiet_until, time.monotonic() + seconds)
-
-
-def content_of(reply: Download) -> bytes:
-    """Nothing, unless the reply is a success."""
-    content = reply.content if reply.status_code < 300 else b""
-    return content.encode(errors="replace") if isinstance(content, str) else content
-
-
-def _is_trouble(reply: WebPage | Download) -> bool:
-    return reply.status_code >= 500 or reply.status_code == 429

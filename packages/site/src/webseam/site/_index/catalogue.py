@@ -12,12 +12,15 @@ from webseam.web import Settings, WebError
 from .._scope import Scope
 from .._settings import SiteSettings
 from .database import opened
-from .writing import remove_site
+from .writing import writing
 
 
 @attrs.frozen(kw_only=True)
 class IndexedSite:
-    """`indexed_at` is when a run last ended, in ISO 8601. `is_unfinished` tells of a later run."""
+    """A site in the index.
+
+    `indexed_at` is when a run was last taken, in ISO 8601. `is_unfinished` tells of a later run.
+    """
 
     url: str
     pages: int
@@ -33,7 +36,7 @@ class SiteIndex:
 
     @classmethod
     def load(cls, config: str | os.PathLike[str] | None = None, **overrides: Any) -> Self:
-        """The one that the user's settings name; see `Settings.load`."""
+        """The index that the user's settings name; see `Settings.load`."""
         return cls(Settings.load(config, **overrides).table("site", SiteSettings).file)
 
     def sites(self) -> list[IndexedSite]:
@@ -50,15 +53,13 @@ class SiteIndex:
     def remove(self, url: str) -> int:
         """Drop the site that was indexed from `url`, and say how many pages it had."""
         site = Scope.of(url).url
-        with opened(self.path) as database:
-            for (number,) in database.execute(
-                "SELECT id FROM sites WHERE url = ?", (site,)
-            ).fetchall():
-                return remove_site(database, number)
-        raise WebError(
-            f"The index has no site {site}. `webseam index --list` shows those that it has.",
-            "WEB_INVALID_ARGUMENTS",
-        )
+        if all(each.url != site for each in self.sites()):
+            raise WebError(
+                f"The index has no site {site}. `webseam index --list` shows those that it has.",
+                "WEB_INVALID_ARGUMENTS",
+            )
+        with writing(self.path, site) as writer:
+            return writer.drop()
 
 
 def _iso(seconds: float | None) -> str | None:

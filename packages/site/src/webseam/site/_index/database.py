@@ -6,12 +6,16 @@ Invariants:
 - `page_text` has the rowid of its page. A page's rows in the two tables of sections are numbered
   from its id times `SECTIONS_A_PAGE`, so they are found and filtered without a join.
 - A file of another program, or of another version of this format, is never written to.
+- Pages may come from behind a login, so the file is its owner's alone. SQLite gives its log the
+  same mode.
 """
 
+import hashlib
 import os
 import sqlite3
+import stat
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 from webseam.web import WebError
@@ -22,6 +26,8 @@ APPLICATION_ID = 0x7765_6273  # "webs"
 VERSION = 1
 SECTIONS_A_PAGE = 1 << 14
 BUSY_SECONDS = 30
+LOCK_SECONDS = 0.1  # Enough for one of two writers that start together to win.
+PRIVATE = 0o600
 
 _TOKENIZER = "tokenize = \"porter unicode61 remove_diacritics 2 categories 'L* N* Co M*'\""
 _SCHEMA = (
@@ -58,7 +64,10 @@ def opened(file: Path, *, create: bool = False) -> Iterator[sqlite3.Connection]:
     """The index, which is empty if it is not there. Any failure of SQLite is a `WebError`."""
     try:
         with closing(_connect(file, create)) as database:
-            if _has_tables(database, file):
+            has_tables = _has_tables(database, file)
+            if has_tables or create:
+                _close_to_others(file)
+            if has_tables:
                 database.execute("PRAGMA synchronous = NORMAL")
                 yield database
             elif create:
@@ -72,12 +81,53 @@ def opened(file: Path, *, create: bool = False) -> Iterator[sqlite3.Connection]:
         raise _unusable(file, f"cannot be used: {error}") from error
 
 
+@contextmanager
+def sole_writer(file: Path, site: str) -> Iterator[None]:
+    """Hold a site of the index against every other writer, in this process or another.
+
+    The lock is a transaction on an empty database beside the index, so the system lifts it when
+    its process dies. That file stays, as deleting it would let two writers lock different ones.
+    """
+    real = file.resolve()
+    lock = real.with_name(f"{real.name}-{hashlib.sha256(site.encode()).hexdigest()[:16]}.lock")
+    _make(lock)
+    with closing(sqlite3.connect(lock, timeout=LOCK_SECONDS)) as holder:
+        try:
+            holder.execute("PRAGMA journal_mode = OFF")
+            holder.execute("BEGIN IMMEDIATE")
+        except sqlite3.OperationalError as error:
+            if error.sqlite_errorcode != sqlite3.SQLITE_BUSY:
+                raise
+            raise WebError(
+                f"Another run is writing {site} in the index {file}. Wait for it to end, or stop "
+                "it, and try again.",
+                "WEB_INDEX_BUSY",
+            ) from None
+        yield
+
+
+def _make(file: Path) -> None:
+    """Create an empty private file. One that exists is not opened, which would drop its locks."""
+    try:
+        file.parent.mkdir(parents=True, exist_ok=True)
+        with suppress(FileExistsError):
+            file.touch(PRIVATE, exist_ok=False)
+    except OSError as error:
+        raise _unusable(file, f"cannot be made: {error.strerror}") from error
+
+
+def _close_to_others(file: Path) -> None:
+    """Make an index private if everyone can read it. One that is opened to a group stays so."""
+    real = file.resolve()
+    for each in (real, Path(f"{real}-wal"), Path(f"{real}-shm")):
+        with suppress(OSError):  # It is not there, or is another user's.
+            if each.stat().st_mode & stat.S_IROTH:
+                each.chmod(PRIVATE)
+
+
 def _connect(file: Path, create: bool) -> sqlite3.Connection:
     if create:
-        try:
-            file.parent.mkdir(parents=True, exist_ok=True)
-        except OSError as error:
-            raise _unusable(file, f"cannot be made: {error.strerror}") from error
+        _make(file)
     elif not file.exists():
         return sqlite3.connect(":memory:")
     # The log cannot be made on a read-only disk, and no writer can be at work there.

@@ -36,9 +36,6 @@ class IndexedText(NamedTuple):
     fragment: str
 
 
-Section = IndexedText
-
-
 class _Start(NamedTuple):
     offset: int
     end: int

@@ -1,155 +1,181 @@
-"""One run of `index` over one site.
+"""One site of the index, held for writing."""
 
-Pages are stored as they come, and removed only at the end of a run that saw the whole site.
-"""
-
+import asyncio
 import hashlib
 import sqlite3
 import time
-from collections.abc import Iterator, Sequence
-from typing import Self
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
 
 from webseam.read import WebPage
 
 from .._crawling.frontier import Frontier, State
-from .._scope import identity
-from .database import SECTIONS_A_PAGE
-from .sections import Section, weight_of
-from .words import spaced
+from .._keeping.held import HeldPages
+from .._keeping.notices import Text
+from .._scope import Scope
+from .database import SECTIONS_A_PAGE, opened, sole_writer
+from .sections import sections_of, weight_of
+from .words import spaced, unspaced
 
 # What an older run had read is too stale to go on from.
 RESUME_SECONDS = 24 * 3_600
-KNOWN_AT_ONCE = 1_000
-MAX_NOTICE_CHARACTERS = 1_500
 
 
-class Refresh:
-    """As a context, it forgets a new site of which nothing could be read."""
+@contextmanager
+def writing(file: Path, url: str) -> Iterator["SiteWriter"]:
+    """The only writer of a site. A site that it leaves with no pages is forgotten."""
+    with opened(file, create=True) as database, sole_writer(file, url):
+        writer = SiteWriter(database, url)
+        try:
+            yield writer
+        finally:
+            if writer.is_empty:
+                writer.drop()
+
+
+class SiteWriter:
+    """The pages of one site as a `Shelf`, and the state of its run."""
+
+    removes_pages = True
 
     def __init__(self, database: sqlite3.Connection, url: str) -> None:
         self._database = database
         with database:
             database.execute("INSERT OR IGNORE INTO sites (url) VALUES (?)", (url,))
-            query = "SELECT id, started_at FROM sites WHERE url = ?"
-            self._site, started_at = database.execute(query, (url,)).fetchone()
-            self.frontier = Frontier(database, self._site)
-            is_recent = started_at and time.time() - started_at < RESUME_SECONDS
-            if is_recent and self.frontier.count(State.READ):
-                self._execute(  # What failed gets another try, and nothing is gone on an old word.
-                    "UPDATE visits SET state = :waiting WHERE site = :site AND state != :read",
-                    waiting=State.WAITING,
-                    read=State.READ,
-                )
-            else:
-                self._execute("DELETE FROM visits WHERE site = :site")
-                self._execute(
-                    "UPDATE sites SET started_at = :now WHERE id = :site", now=time.time()
-                )
+        query = "SELECT id, started_at FROM sites WHERE url = ?"
+        self._site, self._started_at = database.execute(query, (url,)).fetchone()
+        self.frontier = Frontier(database, self._site)
+        self.held = HeldPages(database, self._site)
 
-    def __enter__(self) -> Self:
-        return self
+    @property
+    def is_empty(self) -> bool:
+        return not self._select("SELECT 1 FROM pages WHERE site = ? LIMIT 1")
 
-    def __exit__(self, *_: object) -> None:
-        if not self._execute("SELECT 1 FROM pages WHERE site = :site LIMIT 1").fetchall():
-            remove_site(self._database, self._site)
+    @property
+    def can_resume(self) -> bool:
+        is_recent = self._started_at and time.time() - self._started_at < RESUME_SECONDS
+        return bool(is_recent and self.frontier.count(State.READ))
 
-    def known(self) -> Iterator[str]:
-        """The address of each page that the index has."""
-        last = ""
-        while rows := self._execute(
-            "SELECT url FROM pages WHERE site = :site AND url > :last ORDER BY url LIMIT :count",
-            last=last,
-            count=KNOWN_AT_ONCE,
-        ).fetchall():
-            yield from (url for (url,) in rows)
-            (last,) = rows[-1]
+    def begin_run(self) -> None:
+        self._reset_run(started_at=time.time())
 
-    def keeps(self, page: WebPage) -> bool:
-        """Whether the index has this page and should leave it as it is.
+    def end_run(self, *, was_taken: bool) -> None:
+        self._reset_run(indexed_at=time.time() if was_taken else None)
 
-        So it is when nothing has changed, and when the page has turned into the same few words as
-        another, as a notice of maintenance does at every address.
-        """
-        query = "SELECT digest FROM pages WHERE site = :site AND url = :url"
-        stored = self._execute(query, url=page.url).fetchall()
-        digest = _digest(page)
-        if not stored or len(page.markdown) > MAX_NOTICE_CHARACTERS:
-            return stored == [(digest,)]
-        query = "SELECT 1 FROM pages WHERE site = :site AND digest = :digest LIMIT 1"
-        return bool(self._execute(query, digest=digest).fetchall())
+    def urls(self, scope: Scope) -> list[str]:
+        return [url for (url,) in self._select("SELECT url FROM pages WHERE site = ?")]
 
-    def store(self, page: WebPage, sections: Sequence[Section]) -> None:
-        title, weight = page.title or "", weight_of(page)
-        stated = (page.title, page.published_at, page.language)
-        names = spaced("\n".join(section.name for section in sections))
-        body = spaced("\n".join(section.body for section in sections))
+    def has(self, page: WebPage) -> bool:
+        query = "SELECT 1 FROM pages WHERE site = ? AND url = ? AND digest = ?"
+        return bool(self._select(query, page.url, _digest(page)))
+
+    def text(self, url: str) -> Text:
+        rows = self._select(
+            "SELECT pages.title, body FROM pages JOIN page_text ON page_text.rowid = id "
+            "WHERE site = ? AND url = ?",
+            url,
+        )
+        title, body = rows[0] if rows else ("", "")
+        return Text(title or "", unspaced(body))
+
+    async def store(self, page: WebPage) -> None:
+        """Write a page. An edit goes to each site that holds it, or a search would find both."""
+        rows = await asyncio.to_thread(_Rows, page)
         with self._database as database:
             database.execute("BEGIN IMMEDIATE")
-            query = "SELECT id FROM pages WHERE site = :site AND url = :url"
-            _remove_pages(database, self._execute(query, url=page.url).fetchall())
-            number = database.execute(
-                "INSERT INTO pages (site, url, digest, title, published_at, language, weight, "
-                "length) VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
-                (self._site, page.url, _digest(page), *stated, weight, len(body)),
-            ).lastrowid
+            copies = self._copies(page.url)
+            sites = copies.keys() if self._site in copies else [self._site]
+            for site in sites:
+                if site in copies:
+                    _delete_page(database, copies[site])
+                rows.insert(database, site)
+
+    def remove(self, urls: Collection[str], *, everywhere: Collection[str]) -> None:
+        for url in urls:  # A transaction each, so that the writers of other sites never wait long.
+            with self._database as database:
+                database.execute("BEGIN IMMEDIATE")
+                for site, number in self._copies(url).items():
+                    if site == self._site or url in everywhere:
+                        _delete_page(database, number)
+
+    def drop(self) -> int:
+        """Remove the whole site, and say how many pages it had."""
+        self._reset_run()
+        with self._database as database:
+            database.execute("DELETE FROM sites WHERE id = ?", (self._site,))
+            pages = self._select("SELECT id FROM pages WHERE site = ?")
+            for (number,) in pages:
+                _delete_page(database, number)
+        self._site = None  # Its number may go to another site.
+        return len(pages)
+
+    def _reset_run(self, started_at: float | None = None, indexed_at: float | None = None) -> None:
+        # The frontier goes first: a page that it calls read must not be missing from those held.
+        self.frontier.clear()
+        self.held.clear()
+        with self._database as database:
             database.execute(
-                "INSERT INTO page_text (rowid, title, names, body) VALUES (?, ?, ?, ?)",
-                (number, spaced(title), names, body),
+                "UPDATE sites SET started_at = ?, indexed_at = ifnull(?, indexed_at) WHERE id = ?",
+                (started_at, indexed_at, self._site),
             )
-            for row, section in enumerate(sections, (number or 0) * SECTIONS_A_PAGE):
-                database.execute(
-                    "INSERT INTO section_text (rowid, name, trail, body) VALUES (?, ?, ?, ?)",
-                    (row, spaced(section.name), spaced(section.trail), spaced(section.body)),
-                )
-                database.execute(
-                    "INSERT INTO section_names (rowid, name, fragment) VALUES (?, ?, ?)",
-                    (row, spaced(section.name), section.fragment),
-                )
 
-    def finish(self, *, is_complete: bool) -> int:
-        """End the run, and say how many pages were gone."""
-        self._database.create_function("identity_of", 1, identity)
-        with self._database as database:
-            database.execute("BEGIN IMMEDIATE")
-            gone = self._execute(
-                "SELECT id FROM pages JOIN visits ON visits.site = pages.site "
-                "AND visits.identity = identity_of(pages.url) "
-                "WHERE pages.site = :site AND state = :gone AND :is_complete",
-                gone=State.GONE,
-                is_complete=is_complete,
-            ).fetchall()
-            _remove_pages(database, gone)
-            self._execute("DELETE FROM visits WHERE site = :site")
-            self._execute(
-                "UPDATE sites SET started_at = NULL, indexed_at = :now WHERE id = :site",
-                now=time.time(),
+    def _copies(self, url: str) -> dict[int, int]:
+        """The number of this page in each site that holds it, by the site's."""
+        query = "SELECT site, id FROM pages WHERE site IN (SELECT id FROM sites) AND url = ?"
+        return dict(self._database.execute(query, (url,)))
+
+    def _select(self, query: str, *more: object) -> list[Any]:
+        return self._database.execute(query, (self._site, *more)).fetchall()
+
+
+class _Rows:
+    """All that the index takes from a page. Making them is slow, so it precedes the transaction."""
+
+    def __init__(self, page: WebPage) -> None:
+        self._sections = [
+            (spaced(each.name), spaced(each.trail), spaced(each.body), each.fragment)
+            for each in sections_of(page)
+        ]
+        names = "\n".join(name for name, _, _, _ in self._sections)
+        body = "\n".join(body for _, _, body, _ in self._sections)
+        stated = (page.title, page.published_at, page.language)
+        self._page = (page.url, _digest(page), *stated, weight_of(page), len(body))
+        self._text = (spaced(page.title or ""), names, body)
+
+    def insert(self, database: sqlite3.Connection, site: int) -> None:
+        number = database.execute(
+            "INSERT INTO pages (site, url, digest, title, published_at, language, weight, length) "
+            "VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+            (site, *self._page),
+        ).lastrowid
+        database.execute(
+            "INSERT INTO page_text (rowid, title, names, body) VALUES (?, ?, ?, ?)",
+            (number, *self._text),
+        )
+        first = (number or 0) * SECTIONS_A_PAGE
+        for row, (name, trail, body, fragment) in enumerate(self._sections, first):
+            database.execute(
+                "INSERT INTO section_text (rowid, name, trail, body) VALUES (?, ?, ?, ?)",
+                (row, name, trail, body),
             )
-        return len(gone)
-
-    def _execute(self, query: str, **values: object) -> sqlite3.Cursor:
-        return self._database.execute(query, {"site": self._site, **values})
-
-
-def remove_site(database: sqlite3.Connection, site: int) -> int:
-    """Also say how many pages it had."""
-    with database:
-        database.execute("DELETE FROM sites WHERE id = ?", (site,))
-        database.execute("DELETE FROM visits WHERE site = ?", (site,))
-        pages = database.execute("SELECT id FROM pages WHERE site = ?", (site,)).fetchall()
-        _remove_pages(database, pages)
-    return len(pages)
+            database.execute(
+                "INSERT INTO section_names (rowid, name, fragment) VALUES (?, ?, ?)",
+                (row, name, fragment),
+            )
 
 
 def _digest(page: WebPage) -> str:
-    """Of all that the index takes from a page."""
+    """A digest of all that the index takes from a page."""
     stated = (page.title, page.published_at, page.language)
     anchors = [(anchor.name, anchor.start) for anchor in page.anchors]
     return hashlib.sha256(ascii((stated, anchors, page.markdown)).encode()).hexdigest()[:32]
 
 
-def _remove_pages(database: sqlite3.Connection, ids: Sequence[tuple[int]]) -> None:
-    database.executemany("DELETE FROM pages WHERE id = ?", ids)
-    database.executemany("DELETE FROM page_text WHERE rowid = ?", ids)
-    rows = [(page * SECTIONS_A_PAGE, (page + 1) * SECTIONS_A_PAGE) for (page,) in ids]
-    database.executemany("DELETE FROM section_text WHERE rowid >= ? AND rowid < ?", rows)
-    database.executemany("DELETE FROM section_names WHERE rowid >= ? AND rowid < ?", rows)
+def _delete_page(database: sqlite3.Connection, number: int) -> None:
+    database.execute("DELETE FROM pages WHERE id = ?", (number,))
+    database.execute("DELETE FROM page_text WHERE rowid = ?", (number,))
+    rows = (number * SECTIONS_A_PAGE, (number + 1) * SECTIONS_A_PAGE)
+    database.execute("DELETE FROM section_text WHERE rowid >= ? AND rowid < ?", rows)
+    database.execute("DELETE FROM section_names WHERE rowid >= ? AND rowid < ?", rows)

@@ -1,0 +1,133 @@
+"""One run over a site that is kept, and the rule that keeps a site in trouble from destroying it.
+
+Invariants:
+- While a run goes on, no stored page changes: what is new or changed is held. Only a site that has
+  no pages yet gets them as they come.
+- When it ends, the run is taken or refused as a whole, by how much of the site it would lose. A
+  refused run changes nothing, so the next is measured against the same pages.
+- A notice never replaces a page, and only a run that was not cut short removes any.
+"""
+
+from contextlib import aclosing
+from functools import cached_property
+
+from webseam.web import WebError
+
+from .._crawling.crawl import Crawl
+from .._scope import identity
+from .held import HeldPages
+from .losses import Losses
+from .review import Review
+from .shelf import Shelf
+
+MAX_EXAMPLES = 3
+
+
+class RunRefused(WebError):
+    """The run would have lost much of the site, and has changed nothing."""
+
+
+class Refresh:
+    """Brings the pages on a shelf up to date from a crawl. With `force`, whatever that loses."""
+
+    def __init__(self, crawl: Crawl, shelf: Shelf, held: HeldPages, *, force: bool) -> None:
+        self._crawl = crawl
+        self._shelf = shelf
+        self._held = held
+        self._force = force
+
+    async def run(self) -> None:
+        async with aclosing(self._crawl.pages(lambda: self._stored)) as pages:
+            async for page in pages:
+                if not self._stored:
+                    await self._shelf.store(page)
+                elif not self._shelf.has(page):
+                    self._held.add(page)
+        review = await self._review()
+        if not self._force:
+            self._refuse_if_much_is_lost(review)
+            self._crawl.report.kept = sorted(self._doubted(review))
+        await self._apply(review)
+
+    async def is_suspect(self) -> bool:
+        """Whether what an unfinished run holds may have come from a site in trouble."""
+        if not self._held.identities():
+            return False
+        stored = set(self._shelf.urls(self._crawl.scope))
+        review = await Review.of(
+            stored, self._crawl.scope, self._shelf, self._crawl.frontier, self._held
+        )
+        return bool(review.findings.rewritten)
+
+    async def store_new_pages(self) -> None:
+        """Keep what an interrupted run has added, where no later run can go on from it."""
+        if self._held.identities() and not await self.is_suspect():
+            for url in self._held.identities():
+                if (page := self._held.get(url)) and page.url not in self._stored:
+                    await self._shelf.store(page)
+
+    @cached_property
+    def _stored(self) -> set[str]:
+        """The pages that were there before. It is first asked for once the start has been read."""
+        return set(self._shelf.urls(self._crawl.scope))
+
+    async def _review(self) -> Review:
+        crawl = self._crawl
+        return await Review.of(self._stored, crawl.scope, self._shelf, crawl.frontier, self._held)
+
+    @property
+    def _removes_pages(self) -> bool:
+        return self._shelf.removes_pages and self._crawl.report.stopped is None
+
+    def _doubted(self, review: Review) -> set[str]:
+        """The pages that are to keep their text, although the run is taken."""
+        found = review.findings
+        if self._crawl.report.stopped and len(found.rewritten) == 1:
+            return found.rewritten  # The run may have ended just short of its next copy.
+        return found.notices
+
+    def _losses(self, review: Review) -> Losses:
+        found = review.findings
+        replaced = found.notices | found.emptied | review.diverted
+        answering = review.read | review.moved.keys()
+        if len(answering) == 1 and len(self._stored) > 1:
+            replaced |= found.rewritten & answering  # No other page shows that this is an edit.
+        carried_over = review.moved.keys() - found.rewritten
+        sound = (review.read | carried_over) - replaced
+        removed = (review.gone | review.strays) - sound - replaced
+        # Pages that this run would leave in place are no loss, but they discredit its changes.
+        if not self._removes_pages and sound and not found.rewritten & review.read:
+            removed = set()
+        return Losses(sound=sound, removed=removed, replaced=replaced)
+
+    def _refuse_if_much_is_lost(self, review: Review) -> None:
+        losses = self._losses(review)
+        if (folder := losses.folder_in_trouble(self._crawl.scope.url)) is None:
+            return
+        kinds = {"gone": losses.removed, "replaced by a notice or emptied": losses.replaced}
+        counts = " and ".join(f"{len(urls):,} {kind}" for kind, urls in kinds.items() if urls)
+        lost = sorted(losses.removed | losses.replaced)
+        examples = ([url for url in lost if url.startswith(folder)] or lost)[:MAX_EXAMPLES]
+        raise RunRefused(
+            f"Nothing was changed: of {len(self._stored):,} stored pages, this run found {counts}, "
+            f"such as {', '.join(examples)}. So {folder} may be down, or behind a login. Try again "
+            "later, or if it has really changed so much, add --force (force=True in Python).",
+            "WEB_SITE_CHANGED",
+        )
+
+    async def _apply(self, review: Review) -> None:
+        kept = set(self._crawl.report.kept)
+        left_as_they_are = {identity(url) for url in kept | review.strays}
+        for url in self._held.identities():
+            if url in left_as_they_are or not (page := self._held.get(url)):
+                continue
+            if not (kept and page.url not in self._stored and review.comes_of(page.url, kept)):
+                await self._shelf.store(page)
+        if self._removes_pages:
+            gone = review.gone - kept
+            strays = set() if kept else review.strays  # A notice hides the links of its page.
+            self._shelf.remove(gone | strays, everywhere=gone)
+            self._crawl.report.removed = len(gone | strays)
+        for url in kept:
+            self._crawl.frontier.mark_unread(url)
+        self._held.clear()

@@ -1,0 +1,27 @@
+"""An index and a folder, behind one face."""
+
+import sqlite3
+from contextlib import closing
+
+
+class Index:
+    def __init__(self, crawler, site, file):
+        self.crawler, self.site, self.file = crawler, site, file
+
+    async def run(self, path="/", **options):
+        return await self.crawler.index(self.site.url + path, **options)
+
+    def pages(self):
+        """The stored text of each page, by its address less the site's."""
+        query = "SELECT url, body FROM pages JOIN page_text ON page_text.rowid = id"
+        with closing(sqlite3.connect(self.file)) as database:
+            return {url.removeprefix(self.site.url): body for url, body in database.execute(query)}
+
+
+class Folder(Index):
+    async def run(self, path="/", **options):
+        return await self.crawler.save(self.site.url + path, self.file, **options)
+
+    def pages(self):
+        texts = (file.read_text("utf-8") for file in self.file.rglob("*.md"))
+        return {each.split('"')[1].removeprefix(self.site.url): each for each in texts}

@@ -1,0 +1,70 @@
+"""What the first release stored opens whole, and is guarded and refreshed like anything else.
+
+That release wrote `first_release.tar.gz` from the site below, with `index` and `crawl --out`. It
+then began the index's second site, and was killed. Never write these files again with later code.
+"""
+
+import sqlite3
+import tarfile
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+
+from tests.site.shelves import Folder, Index
+from tests.site.troubles import NOTICES, chinese, layout, prose, routes_of
+from webseam.site import SiteIndex
+
+WRITTEN_FROM = "http://127.0.0.1:48231"
+LINKS = layout("ab", 2)
+
+
+def write(seed):
+    return chinese(seed) if seed.startswith("/b") else prose(seed)
+
+
+@pytest.fixture
+def released(site, index_file):
+    """The folder of the files, with the address of this test's site in them."""
+    folder = index_file.parent
+    with tarfile.open(Path(__file__).with_name("first_release.tar.gz")) as archive:
+        archive.extractall(folder, filter="data")
+    with closing(sqlite3.connect(index_file)) as database, database:
+        for column in ("sites.url", "pages.url", "visits.url", "visits.identity"):
+            table, name = column.split(".")
+            query = f"UPDATE {table} SET {name} = replace({name}, ?, ?)"
+            database.execute(query, (WRITTEN_FROM, site.url))
+    for file in folder.rglob("*.md"):
+        file.write_bytes(file.read_bytes().replace(WRITTEN_FROM.encode(), site.url.encode()))
+    site.routes = routes_of(LINKS, write)
+    return folder
+
+
+async def test_its_index_is_listed_and_searched(released, index_file, search):
+    sites = SiteIndex(index_file).sites()
+    assert [(each.pages, each.is_unfinished) for each in sites] == [(7, False), (2, True)]
+    assert next(iter(await search("a1"))) == "/a/1"
+    assert next(iter(await search(chinese("/b/0 1")[:12]))) == "/b/0"
+
+
+async def test_its_killed_run_is_finished(released, crawler, site, index_file):
+    await crawler().index(f"{site.url}/a/")
+    sites = SiteIndex(index_file).sites()
+    assert [(each.pages, each.is_unfinished) for each in sites] == [(7, False), (3, False)]
+
+
+@pytest.mark.parametrize(("shelf", "name"), [(Index, "sites.db"), (Folder, "out")])
+async def test_its_pages_are_guarded_and_refreshed(shelf, name, released, crawler, site, fails):
+    kept = shelf(crawler(), site, released / name)
+    before = kept.pages()
+    await kept.run()
+    assert kept.pages() == before
+
+    site.routes = dict.fromkeys(LINKS, NOTICES["an id"])
+    with fails("WEB_SITE_CHANGED"):
+        await kept.run()
+    assert kept.pages() == before
+
+    site.routes = routes_of(LINKS, write, edition=2)
+    await kept.run()
+    assert [text != before[path] for path, text in kept.pages().items()] == [True] * 7

@@ -1,0 +1,245 @@
+"""A site in trouble loses no page, in an index or in a folder, while real changes are stored."""
+
+from contextlib import suppress
+
+import pytest
+
+from tests.site.pages import page, text
+from tests.site.shelves import Folder, Index
+from tests.site.troubles import (
+    LOGIN,
+    LONG,
+    NOTICES,
+    catalogue,
+    chinese,
+    layout,
+    prose,
+    routes_of,
+    saying,
+)
+from tests.support.servers import Site, redirect, reply
+from webseam.site import SiteIndex
+from webseam.web import WebError
+
+MILL, SMALL = layout("ab", 9), layout("ab", 2)
+
+
+@pytest.fixture
+def index(crawler, site, index_file):
+    return Index(crawler(), site, index_file)
+
+
+@pytest.fixture(params=["index", "folder"])
+def kept(request, index, crawler, site, tmp_path):
+    return index if request.param == "index" else Folder(crawler(), site, tmp_path / "out")
+
+
+async def fill(kept, links=MILL, write=prose):
+    kept.site.routes = routes_of(links, write)
+    await kept.run()
+    assert kept.pages().keys() == links.keys()
+    return kept.pages()
+
+
+def under(prefix, route, links=MILL):
+    return {path: route for path in links if path.startswith(prefix)} | LOGIN
+
+
+def but_the_start(route):
+    return under("/a", route) | under("/b", route)
+
+
+NOT_FOUND, NGINX = reply("", 404), saying(prose("nginx"), title="Welcome to nginx!")
+TROUBLES = {
+    **{f"{name} everywhere": under("/", route) for name, route in NOTICES.items()},
+    "a login but for the start":   but_the_start(redirect("/login")),
+    "an echo but for the start":   but_the_start(NOTICES["an echo"]),
+    "a new server":                under("/", NOT_FOUND) | {"/": NGINX},
+    "a notice in one folder":      under("/a/", saying("Back soon")),
+    "a notice for the start":      {"/": saying(LONG)},
+    "new notices beside the old":  under("/", saying("Back soon {id}", "/status", "/help"))
+                                   | dict.fromkeys(["/status", "/help"], saying("Back soon")),
+}  # fmt: skip
+
+
+@pytest.mark.parametrize("trouble", TROUBLES.values(), ids=list(TROUBLES))
+async def test_a_run_that_would_lose_much_is_refused(trouble, kept, site, fails):
+    before = await fill(kept, MILL if type(kept) is Index else SMALL)
+    site.routes |= trouble
+    with fails("WEB_SITE_CHANGED", "--force"):
+        await kept.run()
+    assert kept.pages() == before
+
+
+TINY = {size: {"/": [f"/{n}" for n in range(1, size)]} for size in (1, 2, 3, 5)}
+TINY = {size: links | {path: [] for path in links["/"]} for size, links in TINY.items()}
+TINY_TROUBLES = {
+    "one page, a notice":      (1, {"/": saying("Back soon")}),
+    "one page, a login":       (1, {"/": redirect("/login"), "/login": saying(LONG)}),
+    "two, a long notice":      (2, under("/", saying(LONG + " {path}"), TINY[2])),
+    "two, a new server":       (2, {"/": NGINX, "/1": NOT_FOUND}),
+    "two, one behind a login": (2, {"/1": redirect("/login"), **LOGIN}),
+    "three, two not found":    (3, {"/": NGINX, "/1": NOT_FOUND, "/2": reply("", 500)}),
+    "five, two notices":       (5, dict.fromkeys(["/1", "/2"], saying(LONG))),
+}  # fmt: skip
+
+
+@pytest.mark.parametrize(("size", "trouble"), TINY_TROUBLES.values(), ids=list(TINY_TROUBLES))
+async def test_a_tiny_site_is_guarded_too(size, trouble, kept, site, fails):
+    before = await fill(kept, TINY[size])
+    site.routes |= trouble
+    with fails("WEB_SITE_CHANGED", "--force"):
+        await kept.run()
+    assert kept.pages() == before
+
+
+@pytest.mark.parametrize("route", [NOT_FOUND, saying(LONG)], ids=["not found", "a notice"])
+async def test_one_folder_of_a_large_site_is_guarded(route, index, site, fails):
+    links = layout("abcdefgh", 5)
+    before = await fill(index, links)
+    site.routes |= under("/c/", route, links)
+    with fails("WEB_SITE_CHANGED", f"So {site.url}/c/ may be down"):
+        await index.run()
+    assert index.pages() == before
+
+
+async def test_a_few_notices_replace_no_page_and_the_rest_is_stored(kept, site):
+    before = await fill(kept)
+    site.routes = routes_of(MILL, edition=2) | LOGIN
+    site.routes |= dict.fromkeys(["/a/1", "/b/2"], NOTICES["a link to a login"])
+    assert (await kept.run()).kept == [f"{site.url}/a/1", f"{site.url}/b/2"]
+    after = kept.pages()
+    assert sorted(path for path in after if after[path] == before[path]) == ["/a/1", "/b/2"]
+
+
+@pytest.mark.parametrize("limit", [1, 2, 3])
+async def test_a_run_that_is_cut_by_a_limit_stores_no_notice(limit, kept, site):
+    before = await fill(kept, SMALL)
+    site.routes |= under("/", saying(LONG, "/a/")) if limit == 1 else but_the_start(saying(LONG))
+    with suppress(WebError):
+        await kept.run(max_pages=limit)
+    assert kept.pages() == before
+
+
+async def test_force_stores_a_notice_and_later_runs_need_none(kept, site):
+    await fill(kept, TINY[3])
+    site.routes = {"/": saying("The mill has closed for good.")}
+    await kept.run(force=True)
+    assert "closed for good" in kept.pages()["/"]
+    assert len(kept.pages()) == (3 if isinstance(kept, Folder) else 1)
+    await kept.run()
+
+
+def marked(seed):
+    return f"{prose(seed.split()[0])} This is edition number {seed.split()[1]}, checked today."
+
+
+def shorter(seed):
+    return prose(seed, 200 if seed.endswith("1") else 30)
+
+
+def by_name(seed):
+    path, edition = seed.split()
+    return f"All about {path} is here." if edition == "1" else f"We wrote {path} anew, and better."
+
+
+@pytest.mark.parametrize("links", [TINY[1], TINY[2], SMALL], ids=len)
+@pytest.mark.parametrize("write", [prose, chinese, catalogue, marked, shorter, by_name])
+async def test_a_real_edit_of_every_page_is_stored(write, links, kept, site):
+    before = await fill(kept, links, write)
+    site.routes = routes_of(links, write, edition=2)
+    assert (await kept.run()).kept == []
+    assert [path for path, now in kept.pages().items() if now == before[path]] == []
+
+
+async def test_two_versions_of_a_page_may_become_one_text(index, site):
+    await fill(index)
+    for ending in ("", prose("more")):
+        site.routes["/a/1"] = page("Gate", body=f"<p>{LONG} {ending} {prose(ending)}</p>")
+        site.routes["/b/1"] = page("Gate", body=f"<p>{LONG} {prose('more')} {prose(ending)}</p>")
+        report = await index.run(force=not ending)
+    assert (report.kept, index.pages()["/a/1"]) == ([], index.pages()["/b/1"])
+
+
+async def test_a_few_pages_that_are_gone_are_removed_amid_an_edit(index, site):
+    await fill(index)
+    gone = {"/a/1": NOT_FOUND, "/a/2": reply("", 410), "/b/3": redirect("/")}
+    site.routes = routes_of(MILL, edition=2) | gone
+    assert (await index.run()).removed == 3
+    assert index.pages().keys() == MILL.keys() - gone.keys()
+
+
+async def test_every_page_may_move_by_a_redirect(index, site):
+    await fill(index)
+    for path in MILL.keys() - {"/"}:
+        site.routes |= {f"/new{path}": site.routes[path], path: redirect(f"/new{path}", 301)}
+    assert (await index.run()).removed == 20
+    assert index.pages().keys() == {"/", *(f"/new{path}" for path in MILL if path != "/")}
+
+
+@pytest.mark.parametrize("links", [TINY[1], SMALL], ids=len)
+@pytest.mark.parametrize("landing", ["/", "/authorize?state=1"])
+async def test_a_redirect_to_a_login_host_loses_nothing(landing, links, kept, site, fails):
+    before = await fill(kept, links)
+    with Site() as login:
+        login.routes = {"/": saying(LONG, "/help"), "/authorize": saying(LONG), "/help": NGINX}
+        site.routes = {"*": redirect(login.url + landing)}
+        for table in ({}, {"max_pages": 1}):
+            with fails("WEB_SITE_CHANGED", "--force"):
+                await kept.run(**table)
+    assert kept.pages() == before
+
+
+async def test_a_site_that_moves_to_another_host_takes_its_pages_along(index, site):
+    await fill(index)
+    with Site() as new:
+        new.routes, site.routes = site.routes, {"*": redirect(new.url)}
+        assert (await index.run()).removed == 21
+    assert index.pages().keys() == {new.url + path for path in MILL}
+
+
+UNREADABLE = {
+    "401":          reply("Who?", 401),
+    "403":          reply("No", 403),
+    "408":          reply("Slow", 408),
+    "500":          reply("Oops", 500),
+    "too large":    reply(b"%PDF-", type="application/pdf", content_length=10**9),
+    "no body":      reply(""),
+    "no document":  reply(b"\x89PNG\r\n\x1a\n", type="image/png"),
+}  # fmt: skip
+
+
+@pytest.mark.parametrize("route", UNREADABLE.values(), ids=list(UNREADABLE))
+async def test_a_hub_that_cannot_be_read_may_have_hidden_links(route, index, site):
+    before = await fill(index, layout("abcde", 1))
+    site.routes["/a/"] = route
+    assert (await index.run()).removed == 0
+    assert index.pages() == before
+
+
+async def test_a_hub_that_is_cut_at_the_limit_of_size_may_have_hidden_links(index, site):
+    await fill(index, layout("abcde", 1))
+    words = prose("/a/ 1")
+    padding = f"<!--{' ' * 30_000_000}-->"
+    site.routes["/a/"] = page("Part a", body=f'<p>{words}</p>{padding}<a href="0">On</a>')
+    assert (await index.run()).removed == 0
+
+
+@pytest.mark.parametrize("route", [*UNREADABLE.values(), NGINX], ids=[*UNREADABLE, "a page"])
+async def test_a_sitemap_that_cannot_be_read_may_have_hidden_links(route, index, site):
+    site.routes = routes_of(TINY[5] | {"/listed": []})
+    site.routes["/robots.txt"] = text(f"Sitemap: {site.url}/sitemap.xml")
+    site.routes["/sitemap.xml"] = text(f"<urlset><loc>{site.url}/listed</loc></urlset>")
+    await index.run()
+    site.routes["/sitemap.xml"] = route
+    report = await index.run()
+    assert (report.removed, report.failed.total(), "/listed" in index.pages()) == (0, 1, True)
+
+
+async def test_sites_that_overlap_lose_and_edit_a_page_together(index, site, search, index_file):
+    await fill(index)
+    await index.run("/a/")
+    site.routes |= {"/a/3": reply("", 410), "/a/4": page("Turbine", body=f"<p>{prose(0)}</p>")}
+    assert (await index.run()).removed == 1
+    assert [each.pages for each in SiteIndex(index_file).sites()] == [20, 9]
+    assert await search("a3 a4") == {}
