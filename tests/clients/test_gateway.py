@@ -75,3 +75,11 @@ async def test_an_agent_with_search_turned_off_gets_none(kind, upstream, web, tm
         assert await agent.ask(QUESTION) == ANSWER
     offered = {name.lower() for seen in upstream.seen for name in seen.tools}
     assert "websearch" not in offered and not web.queries
+
+
+async def test_codex_under_a_name_that_hides_its_wish_is_warned_of(upstream, web, tmp_path):
+    upstream.play(Say(calls=[search("tides")]), Say(ANSWER))
+    async with serve(upstream, web) as served:
+        agent = Codex(tmp_path, served.url, "gpt-6.2-sol")
+        assert await agent.ask(QUESTION) == await agent.ask("Sure?") == ANSWER
+    assert sum("Codex gets no search" in line for line in served.lines) == 1 and not web.queries

@@ -118,6 +118,14 @@ async def test_a_client_that_declares_search_gets_none_unasked(
     assert ["websearch" in seen.tools for seen in upstream.seen] == [gets, True]
 
 
+async def test_codex_that_cannot_ask_for_search_is_warned_of_once(connect, caplog):
+    client = await connect(Responses)
+    lite = CODEX | {"x-openai-internal-codex-responses-lite": "true"}
+    for _ in range(2):
+        await client.ask("Hi", tools=[], extra_headers=lite)
+    assert caplog.text.count('inject = "always"') == 1
+
+
 def tools_with(**fetch_options):
     fetcher = {"type": "web_fetch_20260309", "name": "web_fetch"} | fetch_options
     return [Messages.SEARCH, fetcher, SHELL | {"input_schema": SHELL_SCHEMA}]

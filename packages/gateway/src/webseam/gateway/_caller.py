@@ -29,6 +29,11 @@ class Caller:
         has_their_headers = any(name.startswith(_AGENT_HEADERS) for name in self.headers)
         return has_their_headers or program.lower().startswith(_AGENT_NAMES)
 
+    @property
+    def cannot_declare_search(self) -> bool:
+        """Whether Codex is in the mode in which its request is the same with search on or off."""
+        return "x-openai-internal-codex-responses-lite" in self.headers
+
     def without_secrets(self) -> "Caller":
         """Return what an upstream may see of the caller, if its key was not meant for that one."""
         return Caller(None, only(self.headers, *_HEADERS_WITH_NO_SECRET), self.client_key)

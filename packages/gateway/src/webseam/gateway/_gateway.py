@@ -1,5 +1,7 @@
 """What lives as long as the server, and how it is put together to answer one request."""
 
+import logging
+
 import attrs
 
 from webseam.tools import WebTools
@@ -13,7 +15,7 @@ from ._caller import Caller
 from ._conversation.events import Emit, Model, Turn
 from ._conversation.tally import Tally
 from ._conversation.tokens import estimate_tokens
-from ._conversation.values import Conversation
+from ._conversation.values import SEARCH, Conversation
 from ._limits import Allowance
 from ._loop.direct import run_direct
 from ._loop.offer import offer, our_tools
@@ -29,6 +31,11 @@ from ._upstream.routes import Target, choose, targets_for
 from ._upstream.send import Upstream
 
 MAX_OPEN_REQUESTS = 4_096
+
+_CODEX_HAS_NO_SEARCH = (
+    "Codex gets no search on the route %s: under this model name it does not say whether search is "
+    'turned off. Give Codex the upstream model\'s own name, or set inject = "always" on the route.'
+)
 
 
 @attrs.frozen
@@ -54,6 +61,7 @@ class Gateway:
         self._store = self.tools.web.store
         self._our_tools = our_tools(self.tools)
         self._memory = Memory()
+        self._warned: set[Target] = set()
 
     def allowance(self, caller: Caller) -> Allowance:
         return Allowance(self._store, caller.client_key)
@@ -73,6 +81,8 @@ class Gateway:
         if route.force_web_search:
             return await run_direct(loop, job.conversation, route)
         conversation = offer(job.conversation, job.caller, route, self._our_tools)
+        if route.inject == "auto" and job.caller.cannot_declare_search:
+            self._warn_once(target, conversation)
         if job.reply.carries_state:
             return await loop.run(conversation)
         return await self._run_with_parking(loop, conversation, job)
@@ -80,6 +90,11 @@ class Gateway:
     def count_tokens(self, conversation: Conversation, caller: Caller) -> int:
         route = choose(self.targets, conversation.model).route
         return estimate_tokens(offer(conversation, caller, route, self._our_tools))
+
+    def _warn_once(self, target: Target, conversation: Conversation) -> None:
+        if SEARCH not in conversation.hosted and target not in self._warned:
+            self._warned.add(target)
+            logging.getLogger("webseam.gateway").warning(_CODEX_HAS_NO_SEARCH, target.name)
 
     async def _run_with_parking(self, loop: Loop, conversation: Conversation, job: Job) -> Turn:
         key_name = job.caller.client_key and job.caller.client_key.name
