@@ -123,6 +123,7 @@ async def test_a_copy_that_is_kept_past_its_time_says_so_at_once(tools, site, wa
     await tools.call("web_fetch", {"url": url})
     wait(20)
     assert "seconds old" in (await tools.call("web_fetch", {"url": url, "find": "build"})).text
+    assert "seconds old" in (await tools.call("web_fetch", {"url": url, "offset": 99})).text
 
 
 async def test_a_page_that_a_fresh_read_found_gone_stays_gone(tools, site):

@@ -3,6 +3,7 @@ import re
 
 import pytest
 
+from tests.extract import composed
 from tests.support.command import ROOT
 from tests.support.servers import redirect, reply
 
@@ -62,6 +63,31 @@ async def test_a_pdf_has_a_page_count(read):
     result = await read(reply((PAGES / "pdf-two-pages/page").read_bytes(), type=None))
     assert result.data["page_count"] == 2
     assert "PDF of 2 pages" in result.text
+
+
+def report():
+    padding = "%" + "0" * 250_000 + "\n"
+    return composed.pdf(*(padding + composed.lines(f"Entry {n}.") for n in range(120)))
+
+
+def rows(row):
+    return "".join(row.format(n, "tide " * 20_000) for n in range(120))
+
+
+LARGE = {
+    "a PDF of 30 MB": ("application/pdf", report),
+    "a page of 12 MB": ("text/html", lambda: rows("<p>{1} Entry {0}.")),
+    "a CSV file of 12 MB": ("text/csv", lambda: "note,name\n" + rows("{1},Entry {0}.\n")),
+}
+
+
+@pytest.mark.parametrize(("type", "body"), LARGE.values(), ids=list(LARGE))
+async def test_a_large_document_is_read_whole_and_kept(type, body, reader, site):
+    url = site.add("/", reply(body(), type=type))
+    page = await reader.read(url)
+    assert ("Entry 119." in page.markdown, page.truncated) == (True, False)
+    await reader.read(url)
+    assert len(site.heard) == 1
 
 
 BLANK_PDF = b"""%PDF-1.4

@@ -69,19 +69,20 @@ async def fetch(reader: WebReader, offsets: OffsetStore, call: Fetch, terms: Ter
         allowed_domains=terms.domains.allowed,
         blocked_domains=terms.domains.blocked,
     )
-    record = OffsetRecord(offsets, page, call.full)
-    warning = None
-    if call.reads_on:
-        offset = None if call.find.strip() else call.offset
-        warning = await record.warning(offset, is_long=len(page.markdown) > call.size)
-    notice = text.sentences(text.page_notice(page, call.fresh), warning)
+    record, total = OffsetRecord(offsets, page, call.full), len(page.markdown)
+    offset = None if call.find.strip() else call.offset
+    warning = await record.warning(offset, is_long=total > call.size) if call.reads_on else None
+    # Amid a page the copy is what the model wants. Anywhere else it may be looking for news.
+    is_amid_page = bool(offset and offset + call.size < total)
+    age = text.age_to_tell(page.age, page.is_stale and not is_amid_page)
+    notice = text.sentences(text.age_notice(age, call.fresh), warning, text.page_notice(page))
     try:
         view = await _view(reader, page, call, notice)
-    except WebError as error:  # An offset may be past the end because the page has shrunk.
-        raise WebError(text.sentences(error.message, warning), error.code) from None
+    except WebError as error:  # An offset may be past the end of an old copy, or a changed page.
+        raise WebError(text.sentences(error.message, notice), error.code) from None
     if view.offsets:
         await record.add(view.offsets)
-    return _result(page, view, text.sentences(notice, view.notice) or None)
+    return _result(page, view, age, text.sentences(notice, view.notice) or None)
 
 
 def is_web_url(url: str) -> bool:
@@ -137,7 +138,7 @@ def _view_of(part: Part, hint: str, offsets: tuple[int, ...]) -> _View:
     return _View(content=part.text, shown=shown, hint=hint, end=part.end, offsets=offsets)
 
 
-def _result(page: WebPage, view: _View, notice: str | None) -> ToolResult:
+def _result(page: WebPage, view: _View, age: int | None, notice: str | None) -> ToolResult:
     next_offset = view.end if view.end < len(page.markdown) else None
     data = {
         "url": page.url,
@@ -152,7 +153,7 @@ def _result(page: WebPage, view: _View, notice: str | None) -> ToolResult:
         "total_chars": len(page.markdown),
         "page_count": page.page_count,
         "retry_after": page.retry_after,
-        "age": text.age_to_tell(page.age, page.is_stale),
+        "age": age,
         "notice": notice,
         "hint": view.hint or None,
         "provider": page.provider,

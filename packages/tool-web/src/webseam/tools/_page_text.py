@@ -66,16 +66,12 @@ def _byline(page: WebPage) -> str:
     return f"By {author}, {date}" if date else f"By {author}"
 
 
-def page_notice(page: WebPage, fresh: bool) -> str:
+def page_notice(page: WebPage) -> str:
     """The notes that a model needs before it trusts the content."""
     notes = []
     if is_from_elsewhere(page):
         asked = address((page.requested_url or "").strip()[:_ADDRESS_CHARS])
         notes.append(f"This page is from another site, to which <{asked}> redirects.")
-    if age := age_to_tell(page.age, page.is_stale):
-        notes.append(f"This is a cached copy, {duration(age)} old.")
-        if not fresh:
-            notes.append("If you need the latest, pass fresh=true.")
     wait = f"{math.ceil(page.retry_after)} seconds" if page.retry_after else None
     if page.status_code == 429:
         notes.append(f"The site is rate limiting requests. Wait {wait or 'a while'} and try again.")
@@ -95,6 +91,13 @@ def is_from_elsewhere(page: WebPage) -> bool:
 def age_to_tell(seconds: float, is_stale: bool = False) -> int | None:
     """A copy's age in whole seconds, or `None` if it is too young to matter."""
     return int(seconds) if seconds > (_STALE_SECONDS if is_stale else _OLD_SECONDS) else None
+
+
+def age_notice(seconds: int | None, was_fresh: bool) -> str | None:
+    if seconds is None:
+        return None
+    advice = None if was_fresh else "If you need the latest, pass fresh=true."
+    return sentences(f"This is a cached copy, {duration(seconds)} old.", advice)
 
 
 def duration(seconds: int) -> str:
