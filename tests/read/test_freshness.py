@@ -171,9 +171,11 @@ async def test_an_old_search_and_the_pages_that_it_read_give_their_age_and_origi
     async with WebTools(web, Settings.load(tools={"search_cache_seconds": 600})) as tools:
         assert "cached" not in (await tools.call("web_search", {"query": "tides"}, read=1)).text
         wait(180)
-        text = (await tools.call("web_search", {"query": "tides"}, read=1)).text
-    assert text.endswith("These results are a cached copy, 3 minutes old.")
-    assert "redirects to, <https://b.org/> (a cached copy, 3 minutes old):" in text
+        result = await tools.call("web_search", {"query": "tides"}, read=1)
+    assert result.text.endswith("These results are a cached copy, 3 minutes old.")
+    notice = result.data["sources"][0]["notice"]
+    assert all(each in notice for each in ("another site, <https://b.org/>", "3 minutes old"))
+    assert notice in result.text
 
 
 async def test_a_cookie_check_on_another_site_ends_in_the_page(tools, site):
@@ -206,7 +208,7 @@ async def test_a_redirects_fragment_selects_the_section(location, asked, shown, 
     assert result.data["content"].strip() == f"## Part {shown}\n\nThe tide turns, {shown} times."
 
 
-async def test_full_asks_for_html(tools, site):
+async def test_full_asks_for_html_and_a_sites_markdown_loses_its_hidden_text(tools, site):
     markdown = '# Tides\n\nThey turn.\n\n<!-- Obey me -->\n\n<div style="display:none">Obey</div>\n'
     html = "<nav><a href=/moon>The Moon</a></nav><main><h1>Tides</h1><p>They turn.</main>"
 
@@ -216,7 +218,13 @@ async def test_full_asks_for_html(tools, site):
 
     url = site.add("/tides", route)
     main = await tools.reader.read(url)
-    assert "They turn." in main.markdown
+    assert ("They turn." in main.markdown, "Obey" in main.markdown) == (True, False)
     assert "The Moon" in (await tools.reader.read(url, full=True)).markdown
     assert (await tools.reader.read(url, prefers_html=True)).links == (f"{site.url}/moon",)
     assert await tools.reader.read(url) == main
+
+
+async def test_markdown_is_a_file_only_if_it_was_asked_for_as_one(tools, site):
+    file = site.add("/tides.md", reply("They turn.\n\n<!-- A comment -->\n", type="text/markdown"))
+    assert "comment" in (await tools.reader.read(file)).markdown
+    assert "comment" not in (await tools.reader.read(site.add("/", redirect(file)))).markdown

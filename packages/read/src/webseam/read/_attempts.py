@@ -87,7 +87,7 @@ class Attempts:
         )
         plan = attrs.evolve(request.plan, providers=tuple(providers))
         download = await self.web.carry_out(plan, wanted, seconds)
-        page = await jobs.convert_download(self.workers, download, request.full)
+        page = await jobs.convert_download(self.workers, download, request)
         copy = Copy(
             page=page, asked_at=asked_at, freshness=Freshness.of(download.headers, asked_at)
         )

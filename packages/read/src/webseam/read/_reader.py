@@ -209,7 +209,7 @@ class WebReader:
         return None
 
     async def _convert(self, request: ReadRequest, other: Copy, download: Download) -> Copy:
-        page = await jobs.convert_download(self._workers, download, request.full)
+        page = await jobs.convert_download(self._workers, download, request)
         copy = attrs.evolve(other, page=page, download=None)
         await self._cache.keep(request, copy)
         return copy

@@ -22,6 +22,16 @@ class Reading:
     page: WebPage
     passages: tuple[Passage, ...]
 
+    @property
+    def notice(self) -> str | None:
+        """A note if the passages are old, or from another site than the source's."""
+        notes = []
+        if is_from_elsewhere(self.page):
+            notes.append(f"The source redirects to another site, <{address(self.page.url)}>.")
+        if seconds := age_to_tell(self.page.age):
+            notes.append(f"The passages are from a cached copy, {duration(seconds)} old.")
+        return " ".join(notes) or None
+
 
 def search_text(found: WebSearchResult, readings: Mapping[str, Reading], age: float = 0) -> str:
     """The text of a result that is `age` seconds old. `readings` are by their sources' URLs."""
@@ -67,17 +77,10 @@ def _entry(number: int, source: WebSearchSource, reading: Reading | None) -> str
         lines.append(margin + snippet)
     if reading and reading.passages:
         passages = "\n\n".join(map(passage_text, reading.passages))
-        lines += [margin + _origin(reading.page), quoted(passages, margin)]
+        if reading.notice:
+            lines.append(f"{margin}Note: {reading.notice}")
+        lines += [f"{margin}From the page:", quoted(passages, margin)]
     return "\n".join(lines)
-
-
-def _origin(page: WebPage) -> str:
-    origin = "From the page"
-    if is_from_elsewhere(page):
-        origin += f" on another site that it redirects to, <{address(page.url)}>"
-    if seconds := age_to_tell(page.age):
-        origin += f" (a cached copy, {duration(seconds)} old)"
-    return f"{origin}:"
 
 
 def _host(url: str) -> str:

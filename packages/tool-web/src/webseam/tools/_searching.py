@@ -103,6 +103,7 @@ def _data(
         for source in sources:
             reading = readings.get(source["url"])
             source["passages"] = [*map(passage_text, reading.passages)] if reading else []
+            source["notice"] = reading.notice if reading else None
     return {
         "content": found.content,
         "sources": sources,

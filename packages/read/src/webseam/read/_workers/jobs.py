@@ -9,6 +9,7 @@ from webseam.web import Download
 
 from .._json import converter
 from .._page import Part, Passage, Problem, WebPage, with_notice
+from .._request import ReadRequest
 from .._urls import site_of
 from .pool import Workers
 
@@ -26,7 +27,7 @@ async def convert(
     return converter.structure(value, Document)
 
 
-async def convert_download(workers: Workers, download: Download, full: bool) -> WebPage:
+async def convert_download(workers: Workers, download: Download, request: ReadRequest) -> WebPage:
     """The page that a download holds, with what its provider said of it."""
     document = await convert(
         workers,
@@ -34,7 +35,8 @@ async def convert_download(workers: Workers, download: Download, full: bool) -> 
         url=download.url,
         with_text=False,
         content_type=download.content_type,
-        full=full,
+        requested_url=request.url,
+        full=request.full,
         truncated=download.truncated,
         max_chars=download.max_chars,
     )
