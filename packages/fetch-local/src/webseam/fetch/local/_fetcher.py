@@ -2,7 +2,7 @@
 
 - No URL is requested before `admit` has passed it, and the one client has the address guard.
 - An origin's headers are sent only until the first redirect that leaves the origin asked for.
-- Cookies last for the hops of one fetch, and each goes only where a browser would send it.
+- Cookies last for the hops of one fetch, and each goes only to the hosts that it was set for.
 """
 
 import asyncio
