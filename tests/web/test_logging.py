@@ -37,6 +37,6 @@ async def test_a_search_that_reaches_no_provider_is_a_warning_too(logged):
     assert line.startswith("search failed: provider=none WEB_PROVIDER_AMBIGUOUS")
 
 
-async def test_a_fetch_is_logged_without_its_password(logged):
-    await service(FakeFetch()).fetch("https://me:hunter2@a.org/@you")
-    assert logged() == [("INFO", "fetch 'https://a.org/@you' provider=fake ok T")]
+async def test_a_fetch_is_logged_without_its_password_or_query(logged):
+    await service(FakeFetch()).fetch("https://me:hunter2@a.org/@you?signature=abc")
+    assert logged() == [("INFO", "fetch 'https://a.org/@you?...' provider=fake ok T")]

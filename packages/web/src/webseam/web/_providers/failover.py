@@ -22,7 +22,7 @@ R = TypeVar("R")
 # These are the caller's will or policy, which another provider must not get round.
 _FINAL = ("WEB_ABORTED", "WEB_BLOCKED_URL", "WEB_REDIRECT_BLOCKED")
 _COUNT = {"search": metrics.count_search, "fetch": metrics.count_fetch}
-_CREDENTIALS = re.compile(r"^([^/]*//)?[^/]*@")
+_CREDENTIALS = re.compile(r"^([^/]*//)?[^/?]*@")
 _MAX_LOGGED = 500
 
 _log = logging.getLogger("webseam.web")
@@ -85,10 +85,16 @@ def _record(
         if isinstance(request, WebSearchRequest):
             subject = request.query
         else:
-            subject = _CREDENTIALS.sub(r"\1", request.url)
+            subject = _without_secrets(request.url)
         _log.info(
             "%s %r provider=%s %s %.2f s", kind, subject[:_MAX_LOGGED], name, outcome, seconds
         )
+
+
+def _without_secrets(url: str) -> str:
+    """A URL less its password and its query, which may be signed."""
+    address, has_query, _ = _CREDENTIALS.sub(r"\1", url).partition("?")
+    return f"{address}?..." if has_query else address
 
 
 def _warn(kind: Kind, name: str, error: WebError) -> None:

@@ -13,16 +13,6 @@ from .locks import fork_safe_lock
 if TYPE_CHECKING:
     from prometheus_client import CollectorRegistry, Metric
 
-__all__ = [
-    "count_cache",
-    "count_fetch",
-    "count_search",
-    "count_store_failure",
-    "count_worker_restart",
-    "new_registry",
-    "render",
-]
-
 _MAX_SERIES = 500  # Of one counter. Error codes are open, so a plugin could make any number.
 
 _lock = fork_safe_lock()

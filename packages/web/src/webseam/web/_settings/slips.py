@@ -32,14 +32,14 @@ KEYS = {
 }
 """The keys of all our tables, whose packages may be absent. A test holds them to their classes."""
 
-_TABLES_OF_NO_PROVIDER = {"tools", "read", "site", "browser", "mcp", "gateway"}
+_TABLES_THAT_NEVER_WARN = {"tools", "read", "site", "browser", "mcp", "gateway"}
 
 
 def unused_tables(settings: Settings, providers: Collection[str]) -> Iterator[str]:
     """A warning for each table that is neither ours nor that of one of the `providers`."""
     layers = (settings._file, settings._arguments)
     names = {name.lower() for layer in layers for name in layer if isinstance(layer[name], Mapping)}
-    for name in sorted(names - _TABLES_OF_NO_PROVIDER - set(providers)):
+    for name in sorted(names - _TABLES_THAT_NEVER_WARN - set(providers)):
         yield f"The settings table [{name}] belongs to no installed plugin and is ignored."
 
 
