@@ -56,9 +56,16 @@ def _explained(
         case TimeoutError():
             return late, Dropped(f"{peer} did not answer in time. Try again later.")
         case OSError():
-            reason = os.strerror(failure.errno) if failure.errno else "Connection lost"
             return httpx.ConnectError, Dropped(
-                f"Could not connect to {peer}: {reason}. Check the address, or try again later."
+                f"Could not connect to {peer}: {_reason(failure)}. Check the address, or try again "
+                "later."
             )
         case _:
             return httpx.ReadError, Dropped(f"{peer} broke off the connection. Try again later.")
+
+
+def _reason(failure: OSError) -> str:
+    """The system's words. asyncio's own name the address, which the guard keeps unsaid."""
+    if getattr(failure, "winerror", None) and failure.strerror:  # Its errno is only approximate.
+        return failure.strerror.rstrip(".")
+    return os.strerror(failure.errno) if failure.errno else "Connection lost"

@@ -22,16 +22,16 @@ _BROWSER_CIPHERS = (
 )
 _LEGACY_SERVER_CONNECT = 0x4  # ssl.OP_LEGACY_SERVER_CONNECT, which Python 3.11 does not name.
 
-# By OpenSSL's X509_V_ERR numbers, then those of Windows, and last that of macOS.
+# By OpenSSL's X509_V_ERR numbers, and last by the status that macOS gives.
 _CERTIFICATE_ADVICE = {
-    (2, 18, 19, 20, 21, 0x800B0109, 0x800B010A, -67843): (
+    (2, 18, 19, 20, 21, -67843): (
         "If a private authority signed it, add that authority to the system's trust store, or name "
         "its certificate in SSL_CERT_FILE. The public authorities stay trusted either way."
     ),
-    (9, 10, 0x800B0101, -67818): (
+    (9, 10, -67818): (
         "Check this machine's clock. If that is right, only the site's owner can mend it."
     ),
-    (62, 64, 0x800B010F, -67602): (
+    (62, 64, -67602): (
         "It belongs to another name, so check the host in the URL, with and without www."
     ),
 }
@@ -70,31 +70,30 @@ def _context(file: str | None, folder: str | None, lenient: bool) -> ssl.SSLCont
     return context
 
 
-if sys.platform == "darwin" or sys.platform == "win32":
-
-    def _trusting_the_system() -> ssl.SSLContext:
+def _trusting_the_system() -> ssl.SSLContext:
+    """A context with the system's authorities. Only macOS hides them from `ssl`."""
+    if sys.platform == "darwin":
         import truststore
 
         return truststore.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+    if sys.platform == "win32":
+        context.load_default_certs()
+        return context
+    # `load_default_certs` would take SSL_CERT_FILE in place of these.
+    built_in = ssl.get_default_verify_paths()
+    bundle = next(filter(os.path.isfile, _SYSTEM_BUNDLES), built_in.openssl_cafile)
+    context.load_verify_locations(capath=built_in.openssl_capath)
+    with suppress(OSError):  # A bare container has none.
+        context.load_verify_locations(bundle)
+    return context
 
-    def _trust_folder(context: ssl.SSLContext, folder: str) -> None:
-        """The system checks the chain, and sees only certificates that are already loaded."""
+
+def _trust_folder(context: ssl.SSLContext, folder: str) -> None:
+    context.load_verify_locations(capath=folder)
+    if sys.platform == "darwin":  # It checks the chain itself, with what is already loaded.
         for file in Path(folder).glob("*.[0-9]"):
             context.load_verify_locations(file)
-
-else:
-
-    def _trusting_the_system() -> ssl.SSLContext:
-        """Here the store is a file, which truststore would read again for every connection."""
-        context, built_in = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT), ssl.get_default_verify_paths()
-        bundle = next(filter(os.path.isfile, _SYSTEM_BUNDLES), built_in.openssl_cafile)
-        _trust_folder(context, built_in.openssl_capath)
-        with suppress(OSError):  # A bare container has none.
-            context.load_verify_locations(bundle)
-        return context
-
-    def _trust_folder(context: ssl.SSLContext, folder: str) -> None:
-        context.load_verify_locations(capath=folder)
 
 
 def explain_tls(error: ssl.SSLError, peer: str) -> str:
