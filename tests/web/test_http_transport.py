@@ -96,7 +96,7 @@ async def test_each_request_is_logged_without_its_keys(site, network, caplog, fa
     caplog.set_level(logging.INFO, "webseam.http")
     url = site.url.replace("//", "//me:secret-one@") + "/v1/secret-two/find?key=secret-three"
     async with HttpClient() as client:
-        async with client.open(HttpCall("POST", url, headers={"x-api-key": "secret-two"})):
+        async with client.open(HttpCall("POST", url, headers={"x-login": "secret-two"})):
             pass
         with fails("WEB_PROVIDER_ERROR"):
             await client.open(HttpCall("GET", "http://unknown.test/a\nb")).__aenter__()

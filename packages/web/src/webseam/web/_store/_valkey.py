@@ -61,6 +61,8 @@ class _Unanswered(Exception):
 
 
 class ValkeyStore:
+    """A `Store` on a server, which falls back on this process's memory."""
+
     def __init__(self, url: str) -> None:
         self._server = _Server(url)
         self._memory = MemoryStore()

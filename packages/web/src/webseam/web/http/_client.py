@@ -39,7 +39,7 @@ class HttpClient:
         )
         self._wrap = wrap_transport
         self._wrapped: dict[int, tuple[WrapTransport, httpx.AsyncBaseTransport]] = {}
-        """By the wrapper's identity, since several services may share a plugin's client."""
+        """What each wrapper made, by its identity. Several services may share a plugin's client."""
 
     @asynccontextmanager
     async def open(

@@ -16,7 +16,10 @@ class Dropped(WebError):
 
 @contextmanager
 def as_web_errors(peer: str) -> Iterator[None]:
-    """Our transport gives a `WebError` as the cause. Another's words could quote a key."""
+    """Turn httpx's exceptions into `WebError`s.
+
+    Our transport has already worded one, as the cause. Another's words could quote a key.
+    """
     try:
         yield
     except httpx.RequestError as error:

@@ -7,7 +7,7 @@ import time
 import httpx
 
 _MAX_PATH = 300
-_SECRET_HEADER = re.compile(r"auth|key|token|secret|cookie")
+_HARMLESS_HEADER = re.compile(r"host|user-agent|origin|referer|(accept|content|sec)\b.*")
 _SECRET_WORD = re.compile(r"[^\s;,=]{8,}")
 
 logger = logging.getLogger("webseam.http")
@@ -21,10 +21,10 @@ def log_request(request: httpx.Request, outcome: int | str, started_at: float) -
 
 
 def _shown(request: httpx.Request) -> str:
-    """The address without its query, and without any of the request's secrets in its path."""
+    """The address without its query, and without any header's value that its path repeats."""
     path, has_query, _ = request.url.raw_path.decode().partition("?")
     for name, value in request.headers.items():
-        if _SECRET_HEADER.search(name):
+        if not _HARMLESS_HEADER.fullmatch(name):
             for secret in _SECRET_WORD.findall(value):
                 path = path.replace(secret, "[secret]")
     origin = f"{request.url.scheme}://{request.url.netloc.decode()}"

@@ -18,6 +18,8 @@ _CREDENTIALS = re.compile(r"^(\w*:?//)?[^/]*@")
 
 @attrs.frozen(cache_hash=True)
 class Origin:
+    """Where a connection leads."""
+
     scheme: str
     host: str
     """A name or an address, without brackets."""
@@ -27,7 +29,7 @@ class Origin:
     def authority(self) -> str:
         return f"[{self.host}]:{self.port}" if ":" in self.host else f"{self.host}:{self.port}"
 
-    @property
+    @functools.cached_property
     def name(self) -> str:
         """The host and port as in a URL, where the scheme's usual port is left out."""
         return self.authority.removesuffix(f":{_DEFAULT_PORTS[self.scheme]}")

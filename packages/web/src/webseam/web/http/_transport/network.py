@@ -32,7 +32,7 @@ _NEVER_PUBLIC = re.compile(rf"([^.]+|.+\.({_PRIVATE_SUFFIXES}))\.*")
 
 
 def _look_up(host: str) -> Future[list[Any]]:
-    """A lookup cannot be cancelled, so it gets a thread that neither others nor exit wait for."""
+    """Start a lookup in a thread that nothing waits for, since it cannot be cancelled."""
     found: Future[list[Any]] = Future()
 
     def run() -> None:
@@ -107,7 +107,7 @@ class Socket(asyncio.Protocol):
 
     @property
     def is_quiet(self) -> bool:
-        """It is open, and the peer has sent nothing that is still unread."""
+        """Whether the socket is open, and the peer has sent nothing that is still unread."""
         return not self._ended and not self._received
 
     async def read(self) -> bytes:

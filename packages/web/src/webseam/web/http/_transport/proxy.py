@@ -18,6 +18,8 @@ _SOCKS5_SPELLINGS = re.compile(r"^socks(5h)?://", re.IGNORECASE)
 
 @attrs.frozen(repr=False)
 class Proxies:
+    """The proxy settings, as they were when they were read."""
+
     settings: Mapping[str, str]
     """The values for `http`, `https`, `all` and `no`."""
     is_the_systems: bool
@@ -61,7 +63,7 @@ def proxy_in_use() -> bool:
 
 
 def _is_this_machine(host: str) -> bool:
-    """A proxy would take these hosts for its own machine. Servers print `0.0.0.0` as theirs."""
+    """Tell whether a proxy would take the host for itself. Local servers announce `0.0.0.0`."""
     try:
         address = unwrapped(host)
     except ValueError:

@@ -46,7 +46,7 @@ def tls_context(*, lenient: bool = False) -> ssl.SSLContext:
 
 @functools.cache
 def _context(file: str | None, folder: str | None, lenient: bool) -> ssl.SSLContext:
-    """Loading the authorities is slow, so it waits for the first handshake and is done once."""
+    """Build a context, at the first handshake and only once, as loading authorities is slow."""
     import certifi
 
     context = _trusting_the_system()

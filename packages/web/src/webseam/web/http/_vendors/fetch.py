@@ -154,7 +154,7 @@ class HttpFetch(HttpProvider):
 
 
 def _under_its_title(page: HostedPage) -> str:
-    """A body has no field for a title, so the Markdown opens with it, if it does not already."""
+    """The page's Markdown, made to open with its title, since a body has no field for one."""
     title = one_line((page.title or "")[:_MAX_TITLE])
     first_line = page.markdown.lstrip()[:_MAX_TITLE].partition("\n")[0]
     is_there = first_line.startswith("# ") and first_line[2:].strip() in title
