@@ -30,6 +30,7 @@ services:
 
   valkey:
     image: valkey/valkey:8-alpine
-    # Every entry expires, so nothing is saved to disk. When full, pages go before a day's counters.
+    # Nothing needs saving to disk. When it is full, pages go first and then waiting turns. The
+    # counters of limits have no expiry, so only an allkeys policy would evict them.
     command: [valkey-server, --save, "", --maxmemory, 512mb, --maxmemory-policy, volatile-ttl]
     restart: unless-stopped
