@@ -30,7 +30,7 @@ class Title:
 
 
 @attrs.frozen
-class _Section:
+class _HeadedBox:
     """A box that a heading opens, with the heading's level in the page and in the Markdown."""
 
     box: Box
@@ -46,7 +46,7 @@ def find_titles(layout: Layout, shown: set[int], headline: int | None) -> dict[i
         if box.tag in HEADINGS and (index := _main_block(box, layout.blocks, headline)) in shown
     }
     titles: dict[int, Title] = {}
-    sections: list[_Section] = []
+    sections: list[_HeadedBox] = []
     extent = range(min(found, default=0), max(found, default=0))
     flow_level = 0  # That of the last heading outside any aside.
     last_end = -1
@@ -70,7 +70,7 @@ def find_titles(layout: Layout, shown: set[int], headline: int | None) -> dict[i
             flow_level = level
         holds_all = around.start <= extent.start and extent.stop < around.end
         if opens and not holds_all:
-            sections.append(_Section(around, stated_level, level))
+            sections.append(_HeadedBox(around, stated_level, level))
         titles[index] = Title(min(level, MAX_LEVEL), wrapper.start, wrapper.end)
         last_end = wrapper.end
     return titles
@@ -102,7 +102,7 @@ def _may_lead(block: Block) -> bool:
     return len(block.text) <= MAX_LEAD_LENGTH and block.box.tag not in HEADINGS
 
 
-def _ends(section: _Section, index: int, around: Box, stated_level: int) -> bool:
+def _ends(section: _HeadedBox, index: int, around: Box, stated_level: int) -> bool:
     """Whether a heading is past the section's box, or is a peer of the one that opened it."""
     is_peer = around is section.box and stated_level <= section.stated_level
     return is_peer or index >= section.box.end

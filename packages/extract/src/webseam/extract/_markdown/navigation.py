@@ -40,7 +40,9 @@ class Navigation:
     definitions: tuple[Definition, ...]
 
 
-class _Section(NamedTuple):
+class _Extent(NamedTuple):
+    """How far the section of a heading runs."""
+
     level: int
     first: int  # A place.
     end: int  # An offset.
@@ -101,13 +103,13 @@ class _Navigator:
     def _add_sections(self) -> None:
         """A section ends before the next heading not below it. An empty one shares the next."""
         starts, ends = self._writing.starts, self._writing.ends
-        later: list[_Section] = []  # Those that could end an earlier one, the nearest last.
+        later: list[_Extent] = []  # Those that could end an earlier one, the nearest last.
         sharing = 0
         for place in reversed(self._headings):
             title = self._writing.titles[self._indices[place]]
             while later and later[-1].level > title.level:
                 later.pop()
-            following = later[-1] if later else _Section(level=0, first=len(ends), end=0)
+            following = later[-1] if later else _Extent(level=0, first=len(ends), end=0)
             is_empty = following.first == self._place(title.end) and following.level == title.level
             sharing = sharing + 1 if is_empty else 0
             if 0 < sharing <= MAX_SHARING_HEADINGS:
@@ -117,7 +119,7 @@ class _Navigator:
             first = self._place(title.start)
             for lead in range(first, place + 1):
                 self._ranges[lead] = starts[lead], end
-            later.append(_Section(title.level, first, end))
+            later.append(_Extent(title.level, first, end))
 
     def _add_definitions(self, identified: list[Box]) -> Iterator[Definition]:
         layout, starts, ends = self._layout, self._writing.starts, self._writing.ends

@@ -74,7 +74,7 @@ def _in_boxes(survey: Survey, mass: Floats, total: float) -> Features:
 
 
 def _from_main_flow(survey: Survey, mass: Floats, total: float) -> Features:
-    """The main flow is the box with most mass directly in it: an article's run of paragraphs."""
+    """How far each block is from the box with most mass directly in it, as an article's text."""
     tree = survey.tree
     direct = np.bincount(survey.flow, mass)
     main = direct.argmax()
@@ -90,7 +90,7 @@ def _from_main_flow(survey: Survey, mass: Floats, total: float) -> Features:
 
 
 def _blocks_from(survey: Survey, box: np.intp) -> Indices:
-    """Zero within the box, and negative before it."""
+    """Each block's distance from a box: zero within it, and negative before it."""
     first, last = int(survey.tree.start[box]), int(survey.tree.end[box]) - 1
     return survey.index - np.minimum(np.maximum(survey.index, first), last)
 

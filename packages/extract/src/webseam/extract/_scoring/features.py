@@ -6,7 +6,7 @@ The weights record these names. After a change here, `make train` rebuilds them.
 import numpy as np
 from numpy.typing import ArrayLike
 
-from webseam.extract._scoring.arrays import Flags, Floats, Matrix, by_group, pairs, running
+from webseam.extract._scoring.arrays import Flags, Floats, Matrix, by_group, running
 from webseam.extract._scoring.survey import TAGS, Survey
 from webseam.extract._scoring.texts import Mark
 
@@ -58,7 +58,7 @@ def _from_headline(survey: Survey) -> Features:
         names = ("blocks from headline", "text from headline", "share with headline")
         return dict.fromkeys((*names, "boxes from headline", "in headline's article"), _FAR)
     lengths = running(survey.length)
-    around = tree.around(headline, headline)
+    around = survey.around_headline()
     shared = tree.inherited(around).astype(np.intp)
     return {
         "blocks from headline": survey.index - headline,
@@ -70,17 +70,17 @@ def _from_headline(survey: Survey) -> Features:
 
 
 def _inside_if_any(survey: Survey, boxes: Flags) -> Floats | float:
-    """Being outside tells nothing on a page that has no such box."""
+    """1 for blocks in the boxes and 0 for the others. Without such a box, that tells nothing."""
     return survey.tree.inherited(boxes) if boxes.any() else 0.5
 
 
 def _of_boxes(survey: Survey) -> Features:
     tree, length = survey.tree, survey.box_length
     flow, second, third, fourth = survey.ancestors
-    linked = tree.within(survey.length * survey.linked) / length
+    linked = survey.held(survey.linked) / length
     mean_length = length / tree.size
     has_price = survey.characters.counts[Mark.CURRENCY] > 0
-    siblings = by_group(pairs(tree.style, tree.parent))
+    siblings = by_group(tree.series)
     is_record = (siblings >= _LEAST_RECORDS) & (tree.size > 1)
     return {
         "flow size": tree.size[flow],
@@ -104,7 +104,7 @@ def _of_groups(survey: Survey) -> Features:
     under_heading = by_group(survey.heading, length)
     return {
         "path share": by_group(survey.path, length) / page_length,
-        "look size": by_group(survey.look),
+        "look size": survey.look_size,
         "look share": by_group(survey.look, length) / page_length,
         "length under heading": under_heading,
         "linked under heading": by_group(survey.heading, length * survey.linked) / under_heading,

@@ -61,7 +61,7 @@ def _flags_by_code(tags: str) -> Flags:
 
 @attrs.frozen(kw_only=True, eq=False)
 class Tree:
-    """The boxes. Each array has an entry for each box."""
+    """A page's boxes. Each array has an entry for each box."""
 
     boxes: list[Box]
     start: Indices
@@ -71,6 +71,7 @@ class Tree:
     depth: Indices
     tag: Indices  # Its code in `TAGS`, or zero.
     style: Indices  # Equal for boxes with the same tag and class.
+    series: Indices  # Equal for boxes of one style that stand side by side.
     has_class: Flags
     images: Floats
 
@@ -103,13 +104,13 @@ class Tree:
 
 @attrs.frozen(kw_only=True, eq=False)
 class Survey:
-    """The blocks. Each array has an entry for each block, unless its comment says otherwise."""
+    """A page's blocks. Each array has an entry for each block, unless its comment says not."""
 
     blocks: list[Block]
     tree: Tree
     headline: int | None
     index: Indices
-    place: Indices  # Its index in the layout.
+    in_layout: Indices  # Its index among the layout's blocks, where pictures count too.
     box: Indices
     ancestors: Indices  # Row k is the kth box outwards that holds more than the one before.
     tag: Indices
@@ -124,6 +125,7 @@ class Survey:
     first_copy: Indices  # The first block with the same text.
     path: Indices  # Equal for blocks under the same tags from the body down.
     look: Indices  # Equal for blocks with the same tag, class and parent's class.
+    look_size: Floats  # How many blocks have its look.
     names: Names  # Each box's, then those within each block, then the page's own.
 
     @property
@@ -133,9 +135,23 @@ class Survey:
         return flow
 
     @property
+    def is_original(self) -> Flags:
+        """The blocks whose text no earlier one has."""
+        return np.equal(self.first_copy, self.index)
+
+    @property
     def is_small(self) -> bool:
-        """Smaller than most pages that the scorer learned from."""
+        """Whether the page is smaller than most pages that the scorer learned from."""
         return len(self.blocks) < SMALL_PAGE_BLOCKS
+
+    def held(self, shares: Numbers) -> Floats:
+        """For each box, the length of its blocks, each counted by its flag or share."""
+        return self.tree.within(self.length * shares)
+
+    def around_headline(self) -> Flags:
+        """The boxes that hold the headline."""
+        headline = -1 if self.headline is None else self.headline
+        return self.tree.around(headline, headline)
 
     @property
     def box_names(self) -> slice:
@@ -147,7 +163,7 @@ class Survey:
 
 
 def take_survey(layout: Layout, headline: int | None, metadata: Metadata) -> Survey | None:
-    """None if the page has no text."""
+    """Measure a page's blocks and boxes. None if it has no text."""
     all_texts = [block.text for block in layout.blocks]
     blocks, texts = list(compress(layout.blocks, all_texts)), list(filter(None, all_texts))
     if not blocks:
@@ -162,6 +178,7 @@ def take_survey(layout: Layout, headline: int | None, metadata: Metadata) -> Sur
     link = classify_links(blocks, metadata.base)
     linked = np.minimum(1, integers([block.linked for block in blocks]) / characters.size)
     is_own_anchor = is_heading & (link == Link.SAME_PAGE)  # A heading that links to itself.
+    look = pairs(tree.style[box], tree.style[tree.parent[box]])
     box_names = _name_boxes(tree, is_heading)
     inline_names = [block.inlines for block in blocks]
     return Survey(
@@ -169,7 +186,7 @@ def take_survey(layout: Layout, headline: int | None, metadata: Metadata) -> Sur
         tree=tree,
         headline=None if headline is None else int(rank[headline]),
         index=index,
-        place=has_text.nonzero()[0],
+        in_layout=has_text.nonzero()[0],
         box=box,
         ancestors=_ancestors(tree, box),
         tag=tag,
@@ -183,7 +200,8 @@ def take_survey(layout: Layout, headline: int | None, metadata: Metadata) -> Sur
         heading=np.maximum.accumulate(index * is_heading),
         first_copy=first_equal(texts),
         path=_paths(tree),
-        look=pairs(tree.style[box], tree.style[tree.parent[box]]),
+        look=look,
+        look_size=by_group(look),
         names=Names.split([*box_names, *inline_names, _self_description(metadata)]),
     )
 
@@ -200,15 +218,18 @@ def _survey_boxes(layout: Layout, rank: Indices) -> tuple[Tree, Indices]:
     tag = integers([TAGS.get(box.tag, 0) for box in boxes])
     start, end = rank[first], rank[last]
     classes = [box.attributes.get("class") for box in boxes]
+    style = pairs(tag, first_equal(classes))
+    parent = numbers[integers([(box.parent or box).index for box in boxes])]
     tree = Tree(
         boxes=boxes,
         start=start,
         end=end,
         size=end - start,
-        parent=numbers[integers([(box.parent or box).index for box in boxes])],
+        parent=parent,
         depth=integers([box.depth for box in boxes]),
         tag=tag,
-        style=pairs(tag, first_equal(classes)),
+        style=style,
+        series=pairs(style, parent),
         has_class=np.fromiter(map(bool, classes), np.bool_),
         images=images[last] - images[first],
     )

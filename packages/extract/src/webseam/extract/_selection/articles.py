@@ -1,6 +1,7 @@
 """Tell an article's text from what surrounds it, and find what belongs with that text."""
 
 import re
+from itertools import takewhile
 
 import numpy as np
 
@@ -37,13 +38,10 @@ def without_comments(survey: Survey, chance: Floats, roles: Roles) -> Floats:
 def surroundings(page: Evidence, body: Flags) -> list[Flags]:
     """What stands around and within an article's text, and the scorer may take for it."""
     survey, roles = page.survey, page.roles
-    story_end = survey.tree.end[page.innermost_holding(body, STORY_SHARE)]
-    is_sentence = survey.characters.last == Mark.STOP
+    is_after_story = survey.index >= survey.tree.end[page.innermost_holding(body, STORY_SHARE)]
     is_unsure = page.chance < SURE_CHANCE
-    inserts = roles.boxes(Role.NOISE) & (survey.box_length < MAX_INSERT_LENGTH)
-    is_byline = roles.line(Role.BYLINE) & ~is_sentence & ~survey.is_heading
     found = [
-        (survey.index >= story_end) & is_unsure,
+        is_after_story & is_unsure,
         clutter.teasers(page, body) & is_unsure,
         clutter.closing_cards(page, body),
         page.controls & is_unsure,
@@ -52,23 +50,11 @@ def surroundings(page: Evidence, body: Flags) -> list[Flags]:
         roles.part(Role.CAPTION | Role.CREDIT),
         roles.part(Role.COMMENT),
         roles.part(Role.BIOGRAPHY) & is_unsure,
-        roles.part(Role.NOISE) & (survey.tree.inside(inserts) | page.is_link),
-        is_byline & (by_group(survey.look) < LEAST_REPEATS),
+        _inserts(page),
+        _datelines(page),
     ]
     if survey.headline is not None:
         found.append(survey.first_copy == survey.first_copy[survey.headline])
-    return found
-
-
-def _pointers(page: Evidence, among: Flags) -> Flags:
-    """Lines such as "Read more: …", where a label leads to another of the site's articles."""
-    found: Flags = among & page.is_inward_link & (page.survey.characters.counts[Mark.COLON] > 0)
-    found &= ~page.survey.is_heading
-    for index in found.nonzero()[0].tolist():
-        runs = page.survey.blocks[index].runs
-        linked_at = next(at for at, (_, _, address) in enumerate(runs) if address is not None)
-        label = "".join(text for text, _, _ in runs[:linked_at]).strip()
-        found[index] = len(label) < MAX_POINTER_LABEL and label.endswith((":", "："))
     return found
 
 
@@ -76,36 +62,67 @@ def companions(page: Evidence, body: Flags) -> Flags:
     """The standfirst, captions and notes, and the plain text and sources within the story."""
     survey, roles = page.survey, page.roles
     story = page.innermost_holding(body, STORY_SHARE)
-    span = page.span(body)
-    within = span | survey.tree.blocks_of(story)
-    is_caption = roles.part(Role.CAPTION) & ~page.is_link & (survey.first_copy == survey.index)
-    found: Flags = _standfirst(page, body) | (within & (is_caption | roles.part(Role.NOTE)))
-    found |= _plain_text(page, body, story)
+    is_within = page.span(body) | survey.tree.blocks_of(story)
+    # <figure><img src="wheel.jpg"><figcaption>The wheel in 1910</figcaption></figure>
+    is_caption = roles.part(Role.CAPTION) & ~page.is_link & survey.is_original
+    is_aside = is_within & (is_caption | roles.part(Role.NOTE))
+    found: Flags = _standfirst(page, body) | is_aside | _plain_text(page, body, story)
     if survey.is_small:
-        found &= ~clutter.strays(page, body)
-    return found & ~never_shown(page)
+        found &= ~clutter.unnamed_furniture(page, body)
+    return found & ~named_clutter(page)
 
 
 def settle_byline(page: Evidence, body: Flags, shown: Flags, byline: Byline) -> tuple[Flags, Flags]:
     """Drop the lines that the document's author and date stand for, or else show the author's."""
     survey = page.survey
-    is_told = np.zeros_like(body)
-    is_told[survey.place.searchsorted(list(byline.blocks))] = True
+    is_repeated = np.zeros_like(body)
+    is_repeated[survey.in_layout.searchsorted(list(byline.blocks))] = True
     if byline.author is None and survey.headline is not None:
         by_headline = near(survey.index == survey.headline, BYLINE_REACH)
         shown = shown | first_of(page.roles.line(Role.AUTHOR) & by_headline, 1)
-    if page.length_of(body & is_told) > page.length_of(body) / 2:
+    if page.length_of(body & is_repeated) > page.length_of(body) / 2:
         return body, shown
-    return body & ~is_told, shown & ~is_told
+    return body & ~is_repeated, shown & ~is_repeated
 
 
-def never_shown(page: Evidence) -> Flags:
+def named_clutter(page: Evidence) -> Flags:
     """What is no companion of an article, however near it stands."""
     roles = page.roles
-    is_short_caption = roles.part(Role.CAPTION) & (page.survey.length < MAX_CREDIT_LENGTH)
-    is_filing = roles.line(Role.DATE | Role.FILING) & page.is_link
     is_named = roles.part(Role.NOISE | Role.COMMENT | Role.CREDIT | Role.BIOGRAPHY)
+    # <p class="tags"><a href="/t/rye">Rye</a></p>
+    is_filing = roles.line(Role.DATE | Role.FILING) & page.is_link
+    # <figcaption>Photo: Bo Weir</figcaption>
+    is_short_caption = roles.part(Role.CAPTION) & (page.survey.length < MAX_CREDIT_LENGTH)
     return is_named | is_filing | page.matching(_CREDIT, is_short_caption)
+
+
+def _inserts(page: Evidence) -> Flags:
+    """Small boxes that are named as noise, and the links in large ones."""
+    # <div class="newsletter"><p>Get our letter every Friday.</p></div>
+    small = page.roles.boxes(Role.NOISE) & (page.survey.box_length < MAX_INSERT_LENGTH)
+    return page.roles.part(Role.NOISE) & (page.survey.tree.inside(small) | page.is_link)
+
+
+def _datelines(page: Evidence) -> Flags:
+    """Lines that give the author, date or filing, unless each entry of a diary has one."""
+    survey = page.survey
+    # <div class="date">3 May</div>
+    is_text = (survey.characters.last == Mark.STOP) | survey.is_heading
+    is_rare: Flags = survey.look_size < LEAST_REPEATS
+    return is_rare & page.roles.line(Role.BYLINE) & ~is_text
+
+
+def _pointers(page: Evidence, among: Flags) -> Flags:
+    """Lines in which a short label leads to another of the site's articles."""
+    survey = page.survey
+    # <p>Read more: <a href="/weir">How the weir was rebuilt</a></p>
+    has_colon = survey.characters.counts[Mark.COLON] > 0
+    found: Flags = among & page.is_inward_link & has_colon & ~survey.is_heading
+    for index in found.nonzero()[0].tolist():
+        unlinked = takewhile(lambda run: run[2] is None, survey.blocks[index].runs)
+        label = "".join(text for text, _, _ in unlinked).strip()
+        found[index] = len(label) < MAX_POINTER_LABEL and label.endswith((":", "："))
+    return found
 
 
 def _standfirst(page: Evidence, body: Flags) -> Flags:
@@ -113,30 +130,37 @@ def _standfirst(page: Evidence, body: Flags) -> Flags:
     survey, headline = page.survey, page.survey.headline
     if headline is None:
         return np.zeros_like(body)
+    # <h1>The old mill</h1><div>After forty years, the wheel is turning once again</div>
+    # <div class="text"><p>…</p></div>
     paragraphs = (body & page.is_paragraph)[headline + 1 :]
     text_start = headline + 1 + (paragraphs.argmax() if paragraphs.any() else 0)
     end = min(int(text_start), headline + STANDFIRST_REACH)
     is_between = (headline < survey.index) & (survey.index < end)
-    is_summary = (survey.length > LEAST_STANDFIRST_LENGTH) & ~page.is_link
-    is_summary &= survey.characters.counts[Mark.SEPARATOR] < 2
-    is_byline = page.roles.line(Role.BYLINE)
-    found: Flags = is_between & is_summary & ~is_byline & ~page.roles.part(Role.CAPTION)
-    return first_of(found, 1)
+    is_menu = page.is_link | (survey.characters.counts[Mark.SEPARATOR] > 1)
+    is_named = page.roles.line(Role.BYLINE) | page.roles.part(Role.CAPTION)
+    is_summary = (survey.length > LEAST_STANDFIRST_LENGTH) & ~is_menu & ~is_named
+    return first_of(is_between & is_summary, 1)
 
 
 def _plain_text(page: Evidence, body: Flags, story: np.intp) -> Flags:
-    """What the author typed into the story: no class but the text's own sets it apart."""
+    """The short lines and the sources that the author typed into the story."""
+    survey = page.survey
+    # <ul><li>Rye, 40 sacks</li></ul>
+    is_other = page.is_link | survey.is_heading | page.roles.line(Role.BYLINE)
+    found = (page.chance > FAIR_CHANCE) & ~is_other
+    # <p><a href="https://archive.example/">The map of 1740</a></p>
+    if story in survey.flow[body & page.is_paragraph]:
+        found |= page.is_link & ~page.is_inward_link  # Links into this site are promotion.
+    is_after_opening: Flags = survey.index > page.ends(body)[0]
+    return found & is_after_opening & _typed_into(page, body, story)
+
+
+def _typed_into(page: Evidence, body: Flags, story: np.intp) -> Flags:
+    """The story's blocks that no form, frame or class but the text's own sets apart."""
     survey, tree = page.survey, page.survey.tree
-    holds_body = tree.within(survey.length * body) > survey.box_length / 2
+    # <div class="text"><p>…</p><ul>typed</ul><div class="box">set apart</div></div>
+    holds_body = survey.held(body) > survey.box_length / 2
     is_familiar = by_group(tree.style, holds_body) > by_group(tree.style) / 2
     is_foreign = (tree.has_class & ~is_familiar) | (tree.tag == TAGS["form"])
     is_foreign[: story + 1] = False
-    is_plain = tree.blocks_of(story) & ~tree.inside(is_foreign)
-    is_plain &= (survey.index > page.ends(body)[0]) & ~page.roles.part(Role.FRAME)
-    # Links to other sites are sources. Those into this one are promotion.
-    is_source = page.is_link & ~page.is_inward_link
-    is_text = ~page.is_link & ~survey.is_heading & (page.chance > FAIR_CHANCE)
-    is_text &= ~page.roles.line(Role.BYLINE)
-    is_in_text = story in survey.flow[body & page.is_paragraph]
-    found: Flags = is_plain & ((is_source & is_in_text) | is_text)
-    return found
+    return tree.blocks_of(story) & ~(tree.inside(is_foreign) | page.roles.part(Role.FRAME))

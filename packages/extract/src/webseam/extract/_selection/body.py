@@ -25,12 +25,13 @@ LEAST_TABLE_SHARE = 1 / 3
 
 
 def choose_body(page: Evidence, tables: list[Table]) -> Flags:
+    """The blocks above the cut, with their gaps filled and the clutter of their kind trimmed."""
     body = page.chance >= _threshold(page)
     if not body.any():
         return body
     if page.kind is Kind.MANUAL:
         return whole_tables(page, whole_manual(page, body), tables)
-    body |= _gaps(page, body) & ~page.roles.part(Role.NOISE)
+    body |= _gaps(page, body)
     if page.kind is Kind.PRODUCT:
         body |= shops.specifications(page, body)
     for trimming in filter(np.count_nonzero, _trimmings(page, body)):
@@ -57,15 +58,18 @@ def _gaps(page: Evidence, body: Flags) -> Flags:
     np.minimum.at(first, survey.flow[paragraphs], paragraphs)
     np.maximum.at(last, survey.flow[paragraphs], paragraphs)
     is_between = (first[survey.flow] < survey.index) & (survey.index < last[survey.flow])
-    is_like_body = by_group(survey.look, body) > by_group(survey.look) / 2
+    # <p>kept</p><p>Yes.</p><h2>Rye</h2><p>kept</p>
+    is_like_body = by_group(survey.look, body) > survey.look_size / 2
     is_title = survey.is_heading & precedes(body)
     is_text: Flags = is_between & (is_like_body | is_title) & ~page.is_inward_link
-    return is_text | (survey.is_code & near(body, CODE_REACH))
+    # <p>kept</p><pre>mill --grind</pre>
+    is_sample = survey.is_code & near(body, CODE_REACH)
+    return (is_text | is_sample) & ~page.roles.part(Role.NOISE)
 
 
 def _trimmings(page: Evidence, body: Flags) -> list[Flags]:
     """What the scorer may take for content, and is not."""
-    trimmings = [page.buttons, clutter.echoes(page, body)]
+    trimmings = [page.buttons, clutter.second_copies(page, body)]
     if page.kind is Kind.ARTICLE:
         trimmings += articles.surroundings(page, body)
     elif page.kind is Kind.THREAD:
@@ -75,7 +79,7 @@ def _trimmings(page: Evidence, body: Flags) -> list[Flags]:
     else:
         trimmings.append(page.controls)
     if page.survey.is_small:
-        trimmings += [page.roles.part(Role.NOISE), clutter.strays(page, body)]
+        trimmings += [page.roles.part(Role.NOISE), clutter.unnamed_furniture(page, body)]
     return trimmings
 
 
@@ -83,7 +87,7 @@ def whole_tables(page: Evidence, kept: Flags, tables: list[Table]) -> Flags:
     """Keep each table whole if enough of its text was chosen, and otherwise drop it."""
     whole = kept.copy()
     for table in tables:
-        cells = slice(*page.survey.place.searchsorted([table.box.start, table.box.end]))
+        cells = slice(*page.survey.in_layout.searchsorted([table.box.start, table.box.end]))
         length = page.survey.length[cells]
         whole[cells] = length[kept[cells]].sum() >= LEAST_TABLE_SHARE * length.sum()
     return whole

@@ -22,7 +22,7 @@ LEAST_BODY = 120
 
 @attrs.frozen
 class Choice:
-    """Indices of blocks, in order.
+    """The blocks that a page gives, as their indices in the layout, in order.
 
     `body` is the main content, and `shown` adds what belongs with it. `unframed` is all the text
     that is not the site's furniture. All are empty if the page has nothing but furniture.
@@ -40,7 +40,7 @@ def choose(
     if survey is None:
         return Choice([], [], [])
     page = _gather_evidence(survey, scorer.score(survey), metadata)
-    unframed = ~clutter.furniture(page)
+    unframed = ~clutter.named_furniture(page)
     body = choose_body(page, layout.tables)
     if page.length_of(body) < LEAST_BODY:
         body = unframed | (page.in_landmark & page.is_link)
@@ -53,9 +53,9 @@ def choose(
     if page.kind is Kind.ARTICLE:
         body, shown = articles.settle_byline(page, body, shown, byline)
     return Choice(
-        body=survey.place[body].tolist(),
+        body=survey.in_layout[body].tolist(),
         shown=with_images(layout, page, shown),
-        unframed=survey.place[unframed].tolist(),
+        unframed=survey.in_layout[unframed].tolist(),
     )
 
 
@@ -77,9 +77,10 @@ def _companions(page: Evidence, body: Flags) -> Flags:
     elif page.kind is Kind.PRODUCT:
         found = shops.own_offer(page)
     else:
-        found = shops.own_offer(page) | shops.rest_of_cards(page, body)
+        cards = shops.twins_of_body(page, body) | shops.titles_and_prices(page, body)
+        found = shops.own_offer(page) | cards
     if page.survey.is_small:
-        found |= small_pages.the_rest(page, body)
+        found |= small_pages.unmarked_text(page, body)
     found &= ~(page.buttons | page.controls)
     return found if page.kind is Kind.ARTICLE else found | shops.next_page_links(page)
 
@@ -87,6 +88,9 @@ def _companions(page: Evidence, body: Flags) -> Flags:
 def _headings(page: Evidence, shown: Flags) -> Flags:
     """The headings of what is shown."""
     survey = page.survey
-    is_own = ~page.roles.part(Role.NOISE | Role.FRAME) & (survey.index >= page.ends(shown)[0] - 1)
-    is_own &= ~page.is_inward_link | (page.kind is not Kind.ARTICLE)
-    return survey.is_heading & precedes(shown) & is_own
+    # <h2>Rye</h2><p>shown</p>
+    # but in an article not <h2><a href="/oats">Oats</a></h2><p>shown</p>
+    is_teaser = page.is_inward_link & (page.kind is Kind.ARTICLE)
+    is_above = survey.index < page.ends(shown)[0] - 1
+    is_foreign: Flags = page.roles.part(Role.NOISE | Role.FRAME) | is_teaser | is_above
+    return survey.is_heading & precedes(shown) & ~is_foreign

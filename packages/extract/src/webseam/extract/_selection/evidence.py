@@ -22,6 +22,8 @@ _COPY_LABEL = re.compile(r"^(?:copy(?: code| to clipboard)?|copied!?|复制(?:�
 
 @attrs.frozen(eq=False)
 class Evidence:
+    """A page's measurements, scores, roles and kind, with the masks that several rules share."""
+
     survey: Survey
     chance: Floats
     roles: Roles
@@ -34,7 +36,7 @@ class Evidence:
 
     @cached_property
     def is_inward_link(self) -> Flags:
-        """Those of them that stay on the site."""
+        """Blocks that are mostly links, and lead to the same site."""
         is_inward: Flags = self.survey.link != Link.ELSEWHERE
         return self.is_link & is_inward
 
@@ -49,12 +51,12 @@ class Evidence:
     @cached_property
     def box_chance(self) -> Floats:
         """For each box, the share of its text that is expected to be content."""
-        return self.survey.tree.within(self.survey.length * self.chance) / self.survey.box_length
+        return self.survey.held(self.chance) / self.survey.box_length
 
     @cached_property
     def box_linked(self) -> Floats:
         """For each box, the share of its text in blocks that are mostly links."""
-        return self.survey.tree.within(self.survey.length * self.is_link) / self.survey.box_length
+        return self.survey.held(self.is_link) / self.survey.box_length
 
     @cached_property
     def copies(self) -> Floats:
@@ -62,37 +64,45 @@ class Evidence:
         return by_group(self.survey.first_copy)
 
     @cached_property
+    def is_label(self) -> Flags:
+        return self.survey.length < MAX_LABEL_LENGTH
+
+    @cached_property
     def buttons(self) -> Flags:
         """Buttons that do something, unlike those that name a tab or unfold a question."""
         survey, roles, tree = self.survey, self.roles, self.survey.tree
+        # <button>Add to basket</button>
+        # but not <button aria-expanded="false">Why rye?</button>
         boxes = roles.boxes(Role.BUTTON) & (survey.box_length < MAX_LABEL_LENGTH)
         for number in boxes.nonzero()[0].tolist():
             boxes[number] = _UNFOLDING.isdisjoint(tree.boxes[number].attributes)
         found = tree.inside(boxes) & ~roles.line(Role.SWITCH)
-        if survey.is_code.any():
-            is_by_code = (
-                near(survey.is_code, 1) & ~survey.is_code & (survey.length < MAX_LABEL_LENGTH)
-            )
-            found |= self.matching(_COPY_LABEL, is_by_code)
-        return found
+        if not survey.is_code.any():
+            return found
+        # <div>Copy</div><pre>mill --grind</pre>
+        is_by_code = near(survey.is_code, 1) & ~survey.is_code
+        return found | self.matching(_COPY_LABEL, is_by_code & self.is_label)
 
     @cached_property
     def controls(self) -> Flags:
-        """Links that are styled as buttons, or that each card or post repeats, as "Reply" is."""
+        """Links that are styled as buttons, or that each card or post repeats."""
         survey, roles = self.survey, self.roles
-        is_styled = roles.line(Role.CONTROL) & ~roles.line(Role.SWITCH)
-        is_styled &= survey.length < 2 * MAX_LABEL_LENGTH
+        # <a class="btn" href="/cart">Buy now</a>
+        is_short = survey.length < 2 * MAX_LABEL_LENGTH
+        is_styled = is_short & roles.line(Role.CONTROL) & ~roles.line(Role.SWITCH)
+        # <li><p>…</p><a href="/r/1">Reply</a></li>
+        # <li><p>…</p><a href="/r/2">Reply</a></li>
         items = by_group(survey.look, 1 / by_group(pairs(survey.look, survey.flow)))
-        is_repeated = self.copies >= np.maximum(LEAST_REPEATS, REPEATED_SHARE * items)
-        is_repeated &= (survey.length < MAX_LABEL_LENGTH) & (survey.tag != TAGS["td"])
-        is_repeated &= ~roles.line(Role.AUTHOR)
+        is_on_most = self.copies >= np.maximum(LEAST_REPEATS, REPEATED_SHARE * items)
+        may_recur = (survey.tag == TAGS["td"]) | roles.line(Role.AUTHOR)
+        is_repeated = self.is_label & is_on_most & ~may_recur
         return (is_styled | is_repeated) & self.is_link & ~survey.is_heading
 
     def length_of(self, blocks: Flags) -> float:
-        return float(self.survey.length[blocks].sum())
+        return float(self.survey.length @ blocks)
 
     def span(self, body: Flags) -> Flags:
-        """From the headline, or else the body's first block, to the body's last."""
+        """The blocks from the headline, or else the body's first, to the body's last."""
         first, last = self.ends(body)
         return (first <= self.survey.index) & (self.survey.index <= last)
 
@@ -102,13 +112,19 @@ class Evidence:
         first, last = int(kept[0]), int(kept[-1])
         return (first if headline is None else min(first, headline)), last
 
+    def box_around(self, body: Flags) -> np.intp:
+        """The innermost box that holds the whole `span`."""
+        box: np.intp = self.survey.tree.around(*self.ends(body)).nonzero()[0][-1]
+        return box
+
     def innermost_holding(self, blocks: Flags, share: float) -> np.intp:
         """The innermost box with this share, which is over a half, of the blocks' text."""
-        held = self.survey.tree.within(self.survey.length * blocks)
+        held = self.survey.held(blocks)
         box: np.intp = (held >= share * held[0]).nonzero()[0][-1]
         return box
 
     def matching(self, pattern: re.Pattern[str], among: Flags) -> Flags:
+        """The flagged blocks in whose text the pattern is found."""
         blocks, found = self.survey.blocks, among.copy()
         for index in among.nonzero()[0].tolist():
             found[index] = pattern.search(blocks[index].text) is not None

@@ -14,6 +14,9 @@ MAX_NOTE_BLOCKS = 10
 
 
 def footnotes(layout: Layout, survey: Survey, kept: Flags) -> Flags:
+    """The blocks that a short link within a kept sentence points to."""
+    # <p>…<a href="#n1">1</a></p>
+    # <footer><ol><li id="n1">The map of 1740.</li></ol></footer>
     found = np.zeros_like(kept)
     names = _referred_names(survey, kept)
     if not names:
@@ -23,7 +26,7 @@ def footnotes(layout: Layout, survey: Survey, kept: Flags) -> Flags:
         if box.attributes.get("id") in names and tree.size[number] <= MAX_NOTE_BLOCKS:
             found[tree.start[number] : tree.end[number]] = True
     places = [place for name, place, _ in layout.targets if name in names]
-    found[survey.place.searchsorted(places).clip(max=len(found) - 1)] = True
+    found[survey.in_layout.searchsorted(places).clip(max=len(found) - 1)] = True
     return found
 
 

@@ -14,11 +14,11 @@ MAX_WRAPPERS = 8
 def with_images(layout: Layout, page: Evidence, shown: Flags) -> list[int]:
     """The indices in the layout of the blocks shown, and of the images among them."""
     survey = page.survey
-    chosen: list[int] = survey.place[shown].tolist()
+    chosen: list[int] = survey.in_layout[shown].tolist()
     if len(survey.blocks) == len(layout.blocks):
         return chosen
     has_text = np.zeros(len(layout.blocks), np.bool_)
-    has_text[survey.place] = True
+    has_text[survey.in_layout] = True
     # For each block of the layout, the text blocks before it; for each of those, the shown ones.
     ranks = running(has_text).astype(np.intp).tolist()
     shown_before = running(shown | (survey.index == survey.headline)).tolist()

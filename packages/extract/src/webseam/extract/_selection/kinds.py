@@ -48,6 +48,7 @@ _REPLIES = re.compile(r"(?:\d+ )?(?:repl(?:y|ies)|answers?)\b.{0,12}", re.I)
 
 
 def settle_kind(survey: Survey, scores: Scores, roles: Roles, metadata: Metadata) -> Kind:
+    """The kind that the page states, or else that its build shows, or else the scorer's guess."""
     stated = metadata.types
     if stated & _THREAD_TYPES:
         return Kind.THREAD
@@ -81,7 +82,7 @@ def _is_one_text(survey: Survey, scores: Scores, roles: Roles) -> bool:
 def _has_replies(
     survey: Survey, scores: Scores, roles: Roles, metadata: Metadata, guess: Kind
 ) -> bool:
-    """With no sign of a story, what is marked as comments may well be the answers."""
+    """Whether what is marked as comments, on a page with no sign of a story, are the answers."""
     comments = roles.part(Role.COMMENT)
     if not survey.is_small:
         mass = survey.length * scores.chance
@@ -99,7 +100,7 @@ def _has_replies(
 
 
 def _is_built_like_manual(survey: Survey, roles: Roles) -> bool:
-    """Generated manuals link from file to file, and many are full of code and terms."""
+    """Whether the page links from file to file, anchors its headings, or is full of code."""
     if roles.line(Role.OFFER).any() or _is_dated_post(survey, roles):
         return False
     links = np.bincount(survey.link, minlength=Link.ELSEWHERE + 1)
@@ -120,6 +121,7 @@ def _has_anchored_headings(survey: Survey) -> bool:
 
 
 def _is_dated_post(survey: Survey, roles: Roles) -> bool:
+    """Whether a line that is named as a date stands by the headline."""
     return bool(roles.line(Role.DATE)[near(survey.index == survey.headline, DATE_REACH)].any())
 
 
@@ -133,6 +135,7 @@ def _is_signed_not_titled(survey: Survey, roles: Roles) -> bool:
 def _has_posts(survey: Survey) -> bool:
     """Whether boxes of several blocks, styled alike, hold most of the text between them."""
     tree = survey.tree
-    is_post = (tree.size > 1) & (tree.has_class | (tree.tag == TAGS["article"]))
-    is_post &= by_group(tree.style, is_post) > 1
+    # <article><p>ada</p><p>…</p></article><article><p>bob</p><p>…</p></article>
+    is_marked = (tree.size > 1) & (tree.has_class | (tree.tag == TAGS["article"]))
+    is_post = is_marked & (by_group(tree.style, is_marked) > 1)
     return bool(survey.length[tree.inside(is_post)].sum() > survey.box_length[0] / 2)

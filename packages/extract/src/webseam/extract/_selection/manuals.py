@@ -19,6 +19,7 @@ SLIGHT_CHANCE, FAIR_CHANCE, GOOD_CHANCE, SURE_CHANCE = 0.1, 0.35, 0.5, 0.85
 
 
 def whole_manual(page: Evidence, body: Flags) -> Flags:
+    """The main element that holds the body, less its clutter."""
     survey = page.survey
     is_suspect = _suspects(page)
     is_prose = page.is_paragraph & (page.chance > SLIGHT_CHANCE)
@@ -35,24 +36,32 @@ def whole_manual(page: Evidence, body: Flags) -> Flags:
 def _suspects(page: Evidence) -> Flags:
     """Blocks in parts that are named as clutter, where the score or the build agrees."""
     survey, roles, tree = page.survey, page.roles, page.survey.tree
+    # <div class="feedback">Was this page helpful?</div>
     is_titled = survey.is_heading[tree.start]
     has_prose = tree.within(page.is_paragraph | survey.is_code) > 0
-    has_substance = has_prose | (tree.within(survey.tag == TAGS["td"]) > 0)
     is_slight = (page.box_linked > 0.5) | ~(has_prose | is_titled)
-    # A sidebar or header with substance, in a box that is mostly content, is set within the text.
-    is_inset = roles.boxes(Role.ASIDE) & has_substance & (page.box_linked <= 0.5)
-    is_inset &= (page.box_chance[tree.parent] > FAIR_CHANCE) & (tree.parent > 0)
     is_weak = page.box_chance < np.where(is_slight, SURE_CHANCE, FAIR_CHANCE)
-    boxes = roles.lesser_boxes(Role.CLUTTER | Role.PAGER) & is_weak & ~is_inset
-    boxes &= ~(is_titled & (tree.size == 1))  # A heading's own class may well be `section-header`.
+    is_named = roles.lesser_boxes(Role.CLUTTER | Role.PAGER)
+    # but not <h2 class="section-header">Setup</h2>
+    is_blameless = (is_titled & (tree.size == 1)) | _insets(page, has_prose)
     is_title: Flags = (survey.tag == TAGS["h1"]) & page.in_landmark
-    return tree.inside(boxes) & ~(roles.part(Role.NOTE) | is_title)
+    return tree.inside(is_named & is_weak & ~is_blameless) & ~(roles.part(Role.NOTE) | is_title)
+
+
+def _insets(page: Evidence, has_prose: Flags) -> Flags:
+    """The boxes that are named as sidebars or headers, and are set within the text."""
+    tree = page.survey.tree
+    # <section><p>…</p><div class="sidebar"><p>Why the wheel turns slowly…</p></div></section>
+    has_cells = tree.within(page.survey.tag == TAGS["td"]) > 0
+    has_substance = (has_prose | has_cells) & (page.box_linked <= 0.5)
+    is_in_content = (page.box_chance[tree.parent] > FAIR_CHANCE) & (tree.parent > 0)
+    return page.roles.boxes(Role.ASIDE) & has_substance & is_in_content
 
 
 def _landmark(page: Evidence, text: Flags) -> int | None:
     """The innermost element that calls itself main, or an article, and has most of the text."""
     survey, tree = page.survey, page.survey.tree
-    held = tree.within(survey.length * text)
+    held = survey.held(text)
     is_landmark = is_one_of(tree.tag, "main article")
     for box in (held >= MOST * held[0]).nonzero()[0][::-1].tolist():
         if is_landmark[box] or tree.boxes[box].attributes.get("role") == "main":
@@ -66,12 +75,14 @@ def _unmarked_main(page: Evidence, text: Flags) -> Flags:
     first, last = page.ends(text)
     around = tree.around(first, last) & (tree.size > 1)
     main = around.nonzero()[0][-1] if around.any() else 0
+    # <div><div><a href="ch1.html">1. Rye</a></div>
+    #   <h1>2. Oats</h1><p>…</p><ul>…</ul></div>
     is_after = tree.start > last
     is_beside = (tree.parent == main) & ((tree.end <= first) | is_after)
     is_title = survey.is_heading[tree.start] & (tree.size == 1)
     # Paragraphs and lists that are siblings of the text's own are part of it.
-    is_typed = is_one_of(tree.tag, "p ul table") & (text & (survey.flow == main)).any()
-    is_typed &= is_after | (main > 0)
+    holds_text = (text & (survey.flow == main)).any()
+    is_typed = is_one_of(tree.tag, "p ul table") & holds_text & (is_after | (main > 0))
     least_chance = np.where(page.box_linked > 0.5, GOOD_CHANCE, SLIGHT_CHANCE)
     is_foreign = is_beside & ~is_title & ~is_typed & (page.box_chance < least_chance)
     return tree.blocks_of(main) & ~tree.inside(is_foreign)
@@ -80,8 +91,10 @@ def _unmarked_main(page: Evidence, text: Flags) -> Flags:
 def _menus(page: Evidence) -> Flags:
     """Boxes that are named as menus, and hold little but links."""
     survey, roles, tree = page.survey, page.roles, page.survey.tree
+    # <ul class="breadcrumbs"><li><a href="../">Mill</a></li><li><a href="./">Rye</a></li></ul>
+    # <table class="header"><tr><td>[<a href="1.html">Prev</a>]</td><td>[<a>Next</a>]</td></table>
     is_link = (survey.linked > 0) & ~page.is_paragraph & ~survey.is_code & ~survey.is_heading
-    is_links = tree.within(survey.length * is_link) > MOST * survey.box_length
+    is_links = survey.held(is_link) > MOST * survey.box_length
     is_button_row = (tree.tag == TAGS["table"]) & roles.lesser_boxes(Role.FRAME)
     is_named = roles.lesser_boxes(Role.NOISE) | is_button_row
     return tree.inside(is_named & is_links & (tree.size > 1))
@@ -89,17 +102,17 @@ def _menus(page: Evidence) -> Flags:
 
 def _masthead_links(page: Evidence, text: Flags) -> Flags:
     """The links in a header that also holds the headline."""
-    survey, tree, headline = page.survey, page.survey.tree, page.survey.headline
-    if headline is None:
-        return np.zeros_like(text)
-    held = tree.within(survey.length * text)
-    is_header = page.roles.boxes(Role.FRAME) & tree.around(headline, headline)
-    return tree.inside(is_header & (held < (1 - MOST) * held[0])) & page.is_link
+    survey, held = page.survey, page.survey.held(text)
+    # <header><h1>Rye</h1><p><a href="index.html">Index</a></p></header>
+    is_header = page.roles.boxes(Role.FRAME) & survey.around_headline()
+    return survey.tree.inside(is_header & (held < (1 - MOST) * held[0])) & page.is_link
 
 
 def _chapter_menus(page: Evidence, text: Flags) -> Flags:
-    """A menu under the title, in the flow of the text, lists the chapter's sections."""
+    """Menus under the title and in the flow of the text, which list the chapter's sections."""
     survey, tree = page.survey, page.survey.tree
+    # <h1>2. Oats</h1><p>…</p>
+    # <table class="menu"><tr><td><a href="2-1.html">2.1 Sowing</a></td></tr></table>
     is_own = text | (survey.index == survey.headline)
     is_text_flow = np.bincount(survey.flow, is_own, len(tree.boxes)) > 0
     is_list = is_one_of(tree.tag, "table ul")

@@ -28,7 +28,7 @@ def _role(words: str) -> int:
 
 
 class Role:
-    """Bits, to be joined with `|`. Not an enum, whose members are slow to join."""
+    """What a part may be for, as bits to join with `|`. Not an enum, whose members are slow."""
 
     LANDMARK = _role("<main <article")
     EDGE = _role("<header <footer <nav")
@@ -82,11 +82,10 @@ class Roles:
         masks = _read_names(survey.names)
         self._boxes = masks[survey.box_names]
         self._boxes[_are_sections(survey, self.boxes(Role.CLUTTER), mass)] &= ~Role.CLUTTER
-        is_part = tree.within(mass) <= MAX_PART_SHARE * mass.sum()
-        is_part |= self.boxes(Role.EDGE) & (survey.box_length < LINE_LENGTH)
-        if survey.headline is not None:
-            is_part &= ~tree.around(survey.headline, survey.headline)
-        self._lesser_boxes = self._boxes * is_part
+        # <body><footer>© Weir Trust</footer></body>, though that is all the text
+        is_short_edge = self.boxes(Role.EDGE) & (survey.box_length < LINE_LENGTH)
+        is_part = (tree.within(mass) <= MAX_PART_SHARE * mass.sum()) | is_short_edge
+        self._lesser_boxes = self._boxes * (is_part & ~survey.around_headline())
         self._parts = _pass_down(self._lesser_boxes, tree.parent)[survey.box]
         self._lines = (self._parts | masks[survey.inline_names]) * (survey.length < LINE_LENGTH)
 
@@ -103,7 +102,7 @@ class Roles:
         return _has(self._boxes, role)
 
     def lesser_boxes(self, role: int) -> Flags:
-        """Those of them that hold neither the headline nor most of the content."""
+        """Boxes with the role that hold neither the headline nor most of the content."""
         return _has(self._lesser_boxes, role)
 
     def anywhere(self, role: int) -> Flags:
@@ -120,25 +119,25 @@ def _read_names(names: Names) -> Indices:
 
 
 def _are_sections(survey: Survey, is_suspect: Flags, mass: Floats) -> Flags:
-    """Titled boxes that are sections of the content, whatever they are called.
-
-    Either they are prose, built like two or more blameless sections beside them, or only an id
-    speaks against them and the scorer believes in them nevertheless.
-    """
+    """Titled boxes that are sections of the content, whatever they are called."""
     tree = survey.tree
     is_titled = survey.is_heading[tree.start] & (tree.size > 1)
     if not (is_suspect & is_titled).any():
         return np.zeros_like(is_titled)
     chance = tree.within(mass) / survey.box_length
-    is_prose = tree.within(survey.length * survey.linked) < survey.box_length / 3
+    # <section><h2>Setup</h2>…</section><section><h2>Use</h2>…</section>
+    # <section class="cookies"><h2>Cookies</h2>…</section>
+    is_prose = survey.held(survey.linked) < survey.box_length / 3
     series = pairs(pairs(tree.parent, tree.tag), survey.tag[tree.start])
     peers = by_group(series, is_titled & (chance > 0.5) & ~is_suspect)
+    # <div id="comments"><h2>Comments in code</h2><p>scored high</p></div>
     is_believed = ~tree.has_class & is_one_of(tree.tag, "div section") & (chance > BELIEVED_CHANCE)
     sections: Flags = is_titled & ((is_prose & (peers >= 2)) | is_believed)
     return sections
 
 
 def _pass_down(masks: Indices, parents: Indices) -> Indices:
+    """Each box's roles, joined with those of all the boxes around it."""
     inherited = masks.tolist()
     for box, parent in enumerate(parents.tolist()):
         inherited[box] |= inherited[parent]

@@ -24,47 +24,46 @@ def offers(page: Evidence) -> Flags:
 
 
 def own_offer(page: Evidence) -> Flags:
-    """The first such lines by the headline."""
+    """The first lines by the headline that give a price or the stock."""
     survey = page.survey
+    # <h1>Rye flour</h1><div>£3.50</div><div class="stock">In stock</div>
     distance = survey.index - (survey.headline or 0)
-    found = offers(page) & (distance > -OFFER_BEFORE) & (distance < OFFER_AFTER) & ~page.is_link
-    found &= (survey.first_copy == survey.index) & ~page.roles.part(Role.NOISE)
-    return first_of(found, MAX_OFFER_LINES)
+    is_by_headline = (distance > -OFFER_BEFORE) & (distance < OFFER_AFTER)
+    is_foreign = page.is_link | page.roles.part(Role.NOISE) | ~survey.is_original
+    return first_of(offers(page) & is_by_headline & ~is_foreign, MAX_OFFER_LINES)
 
 
 def specifications(page: Evidence, body: Flags) -> Flags:
     """Tables and lists of terms beside the product's description."""
-    survey, tree = page.survey, page.survey.tree
-    is_cell = is_one_of(survey.tag, "td dt dd")
-    is_beside = tree.blocks_of(tree.around(*page.ends(body)).nonzero()[0][-1])
-    is_named = page.roles.part(Role.CLUTTER)
-    found: Flags = is_cell & is_beside & ~is_named & ~page.is_link & ~offers(page)
-    return found
+    # <div><h1>Rye flour</h1><p>…</p><dl><dt>Weight</dt><dd>1 kg</dd></dl></div>
+    is_cell = is_one_of(page.survey.tag, "td dt dd")
+    is_beside = page.survey.tree.blocks_of(page.box_around(body))
+    is_other = page.roles.part(Role.CLUTTER) | page.is_link | offers(page)
+    return is_cell & is_beside & ~is_other
 
 
-def rest_of_cards(page: Evidence, body: Flags) -> Flags:
-    return _twins_of_body(page, body) | _titles_and_prices(page, body)
-
-
-def _twins_of_body(page: Evidence, body: Flags) -> Flags:
+def twins_of_body(page: Evidence, body: Flags) -> Flags:
     """Blocks marked up just as a good share of the body is."""
     survey = page.survey
+    # <div class="card"><p>kept</p></div><div class="card"><p>kept</p></div>
+    # <div class="card"><p>Too short to score</p></div>
     twins = pairs(survey.path, survey.look)
     kept = by_group(twins, body)
     is_twin = (kept > 1) & (kept >= LEAST_TWIN_SHARE * by_group(twins))
-    is_new: Flags = (survey.first_copy == survey.index) | (survey.length < MAX_PRICE_LENGTH)
+    is_new: Flags = survey.is_original | (survey.length < MAX_PRICE_LENGTH)
     return is_twin & is_new
 
 
-def _titles_and_prices(page: Evidence, body: Flags) -> Flags:
-    """Those of each card that is kept in good part."""
+def titles_and_prices(page: Evidence, body: Flags) -> Flags:
+    """The title and the price of each card that is kept in good part."""
     survey, tree = page.survey, page.survey.tree
-    siblings = by_group(pairs(tree.style, tree.parent))
-    is_card = (siblings >= LEAST_CARDS) & (tree.size <= MAX_CARD_BLOCKS)
-    is_kept = tree.within(survey.length * body) > LEAST_CARD_SHARE * survey.box_length
-    is_title: Flags = survey.is_heading & (survey.first_copy == survey.index)
+    # <li class="card"><h3>Rye flour</h3><p>kept</p><div>£3.50</div></li>
+    is_card = (by_group(tree.series) >= LEAST_CARDS) & (tree.size <= MAX_CARD_BLOCKS)
+    is_kept = survey.held(body) > LEAST_CARD_SHARE * survey.box_length
+    is_title = survey.is_heading & survey.is_original
     return (is_title | offers(page)) & tree.inside(is_card & is_kept)
 
 
 def next_page_links(page: Evidence) -> Flags:
+    """The line of a pager that leads on."""
     return page.matching(NEXT_LABEL, page.roles.line(Role.PAGER) & (page.survey.linked > 0))

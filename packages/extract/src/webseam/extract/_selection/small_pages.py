@@ -18,41 +18,51 @@ CHEAP_LENGTH = 2_500
 LEAST_PARAGRAPHS = 3
 
 
-def the_rest(page: Evidence, body: Flags) -> Flags:
-    rest = _region(page, body) & ~body & ~_named_clutter(page, body) & ~clutter.strays(page, body)
-    rest &= ~clutter.echoes(page, body)
-    if page.kind not in (Kind.PRODUCT, Kind.THREAD):  # Their forms hold prices and posts.
-        rest &= ~clutter.forms(page, body)
-    if page.kind is not Kind.LISTING:
-        rest &= ~clutter.teasers(page, body)
+def unmarked_text(page: Evidence, body: Flags) -> Flags:
+    """The blocks around the body that no rule takes for clutter, if they are few."""
+    rest = _region(page, body) & ~body & ~_clutter(page, body)
     if page.kind is Kind.ARTICLE:
-        rest &= ~(clutter.closing_cards(page, body) | articles.never_shown(page))
         is_in_text = page.span(body) | (by_group(page.survey.flow, body) > 1)
         rest &= is_in_text | (page.chance > articles.FAIR_CHANCE)
     return rest if page.length_of(rest) < CHEAP_LENGTH else np.zeros_like(rest)
 
 
+def _clutter(page: Evidence, body: Flags) -> Flags:
+    """All that counts as clutter on this kind of page."""
+    found = _named_clutter(page, body) | clutter.unnamed_furniture(page, body)
+    found |= clutter.second_copies(page, body)
+    if page.kind not in (Kind.PRODUCT, Kind.THREAD):  # Their forms hold prices and posts.
+        found |= clutter.forms(page, body)
+    if page.kind is not Kind.LISTING:
+        found |= clutter.teasers(page, body)
+    if page.kind is Kind.ARTICLE:
+        found |= clutter.closing_cards(page, body) | articles.named_clutter(page)
+    return found
+
+
 def _region(page: Evidence, body: Flags) -> Flags:
     """The outermost `main` or `article` around the content, or else the whole page."""
     tree = page.survey.tree
-    around = tree.around(*page.ends(body))
     if page.kind is Kind.ARTICLE and (body & page.is_paragraph).sum() >= LEAST_PARAGRAPHS:
-        return tree.blocks_of(around.nonzero()[0][-1]) & ~page.is_inward_link
+        return tree.blocks_of(page.box_around(body)) & ~page.is_inward_link
     is_landmark = tree.tag == TAGS["main"]
     if page.kind is not Kind.THREAD:
         is_landmark |= tree.tag == TAGS["article"]
-    return tree.blocks_of((around & is_landmark).argmax())
+    return tree.blocks_of((tree.around(*page.ends(body)) & is_landmark).argmax())
 
 
 def _named_clutter(page: Evidence, body: Flags) -> Flags:
+    """The parts that are named as noise, as comments, or as a frame outside the text."""
     roles = page.roles
-    noise = roles.part(Role.NOISE) & ~(roles.line(Role.SWITCH) & ~page.is_link)
+    # <nav class="tabs"><button>Linux</button><button>Windows</button></nav>
+    is_tab = roles.line(Role.SWITCH) & ~page.is_link
+    noise = roles.part(Role.NOISE) & ~is_tab
     frame = roles.part(Role.FRAME) & ~page.span(body) & ~roles.part(Role.NOTE)
     if page.kind is Kind.THREAD:
         noise |= roles.part(Role.SIGNATURE)
         frame &= ~roles.part(Role.COMMENT)
     else:
         noise |= roles.part(Role.COMMENT)
-    # The box with the price, and so the stock, is often an `aside`.
+    # <main><aside><p>£3.50</p><p>Ready in two days</p></aside></main>
     holds_offer = by_group(page.survey.flow, shops.offers(page) & ~page.is_link) > 0
     return noise | (frame & ~(holds_offer & page.in_landmark))

@@ -23,15 +23,16 @@ AUTHOR_REACH = 10
 def surroundings(page: Evidence, body: Flags) -> list[Flags]:
     """What stands around the posts, and the scorer may take for them."""
     survey = page.survey
-    look_size = by_group(survey.look)
-    is_field = by_group(survey.look, survey.length) < MAX_FIELD_LENGTH * look_size
-    is_field &= (look_size >= LEAST_POSTS) & ~survey.is_code
+    # <div class="post"><div class="rank">Member</div><div class="text">…</div></div>
+    is_short = by_group(survey.look, survey.length) < MAX_FIELD_LENGTH * survey.look_size
+    is_field = is_short & (survey.look_size >= LEAST_POSTS) & ~survey.is_code
     is_typed = _typed_text(page, body)
-    is_profile = is_field & ~is_typed if is_typed.any() else is_typed
+    is_profile = is_field & ~is_typed & is_typed.any()
     return [page.roles.part(Role.SIGNATURE), page.controls & ~is_typed, is_profile]
 
 
 def companions(page: Evidence, body: Flags) -> Flags:
+    """The posts, those that the scorer missed too, with their authors and verdicts."""
     posts = body | _missed_replies(page, body)
     return posts | _authors(page, posts) | _verdicts(page)
 
@@ -39,25 +40,28 @@ def companions(page: Evidence, body: Flags) -> Flags:
 def _typed_text(page: Evidence, body: Flags) -> Flags:
     """All within the boxes that are styled like those around the posts' paragraphs."""
     survey, tree = page.survey, page.survey.tree
+    # <div class="text"><p>kept</p></div>
+    # <div class="text"><ul><li>Me too</li></ul></div>
     holders = np.where(survey.tag == TAGS["p"], tree.parent[survey.box], survey.box)
     paragraphs = np.bincount(holders[body & page.is_paragraph], minlength=len(tree.boxes))
-    kept = by_group(tree.style, tree.within(survey.length * body))
+    kept = by_group(tree.style, survey.held(body))
     is_mostly_kept = kept > by_group(tree.style, survey.box_length) / 2
-    is_holder = (by_group(tree.style, paragraphs) > 0) & is_mostly_kept & tree.has_class
-    return tree.inside(is_holder)
+    return tree.inside((by_group(tree.style, paragraphs) > 0) & is_mostly_kept & tree.has_class)
 
 
 def _missed_replies(page: Evidence, body: Flags) -> Flags:
     """Replies too short or too deeply nested for the scorer, and the comments on answers."""
     survey, roles = page.survey, page.roles
     is_twin = by_group(pairs(survey.path, survey.look), body & page.is_paragraph) > 0
-    is_plain = ~survey.tree.has_class[survey.box]
+    is_typed = _typed_text(page, body) & ~survey.tree.has_class[survey.box]
+    # <div class="answer"><p>kept</p>
+    #   <div class="comment">That worked.</div></div>
     is_sentence = (survey.characters.counts[Mark.STOP] > 0) & ~page.is_link
-    is_comment = roles.part(Role.COMMENT) & is_sentence
-    is_comment &= ~roles.part(Role.BYLINE | Role.FRAME) & (page.copies < LEAST_POSTS)
-    found: Flags = is_twin | (_typed_text(page, body) & is_plain) | is_comment
-    is_after_opening: Flags = survey.index >= page.ends(body)[0]
-    return found & is_after_opening & ~roles.part(Role.NOISE | Role.SIGNATURE)
+    is_label = roles.part(Role.BYLINE | Role.FRAME) | (page.copies >= LEAST_POSTS)
+    is_comment = roles.part(Role.COMMENT) & is_sentence & ~is_label
+    is_foreign = (survey.index < page.ends(body)[0]) | roles.part(Role.NOISE | Role.SIGNATURE)
+    found: Flags = (is_twin | is_typed | is_comment) & ~is_foreign
+    return found
 
 
 def _authors(page: Evidence, posts: Flags) -> Flags:
@@ -79,16 +83,19 @@ def _authors(page: Evidence, posts: Flags) -> Flags:
 
 
 def _possible_names(page: Evidence, posts: Flags) -> Flags:
+    """The short lines by the posts that are named as authors, or recur with varying words."""
     survey, roles = page.survey, page.roles
     first, last = page.ends(posts)
-    look_size = by_group(survey.look)
-    is_varied = page.copies < np.maximum(2, MAX_SHARED * look_size)
-    recurs = is_varied & (look_size > 1) & (first < survey.index) & (survey.index < last)
     is_near = (survey.index >= first - AUTHOR_REACH) & (survey.index <= last + AUTHOR_REACH)
+    # <div class="a">ada</div><p>kept</p>
+    # <div class="a">bob</div><p>kept</p>
+    is_varied = page.copies < np.maximum(2, MAX_SHARED * survey.look_size)
+    is_between = (first < survey.index) & (survey.index < last)
+    recurs = is_varied & (survey.look_size > 1) & is_between & ~page.controls
     is_initial = survey.characters.size == 1  # It stands in for a portrait.
-    found = (roles.line(Role.AUTHOR) & is_near) | (recurs & ~page.controls)
-    is_line: Flags = (survey.length < LINE_LENGTH) & ~is_initial
-    return found & is_line & ~posts & ~roles.part(Role.NOISE | Role.SIGNATURE)
+    is_other = posts | is_initial | roles.part(Role.NOISE | Role.SIGNATURE)
+    is_line: Flags = (survey.length < LINE_LENGTH) & ~is_other
+    return is_line & ((roles.line(Role.AUTHOR) & is_near) | recurs)
 
 
 def _verdicts(page: Evidence) -> Flags:

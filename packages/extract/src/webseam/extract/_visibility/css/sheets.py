@@ -63,10 +63,10 @@ class Rule:
 
 
 @attrs.define(eq=False)
-class _Scope:
+class _Nesting:
     """What the open braces around a place say of the declarations there."""
 
-    outer: "_Scope | None"
+    outer: "_Nesting | None"
     applies: Applies
     layer: int = UNLAYERED
     selectors: str = ""
@@ -77,14 +77,14 @@ class Sheets:
 
     def __init__(self, sheets: Iterable[tuple[str, Applies]]) -> None:
         self._chunks: list[str] = []
-        self._scopes: list[_Scope] = []  # The scope in which each chunk starts.
+        self._nestings: list[_Nesting] = []  # The nesting in which each chunk starts.
         self._layers: dict[str, int] = {}
         self._rules: dict[int, list[Rule]] = {}
         self._by_key: dict[str, list[Rule]] = {}
         self._setting: dict[tuple[str, str], list[Rule]] = {}
         self._mentioned: dict[str, bool] = {}
         for css, applies in sheets:
-            self._add(simplify(css), _Scope(None, applies))
+            self._add(simplify(css), _Nesting(None, applies))
         self.text = squeeze("}".join(self._chunks))
 
     def rules_with(self, *patterns: re.Pattern[str]) -> list[Rule]:
@@ -124,23 +124,23 @@ class Sheets:
     def _heads(self) -> str:
         """The selectors of all chunks, with those of the rules that they are nested in."""
         heads = [
-            f"{scope.selectors},{chunk.rpartition('{')[0]},"
-            for scope, chunk in zip(self._scopes, self._chunks, strict=True)
+            f"{nesting.selectors},{chunk.rpartition('{')[0]},"
+            for nesting, chunk in zip(self._nestings, self._chunks, strict=True)
         ]
         plain = (unescape(head).replace("}", "") if "\\" in head else head for head in heads)
         return "}".join(plain).lower()
 
-    def _add(self, css: str, scope: _Scope) -> None:
+    def _add(self, css: str, nesting: _Nesting) -> None:
         if "@layer" in css:
             for name in ",".join(_LAYER_NAMES.findall(css)).split(","):
                 self._layers.setdefault(name.strip(), len(self._layers))
         for chunk in css.split("}"):
             self._chunks.append(chunk)
-            self._scopes.append(scope)
+            self._nestings.append(nesting)
             if chunk.count("{") != 1:  # Otherwise it closes just what it opens.
                 for head in chunk.split("{")[:-1]:
-                    scope = self._enter(scope, head)
-                scope = scope.outer or scope
+                    nesting = self._enter(nesting, head)
+                nesting = nesting.outer or nesting
 
     def _rules_at(self, text: str, positions: Iterable[int]) -> list[Rule]:
         """The rules at some ascending positions in a text with a `}` after each chunk."""
@@ -156,32 +156,32 @@ class Sheets:
         return rules
 
     def _read(self, index: int) -> Iterator[Rule]:
-        scope = self._scopes[index]
+        nesting = self._nestings[index]
         *heads, last = self._chunks[index].split("{")
         blocks = []
         for head in heads:
-            blocks.append((scope, head.rpartition(";")[0]))  # What precedes a nested rule.
-            scope = self._enter(scope, head)
-        for place, (owner, block) in enumerate([*blocks, (scope, last)]):
+            blocks.append((nesting, head.rpartition(";")[0]))  # What precedes a nested rule.
+            nesting = self._enter(nesting, head)
+        for place, (owner, block) in enumerate([*blocks, (nesting, last)]):
             if block and owner.selectors and owner.applies is not Applies.NEVER:
                 block = block[:MAX_BLOCK_LENGTH].lower()
                 selectors = split_list(owner.selectors)
                 yield Rule(selectors, block, owner.applies, owner.layer, (index, place))
 
-    def _enter(self, outer: _Scope, head: str) -> _Scope:
-        """The scope that a brace opens after `head`."""
+    def _enter(self, outer: _Nesting, head: str) -> _Nesting:
+        """The nesting that a brace opens after `head`."""
         prelude = head.rpartition(";")[2].strip().removeprefix("<!--").lstrip()
-        scope = _Scope(outer, outer.applies, outer.layer, outer.selectors)
+        nesting = _Nesting(outer, outer.applies, outer.layer, outer.selectors)
         at_rule = _AT_RULE.match(prelude)
         if at_rule is None:
-            scope.selectors = _nested(prelude, outer.selectors)
-            if len(scope.selectors) > MAX_LIST_LENGTH:
-                scope.selectors = scope.selectors[:MAX_LIST_LENGTH].rpartition(",")[0]
+            nesting.selectors = _nested(prelude, outer.selectors)
+            if len(nesting.selectors) > MAX_LIST_LENGTH:
+                nesting.selectors = nesting.selectors[:MAX_LIST_LENGTH].rpartition(",")[0]
         elif at_rule[1] == "layer":
-            scope.layer = self._layers.get(at_rule[2].strip(), len(self._layers))
+            nesting.layer = self._layers.get(at_rule[2].strip(), len(self._layers))
         else:
-            scope.applies = min(outer.applies, _condition_applies(at_rule[1].lower(), at_rule[2]))
-        return scope
+            nesting.applies = min(outer.applies, _condition_applies(at_rule[1].lower(), at_rule[2]))
+        return nesting
 
 
 def simplify(css: str) -> str:
