@@ -3,8 +3,9 @@
 import numpy as np
 import pytest
 
+from packages.extract.training.weights import save
 from tests.extract.real_size import PAGES, fill
-from tests.extract.sample_site import URL, table
+from tests.extract.sample_site import URL
 from webseam.extract._dom.parser import parse
 from webseam.extract._dom.walk import walk
 from webseam.extract._metadata.tags import read_metadata
@@ -189,21 +190,9 @@ def test_the_trees_improve_on_the_linear_model(monkeypatch):
     assert with_trees < 0.9 * error()
 
 
-def test_weights_come_back_as_they_were_saved(tmp_path):
-    weights.save(weights.packaged_scorer(), tmp_path / "weights.npz")
+@pytest.mark.parametrize("html", [SMALL, "<p>No headline"])
+def test_the_weights_were_trained_for_the_features_that_the_code_computes(html, tmp_path):
+    save(weights.packaged_scorer(), survey_of(html), tmp_path / "weights.npz")
     with np.load(weights.WEIGHTS) as packaged, np.load(tmp_path / "weights.npz") as saved:
+        assert saved["features"].tolist() == packaged["features"].tolist(), "Run `make train`."
         assert [name for name in packaged if not np.array_equal(packaged[name], saved[name])] == []
-
-
-CHANGES = {
-    "added": lambda features: features | {"width": 0},
-    "reordered": lambda features: dict(reversed(features.items())),
-    "removed": lambda features: {name: features[name] for name in features if name != "commas"},
-}
-
-
-@pytest.mark.parametrize("change", **table(CHANGES))
-def test_weights_for_other_features_are_refused(change, monkeypatch):
-    monkeypatch.setattr(weights, "describe", lambda survey: change(describe(survey)))
-    with pytest.raises(RuntimeError, match=r"was trained with the feature .* `make train`"):
-        weights.load(weights.WEIGHTS)

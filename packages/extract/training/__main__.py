@@ -1,23 +1,15 @@
 """Rebuild the packaged weights from a WCXB split: `make train DATA=path/to/wcxb/dev`."""
 
-import hashlib
 import sys
 
 from packages.extract.training.examples import make_examples
 from packages.extract.training.trainer import train
 from packages.extract.training.wcxb import load
-from webseam.extract._scoring.weights import WEIGHTS, save
+from packages.extract.training.weights import save
+from webseam.extract._scoring.weights import WEIGHTS
 
-
-def main(folder: str) -> None:
-    samples = load(folder)
-    print(f"Training on {len(samples)} pages, which takes a minute or two.")
-    save(train(make_examples(samples)), WEIGHTS)
-    stored = WEIGHTS.read_bytes()
-    print(
-        f"Wrote {WEIGHTS}: {len(stored) // 1000} kB, SHA-256 {hashlib.sha256(stored).hexdigest()}"
-    )
-
-
-if __name__ == "__main__":
-    main(sys.argv[1])
+samples = load(sys.argv[1])
+print(f"Training on {len(samples)} pages, which takes a minute or two.")
+examples = make_examples(samples)
+save(train(examples), examples[0].survey, WEIGHTS)
+print(f"Wrote {WEIGHTS}.")

@@ -10,7 +10,7 @@ from sklearn.linear_model import LogisticRegression, Ridge
 
 from packages.extract.training.examples import Example
 from webseam.extract._scoring.arrays import Floats
-from webseam.extract._scoring.linear import KINDS, RANGES, SHAPE, Encoding, Lexicon, Linear
+from webseam.extract._scoring.linear import KINDS, RANGES, SHAPE, EncodedPage, Lexicon, Linear
 from webseam.extract._scoring.names import MARKER, number
 
 # A word needs this many sites behind it, so that no weight belongs to one site.
@@ -46,7 +46,7 @@ def _edges(examples: list[Example], feature: str) -> Floats:
     return np.asarray(np.quantile(values, np.arange(1, RANGES) / RANGES))
 
 
-def design(example: Example, page: Encoding, lexicon: Lexicon) -> Design:
+def design(example: Example, page: EncodedPage, lexicon: Lexicon) -> Design:
     survey, tree, bags = page.survey, page.survey.tree, page.names
     count = len(survey.blocks)
     names = _rows(bags.sizes**-0.5, bags.rows, bags.sizes, lexicon.word_rows)[bags.bag_of]

@@ -14,7 +14,7 @@ from packages.extract.training.forest import fit_forest
 from packages.extract.training.linear import design, fit_lexicon, fit_linear
 from webseam.extract._scoring.arrays import Floats, Matrix
 from webseam.extract._scoring.features import stack
-from webseam.extract._scoring.linear import Encoding, Linear
+from webseam.extract._scoring.linear import EncodedPage, Linear
 from webseam.extract._scoring.scorer import Scorer, first_pass
 
 # Articles have the cleanest labels.
@@ -42,7 +42,7 @@ def _train(examples: list[Example]) -> Scorer:
     return Scorer(lexicon, fit_linear(designs), forest)
 
 
-def _lesson(example: Example, page: Encoding, linear: Linear) -> tuple[Matrix, Floats, Floats]:
+def _lesson(example: Example, page: EncodedPage, linear: Linear) -> tuple[Matrix, Floats, Floats]:
     """The features, label and weight of each block that the trees would be asked about."""
     first = first_pass(linear, page, example.features)
     weights = example.weights(0.9)

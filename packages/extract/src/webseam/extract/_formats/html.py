@@ -13,7 +13,7 @@ from webseam.extract._dom.parser import first_elements, parse
 from webseam.extract._dom.walk import walk
 from webseam.extract._formats.supplements import missing_content, missing_next_page, missing_offer
 from webseam.extract._markdown.blocks import MAX_MARKDOWN_LENGTH, with_title, write
-from webseam.extract._markdown.navigation import navigate
+from webseam.extract._markdown.navigation import Navigator
 from webseam.extract._metadata.byline import find_byline
 from webseam.extract._metadata.problems import diagnose
 from webseam.extract._metadata.tags import read_metadata
@@ -39,14 +39,13 @@ def extract(html: str | bytes, *, url: str | None = None, full: bool = False) ->
 @contextmanager
 def _collector_paused() -> Iterator[None]:
     """A page makes thousands of objects and no cycles, so a search for those only costs time."""
-    if not gc.isenabled():
-        yield
-        return
+    was_on = gc.isenabled()
     gc.disable()
     try:
         yield
     finally:
-        gc.enable()
+        if was_on:
+            gc.enable()
 
 
 @_collector_paused()
@@ -86,7 +85,7 @@ def convert(
     if offer := missing_offer(metadata, title, writing.markdown + stated):
         writing = write_under(opening=with_title(title, offer))
     writing = writing.followed_by(stated, missing_next_page(metadata, writing.markdown))
-    navigation = navigate(layout, writing, title, headline)
+    navigator = Navigator(layout, writing, headline)
     notices = [notice for notice in (cut_notice, layout.notice, writing.notice) if notice]
     return Document(
         title=title,
@@ -98,9 +97,9 @@ def convert(
         language=metadata.language,
         canonical_url=metadata.canonical_url,
         links=links,
-        outline=navigation.outline,
-        anchors=navigation.anchors,
-        definitions=navigation.definitions,
+        outline=navigator.outline(title),
+        anchors=navigator.anchors(),
+        definitions=navigator.definitions,
         truncated=bool(notices),
         notice=" ".join(notices) or None,
     )

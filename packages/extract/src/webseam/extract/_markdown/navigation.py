@@ -7,9 +7,10 @@ A "place" here is a position in `Writing.indices`, which skips the blocks that w
 """
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import chain
-from typing import NamedTuple
+from operator import attrgetter
+from typing import NamedTuple, TypeVar
 
 import attrs
 
@@ -28,16 +29,10 @@ NEARBY_RUNS = 6
 MAX_SHARING_HEADINGS = 20
 
 _Range = tuple[int, int]  # Of characters in the Markdown.
+_Entry = TypeVar("_Entry", Anchor, Definition)
 
 _UNITS = frozenset({"li", "tr", "aside", "figure", "table"})
 _FOOTNOTE_WORDS = ("note", "fn", "ftn")
-
-
-@attrs.frozen
-class Navigation:
-    outline: tuple[Heading, ...]
-    anchors: tuple[Anchor, ...]
-    definitions: tuple[Definition, ...]
 
 
 class _Extent(NamedTuple):
@@ -48,14 +43,9 @@ class _Extent(NamedTuple):
     end: int  # An offset.
 
 
-def navigate(
-    layout: Layout, writing: Writing, title: str | None, headline: int | None
-) -> Navigation:
-    """`title` is the heading that opens the Markdown, and `headline` the block it came from."""
-    return _Navigator(layout, writing, headline).navigation(title)
+class Navigator:
+    """Indexes the Markdown of one page, whose title came from the block `headline`."""
 
-
-class _Navigator:
     def __init__(self, layout: Layout, writing: Writing, headline: int | None) -> None:
         self._layout = layout
         self._writing = writing
@@ -66,24 +56,23 @@ class _Navigator:
         # The section or definition that a place opens.
         self._ranges: dict[int, _Range] = {}
         self._add_sections()
+        self._identified = [box for box in layout.boxes if "id" in box.attributes]
+        self.definitions = _in_order(self._add_definitions())
 
-    def navigation(self, title: str | None) -> Navigation:
-        identified = [box for box in self._layout.boxes if "id" in box.attributes]
-        definitions = sorted(self._add_definitions(identified), key=lambda found: found.start)
-        ranges = {}
-        for name, found in chain(self._box_ranges(identified), self._target_ranges()):
-            if found and name not in ranges and 0 < len(name) <= MAX_NAME_LENGTH:
-                ranges[name] = found
-        anchors = [Anchor(name, start, end) for name, (start, end) in ranges.items()]
-        anchors.sort(key=lambda anchor: anchor.start)
+    def outline(self, title: str | None) -> tuple[Heading, ...]:
+        """The headings, after the `title` that opens the Markdown."""
         outline = [Heading(1, title, 0)] if title else []
         outline += map(self._heading, self._headings)
-        outline += self._added_headings()
-        return Navigation(
-            tuple(outline[:MAX_ENTRIES]),
-            tuple(anchors[:MAX_ENTRIES]),
-            tuple(definitions[:MAX_ENTRIES]),
-        )
+        return (*outline, *self._added_headings())[:MAX_ENTRIES]
+
+    def anchors(self) -> tuple[Anchor, ...]:
+        """What each id points to. Of several that are the same, the first counts."""
+        of_boxes = ((box.attributes["id"], self._range_of_box(box)) for box in self._identified)
+        anchors: dict[str, Anchor] = {}
+        for name, found in chain(of_boxes, self._target_ranges()):
+            if found and name and name not in anchors and len(name) <= MAX_NAME_LENGTH:
+                anchors[name] = Anchor(name, *found)
+        return _in_order(anchors.values())
 
     def _heading(self, place: int) -> Heading:
         index = self._indices[place]
@@ -91,13 +80,13 @@ class _Navigator:
         return Heading(self._writing.titles[index].level, title, self._writing.starts[place])
 
     def _added_headings(self) -> list[Heading]:
-        """Those after the last block, which come from what the page states about itself."""
+        """The headings after the last block, which come from what the page states about itself."""
         start = self._writing.written
         outline, _ = index_markdown(self._writing.markdown[start:])
         return [attrs.evolve(found, offset=start + found.offset) for found in outline]
 
     def _place(self, index: int) -> int:
-        """That of the first block written at or after `index`."""
+        """The place of the first block written at or after `index`."""
         return bisect_left(self._indices, index)
 
     def _add_sections(self) -> None:
@@ -121,10 +110,10 @@ class _Navigator:
                 self._ranges[lead] = starts[lead], end
             later.append(_Extent(title.level, first, end))
 
-    def _add_definitions(self, identified: list[Box]) -> Iterator[Definition]:
+    def _add_definitions(self) -> Iterator[Definition]:
         layout, starts, ends = self._layout, self._writing.starts, self._writing.ends
         named = {index: name for name, index, run in layout.targets if run <= NEARBY_RUNS}
-        for box in identified:
+        for box in self._identified:
             if box.end == box.start + 1:
                 named[box.start] = box.attributes["id"] or ""
         for entry in find_entries(layout, self._writing, named):
@@ -138,10 +127,6 @@ class _Navigator:
                     self._ranges[place] = starts[place], end
             if body < stop:  # An anchor at the start of a definition is meant for its term.
                 self._ranges.setdefault(body, (start, end))
-
-    def _box_ranges(self, identified: list[Box]) -> Iterator[tuple[str, _Range | None]]:
-        for box in identified:
-            yield box.attributes["id"] or "", self._range_of_box(box)
 
     def _range_of_box(self, box: Box) -> _Range | None:
         """What the box holds, or if that is only a title or a line, what it leads to as well."""
@@ -190,7 +175,7 @@ class _Navigator:
         return not any(text.strip() for text, _, _ in blocks[index].runs[run : run + NEARBY_RUNS])
 
     def _range_from(self, index: int) -> _Range | None:
-        """For an anchor that stands before block `index`."""
+        """The range of an anchor that stands before block `index`."""
         place = self._place(index)
         written = self._indices[place] if place < len(self._indices) else len(self._layout.blocks)
         if self._headline is not None and index <= self._headline < written:
@@ -200,7 +185,7 @@ class _Navigator:
         return self._range_at(place)
 
     def _range_at(self, place: int) -> _Range:
-        """For an anchor in the block at `place`."""
+        """The range of an anchor in the block at `place`."""
         if place in self._ranges:
             return self._ranges[place]
         starts, ends = self._writing.starts, self._writing.ends
@@ -217,7 +202,7 @@ class _Navigator:
         return starts[place], self._end_of_section(place)
 
     def _end_of_section(self, place: int) -> int:
-        """That of the section that the place is in, or that it leads into."""
+        """The end of the section that the place is in, or that it leads into."""
         count = bisect_right(self._headings, place)
         end = self._ranges[self._headings[count - 1]][1] if count else self._whole[1]
         if count < len(self._headings) and self._headings[count] - place <= MAX_TITLE_BLOCKS:
@@ -225,6 +210,10 @@ class _Navigator:
             if not any(_is_prose(self._layout.blocks[index]) for index in lead):
                 end = max(end, self._ranges[self._headings[count]][1])
         return max(end, self._writing.ends[place])
+
+
+def _in_order(entries: Iterable[_Entry]) -> tuple[_Entry, ...]:
+    return tuple(sorted(entries, key=attrgetter("start"))[:MAX_ENTRIES])
 
 
 def _is_prose(block: Block) -> bool:

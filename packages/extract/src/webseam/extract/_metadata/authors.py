@@ -54,28 +54,31 @@ _SIGN_OFF = re.compile(
 )
 
 
-def find_author(
+def find_authors(
     tree: LexborHTMLParser, metadata: Metadata, vicinity: Vicinity, *, is_dated: bool
-) -> str | None:
-    handle = site = ""
+) -> list[str]:
+    """The names of the page's authors, by the order of trust above."""
+    handles: list[str] = []
+    site: list[str] = []
     for found in _stated(metadata):
         names, own_name = _apart_from_site(found, metadata)
         if any(map(is_full_name, names)):
-            return ", ".join(names if vicinity.is_near(names[0]) else _signed(vicinity) or names)
-        handle, site = handle or ", ".join(names), site or own_name
-    if handle and vicinity.is_near(handle):
-        return handle
+            return names if vicinity.is_near(names[0]) else _signed(vicinity) or names
+        handles, site = handles or names, site or own_name
+    if handles and vicinity.is_near(handles[0]):
+        return handles
     # Searching is dear, and a large page with no date and no hint by its headline has no byline.
     may_be_signed = is_dated or len(vicinity.blocks) < LARGE_PAGE or _has_hint(vicinity)
     for found in filter(None, _shown(tree, vicinity) if may_be_signed else ()):
         names, own_name = _apart_from_site(found, metadata)
-        if names and (not handle or any(map(is_full_name, names))):
-            return ", ".join(names)
+        if names and (not handles or any(map(is_full_name, names))):
+            return names
         site = site or own_name
-    return handle or (site if site and metadata.is_article else None)
+    return handles or (site if site and metadata.is_article else [])
 
 
 def _has_hint(vicinity: Vicinity) -> bool:
+    """Whether the markup or the words around the headline speak of an author."""
     blocks = [vicinity.blocks[line.place] for line in vicinity.near]
     hints = " ".join(
         f"{names_of_box(b.box.attributes)} {b.inlines} {b.text}" for b in blocks
@@ -91,14 +94,15 @@ def _signed(vicinity: Vicinity) -> list[str]:
     return next((names for names in map(names_after_label, lines) if names), [])
 
 
-def _apart_from_site(found: list[str], metadata: Metadata) -> tuple[list[str], str]:
+def _apart_from_site(found: list[str], metadata: Metadata) -> tuple[list[str], list[str]]:
     """The names that are not the site's, and the one that is."""
     names = list(dict.fromkeys(found))[:MAX_AUTHORS]
     site = [name for name in names if metadata.is_site_name(name)]
-    return [name for name in names if name not in site], site[0] if site else ""
+    return [name for name in names if name not in site], site[:1]
 
 
 def _stated(metadata: Metadata) -> Iterator[list[str]]:
+    """The authors that each source in the metadata names, from the most trusted to the least."""
     for record in metadata.works:
         yield _names_of(record.get("author") or record.get("creator"), metadata.records)
     for name in _META_NAMES:
@@ -111,7 +115,7 @@ def _stated(metadata: Metadata) -> Iterator[list[str]]:
 
 
 def _names_of(stated: Any, records: list[Record]) -> list[str]:
-    """JSON-LD gives a name, a person, a reference to a person, or a list of those."""
+    """The names in a JSON-LD author: a name, a person, a reference to one, or a list of those."""
     names = []
     for author in stated[:MAX_AUTHORS] if isinstance(stated, list) else [stated]:
         if isinstance(author, dict) and "name" not in author and "@id" in author:
@@ -123,7 +127,7 @@ def _names_of(stated: Any, records: list[Record]) -> list[str]:
 
 
 def _shown(tree: LexborHTMLParser, vicinity: Vicinity) -> Iterator[list[str]]:
-    """What is near the headline comes first, and there, what is marked before what is guessed."""
+    """The authors that the page shows: near the headline first, and marked before guessed."""
     elements = list(islice(filter(_is_marked, tree.css(_MARKED)), MAX_MARKED))
     marked = _by_rank(elements, vicinity)
     yield from (names for rank, names in marked if rank < len(vicinity.near))
@@ -163,7 +167,7 @@ def _by_rank(elements: list[LexborNode], vicinity: Vicinity) -> list[tuple[int, 
 
 
 def _names_within(element: LexborNode) -> list[str]:
-    """A part that is marked as the name, or a link, may show where the name ends."""
+    """The names in an element. A part marked as the name, or a link, may show where one ends."""
     whole = _names_in(element)
     inner = _names_in(element.css_first(_NAME_WITHIN))
     if not inner:
@@ -176,13 +180,13 @@ def _names_in(element: LexborNode | None) -> list[str]:
 
 
 def _barest(names: list[str]) -> list[str]:
-    """Elements nest, so one name may be found both bare and with words around it."""
+    """The names that hold no other. Nested elements give one both bare and with words around."""
     names = list(filter(is_full_name, names)) or names
     return [name for name in names if not any(other in name for other in names if other != name)]
 
 
 def _in_microdata(element: LexborNode) -> list[str]:
-    """A name for machines alone. A review or a comment is an item of its own, with its author."""
+    """The author that microdata names, unless it is that of a review, a comment or an answer."""
     item = element.parent
     while item is not None and item.is_element_node and "itemscope" not in item.attrs:
         item = item.parent
@@ -199,7 +203,7 @@ def _linked_people(block: Block) -> list[str]:
 
 
 def _portrayed(blocks: list[Block], line: Line) -> list[str]:
-    """A line that is only a name, which a picture just before it has too."""
+    """The name that is all of a line, if a picture just before it has that name too."""
     neighbours = blocks[max(0, line.place - 1) : line.place + 1]
     alts = (image.get("alt") or "" for block in neighbours for image in block.images)
     is_portrayed = any(line.text in alt for alt in alts)

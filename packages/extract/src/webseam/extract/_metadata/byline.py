@@ -4,7 +4,7 @@ import attrs
 from selectolax.lexbor import LexborHTMLParser
 
 from webseam.extract._dom.layout import Layout
-from webseam.extract._metadata.authors import find_author
+from webseam.extract._metadata.authors import find_authors
 from webseam.extract._metadata.dates import dates_in
 from webseam.extract._metadata.published import find_published
 from webseam.extract._metadata.tags import Metadata
@@ -15,7 +15,7 @@ MAX_OTHER_CHARACTERS = 50  # Enough for labels, a second date and a reading time
 
 @attrs.frozen
 class Byline:
-    """`blocks` are the lines around the headline that say little but this author or date."""
+    """A page's author and date, and the `blocks` by its headline that say little else."""
 
     author: str | None
     published_at: str | None
@@ -27,13 +27,12 @@ def find_byline(
 ) -> Byline:
     vicinity = Vicinity(layout, headline)
     published_at = find_published(tree, metadata, vicinity)
-    author = find_author(tree, metadata, vicinity, is_dated=published_at is not None)
-    names = author.split(", ") if author else []
+    names = find_authors(tree, metadata, vicinity, is_dated=published_at is not None)
     blocks = []
-    for place, line in vicinity.near if author or published_at else ():
+    for place, line in vicinity.near if names or published_at else ():
         said = sum(len(name) for name in names if name in line)
         for found in dates_in(line, metadata.language):
             said += found.end - found.start if (published_at or "").startswith(found.iso) else 0
         if said and len(line) - said <= MAX_OTHER_CHARACTERS and not line.endswith("."):
             blocks.append(place)
-    return Byline(author, published_at, frozenset(blocks))
+    return Byline(", ".join(names) or None, published_at, frozenset(blocks))

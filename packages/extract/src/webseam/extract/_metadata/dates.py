@@ -70,7 +70,7 @@ class WrittenDate:
 
 
 def stated_date(text: str, language: str | None = None) -> str | None:
-    """The value of a field that holds a date. A time is kept if it comes in ISO 8601."""
+    """The ISO form of a field that holds a date. A time is kept if it comes in ISO 8601."""
     text = text.strip()
     if _WITH_TIME.match(text):
         with suppress(ValueError):
@@ -93,7 +93,7 @@ def dates_in(text: str, language: str | None) -> list[WrittenDate]:
 
 
 def may_hold_date(text: str) -> bool:
-    """A quick test that rules out most lines."""
+    """Whether a line has the digits for a date. This quickly rules out most lines."""
     return "20" in text or "19" in text or _SHORT_DATE.search(text) is not None
 
 
@@ -121,7 +121,7 @@ def _dates_in(text: str, language: str | None) -> Iterator[WrittenDate]:
 
 
 def _month_and_day(first: int, second: int, language: str | None) -> tuple[int, int]:
-    """The month is 0 if there is no telling."""
+    """Two numbers as a month and a day, or as zeros if there is no telling which is which."""
     if first > 12 or second > 12 or first == second:
         return min(first, second), max(first, second)
     if language is None:

@@ -11,6 +11,7 @@ MAX_NAME_LENGTH = 60
 MAX_NAME_WORDS = 6
 MAX_FACTS = 4
 
+_FIRST_IDEOGRAPH = "\u2e80"  # From here on, a whole name has no spaces and no capitals.
 _VERB = (
     r"written|posted|published|authored|created|submitted|reported|words|recipe|story|article|text|started"
     r"|geschrieben|verfasst|erstellt|veröffentlicht|gepostet|publiziert|eingestellt|(?:ein )?\w*"
@@ -106,20 +107,18 @@ def name_beside_date(line: str) -> list[str]:
     if not 1 < len(parts) <= MAX_FACTS or not dates_in(line, "en"):
         return []
     names = [part for part in parts if is_full_name(part) and _is_name(part)]
-    return (
-        names
-        if len(names) == 1 and names[0].istitle() and not re.search(r"[\d:&]|^By ", names[0])
-        else []
-    )
+    is_one_name = len(names) == 1 and names[0].istitle()
+    return names if is_one_name and not re.search(r"[\d:&]|^By ", names[0]) else []
 
 
 def is_full_name(name: str) -> bool:
-    """Whether it is written as a person's is: a few words, each with a capital."""
+    """Whether a name is written as a person's is: a few words, each with a capital."""
     words = [word for word in name.split() if word not in _PARTICLES]
     return 2 <= len(words) <= 4 and all(w[0].isupper() for w in words) and not _GROUP.search(name)
 
 
 def _split(text: str) -> list[str]:
+    """The names that a text opens with, up to the date, post or other fact after them."""
     if dates := dates_in(text, "en"):
         text = text[: dates[0].start] or text[dates[0].end :]
     text = _END_OF_NAMES.split(text.lstrip("@|·•-–—: "), maxsplit=1)[0]
@@ -127,12 +126,8 @@ def _split(text: str) -> list[str]:
     first, *others = [part.removeprefix("and ") for part in parts]
     if not _is_name(first):
         return []
-    if (
-        len(others) == 1
-        and " " not in first
-        and first[0] < "\u2e80"
-        and 0 < len(others[0].split()) <= 2
-    ):
+    is_one_word = " " not in first and first < _FIRST_IDEOGRAPH
+    if is_one_word and len(others) == 1 and 0 < len(others[0].split()) <= 2:
         # "Miller, Ada" is one name turned round, and "Rye & Oats" one name as it stands.
         return [f"{others[0]} {first}" if "," in text and others[0][:1].isupper() else text]
     # After a comma comes another author, or else a degree, a post or a town.
@@ -140,7 +135,7 @@ def _split(text: str) -> list[str]:
     for other in others:
         if _ROLE.search(other) and " " in other:
             break
-        if _is_name(other) and (is_full_name(other) or other[0] > "\u2e7f"):
+        if _is_name(other) and (is_full_name(other) or other >= _FIRST_IDEOGRAPH):
             names.append(other)
     return names
 

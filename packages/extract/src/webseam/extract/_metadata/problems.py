@@ -38,7 +38,7 @@ _CHALLENGE_MARKUP = re.compile(
 
 
 def diagnose(html: str, tree: LexborHTMLParser, metadata: Metadata, content: str) -> Problem | None:
-    """`content` is all the visible text apart from menus, headers and footers."""
+    """Why the page has nothing to read, if so. `content` is its text outside the furniture."""
     if len(content) > MAX_CHALLENGE_LENGTH:
         return None
     if _is_challenge(html, metadata, content):
@@ -47,17 +47,16 @@ def diagnose(html: str, tree: LexborHTMLParser, metadata: Metadata, content: str
 
 
 def _is_challenge(html: str, metadata: Metadata, content: str) -> bool:
-    """It takes two of three signs: title, request and markup. One does on an all but empty page."""
+    """Whether a page has two of a challenge's title, request and markup, or one if it is bare."""
     titled = bool(_CHALLENGE_TITLE.fullmatch(metadata.title)) and not _is_refusal(metadata, html)
     asks = bool(_CHALLENGE_REQUEST.search(content))
     if titled or asks:
         is_bare = len(content) < MAX_SHELL_LENGTH
         return (titled and asks) or is_bare or bool(_CHALLENGE_MARKUP.search(html))
-    return (
-        not content and len(html) < MAX_CHALLENGE_PAGE_SIZE and bool(_CHALLENGE_MARKUP.search(html))
-    )
+    is_empty = not content and len(html) < MAX_CHALLENGE_PAGE_SIZE
+    return is_empty and bool(_CHALLENGE_MARKUP.search(html))
 
 
 def _is_refusal(metadata: Metadata, html: str) -> bool:
-    """A bare "Access denied" is as often about permissions as about robots."""
+    """Whether the page is a bare "Access denied", which is as often about permissions."""
     return metadata.title.lower() == "access denied" and "Reference" not in html

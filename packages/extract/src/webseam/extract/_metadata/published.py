@@ -63,6 +63,7 @@ _OF_SOMETHING_ELSE = re.compile(
 
 
 def find_published(tree: LexborHTMLParser, metadata: Metadata, vicinity: Vicinity) -> str | None:
+    """The best date of publication, or else the best date of a change."""
     changed = None
     for iso, is_change in _candidates(tree, metadata, vicinity):
         if iso and not is_change:
@@ -78,7 +79,7 @@ _Candidate = tuple[str | None, bool]
 def _candidates(
     tree: LexborHTMLParser, metadata: Metadata, vicinity: Vicinity
 ) -> Iterator[_Candidate]:
-    """From the most to the least exact."""
+    """The dates that a page gives for itself, from the most exact source to the least."""
     language = metadata.language
     for field in _fields(metadata, ("datePublished", "dateCreated", "uploadDate"), _PUBLISHED_META):
         yield stated_date(field, language), False
@@ -102,7 +103,7 @@ def _candidates(
 def _further_down(
     vicinity: Vicinity, language: str | None, month: str | None
 ) -> Iterator[_Candidate]:
-    """Far from the headline a date must be labelled, or in the address's month, or the only one."""
+    """The dates far from the headline that are labelled, in the address's month, or alone."""
     others = set()
     for line in vicinity.beyond:
         found = list(_in_line(line.text, language)) if may_hold_date(line.text) else None
@@ -161,7 +162,7 @@ def _is_change(element: LexborNode, text: str) -> bool:
 
 
 def _in_line(line: str, language: str | None, *, is_cut: bool = False) -> Iterator[_Candidate]:
-    """A date in a sentence is that of an event, unless the sentence is about the page itself."""
+    """The page's own dates in a line. One in a sentence about something else is an event's."""
     start = 0
     for found in dates_in(line, language):
         before = line[max(start, found.start - LABEL_REACH) : found.start]

@@ -41,7 +41,7 @@ _REQUEST = re.compile(r"\bfetch\(|XMLHttpRequest|\.(?:ajax|getJSON|load)\(|axios
 
 
 def is_shell(html: str, tree: LexborHTMLParser, content: str) -> bool:
-    """For a page with scripts. `content` is its visible text, apart from menus and footers."""
+    """Whether a page with scripts awaits them. `content` is its text outside the furniture."""
     if len(content) > MAX_SHELL_LENGTH:
         return False
     if not content:
@@ -65,7 +65,7 @@ def _says_to_wait(line: str) -> bool:
 
 
 def _is_to_be_filled(container: LexborNode, html: str) -> bool:
-    """Whether it is empty, and by its tag, its name or a script's request meant to hold content."""
+    """Whether a container is empty, and meant for content by its tag, its name or a request."""
     child = container.first_child
     while child is not None and (child.is_comment_node or child.is_empty_text_node):
         child = child.next

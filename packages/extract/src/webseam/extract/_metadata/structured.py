@@ -93,7 +93,7 @@ def _item(entry: Any) -> str:
 
 
 def _prose(value: Any) -> str:
-    """Sites put HTML, escaped HTML or plain lines in the same fields."""
+    """A field of text as HTML. Sites put HTML, escaped HTML or plain lines in the same fields."""
     text = _string(value)
     for candidate in (text, unescape(text)):
         if _TAG.search(candidate) and "</" in candidate:

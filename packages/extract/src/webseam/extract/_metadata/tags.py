@@ -27,13 +27,14 @@ _NOT_IN_NAMES = re.compile(r"^the |[\W_]+")
 _HOST = re.compile(r"https?://(?:www\.)?([^/:?#]+)")
 _REGISTERED = re.compile(r"(?<![^.])([^.]+)(?:\.[^.]{1,3}\.[^.]{2}|\.[^.]+)$")  # As in "bbc.co.uk".
 _PLAIN_FIELD = re.compile(r'"(@type|datePublished|dateModified)"\s*:\s*"([^"]{1,50})"')
-_WRAPPING = re.compile(r"\s*(?:/[/*]\s*)?(?:<!--|<!\[CDATA\[)(?:\s*\*/)?")
+_WRAPPING = re.compile(r"\s*(?:(?:/[/*]\s*)?(?:<!--|<!\[CDATA\[)(?:\s*\*/)?\s*)?")
 
 
 @attrs.frozen(kw_only=True, slots=False)
 class Metadata:
-    """Absent strings are empty, or None where they go into a `Document`.
+    """What a page states about itself in its tags and JSON-LD.
 
+    Absent strings are empty, or None where they go into a `Document`.
     `meta` has the contents of the meta tags, by their names in lower case. `records` are the
     page's JSON-LD objects. `footer` has the lines of its last footer, which the walk may skip.
     """
@@ -164,26 +165,22 @@ def _site_names(
 
 
 def _footer(tree: LexborHTMLParser) -> list[str]:
-    """Only a short one: a long one is the site's."""
+    """The lines of the last footer, if it is short. A long one is the site's."""
     footers = tree.tags("footer")
     text = footers[-1].text() if footers else ""
     return list(map(one_line, text.splitlines())) if len(text) <= MAX_FOOTER_LENGTH else []
 
 
 def _letters(text: str) -> str:
+    """A name as a host would spell it, so that "The Weir Trust" equals "weirtrust"."""
     letters = _NOT_IN_NAMES.sub("", text[:MAX_TITLE_LENGTH].lower())
     return letters if letters.isascii() else letters.translate(_UMLAUTS)
-
-
-def _unwrapped(source: str) -> str:
-    wrapping = _WRAPPING.match(source)
-    return source[wrapping.end() if wrapping else 0 :].lstrip()
 
 
 def _records(source: str) -> Iterator[Record]:
     """The top-level objects of one JSON-LD script, with graphs and main entities opened."""
     try:  # Whatever follows the first value is a slip, such as a semicolon.
-        pending = [json.JSONDecoder(strict=False).raw_decode(_unwrapped(source))[0]]
+        pending = [json.JSONDecoder(strict=False).raw_decode(_WRAPPING.sub("", source, 1))[0]]
     except (ValueError, RecursionError):  # Most often a quotation mark in a description.
         pending = [dict(reversed(_PLAIN_FIELD.findall(source)))]
     while pending:

@@ -32,6 +32,7 @@ _HOME_PAGE = re.compile(r"(?:(?:https?:)?//[^/]+)?/?(?:index\.\w+)?|\./")
 
 
 def page_title(layout: Layout, headline: int | None, metadata: Metadata) -> str | None:
+    """The headline's text, or else the best of the stated titles without the site's name."""
     if headline is not None:
         return layout.blocks[headline].text
     title, social = (
@@ -75,7 +76,7 @@ def find_headline(layout: Layout, metadata: Metadata) -> int | None:
 
 
 def _stated_titles(metadata: Metadata, work_title: str) -> list[set[str]]:
-    """Their words, without the site's name: whole, its longest segment, and all but its last."""
+    """The words of each stated title: of the whole, its longest segment, and all but its last."""
     stated = (metadata.title, metadata.social_title, work_title)
     titles = [_without_site(title, metadata) for title in stated if title]
     for pieces in [_SEPARATOR.split(title) for title in titles]:
@@ -90,14 +91,14 @@ def _likeness(text: str, titles: list[set[str]]) -> float:
 
 
 def _leads_elsewhere(heading: Block, likeness: float) -> bool:
-    """A logo links to the home page and a card to another one. A post may link to itself."""
+    """Whether a heading is a logo's link home or a card's link away. A post may link to itself."""
     links = [link for _, _, link in heading.runs if link and link[0] != "#"]
     is_linked = bool(links) and heading.linked > len(heading.text) / 2
     return is_linked and (likeness < UNRELATED or any(map(_HOME_PAGE.fullmatch, links)))
 
 
 def _names_the_site(text: str, metadata: Metadata) -> bool:
-    """Whether it is the site's name, or ends a title that has something else before it."""
+    """Whether a text is the site's name, or ends a title that has something else before it."""
     if metadata.is_site_name(text):
         return True
     segments = _SEPARATOR.split(metadata.title)
@@ -106,7 +107,7 @@ def _names_the_site(text: str, metadata: Metadata) -> bool:
 
 
 def _without_site(title: str, metadata: Metadata) -> str:
-    """Only a segment that is known to be the site's goes, or one after the last bar."""
+    """A title less the segment that is known to be the site's, or the one after its last bar."""
     pieces = _SEPARATOR.split(title)  # Segments, with the separators between them.
     for place in range(2, len(pieces), 2):
         if any(map(metadata.is_site_name, (pieces[place], "".join(pieces[place:])))):
@@ -127,7 +128,7 @@ def _tidied(title: str, metadata: Metadata) -> str:
 
 
 def _main_block(layout: Layout, heading: Box) -> int:
-    """A heading may hold a kicker or a date as a line of its own."""
+    """The longest of a heading's first lines, which may also hold a kicker or a date."""
     return max(range(heading.start, heading.end)[:3], key=lambda i: len(layout.blocks[i].text))
 
 

@@ -90,7 +90,7 @@ class Vicinity:
 
     @property
     def _end_of_near(self) -> int:
-        """Tables of contents and share buttons may come between the headline and the byline."""
+        """The block that `near` ends before. Contents and buttons may precede the byline."""
         reach = min((self._opening or 0) - self._anchor, MAX_LINES_BEFORE_TEXT)
         return self._anchor + max(reach, LINES_AFTER) + 1
 

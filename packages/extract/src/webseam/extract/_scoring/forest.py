@@ -18,7 +18,7 @@ _EXPONENT_SHIFT, _EXPONENT_BIAS = 23, 127  # Of a 32-bit float.
 
 @attrs.frozen(kw_only=True, eq=False)
 class Forest:
-    """Trees, tabulated.
+    """Boosted trees, as tables by feature.
 
     `thresholds[f]` are those of feature `f`, rising and padded with infinity. `masks[f, n]` holds
     each tree's leaves that a value above `n` of them leaves standing. `leaves[t]` are the values

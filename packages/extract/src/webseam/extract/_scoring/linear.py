@@ -28,7 +28,7 @@ _SLIGHT_STEP = 0.05
 
 
 @attrs.frozen(kw_only=True, eq=False)
-class Encoding:
+class EncodedPage:
     """A page in the terms of a lexicon."""
 
     survey: Survey
@@ -59,17 +59,17 @@ class Lexicon:
     def profile_rows(self) -> int:
         return 2 * self.word_rows + len(SHAPE) * RANGES
 
-    def encode(self, survey: Survey, features: Features) -> Encoding:
+    def encode(self, survey: Survey, features: Features) -> EncodedPage:
         names = survey.names.look_up(self.words)
         shape = stack({name: features[name] for name in SHAPE}, len(survey.blocks))
         ranges = count_passed(shape, self.edges) + RANGES * np.arange(len(SHAPE))[:, None]
         rows, values = self._profile(survey, names, ranges)
-        return Encoding(
+        return EncodedPage(
             survey=survey, names=names, ranges=ranges, profile_rows=rows, profile_values=values
         )
 
     def _profile(self, survey: Survey, names: Bags, ranges: Indices) -> tuple[Indices, Floats]:
-        """The words of the markup, those that the page says of itself, and its mix of shapes."""
+        """A page's profile: the words of its markup, those it says of itself, and its shapes."""
         own = names.bag_of[-1]
         stated = self._distinct(names.rows[names.starts[own] :][: names.sizes[own]])
         used = self._distinct(names.rows[: names.starts[own]])
@@ -91,17 +91,19 @@ class Lexicon:
 
 @attrs.frozen(kw_only=True, eq=False)
 class Linear:
+    """The weights of the first score, and of the guess at the kind of page."""
+
     words: Floats  # For each of `TABLES` and each word.
     ranges: Floats
     kinds: Floats  # For each row of a profile and each of `KINDS`.
 
-    def guess_kinds(self, page: Encoding) -> Floats:
+    def guess_kinds(self, page: EncodedPage) -> Floats:
         """For each of `KINDS`, about 1 if the page is of that kind and about 0 if it is not."""
         weights = self.kinds.take(page.profile_rows, axis=0)
         # Unlike `@`, this leaves the threads of the linear algebra library asleep.
         return np.asarray(np.einsum("i,ij", page.profile_values, weights))
 
-    def assess(self, page: Encoding) -> tuple[Floats, Features]:
+    def assess(self, page: EncodedPage) -> tuple[Floats, Features]:
         """Each block's odds as a logarithm, and the evidence behind them for the trees to weigh."""
         survey, tree = page.survey, page.survey.tree
         scores = page.names.score(self.words)

@@ -30,7 +30,7 @@ def number(words: Iterable[bytes]) -> Vocabulary:
 
 @attrs.frozen(eq=False)
 class Bags:
-    """Names as rows of a vocabulary.
+    """The words of many names, as rows of a vocabulary.
 
     Equal names share a bag: name `n` has bag `bag_of[n]`. Bag `b` is the `sizes[b]` entries of
     `rows` from `starts[b]` on.
@@ -60,7 +60,7 @@ class Names:
 
     @classmethod
     def split(cls, names: Sequence[str]) -> "Names":
-        """`post-body` and `postBody2` both give `post` and `body`."""
+        """Split names into words: `post-body` and `postBody2` both give `post` and `body`."""
         first = first_equal(names)
         distinct = (first == np.arange(len(names))).nonzero()[0]
         joined = "\0".join(["", *map(names.__getitem__, distinct.tolist())])

@@ -11,7 +11,7 @@ from webseam.extract._scoring.arrays import Flags, Floats
 from webseam.extract._scoring.context import describe_context
 from webseam.extract._scoring.features import Features, describe, stack
 from webseam.extract._scoring.forest import Forest
-from webseam.extract._scoring.linear import KINDS, Encoding, Lexicon, Linear
+from webseam.extract._scoring.linear import KINDS, EncodedPage, Lexicon, Linear
 from webseam.extract._scoring.survey import Survey
 
 # The trees seldom overturn a first chance outside these bounds, and so are not asked.
@@ -20,7 +20,7 @@ SURELY_NOT, SURELY = 0.015, 0.97
 
 @attrs.frozen(eq=False)
 class Scores:
-    chance: Floats
+    chance: Floats  # For each block, that it is main content.
     kinds: dict[str, float]  # For each of `KINDS`, from about 0 to about 1.
 
 
@@ -52,7 +52,7 @@ class Scorer:
         return Scores(chance, first.scores.kinds)
 
 
-def first_pass(linear: Linear, page: Encoding, features: Features) -> FirstPass:
+def first_pass(linear: Linear, page: EncodedPage, features: Features) -> FirstPass:
     odds, evidence = linear.assess(page)
     chance = _logistic(odds)
     kinds = dict(zip(KINDS, linear.guess_kinds(page).tolist(), strict=True))

@@ -36,10 +36,8 @@ _CHARACTERS = {
     Mark.ELLIPSIS: "…",
     Mark.CURRENCY: "$€£¥₹￥₽₩₺",
     Mark.SEPARATOR: "|•·/»›©>",
-    Mark.IDEOGRAPH: "".join(map(chr, range(0x3040, 0xA000))),
-    Mark.HANGUL: "".join(map(chr, range(0xAC00, 0xD7A4))),
 }
-_MARK_COUNT = len(_CHARACTERS) + 1
+_MARK_COUNT = Mark.HANGUL + 1
 _HOST = re.compile(r"(?:https?:)?//(?:www\.)?([^/?#]*)")
 
 
@@ -48,6 +46,7 @@ def _code_points(text: str) -> NDArray[np.uint32]:
 
 
 _MARK_OF = np.zeros(0x10000, np.uint8)
+_MARK_OF[0x3040:0xA000], _MARK_OF[0xAC00:0xD7A4] = Mark.IDEOGRAPH, Mark.HANGUL
 for _mark, _characters in _CHARACTERS.items():
     _MARK_OF[_code_points(_characters)] = _mark
 

@@ -34,12 +34,12 @@ def is_invisible(cascade: Cascade, element: LexborNode) -> bool:
 
 
 def is_flattened(cascade: Cascade, element: LexborNode) -> bool:
-    """Whether it has no height or no width, and cuts off what overflows."""
+    """Whether an element has no height or no width, and cuts off what overflows."""
     return any(_lacks(cascade, element, dimension) for dimension in _DIMENSIONS)
 
 
 def unfolds(cascade: Cascade, element: LexborNode) -> bool:
-    """Whether its height is set to change smoothly, as that of an accordion's panel is."""
+    """Whether an element's height is set to change smoothly, as an accordion's panel's is."""
     transitions = cascade.values(element, "transition")
     return any("height" in value or "max-height" in value for value in transitions)
 
@@ -57,7 +57,7 @@ def is_transparent(cascade: Cascade, element: LexborNode) -> bool:
 
 
 def is_clipped(cascade: Cascade, element: LexborNode) -> bool:
-    """Whether it is cut or shrunk to nothing."""
+    """Whether an element is cut or shrunk to nothing."""
     is_nothing = (
         cascade.always(element, "clip", _has_no_area)
         or cascade.always(element, "clip-path", _has_no_area)
@@ -130,12 +130,9 @@ def _has_tiny_factor(factors: Value) -> bool:
 def _scales_away(transform: Value) -> bool:
     scales = _arguments(transform, "scale", "scalex", "scaley", "scale3d")
     # A matrix's first two pairs are where it takes the two axes.
-    axes = [
-        axis for matrix in _arguments(transform, "matrix") for axis in (matrix[:2], matrix[2:4])
-    ]
-    return any(map(_has_tiny_factor, scales)) or any(
-        all(_has_tiny_factor((term,)) for term in axis) for axis in axes
-    )
+    axes = [axis for terms in _arguments(transform, "matrix") for axis in (terms[:2], terms[2:4])]
+    loses_axis = any(all(_has_tiny_factor((term,)) for term in axis) for axis in axes)
+    return loses_axis or any(map(_has_tiny_factor, scales))
 
 
 def _translates_away(transform: Value) -> bool:
@@ -165,7 +162,7 @@ def _has_no_area(value: Value) -> bool:
         case "inset":
             return _insets_meet(terms)
         case "polygon":
-            return len(set(map(_place, terms[::2]))) == 1 or len(set(map(_place, terms[1::2]))) == 1
+            return any(len(set(map(_coordinate, axis))) == 1 for axis in (terms[::2], terms[1::2]))
     return False
 
 
@@ -184,7 +181,7 @@ def _insets_meet(insets: Value) -> bool:
     return top + bottom >= 100 or left + right >= 100
 
 
-def _place(term: object) -> object:
+def _coordinate(term: object) -> object:
     """A coordinate of a polygon, with zero the same in every unit."""
     return 0 if isinstance(term, Number) and term.amount == 0 else term
 

@@ -51,7 +51,7 @@ def is_tiny(cascade: Cascade, element: LexborNode) -> bool:
 
 
 def is_colourless(cascade: Cascade, element: LexborNode) -> bool:
-    """Whether its text is transparent, or the colour of what lies behind it."""
+    """Whether an element's text is transparent, or the colour of what lies behind it."""
     found = _ink(cascade, element, "text-fill-color") or _ink(cascade, element, "color")
     if found is None:
         return False
@@ -77,7 +77,7 @@ def _relative_size(size: Value) -> float | None:
 
 
 def _size(cascade: Cascade, size: Value) -> float:
-    """In pixels, or more where that is in doubt."""
+    """A font size in pixels, or more where that is in doubt."""
     term = size[0]
     if isinstance(term, Number) and term.unit == "rem":
         is_root_resized = cascade.is_partial or _ROOT_SIZE.search(cascade.sheets.text)
@@ -105,12 +105,11 @@ def _ink(cascade: Cascade, element: LexborNode, name: str) -> tuple[Colour, Lexb
 
 
 def _is_cut_from_a_picture(cascade: Cascade, element: LexborNode, source: LexborNode) -> bool:
-    """Gradient lettering is clear text that a background shows through."""
+    """Whether clear text may be gradient lettering, which a background shows through."""
     if _may_be_restyled(cascade, source):
         return True
-    return any(
-        ("text",) in cascade.values(node, "background-clip") for node in lineage(element)
-    ) or cascade.ever(source, "animation")
+    clips = (cascade.values(node, "background-clip") for node in lineage(element))
+    return any(("text",) in clip for clip in clips) or cascade.ever(source, "animation")
 
 
 def _is_outlined(cascade: Cascade, element: LexborNode) -> bool:
@@ -138,7 +137,7 @@ def _backdrop(cascade: Cascade, element: LexborNode) -> Colour | None:
 
 
 def _may_overlap(cascade: Cascade, element: LexborNode) -> bool:
-    """Whether it may be laid over something, or have something laid under its text."""
+    """Whether an element may be laid over something, or have something laid under its text."""
     return (
         element.tag in _SELF_COLOURED - {"a"}
         or cascade.ever(element, "position", besides="static")

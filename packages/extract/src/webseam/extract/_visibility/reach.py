@@ -40,14 +40,14 @@ _SCRIPT_NOTICE = re.compile(r"javascript|\b(?:enable js|your browser|scripting)\
 
 
 class Reach:
-    """Judges the hidden elements of one page."""
+    """Judges which of one page's hidden elements a person can reach."""
 
     def __init__(self, tree: LexborHTMLParser) -> None:
         self._tree = tree
         self._wrappers: set[int] = set()
 
     def can_be_revealed(self, element: LexborNode) -> bool:
-        """Whether it is a tab, a slide, the rest of a clipped story or their like."""
+        """Whether an element is a tab, a slide, the rest of a clipped story or their like."""
         if element.tag in _NEVER_PANELS:
             return False
         attributes = element.attributes
@@ -62,11 +62,11 @@ class Reach:
         )
 
     def is_opened(self, element: LexborNode) -> bool:
-        """Whether some button or link opens it."""
+        """Whether some button or link opens the element."""
         return bool(element.id) and element.id in self._controlled
 
     def wraps_the_page(self, element: LexborNode) -> bool:
-        """Some sites hide the whole page until their script has run."""
+        """Whether an element holds the page, which some sites hide until their script has run."""
         if element.mem_id in self._wrappers:
             return True
         if len(self._wrappers) == MAX_WRAPPERS or element.tag in _NEVER_WRAPPERS:
@@ -86,7 +86,7 @@ class Reach:
         return is_wrapper
 
     def is_fallback_wanted(self, noscript: LexborNode) -> bool:
-        """A `noscript` is read when it stands in for an image or for much of the page."""
+        """Whether a `noscript` stands in for an image or for much of the page."""
         text = " ".join(noscript.text().split())
         if len(text) < MAX_NOTICE_LENGTH and _SCRIPT_NOTICE.search(text):
             return False
@@ -99,7 +99,7 @@ class Reach:
         return _length(content) > self._page_length and "{{" not in content.text()
 
     def _is_awaited(self, element: LexborNode, length: int) -> bool:
-        """Whether the page is all but empty without it, and a script calls it by its id."""
+        """Whether the page is all but empty without an element that a script calls by its id."""
         if not element.id or self._page_length - length > min(length, MAX_WAITING_LENGTH):
             return False
         return self._tree.raw_html.count(element.id.encode()) > 1
@@ -151,7 +151,7 @@ def _asks(line: LexborNode) -> bool:
 
 
 def _is_section_of_a_panel(element: LexborNode) -> bool:
-    """A bare paragraph in a panel is its text, and no panel itself, unless a heading opens it."""
+    """Whether an element's parent is a panel. A paragraph counts only if a heading opens it."""
     if element.tag in ("p", "span"):
         before = _nearest_element(element, "prev")
         if before is None or before.tag not in _SWITCH_TAGS:

@@ -36,9 +36,4 @@ def unwrap(template: LexborNode, content: LexborNode) -> None:
 
 
 def _children(parent: LexborNode | None) -> list[LexborNode]:
-    children = []
-    child = parent.first_child if parent else None
-    while child is not None:
-        children.append(child)
-        child = child.next
-    return children
+    return list(parent.iter(include_text=True)) if parent else []

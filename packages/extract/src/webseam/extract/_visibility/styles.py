@@ -1,5 +1,6 @@
 """Collect a page's own style sheets."""
 
+from bisect import bisect_right
 from itertools import accumulate
 
 import attrs
@@ -17,8 +18,9 @@ FRAMEWORK_LENGTH = 20_000
 
 @attrs.frozen
 class Styles:
-    """`sheets` are read, each with when it applies. `unread` is the text of those too long.
+    """A page's own style sheets.
 
+    `sheets` are read, each with when it applies, and `unread` is the text of those too long.
     `is_partial` says that the page may have other sheets too: it links some, or it uses a
     framework, whose scripts add their own.
     """
@@ -34,7 +36,7 @@ class Styles:
 
 
 def take_styles(root: LexborHTMLParser | LexborNode) -> Styles:
-    """Also empties scripts and sheets, whose source would count as text.
+    """Collect the sheets, and empty them and the scripts, whose source would count as text.
 
     Their elements stay, for selectors that count siblings, until `find_hidden` has run.
     """
@@ -63,12 +65,9 @@ def take_styles(root: LexborHTMLParser | LexborNode) -> Styles:
 
 
 def _longest_readable(sheets: list[tuple[str, Applies]], room: int) -> int:
-    """The shortest sheets are read first: one that was planted is seldom long."""
+    """The length up to which sheets fit the room. One that was planted is seldom long."""
     lengths = sorted(len(css) for css, _ in sheets)
-    fitting = [
-        size for size, total in zip(lengths, accumulate(lengths), strict=True) if total <= room
-    ]
-    return max(fitting, default=0)
+    return max(lengths[: bisect_right(list(accumulate(lengths)), room)], default=0)
 
 
 def _applies(style: LexborNode) -> Applies:

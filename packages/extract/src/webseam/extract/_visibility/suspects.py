@@ -162,7 +162,7 @@ def _classes_under(root: LexborNode) -> set[str]:
 
 
 def _may_match(selector: str, classes: set[str]) -> bool:
-    """False if it needs a class that no element has."""
+    """Whether the page has every class that a selector needs."""
     needed = _CLASS.findall(_BRACKETED.sub("", selector.lower()))
     return "\\" in selector or classes.issuperset(needed)
 
@@ -173,7 +173,7 @@ def _firm(rule: Rule, texts: list[str]) -> list[str]:
 
 
 def _select(root: LexborNode, selectors: list[str]) -> list[LexborNode]:
-    """`:is` forgives the selectors that the parser does not know, unless it knows none."""
+    """The elements that match any selector. `:is` forgives those that the parser does not know."""
     try:
         return root.css(f":is({', '.join(selectors)})")
     except SelectolaxError:

@@ -39,7 +39,7 @@ UNKNOWN: Value = ("?",)
 
 
 @attrs.define
-class _Offer:
+class _Claim:
     """What a rule declares for a property, through one of its selectors."""
 
     value: Value
@@ -53,13 +53,13 @@ class _Offer:
 
 
 class Cascade:
-    """Styles one document or shadow root."""
+    """Works out the values of properties in one document or shadow root."""
 
     def __init__(self, styles: Styles) -> None:
         self.sheets = Sheets(styles.sheets)
         self.is_partial = styles.is_partial
         self._unread = styles.unread
-        self._offers: dict[tuple[str, frozenset[str], str], list[_Offer]] = {}
+        self._claims: dict[tuple[str, frozenset[str], str], list[_Claim]] = {}
         self._values: dict[tuple[int, str], list[Value]] = {}
 
     def always(self, element: LexborNode, name: str, test: Callable[[Value], object]) -> bool:
@@ -86,34 +86,34 @@ class Cascade:
         inline = declared(inline_block(style), name) if style else None
         if inline and (inline.is_important or not self.sheets.may_insist_on(name)):
             return [inline.value]
-        offers = self._offers_for(element, name)
+        claims = self._claims_for(element, name)
         if inline:
-            offers = [offer for offer in offers if offer.is_important]
-        for place, offer in enumerate(offers):
-            if is_firm(offer.rule, offer.selector) and matches(element, offer.selector.text):
-                rivals = (rival for rival in offers[:place] if _may_apply(rival, element, offer))
-                values = [offer.value, *(rival.value for rival in rivals)]
-                return [*values, UNKNOWN] if self._may_be_overruled(offer, name) else values
+            claims = [claim for claim in claims if claim.is_important]
+        for place, claim in enumerate(claims):
+            if is_firm(claim.rule, claim.selector) and matches(element, claim.selector.text):
+                rivals = (rival for rival in claims[:place] if _may_apply(rival, element, claim))
+                values = [claim.value, *(rival.value for rival in rivals)]
+                return [*values, UNKNOWN] if self._may_be_overruled(claim, name) else values
         at_rest = inline.value if inline else _from_attribute(element, name)
-        return [at_rest, *(offer.value for offer in offers if _may_apply(offer, element, None))]
+        return [at_rest, *(claim.value for claim in claims if _may_apply(claim, element, None))]
 
-    def _may_be_overruled(self, offer: _Offer, name: str) -> bool:
+    def _may_be_overruled(self, claim: _Claim, name: str) -> bool:
         """Whether a sheet too long to read has a rule for the same subject and property."""
         return bool(self._unread) and any(
             re.search(
                 rf"{re.escape(key)}(?![\w-])[^{{}}]{{0,500}}\{{[^}}]{{0,500}}{name}", self._unread
             )
-            for key in offer.selector.subject
+            for key in claim.selector.subject
         )
 
-    def _offers_for(self, element: LexborNode, name: str) -> list[_Offer]:
-        """From the highest rank down. Elements with the same tag and names get the same."""
+    def _claims_for(self, element: LexborNode, name: str) -> list[_Claim]:
+        """The declarations that may set an element's property, from the highest rank down."""
         if not self.sheets.may_set(name):
             return []
         key = (element.tag or "*", _names_of(element), name)
-        if key not in self._offers:
-            self._offers[key] = sorted(_offers(self.sheets, *key), key=_Offer.rank, reverse=True)
-        return self._offers[key]
+        if key not in self._claims:
+            self._claims[key] = sorted(_claims(self.sheets, *key), key=_Claim.rank, reverse=True)
+        return self._claims[key]
 
     def _substitute(self, element: LexborNode, value: Value, depth: int) -> list[Value]:
         """What a value can be, if it is a variable. Variables within a longer value are left."""
@@ -161,14 +161,14 @@ def is_firm(rule: Rule, selector: Selector) -> bool:
     return rule.applies is Applies.ALWAYS and selector.is_affordable and not selector.is_stateful
 
 
-def _offers(sheets: Sheets, tag: str, names: frozenset[str], name: str) -> Iterator[_Offer]:
-    """Of the selectors whose subject fits, or could once a script has added a class."""
+def _claims(sheets: Sheets, tag: str, names: frozenset[str], name: str) -> Iterator[_Claim]:
+    """The declarations whose selector's subject fits, or could once a script has added a class."""
     for rule in {rule for key in (*names, tag, "*") for rule in sheets.rules_for(key, name)}:
         declaration = rule.declaration(name)
         for selector in filter(None, map(parse_selector, rule.selectors)):
             is_related = not selector.subject or not names.isdisjoint(selector.subject)
             if declaration and is_related and selector.tag in (None, tag):
-                yield _Offer(declaration.value, declaration.is_important, rule, selector)
+                yield _Claim(declaration.value, declaration.is_important, rule, selector)
 
 
 def _names_of(element: LexborNode) -> frozenset[str]:
@@ -181,12 +181,13 @@ def _names_of(element: LexborNode) -> frozenset[str]:
     return frozenset(names)
 
 
-def _may_apply(offer: _Offer, element: LexborNode, at_rest: _Offer | None) -> bool:
-    """Scripts add classes, so a rule that names the element may match it one day.
+def _may_apply(claim: _Claim, element: LexborNode, at_rest: _Claim | None) -> bool:
+    """Whether a rule may match the element one day, once a script has added a class.
 
-    So may one that shares its context with the rule at rest, as `.faq.open p` with `.faq p`.
+    It may if it names the element, or shares its context with the rule at rest, as
+    `.faq.open p` does with `.faq p`.
     """
-    selector = offer.selector
+    selector = claim.selector
     if selector.subject or (at_rest and selector.context & at_rest.selector.context):
         return True
     return selector.is_affordable and matches(element, selector.stateless)

@@ -16,7 +16,7 @@ _UNIVERSAL_SUPPORT = re.compile(r"\((?:display:(?:block|none|flex|grid)|color:#?
 
 
 class Applies(IntEnum):
-    """Ordered, so that `min` is "and" and `max` is "or"."""
+    """When a rule applies. Ordered, so that `min` is "and" and `max` is "or"."""
 
     NEVER = 0
     SOMETIMES = 1
@@ -24,12 +24,12 @@ class Applies(IntEnum):
 
 
 def media_applies(queries: str) -> Applies:
-    """For a list of media queries, as in `@media` or a `media` attribute."""
+    """When a list of media queries applies, as in `@media` or a `media` attribute."""
     return max(_query_applies(query.strip()) for query in queries.lower().split(","))
 
 
 def support_applies(condition: str) -> Applies:
-    """For `@supports`, which is mostly a way to tell one browser from another."""
+    """When an `@supports` applies. It is mostly a way to tell one browser from another."""
     is_universal = _UNIVERSAL_SUPPORT.fullmatch("".join(condition.lower().split()))
     return Applies.ALWAYS if is_universal else Applies.SOMETIMES
 

@@ -66,7 +66,7 @@ class Selector:
 
     @cached_property
     def is_affordable(self) -> bool:
-        """A loose step goes to any ancestor or earlier sibling, and a bare tag matches many."""
+        """Whether the selector has few enough steps that go to any ancestor or earlier sibling."""
         steps = re.sub(r"\s*([>+,])\s*", r"\1", self.text).replace("~", " ").split()
         by_tag = sum("." not in step and "#" not in step for step in steps)
         return (
@@ -82,7 +82,7 @@ def split_list(selectors: str) -> list[str]:
 
 @lru_cache(maxsize=2_048)
 def parse_selector(text: str) -> Selector | None:
-    """None for one that styles a pseudo-element, and so no text of the page."""
+    """One selector, or None if it styles a pseudo-element and so no text of the page."""
     compounds = _COMPOUND.findall(text)
     if not compounds or _PSEUDO_ELEMENT.search(text):
         return None

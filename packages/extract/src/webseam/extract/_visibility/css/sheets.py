@@ -47,7 +47,7 @@ _LAYER_NAMES = re.compile(r"@layer\s+([^{};]+)")
 
 @attrs.define(eq=False)
 class Rule:
-    """`block` is the text of its declarations, in lower case. Later rules have a higher `order`."""
+    """Selectors, with their declarations as one lower-case `block`. `order` rises with each."""
 
     selectors: list[str]
     block: str
@@ -93,11 +93,11 @@ class Sheets:
         return self._rules_at(self.text, sorted(positions))
 
     def may_set(self, name: str) -> bool:
-        """False if no rule sets the property."""
+        """Whether any rule may set the property."""
         return self._mentions(re.escape(stem_of(name)))
 
     def may_insist_on(self, name: str) -> bool:
-        """False if no rule sets the property with `!important`."""
+        """Whether any rule may set the property with `!important`."""
         return self._mentions(re.escape(stem_of(name)) + "[^;}]{0,200}!important")
 
     def rules_for(self, key: str, name: str) -> list[Rule]:

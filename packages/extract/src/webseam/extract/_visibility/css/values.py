@@ -27,7 +27,7 @@ _VALUE_FOR_SIDE = {1: (0, 0, 0, 0), 2: (0, 1, 0, 1), 3: (0, 1, 2, 1), 4: (0, 1, 
 
 @attrs.frozen
 class Number:
-    """`unit` is empty for a bare number."""
+    """An amount with its unit, which is empty for a bare number."""
 
     amount: float
     unit: str
@@ -55,7 +55,7 @@ class Declaration:
 
 @attrs.frozen
 class Colour:
-    """Each channel runs from 0 to 1."""
+    """A colour in sRGB, each of whose channels runs from 0 to 1."""
 
     rgb: tuple[float, ...]
     alpha: float
@@ -77,7 +77,7 @@ def declared(block: str, name: str) -> Declaration | None:
 
 @lru_cache(maxsize=2_048)
 def _parse_declaration(css: str) -> dict[str, Declaration]:
-    """The properties that it sets: several, if it is a shorthand."""
+    """The properties that a declaration sets: several, if it is a shorthand."""
     parsed = tinycss2.parse_one_declaration(css)
     if parsed.type != "declaration":
         return {}
@@ -91,7 +91,7 @@ def stem_of(name: str) -> str:
 
 
 def pixels(term: Term) -> float | None:
-    """None for what is no plain length."""
+    """A length in pixels, or None for what is no plain length."""
     if isinstance(term, Number) and term.unit in _PIXELS_PER_UNIT:
         return term.amount * _PIXELS_PER_UNIT[term.unit]
     return None
@@ -110,7 +110,7 @@ def fraction(term: Term) -> float | None:
 
 
 def colour(term: Term) -> Colour | None:
-    """None for what is no colour, or one that depends on something else."""
+    """A term as a colour, or None if it is none or depends on something else."""
     if isinstance(term, Number):
         return None
     return parse_colour(term.source if isinstance(term, Call) else term)
