@@ -37,6 +37,8 @@ def _isolated(request, monkeypatch, tmp_path_factory):
     empty = tmp_path_factory.getbasetemp() / "empty.toml"
     empty.touch()
     monkeypatch.setenv("WEBSEAM_CONFIG", str(empty))
+    if not request.node.get_closest_marker("dist"):  # Installers keep their downloads there.
+        monkeypatch.setenv("XDG_CACHE_HOME", str(empty.with_name(f"cache-{id(request.node)}")))
 
     connect, getaddrinfo = socket.socket.connect, socket.getaddrinfo
 
