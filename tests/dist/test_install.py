@@ -2,6 +2,8 @@
 
 import json
 import os
+import re
+import shlex
 import shutil
 import subprocess
 import sys
@@ -47,8 +49,7 @@ def _elsewhere(tmp_path, site, monkeypatch):
     monkeypatch.setenv("no_proxy", f"127.0.0.1,{os.environ.get('no_proxy', '')}")
     site.add("/search", reply({"results": [{"url": f"{site.url}/page"}]}))
     site.add("/page", reply("<h1>Tides</h1><p>The Moon pulls on the oceans."))
-    for name in ("TAVILY", "EXA"):
-        monkeypatch.setenv(f"WEBSEAM_{name}_BASE_URL", site.url)
+    monkeypatch.setenv("WEBSEAM_TAVILY_BASE_URL", site.url)
 
 
 @pytest.fixture(scope="session")
@@ -132,15 +133,59 @@ def test_the_extractor_brings_its_weights(install):
 def test_pip_installs_one_provider_and_nothing_heavy(clone, site, tmp_path):
     run(sys.executable, "-m", "venv", "env")
     pip = tmp_path / "env/bin/pip"
-    run(pip, "install", "packages/web", "packages/search-exa", cwd=clone)
-    assert run("env/bin/python", "-c", SEARCH, EXA_API_KEY="key") == f"{site.url}/page\n"
+    run(pip, "install", "packages/text", "packages/web", "packages/search-exa", cwd=clone)
+    exa = {"EXA_API_KEY": "key", "WEBSEAM_EXA_BASE_URL": site.url}
+    assert run("env/bin/python", "-c", SEARCH, **exa) == f"{site.url}/page\n"
     installed = {each["name"].lower() for each in json.loads(run(pip, "list", "--format=json"))}
-    assert installed & {*PROJECTS} == {"webseam-web", "webseam-search-exa"}
+    assert installed & {*PROJECTS} == {"webseam-text", "webseam-web", "webseam-search-exa"}
     assert not installed & {"selectolax", "lxml", "numpy", "w3lib", "starlette", "uvicorn", "mcp"}
 
     run(pip, "install", "packages/search-tavily", cwd=clone)
     run(pip, "uninstall", "--yes", "webseam-search-exa")
     assert run("env/bin/python", "-c", SEARCH) == f"{site.url}/page\n"
+
+
+DOCUMENTED = re.findall(r"^pip install (.*?) +#", (ROOT / "docs/install.md").read_text(), re.M)
+
+
+@pytest.mark.parametrize("arguments", DOCUMENTED)
+def test_a_documented_pip_command_leaves_none_of_ours_to_the_index(arguments, clone):
+    words = run("bash", "-c", f"echo {arguments}", cwd=clone).split()
+    named = {"webseam-" + re.match(r"packages/([\w-]+)", word)[1] for word in words}
+    named = {name.removesuffix("-webseam") for name in named}
+    needs = (need for name in named for need in PROJECTS[name]["project"]["dependencies"])
+    assert {re.match(r"[\w-]+", need)[0] for need in needs if need.startswith("webseam")} <= named
+
+
+def hinted_command(message):
+    """The command that a message advises, with the uv that these tests use."""
+    program, *arguments = shlex.split(re.search(r"run `(.+?)`", message)[1])
+    return UV if program == "uv" else program, *arguments
+
+
+def test_a_key_without_its_extra_sends_no_query_and_the_hint_mends_that(install, site):
+    program = install("webseam") / "webseam"
+    for extra, setting in {
+        "searxng": {"WEBSEAM_SEARXNG_BASE_URL": site.url},
+        "exa": {"EXA_API_KEY": "key"},
+    }.items():
+        done = webseam("search", "tides", program=program, **setting)
+        assert (done.returncode, site.heard) == (1, [])
+        assert f"webseam[{extra}]" in done.stderr
+
+    run(*hinted_command(done.stderr))
+    exa = {"EXA_API_KEY": "key", "WEBSEAM_EXA_BASE_URL": site.url}
+    assert "from exa" in webseam("search", "tides", program=program, **exa).stdout
+
+
+def test_following_one_hint_after_another_keeps_a_uv_tools_extras(clone, site, tmp_path):
+    folders = {"UV_TOOL_DIR": str(tmp_path / "tools"), "UV_TOOL_BIN_DIR": str(tmp_path / "bin")}
+    run(UV, "tool", "install", "./packages/webseam", cwd=clone, **folders)
+    program = tmp_path / "bin/webseam"
+    commands = (["mcp"], ["map", f"{site.url}/page", "--allow-private"])
+    for args in commands:
+        run(*hinted_command(webseam(*args, program=program).stderr), **folders)
+    assert [webseam(*args, program=program).returncode for args in commands] == [0, 0]
 
 
 def test_the_wheels_search_and_fetch_and_say_how_to_get_an_extra(install, site):
@@ -180,7 +225,7 @@ def test_the_plain_install_is_light_and_reads_a_pdf_as_text(install):
     assert WORDS in webseam("extract", "-", input=PDF, program=program).stdout
     assert "documents" in webseam("extract", "-", input=DOCX, program=program).stderr
     store = {"WEBSEAM_STORE_URL": "valkey://127.0.0.1:9"}
-    assert "valkey extra" in webseam("providers", program=program, **store).stderr
+    assert "webseam[valkey]" in webseam("providers", program=program, **store).stderr
 
 
 def test_each_extra_brings_what_it_names_and_all_has_them_all(install):

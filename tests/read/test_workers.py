@@ -8,6 +8,7 @@ from pathlib import Path
 import psutil
 import pytest
 
+from tests.extract import composed
 from tests.support.servers import eventually, reply
 from webseam.read import WebPage
 from webseam.read._workers import _worker
@@ -83,6 +84,17 @@ async def test_a_page_that_exhausts_memory_costs_one_error(read):
     assert result.error.code == "WEB_UNREADABLE"
     assert "memory" in result.text
     assert "strongest" in (await read(GOOD)).text
+
+
+async def test_a_report_of_30_mb_and_a_page_of_12_mb_fit_the_default_limits(read):
+    photograph = f"q BI /W 500 /H 500 /BPC 8 /CS /G ID {'a' * 250_000} EI Q "
+    report = composed.pdf(*(photograph + composed.lines(f"Turnover {n}.") for n in range(120)))
+    page = "".join(f"<h2>Rule {n}</h2><p>{'The agent must run it. ' * 52}" for n in range(10_000))
+    assert len(report) > 30_000_000
+    assert len(page) > 12_000_000
+    assert (await read(reply(report, type="application/pdf"))).data["page_count"] == 120
+    whole = (await read(reply(page))).part.page
+    assert (whole.truncated, whole.outline[-1].title) == (False, "Rule 9999")
 
 
 async def test_a_compression_bomb_of_tags_fits_a_small_worker(load, site):

@@ -27,6 +27,7 @@ _SOURCE = _object(
     snippet=_MAYBE_STRING,
     published_at=_MAYBE_STRING,
     passages=_array(_STRING),
+    notice=_MAYBE_STRING,
 )
 
 OUTPUTS = {

@@ -1,10 +1,11 @@
 """`webseam search`: what `web_search` finds, laid out for a person."""
 
 from argparse import Namespace
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 from webseam.read import Passage
 from webseam.text.invisible import one_line
+from webseam.tools import ToolResult
 from webseam.web import WebSearchResult, WebSearchSource
 
 from ._running import load_tools, run_tool, warn_before
@@ -30,16 +31,16 @@ def search(args: Namespace) -> None:
     if args.json:
         write_json(result.data)
     elif result.search:
-        _show_search(result.search, result.passages)
-        if age := result.data["age"]:
-            write((f"These are a cached copy, {age:.0f} s old. --fresh searches again.", "dim"))
+        _show_search(result.search, result)
 
 
-def _show_search(found: WebSearchResult, passages: Mapping[str, Sequence[Passage]]) -> None:
+def _show_search(found: WebSearchResult, result: ToolResult) -> None:
     if found.content:
         write("\n".join(wrapped(line, 0) for line in found.content.splitlines()), "\n")
+    notices = {source["url"]: source.get("notice") for source in result.data["sources"]}
     for number, source in enumerate(found.sources, 1):
-        _show_source(f"{number}. ", source, passages.get(source.url, ()))
+        passages = result.passages.get(source.url, ())
+        _show_source(f"{number}. ", source, passages, notices[source.url])
     count = len(found.sources)
     summary = f"{count or 'No'} result{'' if count == 1 else 's'}"
     if found.content and not count:
@@ -48,9 +49,13 @@ def _show_search(found: WebSearchResult, passages: Mapping[str, Sequence[Passage
     write((f"{summary}{origin}{'; there were more' if found.truncated else ''}.", "dim"))
     if found.unapplied_filters:
         write((f"It could not apply: {', '.join(found.unapplied_filters)}.", "dim"))
+    if age := result.data["age"]:
+        write((f"These are a cached copy, {age:.0f} s old. --fresh searches again.", "dim"))
 
 
-def _show_source(label: str, source: WebSearchSource, passages: Sequence[Passage]) -> None:
+def _show_source(
+    label: str, source: WebSearchSource, passages: Sequence[Passage], notice: str | None
+) -> None:
     margin = " " * len(label)
     host = source.url.partition("//")[2].partition("/")[0]
     date = f"  {source.published_at[:10]}" if source.published_at else ""
@@ -58,6 +63,8 @@ def _show_source(label: str, source: WebSearchSource, passages: Sequence[Passage
     write(margin, (source.url, "cyan"))
     if source.snippet:
         write(wrapped(source.snippet, len(label)))
+    if notice:
+        write((wrapped(notice, len(label)), "dim"))
     for passage in passages:
         write()
         if passage.heading:
