@@ -96,6 +96,15 @@ def closing_fence(markdown: str, block: Mark) -> str:
     return re.sub(r"[^>\t]", " ", opening[1]) + opening[2] if opening else ""
 
 
+def outside_blocks(pattern: str, markdown: str, position: int = 0) -> Iterator[re.Match[str]]:
+    """The matches from `position` on that are in no fenced code and no comment of `blocks`."""
+    compiled = re.compile(pattern)
+    for block in blocks(markdown):
+        yield from compiled.finditer(markdown, position, block.start)
+        position = max(position, block.end)
+    yield from compiled.finditer(markdown, position)
+
+
 def marks(markdown: str) -> Iterator[Mark]:
     """All the markup, in the order in which it ends. A link or image may hold other marks."""
     position = 0

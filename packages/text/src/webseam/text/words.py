@@ -1,4 +1,6 @@
-"""What the search of a page and the search of a site agree on about words."""
+"""Words, as the searches of a page and of a site compare them."""
+
+import re
 
 # Each of these is the inside of a character class.
 KHMER_AND_BURMESE = "\u1780-\u17ff\u1000-\u109f"
@@ -18,3 +20,8 @@ QUESTION_WORDS = frozenset(
 def pairs(run: str) -> list[str]:
     """The neighbouring characters by which unspaced text is matched, or its only character."""
     return [run[i : i + 2] for i in range(max(len(run) - 1, 1))]
+
+
+def letters(text: str) -> str:
+    """The letters and digits of `text`, by which two spellings of one title can be compared."""
+    return re.sub(r"[\W_]+", "", text)

@@ -1,12 +1,10 @@
 """Make a document of Markdown that is already written, by its author or by a library."""
 
-import re
-
 from webseam.extract._document import Document
 from webseam.extract._markdown.blocks import with_title
 from webseam.extract._markdown.outline import index_markdown
 from webseam.extract._urls import Resolver
-from webseam.text.markdown import marks, without_code
+from webseam.text.markdown import marks, outside_blocks
 
 OPENING = 2_000
 
@@ -38,7 +36,7 @@ def markdown_document(
 def _links(markdown: str, url: str | None) -> tuple[str, ...]:
     references = [mark.address for mark in marks(markdown) if mark.kind in ("link", "autolink")]
     if "]: " in markdown:
-        references += re.findall(_DEFINITION, without_code(markdown))
+        references += (found[1] for found in outside_blocks(_DEFINITION, markdown))
     addresses = map(Resolver(url).link, dict.fromkeys(references))
     on_the_web = (each for each in addresses if each and each.startswith(("http://", "https://")))
     return tuple(dict.fromkeys(on_the_web))

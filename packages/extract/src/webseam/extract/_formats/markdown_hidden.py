@@ -7,13 +7,13 @@ The rules for hidden HTML judge that page, and the pieces that do not show on it
 import html
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
 from webseam.extract._dom.parser import parse
 from webseam.extract._visibility import find_hidden, take_styles
-from webseam.text.markdown import Mark, marks, replaced, without_code
+from webseam.text.markdown import Mark, marks, outside_blocks, replaced
 
 # Lines that are indented below a heading or a paragraph, and so in no list and no element.
 _INDENTED_CODE = r"""(?mx)
@@ -22,10 +22,10 @@ _INDENTED_CODE = r"""(?mx)
 _DEFINITION_AS_COMMENT = r"""(?m)^\[[^\[\]\n]*+\]: *+(?:#|<>) ++[("'].*[)"']$"""
 _NEVER_SHOWN = "script, style, template, input[type=hidden i]"
 _HOLDS_NO_MARKUP = ("script", "style", "textarea", "title", "iframe", "xmp", "plaintext")
-# A NUL stands where something was taken out. A line that has nothing else goes too, and with it
+# NULs stand where something was taken out. A line that has nothing else goes too, and with it
 # the blank lines below, if there is one above.
 _EMPTIED = r"[ \t]*+\0[\0 \t]*+$"
-_GAPS = rf"(?m)(?:\A|(?<=\n\n))(?:{_EMPTIED}\n*+)++|^{_EMPTIED}\n?|\0"
+_GAPS = rf"(?m)(?:\A|(?<=\n\n))(?:{_EMPTIED}\n*+)++|^{_EMPTIED}\n?|\0++"
 
 
 class _Tag(NamedTuple):
@@ -45,21 +45,22 @@ class _Piece(NamedTuple):
 
 def without_hidden(markdown: str) -> str:
     """`markdown`, which has no control characters, less its comments and hidden elements."""
-    notes = re.finditer(_DEFINITION_AS_COMMENT, without_code(markdown))
-    markdown = replaced(markdown, ((*note.span(), "\0") for note in notes))
-    comments = (mark for mark in _marks(markdown) if mark.kind == "comment")
-    markdown = replaced(markdown, ((each.start, each.end, "\0") for each in comments))
-    if tags := _tags(markdown):
-        markdown = replaced(markdown, ((*span, "\0") for span in _unseen(markdown, tags)))
-    return re.sub(_GAPS, "", markdown)
-
-
-def _marks(markdown: str) -> Iterator[Mark]:
     code = (found.span("code") for found in re.finditer(_INDENTED_CODE, markdown))
-    return marks(replaced(markdown, ((a, b, markdown[a:b].replace("<", " ")) for a, b in code)))
+    masked = replaced(markdown, ((a, b, markdown[a:b].replace("<", " ")) for a, b in code))
+    html_marks = [mark for mark in marks(masked) if mark.kind in ("tag", "comment")]
+    markdown = _blanked(markdown, ((m.start, m.end) for m in html_marks if m.kind == "comment"))
+    if tags := _tags(markdown, (mark for mark in html_marks if mark.kind == "tag")):
+        markdown = _blanked(markdown, _unseen(markdown, tags))
+    notes = outside_blocks(_DEFINITION_AS_COMMENT, markdown)
+    markdown = _blanked(markdown, (note.span() for note in notes))
+    return re.sub(_GAPS, "", markdown) if "\0" in markdown else markdown
 
 
-def _tags(markdown: str) -> dict[int, _Tag]:
+def _blanked(markdown: str, spans: Iterable[tuple[int, int]]) -> str:
+    return replaced(markdown, ((start, end, "\0" * (end - start)) for start, end in spans))
+
+
+def _tags(markdown: str, written: Iterable[Mark]) -> dict[int, _Tag]:
     """The tags that are meant as HTML, by their offsets. A script or a style sheet is one tag.
 
     A bare tag that is never closed is only being named, as in "the <template> element", and one
@@ -67,10 +68,10 @@ def _tags(markdown: str) -> dict[int, _Tag]:
     """
     tags = {}
     unclosed: dict[str, list[Mark]] = defaultdict(list)
-    for mark in (mark for mark in _marks(markdown) if mark.kind == "tag"):
+    for mark in written:
         source = markdown[mark.start : mark.end]
-        written = source.strip("</>").split()[0]
-        name = written.lower() if written.isupper() else written
+        name = source.strip("</>").split()[0]
+        name = name.lower() if name.isupper() else name
         if not name.islower():
             continue
         if not source.startswith("</"):

@@ -88,7 +88,7 @@ def _text(value: str | list[str]) -> str:
 
 
 def _shortened(text: str) -> str:
-    """Its start and its end, which is where a log or a traceback has its result."""
+    """The start of a text and its end, which is where a log or a traceback has its result."""
     if len(text) <= MAX_OUTPUT_CHARACTERS:
         return text
     half = MAX_OUTPUT_CHARACTERS // 2

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from webseam.extract._document import Anchor, Heading
-from webseam.text.markdown import blocks, plain_text
+from webseam.text.markdown import outside_blocks, plain_text
 
 MAX_TITLE_LENGTH = 300
 
@@ -56,10 +56,7 @@ def _section_ends(outline: Sequence[Heading], markdown: str) -> list[int]:
 def _headings(markdown: str) -> Iterator[tuple[int, str, int]]:
     """The level, source and offset of each heading outside code and comments."""
     front_matter = re.match(_FRONT_MATTER, markdown)
-    position = front_matter.end() if front_matter else 0
-    for start, end in [*((b.start, b.end) for b in blocks(markdown)), (len(markdown), 0)]:
-        for found in re.compile(_HEADING).finditer(markdown, position, start):
-            level = len(found["hashes"] or "") or (1 if found["underline"][0] == "=" else 2)
-            source = found["title"] or found["underlined"]
-            yield level, source[: 2 * MAX_TITLE_LENGTH].strip(), found.start()  # Room for a link.
-        position = max(position, end)
+    for found in outside_blocks(_HEADING, markdown, front_matter.end() if front_matter else 0):
+        level = len(found["hashes"] or "") or (1 if found["underline"][0] == "=" else 2)
+        source = found["title"] or found["underlined"]
+        yield level, source[: 2 * MAX_TITLE_LENGTH].strip(), found.start()  # With room for a link.

@@ -29,6 +29,8 @@ _AROUND_A_NAME = "*&:;,[](){}\"'“”?"
 
 
 class _Fit(IntEnum):
+    """How well a name fits a label."""
+
     NONE = 0
     AMONG_WORDS = 1
     """`PyObject` in `type PyObject`, and `@>` in `anyarray @> anyarray`."""

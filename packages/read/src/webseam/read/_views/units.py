@@ -40,7 +40,7 @@ class Topic:
 
 @attrs.frozen
 class Unit:
-    """`topic` is the innermost one around it, and `header` that of a row's table."""
+    """A stretch of the page, with the innermost topic around it and, for a row, its header."""
 
     start: int
     end: int
@@ -49,7 +49,7 @@ class Unit:
 
 
 def topics_of(page: WebPage) -> list[Topic]:
-    """In reading order, with outer ones first."""
+    """The page's sections and definitions in reading order, with outer ones first."""
     topics = [Topic(d.term, d.start, d.start, d.end, True) for d in page.definitions]
     for section in sections(page):
         heading = _HEADING_LINES.match(page.markdown, section.start, section.end)
@@ -64,7 +64,7 @@ def topics_of(page: WebPage) -> list[Topic]:
 
 
 def units_of(pager: Pager, topics: list[Topic], longest: int) -> Iterator[Unit]:
-    """Whatever is longer than `longest` comes in pieces."""
+    """The page's units. Whatever is longer than `longest` comes in pieces."""
     starts = [topic.start for topic in topics]
     edges = {edge for topic in topics for edge in (topic.start, topic.body, topic.end)}
     for start, end in _with_lead_ins(pager, edges):

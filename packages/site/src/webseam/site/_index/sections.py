@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from webseam.read import WebPage
 from webseam.text.markdown import Mark, blocks, closing_fence, marks, plain_text
+from webseam.text.words import letters
 
 from .database import SECTIONS_A_PAGE
 
@@ -22,7 +23,6 @@ ANCHORS_SEARCHED = 100
 
 _HASHES_OR_RULE = re.compile(r"^[ >]*+#{1,6} |^\|[-:| ]++$", re.MULTILINE)
 _HEADING = re.compile(r"\A(#{1,6} .*[^.:?!？：\n])(?=\n+.)")  # It gets a colon before its text.
-_NOT_LETTERS = re.compile(r"[\W_]+")
 
 
 class IndexedText(NamedTuple):
@@ -140,8 +140,4 @@ class _Fragments:
             return ""
         # Of several for one place, the one that says its name is the likeliest to last.
         nearest = [anchor.name for anchor in around if anchor.start == around[-1].start]
-        return max(nearest, key=lambda each: _letters(each) in _letters(name))
-
-
-def _letters(text: str) -> str:
-    return _NOT_LETTERS.sub("", text.lower())
+        return max(nearest, key=lambda each: letters(each.lower()) in letters(name.lower()))

@@ -124,7 +124,7 @@ class Archive:
         return relations
 
     def title(self) -> str | None:
-        """As the file's properties state it."""
+        """The title that the file's properties state."""
         if "docProps/core.xml" not in self:
             return None
         return one_line(self.xml("docProps/core.xml").findtext("{*}title") or "") or None

@@ -83,6 +83,8 @@ def _inline_text(inlines: Sequence[anydoc.Inline]) -> str:
 
 
 class Writer:
+    """Writes the blocks and notes of one parsed file as Markdown."""
+
     def __init__(self, parsed: anydoc.Document, url: str | None) -> None:
         self._notes = parsed.notes
         self._note_numbers = {note.id: number for number, note in enumerate(self._notes, 1)}

@@ -30,6 +30,8 @@ def shared_strings(archive: Archive, name: str) -> list[str]:
 
 
 class Sheet:
+    """One worksheet, whose rows are read as they are asked for."""
+
     def __init__(
         self,
         archive: Archive,
@@ -165,7 +167,7 @@ def _finite(stored: str) -> float | None:
 
 @lru_cache(MAX_COLUMNS)
 def _column(letters: str) -> int:
-    """From 1, for `A`."""
+    """The number of a column, from 1 for `A`."""
     number = 0
     for letter in letters.strip("$")[:3].upper():
         number = number * 26 + ord(letter) - ord("A") + 1

@@ -38,7 +38,7 @@ class Block:
     """A table's cells, header first."""
     links: tuple[Link, ...] = ()
     style: Style | None = None
-    """That of most of its letters."""
+    """The style of most of its letters."""
 
     @property
     def plain_text(self) -> str:

@@ -12,6 +12,7 @@ import attrs
 
 from webseam.extract._formats.pdf.blocks import Block, Style
 from webseam.extract._formats.pdf.plain import Bookmark
+from webseam.text.words import letters
 
 MAX_LEVEL = 6
 MAX_TITLE_CHARACTERS = 120
@@ -34,7 +35,6 @@ _LABEL = re.compile(
 )
 _LEADER = re.compile(r"(?:\. ?){5,}+")
 _PAGE_REFERENCE = re.compile(r"\D \d{1,4}$")
-_NOT_LETTERS = re.compile(r"[\W_]+")
 _DIGITS = re.compile(r"\d+")
 
 
@@ -166,7 +166,7 @@ def _with_heading(blocks: Sequence[Block], bookmark: Bookmark, found: set[Block]
 
 def _key(title: str) -> str:
     """A title's letters, less the number that either the page or the bookmark may leave out."""
-    return _NOT_LETTERS.sub("", _LABEL.sub("", title.lower()) or title)
+    return letters(_LABEL.sub("", title.lower()) or title)
 
 
 def _subordinate(pages: Pages, found: set[Block]) -> Iterator[tuple[int, list[Block]]]:

@@ -49,7 +49,7 @@ def read_pdf(data: bytes, budget: Budget) -> Document:
 
 
 def _blocks_by_page(data: bytes, pdf: PlainPdf, budget: Budget) -> tuple[Pages, int | None]:
-    """Also the page from which on there was no time for structure."""
+    """Each page's blocks, and the page from which on there was no time for structure."""
     structured: Pages = {}
     plain_from = None
     if find_spec("liteparse"):

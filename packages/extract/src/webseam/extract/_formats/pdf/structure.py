@@ -18,6 +18,7 @@ from webseam.extract._formats.pdf.blocks import Block, Kind, Link, Style
 from webseam.extract._formats.pdf.plain import PlainPage
 from webseam.extract._urls import Resolver
 from webseam.text.invisible import one_line, visible
+from webseam.text.words import letters
 
 # Reading 2,000 pages at once takes 800 MB.
 BATCH_PAGES = 50
@@ -30,7 +31,6 @@ _KINDS: dict[str, Kind] = {"heading": "heading", "list_item": "item"}
 _EMPHASIS = re.compile(r"\\([\\*_])|\*+")
 _LINK = re.compile(r"\[([^\[\]]{1,500})\]\((?:<([^<>]{1,2000})>|([^\s()]{1,2000}))\)")
 _NUMBER_MARKER = re.compile(rf"\d{{1,{MAX_MARKER_DIGITS}}}[.)]")
-_NOT_LETTERS = re.compile(r"[\W_]+")
 _PASSWORD_FLAG = 1 << 13
 
 
@@ -51,7 +51,8 @@ def read_structure(data: bytes, plain: Sequence[PlainPage], budget: Budget) -> S
         for parsed in _parse(data, list(batch.values())):
             blocks = list(_blocks(parsed))
             text = "\n".join(block.plain_text for block in blocks)
-            if _letters(text) >= MIN_LETTERS_KEPT * _letters(batch[parsed.page_num].text):
+            wanted = MIN_LETTERS_KEPT * len(letters(batch[parsed.page_num].text))
+            if len(letters(text)) >= wanted:
                 pages[parsed.page_num] = [*blocks, *_form_values(parsed.form_fields or [], text)]
     return Structure(pages)
 
@@ -76,10 +77,6 @@ def _parse(data: bytes, batch: Sequence[PlainPage]) -> list[ParsedPage]:
         return list(parser.parse(data[data.index(b"%PDF-") :]).pages)
     except liteparse.ParseError:
         return []
-
-
-def _letters(text: str) -> int:
-    return len(_NOT_LETTERS.sub("", text))
 
 
 def _blocks(page: ParsedPage) -> Iterator[Block]:
