@@ -6,12 +6,14 @@ import sys
 from pathlib import Path
 
 import attrs
+import httpx
 import pytest
 
 from tests.support.servers import drip, redirect, reply
 from tests.support.services import service
 from webseam.extract import Anchor, Heading
-from webseam.read import WebPage, WebReader
+from webseam.read import BlockingWebReader, WebPage, WebReader
+from webseam.tools import BlockingWebTools
 from webseam.web import HtmlBody, Settings, WebError, WebFetchResult
 from webseam.web.testing import FakeFetch
 
@@ -215,6 +217,15 @@ async def test_a_rendered_page_is_not_kept_for_a_reader_with_another_browser():
         assert (await reader.read(URL)).provider == "browser"
         reader.web.remove_fetch("browser")
         assert (await reader.read(URL)).problem == "script-shell"
+
+
+def test_the_reader_and_the_tools_send_through_the_callers_transport(site):
+    mock = httpx.MockTransport(lambda request: httpx.Response(200, html=ARTICLE))
+    options = {"wrap_transport": lambda ours: mock, "local": {"allow_private": True}}
+    with BlockingWebReader.load(**options) as reader, BlockingWebTools.load(**options) as tools:
+        assert reader.read(site.url).title == "Tides"
+        assert "strongest" in tools.call("web_fetch", {"url": site.url}).text
+    assert site.heard == []
 
 
 def test_importing_the_tools_loads_no_converter():

@@ -13,7 +13,6 @@ _MODULES = {
     "Part": "_page",
     "Passage": "_page",
     "ReadFailure": "_many",
-    "ReadLimits": "_settings",
     "WebPage": "_page",
     "WebReader": "_reader",
 }

@@ -114,7 +114,7 @@ class WebReader:
     def read_many(
         self, urls: Iterable[str] | AsyncIterable[str], **options: Any
     ) -> AsyncGenerator[WebPage | ReadFailure, None]:
-        """One outcome for each URL, as it is ready. `options` are those of `read`.
+        """Yield one outcome for each URL, as it is ready. `options` are those of `read`.
 
         `urls` may be endless, and may wait: they are taken as they are needed, and shared fairly
         between sites.
@@ -138,7 +138,7 @@ class WebReader:
     async def part(
         self, page: WebPage, start: int, size: int, *, stop: int | None = None, links: bool = True
     ) -> Part:
-        """At most `size` characters from `start`, cut where it reads well, and not past `stop`.
+        """A part of at most `size` characters from `start`, cut where it reads well or at `stop`.
 
         Without `links`, addresses are dropped, and offsets are still those of `page.markdown`.
         """
@@ -176,7 +176,7 @@ class WebReader:
         url: str | None = None,
         full: bool = False,
     ) -> Document:
-        """`webseam.extract.extract_any`, under the same limits as a fetched page."""
+        """Convert content as `extract_any` does, under the same limits as a fetched page."""
         options = {"content_type": content_type, "name": name, "full": full}
         return await jobs.convert(self._workers, content, url=url, with_text=True, **options)
 

@@ -13,7 +13,7 @@ _MAX_DIGITS = 12
 
 
 def checked_arguments(tool: Tool, given: object) -> dict[str, Any]:
-    """`given` is a mapping, or its JSON. Null and "" count as left out."""
+    """The values of a call, `given` as a mapping or as JSON. Null and "" count as left out."""
     if isinstance(given, str):
         given = _parsed(given)
     if not isinstance(given, Mapping):

@@ -22,7 +22,7 @@ _WEB_URL = re.compile(r"\s*https?:", re.IGNORECASE)
 
 @attrs.frozen(kw_only=True)
 class Fetch:
-    """The model's arguments, and `size`, the most characters that a part may have."""
+    """A call of `web_fetch`, with `size`, the most characters that a part may have."""
 
     url: str
     offset: int | None = None

@@ -21,7 +21,7 @@ class PagePart:
 
 @attrs.frozen(kw_only=True)
 class ToolResult:
-    """`text` is for the model, and `data` is the same result as JSON values.
+    """The outcome of a call: `text` is for the model, and `data` is the same as JSON values.
 
     A call also sets one of the typed fields: `error`, `search` or `part`. A search that read its
     top pages has their `passages`, by URL.

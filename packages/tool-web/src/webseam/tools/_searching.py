@@ -29,7 +29,7 @@ _MAX_FIND_CHARS = 1000
 
 @attrs.frozen(kw_only=True)
 class Search:
-    """The model's arguments."""
+    """A call of `web_search`, as the model made it."""
 
     query: str
     recency: str | None = None

@@ -19,7 +19,7 @@ _HEAVY_SIZE = 2_000_000
 async def convert(
     workers: Workers, content: bytes | str, *, url: str | None, with_text: bool, **options: Any
 ) -> Document:
-    """`options` are those of `extract_any`."""
+    """Convert content in a worker. `options` are those of `extract_any`."""
     arguments = {"content": content, "url": url, "with_text": with_text, **options}
     arguments["seconds"] = workers.limits.convert_timeout
     is_heavy = len(content) >= _HEAVY_SIZE
