@@ -42,7 +42,6 @@ def serve(settings: Settings) -> None:
     _log_to_stderr()
     _allow_many_sockets()
     gc.freeze()  # What has been loaded by now is never garbage, so no collection need look at it.
-    gc.enable()  # The command pauses it for the imports.
     # uvicorn raises the signal again once it has shut down, which would make a clean exit a crash.
     if threading.current_thread() is threading.main_thread():
         for stop in uvicorn.server.HANDLED_SIGNALS:  # On Windows, Ctrl-Break is one.

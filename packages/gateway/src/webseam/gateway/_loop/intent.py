@@ -24,23 +24,22 @@ _CHINESE = (
     r"(?:最新|今天|今日|明天).{0,12}?(?:新闻|新聞|消息|天气|股价|汇率|价格|版本)",
 )
 _FLAGS = re.IGNORECASE | re.ASCII  # So that a word ends where Chinese begins.
-_WISH = re.compile(rf"\b(?:{'|'.join(_ENGLISH)})\b|{'|'.join(_CHINESE)}|(?<!\S)/search\b", _FLAGS)
-_REFUSAL = re.compile(
+_WISH = rf"\b(?:{'|'.join(_ENGLISH)})\b|{'|'.join(_CHINESE)}|(?<!\S)/search\b"
+_REFUSAL = (
     r"\b(?:do ?n['’]?o?t|never|without|no|avoid|stop|not to|instead of"
     r"|(?:should|must|need) ?n['’]?o?t)\b"
     r"(?! (?:know|forget|hesitate|idea|remember|understand|sure))(?: \S+){0,4} ?$"
-    r"|(?:不要|不用|不必|不需要?|不准|不许|无需|无须|毋须|禁止|(?<![特分区类识级个])别|勿)(?!忘).{0,6}$|不$",
-    _FLAGS,
+    r"|(?:不要|不用|不必|不需要?|不准|不许|无需|无须|毋须|禁止|(?<![特分区类识级个])别|勿)(?!忘).{0,6}$|不$"
 )
-_CLAUSE_END = re.compile(r"[.,](?:\s|$)|[;!?\n。，；！？]|\bbut\b|但是?", _FLAGS)
+_CLAUSE_END = r"[.,](?:\s|$)|[;!?\n。，；！？]|\bbut\b|但是?"
 
 
 def wants_search(message: str) -> bool:
     if len(message) > 2 * _EDGE:
         message = f"{message[:_EDGE]}\n{message[-_EDGE:]}"
-    return any(_asks(clause) for clause in _CLAUSE_END.split(message))
+    return any(_asks(clause) for clause in re.split(_CLAUSE_END, message, flags=_FLAGS))
 
 
 def _asks(clause: str) -> bool:
-    wish = _WISH.search(clause)
-    return wish is not None and not _REFUSAL.search(clause[: wish.start()])
+    wish = re.search(_WISH, clause, _FLAGS)
+    return wish is not None and not re.search(_REFUSAL, clause[: wish.start()], _FLAGS)

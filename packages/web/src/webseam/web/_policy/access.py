@@ -39,7 +39,7 @@ class Access:
         listed = {_host_name(name) for name in allowed_hosts} - {""}
         # Such an address has no name to compare with. There the key defeats DNS rebinding.
         self._takes_any_host = host in _EVERY_ADDRESS and not listed
-        self._hosts = {host.lower(), *listed}
+        self._hosts = {host.lower(), "localhost", *listed}
         self.listed_origins = "|".join(map(_origin_pattern, allowed_origins))
         """A regular expression for `allowed_origins`, as CORS middleware takes it."""
         self.origins = "|".join(filter(None, (_LOOPBACK_ORIGIN, self.listed_origins)))

@@ -125,14 +125,17 @@ class ChatReply(Reply):
 
 
 def _usage(usage: Usage) -> Json:
-    counts: Json = {}
-    accumulate(counts, usage.native.get("chat", {}))
-    known = {
+    """Write our counts over the upstream's, whose other fields stay."""
+    theirs = usage.native.get("chat", {})
+
+    def details(field: str, **ours: int) -> Json:
+        return {field: theirs[field] | ours if isinstance(theirs.get(field), dict) else ours}
+
+    return {
+        **present(**theirs),
         "prompt_tokens": usage.input,
         "completion_tokens": usage.output,
         "total_tokens": usage.input + usage.output,
-        "prompt_tokens_details": {"cached_tokens": usage.cache_read},
-        "completion_tokens_details": {"reasoning_tokens": usage.reasoning},
+        **details("prompt_tokens_details", cached_tokens=usage.cache_read),
+        **details("completion_tokens_details", reasoning_tokens=usage.reasoning),
     }
-    accumulate(counts, known)
-    return counts
