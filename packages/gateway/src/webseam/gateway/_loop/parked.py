@@ -63,7 +63,7 @@ class ParkedTurns:
 
 
 def _digest(text: str) -> str:
-    return hashlib.sha256(text.encode(errors="resaid")).hexdigest()
+    return hashlib.sha256(text.encode(errors="replace")).hexdigest()
 
 
 def _advanced(said: str, message: Message) -> str:
