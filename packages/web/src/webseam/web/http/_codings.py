@@ -49,9 +49,11 @@ class Decoder:
         self._layers = [layers[name]() for name in reversed(names)]
         self._surplus = [0] * len(names)
 
-    def feed(self, data: bytes) -> Iterator[bytes]:
+    def feed(self, data: bytes) -> Iterable[bytes]:
         """A piece for each step, which is empty if the step gave nothing."""
         pieces: Iterable[bytes] = (data,)
+        if not self._layers and len(data) <= STEP_BYTES:  # As each token of a model's stream is.
+            return pieces
         for depth in range(len(self._layers)):
             pieces = self._through(depth, pieces)
         return _sliced(pieces, STEP_BYTES)
