@@ -1,5 +1,6 @@
 """The one place that sends HTTP: connections, proxies, bounds, retries and error codes."""
 
+# ruff: noqa: F403, F405
 from importlib import import_module
 from typing import TYPE_CHECKING
 
@@ -12,21 +13,7 @@ from ._transport.proxy import proxy_in_use
 from ._urls import http_url, page_url
 
 if TYPE_CHECKING:
-    from ._vendors import (
-        HostedPage,
-        HttpFetch,
-        HttpReply,
-        HttpSearch,
-        Json,
-        date_range,
-        days_back,
-        output_items,
-        output_text,
-        recency,
-        renumber_citations,
-        structure,
-        with_site_operators,
-    )
+    from ._vendors import *
 else:
 
     def __getattr__(name: str) -> object:

@@ -67,9 +67,9 @@ class HttpFetch(HttpProvider):
     def parse(self, body: Json) -> HostedPage:
         """Read a successful reply. A lookup that fails here becomes `WEB_PROVIDER_ERROR`."""
 
-    def with_max_age(self, call: HttpCall, seconds: float) -> HttpCall | None:
-        """The call, changed to accept no older copy from the vendor's cache, if it can say that."""
-        return None
+    def with_max_age(self, call: HttpCall, seconds: float) -> HttpCall:
+        """The call, changed to accept no older copy. Override this if the vendor can be told."""
+        return call
 
     def page_failure(self, reply: HttpReply) -> str | None:
         """Why the vendor could not read the page, if the reply says that. It may be empty."""
@@ -85,22 +85,11 @@ class HttpFetch(HttpProvider):
     async def fetch(self, request: WebFetchRequest) -> WebFetchResult:
         late = WebError(f"{self.id} did not read the page in time. Try again.", "WEB_FETCH_TIMEOUT")
         max_age = _USUAL_MAX_AGE if request.max_age is None else request.max_age
-        age_notice = None
-
-        def build() -> HttpCall:
-            nonlocal age_notice
-            call = self.build(url, time_left())
-            bounded = self.with_max_age(call, max_age)
-            if bounded is None and max_age == 0:
-                age_notice = (
-                    f"This may be an older copy: {self.id} cannot be asked for a fresh one."
-                )
-            return bounded or call
-
         async with deadline(time_left(), late):
             url = await self._admit(request)
             reply = await self._send(
-                build, lambda reply: self._unread(url, reply) or self._refusal(reply)
+                lambda: self.with_max_age(self.build(url, time_left()), max_age),
+                lambda reply: self._unread(url, reply) or self._refusal(reply),
             )
         with self._parsing(reply, "a page"):
             page = self.parse(reply.body)
@@ -108,13 +97,16 @@ class HttpFetch(HttpProvider):
         with suppress(WebError):  # Then the vendor has not told where the page was.
             url = page_url(page.url or url)
         request.check(url)
+        notices = [page.notice] if page.notice else []
+        if max_age == 0 and type(self).with_max_age is HttpFetch.with_max_age:
+            notices.append(f"This may be an older copy: {self.id} cannot be asked for a fresh one.")
         return WebFetchResult(
             url=url,
             status_code=page.status_code,
             body=TextBody(markdown[:_MAX_CHARS], "text/markdown"),
             truncated=len(markdown) > _MAX_CHARS,
             published_at=iso_date(page.published_at),
-            notice=" ".join(filter(None, (page.notice, age_notice))) or None,
+            notice=" ".join(notices) or None,
             problem=page.problem,
         )
 
