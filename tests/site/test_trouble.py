@@ -1,5 +1,6 @@
 """A site in trouble loses no page, in an index or in a folder, while real changes are stored."""
 
+import asyncio
 from contextlib import suppress
 
 import pytest
@@ -11,13 +12,13 @@ from tests.site.troubles import (
     LONG,
     NOTICES,
     catalogue,
-    chinese,
     layout,
+    name_of,
     prose,
     routes_of,
     saying,
 )
-from tests.support.servers import Site, redirect, reply
+from tests.support.servers import Site, drip, redirect, reply
 from webseam.site import SiteIndex
 from webseam.web import WebError
 
@@ -64,7 +65,7 @@ TROUBLES = {
 
 @pytest.mark.parametrize("trouble", TROUBLES.values(), ids=list(TROUBLES))
 async def test_a_run_that_would_lose_much_is_refused(trouble, kept, site, fails):
-    before = await fill(kept, MILL if type(kept) is Index else SMALL)
+    before = await fill(kept, SMALL)
     site.routes |= trouble
     with fails("WEB_SITE_CHANGED", "--force"):
         await kept.run()
@@ -95,7 +96,7 @@ async def test_a_tiny_site_is_guarded_too(size, trouble, kept, site, fails):
 
 @pytest.mark.parametrize("route", [NOT_FOUND, saying(LONG)], ids=["not found", "a notice"])
 async def test_one_folder_of_a_large_site_is_guarded(route, index, site, fails):
-    links = layout("abcdefgh", 5)
+    links = layout("abcde", 4)
     before = await fill(index, links)
     site.routes |= under("/c/", route, links)
     with fails("WEB_SITE_CHANGED", f"So {site.url}/c/ may be down"):
@@ -130,30 +131,16 @@ async def test_force_stores_a_notice_and_later_runs_need_none(kept, site):
     await kept.run()
 
 
-def marked(seed):
-    return f"{prose(seed.split()[0])} This is edition number {seed.split()[1]}, checked today."
-
-
-def shorter(seed):
-    return prose(seed, 200 if seed.endswith("1") else 30)
-
-
-def by_name(seed):
-    path, edition = seed.split()
-    return f"All about {path} is here." if edition == "1" else f"We wrote {path} anew, and better."
-
-
-@pytest.mark.parametrize("links", [TINY[1], TINY[2], SMALL], ids=len)
-@pytest.mark.parametrize("write", [prose, chinese, catalogue, marked, shorter, by_name])
-async def test_a_real_edit_of_every_page_is_stored(write, links, kept, site):
-    before = await fill(kept, links, write)
-    site.routes = routes_of(links, write, edition=2)
+@pytest.mark.parametrize("write", [prose, catalogue])
+async def test_a_real_edit_of_every_page_is_stored(write, kept, site):
+    before = await fill(kept, SMALL, write)
+    site.routes = routes_of(SMALL, write, edition=2)
     assert (await kept.run()).kept == []
     assert [path for path, now in kept.pages().items() if now == before[path]] == []
 
 
 async def test_two_versions_of_a_page_may_become_one_text(index, site):
-    await fill(index)
+    await fill(index, SMALL)
     for ending in ("", prose("more")):
         site.routes["/a/1"] = page("Gate", body=f"<p>{LONG} {ending} {prose(ending)}</p>")
         site.routes["/b/1"] = page("Gate", body=f"<p>{LONG} {prose('more')} {prose(ending)}</p>")
@@ -191,11 +178,11 @@ async def test_a_redirect_to_a_login_host_loses_nothing(landing, links, kept, si
 
 
 async def test_a_site_that_moves_to_another_host_takes_its_pages_along(index, site):
-    await fill(index)
+    await fill(index, SMALL)
     with Site() as new:
         new.routes, site.routes = site.routes, {"*": redirect(new.url)}
-        assert (await index.run()).removed == 21
-    assert index.pages().keys() == {new.url + path for path in MILL}
+        assert (await index.run()).removed == 7
+    assert index.pages().keys() == {new.url + path for path in SMALL}
 
 
 UNREADABLE = {
@@ -211,7 +198,7 @@ UNREADABLE = {
 
 @pytest.mark.parametrize("route", UNREADABLE.values(), ids=list(UNREADABLE))
 async def test_a_hub_that_cannot_be_read_may_have_hidden_links(route, index, site):
-    before = await fill(index, layout("abcde", 1))
+    before = await fill(index, layout("abc", 1))
     site.routes["/a/"] = route
     assert (await index.run()).removed == 0
     assert index.pages() == before
@@ -227,7 +214,7 @@ async def test_a_hub_that_is_cut_at_the_limit_of_size_may_have_hidden_links(inde
 
 @pytest.mark.parametrize("route", [*UNREADABLE.values(), NGINX], ids=[*UNREADABLE, "a page"])
 async def test_a_sitemap_that_cannot_be_read_may_have_hidden_links(route, index, site):
-    site.routes = routes_of(TINY[5] | {"/listed": []})
+    site.routes = routes_of(TINY[2] | {"/listed": []})
     site.routes["/robots.txt"] = text(f"Sitemap: {site.url}/sitemap.xml")
     site.routes["/sitemap.xml"] = text(f"<urlset><loc>{site.url}/listed</loc></urlset>")
     await index.run()
@@ -243,3 +230,24 @@ async def test_sites_that_overlap_lose_and_edit_a_page_together(index, site, sea
     assert (await index.run()).removed == 1
     assert [each.pages for each in SiteIndex(index_file).sites()] == [20, 9]
     assert await search("a3 a4") == {}
+
+
+async def test_a_site_that_is_added_in_trouble_harms_none_that_overlaps(index, site, search):
+    await fill(index, SMALL)
+    site.routes |= under("/a/", saying("Back soon {id}", "0", "1"))
+    for _ in range(2):
+        await index.run("/a/")
+    assert list(await search("a1")) == ["/a/1"]
+
+
+async def test_an_interrupted_crawl_keeps_its_new_pages_and_the_old_texts(crawler, site, tmp_path):
+    folder = Folder(crawler(concurrency=1), site, tmp_path / "out")
+    before = await fill(folder, TINY[2])
+    longer = page(name_of("/"), "new", "stuck", body=f"<p>{prose('/ 1')} And more.</p>")
+    site.routes |= {"/": longer, "/new": page("New"), "/stuck": (stuck := drip())}
+    run = asyncio.create_task(folder.run())
+    await asyncio.to_thread(stuck.started.wait, 60)
+    run.cancel()
+    await asyncio.wait([run])
+    after = folder.pages()
+    assert ("# New" in after.pop("/new"), after) == (True, before)

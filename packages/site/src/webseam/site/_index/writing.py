@@ -7,7 +7,7 @@ import time
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from webseam.read import WebPage
 
@@ -33,6 +33,14 @@ def writing(file: Path, url: str) -> Iterator["SiteWriter"]:
         finally:
             if writer.is_empty:
                 writer.drop()
+
+
+class _Copy(NamedTuple):
+    """A page as one site holds it."""
+
+    site: int
+    number: int
+    digest: str
 
 
 class SiteWriter:
@@ -81,24 +89,26 @@ class SiteWriter:
         return Text(title or "", unspaced(body))
 
     async def store(self, page: WebPage) -> None:
-        """Write a page. An edit goes to each site that holds it, or a search would find both."""
+        """Write a page. An edit also reaches the other sites that hold the same earlier text."""
         rows = await asyncio.to_thread(_Rows, page)
         with self._database as database:
             database.execute("BEGIN IMMEDIATE")
             copies = self._copies(page.url)
-            sites = copies.keys() if self._site in copies else [self._site]
-            for site in sites:
-                if site in copies:
-                    _delete_page(database, copies[site])
-                rows.insert(database, site)
+            earlier = next((copy.digest for copy in copies if copy.site == self._site), None)
+            if earlier is None:
+                rows.insert(database, self._site)
+            for copy in copies:
+                if copy.digest == earlier:
+                    _delete_page(database, copy.number)
+                    rows.insert(database, copy.site)
 
     def remove(self, urls: Collection[str], *, everywhere: Collection[str]) -> None:
         for url in urls:  # A transaction each, so that the writers of other sites never wait long.
             with self._database as database:
                 database.execute("BEGIN IMMEDIATE")
-                for site, number in self._copies(url).items():
-                    if site == self._site or url in everywhere:
-                        _delete_page(database, number)
+                for copy in self._copies(url):
+                    if copy.site == self._site or url in everywhere:
+                        _delete_page(database, copy.number)
 
     def drop(self) -> int:
         """Remove the whole site, and say how many pages it had."""
@@ -121,10 +131,10 @@ class SiteWriter:
                 (started_at, indexed_at, self._site),
             )
 
-    def _copies(self, url: str) -> dict[int, int]:
-        """The number of this page in each site that holds it, by the site's."""
-        query = "SELECT site, id FROM pages WHERE site IN (SELECT id FROM sites) AND url = ?"
-        return dict(self._database.execute(query, (url,)))
+    def _copies(self, url: str) -> list[_Copy]:
+        in_any_site = "site IN (SELECT id FROM sites)"  # It lets SQLite use the key.
+        query = f"SELECT site, id, digest FROM pages WHERE {in_any_site} AND url = ?"
+        return [_Copy(*row) for row in self._database.execute(query, (url,))]
 
     def _select(self, query: str, *more: object) -> list[Any]:
         return self._database.execute(query, (self._site, *more)).fetchall()

@@ -1,6 +1,7 @@
 """The new and changed pages of a run, which no search sees until the run has been reviewed."""
 
 import sqlite3
+from collections.abc import Iterator
 
 import attrs
 
@@ -25,6 +26,9 @@ class HeldPages:
         self._site = site
         database.execute(_SCHEMA)
 
+    def __iter__(self) -> Iterator[WebPage]:
+        return filter(None, map(self.get, self.identities()))
+
     def add(self, page: WebPage) -> None:
         data = attrs.evolve(page, links=()).to_json().encode(errors="surrogatepass")
         with self._database:
@@ -43,5 +47,5 @@ class HeldPages:
         return WebPage.from_json(row[0]) if row else None
 
     def clear(self) -> None:
-        self._database.execute("DELETE FROM held WHERE site = ?", (self._site,))
-        self._database.commit()
+        with self._database:
+            self._database.execute("DELETE FROM held WHERE site = ?", (self._site,))

@@ -10,7 +10,7 @@ Texts are compared by runs of three words, so that a few words amid a template s
 import asyncio
 import re
 from collections import Counter, deque
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable
 from functools import cached_property
 from typing import NamedTuple
 from urllib.parse import unquote
@@ -22,6 +22,8 @@ from webseam.text.words import UNSPACED
 from .._scope import parse
 
 MAX_CHARACTERS = 50_000
+MOST = 2 / 3
+LOST_FOR_EACH_LEFT = 3
 # A notice has fewer words than this that are new and are only at one address.
 FEW_WORDS = 12
 # What an echo of the address or an id may add to a notice.
@@ -32,7 +34,8 @@ OWN_WORDS = 6
 NEIGHBOURS = 3
 
 _WORD = re.compile(rf"[^\W_{UNSPACED}]+|[{UNSPACED}]")  # Without spaces, each character is one.
-_DIGIT = re.compile(r"\d")
+_NUMBER = re.compile(r"\d")
+_ID = re.compile(r"^[\da-f]+$")  # Narrower, since `model7` may be all that a page says.
 _MARKUP = re.compile(r"\]\([^()\s]*+\)|\\(?=[^\w\s]|_)")  # The addresses of links, and escapes.
 
 Words = list[str]
@@ -44,6 +47,11 @@ class Text(NamedTuple):
 
     title: str
     body: str
+
+
+class _Words(NamedTuple):
+    title: Words
+    body: Words
 
 
 @attrs.frozen
@@ -77,7 +85,7 @@ async def examine(
         change = _Change(url, *texts_of(url), template)
         for other in nearest:
             for one, another in ((change, other), (other, change)):
-                if one.url not in found.notices and one.became_like(another):
+                if one.url not in found.notices and _Pair(one, another).shows_a_notice():
                     found.notices.add(one.url)
         nearest.append(change)
         await asyncio.sleep(0)
@@ -86,7 +94,7 @@ async def examine(
 
 def template_of(sample: dict[str, Text]) -> Runs:
     """The runs that many pages of a site have: its menu, its footer, its stock phrases."""
-    counts = Counter(run for url, text in sample.items() for run in _runs(_words(text, url)))
+    counts = Counter(run for url, text in sample.items() for run in _runs(_words(text, url).body))
     least = 2 if len(sample) <= 2 else max(3, len(sample) // 10)
     return {run for run, count in counts.items() if count >= least}
 
@@ -97,7 +105,8 @@ class _Change:
     def __init__(self, url: str, before: Text, after: Text, template: Runs) -> None:
         self.url = url
         self.before, self.after = before, after
-        self.old, self.new = _words(before, url), _words(after, url)
+        self.old_title, self.old = _words(before, url)
+        self.new_title, self.new = _words(after, url)
         self._template = template
 
     @cached_property
@@ -106,81 +115,106 @@ class _Change:
         return _beyond(self.old, self._template)
 
     @cached_property
+    def gone(self) -> Words:
+        return _beyond(self.old, _runs(self.new))
+
+    @cached_property
     def constant(self) -> set[str]:
         """The words that it had and has. A number among them is a name, and not an id or a time."""
-        return set(self.old) & set(self.new)
+        return {*self.old_title, *self.old} & {*self.new_title, *self.new}
 
     @property
     def is_rewrite(self) -> bool:
-        template = self._template if self.particular else set()
-        gone = _beyond(self.old, template, _runs(self.new))
-        return len(gone) > 2 / 3 * len(self.particular or self.old)
+        if not self.particular:
+            return len(self.gone) > MOST * len(self.old)
+        return len(_beyond(self.old, self._template, _runs(self.new))) > MOST * len(self.particular)
 
     @property
     def leaves_little(self) -> bool:
-        left = len(_beyond(self.new, self._template))
-        gone = len(_beyond(self.old, _runs(self.new)))
-        return left < max(FEW_WORDS, gone / 10) and 3 * left <= gone
+        left, gone = len(_beyond(self.new, self._template)), len(self.gone)
+        return left < max(FEW_WORDS, gone / 10) and LOST_FOR_EACH_LEFT * left <= gone
 
-    def became_like(self, other: "_Change") -> bool:
-        """Whether this page gave up what set it apart from the other, for a text that both have."""
-        constant = self.constant | other.constant
-        old, new = _without_ids(self.old, constant), _without_ids(self.new, constant)
-        old_runs, others_new_runs = _runs(old), _runs(_without_ids(other.new, constant))
 
-        only_here = _beyond(new, old_runs, others_new_runs)
-        if len(only_here) >= FEW_WORDS or not self._was_unlike(other):
+class _Pair:
+    """A rewritten page beside another, with the numbers that vary left out of both."""
+
+    def __init__(self, page: _Change, other: _Change) -> None:
+        self._page, self._other = page, other
+        self._constant = page.constant | other.constant
+        self._old, self._new = self._plain(page.old), self._plain(page.new)
+        self._others_new = _runs(self._plain(other.new))
+
+    @cached_property
+    def _lost(self) -> Words:
+        return _beyond(self._old, _runs(self._new))
+
+    def shows_a_notice(self) -> bool:
+        """Whether the page gave up what set it apart from the other, for a text that both have."""
+        return self._gained_a_shared_text() and self._was_another_page() and self._lost_its_own()
+
+    def _gained_a_shared_text(self) -> bool:
+        old_runs = _runs(self._old)
+        gained_alone = _beyond(self._new, old_runs, self._others_new)
+        if len(gained_alone) >= FEW_WORDS:
             return False
-        added = _beyond(new, old_runs)
-        if len(added) + len(_beyond(old, _runs(new))) <= ECHO_WORDS:
+        gained = _beyond(self._new, old_runs)
+        has_its_title = self._plain(self._page.old_title) == self._plain(self._page.new_title)
+        if has_its_title and len(gained) + len(self._lost) <= ECHO_WORDS:
             return False  # Little but numbers changed, as on a page of prices.
-        has_own = set(_beyond(new, others_new_runs))
-        if has_own and len(added) == len(only_here):
-            return False  # Nothing that it gained is shared.
-        had_own = set(_beyond(old, _runs(_without_ids(other.old, constant)))) & set(self.particular)
-        return self._lost_its_own(had_own, has_own, other)
+        return len(gained) > len(gained_alone) or not _beyond(self._new, self._others_new)
 
-    def _was_unlike(self, other: "_Change") -> bool:
-        """Copies of a page, as in two versions of a manual, may well change into one text."""
-        apart = _beyond(self.old, _runs(other.old))
-        return self.before != other.before and 2 * len(apart) >= len(self.particular)
+    def _was_another_page(self) -> bool:
+        """Copies of one page, as in two versions of a manual, may well change into one text."""
+        page, other = self._page, self._other
+        apart = _beyond(page.old, _runs(other.old))
+        return page.before != other.before and 2 * len(apart) >= len(page.particular)
 
-    def _lost_its_own(self, had: set[str], has: set[str], other: "_Change") -> bool:
-        had_own_title = self.before.title != other.before.title
-        if had_own_title and self.after.title == self.before.title:
-            title = set(_split(self.after.title))
-            return len(had - title) >= max(OWN_WORDS, 3 * len(has - title))
-        if had_own_title and self.after.title == other.after.title and len(has) <= ECHO_WORDS:
-            return True
-        return len(had) >= 3 * len(has)
+    def _lost_its_own(self) -> bool:
+        page, other = self._page, self._other
+        had = set(_beyond(self._old, _runs(self._plain(other.old)))) & set(page.particular)
+        has = set(_beyond(self._new, self._others_new))
+        is_outweighed = len(had) >= LOST_FOR_EACH_LEFT * len(has)
+        had_own_title = page.before.title != other.before.title
+        has_own_title = self._plain(page.new_title) != self._plain(other.new_title)
+        if has_own_title or (had_own_title and page.after.title == page.before.title):
+            return (is_outweighed and len(had) >= OWN_WORDS) or self._has_only_its_title()
+        return is_outweighed or (had_own_title and len(has) <= ECHO_WORDS)
+
+    def _has_only_its_title(self) -> bool:
+        """Whether a page from a template has lost both that and what was filled into it."""
+        page, other = self._page, self._other
+        new, others_new = self._plain(page.new, _ID), self._plain(other.new, _ID)
+        return new == others_new and bool(page.particular) and len(self._lost) >= OWN_WORDS
+
+    def _plain(self, words: Words, varying: re.Pattern[str] = _NUMBER) -> Words:
+        return [word for word in words if word in self._constant or not varying.search(word)]
 
 
-def _words(text: Text, url: str) -> Words:
+def _words(text: Text, url: str) -> _Words:
     """The words of a page, less any echo of its own path."""
     parsed = parse(url)
     path, query = (re.escape(unquote(part)) for part in (parsed.pathname, parsed.search))
-    written = unquote(_MARKUP.sub("", f"{text.title}\n{text.body[:MAX_CHARACTERS]}"))
-    return _split(re.sub(rf"{path}(?:{query})?(?![\w/])", " ", written))
+    echo = re.compile(rf"{path}(?:{query})?(?![\w/])")
+    title, body = (
+        _WORD.findall(echo.sub(" ", unquote(_MARKUP.sub("", each[:MAX_CHARACTERS]))).lower())
+        for each in text
+    )
+    spelt, heading = f" {' '.join(title)} ", 0  # The body may open with some of the title.
+    while heading < len(body) and f" {' '.join(body[: heading + 1])} " in spelt:
+        heading += 1
+    return _Words(title, body[heading:])
 
 
-def _split(text: str) -> Words:
-    return _WORD.findall(text.lower())
-
-
-def _without_ids(words: Words, constant: set[str]) -> Words:
-    return [word for word in words if word in constant or not _DIGIT.search(word)]
-
-
-def _runs_in_order(words: Sequence[str]) -> list[tuple[str, ...]]:
+def _runs_in_order(words: Words) -> list[tuple[str, ...]]:
     padded = ["", *words, ""]
     return list(zip(padded, padded[1:], padded[2:], strict=False))
 
 
-def _runs(words: Sequence[str]) -> Runs:
+def _runs(words: Words) -> Runs:
     return set(_runs_in_order(words))
 
 
-def _beyond(words: Words, known: Runs, more: Runs | frozenset[str] = frozenset()) -> Words:
+def _beyond(words: Words, known: Runs, also_known: Collection[object] = ()) -> Words:
     """The words that lie in no known run."""
-    is_known = [False, *(run in known or run in more for run in _runs_in_order(words)), False]
+    is_known = [False, *(run in known or run in also_known for run in _runs_in_order(words)), False]
     return [word for place, word in enumerate(words) if not any(is_known[place : place + 3])]

@@ -14,7 +14,6 @@ from functools import cached_property
 from webseam.web import WebError
 
 from .._crawling.crawl import Crawl
-from .._scope import identity
 from .held import HeldPages
 from .losses import Losses
 from .review import Review
@@ -43,7 +42,7 @@ class Refresh:
                     await self._shelf.store(page)
                 elif not self._shelf.has(page):
                     self._held.add(page)
-        review = await self._review()
+        review = await self._review(self._stored)
         if not self._force:
             self._refuse_if_much_is_lost(review)
             self._crawl.report.kept = sorted(self._doubted(review))
@@ -53,17 +52,14 @@ class Refresh:
         """Whether what an unfinished run holds may have come from a site in trouble."""
         if not self._held.identities():
             return False
-        stored = set(self._shelf.urls(self._crawl.scope))
-        review = await Review.of(
-            stored, self._crawl.scope, self._shelf, self._crawl.frontier, self._held
-        )
+        review = await self._review(set(self._shelf.urls(self._crawl.scope)))
         return bool(review.findings.rewritten)
 
     async def store_new_pages(self) -> None:
         """Keep what an interrupted run has added, where no later run can go on from it."""
-        if self._held.identities() and not await self.is_suspect():
-            for url in self._held.identities():
-                if (page := self._held.get(url)) and page.url not in self._stored:
+        if not await self.is_suspect():
+            for page in self._held:
+                if page.url not in self._stored:
                     await self._shelf.store(page)
 
     @cached_property
@@ -71,9 +67,9 @@ class Refresh:
         """The pages that were there before. It is first asked for once the start has been read."""
         return set(self._shelf.urls(self._crawl.scope))
 
-    async def _review(self) -> Review:
+    async def _review(self, stored: set[str]) -> Review:
         crawl = self._crawl
-        return await Review.of(self._stored, crawl.scope, self._shelf, crawl.frontier, self._held)
+        return await Review.of(stored, crawl.scope, self._shelf, crawl.frontier, self._held)
 
     @property
     def _removes_pages(self) -> bool:
@@ -117,11 +113,12 @@ class Refresh:
 
     async def _apply(self, review: Review) -> None:
         kept = set(self._crawl.report.kept)
-        left_as_they_are = {identity(url) for url in kept | review.strays}
-        for url in self._held.identities():
-            if url in left_as_they_are or not (page := self._held.get(url)):
-                continue
-            if not (kept and page.url not in self._stored and review.comes_of(page.url, kept)):
+        for page in self._held:
+            if page.url in self._stored:
+                is_wanted = page.url not in kept and page.url not in review.strays
+            else:
+                is_wanted = not review.comes_of(page.url, kept)
+            if is_wanted:
                 await self._shelf.store(page)
         if self._removes_pages:
             gone = review.gone - kept
