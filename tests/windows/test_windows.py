@@ -74,9 +74,24 @@ def serving(program, *args):
 
 
 def test_a_search_reads_its_top_page(webseam):
-    said = webseam("search", "moon", "--read", 1).stdout
-    assert "1. 潮汐" in said
-    assert SENTENCE in said
+    done = webseam("search", "moon", "--read", 1)
+    assert "1. 潮汐" in done.stdout
+    assert SENTENCE in done.stdout
+    assert done.stderr == ""
+
+
+def test_a_closed_pipe_is_quiet(program):
+    streams = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+    with subprocess.Popen(["wine", program, "search", "moon"], **streams) as process:
+        process.stdout.close()
+        assert (process.stderr.read(), process.wait()) == (b"", 0)
+
+
+def test_the_setup_passes_its_checks(webseam, site):
+    site.add("/extract", reply({"results": [{"raw_content": "An example."}]}))
+    checks = json.loads(webseam("providers", "--check", "--json").stdout)["checks"]
+    states = {check["name"]: check["state"] for check in checks}
+    assert (states["search tavily-keyless"], states["fetch local"]) == ("ok", "ok")
 
 
 def test_a_page_over_tls_and_a_pdf_are_fetched(webseam, site, tls_site, authority):

@@ -1,5 +1,6 @@
 """From arguments to an exit status. Nothing heavy is imported until a command needs it."""
 
+import errno
 import io
 import os
 import sys
@@ -34,13 +35,18 @@ def main(argv: Sequence[str] | None = None) -> int:
             sys.stdout.flush()
     except KeyboardInterrupt:
         return 130
-    except BrokenPipeError:
-        # The reader has all that it wants. Python flushes once more on exit, so give it a sink.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return 0
     except OSError as error:
+        if _is_closed_pipe(error):
+            # The reader has all that it wants. Python flushes once more on exit, so give it a sink.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            return 0
         print(f"webseam: {error.strerror or type(error).__name__}.", file=sys.stderr)
         return 1
+
+
+def _is_closed_pipe(error: OSError) -> bool:
+    on_windows = os.name == "nt" and error.errno == errno.EINVAL and error.filename is None
+    return on_windows or isinstance(error, BrokenPipeError)
 
 
 def _prepare_streams() -> None:

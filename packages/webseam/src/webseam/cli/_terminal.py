@@ -15,12 +15,25 @@ from webseam.text.invisible import visible
 
 _MAX_RENDERED_CHARS = 300_000  # Longer Markdown would keep a person waiting for its colours.
 _CLEAR_LINE = "\r\x1b[K"
+_OBEY_VT = 4  # ENABLE_VIRTUAL_TERMINAL_PROCESSING
 _STYLES = {"bold": 1, "dim": 2, "red": 31, "green": 32, "cyan": 36}
 Style = Literal["bold", "dim", "red", "green", "cyan"]
 
 
 def _is_terminal(stream: TextIO) -> bool:
-    return stream.isatty() and os.environ.get("TERM") != "dumb"
+    return stream.isatty() and os.environ.get("TERM") != "dumb" and _takes_escapes(stream)
+
+
+def _takes_escapes(terminal: TextIO) -> bool:
+    """A console on Windows prints escapes as text until it is asked to obey them."""
+    if sys.platform == "win32":
+        import msvcrt
+        from ctypes import byref, c_ulong, c_void_p, windll
+
+        console, mode = c_void_p(msvcrt.get_osfhandle(terminal.fileno())), c_ulong()
+        is_console = windll.kernel32.GetConsoleMode(console, byref(mode))
+        return bool(is_console and windll.kernel32.SetConsoleMode(console, mode.value | _OBEY_VT))
+    return True
 
 
 def write(*pieces: str | tuple[str, Style]) -> None:
