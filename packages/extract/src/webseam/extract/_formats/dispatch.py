@@ -31,7 +31,7 @@ class Format(NamedTuple):
 
 
 OFFICE = Format("office", "convert_office")
-PDF = Format("pdf", "convert_pdf")
+PDF = Format("pdf.read", "convert_pdf")
 NOTEBOOK = Format("notebook", "convert_notebook", r"application/x-ipynb\+json", (".ipynb",))
 HTML = Format("text", "convert_html", "text/html")
 XML = Format("text", "convert_xml", r"text/xml|application/(x-)?xml|.+\+xml")

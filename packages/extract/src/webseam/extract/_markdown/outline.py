@@ -41,16 +41,15 @@ def index_markdown(markdown: str) -> tuple[tuple[Heading, ...], tuple[Anchor, ..
 
 def _section_ends(outline: Sequence[Heading], markdown: str) -> list[int]:
     """Where each heading's section ends: before the next heading that is not below it."""
-    ends = [len(markdown)] * len(outline)
-    unfinished: list[int] = []
-    for index, heading in enumerate(outline):
+    ends = []
+    by_level = [len(markdown)] * 7  # Where a section of each level would end.
+    for heading in reversed(outline):
+        ends.append(by_level[heading.level])
         end = heading.offset
         while end and markdown[end - 1] in "\r\n":
             end -= 1
-        while unfinished and outline[unfinished[-1]].level >= heading.level:
-            ends[unfinished.pop()] = end
-        unfinished.append(index)
-    return ends
+        by_level[heading.level :] = [end] * (7 - heading.level)
+    return ends[::-1]
 
 
 def _headings(markdown: str) -> Iterator[tuple[int, str, int]]:

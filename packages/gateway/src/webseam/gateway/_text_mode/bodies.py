@@ -1,6 +1,10 @@
-"""The four forms that the body of a call takes, between the markup of its syntax."""
+"""The four forms that the body of a call takes, between the markup of its syntax.
 
-from typing import Any, Protocol
+Each has a `start`, the pattern that tells it from a marker that is only named. Each can `read` up
+to the call's tail, or raises `Malformed` with a reason that is fit for the model.
+"""
+
+from typing import Any
 
 import attrs
 
@@ -13,15 +17,6 @@ _FENCE = r"```\w{0,12}"
 _SPARE_PUNCTUATION = r"[\]},;]"
 _KEYWORD = r"(?:, )?(?P<key>[\w-]+) ="
 _ARGUMENT_KEYS = ("input", "arguments", "parameters", "args")
-
-
-class Body(Protocol):
-    @property
-    def start(self) -> str:
-        """The pattern of how the body begins, which tells it from a marker that is only named."""
-
-    def read(self, cursor: Cursor, name: str, tail: str) -> list[Written]:
-        """Read up to `tail`, or raise `Malformed` with a reason that is fit for the model."""
 
 
 @attrs.frozen
@@ -105,6 +100,9 @@ class Tags:
                 return cursor.text[start : end.start()]
         cursor.at = len(cursor.text)
         raise cut_off()
+
+
+Body = JsonCalls | JsonArguments | Keywords | Tags
 
 
 def _tagged_value(text: str, is_string: str | None) -> Any:

@@ -1,6 +1,6 @@
 """Wrap an upstream, so that what it writes as text arrives as calls, reasoning and an answer."""
 
-from functools import cached_property
+from functools import cache
 from typing import Literal
 
 import attrs
@@ -73,9 +73,14 @@ class TextCallModel:
     ) -> _Attempt:
         schemas = _callable_tools(conversation)
 
+        @cache
+        def told() -> str:
+            results = each(Result, all_parts(conversation.messages))
+            return "\n".join(_bare(text_of(result.content)) for result in results)
+
         def new_harvester() -> Harvester:
             syntaxes = TAUGHT if self.is_taught else NATIVE
-            return Harvester(syntaxes, schemas, _Results(conversation).hold)
+            return Harvester(syntaxes, schemas, lambda block: _bare(block) in told())
 
         sieve = Sieve(new_harvester, emit, is_streamed=conversation.streamed)
         written = await self.model(prompt, sieve.sift)
@@ -118,20 +123,6 @@ def _callable_tools(conversation: Conversation) -> Schemas:
     return {tool.name: tool.parameters or {} for tool in conversation.tools}
 
 
-@attrs.frozen
-class _Results:
-    """What tools have told the model. A copy may differ in white space and Markdown's escapes."""
-
-    conversation: Conversation
-
-    def hold(self, text: str) -> bool:
-        return _bare(text) in self._bare_text
-
-    @cached_property
-    def _bare_text(self) -> str:
-        results = each(Result, all_parts(self.conversation.messages))
-        return "\n".join(_bare(text_of(result.content)) for result in results)
-
-
 def _bare(text: str) -> str:
+    """`text` less white space and Markdown's escapes, in which a model's copy may differ."""
     return "".join(text.replace("\\", "").split())

@@ -96,8 +96,8 @@ def _ranked_units(page: WebPage, units: Sequence[Unit], name: str) -> Iterator[t
         return
     for unit in units:
         if unit.header:
-            last_line = page.markdown.rfind("\n", unit.start, _trimmed_end(page, unit)) + 1
-            opening = _FIRST_CELL.match(page.markdown, max(unit.start, last_line), unit.end)
+            last_line = page.markdown[unit.start : unit.end].rstrip().rfind("\n") + 1
+            opening = _FIRST_CELL.match(page.markdown, unit.start + last_line, unit.end)
         else:
             opening = _OPENING_NAME.match(page.markdown, unit.start, unit.end)
         if not opening:
@@ -107,10 +107,6 @@ def _ranked_units(page: WebPage, units: Sequence[Unit], name: str) -> Iterator[t
         # A summary table or a sentence may open with a name that an entry defines.
         if fit:
             yield (min(fit, _Fit.AMONG_WORDS), same_case, False), unit
-
-
-def _trimmed_end(page: WebPage, unit: Unit) -> int:
-    return unit.start + len(page.markdown[unit.start : unit.end].rstrip())
 
 
 def _fit(name: str, label: str, most_words: int = _MAX_WORDS_IN_SIGNATURE) -> tuple[_Fit, bool]:

@@ -1,7 +1,7 @@
-"""PDFs. The modules here are slow to import, so they wait until a PDF comes."""
+"""PDFs: their plain text through PDFium, and their structure through liteparse."""
 
 from webseam.extract._document import Document
-from webseam.extract._formats.limits import Budget
+from webseam.extract._formats.pdf.read import convert_pdf
 from webseam.extract._formats.source import Source
 
 
@@ -11,10 +11,3 @@ def extract_pdf(data: bytes) -> Document:
     PDFium is not thread-safe, and a hostile file can abort it: call this in a worker process.
     """
     return convert_pdf(Source(content=data))
-
-
-def convert_pdf(source: Source) -> Document:
-    budget = Budget(source.seconds)
-    from webseam.extract._formats.pdf.read import read_pdf
-
-    return read_pdf(source.data, budget)

@@ -23,11 +23,13 @@ from webseam.extract._formats.pdf.plain import (
     plain_blocks,
     read_plain,
 )
+from webseam.extract._formats.source import Source
 from webseam.extract._markdown.blocks import with_title
 from webseam.text.escaping import heading
 
 
-def read_pdf(data: bytes, budget: Budget) -> Document:
+def convert_pdf(source: Source) -> Document:
+    data, budget = source.data, Budget(source.seconds)
     pdf = read_plain(data, budget)
     if all(page.is_broken for page in pdf.pages):
         raise ExtractError("No page of this PDF can be read. Look for an undamaged copy.")
@@ -55,8 +57,8 @@ def _blocks_by_page(data: bytes, pdf: PlainPdf, budget: Budget) -> tuple[Pages, 
     if find_spec("liteparse"):
         from webseam.extract._formats.pdf.structure import read_structure
 
-        structure = read_structure(data, pdf.pages, budget)
-        structured, plain_from = judge_headings(structure.pages), structure.out_of_time_at
+        structured, plain_from = read_structure(data, pdf.pages, budget)
+        structured = judge_headings(structured)
     known = compounds(pdf.pages)
     pages = {}
     for page in pdf.pages:

@@ -15,6 +15,7 @@ from liteparse.types import AnnotationRect, FormField, LayoutBlock, LayoutCell, 
 
 from webseam.extract._formats.limits import Budget
 from webseam.extract._formats.pdf.blocks import Block, Kind, Link, Style
+from webseam.extract._formats.pdf.headings import Pages
 from webseam.extract._formats.pdf.plain import PlainPage
 from webseam.extract._urls import Resolver
 from webseam.text.invisible import one_line, visible
@@ -34,27 +35,22 @@ _NUMBER_MARKER = re.compile(rf"\d{{1,{MAX_MARKER_DIGITS}}}[.)]")
 _PASSWORD_FLAG = 1 << 13
 
 
-@attrs.frozen
-class Structure:
-    pages: dict[int, list[Block]]
-    """By page number, for each page whose structure can be trusted."""
-    out_of_time_at: int | None = None
-    """The first page that there was no time for."""
-
-
-def read_structure(data: bytes, plain: Sequence[PlainPage], budget: Budget) -> Structure:
+def read_structure(
+    data: bytes, plain: Sequence[PlainPage], budget: Budget
+) -> tuple[Pages, int | None]:
+    """The pages whose structure can be trusted, and the first that there was no time for."""
     pages: dict[int, list[Block]] = {}
     for start in range(0, len(plain), BATCH_PAGES):
         batch = {page.number: page for page in plain[start : start + BATCH_PAGES]}
         if not budget.allows(COST_RATIO * sum(page.seconds for page in batch.values())):
-            return Structure(pages, out_of_time_at=start + 1)
+            return pages, start + 1
         for parsed in _parse(data, list(batch.values())):
             blocks = list(_blocks(parsed))
             text = "\n".join(block.plain_text for block in blocks)
             wanted = MIN_LETTERS_KEPT * len(letters(batch[parsed.page_num].text))
             if len(letters(text)) >= wanted:
                 pages[parsed.page_num] = [*blocks, *_form_values(parsed.form_fields or [], text)]
-    return Structure(pages)
+    return pages, None
 
 
 def _parse(data: bytes, batch: Sequence[PlainPage]) -> list[ParsedPage]:
