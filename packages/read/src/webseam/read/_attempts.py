@@ -5,7 +5,6 @@ empty goes on to the next provider. Only the first download can fail the read: a
 fails leaves the page in hand, with a notice. Nothing is tried after a guard's refusal.
 """
 
-import asyncio
 import re
 import time
 from collections.abc import Sequence
@@ -13,6 +12,7 @@ from collections.abc import Sequence
 import attrs
 
 from webseam.web import Download, WebError, WebFetchRequest, WebService
+from webseam.web._runtime.deadline import deadline
 
 from ._cache import Copy
 from ._freshness import Freshness
@@ -71,11 +71,8 @@ class Attempts:
 
     async def _fetch_again(self, providers: Sequence[str]) -> Copy:
         seconds = self._time_left() * _SHARE_OF_TIME_LEFT
-        try:
-            async with asyncio.timeout(seconds):
-                return await self._fetch(providers, seconds)
-        except TimeoutError:
-            raise WebError("It took too long.", "WEB_FETCH_TIMEOUT") from None
+        async with deadline(seconds, WebError("It took too long.", "WEB_FETCH_TIMEOUT")):
+            return await self._fetch(providers, seconds)
 
     async def _fetch(self, providers: Sequence[str], seconds: float) -> Copy:
         request, asked_at = self.request, time.time()

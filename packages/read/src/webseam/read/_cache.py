@@ -113,12 +113,11 @@ class PageCache:
         return copy if copy and self._may_answer(copy, allow_stale) else None
 
     async def _stored(self, key: str, allow_stale: bool) -> Copy | None:
-        entry = await self._web.store.get(key)
         try:
-            copy = converter.structure(entry, Copy) if isinstance(entry, dict) else None
-        except (KeyError, TypeError, ValueError):
+            copy = converter.structure(await self._web.store.get(key), Copy)
+        except (KeyError, TypeError, ValueError):  # Nothing is kept, or something of another shape.
             return None
-        return copy if copy and self._may_answer(copy, allow_stale) else None
+        return copy if self._may_answer(copy, allow_stale) else None
 
     def _may_answer(self, copy: Copy, allow_stale: bool) -> bool:
         if copy.seconds_held >= self.seconds or (copy.is_stale and not allow_stale):

@@ -7,19 +7,18 @@ import weakref
 from collections.abc import (
     AsyncGenerator,
     AsyncIterable,
-    AsyncIterator,
     Iterable,
     Iterator,
     Sequence,
 )
-from contextlib import asynccontextmanager
+from contextlib import AbstractAsyncContextManager
 from typing import Any, Self
 
 import attrs
 
 from webseam.extract import Document
 from webseam.web import Download, Settings, WebError, WebService
-from webseam.web._runtime.deadline import abortable
+from webseam.web._runtime.deadline import abortable, deadline
 from webseam.web._runtime.wrapping import WrapTransport
 
 from ._attempts import Attempts
@@ -227,17 +226,12 @@ class WebReader:
         return await self._flights.share((request, seconds), lambda: download(self._cache.seconds))
 
 
-@asynccontextmanager
-async def _within(seconds: float) -> AsyncIterator[None]:
-    try:
-        async with asyncio.timeout(seconds):
-            yield
-    except TimeoutError:
-        raise WebError(
-            f"Reading the page took over {seconds:g} s ([tools] fetch_timeout). Try again, or use "
-            "another source.",
-            "WEB_FETCH_TIMEOUT",
-        ) from None
+def _within(seconds: float) -> AbstractAsyncContextManager[None]:
+    message = (
+        f"Reading the page took over {seconds:g} s ([tools] fetch_timeout). Try again, or use "
+        "another source."
+    )
+    return deadline(seconds, WebError(message, "WEB_FETCH_TIMEOUT"))
 
 
 _readers: weakref.WeakSet[WebReader] = weakref.WeakSet()

@@ -66,8 +66,8 @@ async def fetch(reader: WebReader, offsets: OffsetStore, call: Fetch, terms: Ter
         fresh=call.fresh,
         allow_stale=call.reads_on,
         provider=terms.provider,
-        allowed_domains=terms.domains.allowed,
-        blocked_domains=terms.domains.blocked,
+        allowed_domains=terms.allowed_domains,
+        blocked_domains=terms.blocked_domains,
     )
     record, total = OffsetRecord(offsets, page, call.full), len(page.markdown)
     offset = None if call.find.strip() else call.offset

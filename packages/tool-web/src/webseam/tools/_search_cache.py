@@ -1,10 +1,7 @@
 """Keeping searches in the service's store, so that a repeated one costs no second query."""
 
-import hashlib
-import json
 import time
 from collections.abc import Mapping
-from contextlib import suppress
 from typing import Any
 
 import attrs
@@ -13,6 +10,7 @@ import cattrs
 from webseam.web import WebSearchResult, WebService
 from webseam.web._providers.failover import logged_refusal
 from webseam.web._runtime import metrics
+from webseam.web._settings.digest import digest_of
 
 _KEY_PREFIX = "search:2:"  # The number is the version of what is stored: a `_Kept`.
 _converter = cattrs.Converter(detailed_validation=False)
@@ -32,11 +30,11 @@ async def cached_search(
         return await web.search(query, **options), 0
     # The key holds every rule and setting, so a result goes only to a caller who could have had it.
     with logged_refusal("search"):
-        request = [web.scope("search", options["provider"]), query, options]
-    digest = hashlib.sha256(json.dumps(request, sort_keys=True, default=str).encode()).hexdigest()
-    key = _KEY_PREFIX + digest
-
-    kept = _restored(await web.store.get(key))
+        key = _KEY_PREFIX + digest_of([web.scope("search", options["provider"]), query, options])
+    try:
+        kept = _converter.structure(await web.store.get(key), _Kept)
+    except (KeyError, TypeError, ValueError):  # Nothing is kept, or something of another shape.
+        kept = None
     metrics.count_cache("search", hit=kept is not None)
     if kept:
         return kept.found, time.time() - kept.asked_at
@@ -44,10 +42,3 @@ async def cached_search(
     if found.sources or found.content:  # An empty result is often a passing fault.
         await web.store.put(key, _converter.unstructure(_Kept(found, time.time())), seconds)
     return found, 0
-
-
-def _restored(stored: object) -> _Kept | None:
-    if isinstance(stored, dict):
-        with suppress(KeyError, TypeError, ValueError):
-            return _converter.structure(stored, _Kept)
-    return None

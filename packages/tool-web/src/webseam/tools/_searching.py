@@ -8,7 +8,7 @@ from typing import Any
 import attrs
 
 from webseam.read import WebReader
-from webseam.web import DomainRules, WebError, WebSearchResult
+from webseam.web import WebError, WebSearchResult
 
 from ._definitions import MAX_PAGES_READ
 from ._fetching import is_web_url
@@ -40,13 +40,7 @@ async def search(
     reader: WebReader, offsets: OffsetStore, settings: ToolSettings, call: Search, terms: Terms
 ) -> ToolResult:
     options = {
-        "provider": terms.provider,
-        "allowed_domains": terms.domains.allowed,
-        "blocked_domains": terms.domains.blocked,
-        "published_after": terms.published_after,
-        "published_before": terms.published_before,
-        "language": terms.language,
-        "country": terms.country,
+        **attrs.asdict(terms),
         "recency": call.recency,
         "max_results": settings.max_results,
         "timeout": settings.search_timeout,
@@ -58,7 +52,7 @@ async def search(
         urls = list(dict.fromkeys(source.url for source in found.sources))
         top = urls[: min(call.read, MAX_PAGES_READ)]
         seconds = min(_READ_SECONDS, settings.fetch_timeout)
-        readings = await _read_all(reader, offsets, top, call.query, terms.domains, seconds)
+        readings = await _read_all(reader, offsets, top, call.query, terms, seconds)
     return ToolResult(
         text=search_text(found, readings, age),
         data=_data(found, readings if call.read else None, age),
@@ -72,7 +66,7 @@ async def _read_all(
     offsets: OffsetStore,
     urls: Sequence[str],
     query: str,
-    domains: DomainRules,
+    terms: Terms,
     seconds: float,
 ) -> dict[str, Reading]:
     """Read the pages side by side. One that fails is left out, and its source keeps its snippet."""
@@ -83,7 +77,9 @@ async def _read_all(
         with suppress(WebError, TimeoutError):
             async with asyncio.timeout(seconds):
                 page = await reader.read(
-                    url, allowed_domains=domains.allowed, blocked_domains=domains.blocked
+                    url,
+                    allowed_domains=terms.allowed_domains,
+                    blocked_domains=terms.blocked_domains,
                 )
                 if page.status_code >= 400 or page.problem:
                     return

@@ -5,15 +5,14 @@ from datetime import date
 
 import attrs
 
-from webseam.web import DomainRules
-
 
 @attrs.frozen(kw_only=True)
 class Terms:
     """The keywords of `WebTools.call`, which bind all that the call searches and reads."""
 
     provider: str | Sequence[str] | None
-    domains: DomainRules
+    allowed_domains: tuple[str, ...]
+    blocked_domains: tuple[str, ...]
     published_after: date | str | None
     published_before: date | str | None
     language: str | None

@@ -4,10 +4,10 @@ import os
 from collections.abc import Mapping, Sequence
 from datetime import date
 from pathlib import Path
-from typing import Any, Self, assert_never
+from typing import Any, Self
 
 from webseam.read import WebReader
-from webseam.web import HtmlBody, PdfBody, Settings, TextBody, WebError, WebFetchBody, WebService
+from webseam.web import HtmlBody, Settings, TextBody, WebError, WebFetchBody, WebService
 from webseam.web._policy.domains import checked_rules
 from webseam.web._providers.failover import logged_refusal
 from webseam.web._runtime.wrapping import WrapTransport
@@ -95,7 +95,8 @@ class WebTools:
                 domains = checked_rules(allowed_domains, blocked_domains)
             terms = Terms(
                 provider=provider,
-                domains=domains,
+                allowed_domains=domains.allowed,
+                blocked_domains=domains.blocked,
                 published_after=published_after,
                 published_before=published_before,
                 language=language,
@@ -123,9 +124,11 @@ class WebTools:
         The format of bytes is told from their start and from `name`, that of their file.
         """
         content = body if isinstance(body, bytes) else body.content
+        usual_type = "text/html" if isinstance(body, HtmlBody) else None  # A PDF has a signature.
+        media_type = body.media_type if isinstance(body, TextBody) else usual_type
         try:
             document = await self.reader.convert(
-                content, content_type=_content_type(body), name=name, url=url, full=full
+                content, content_type=media_type, name=name, url=url, full=full
             )
         except WebError as error:
             return failure(error)
@@ -164,17 +167,3 @@ class WebTools:
                 "WEB_UNKNOWN_TOOL",
             )
         return self._tools[name]
-
-
-def _content_type(body: WebFetchBody | bytes) -> str | None:
-    match body:
-        case bytes():
-            return None
-        case HtmlBody():
-            return "text/html"
-        case TextBody():
-            return body.media_type
-        case PdfBody():
-            return "application/pdf"
-        case _:
-            assert_never(body)
