@@ -62,7 +62,7 @@ def _prepare_streams() -> None:
 def _run(argv: Sequence[str] | None) -> int:
     args = parser().parse_args(argv)
     with quick_imports():
-        if args.command in ("fetch", "extract") or getattr(args, "read", 0):
+        if args.command in ("fetch", "extract") or (args.command == "search" and args.read):
             start_converter()
         from webseam.web import WebError
 
