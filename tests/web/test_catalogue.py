@@ -44,7 +44,6 @@ def test_the_catalogue_is_true_of_the_plugins():
         is_vendor = kind == "search" and cls.id in catalogue.KEY_VARIABLES
         is_ready = cls.id in catalogue._READY_WITH_NOTHING
         assert getattr(cls, "named_only", False) is not (is_vendor or is_ready)
-        assert getattr(cls, "shares_settings_with", None) == catalogue._SHARED_TABLES.get(cls.id)
         if is_vendor:
             assert plugins.key_variables(cls) == catalogue.KEY_VARIABLES[cls.id]
 
@@ -69,12 +68,7 @@ def test_a_fetch_imports_no_other_plugin(site):
     environ = {**os.environ, "EXA_API_KEY": "key"}
     loaded = subprocess.check_output([sys.executable, "-c", script, site.url], env=environ).split()
     assert b"webseam.fetch.local" in loaded
-    unused = (
-        b"webseam.search",
-        b"webseam.site",
-        b"webseam.fetch.jina",
-        b"webseam.fetch.browser._d",
-    )
+    unused = (b"webseam.search", b"webseam.site", b"webseam.fetch.jina", b"webseam.fetch.browser")
     assert not [name for name in loaded if name.startswith(unused)]
 
 

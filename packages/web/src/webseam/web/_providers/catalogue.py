@@ -28,7 +28,6 @@ IDS: dict[Kind, tuple[str, ...]] = {
     "fetch": ("local", "browser", "jina", "firecrawl", "exa", "ollama", "tavily"),
 }
 _READY_WITH_NOTHING = ("tavily-keyless", "local")
-_SHARED_TABLES = {"tavily-keyless": "tavily", "browser": "local"}
 _MODEL_VENDORS = ("deepseek", "glm", "ollama", "qwen")
 
 
@@ -44,8 +43,8 @@ def is_our_plugin(name: str, module: str) -> bool:
 
 
 def has_settings(settings: Settings, name: str) -> bool:
-    """Tell whether the user wrote anything in a table that this provider reads."""
-    return any(keys_written(settings, table) for table in (name, _SHARED_TABLES.get(name, name)))
+    """Tell whether the user wrote anything in the table of this provider, or of its plugin."""
+    return any(keys_written(settings, table) for table in (name, plugin_of(name)))
 
 
 def where_set_up(settings: Settings, kind: Kind, name: str) -> str | None:
