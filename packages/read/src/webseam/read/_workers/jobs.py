@@ -5,7 +5,8 @@ from typing import Any, get_args
 import attrs
 
 from webseam.extract import Document
-from webseam.web import Download
+from webseam.web import Download, WebError
+from webseam.web._runtime.install import install_hint
 
 from .._json import converter
 from .._page import Part, Passage, Problem, WebPage, with_notice
@@ -23,7 +24,14 @@ async def convert(
     arguments = {"content": content, "url": url, "with_text": with_text, **options}
     arguments["seconds"] = workers.limits.convert_timeout
     is_heavy = len(content) >= _HEAVY_SIZE
-    value = await workers.run("convert", arguments, queue=site_of(url or ""), is_heavy=is_heavy)
+    try:
+        value = await workers.run("convert", arguments, queue=site_of(url or ""), is_heavy=is_heavy)
+    except WebError as error:
+        # The extractor can name the extra that it lacks, but not how to add it to this install.
+        reason, extra, _ = error.message.partition("the `documents` extra.")
+        if not extra:
+            raise
+        raise WebError(f"{reason}{extra} {install_hint('documents')}", error.code) from None
     return converter.structure(value, Document)
 
 
