@@ -24,9 +24,9 @@ from ._loop.rounds import Loop
 from ._loop.web_calls import WebCalls
 from ._protocols.reply import Reply
 from ._settings import GatewaySettings
-from ._upstream.memory import Memory
+from ._upstream.memory import LearnedRepairs, new_memory
 from ._upstream.repairing import RepairingModel
-from ._upstream.retry import StandIn, WithFallbacks
+from ._upstream.retry import WithFallbacks
 from ._upstream.routes import Target, choose, targets_for
 from ._upstream.send import Upstream
 
@@ -60,7 +60,7 @@ class Gateway:
         self.client = HttpClient(max_connections=MAX_OPEN_REQUESTS, wrap_transport=wrap_transport)
         self._store = self.tools.web.store
         self._our_tools = our_tools(self.tools)
-        self._memory = Memory()
+        self._memory = new_memory()
         self._warned: set[Target] = set()
 
     def allowance(self, caller: Caller) -> Allowance:
@@ -108,15 +108,13 @@ class Gateway:
         return turn
 
     def _model(self, job: Job, target: Target) -> Model:
-        model = self._repairing(job, target, job.conversation.model, job.caller)
-        stand_ins = [self._stand_in(job, name, target) for name in target.route.fallback_models]
+        model, stand_ins = self._repairing(job, target, job.conversation.model, job.caller), []
+        for name in target.route.fallback_models:
+            other = choose(self.targets, name)
+            is_same_upstream = other.route.base_url == target.route.base_url
+            caller = job.caller if is_same_upstream else job.caller.without_secrets()
+            stand_ins.append((name, other.name, self._repairing(job, other, name, caller)))
         return WithFallbacks(model, stand_ins, job.tally) if stand_ins else model
-
-    def _stand_in(self, job: Job, name: str, first: Target) -> StandIn:
-        target = choose(self.targets, name)
-        is_same_upstream = target.route.base_url == first.route.base_url
-        caller = job.caller if is_same_upstream else job.caller.without_secrets()
-        return StandIn(name, target.name, self._repairing(job, target, name, caller))
 
     def _repairing(self, job: Job, target: Target, model: str, caller: Caller) -> Model:
         upstream = Upstream(
@@ -127,4 +125,5 @@ class Gateway:
             caller=caller,
             client_keeps_up=job.reply.client_keeps_up,
         )
-        return RepairingModel(upstream, self._memory.of(upstream), job.tally)
+        learned = self._memory.setdefault((target, upstream.model), LearnedRepairs())
+        return RepairingModel(upstream, learned, job.tally)

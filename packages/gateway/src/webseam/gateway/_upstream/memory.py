@@ -7,14 +7,13 @@ first slow reply on.
 """
 
 import time
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Hashable, Iterator, MutableMapping, Sequence
 from contextlib import contextmanager
 
 import attrs
 from cachetools import TTLCache
 
 from .repairs.table import Lesson
-from .send import Upstream
 
 MAX_REMEMBERED_MODELS = 1_024
 MAX_REMEMBERED_REPAIRS = 32  # For each model.
@@ -49,17 +48,6 @@ class LearnedRepairs:
             self._was_slow |= time.monotonic() - started > QUICK_REPLY_SECONDS
 
 
-class Memory:
-    """Keeps the `LearnedRepairs` of each route's recent models."""
-
-    def __init__(self) -> None:
-        self._learned: TTLCache[Hashable, LearnedRepairs] = TTLCache(
-            MAX_REMEMBERED_MODELS, MEMORY_SECONDS
-        )
-
-    def of(self, upstream: Upstream) -> LearnedRepairs:
-        key = upstream.target, upstream.model
-        learned = self._learned.get(key)
-        if learned is None:
-            learned = self._learned[key] = LearnedRepairs()
-        return learned
+def new_memory() -> MutableMapping[Hashable, LearnedRepairs]:
+    """Return a place for what is learned about each route's recent models."""
+    return TTLCache(MAX_REMEMBERED_MODELS, MEMORY_SECONDS)

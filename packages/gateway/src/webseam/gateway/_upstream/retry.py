@@ -3,8 +3,6 @@
 Both repeat one round and never a search, and neither repeats a round that has emitted anything.
 """
 
-from collections.abc import Sequence
-
 import attrs
 
 from webseam.web._runtime.retries import with_retries
@@ -37,19 +35,13 @@ async def ask_with_retries(
     return await with_retries(lambda: model(conversation, watched), PAUSES, pause_after)
 
 
-@attrs.frozen
-class StandIn:
-    name: str
-    route: str
-    model: Model
-
-
 @attrs.define
 class WithFallbacks:
     """A `Model` that asks stand-ins in an outage. One that answers keeps the later rounds."""
 
     model: Model
-    stand_ins: Sequence[StandIn]
+    stand_ins: list[tuple[str, str, Model]]
+    """The name of each stand-in, that of its route, and the model."""
     tally: Tally
 
     async def __call__(self, conversation: Conversation, emit: Emit) -> Turn:
@@ -58,23 +50,14 @@ class WithFallbacks:
             return await self.model(conversation, watched)
         except GatewayError as error:
             is_outage = error.status == 429 or error.status >= 500
-            if watched.begun or not is_outage:
-                raise
-            turn = await self._ask_stand_ins(conversation, watched)
-            if turn is None:
-                raise  # The first error is about the model that the client knows.
-            return turn
-
-    async def _ask_stand_ins(self, conversation: Conversation, watched: Watched) -> Turn | None:
-        while self.stand_ins:
-            stand_in, *self.stand_ins = self.stand_ins
-            try:
-                turn = await stand_in.model(conversation, watched)
-            except GatewayError:
-                if watched.begun:
-                    raise
-            else:
-                self.model = stand_in.model
-                self.tally.fallback, self.tally.route = stand_in.name, stand_in.route
-                return turn
-        return None
+            while is_outage and self.stand_ins and not watched.begun:
+                name, route, model = self.stand_ins.pop(0)
+                try:
+                    turn = await model(conversation, watched)
+                except GatewayError:
+                    if watched.begun:
+                        raise
+                else:
+                    self.model, self.tally.fallback, self.tally.route = model, name, route
+                    return turn
+            raise  # The first error is about the model that the client knows.

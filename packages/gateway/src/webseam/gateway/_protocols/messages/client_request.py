@@ -40,7 +40,7 @@ from ..._json import (
 from .. import state
 from ..history import History, content_blocks
 from ..tools import NO_PARAMETERS, simple_choice, tool_limits
-from .effort import DEFAULT_EFFORT, effort_for
+from .upstream_request import BUDGETS
 from .web_results import read_server_id, read_web_result
 
 _READ = ("model", "messages", "system", "tools", "tool_choice", "stream")
@@ -138,8 +138,8 @@ def _effort(body: Json) -> str | None:
     if effort := string(child(body, "output_config"), "effort"):
         return effort
     if budget := get(thinking, "budget_tokens", int):
-        return effort_for(budget)
-    return DEFAULT_EFFORT if thinking else None
+        return next((effort for effort, most in BUDGETS.items() if budget <= most), "high")
+    return "high" if thinking else None  # What adaptive thinking spends when no effort is named.
 
 
 def _tool(tool: Json) -> Tool:

@@ -21,9 +21,11 @@ from ..._conversation.values import (
 )
 from ..._json import Json, child, get, only, present, string, try_object, without
 from ..wire import note_for
-from .effort import BUDGETS, LEAST_BUDGET
 
 DEFAULT_MAX_TOKENS = 8_192
+LEAST_BUDGET = 1_024
+BUDGETS = {"low": 2_048, "medium": 8_192, "high": 16_384, "xhigh": 16_384, "max": 16_384}
+"""Anthropic's budget of thinking tokens for each of OpenAI's levels of effort."""
 
 _REFUSED_WITH_THINKING = ("temperature", "top_p", "top_k")
 _DATA_URL = re.compile(r"data:([^;,]*)[^,]*;base64,")

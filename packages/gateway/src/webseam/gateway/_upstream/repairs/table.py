@@ -20,6 +20,7 @@ from ..overflow import any_of
 from . import content, options, roles, tools
 
 Rewrite = Callable[[Conversation], Conversation]
+Rewrites = Callable[["Refusal"], Iterable[Rewrite]]
 
 _LEAST_CAP = 600  # A smaller number in a refusal is a status, an index or a lower bound.
 _NUMBER = re.compile(r"(?<![\w.-])\d{1,3}(?:,?\d{3}){1,2}(?![\w-])")
@@ -43,18 +44,25 @@ class Refusal:
     """The request that was refused."""
 
 
-@attrs.frozen(eq=False)
 class Repair:
-    """A row of the table: the wording of a refusal, and the rewrites that answer it."""
+    """A row of the table: the rewrites that may help, best first, and the wordings they answer.
 
-    name: str
-    wording: str
-    rewrites: Callable[[Refusal], Iterable[Rewrite]]
-    """The rewrites that may help, the best first."""
-    lasting: bool = attrs.field(default=True, kw_only=True)
-    """Whether the refusal tells of the model, and so is remembered, or only of this request."""
-    final: bool = attrs.field(default=False, kw_only=True)
-    """Whether its wording rules out all later rows."""
+    A `lasting` refusal tells of the model, and so is remembered. A `final` one ends the search.
+    """
+
+    def __init__(
+        self,
+        name: str,
+        rewrites: Rewrites,
+        *wordings: str,
+        lasting: bool = True,
+        final: bool = False,
+    ) -> None:
+        self.name = name
+        self.rewrites = rewrites
+        self.wording = any_of(*wordings)
+        self.lasting = lasting
+        self.final = final
 
 
 @attrs.frozen
@@ -65,7 +73,7 @@ class Lesson:
     rewrite: Rewrite
 
 
-def _always(rewrite: Rewrite) -> Callable[[Refusal], Iterable[Rewrite]]:
+def _always(rewrite: Rewrite) -> Rewrites:
     return lambda _: (rewrite,)
 
 
@@ -112,7 +120,7 @@ def _user_speaks_last(refusal: Refusal) -> Iterator[Rewrite]:
     yield partial(roles.user_speaks_last, 2 if "2 or more" in refusal.said else 1)
 
 
-_BAD_REQUEST = any_of(r"^4(?:00|22) ")
+_BAD_REQUEST = r"^4(?:00|22) "
 _IMAGES = r"(?:images?|image_url|vision|multi-?modal)"
 _NOT_TAKEN = r"(?:not supported|unsupported|not enabled)"
 _ALTERNATE = r"roles must alternate"
@@ -123,181 +131,163 @@ _UNKNOWN_FIELD = (
 
 TEXT_MODE = Repair(
     "text_mode",
-    any_of(
-        r"(?:does not|doesn't) support (?:tools|tool (?:use|call)|function call)",  # Ollama
-        r"requires --enable-auto-tool-choice|requires --tool-call-parser",  # vLLM
-        r"requires --jinja",  # llama-server
-        r"no endpoints found that support tool",  # OpenRouter
-        r"(?:tools|tool (?:use|calling)|function calling)`? (?:is|are) not (?:supported|enabled)",
-        _ALTERNATE,  # A template with no role for results can say only this.
-        _ONLY_TWO_ROLES,
-        r"unknown (?:message )?role:? .?tool",
-    ),
     _always(tools.without_tool_calling),
+    r"(?:does not|doesn't) support (?:tools|tool (?:use|call)|function call)",  # Ollama
+    r"requires --enable-auto-tool-choice|requires --tool-call-parser",  # vLLM
+    r"requires --jinja",  # llama-server
+    r"no endpoints found that support tool",  # OpenRouter
+    r"(?:tools|tool (?:use|calling)|function calling)`? (?:is|are) not (?:supported|enabled)",
+    _ALTERNATE,  # A template with no role for results can say only this.
+    _ONLY_TWO_ROLES,
+    r"unknown (?:message )?role:? .?tool",
 )
 PLAIN_NAMES = Repair(
     "tool_names",
-    any_of(
-        r"\bname\W{0,4}(?:string too long|string does not match|string should|empty string)",
-        r"(?:tool|function) name.{0,200}(?:too long|\b64\b)",
-        r"invalid function name|tool_calls\[\d+\]\W{0,4}string too long",
-    ),
     _always(tools.plain_names),
+    r"\bname\W{0,4}(?:string too long|string does not match|string should|empty string)",
+    r"(?:tool|function) name.{0,200}(?:too long|\b64\b)",
+    r"invalid function name|tool_calls\[\d+\]\W{0,4}string too long",
 )
 
 REPAIRS = (
     # What is left of the window shrinks with every turn, so it is no cap.
-    Repair("room", overflow.WORDING, _room_that_is_left, lasting=False, final=True),
+    Repair("room", _room_that_is_left, overflow.WORDING, lasting=False, final=True),
     Repair(
         "limit_name",
-        any_of(r"use .?max_completion_tokens.? instead"),
         _always(options.limit_under_its_new_name),
+        r"use .?max_completion_tokens.? instead",
     ),
     Repair(
         "output_cap",
-        any_of(
-            rf"{_LIMIT}.{{0,120}}(?:{_TOO_HIGH})",
-            rf"(?:{_TOO_HIGH}).{{0,60}}{_LIMIT}",
-            r"above maximum value",  # Volcengine
-            r"at most \d+ (?:completion|output) tokens",
-        ),
         _stated_cap,
+        rf"{_LIMIT}.{{0,120}}(?:{_TOO_HIGH})",
+        rf"(?:{_TOO_HIGH}).{{0,60}}{_LIMIT}",
+        r"above maximum value",  # Volcengine
+        r"at most \d+ (?:completion|output) tokens",
     ),
     Repair(
         "effort",
-        any_of(
-            r"does not support (?:thinking|reasoning)",  # Ollama
-            rf"(?:{_UNKNOWN_FIELD}) (?:request )?(?:parameter|argument|field).{{0,30}}effort",
-            r"\b(?:thinking|output_config): extra inputs",  # Imitators of Anthropic
-        ),
         _always(options.without_effort),
+        r"does not support (?:thinking|reasoning)",  # Ollama
+        rf"(?:{_UNKNOWN_FIELD}) (?:request )?(?:parameter|argument|field).{{0,30}}effort",
+        r"\b(?:thinking|output_config): extra inputs",  # Imitators of Anthropic
     ),
     Repair(
         "effort_level",
-        any_of(r"effort", r"think(?:ing)? (?:value|level)", r"thinking\.type|adaptive"),
         _that_effort,
+        r"effort",
+        r"think(?:ing)? (?:value|level)",
+        r"thinking\.type|adaptive",
     ),
     Repair(
         "images",
-        any_of(
-            r"unknown variant .?image|image_url is only supported",  # DeepSeek, OpenAI
-            rf"{_IMAGES}(?: inputs?| content| messages?)? (?:is|are) {_NOT_TAKEN}",
-            r"not a (?:multi-?modal|vision|vlm)\b",  # vLLM
-            rf"(?:not|n't|no endpoints found that) support {_IMAGES}\b(?!/| format| type| url)",
-            r"missing data required for image input",  # Ollama
-            r"content\.type.{0,40}\['text'\]",  # GLM
-            r"only text chunks are supported",
-            r"unsupported (?:chat )?content (?:part )?type:? .?image",
-        ),
         _always(content.without_images),
+        r"unknown variant .?image|image_url is only supported",  # DeepSeek, OpenAI
+        rf"{_IMAGES}(?: inputs?| content| messages?)? (?:is|are) {_NOT_TAKEN}",
+        r"not a (?:multi-?modal|vision|vlm)\b",  # vLLM
+        rf"(?:not|n't|no endpoints found that) support {_IMAGES}\b(?!/| format| type| url)",
+        r"missing data required for image input",  # Ollama
+        r"content\.type.{0,40}\['text'\]",  # GLM
+        r"only text chunks are supported",
+        r"unsupported (?:chat )?content (?:part )?type:? .?image",
     ),
-    Repair("image_count", _MOST_IMAGES, _newest_images),  # vLLM
-    Repair("image_urls", any_of(r"image urls are not"), _always(content.without_image_urls)),
-    Repair("image_formats", any_of(r"invalid image input"), _usual_images),  # Both are Ollama's.
+    Repair("image_count", _newest_images, _MOST_IMAGES),  # vLLM
+    Repair("image_urls", _always(content.without_image_urls), r"image urls are not"),
+    Repair("image_formats", _usual_images, r"invalid image input"),  # Both are Ollama's.
     Repair(
         "files",
-        any_of(
-            r"unknown variant .?(?:file|document)",  # DeepSeek
-            r"unsupported (?:chat )?content\S{0,8} ?(?:part )?type|unknown part type",
-            r"invalid message format",  # Ollama
-        ),
         _always(content.without_files),
+        r"unknown variant .?(?:file|document)",  # DeepSeek
+        r"unsupported (?:chat )?content\S{0,8} ?(?:part )?type|unknown part type",
+        r"invalid message format",  # Ollama
     ),
     Repair(
         "half_characters",
-        any_of(r"surrogate", r"unexpected end of hex escape"),
         _always(content.whole_characters),
+        r"surrogate",
+        r"unexpected end of hex escape",
     ),
     Repair(
         "blank_thoughts",
-        any_of(r"reasoning_content.{0,80}(?:missing|must be|required)|missing .?reasoning_content"),
         _always(content.a_thought_with_each_call),
+        r"reasoning_content.{0,80}(?:missing|must be|required)|missing .?reasoning_content",
     ),
     Repair(
         "thoughts",
-        any_of(
-            rf"reasoning_content.{{0,80}}(?:{_UNKNOWN_FIELD})",
-            rf"(?:{_UNKNOWN_FIELD}).{{0,80}}reasoning_content",
-            r"cannot pass both content and thinking",  # gpt-oss
-        ),
         _always(content.without_thoughts),
+        rf"reasoning_content.{{0,80}}(?:{_UNKNOWN_FIELD})",
+        rf"(?:{_UNKNOWN_FIELD}).{{0,80}}reasoning_content",
+        r"cannot pass both content and thinking",  # gpt-oss
     ),
     Repair(
         "foreign_thoughts",
-        any_of(r"invalid .?signature.? in .?thinking"),
         _always(content.without_thoughts),
+        r"invalid .?signature.? in .?thinking",
         lasting=False,
     ),
     Repair(
         "call_ids",
-        any_of(r"tool call ids? (?:was|should be)", r"[._]id\W{0,4}string too long"),
         _always(content.short_call_ids),
+        r"tool call ids? (?:was|should be)",
+        r"[._]id\W{0,4}string too long",
     ),
     PLAIN_NAMES,
-    Repair("schema_keywords", _KEYWORD, _named_keywords),
-    Repair("schema_types", any_of(r"cannot start list"), _always(tools.single_types)),
+    Repair("schema_keywords", _named_keywords, _KEYWORD),
+    Repair("schema_types", _always(tools.single_types), r"cannot start list"),
     Repair(
         "schema_items",
-        any_of(r"items: missing field", r"array schema missing items"),
         _always(tools.arrays_with_items),
+        r"items: missing field",
+        r"array schema missing items",
     ),
-    Repair("single_calls", any_of(r"single tool.calls?"), _always(roles.one_call_a_message)),
+    Repair("single_calls", _always(roles.one_call_a_message), r"single tool.calls?"),
     Repair(
         "late_system",
-        any_of(
-            r"system messages? (?:must|can only|should) (?:be|appear|come)",  # Qwen
-            r"unexpected role .?system",
-            r"initial optional system message",
-        ),
         _always(roles.one_system_message),
+        r"system messages? (?:must|can only|should) (?:be|appear|come)",  # Qwen
+        r"unexpected role .?system",
+        r"initial optional system message",
     ),
     Repair(
         "last_role",
-        any_of(
-            r"expected last role|not support assistant message prefill",
-            r"prefill is incompatible|2 or more assistant messages",  # llama-server
-        ),
         _user_speaks_last,
+        r"expected last role|not support assistant message prefill",
+        r"prefill is incompatible|2 or more assistant messages",  # llama-server
     ),
     Repair(
         "role_order",
-        any_of(
-            _ALTERNATE,
-            r"unexpected role .{1,12} after role",
-            r"(?:must start with|first message must \w+ \w+) .{0,4}user|no user query found",
-            r"successive user or assistant",
-            r"assistant message (?:content )?must (?:have|be non-empty)",
-            r"must (?:not be |have non-)empty",
-        ),
         _always(roles.alternating),
+        _ALTERNATE,
+        r"unexpected role .{1,12} after role",
+        r"(?:must start with|first message must \w+ \w+) .{0,4}user|no user query found",
+        r"successive user or assistant",
+        r"assistant message (?:content )?must (?:have|be non-empty)",
+        r"must (?:not be |have non-)empty",
     ),
     TEXT_MODE,
     Repair(
         "system_role",
-        any_of(
-            r"system (?:role|messages?) (?:is |are )?not supported",  # Gemma 1 and 2
-            r"developer instruction is not enabled",  # Gemma, through Google
-            _ONLY_TWO_ROLES,
-            _ALTERNATE,
-        ),
         _always(roles.no_system_message),
+        r"system (?:role|messages?) (?:is |are )?not supported",  # Gemma 1 and 2
+        r"developer instruction is not enabled",  # Gemma, through Google
+        _ONLY_TWO_ROLES,
+        _ALTERNATE,
     ),
     Repair(
         "our_tools",
-        any_of(r"grammar constraints with tools", r"logprobs is not supported with tools"),
         _always(tools.without_unasked_tools),
+        r"grammar constraints with tools",
+        r"logprobs is not supported with tools",
         lasting=False,
         final=True,
     ),
     Repair(
         "stream",
-        any_of(
-            r"\bstream|\bsse\b|流式",  # Whatever it says of streams, it gives no whole reply.
-            r"^5[02]4 |upstream_malformed",  # Or it fails to give one in time, or as JSON.
-        ),
         _always(options.streamed),
+        r"\bstream|\bsse\b|流式",  # Whatever it says of streams, it gives no whole reply.
+        r"^5[02]4 |upstream_malformed",  # Or it fails to give one in time, or as JSON.
     ),
     # What we added to the request is refused in too many wordings to list.
-    Repair("our_choice", _BAD_REQUEST, _always(tools.without_our_choice), lasting=False),
-    Repair("our_effort", _BAD_REQUEST, _always(options.without_our_effort), lasting=False),
+    Repair("our_choice", _always(tools.without_our_choice), _BAD_REQUEST, lasting=False),
+    Repair("our_effort", _always(options.without_our_effort), _BAD_REQUEST, lasting=False),
 )
