@@ -13,9 +13,9 @@ from webseam.read._settings import ReadSettings
 from webseam.tools._settings import ToolSettings
 from webseam.web import WebService
 from webseam.web._providers import catalogue, plugins
+from webseam.web._providers.slips import KEYS
 from webseam.web._service import TopLevel
 from webseam.web._settings.layers import keys_of, variable
-from webseam.web._settings.slips import KEYS
 
 ENTRIES = entry_points(group="webseam")
 OFFERS = [offer for entry in ENTRIES for offer in plugins.offers_of(entry)]
@@ -42,7 +42,7 @@ def test_the_catalogue_is_true_of_the_plugins():
     assert all(catalogue.is_our_plugin(entry.name, entry.value) for entry in ENTRIES)
     for _, kind, cls in OFFERS:
         is_vendor = kind == "search" and cls.id in catalogue.KEY_VARIABLES
-        is_ready = cls.id in catalogue._READY_WITH_NOTHING
+        is_ready = cls.id in catalogue.READY_WITH_NOTHING
         assert getattr(cls, "named_only", False) is not (is_vendor or is_ready)
         if is_vendor:
             assert plugins.key_variables(cls) == catalogue.KEY_VARIABLES[cls.id]
@@ -50,8 +50,7 @@ def test_the_catalogue_is_true_of_the_plugins():
 
 def test_the_known_keys_are_those_of_the_classes():
     """A new setting goes into `slips.KEYS`, or its variable would be called a slip."""
-    tables = [*OTHER_TABLES.items(), *((cls.id, cls) for _, _, cls in OFFERS)]
-    real = {(table, key) for table, cls in tables for key in keys_of(cls)}
+    real = {(table, key) for table, cls in OTHER_TABLES.items() for key in keys_of(cls)}
     assert real == {(table, key) for table, keys in KEYS.items() for key in keys.split()}
 
 
@@ -163,7 +162,9 @@ def test_an_unknown_variable_is_named_with_the_nearest(name, advice, monkeypatch
     assert "secret" not in warning
 
 
-def test_no_real_variable_is_called_unknown(plain_install, monkeypatch):
+@pytest.mark.parametrize("extras", [[], sorted(ENTRIES.names)], ids=["plain", "all"])
+def test_no_real_variable_is_called_unknown(extras, plain_install, monkeypatch):
+    plain_install += extras
     real = [variable(cls.id, key) for _, _, cls in OFFERS for key in keys_of(cls)]
     real += [variable(name, k) for name, cls in OTHER_TABLES.items() if name for k in keys_of(cls)]
     for name in [*real, "WEBSEAM_KEY", "WEBSEAM_WIKI_TOKEN", "WEBSEAM_UPSTREAM_KEY"]:

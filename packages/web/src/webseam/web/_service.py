@@ -26,11 +26,11 @@ from ._providers.plugins import Plugins
 from ._providers.registry import ProviderStatus, Registry, provider_ids
 from ._providers.search_request import checked_request
 from ._providers.searching import search_with
+from ._providers.slips import unknown_variables, unused_tables
 from ._runtime.deadline import FETCH_SECONDS, SEARCH_SECONDS, abortable
 from ._runtime.wrapping import WrapTransport, wrapping_transports
 from ._settings.digest import digest_of
 from ._settings.layers import TOP_LEVEL, Settings
-from ._settings.slips import unknown_variables, unused_tables
 from ._store import Store, open_store
 from ._types import (
     Download,
@@ -113,10 +113,7 @@ class WebService:
         web._broken = plugins.broken
         web._search.install(plugins)
         web._fetch.install(plugins)
-        web._slips = [
-            *unused_tables(settings, {*web._search.installed(), *web._fetch.installed()}),
-            *unknown_variables(settings, set(plugins.strangers_variables()), plugins.broken),
-        ]
+        web._slips = [*unused_tables(plugins), *unknown_variables(plugins)]
         return web
 
     def register_search(self, provider: WebSearchProvider) -> None:

@@ -27,7 +27,8 @@ IDS: dict[Kind, tuple[str, ...]] = {
     "search": (*KEY_VARIABLES, "tavily-keyless", "site"),
     "fetch": ("local", "browser", "jina", "firecrawl", "exa", "ollama", "tavily"),
 }
-_READY_WITH_NOTHING = ("tavily-keyless", "local")
+ALL_IDS = {*IDS["search"], *IDS["fetch"]}
+READY_WITH_NOTHING = ("tavily-keyless", "local")
 _MODEL_VENDORS = ("deepseek", "glm", "ollama", "qwen")
 
 
@@ -39,7 +40,7 @@ def plugin_of(name: str) -> str:
 def is_our_plugin(name: str, module: str) -> bool:
     """Tell our entry points from those of a stranger, who may share the namespace."""
     modules = (f"webseam.search.{name}", f"webseam.fetch.{name}", f"webseam.{name}")
-    return module in modules and any(name in ids for ids in IDS.values())
+    return module in modules and name in ALL_IDS
 
 
 def has_settings(settings: Settings, name: str) -> bool:
@@ -50,11 +51,6 @@ def has_settings(settings: Settings, name: str) -> bool:
 def where_set_up(settings: Settings, kind: Kind, name: str) -> str | None:
     """The table or variable by which the user began to set a provider up, if there is one."""
     return where_written(settings, name, KEY_VARIABLES.get(name, ()) if kind == "search" else ())
-
-
-def could_be_chosen(settings: Settings, kind: Kind, name: str) -> bool:
-    """Tell whether a provider of ours could be the choice of a call that names none."""
-    return name in _READY_WITH_NOTHING or where_set_up(settings, kind, name) is not None
 
 
 def has_only_a_model_key(settings: Settings, name: str) -> bool:

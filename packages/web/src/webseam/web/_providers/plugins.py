@@ -1,7 +1,8 @@
 """Finding installed providers and configuring each, so that one failure breaks no other."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from importlib.metadata import EntryPoint, entry_points
 from typing import Any, NamedTuple
 
@@ -10,7 +11,7 @@ import pluggy
 
 from .._errors import SettingsError, WebError, describe, redact
 from .._settings.layers import Settings, Written, build, keys_of, variable, written
-from .catalogue import IDS, Kind, is_our_plugin, plugin_of
+from .catalogue import ALL_IDS, IDS, Kind, is_our_plugin, plugin_of
 
 hookimpl = pluggy.HookimplMarker("webseam")
 _hookspec = pluggy.HookspecMarker("webseam")
@@ -57,16 +58,18 @@ class Plugins:
             except WebError as error:
                 self.broken[entry.name] = error.message
 
-    def our_ids(self, kind: Kind) -> set[str]:
-        return {name for name in IDS[kind] if plugin_of(name) in self._ours}
+    def ids(self, kind: Kind | None = None) -> set[str]:
+        """The installed providers of one kind, or of both."""
+        ours = {name for name in (IDS[kind] if kind else ALL_IDS) if plugin_of(name) in self._ours}
+        return ours | {each.cls.id.lower() for each in self.strangers if kind in (None, each.kind)}
 
-    def strangers_ids(self, kind: Kind) -> set[str]:
-        return {offer.cls.id.lower() for offer in self.strangers if offer.kind == kind}
-
-    def strangers_variables(self) -> Iterator[str]:
-        for _, _, cls in self.strangers:
-            yield from key_variables(cls)
-            yield from (variable(cls.id, key) for key in keys_of(cls))
+    def variables(self, names: Iterable[str]) -> Iterator[str]:
+        """The variables that these providers read. This imports their plugins."""
+        for name in names:
+            with suppress(WebError):  # A plugin that fails is reported when it is needed.
+                for offer in self._offers_for(name):
+                    yield from key_variables(offer.cls)
+                    yield from (variable(name, key) for key in keys_of(offer.cls))
 
     def make(self, kind: Kind, name: str) -> Any:
         """The provider with this id, or a `WebError` that says why it cannot be made."""

@@ -67,17 +67,17 @@ class Registry(Generic[P]):
     def install(self, plugins: Plugins) -> None:
         """Take the plugins' providers. Any that has settings is made now, to report their slips."""
         kind, settings = self.kind, plugins.settings
-        ours, strangers = plugins.our_ids(kind), plugins.strangers_ids(kind)
+        strangers = {offer.cls.id.lower() for offer in plugins.strangers}
         self.broken_plugins = plugins.broken
-        self._unmade = {name: partial(plugins.make, kind, name) for name in ours | strangers}
-        for name in sorted({*catalogue.IDS[kind], *strangers}):
+        self._unmade = {name: partial(plugins.make, kind, name) for name in plugins.ids(kind)}
+        for name in sorted({*catalogue.IDS[kind], *self._unmade}):
             if where := catalogue.where_set_up(settings, kind, name):
                 self._set_up_by[name] = where
             if catalogue.has_only_a_model_key(settings, name):
                 self._model_keyed.add(name)
             if name in strangers or catalogue.has_settings(settings, name):
                 self.get(name)
-            elif not catalogue.could_be_chosen(settings, kind, name):
+            elif not where and name not in catalogue.READY_WITH_NOTHING:
                 self._idle.add(name)
 
     def get(self, name: str) -> P | None:
@@ -128,7 +128,7 @@ class Registry(Generic[P]):
 
     def in_play(self) -> list[str]:
         """The usable providers, less those that wait to be named and that no setting names."""
-        names = sorted({*self._candidates(), *self.configured})
+        names = sorted({*self._candidates(), *self.configured} & {*self.installed()})
         return [name for name in names if not self.obstacle(name)]
 
     def digest(self, name: str) -> str:
@@ -220,9 +220,7 @@ class Registry(Generic[P]):
         return (vendors & self._set_up_by.keys()) - {*self.installed()}
 
     def _absence(self, name: str) -> str:
-        """What to say of a provider that is not installed."""
-        if name not in catalogue.IDS[self.kind]:
-            return f"{self._called(name)} is not installed."
+        """What to say of a provider of ours that is not installed."""
         hint = install_hint(catalogue.plugin_of(name))
         where = self._set_up_by.get(name)
         return f"{where} is set, but its plugin is not installed. {hint}" if where else hint
