@@ -40,3 +40,13 @@ async def test_a_search_that_reaches_no_provider_is_a_warning_too(logged):
 async def test_a_fetch_is_logged_without_its_password_or_query(logged):
     await service(FakeFetch()).fetch("https://me:hunter2@a.org/@you?signature=abc")
     assert logged() == [("INFO", "fetch 'https://a.org/@you?...' provider=fake ok T")]
+
+
+async def test_nor_does_a_token_in_a_fragment_or_in_a_redirects_target_show(logged):
+    error = WebError("Fetch it: https://b.org/a?signature=abc", "WEB_REDIRECT_BLOCKED")
+    with contextlib.suppress(WebError):
+        await service(FakeFetch(error=error)).fetch("https://a.org/#access_token=abc")
+    assert [line for _, line in logged()] == [
+        "fetch 'https://a.org/#...' provider=fake WEB_REDIRECT_BLOCKED T",
+        "fetch failed: provider=fake WEB_REDIRECT_BLOCKED: Fetch it: https://b.org/a?...",
+    ]

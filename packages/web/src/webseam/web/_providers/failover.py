@@ -23,6 +23,7 @@ R = TypeVar("R")
 _FINAL = ("WEB_ABORTED", "WEB_BLOCKED_URL", "WEB_REDIRECT_BLOCKED")
 _COUNT = {"search": metrics.count_search, "fetch": metrics.count_fetch}
 _CREDENTIALS = re.compile(r"^([^/]*//)?[^/?]*@")
+_QUERY_OF_A_URL = re.compile(r"(https?://[^\s?#]*[?#])\S+")
 _MAX_LOGGED = 500
 
 _log = logging.getLogger("webseam.web")
@@ -92,15 +93,14 @@ def _record(
 
 
 def _without_secrets(url: str) -> str:
-    """A URL less its password and its query, which may be signed."""
-    address, has_query, _ = _CREDENTIALS.sub(r"\1", url).partition("?")
-    return f"{address}?..." if has_query else address
+    """A URL less its password, its query and its fragment, which may hold a token."""
+    return re.sub(r"(?s)([?#]).+", r"\1...", _CREDENTIALS.sub(r"\1", url))
 
 
 def _warn(kind: Kind, name: str, error: WebError) -> None:
-    """This leaves the query out, since servers always log their warnings."""
+    """Log a failure without what was searched for, since servers always show their warnings."""
     reason = one_line(f"{error.code}: {error.message}"[:_MAX_LOGGED])
-    _log.warning("%s failed: provider=%s %s", kind, name, reason)
+    _log.warning("%s failed: provider=%s %s", kind, name, _QUERY_OF_A_URL.sub(r"\1...", reason))
 
 
 def _late(kind: Kind, name: str, seconds: float) -> WebError:
