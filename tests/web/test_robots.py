@@ -16,6 +16,7 @@ GROUPS = {
     "another of our words": (f"User-agent: language{PERMIT}User-agent: webseam{BAN}", False),
     "ours over all": (f"User-agent: *{BAN}User-agent: webseam\nDisallow:", True),
     "past an unknown line": (f"User-agent: webseam\nNoindex: /x\nUser-agent: b{BAN}", False),
+    "past a lookalike": (f"User-agent: webseam\nAllowance: 3\nUser-agent: b{BAN}", False),
     "past a sitemap": (f"User-agent: webseam\nSitemap: https://a.org/s\nUser-agent: b{BAN}", False),
     "a comment with U+0085": ("User-agent: *\n# no\x85Disallow: /", True),
     "a comment with U+2028": ("User-agent: *\n# no\u2028Disallow: /", True),

@@ -12,7 +12,7 @@ _TOKEN = re.compile(r"[\w.-]*")
 _AGENT_LINE = re.compile(r"\s*user[- ]?agent[:\s]+(?P<name>[^\s#]*)", re.IGNORECASE)
 # Protego also takes common misspellings. Any other line must not end a group (section 2.2.4).
 _KNOWN_LINE = re.compile(
-    r"\s*(user[- ]?agent|allow|di\w+[oa]w|crawl[- ]delay|site-?map)", re.IGNORECASE
+    r"\s*(user[- ]?agent|allow|di\w+[oa]w|crawl[- ]delay|site-?maps?)\b", re.IGNORECASE
 )
 _ONLY_PYTHON_BREAKS_AT = re.compile("[\v\f\x1c-\x1e\x85\u2028\u2029]")
 _US, _OTHERS = "us", "others"
