@@ -137,6 +137,11 @@ ECHOES = [
     ("Cookie",      "wiki_session_cookie=${WIKI_TOKEN}",    "wiki_session_cookie",  False),
     ("Cookie",      "${JAR}",                               "remember_this_user",   False),
     ("Cookie",      "user=${USER_NAME}; id=${WIKI_TOKEN}",  "jsmith",               False),
+    ("X-Tenant",    "${WHOSE}",                             "jonathan.smithson",    False),
+    ("X-Wiki",      "${USER_NAME}",                         "jsmith",               False),
+    ("Cookie",      "user=${WHOSE}",                        "jonathan.smithson",    False),
+    ("Cookie",      "user=2|1:0|c2lnbmVk",                  "2|1:0|c2lnbmVk",       True),
+    ("X-Forge",     "${WIKI_PW}",                           "correct-horse",        True),
     ("Cookie",      "${JAR}",                               "0123456789ab",         True),
     ("Cookie",      "sid=abc123",                           "abc123",               True),
     ("X-Access",    "${WIKI_TOKEN}",                        TOKEN,                  True),
@@ -148,6 +153,8 @@ ECHOES = [
 @pytest.mark.parametrize(("header", "value", "echoed", "is_cut"), ECHOES)
 async def test_only_secrets_are_cut_out(header, value, echoed, is_cut, fetch, public, monkeypatch):
     monkeypatch.setenv("USER_NAME", "jsmith")
+    monkeypatch.setenv("WHOSE", "jonathan.smithson")
+    monkeypatch.setenv("WIKI_PW", "correct-horse")
     monkeypatch.setenv("GROUP", "platform-engineering")
     monkeypatch.setenv("JAR", "remember_this_user=0123456789ab; lang=en")
     public.add("/", reply(f"/users/{echoed}"))

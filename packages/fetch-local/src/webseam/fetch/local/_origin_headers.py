@@ -22,7 +22,14 @@ _VALUE = re.compile(r"[^\x00-\x08\x0a-\x1f\x7f]*")
 _SET_BY_THE_CLIENT = ("host", "connection", "content-length", "transfer-encoding")
 _NAMES_A_SECRET = re.compile(r"auth|key|token|secret|pass|sess|sid\b|cred|sign|jwt", re.IGNORECASE)
 _NAMES_A_PERSON = re.compile(r"(user|name|email|author|team)$", re.IGNORECASE)
+_NAMES_A_LABEL = re.compile(
+    r"(^|[-_])(user|name|e?mail|author|from|team|group|role|department|org(ani[sz]ation)?"
+    r"|company|tenant|project|workspace|account|region|timezone|lang(uage)?|locale|theme"
+    r"|env(ironment)?|version)[-_]?(id|name)?$",
+    re.IGNORECASE,
+)
 _LOOKS_RANDOM = re.compile(r"(?=[A-Za-z]*\d)[A-Za-z\d]{16}")
+_PLAIN_WORDS = re.compile(r"[a-z.@_-]+")
 _SHORTEST_SECRET = 6  # Replacing a shorter one would only garble the page.
 _LONG_WORD = re.compile(r"[^\s;=]{12,}")  # Such as the token after `Bearer`.
 _SHORTEST_UNNAMED_COOKIE = 12
@@ -100,6 +107,8 @@ class OriginHeaders:
                 found.update(_secret_cookies(value))
             elif _names_a_secret(header) or _LOOKS_RANDOM.search(value):
                 found.update([value, *variables.values(), *_LONG_WORD.findall(value)])
+            elif not _names_a_label(header):  # When in doubt, a variable holds a secret.
+                found.update(text for name, text in variables.items() if not _names_a_label(name))
         return sorted((each for each in found if len(each) >= _SHORTEST_SECRET), key=len)[::-1]
 
 
@@ -108,10 +117,17 @@ def _names_a_secret(name: str) -> bool:
     return bool(_NAMES_A_SECRET.search(name)) and not _NAMES_A_PERSON.search(name)
 
 
+def _names_a_label(name: str) -> bool:
+    """`X-Tenant` and `USER_NAME` do: their values are words that pages have for other reasons."""
+    return bool(_NAMES_A_LABEL.search(name)) and not _names_a_secret(name)
+
+
 def _secret_cookies(header: str) -> Iterator[str]:
     """The values, and never the names, of the cookies that could be a login."""
     for cookie in header.split(";"):
         name, has_name, value = cookie.strip().partition("=")
         value = value.strip('"') if has_name else name
-        if len(value) >= _SHORTEST_UNNAMED_COOKIE or (has_name and _names_a_secret(name)):
+        is_label = has_name and _names_a_label(name) and _PLAIN_WORDS.fullmatch(value)
+        is_long = len(value) >= _SHORTEST_UNNAMED_COOKIE
+        if (is_long and not is_label) or (has_name and _names_a_secret(name)):
             yield value
