@@ -191,7 +191,7 @@ async def test_a_query_that_is_too_long_is_refused_unsent(name, query, search, s
     ],
 )
 def test_one_variable_is_all_the_set_up(variable, name, monkeypatch):
-    monkeypatch.setenv(variable, "http://127.0.0.1:9")
+    monkeypatch.setenv(variable, "http://vendor.test")
     assert WebService.load().choose("search") == (name,)
 
 

@@ -6,13 +6,15 @@ import sys
 import textwrap
 from pathlib import Path
 
+from tests.support.servers import NOWHERE
+
 ROOT = Path(__file__).parents[2]
 WEBSEAM = str(Path(sys.executable).with_name("webseam"))
 
 
 def webseam(*args, input=None, program=WEBSEAM, cwd=None, **environ):
-    # Port 9 is closed, so a search that falls back by mistake still stays on loopback.
-    environ = {"WEBSEAM_TAVILY_BASE_URL": "http://127.0.0.1:9", **os.environ, **environ}
+    # A search that falls back by mistake still stays on loopback.
+    environ = {"WEBSEAM_TAVILY_BASE_URL": f"http://{NOWHERE}", **os.environ, **environ}
     done = subprocess.run(
         [program, *map(str, args)], input=input or b"", capture_output=True, env=environ, cwd=cwd
     )

@@ -1,5 +1,6 @@
 """Real servers on loopback: a scriptable site, with or without TLS, and a proxy."""
 
+import atexit
 import contextlib
 import http.server
 import json
@@ -209,6 +210,13 @@ def serve_socks(proxy, site, login=None, answer=SOCKS_GRANTED):
 
     proxy.RequestHandlerClass = type("Socks", (_Handler,), {"handle": handle})
     return f"127.0.0.1:{proxy.port}"
+
+
+_held = socket.socket()
+_held.bind(("127.0.0.1", 0))
+atexit.register(_held.close)
+NOWHERE = f"127.0.0.1:{_held.getsockname()[1]}"
+"""An address that refuses connections. The tests hold its port, so nothing else can be there."""
 
 
 def eventually(condition, seconds=10):

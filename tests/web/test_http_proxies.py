@@ -5,7 +5,7 @@ import urllib.request
 
 import pytest
 
-from tests.support.servers import proxy_to, reply, serve_socks
+from tests.support.servers import NOWHERE, proxy_to, reply, serve_socks
 from webseam.web import WebError, WebService
 from webseam.web.http import AddressGuard, HttpCall, HttpClient, proxy_in_use
 
@@ -56,12 +56,13 @@ async def test_a_proxy_may_itself_speak_tls(tls_site, monkeypatch):
     ],
 )
 async def test_no_proxy_works(no_proxy, host, direct, sites, network, monkeypatch):
-    network.ports = {80: sites(), 3128: sites()}
+    proxy = sites()
+    network.ports = {80: sites(), proxy.port: proxy}
     network.names[host] = ["127.0.0.1"]
-    monkeypatch.setenv("HTTP_PROXY", "http://127.0.0.1:3128")
+    monkeypatch.setenv("HTTP_PROXY", proxy.url)
     monkeypatch.setenv("NO_PROXY", no_proxy)
     await get(f"http://{host}/")
-    assert len(network.ports[80 if direct else 3128].heard) == 1
+    assert len(network.ports[80 if direct else proxy.port].heard) == 1
 
 
 async def test_a_proxy_that_cannot_serve_is_named_but_not_its_password(site, monkeypatch, fails):
@@ -72,36 +73,38 @@ async def test_a_proxy_that_cannot_serve_is_named_but_not_its_password(site, mon
     assert "secret" not in caught.value.message
 
 
-@pytest.mark.parametrize("written", ["socks4://me:secret@127.0.0.1", "ftp://x", "socks5://"])
+@pytest.mark.parametrize("written", ["socks4://me:secret@{}", "ftp://{}", "socks5://"])
 async def test_another_kind_of_proxy_is_refused(written, network, monkeypatch, fails):
-    monkeypatch.setenv("ALL_PROXY", written)
+    monkeypatch.setenv("ALL_PROXY", written.format(NOWHERE))
     with fails("WEB_INVALID_SETTINGS", "ALL_PROXY", "socks5://HOST") as caught:
         await get("http://site.test/")
     assert "secret" not in caught.value.message
     assert not network.connections
 
 
-@pytest.mark.parametrize("proxy", ["http://127.0.0.1:3128", "socks5://127.0.0.1:3128"])
+@pytest.mark.parametrize("scheme", ["http", "socks5"])
 @pytest.mark.parametrize(
     "host", ["127.0.0.1", "127.1.2.3", "[::1]", "0.0.0.0", "localhost", "LLM.localhost."]
 )
-async def test_this_machine_is_reached_directly(host, proxy, sites, network, monkeypatch):
-    network.ports = {8000: sites(), 3128: sites()}
+async def test_this_machine_is_reached_directly(host, scheme, sites, network, monkeypatch):
+    proxy = sites()
+    network.ports = {8000: sites(), proxy.port: proxy}
     network.names = {"localhost": ["127.0.0.1"], "llm.localhost.": ["127.0.0.1"]}
-    monkeypatch.setenv("ALL_PROXY", proxy)
+    monkeypatch.setenv("ALL_PROXY", f"{scheme}://127.0.0.1:{proxy.port}")
     await get(f"http://{host}:8000/")
-    assert (len(network.ports[8000].heard), network.ports[3128].heard) == (1, [])
+    assert (len(network.ports[8000].heard), proxy.heard) == (1, [])
 
 
 async def test_the_systems_proxy_applies_with_its_exceptions(sites, network, monkeypatch):
-    network.ports = {80: sites(), 3128: sites()}
+    proxy = sites()
+    network.ports = {80: sites(), proxy.port: proxy}
     network.names["wiki.corp"] = ["10.0.0.1"]
-    monkeypatch.setattr(urllib.request, "getproxies", lambda: {"http": "http://127.0.0.1:3128"})
+    monkeypatch.setattr(urllib.request, "getproxies", lambda: {"http": proxy.url})
     monkeypatch.setattr(urllib.request, "proxy_bypass", lambda host: host == "wiki.corp")
     await get("http://site.test/")
     await get("http://wiki.corp/")
     hosts = {port: [h.headers["host"] for h in site.heard] for port, site in network.ports.items()}
-    assert hosts == {3128: ["site.test"], 80: ["wiki.corp"]}
+    assert hosts == {proxy.port: ["site.test"], 80: ["wiki.corp"]}
     assert proxy_in_use()
 
 
@@ -148,12 +151,13 @@ async def test_a_socks_refusal_says_why(login, how, phrase, site, sites, monkeyp
 
 @pytest.fixture(params=["http", "socks5"])
 def proxy(request, site, sites, network, monkeypatch):
-    network.ports[3128] = proxy = sites()
+    proxy = sites()
+    network.ports[proxy.port] = proxy
     site.add("*", reply("by proxy"))
     proxy.add("*", proxy_to(site))
     if request.param == "socks5":
         serve_socks(proxy, site)
-    monkeypatch.setenv("ALL_PROXY", f"{request.param}://127.0.0.1:3128")
+    monkeypatch.setenv("ALL_PROXY", f"{request.param}://127.0.0.1:{proxy.port}")
     return proxy
 
 
