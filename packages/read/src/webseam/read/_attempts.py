@@ -83,7 +83,7 @@ class Attempts:
             may_leave_site=True,
         )
         plan = attrs.evolve(request.plan, providers=tuple(providers))
-        download = await self.web.carry_out(plan, wanted, seconds)
+        download = await self.web._carry_out(plan, wanted, seconds)
         page = await jobs.convert_download(self.workers, download, request)
         copy = Copy(
             page=page, asked_at=asked_at, freshness=Freshness.of(download.headers, asked_at)

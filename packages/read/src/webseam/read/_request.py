@@ -47,20 +47,21 @@ class ReadRequest:
         if not isinstance(url, str):
             message = f"A URL must be a string, and {repr(url)[:100]} is not. Give its text."
             raise WebError(message, "WEB_INVALID_URL")
-        plan = web.plan(provider, allowed_domains, blocked_domains)
+        plan = web._plan(provider, allowed_domains, blocked_domains)
         if render == "always" and provider is None and LOCAL in plan.providers:
             web.choose("fetch", BROWSER)  # Or say what it lacks.
             replaced = (BROWSER if name == LOCAL else name for name in plan.providers)
             plan = attrs.evolve(plan, providers=tuple(dict.fromkeys(replaced)))
         address, _ = split_fragment(url)
         renders_shells = render == "auto" and LOCAL in plan.providers
+        scope = web._digest("fetch", plan.providers, plan.rules)
         return cls(
             url=address,
             plan=plan,
             full=full,
             prefers_html=prefers_html or full,  # A site's Markdown has no menus to keep.
             renders_shells=renders_shells,
-            digest=digest_of([address, web.scope_of(plan), prefers_html, renders_shells]),
+            digest=digest_of([address, scope, prefers_html, renders_shells]),
         )
 
 

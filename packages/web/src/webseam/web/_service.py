@@ -145,20 +145,6 @@ class WebService:
         """
         return self._digest(kind, self.choose(kind, provider), self._narrowed())
 
-    def plan(
-        self,
-        provider: str | Sequence[str] | None = None,
-        allowed_domains: Iterable[str] = (),
-        blocked_domains: Iterable[str] = (),
-    ) -> FetchPlan:
-        """Settle a fetch's usable providers and its lists once, for `carry_out` and `scope_of`."""
-        rules = self._narrowed(allowed_domains, blocked_domains)
-        return FetchPlan(self.choose("fetch", provider), rules)
-
-    def scope_of(self, plan: FetchPlan) -> str:
-        """The `scope` of the fetches that follow a plan."""
-        return self._digest("fetch", plan.providers, plan.rules)
-
     def _digest(self, kind: Kind, names: Sequence[str], rules: Rules) -> str:
         return digest_of([kind, [*map(self._registries[kind].digest, names)], frozenset(rules)])
 
@@ -249,9 +235,8 @@ class WebService:
         abort: asyncio.Event | None = None,
     ) -> WebFetchResult:
         """Fetch, or raise `WebError`. The domain lists can only narrow those in force."""
-        rules = self._narrowed(allowed_domains, blocked_domains)
         async with abortable(abort):
-            plan = FetchPlan(self._fetch.choose(provider), rules)
+            plan = self._plan(provider, allowed_domains, blocked_domains)
             return await self._retrieve(fetch_from, plan, WebFetchRequest(url), timeout)
 
     async def download(
@@ -274,25 +259,31 @@ class WebService:
         request = WebFetchRequest(
             url, max_age=max_age, prefers_html=prefers_html, may_leave_site=may_leave_site
         )
-        rules = self._narrowed(allowed_domains, blocked_domains)
         async with abortable(abort):
-            return await self.carry_out(
-                FetchPlan(self._fetch.choose(provider), rules), request, timeout
-            )
-
-    async def carry_out(
-        self, plan: FetchPlan, request: WebFetchRequest, timeout: float = FETCH_SECONDS
-    ) -> Download:
-        """As `download`, with the providers and lists that `plan` has settled."""
-        return await self._retrieve(download_from, plan, request, timeout)
+            plan = self._plan(provider, allowed_domains, blocked_domains)
+            return await self._carry_out(plan, request, timeout)
 
     async def download_robots(self, url: str) -> Download:
-        """The robots.txt of a page's site, wherever it redirects, for `robots.rules_in`.
+        """The robots.txt of a page's site, wherever it redirects, for `RobotsTxt`.
 
         The local fetcher reads it even if the domain lists allow only the page's part of the site.
         """
-        plan = FetchPlan(self._fetch.choose())
-        return await self._retrieve(robots_from, plan, WebFetchRequest(url), FETCH_SECONDS)
+        return await self._retrieve(robots_from, self._plan(), WebFetchRequest(url), FETCH_SECONDS)
+
+    def _plan(
+        self,
+        provider: str | Sequence[str] | None = None,
+        allowed_domains: Iterable[str] = (),
+        blocked_domains: Iterable[str] = (),
+    ) -> FetchPlan:
+        """Settle a fetch's providers and lists. The reader does so once for all its attempts."""
+        rules = self._narrowed(allowed_domains, blocked_domains)
+        return FetchPlan(self.choose("fetch", provider), rules)
+
+    async def _carry_out(
+        self, plan: FetchPlan, request: WebFetchRequest, timeout: float
+    ) -> Download:
+        return await self._retrieve(download_from, plan, request, timeout)
 
     async def _retrieve(
         self,

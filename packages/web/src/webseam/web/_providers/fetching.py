@@ -61,7 +61,7 @@ def _as_download(page: WebFetchResult) -> Download:
         url=page.url,
         status_code=page.status_code,
         content=page.body.content,
-        content_type=media_type(page.body),
+        content_type=_media_type(page.body),
         truncated=page.truncated,
         retry_after=page.retry_after,
         provider=page.provider,
@@ -71,7 +71,7 @@ def _as_download(page: WebFetchResult) -> Download:
     )
 
 
-def media_type(body: WebFetchBody) -> str:
+def _media_type(body: WebFetchBody) -> str:
     match body:
         case HtmlBody():
             return "text/html"
