@@ -20,10 +20,6 @@ def clone(folder):
     return {"url": (PACKAGES / folder).as_uri(), "dir_info": {}}
 
 
-def workspace(folder):
-    return clone(folder) | {"dir_info": {"editable": True}}
-
-
 def git(folder):
     vcs = {"vcs": "git", "commit_id": "abc123", "requested_revision": "main"}
     return {"url": GIT, "vcs_info": vcs, "subdirectory": f"packages/{folder}"}
@@ -70,7 +66,6 @@ PIP, UV = "python -m pip install", "uv pip install --python python"
 IN_A_VENV = [
     ("mcp",       clone,        "pip", f"{PIP} $P/mcp"),
     ("documents", clone,        "uv",  f"{UV} $P/extract[documents]"),
-    ("exa",       workspace,    "uv",  f"{UV} -e $P/search-exa"),
     ("site",      git,          "pip", f"{PIP} webseam-site @ {PINNED}/site"),
     ("jina",      wheels,       "pip", f"{PIP} webseam-fetch-jina @ {wheels('fetch-jina')['url']}"),
     ("mcp",       gone,         "pip", f"{PIP} packages/mcp"),

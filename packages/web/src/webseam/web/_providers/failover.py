@@ -78,21 +78,13 @@ def logged_refusal(kind: Kind) -> Iterator[None]:
         raise
 
 
-def _record(
-    kind: Kind, name: str, request: WebSearchRequest | WebFetchRequest, outcome: str, seconds: float
-) -> None:
+def _record(kind: Kind, name: str, request: Request, outcome: str, seconds: float) -> None:
     _COUNT[kind](name, outcome)
-    if _log.isEnabledFor(logging.INFO):
-        if isinstance(request, WebSearchRequest):
-            subject = request.query
-        else:
-            subject = _without_secrets(request.url)
-        _log.info(
-            "%s %r provider=%s %s %.2f s", kind, subject[:_MAX_LOGGED], name, outcome, seconds
-        )
+    asked = request.query if isinstance(request, WebSearchRequest) else _shown(request.url)
+    _log.info("%s %r provider=%s %s %.2f s", kind, asked[:_MAX_LOGGED], name, outcome, seconds)
 
 
-def _without_secrets(url: str) -> str:
+def _shown(url: str) -> str:
     """A URL less its password, its query and its fragment, which may hold a token."""
     return re.sub(r"(?s)([?#]).+", r"\1...", _CREDENTIALS.sub(r"\1", url))
 

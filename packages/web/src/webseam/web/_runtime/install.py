@@ -50,9 +50,7 @@ def _command(extra: str) -> list[str]:
     receipt = Path(sys.prefix, "uv-receipt.toml")
     if receipt.exists():
         return _uv_tool_command(extra, tomllib.loads(receipt.read_text("utf-8"))["tool"])
-    flags = ["-e"] if _is_editable(_origin("webseam-web")) else []
-    needed = map(_beside_the_installed, _missing_folders(extra))
-    return [*_installer(), *(word for each in needed for word in (*flags, each))]
+    return [*_installer(), *map(_beside_the_installed, _missing_folders(extra))]
 
 
 def _installer() -> list[str]:
@@ -141,10 +139,6 @@ def _address(origin: dict[str, Any], revision: str) -> str:
 
 def _is_wheel(origin: dict[str, Any]) -> bool:
     return str(origin["url"]).endswith(".whl")
-
-
-def _is_editable(origin: dict[str, Any]) -> bool:
-    return bool(origin.get("dir_info", {}).get("editable"))
 
 
 def _origin(name: str) -> dict[str, Any]:
