@@ -78,7 +78,8 @@ def is_pdf(data: bytes, claimed: str) -> bool:
 def head_of(content: bytes | str) -> str:
     """The first characters of a body, less the white space before them."""
     start = content[:HEAD_BYTES]
-    return (decode(start) if isinstance(start, bytes) else start).removeprefix("\ufeff").lstrip()
+    text = decode(start, kind=XML) if isinstance(start, bytes) else start
+    return text.removeprefix("\ufeff").lstrip()
 
 
 def looks_binary(head: str) -> bool:

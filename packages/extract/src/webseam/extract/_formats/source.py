@@ -10,7 +10,7 @@ import attrs
 from webseam.extract._document import UnsupportedFormat
 from webseam.text.decoding import decode
 from webseam.text.invisible import without_colours
-from webseam.text.sniffing import claimed_type, head_of
+from webseam.text.sniffing import PLAIN, claimed_type, head_of
 
 MARKDOWN_SUFFIXES = (".md", ".markdown", ".mdx")
 
@@ -53,14 +53,14 @@ class Source:
     def head(self) -> str:
         return head_of(self.content)
 
-    def whole_text(self) -> str:
+    def whole_text(self, kind: str = PLAIN) -> str:
         if isinstance(self.content, str):
             return self.content.removeprefix("\ufeff")
-        return decode(self.content, self.content_type, self.url)
+        return decode(self.content, self.content_type, self.url, kind)
 
-    def text(self) -> tuple[str, bool]:
+    def text(self, kind: str = PLAIN) -> tuple[str, bool]:
         """The decoded content up to `max_chars`, and whether its end is missing."""
-        whole = self.whole_text()
+        whole = self.whole_text(kind)
         text = whole[: self.max_chars]
         return without_colours(text), self.truncated or len(text) < len(whole)
 

@@ -10,6 +10,7 @@ import attrs
 from webseam.extract._document import Document
 from webseam.extract._formats.source import Source
 from webseam.text.invisible import visible
+from webseam.text.sniffing import HTML, XML
 
 FEED_ROOT_WITHIN = 2_000
 
@@ -18,7 +19,7 @@ def convert_html(source: Source) -> Document:
     from webseam.extract._formats.html import convert
     from webseam.extract._scoring.weights import packaged_scorer
 
-    html, is_cut = source.text()
+    html, is_cut = source.text(HTML)
     may_be_feed = re.search(r"<(rss|feed|rdf:RDF)\b", html[:FEED_ROOT_WITHIN])
     document = (may_be_feed and _feed(html, source.url)) or convert(
         html, source.url, packaged_scorer(), full=source.full, max_chars=source.max_chars
@@ -27,7 +28,7 @@ def convert_html(source: Source) -> Document:
 
 
 def convert_xml(source: Source) -> Document:
-    xml, is_cut = source.text()
+    xml, is_cut = source.text(XML)
     return _marked(_feed(xml, source.url) or _verbatim(xml), is_cut)
 
 
