@@ -2,7 +2,7 @@
 
 import pytest
 
-from webseam.extract import extract_any
+from webseam.extract import ExtractError, extract_any
 
 
 def served(markdown, url="https://e.org/tides", **claims):
@@ -18,6 +18,8 @@ HIDDEN = {
     "after a quotation":    ("> ```\n> A\n\n<!-- no -->", "> ```\n> A\n\n"),
     "beside a backtick":    ("- `A\n- B<!-- no -->`", "- `A\n- B`"),
     "as a definition":      ("A\n\n[//]: # (no)\n\nB", "A\n\nB"),
+    "as a label":           ("A\n\n[no]: #\n[c]: <> 'no'  \n\nB", "A\n\nB"),
+    "an empty element":     ('A<i class="hidden" /> B\n\nC', "A B\n\nC"),
     "no display":           ('A\n\n<div style="display:none">no</div>\n\nB', "A\n\nB"),
     "with blocks in it":    ("A\n\n<div hidden>\n\n# no\n\n```\nno\n```\n\n</div>\n\nB", "A\n\nB"),
     "nested":               ("<DIV HIDDEN><div>no</div>no</DIV>\n\nB", "B"),
@@ -54,6 +56,18 @@ SHOWN = {
 @pytest.mark.parametrize("markdown", SHOWN.values(), ids=list(SHOWN))
 def test_code_and_what_shows_stay_as_written(markdown):
     assert served(markdown).markdown == markdown
+
+
+@pytest.mark.parametrize("level", ["<b hidden>a", "<b class=a>a\n\n", "<div style=top:0>"])
+def test_endless_nesting_is_refused(level):
+    with pytest.raises(ExtractError, match="over 100 deep"):
+        served(level * 5_000)
+
+
+@pytest.mark.parametrize("tag", ["<img class=a>", "<i class=a />", "<li class=a>", "<b>a</b>"])
+def test_tags_that_do_not_nest_have_no_limit(tag):
+    markdown = f"{tag} b\n\n" * 500
+    assert served(f"{markdown}<p hidden>no</p>").markdown == markdown
 
 
 def test_hidden_text_gives_no_heading_and_no_link():

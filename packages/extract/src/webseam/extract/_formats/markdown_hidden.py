@@ -11,17 +11,25 @@ from collections.abc import Iterable, Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
+from webseam.extract._document import ExtractError
 from webseam.extract._dom.parser import parse
 from webseam.extract._visibility import find_hidden, take_styles
 from webseam.text.markdown import Mark, marks, outside_blocks, replaced
+
+# A parser opens again in each paragraph what was left open, so time grows with the square of this.
+MAX_DEPTH = 100
 
 # Lines that are indented below a heading or a paragraph, and so in no list and no element.
 _INDENTED_CODE = r"""(?mx)
     (?: \A | ^\#.*+\n | ^(?![\s<]|[-*+][ ]|\d+[.)][ ]) .*+ \n [ \t]*+\n ) \n*+
     (?P<code> (?: (?:[ ]{4}|\t) .*+ \n*+ )++ )"""
-_DEFINITION_AS_COMMENT = r"""(?m)^\[[^\[\]\n]*+\]: *+(?:#|<>) ++[("'].*[)"']$"""
+_DEFINITION_AS_COMMENT = r"""(?m)^\[[^\[\]\n]*+\]: *+(?:#|<>)(?: ++[("'].*[)"'])? *+$"""
 _NEVER_SHOWN = "script, style, template, input[type=hidden i]"
 _HOLDS_NO_MARKUP = ("script", "style", "textarea", "title", "iframe", "xmp", "plaintext")
+# These hold nothing, or end where the next one starts.
+_NEVER_NESTS = (
+    r"img|br|hr|wbr|input|source|track|embed|area|col|link|meta|a|p|li|d[dt]|t[dhr]|option"
+)
 # NULs stand where something was taken out. A line that has nothing else goes too, and with it
 # the blank lines below, if there is one above.
 _EMPTIED = r"[ \t]*+\0[\0 \t]*+$"
@@ -94,15 +102,29 @@ def _unseen(markdown: str, tags: dict[int, _Tag]) -> list[tuple[int, int]]:
 
 
 def _pieces(markdown: str, tags: dict[int, _Tag]) -> Iterator[_Piece]:
+    closed = {tag.opened_at for start, tag in tags.items() if start != tag.opened_at}
+    still_open: set[int] = set()
     position = 0
     for start, tag in sorted(tags.items()):
-        if start >= position:  # Or else it is within a script.
-            yield from _paragraphs(markdown, position, start)
-            source = markdown[start : tag.end]
-            if start == tag.opened_at:
-                source = f"<{tag.name} data-offset={start} {source[len(tag.name) + 1 :]}"
-            yield _Piece(start, tag.end, tag.opened_at, source)
-            position = tag.end
+        if start < position:  # It is within a script.
+            continue
+        yield from _paragraphs(markdown, position, start)
+        source = markdown[start : tag.end]
+        if start != tag.opened_at:
+            still_open.discard(tag.opened_at)
+        else:
+            source = f"<{tag.name} data-offset={start} {source[len(tag.name) + 1 :]}"
+            if source.endswith("/>") and start not in closed:  # As MDX writes an empty element.
+                source += f"</{tag.name}>"
+            elif tag.name not in _HOLDS_NO_MARKUP and not re.fullmatch(_NEVER_NESTS, tag.name):
+                still_open.add(start)
+        if len(still_open) > MAX_DEPTH:
+            raise ExtractError(
+                f"This page's Markdown nests HTML over {MAX_DEPTH} deep, which is the limit. "
+                "Read the full page instead, which asks for its HTML."
+            )
+        yield _Piece(start, tag.end, tag.opened_at, source)
+        position = tag.end
     yield from _paragraphs(markdown, position, len(markdown))
 
 
