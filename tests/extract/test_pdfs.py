@@ -129,6 +129,17 @@ def test_text_that_looks_like_markup_stays_text_and_real_links_are_kept():
     assert document.links == ("https://e.org/",)
 
 
+def test_an_address_printed_in_angle_brackets_is_among_the_links():
+    document = extract_pdf(pdf(lines("Home page: <https://e.org/_mill/>")))
+    assert document.links == ("https://e.org/_mill/",)
+
+
+def test_a_link_is_kept_between_old_style_quotes():
+    link = "<< /Subtype /Link /Rect [45 583 300 596] /A << /S /URI /URI (https://e.org/~a) >> >>"
+    page = lines("To see `the wheel' at work, you should", "book a tour", "of `the mill'.", y=600)
+    assert extract_pdf(pdf(page, page_keys=f"/Annots [{link}]")).links == ("https://e.org/~a",)
+
+
 def test_a_form_gives_its_values_though_it_does_not_draw_them():
     field = "<< /Subtype /Widget /FT /Tx /T (Name) /V (Ada Quill) /Rect [50 500 200 520] >>"
     form = pdf(lines(*PROSE), page_keys=f"/Annots [{field}]", catalog="/AcroForm << /Fields [] >>")

@@ -123,7 +123,7 @@ def _inline_marks(markdown: str, start: int, end: int) -> Iterator[Mark]:
         if kind == "code":
             yield Mark("code", *token.span(), token.span("code"))
         elif kind == "autolink":
-            yield Mark("autolink", *token.span(), address=token["autolink"])
+            yield Mark("autolink", *token.span(), address=_unescaped(token["autolink"]))
         elif kind in ("tag", "comment"):
             yield Mark("tag" if kind == "tag" else "comment", *token.span())
         elif token[0] in ("[", "!["):
@@ -151,6 +151,12 @@ def link_syntax(markdown: str) -> list[tuple[int, int]]:
     """Where each `[` and `](address)` of a link or image stands, in order."""
     links = (mark for mark in marks(markdown) if mark.kind in ("link", "image"))
     return sorted(span for link in links for span in _around_inner(link))
+
+
+def without_addresses(markdown: str) -> str:
+    """`markdown` with only the label of each link and image."""
+    cuts = link_syntax(markdown) if "](" in markdown else []
+    return replaced(markdown, ((*cut, "") for cut in cuts))
 
 
 def _around_inner(mark: Mark) -> tuple[tuple[int, int], tuple[int, int]]:

@@ -34,7 +34,9 @@ def markdown_document(
 
 
 def _links(markdown: str, url: str | None) -> tuple[str, ...]:
-    references = [mark.address for mark in marks(markdown) if mark.kind in ("link", "autolink")]
+    # An address that a PDF or Word file prints between angle brackets was escaped as its text.
+    written = marks(markdown.replace("\\<http", "<http"))
+    references = [mark.address for mark in written if mark.kind in ("link", "autolink")]
     if "]: " in markdown:
         references += (found[1] for found in outside_blocks(_DEFINITION, markdown))
     addresses = map(Resolver(url).link, dict.fromkeys(references))

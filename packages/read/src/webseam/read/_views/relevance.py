@@ -10,13 +10,14 @@ from collections import Counter
 from collections.abc import Sequence
 from functools import cache
 
+from webseam.text.markdown import without_addresses
+
 from .units import Topic, Unit
 from .words import folded, query_stems, stems
 
 # Below this share of the best score, a unit has only the query's commonest words.
 _SHARE_OF_BEST = 0.25
 _USUAL_UNIT_CHARS = 1200
-_LINK_TARGET = re.compile(r"\]\([^()\s]*+\)")
 _ADDRESS = re.compile(r"\w[./]\w")
 # What stems do not capture: `os.path.join`, `max_size`, `C++`, `@>`.
 _LITERAL = re.compile(r"\w[\W_]+\w|\w[+#]|^\W\W")
@@ -52,7 +53,7 @@ class _Query:
         self._is_address = bool(_ADDRESS.search(self._phrase))
 
     def count_in(self, markdown: str) -> Counter[str]:
-        text = folded(_LINK_TARGET.sub("]", markdown))
+        text = folded(without_addresses(markdown))
         count: Counter[str] = Counter()
         if any(stem in text for stem in self._stems):
             count.update(stem for stem in stems(text) if stem in self._stems)

@@ -19,6 +19,7 @@ from webseam.extract._formats.pdf.headings import Pages
 from webseam.extract._formats.pdf.plain import PlainPage
 from webseam.extract._urls import Resolver
 from webseam.text.invisible import one_line, visible
+from webseam.text.markdown import marks, replaced
 from webseam.text.words import letters
 
 # Reading 2,000 pages at once takes 800 MB.
@@ -30,7 +31,6 @@ MAX_MARKER_DIGITS = 4
 
 _KINDS: dict[str, Kind] = {"heading": "heading", "list_item": "item"}
 _EMPHASIS = re.compile(r"\\([\\*_])|\*+")
-_LINK = re.compile(r"\[([^\[\]]{1,500})\]\((?:<([^<>]{1,2000})>|([^\s()]{1,2000}))\)")
 _NUMBER_MARKER = re.compile(rf"\d{{1,{MAX_MARKER_DIGITS}}}[.)]")
 _PASSWORD_FLAG = 1 << 13
 
@@ -87,18 +87,8 @@ def _blocks(page: ParsedPage) -> Iterator[Block]:
 
 
 def _text_block(found: LayoutBlock, linked: set[str]) -> Block:
-    links = []
-
-    def unlink(link: re.Match[str]) -> str:
-        target = link[2] or link[3]
-        if target not in linked:  # The page itself shows these brackets.
-            return link[0]
-        if (address := Resolver(None).link(target)) and (label := _unmarked(link[1])):
-            links.append(Link(label, address))
-        return link[1]
-
     kind = _KINDS.get(found.kind, "paragraph")
-    text = _LINK.sub(unlink, found.text or "")
+    text, links = _unlinked(found.text or "", linked)
     text = one_line(text) if kind == "heading" else _unmarked(text)
     marker = found.marker or ""
     if found.ordered and not _NUMBER_MARKER.fullmatch(marker):  # Markdown has no `(a)` or `iv.`
@@ -110,6 +100,19 @@ def _text_block(found: LayoutBlock, linked: set[str]) -> Block:
         marker=marker if _NUMBER_MARKER.fullmatch(marker) else "-",
         links=tuple(links),
     )
+
+
+def _unlinked(text: str, linked: set[str]) -> tuple[str, list[Link]]:
+    """The text with only the label of each link whose address is in `linked`, and those links."""
+    labels, links = [], []
+    # liteparse escapes none of these, so they open no code and no image.
+    for mark in marks(re.sub("[`~!]", "_", text)) if linked else ():
+        label, target = text[slice(*mark.inner)], text[mark.inner[1] + 2 : mark.end - 1].strip("<>")
+        if mark.kind == "link" and target in linked:  # Or else the page shows these brackets.
+            labels.append((mark.start, mark.end, label))
+            if (address := Resolver(None).link(target)) and _unmarked(label):
+                links.append(Link(_unmarked(label), address))
+    return replaced(text, labels), links
 
 
 def _unmarked(markdown: str) -> str:
