@@ -7,7 +7,7 @@ export UV
 
 .PHONY: help setup demo test lint format test-live test-clients test-templates test-recipes \
 	test-model test-windows dist-test soak fuzz train bench bench-extract bench-manuals \
-	bench-reading bench-start bench-browser bench-site bench-gateway
+	bench-reading bench-rules bench-start bench-browser bench-site bench-gateway
 
 help: ## List these targets
 	@sed -n 's/^\([a-z-]*\):.*## /\1|/p' Makefile | awk -F'|' '{printf "%-15s %s\n", $$1, $$2}'
@@ -81,6 +81,9 @@ bench-manuals: setup ## Measure loss and navigation on real manuals; needs apt-g
 
 bench-reading: setup ## Measure read_many beside httpx with trafilatura; needs DATA
 	$(RUN) --group bench python -m tests.benchmarks.reading "$(DATA)"
+
+bench-rules: setup ## Measure what each group of extraction's rules is worth; needs DATA and apt-get
+	$(RUN) --group bench python -m tests.benchmarks.extraction.ablation "$(DATA)" "$(MANUALS)"
 
 bench-start: setup ## Measure cold starts beside trafilatura's command; needs DATA
 	$(RUN) --group bench python -m tests.benchmarks.start "$(DATA)"
