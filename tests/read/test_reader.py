@@ -233,3 +233,12 @@ def test_importing_the_tools_loads_no_converter():
     loaded = subprocess.check_output([sys.executable, "-c", program], text=True).split()
     heavy = ("numpy", "selectolax", "webseam.extract._formats", "webseam.read._views", "sqlite3")
     assert [name for name in loaded if name.startswith(heavy)] == []
+
+
+async def test_a_read_keeps_to_the_provider_that_it_chose_first():
+    web = service(FakeFetch())
+    async with WebReader(web) as reader:
+        reading = asyncio.create_task(reader.read(URL))
+        await asyncio.sleep(0)
+        web.register_fetch(FakeFetch(id="later"))  # A second choice would be ambiguous.
+        assert (await reading).provider != "later"

@@ -11,7 +11,7 @@ from collections.abc import Sequence
 
 import attrs
 
-from webseam.web import Download, WebError, WebFetchRequest, WebService
+from webseam.web import Download, WebError, WebService
 from webseam.web._runtime.deadline import deadline
 
 from ._cache import Copy
@@ -43,7 +43,7 @@ class Attempts:
 
     async def best(self) -> Copy:
         self.workers.warm()
-        providers = self.request.plan.providers
+        providers = self.request.providers
         copy = await self._fetch(providers, self._time_left())
         browser = None
         while _is_refusal(copy.page):
@@ -76,14 +76,16 @@ class Attempts:
 
     async def _fetch(self, providers: Sequence[str], seconds: float) -> Copy:
         request, asked_at = self.request, time.time()
-        wanted = WebFetchRequest(
+        download = await self.web.download(
             request.url,
+            provider=providers,
+            allowed_domains=request.rules.allowed,
+            blocked_domains=request.rules.blocked,
             max_age=self.max_age,
             prefers_html=request.prefers_html,
             may_leave_site=True,
+            timeout=seconds,
         )
-        plan = attrs.evolve(request.plan, providers=tuple(providers))
-        download = await self.web._carry_out(plan, wanted, seconds)
         page = await jobs.convert_download(self.workers, download, request)
         copy = Copy(
             page=page, asked_at=asked_at, freshness=Freshness.of(download.headers, asked_at)

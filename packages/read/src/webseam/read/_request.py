@@ -6,8 +6,8 @@ from typing import Self
 import attrs
 
 from webseam.web import WebError, WebService
+from webseam.web._policy.domains import DomainRules, checked_rules
 from webseam.web._settings.digest import digest_of
-from webseam.web._types import FetchPlan
 
 from ._settings import Render
 from ._urls import split_fragment
@@ -25,7 +25,8 @@ class ReadRequest:
     """
 
     url: str
-    plan: FetchPlan
+    providers: tuple[str, ...]
+    rules: DomainRules
     full: bool
     prefers_html: bool
     renders_shells: bool
@@ -47,21 +48,22 @@ class ReadRequest:
         if not isinstance(url, str):
             message = f"A URL must be a string, and {repr(url)[:100]} is not. Give its text."
             raise WebError(message, "WEB_INVALID_URL")
-        plan = web._plan(provider, allowed_domains, blocked_domains)
-        if render == "always" and provider is None and LOCAL in plan.providers:
+        rules = checked_rules(allowed_domains, blocked_domains)
+        providers = web.choose("fetch", provider)
+        if render == "always" and provider is None and LOCAL in providers:
             web.choose("fetch", BROWSER)  # Or say what it lacks.
-            replaced = (BROWSER if name == LOCAL else name for name in plan.providers)
-            plan = attrs.evolve(plan, providers=tuple(dict.fromkeys(replaced)))
+            providers = tuple(dict.fromkeys(BROWSER if n == LOCAL else n for n in providers))
         address, _ = split_fragment(url)
-        renders_shells = render == "auto" and LOCAL in plan.providers
-        scope = web._digest("fetch", plan.providers, plan.rules)
+        renders_shells = render == "auto" and LOCAL in providers
+        scope = web.scope("fetch", providers)
         return cls(
             url=address,
-            plan=plan,
+            providers=providers,
+            rules=rules,
             full=full,
             prefers_html=prefers_html or full,  # A site's Markdown has no menus to keep.
             renders_shells=renders_shells,
-            digest=digest_of([address, scope, prefers_html, renders_shells]),
+            digest=digest_of([address, scope, rules, prefers_html, renders_shells]),
         )
 
 
