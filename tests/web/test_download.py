@@ -2,7 +2,7 @@ import attrs
 import pytest
 
 from tests.support.services import service
-from webseam.web import Download, HtmlBody, PdfBody, TextBody, WebFetchResult
+from webseam.web import Download, HtmlBody, PdfBody, TextBody, WebError, WebFetchResult
 from webseam.web.testing import FakeFetch
 
 URL = "https://a.org/"
@@ -51,3 +51,10 @@ async def test_a_providers_download_is_used_unless_that_gets_round_its_fetch(pro
 async def test_a_download_is_held_to_the_rules_at_its_final_url(fails):
     with fails("WEB_BLOCKED_URL"):
         await service(Downloads()).download(URL, blocked_domains=["b.org"])
+
+
+@pytest.mark.parametrize("method", ["fetch", "download"])
+async def test_when_all_fail_the_error_also_says_why_one_was_not_tried(method, fails):
+    web = service(FakeFetch("a", usable=False), FakeFetch("b", error=WebError("Down.")))
+    with fails("WEB_PROVIDER_ERROR", "[a] Complete its settings", "[b] WEB_PROVIDER_ERROR: Down."):
+        await getattr(web, method)("https://a.org/", provider="a,b")

@@ -235,8 +235,9 @@ class WebService:
         abort: asyncio.Event | None = None,
     ) -> WebFetchResult:
         """Fetch, or raise `WebError`. The domain lists can only narrow those in force."""
+        rules = self._narrowed(allowed_domains, blocked_domains)
         async with abortable(abort):
-            plan = self._plan(provider, allowed_domains, blocked_domains)
+            plan = FetchPlan(self._fetch.choose(provider), rules)
             return await self._retrieve(fetch_from, plan, WebFetchRequest(url), timeout)
 
     async def download(
@@ -259,8 +260,9 @@ class WebService:
         request = WebFetchRequest(
             url, max_age=max_age, prefers_html=prefers_html, may_leave_site=may_leave_site
         )
+        rules = self._narrowed(allowed_domains, blocked_domains)
         async with abortable(abort):
-            plan = self._plan(provider, allowed_domains, blocked_domains)
+            plan = FetchPlan(self._fetch.choose(provider), rules)
             return await self._carry_out(plan, request, timeout)
 
     async def download_robots(self, url: str) -> Download:
@@ -276,7 +278,7 @@ class WebService:
         allowed_domains: Iterable[str] = (),
         blocked_domains: Iterable[str] = (),
     ) -> FetchPlan:
-        """Settle a fetch's providers and lists. The reader does so once for all its attempts."""
+        """Settle a fetch's usable providers and lists, as the reader does once for a whole read."""
         rules = self._narrowed(allowed_domains, blocked_domains)
         return FetchPlan(self.choose("fetch", provider), rules)
 
