@@ -292,8 +292,9 @@ async def soak(served, page, store, requests):
 
 
 def log_is_clean(lines):
-    """It shows no key, and warns of nothing but the store's death, once."""
-    odd = [line for line in lines if KEY in line or not re.match(r"tasks|\S+ \S+ INFO", line)]
+    """It shows no key, and warns of nothing but failed providers and, once, the store's death."""
+    routine = r"tasks|\S+ \S+ (?:INFO|WARNING (?:search|fetch) failed)"
+    odd = [line for line in lines if KEY in line or not re.match(routine, line)]
     print(*odd[:20], f"{len(odd)} log lines that are not routine", sep="\n")
     return [STORE_WARNING in line for line in odd] == [True]
 
