@@ -5,8 +5,6 @@ import attrs
 from webseam.web import hookimpl
 from webseam.web.http import HostedPage, HttpCall, HttpFetch, HttpReply, Json, http_url, structure
 
-__all__ = ["FirecrawlFetch"]
-
 _CACHED = "This is a copy from Firecrawl's cache, and the page may have changed since."
 
 

@@ -7,8 +7,6 @@ import attrs
 from webseam.web import hookimpl
 from webseam.web.http import HostedPage, HttpCall, HttpFetch, HttpReply, Json, http_url, structure
 
-__all__ = ["JinaFetch"]
-
 _MAX_SECONDS = 19  # From 20 up, Jina waits for an idle network, which some pages never have.
 _STATUSES_ABOUT_THE_PAGE = (400, 413, 422, 451)
 # The page's own status is told only so, among notes that are no failure.

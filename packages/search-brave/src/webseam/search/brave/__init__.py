@@ -17,8 +17,6 @@ from webseam.web.http import (
     with_site_operators,
 )
 
-__all__ = ["BraveSearch"]
-
 _CODES = {
     "SUBSCRIPTION_TOKEN_INVALID": "WEB_PROVIDER_AUTH",
     "OPTION_NOT_IN_PLAN": "WEB_PROVIDER_AUTH",

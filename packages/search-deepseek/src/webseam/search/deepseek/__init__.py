@@ -5,8 +5,6 @@ import attrs
 from webseam.web import WebSearchRequest, WebSearchResult, WebSearchSource, hookimpl
 from webseam.web.http import HttpCall, HttpSearch, Json, http_url, structure, with_site_operators
 
-__all__ = ["DeepSeekSearch"]
-
 _LONGEST_QUERY = 128
 _OPERATORS = {"published_after": "after", "published_before": "before", "language": "lang"}
 

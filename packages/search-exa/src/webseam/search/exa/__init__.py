@@ -16,8 +16,6 @@ from webseam.web.http import (
     structure,
 )
 
-__all__ = ["ExaFetch", "ExaSearch"]
-
 _BASE_URL = "https://api.exa.ai"
 _POLICY_TAGS = ("PROHIBITED_CONTENT", "CONTENT_FILTER_ERROR")
 _MADE_UP_STATUS_TAGS = ("CRAWL_TIMEOUT", "CRAWL_LIVECRAWL_TIMEOUT", "CRAWL_UNKNOWN_ERROR")

@@ -7,8 +7,6 @@ import attrs
 from webseam.web import WebError, WebSearchRequest, WebSearchResult, WebSearchSource, hookimpl
 from webseam.web.http import HttpCall, HttpReply, HttpSearch, Json, http_url, recency, structure
 
-__all__ = ["GlmSearch"]
-
 _NOTHING_FOUND = "1703"
 _BAD_KEY = ("401", "1000", "1001")
 _BUSY = ("1302", "1303", "1305", "1312", "1701")

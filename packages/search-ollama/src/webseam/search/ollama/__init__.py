@@ -14,8 +14,6 @@ from webseam.web.http import (
     structure,
 )
 
-__all__ = ["OllamaFetch", "OllamaSearch"]
-
 _BASE_URL = "https://ollama.com"
 _MAX_RESULTS = 10
 

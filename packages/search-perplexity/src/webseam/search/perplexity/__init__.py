@@ -15,8 +15,6 @@ from webseam.web.http import (
     structure,
 )
 
-__all__ = ["PerplexitySearch"]
-
 
 @attrs.frozen
 class _Hit:

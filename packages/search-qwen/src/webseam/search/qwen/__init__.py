@@ -18,8 +18,6 @@ from webseam.web.http import (
     structure,
 )
 
-__all__ = ["QwenSearch"]
-
 _OUTSIDE_CHINA = re.compile(
     r"//dashscope-(intl|us)\.|[/.]cn-hongkong\.|\.(?!cn-)[\w-]+\.maas\.aliyuncs\.com"
 )

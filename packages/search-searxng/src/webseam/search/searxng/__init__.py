@@ -18,8 +18,6 @@ from webseam.web.http import (
     with_site_operators,
 )
 
-__all__ = ["SearxngSearch"]
-
 # SearXNG reads words such as !images, :fr, <3 and !!g as commands, even between quotes.
 _COMMAND = re.compile(r"(?<!\S)(?:!!|[!:]\w|<\d+(?!\S))\S*")
 _PHRASE_OR_COMMAND = re.compile(rf'(?P<phrase>"[^"]*")|{_COMMAND.pattern}')

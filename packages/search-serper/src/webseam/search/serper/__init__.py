@@ -14,8 +14,6 @@ from webseam.web.http import (
     with_site_operators,
 )
 
-__all__ = ["SerperSearch"]
-
 _MAX_RESULTS = 10  # A free account is refused a query with operators if it asks for more.
 _MAX_WORDS = 32  # Google ignores the rest.
 

@@ -16,8 +16,6 @@ from webseam.web.http import (
 
 from ._countries import COUNTRIES
 
-__all__ = ["TavilyFetch", "TavilyKeylessSearch", "TavilySearch"]
-
 _BASE_URL = "https://api.tavily.com"
 _MAX_EXTRACT_SECONDS = 60
 _SPENT = (432, 433)  # The limit of the plan or key, and that of paying as you go.

@@ -10,7 +10,7 @@ import attrs
 import httpx
 
 from .._errors import WebError
-from ._transport import LENIENT, REPEATABLE
+from ._transport.transport import LENIENT, REPEATABLE
 from ._urls import Target, parse_target
 
 _USER_AGENT = f"webseam/{version('webseam-web')}"

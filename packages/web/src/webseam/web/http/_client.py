@@ -14,8 +14,8 @@ from ._cookies import add_cookies, keep_cookies
 from ._failures import as_web_errors
 from ._log import log_request
 from ._response import HttpResponse
-from ._transport import Transport
 from ._transport.network import Guard
+from ._transport.transport import Transport
 
 
 class HttpClient:
