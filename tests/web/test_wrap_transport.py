@@ -65,16 +65,51 @@ async def test_a_respx_router_answers_for_pages_and_vendors(network):
     assert network.lookups == network.connections == []
 
 
-async def test_the_tools_that_patch_httpx_see_its_stock_transport(tracing, site):
+@pytest.fixture
+def instrumented(tracing):
     HTTPXClientInstrumentor().instrument(tracer_provider=tracing)
-    try:
-        with respx.mock:
-            respx.get(url := f"{site.url}/").respond(text="mocked")
-            async with WebService.load(wrap_transport=lambda _: httpx.AsyncHTTPTransport()) as web:
-                assert (await web.fetch(url)).body.content == "mocked"
-    finally:
-        HTTPXClientInstrumentor().uninstrument()
-    assert (tracing.urls(), site.heard) == ([url], [])
+    yield tracing
+    HTTPXClientInstrumentor().uninstrument()
+
+
+async def test_instrumenting_httpx_traces_us_and_keeps_the_guard(
+    instrumented, site, network, fails
+):
+    network.ports[site.port] = site
+    url = site.add("/", reply(gzip.compress(b"tides"), content_encoding="gzip"))
+    async with WebService.load(local={"allow_networks": ["127.0.0.1"]}) as web:
+        assert [(await web.fetch(url)).body.content for _ in range(2)] == ["tides", "tides"]
+        with fails("WEB_BLOCKED_URL"):
+            await web.fetch("http://10.0.0.1/")
+    assert instrumented.urls() == [url, url, "http://10.0.0.1/"]
+    assert "traceparent" in site.heard[0].headers
+    assert network.connections == ["127.0.0.1"]
+
+
+@pytest.mark.parametrize("is_traced", [False, True])
+async def test_respx_mock_needs_no_wrapper_and_what_it_passes_on_is_guarded(
+    is_traced, request, network, fails
+):
+    if is_traced:
+        request.getfixturevalue("instrumented")
+    with respx.mock:
+        respx.get("https://site.test/").respond(
+            content=gzip.compress(b"mocked"), headers={"Content-Encoding": "gzip"}
+        )
+        respx.post("https://api.exa.ai/search", json__query="tides").respond(401)
+        respx.get("https://down.test/").mock(side_effect=httpx.ConnectError)
+        respx.get("http://10.0.0.1/").pass_through()
+        async with WebService.load(exa={"api_key": "sk-test"}) as web:
+            assert (await web.fetch("https://site.test/")).body.content == "mocked"
+            with fails("WEB_PROVIDER_AUTH"):
+                await web.search("tides")
+            with fails("WEB_PROVIDER_ERROR", "ConnectError"):
+                await web.fetch("https://down.test/")
+            with fails("WEB_PROVIDER_ERROR", "not mocked"):
+                await web.fetch("https://forgotten.test/")
+            with fails("WEB_BLOCKED_URL"):
+                await web.fetch("http://10.0.0.1/")
+    assert network.lookups == network.connections == []
 
 
 async def test_a_plugins_own_client_takes_the_wrapper_of_the_service_that_calls(site):

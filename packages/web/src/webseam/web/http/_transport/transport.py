@@ -9,6 +9,7 @@ import httpx
 from .._urls import Origin, parse_target
 from .connection import Route
 from .network import Guard, check_local_resolution
+from .patched import send_through_patches
 from .pool import Pool
 from .proxy import Proxies
 
@@ -39,10 +40,24 @@ class Transport(httpx.AsyncBaseTransport):
         self._pools: dict[asyncio.AbstractEventLoop, Pool] = {}
 
     async def handle_async_request(self, request: httpx.Request) -> httpx.Response:
+        await request.aread()
+        return await send_through_patches(request, self._send)
+
+    async def aclose(self) -> None:
+        """Close the idle connections, and the busy ones as they finish. A later use opens more."""
+        pools, self._pools = self._pools, {}
+        for loop, pool in pools.copy().items():
+            if loop is asyncio.get_running_loop():
+                pool.close()
+                await asyncio.sleep(0)  # asyncio closes a socket on its next turn.
+            else:
+                with suppress(RuntimeError):  # That loop has ended, and closed its pool.
+                    loop.call_soon_threadsafe(pool.close)
+
+    async def _send(self, request: httpx.Request) -> httpx.Response:
         origin, options = _origin_of(request.url), request.extensions
         route = Route(origin, await self._proxies.choose(origin), options.get(LENIENT, False))
         is_repeatable = request.method == "GET" or options.get(REPEATABLE, False)
-        await request.aread()
         pool = await self._pool()
         lease = await pool.lease(route, options.get("timeout", {}).get("pool"))
         try:
@@ -56,17 +71,6 @@ class Transport(httpx.AsyncBaseTransport):
         return httpx.Response(
             head.status_code, headers=head.headers.raw_items(), stream=lease, extensions=details
         )
-
-    async def aclose(self) -> None:
-        """Close the idle connections, and the busy ones as they finish. A later use opens more."""
-        pools, self._pools = self._pools, {}
-        for loop, pool in pools.copy().items():
-            if loop is asyncio.get_running_loop():
-                pool.close()
-                await asyncio.sleep(0)  # asyncio closes a socket on its next turn.
-            else:
-                with suppress(RuntimeError):  # That loop has ended, and closed its pool.
-                    loop.call_soon_threadsafe(pool.close)
 
     @functools.cached_property
     def _proxies(self) -> Proxies:
