@@ -30,7 +30,7 @@ services:
 
   valkey:
     image: valkey/valkey:8-alpine
-    # Nothing needs saving to disk. When it is full, pages go first and then waiting turns. The
+    # Nothing needs saving to disk. When it is full, what was used longest ago goes first. The
     # counters of limits have no expiry, so only an allkeys policy would evict them.
-    command: [valkey-server, --save, "", --maxmemory, 512mb, --maxmemory-policy, volatile-ttl]
+    command: [valkey-server, --save, "", --maxmemory, 512mb, --maxmemory-policy, volatile-lru]
     restart: unless-stopped

@@ -74,7 +74,7 @@ async def test_garbage_is_absent_and_costs_one_warning(server, replicas, caplog)
         client.set("webseam:value:page:a", garbage)
         assert await store.get("page:a") is None
     client.lpush("webseam:value:page:b", "a list")
-    client.set("webseam:window:rate:a", "many")
+    client.set("webseam:counters:totals", "many")
     assert await store.get("page:b") is None
     assert [await store.count("rate:a", 60) for _ in range(2)] == [1, 2]
     assert len(caplog.messages) == 1
@@ -115,8 +115,18 @@ async def test_counters_outlast_a_flood_of_pages(server, replicas, policy):
 async def test_a_counter_in_the_first_stored_form_goes_on(server, replicas):
     server.client().set("webseam:count:rate:day", 41, ex=600)
     assert [await store.count("rate:day", 86_400) for store in replicas] == [42, 43]
-    ends = int(server.client().hget("webseam:window:rate:day", "ends")) / 1000
-    assert ends <= time.time() + 600
+    assert server.client().zscore("webseam:counters:ends", "rate:day") / 1000 <= time.time() + 600
+
+
+@needs_server
+async def test_a_counter_that_has_ended_leaves_nothing_behind(server, replicas):
+    for number in range(20):
+        await replicas[0].count(f"rate:{number}", 0.01)
+    await asyncio.sleep(0.02)
+    assert await replicas[1].count("rate:0", 60) == 1
+    client = server.client()
+    assert client.hkeys("webseam:counters:totals") == [b"rate:0"]
+    assert client.zrange("webseam:counters:ends", 0, -1) == [b"rate:0"]
 
 
 @needs_server
@@ -170,6 +180,27 @@ async def test_only_a_certificate_of_the_right_name_gets_the_password(
         store = open_store(secure.url + (f"?ssl_ca_certs={authority.file}" if own_option else ""))
         await store.put("page:a", 1, 60)
         assert store.shared == (name == "127.0.0.1")
+        await store.aclose()
+
+
+@needs_server
+@pytest.mark.parametrize(
+    ("name", "options"),
+    [
+        ("127.0.0.1", "ssl_ca_certs={}"),
+        ("someone-else.example", "ssl_ca_certs={}&ssl_check_hostname=false"),
+        ("someone-else.example", "ssl_cert_reqs=none"),
+    ],
+)
+async def test_the_urls_tls_options_hold_whatever_pythons_defaults_are(
+    name, options, server, authority, tmp_path, monkeypatch
+):
+    authority.issue_cert(name).private_key_and_cert_chain_pem.write_to_path(tmp_path / "store.pem")
+    monkeypatch.delattr("ssl.create_default_context")
+    with ValkeyServer(tmp_path / "store.pem") as secure:
+        store = open_store(f"{secure.url}?{options.format(authority.file)}")
+        await store.put("page:a", 1, 60)
+        assert store.shared
         await store.aclose()
 
 

@@ -3,8 +3,8 @@
 - Memory holds a value only if the server did not take it. That value is the newer, so memory is
   asked first, and a turn that began during an outage outlives the outage.
 - Every count is also made in memory, so an outage does not hand out a fresh allowance.
-- A full server evicts keys that expire. So a counter has no expiry, and holds the end of its window
-  by the server's clock. There are only as many as the operator has set limits.
+- A full server evicts keys that expire. So the counters are in two keys that do not: their totals,
+  and their ends by the server's clock. Each count removes those that have ended.
 - After a failure the server is left alone for a while, and then one request tries it again.
 - The blocking client runs in threads of our own. Its connections belong to no event loop, and a
   busy loop cannot be mistaken for a slow server.
@@ -15,42 +15,46 @@ import logging
 import math
 import os
 import socket
+import ssl
 import time
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from typing import Any, TypeVar, cast
-from urllib.parse import SplitResult, urlsplit
+from urllib.parse import urlsplit
 
 import valkey
 
 from .._errors import SettingsError, describe
 from .._runtime.metrics import count_store_failure
-from ..http._transport.tls import tls_context
+from ..http._transport.tls import new_tls_context
 from ._memory import MemoryStore
 from ._protocol import MAX_ENTRY_BYTES, decode, encode
 
 T = TypeVar("T")
 
 _VALUES = "webseam:value:"
-_WINDOWS = "webseam:window:"
+_COUNTERS = ("webseam:counters:ends", "webseam:counters:totals")
 _EXPIRING_COUNTERS = "webseam:count:"  # The first stored form. A new window takes its count over.
-_TLS_SCHEMES = ("valkeys", "rediss")
 _THREADS = 8
 _SILENCE_SECONDS = 1.0  # To connect, and between bytes.
 _COMMAND_SECONDS = 3.0  # In all: a name's lookup and a dripped reply have no other bound.
 _RETRY_SECONDS = 2.0
 
 _ADD_ONE = """
+local ends, totals, expiring, name, lasts = KEYS[1], KEYS[2], KEYS[3], ARGV[1], ARGV[2]
 local now = redis.call("TIME")
 now = now[1] * 1000 + math.floor(now[2] / 1000)
-if now >= tonumber(redis.call("HGET", KEYS[1], "ends") or 0) then
-    local total, lasts = tonumber(redis.call("GET", KEYS[2])), redis.call("PTTL", KEYS[2])
-    if not total or lasts <= 0 then total, lasts = 0, ARGV[1] end
-    redis.call("HSET", KEYS[1], "total", total, "ends", now + lasts)
-    redis.call("DEL", KEYS[2])
+for _, ended in ipairs(redis.call("ZRANGEBYSCORE", ends, 0, now)) do
+    redis.call("ZREM", ends, ended)
+    redis.call("HDEL", totals, ended)
 end
-return redis.call("HINCRBY", KEYS[1], "total", 1)
+if not redis.call("ZSCORE", ends, name) then
+    local left = redis.call("PTTL", expiring)
+    redis.call("HSET", totals, name, left > 0 and tonumber(redis.call("GET", expiring)) or 0)
+    redis.call("ZADD", ends, now + (left > 0 and left or lasts), name)
+end
+return redis.call("HINCRBY", totals, name, 1)
 """
 
 logger = logging.getLogger("webseam.store")
@@ -114,8 +118,8 @@ class ValkeyStore:
         own_total = await self._memory.count(key, seconds)
 
         def add_one(client: valkey.Valkey) -> int:
-            names = (_WINDOWS + key, _EXPIRING_COUNTERS + key)
-            return cast(int, client.eval(_ADD_ONE, len(names), *names, str(_milliseconds(seconds))))
+            names, lasts = (*_COUNTERS, _EXPIRING_COUNTERS + key), str(_milliseconds(seconds))
+            return cast(int, client.eval(_ADD_ONE, len(names), *names, key, lasts))
 
         try:
             return await self._server.run(add_one)
@@ -230,10 +234,24 @@ class _Server:
 
 
 class _TlsConnection(valkey.SSLConnection):
-    """Trusts what our HTTP requests trust. The client's own checks vary with Python's version."""
+    """Trusts what our HTTP requests trust, and obeys the URL's `ssl_` options.
+
+    The client's own context takes other authorities, and its checks vary with Python's version.
+    """
 
     def _wrap_socket_with_ssl(self, sock: socket.socket) -> socket.socket:
-        return tls_context().wrap_socket(sock, server_hostname=self.host)
+        context = new_tls_context()
+        context.check_hostname = self.check_hostname and self.cert_reqs != ssl.CERT_NONE
+        context.verify_mode = self.cert_reqs
+        if self.ca_certs or self.ca_path or self.ca_data:
+            context.load_verify_locations(self.ca_certs, self.ca_path, self.ca_data)
+        if self.certfile:
+            context.load_cert_chain(self.certfile, self.keyfile, self.certificate_password)
+        if self.ssl_min_version:
+            context.minimum_version = self.ssl_min_version
+        if self.ssl_ciphers:
+            context.set_ciphers(self.ssl_ciphers)
+        return context.wrap_socket(sock, server_hostname=self.host)
 
 
 def _client_for(url: str) -> valkey.Valkey:
@@ -241,24 +259,20 @@ def _client_for(url: str) -> valkey.Valkey:
         parts = urlsplit(url)
         if "@" in parts.path + parts.query + parts.fragment:
             raise ValueError("a password was cut short, and would be taken for the host")
-        client: valkey.Valkey = valkey.Valkey.from_url(
-            url, socket_timeout=_SILENCE_SECONDS, **_tls_options(parts)
-        )
-        if parts.scheme in _TLS_SCHEMES and "ssl_" not in parts.query:
-            client.connection_pool.connection_class = _TlsConnection
-        client.connection_pool.make_connection()  # Checks the options, and connects to nothing.
+        client: valkey.Valkey = valkey.Valkey.from_url(url, socket_timeout=_SILENCE_SECONDS)
+        pool = client.connection_pool
+        if pool.connection_class is valkey.SSLConnection:
+            # Left to itself, the client gives the password to any holder of a trusted certificate.
+            pool.connection_kwargs.setdefault("ssl_check_hostname", True)
+            if "ocsp" not in parts.query:  # Only the client's own handshake can check that.
+                pool.connection_class = _TlsConnection
+        pool.make_connection()  # Checks the options, and connects to nothing.
     except (ValueError, TypeError, valkey.ValkeyError):
         raise SettingsError(  # The client's own words may quote the password.
             "Bad value for store_url: expected one such as valkey://host:6379/0, or valkeys://, "
             "redis://, rediss:// or unix://. Percent-encode any /, ? or # in a password."
         ) from None
     return client
-
-
-def _tls_options(url: SplitResult) -> dict[str, bool]:
-    """Left to itself, the client sends the password to the holder of any trusted certificate."""
-    is_verified = url.scheme in _TLS_SCHEMES and "ssl_cert_reqs=none" not in url.query
-    return {"ssl_check_hostname": True} if is_verified else {}
 
 
 def _milliseconds(seconds: float) -> int:

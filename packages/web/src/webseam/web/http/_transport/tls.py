@@ -40,15 +40,25 @@ _NOTHING_IN_COMMON = ("HANDSHAKE_FAILURE", "CIPHER", "PROTOCOL", "SECURITY", "TO
 
 
 def tls_context(*, lenient: bool = False) -> ssl.SSLContext:
-    """A context that trusts the public authorities, the system's, and those the variables name."""
+    """The context for HTTPS, built at the first handshake only, as loading authorities is slow."""
     return _context(os.environ.get("SSL_CERT_FILE"), os.environ.get("SSL_CERT_DIR"), lenient)
 
 
 @functools.cache
-def _context(file: str | None, folder: str | None, lenient: bool) -> ssl.SSLContext:
-    """Build a context, at the first handshake and only once, as loading authorities is slow."""
+def _context(_file: str | None, _folder: str | None, lenient: bool) -> ssl.SSLContext:
+    context = new_tls_context()
+    context.set_alpn_protocols(["http/1.1"])
+    if lenient:
+        context.set_ciphers(_BROWSER_CIPHERS)
+        context.options |= _LEGACY_SERVER_CONNECT
+    return context
+
+
+def new_tls_context() -> ssl.SSLContext:
+    """A context that trusts the public authorities, the system's, and those the variables name."""
     import certifi
 
+    file, folder = os.environ.get("SSL_CERT_FILE"), os.environ.get("SSL_CERT_DIR")
     context = _trusting_the_system()
     context.load_verify_locations(certifi.where())
     try:
@@ -63,10 +73,6 @@ def _context(file: str | None, folder: str | None, lenient: bool) -> ssl.SSLCont
         ) from None
     # The flags are our own, because Python's change: from 3.13 they refuse many companies' roots.
     context.verify_flags = ssl.VERIFY_X509_TRUSTED_FIRST | ssl.VERIFY_X509_PARTIAL_CHAIN
-    context.set_alpn_protocols(["http/1.1"])
-    if lenient:
-        context.set_ciphers(_BROWSER_CIPHERS)
-        context.options |= _LEGACY_SERVER_CONNECT
     return context
 
 
