@@ -115,6 +115,7 @@ async def test_counters_outlast_a_flood_of_pages(server, replicas, policy):
 async def test_a_counter_in_the_first_stored_form_goes_on(server, replicas):
     server.client().set("webseam:count:rate:day", 41, ex=600)
     assert [await store.count("rate:day", 86_400) for store in replicas] == [42, 43]
+    assert server.client().get("webseam:count:rate:day") == b"41"  # For replicas not yet upgraded.
     assert server.client().zscore("webseam:counters:ends", "rate:day") / 1000 <= time.time() + 600
 
 
@@ -187,7 +188,7 @@ async def test_only_a_certificate_of_the_right_name_gets_the_password(
 @pytest.mark.parametrize(
     ("name", "options"),
     [
-        ("127.0.0.1", "ssl_ca_certs={}"),
+        ("127.0.0.1", "ssl_ca_certs={}&ssl_min_version=772"),
         ("someone-else.example", "ssl_ca_certs={}&ssl_check_hostname=false"),
         ("someone-else.example", "ssl_cert_reqs=none"),
     ],

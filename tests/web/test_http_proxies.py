@@ -149,6 +149,12 @@ async def test_a_socks_refusal_says_why(login, how, phrase, site, sites, monkeyp
     assert "secret" not in caught.value.message
 
 
+async def test_a_name_too_long_for_socks_is_an_error_of_ours(site, sites, monkeypatch, fails):
+    monkeypatch.setenv("ALL_PROXY", f"socks5://{serve_socks(sites(), site)}")
+    with fails("WEB_PROVIDER_ERROR", "255 bytes"):
+        await get(f"http://{'long.' * 60}test/")
+
+
 @pytest.fixture(params=["http", "socks5"])
 def proxy(request, site, sites, network, monkeypatch):
     proxy = sites()

@@ -248,7 +248,7 @@ class _TlsConnection(valkey.SSLConnection):
         if self.certfile:
             context.load_cert_chain(self.certfile, self.keyfile, self.certificate_password)
         if self.ssl_min_version:
-            context.minimum_version = self.ssl_min_version
+            context.minimum_version = ssl.TLSVersion(int(self.ssl_min_version))
         if self.ssl_ciphers:
             context.set_ciphers(self.ssl_ciphers)
         return context.wrap_socket(sock, server_hostname=self.host)

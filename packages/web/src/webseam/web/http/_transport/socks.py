@@ -17,6 +17,8 @@ async def open_tunnel(socket: Socket, origin: Origin, login: Login | None) -> No
         await _connect(socket, origin)
     except (ProtocolError, ValueError):
         raise TunnelRefused("in something other than SOCKS5") from None
+    except OverflowError:
+        raise TunnelRefused("for a name or a login of over 255 bytes") from None
 
 
 async def _log_in(socket: Socket, login: Login | None) -> None:
