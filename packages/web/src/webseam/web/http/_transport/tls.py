@@ -2,6 +2,7 @@
 
 import functools
 import os
+import re
 import ssl
 import sys
 from contextlib import suppress
@@ -15,6 +16,7 @@ _SYSTEM_BUNDLES = (
     "/etc/pki/ca-trust/extracted/pem/tls-ca-bundle.pem",
     "/etc/ssl/ca-bundle.pem",
 )
+_PEM = re.compile(r"-----BEGIN CERTIFICATE-----[^-]+-----END CERTIFICATE-----")
 # Python's own choice first, then the older suites that browsers still offer.
 _BROWSER_CIPHERS = (
     "@SECLEVEL=2:ECDHE+AESGCM:ECDHE+CHACHA20:ECDHE+AES:DHE+AES:kRSA+AESGCM:kRSA+AES"
@@ -59,7 +61,7 @@ def new_tls_context() -> ssl.SSLContext:
     import certifi
 
     file, folder = os.environ.get("SSL_CERT_FILE"), os.environ.get("SSL_CERT_DIR")
-    context = _trusting_the_system()
+    context = _trusting_the_system(besides=certifi.where())
     context.load_verify_locations(certifi.where())
     try:
         if file:
@@ -76,7 +78,7 @@ def new_tls_context() -> ssl.SSLContext:
     return context
 
 
-def _trusting_the_system() -> ssl.SSLContext:
+def _trusting_the_system(besides: str) -> ssl.SSLContext:
     """A context with the system's authorities. Only macOS hides them from `ssl`."""
     if sys.platform == "darwin":
         import truststore
@@ -90,9 +92,18 @@ def _trusting_the_system() -> ssl.SSLContext:
     built_in = ssl.get_default_verify_paths()
     bundle = next(filter(os.path.isfile, _SYSTEM_BUNDLES), built_in.openssl_cafile)
     context.load_verify_locations(capath=built_in.openssl_capath)
-    with suppress(OSError):  # A bare container has none.
-        context.load_verify_locations(bundle)
+    # Nearly all are public ones, and loading those twice would slow each command's start.
+    if others := _certificates_in(bundle) - _certificates_in(besides):
+        with suppress(ssl.SSLError):
+            context.load_verify_locations(cadata="\n".join(sorted(others)))
     return context
+
+
+def _certificates_in(file: str) -> set[str]:
+    try:
+        return set(_PEM.findall(Path(file).read_text("ascii", "ignore")))
+    except OSError:  # A bare container has no bundle.
+        return set()
 
 
 def _trust_folder(context: ssl.SSLContext, folder: str) -> None:
