@@ -113,6 +113,16 @@ async def test_a_few_notices_replace_no_page_and_the_rest_is_stored(kept, site):
     assert sorted(path for path in after if after[path] == before[path]) == ["/a/1", "/b/2"]
 
 
+@pytest.mark.parametrize("route", [NOTICES["an id"], NOTICES["a login that has the path"]])
+async def test_no_new_page_is_added_that_is_only_one_more_notice(route, index, site):
+    links = layout("ab", 4)
+    await fill(index, links)
+    site.routes = routes_of(links | {"/a/": [*links["/a/"], "/a/8", "/a/9"], "/a/8": []}) | LOGIN
+    site.routes |= dict.fromkeys(["/a/1", "/a/2", "/a/9"], route)
+    await index.run()
+    assert index.pages().keys() == {*links, "/a/8"}
+
+
 @pytest.mark.parametrize("limit", [1, 2, 3])
 async def test_a_run_that_is_cut_by_a_limit_stores_no_notice(limit, kept, site):
     before = await fill(kept, SMALL)

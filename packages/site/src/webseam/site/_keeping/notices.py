@@ -12,11 +12,12 @@ import re
 from collections import Counter, deque
 from collections.abc import Callable, Collection, Iterable
 from functools import cached_property
-from typing import NamedTuple
-from urllib.parse import unquote
+from typing import NamedTuple, Self
+from urllib.parse import parse_qsl, unquote
 
 import attrs
 
+from webseam.read import WebPage
 from webseam.text.words import UNSPACED
 
 from .._scope import parse
@@ -47,6 +48,10 @@ class Text(NamedTuple):
 
     title: str
     body: str
+
+    @classmethod
+    def of(cls, page: WebPage) -> Self:
+        return cls(page.title or "", page.markdown)
 
 
 class _Words(NamedTuple):
@@ -90,6 +95,23 @@ async def examine(
         nearest.append(change)
         await asyncio.sleep(0)
     return found
+
+
+def offspring(pages: Iterable[WebPage], notices: Iterable[WebPage]) -> set[str]:
+    """The pages that are more copies of a notice, or lead back to one as `/login?next=/a` does."""
+
+    def wording(page: WebPage) -> int:
+        words = _words(Text.of(page), page.url).body
+        return hash(tuple(word for word in words if not _NUMBER.search(word)))
+
+    marks: set[int | str] = set()
+    for notice in notices:
+        marks |= {wording(notice), notice.url, parse(notice.url).pathname}
+    return {
+        page.url
+        for page in (pages if marks else ())
+        if marks & {wording(page), *dict(parse_qsl(parse(page.url).search[1:])).values()}
+    }
 
 
 def template_of(sample: dict[str, Text]) -> Runs:

@@ -16,6 +16,7 @@ from webseam.web import WebError
 from .._crawling.crawl import Crawl
 from .held import HeldPages
 from .losses import Losses
+from .notices import offspring
 from .review import Review
 from .shelf import Shelf
 
@@ -113,12 +114,11 @@ class Refresh:
 
     async def _apply(self, review: Review) -> None:
         kept = set(self._crawl.report.kept)
+        notices = (self._held.get(review.moved.get(url, url)) for url in kept)
+        new = (page for page in self._held if page.url not in self._stored)
+        left_out = kept | review.strays | offspring(new, filter(None, notices))
         for page in self._held:
-            if page.url in self._stored:
-                is_wanted = page.url not in kept and page.url not in review.strays
-            else:
-                is_wanted = not review.comes_of(page.url, kept)
-            if is_wanted:
+            if page.url not in left_out:
                 await self._shelf.store(page)
         if self._removes_pages:
             gone = review.gone - kept

@@ -3,12 +3,11 @@
 import os
 from collections.abc import Collection
 from typing import Self
-from urllib.parse import unquote
 
 import attrs
 
 from .._crawling.frontier import Frontier, State
-from .._scope import Scope, identity, parse
+from .._scope import Scope, identity
 from .held import HeldPages
 from .notices import Findings, Text, examine, template_of
 from .shelf import Shelf
@@ -48,14 +47,6 @@ class Review:
         await review._compare(stored, shelf, held)
         return review
 
-    def comes_of(self, url: str, notices: Collection[str]) -> bool:
-        """Whether a new page is where a notice leads, as `/login?next=/guide` is from `/guide`."""
-        query = unquote(parse(url).search)
-        return any(
-            self.moved.get(notice) == url or (query and query.endswith(parse(notice).pathname))
-            for notice in notices
-        )
-
     def _note(self, url: str, frontier: Frontier) -> None:
         state = frontier.state(url)
         if state is State.READ:
@@ -83,7 +74,7 @@ class Review:
         def texts_of(url: str) -> tuple[Text, Text]:
             address = self.moved.get(url, url)
             page = held.get(address)
-            now = Text(page.title or "", page.markdown) if page else shelf.text(address)
+            now = Text.of(page) if page else shelf.text(address)
             return shelf.text(url), now
 
         waiting = set(held.identities())
