@@ -17,9 +17,7 @@ from webseam.web import Download, WebError
 from .._scope import Scope, identity, may_be_document, stem
 from .frontier import Frontier, State, Visit
 from .polite import GONE_STATUSES, PoliteClient
-from .report import CrawlReport
-
-MAX_EXAMPLES = 3
+from .report import MAX_EXAMPLES, CrawlReport
 
 
 class _NoPage(NamedTuple):
@@ -35,6 +33,7 @@ _DISALLOWED = _NoPage("disallowed by robots.txt", state=State.GONE)
 _DUPLICATE = _NoPage("the same as another page", state=State.MOVED)
 _UNLINKED = _NoPage("nothing links to it any more", state=State.UNLINKED)
 _EMPTY = _NoPage("empty", is_failure=True)
+_NO_LISTING = _NoPage("a sitemap that could not be read")
 _ELSEWHERE = _NoPage("blocked, or redirected out of the site")
 _NO_DOCUMENT = _NoPage("not a page or document")
 _TOO_DEEP = _NoPage("deeper than [site] max_depth")
@@ -91,11 +90,10 @@ class Judge:
 
     def miss_listing(self, url: str, reply: Download | WebError, *, is_named: bool) -> None:
         """Take note of a sitemap that could not be read. One that nothing names may not exist."""
-        failure = _failure(reply)
-        self._links_were_hidden |= failure is None or failure.state is not State.GONE
-        if failure is None and is_named:
-            self._count(url, _NoPage("a sitemap that could not be read", is_failure=True))
-        elif failure and (is_named or failure.state is not State.GONE):
+        is_success = isinstance(reply, Download) and reply.status_code < 300
+        failure = _NO_LISTING if is_success else _failure(reply)
+        self._links_were_hidden |= failure.state is not State.GONE
+        if is_named or not (is_success or failure.state is State.GONE):
             self._count(url, failure._replace(is_failure=True))
 
     def skips(self, visit: Visit) -> bool:
@@ -142,11 +140,11 @@ class Judge:
 
     def _verdict(self, visit: Visit, reply: WebPage | WebError) -> WebPage | _NoPage:
         if isinstance(reply, WebError):
-            return _failure_of_error(reply)
+            return _failure(reply)
         if (address := self.scope.address(reply.url)) is None:
             return _ELSEWHERE
-        if failure := _failure(reply):
-            return failure
+        if reply.status_code >= 300:
+            return _failure(reply)
         if not self._client.robots.allows(address):
             return _DISALLOWED
         self._links_were_hidden |= reply.truncated
@@ -184,17 +182,12 @@ class Judge:
             examples.append(url)
 
 
-def _failure(reply: WebPage | Download | WebError) -> _NoPage | None:
+def _failure(reply: WebPage | Download | WebError) -> _NoPage:
+    """What a reply that is no success amounts to."""
     if isinstance(reply, WebError):
-        return _failure_of_error(reply)
-    if reply.status_code < 300:
-        return None
+        return _BY_ERROR.get(reply.code) or _NoPage(reply.code, is_failure=True)
     state = State.GONE if reply.status_code in GONE_STATUSES else State.UNREAD
     return _NoPage(f"HTTP {reply.status_code}", is_failure=True, state=state)
-
-
-def _failure_of_error(error: WebError) -> _NoPage:
-    return _BY_ERROR.get(error.code) or _NoPage(error.code, is_failure=True)
 
 
 def _digest(page: WebPage) -> str:

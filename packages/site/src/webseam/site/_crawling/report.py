@@ -4,6 +4,8 @@ from collections import Counter
 
 import attrs
 
+MAX_EXAMPLES = 3
+
 
 @attrs.define(kw_only=True)
 class CrawlReport:

@@ -1,7 +1,7 @@
 """What a run would cost a stored site, and how much is too much."""
 
 from collections import Counter
-from collections.abc import Iterator
+from itertools import accumulate
 
 import attrs
 
@@ -24,25 +24,20 @@ class Losses:
     def folder_in_trouble(self, site: str) -> str | None:
         """The site, or else a folder in it, of which much would be lost."""
         lost = self.removed | self.replaced
-        weights = {url: 2 if url in self.replaced else 1 for url in lost}
-        share = len(lost) / max(len(lost | self.sound), 1)
-        if share == 1 or _is_much(sum(weights.values()), share, MUCH_OF_A_SITE):
+        if lost and not self.sound:
             return site
-        sizes = Counter(folder for url in lost | self.sound for folder in _folders(url))
-        counts = Counter(folder for url in lost for folder in _folders(url))
-        weight = Counter(f for url in lost for f in _folders(url) for _ in range(weights[url]))
+        sizes = Counter(folder for url in lost | self.sound for folder in _folders(url, site))
+        counts = Counter(folder for url in lost for folder in _folders(url, site))
+        weights = counts + Counter(each for url in self.replaced for each in _folders(url, site))
         for folder in sorted(counts):
-            if _is_much(weight[folder], counts[folder] / sizes[folder], MUCH_OF_A_FOLDER):
+            share = counts[folder] / sizes[folder]
+            bounds = MUCH_OF_A_SITE if folder == site else MUCH_OF_A_FOLDER
+            if any(weights[folder] >= weight and share >= least for weight, least in bounds):
                 return folder
         return None
 
 
-def _is_much(weight: int, share: float, bounds: tuple[tuple[int, float], ...]) -> bool:
-    return any(weight >= least and share >= least_share for least, least_share in bounds)
-
-
-def _folders(url: str) -> Iterator[str]:
-    path = url.partition("?")[0]
-    end = path.index("//") + 1
-    while (end := path.find("/", end + 1)) > 0:
-        yield path[: end + 1]
+def _folders(url: str, site: str) -> list[str]:
+    """The site, and each folder in it that leads to the page."""
+    names = url.partition("?")[0].removeprefix(site).split("/")[:-1] if url.startswith(site) else []
+    return list(accumulate((f"{name}/" for name in names), initial=site))

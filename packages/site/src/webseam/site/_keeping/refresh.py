@@ -14,13 +14,12 @@ from functools import cached_property
 from webseam.web import WebError
 
 from .._crawling.crawl import Crawl
+from .._crawling.report import MAX_EXAMPLES
 from .held import HeldPages
 from .losses import Losses
 from .notices import offspring
 from .review import Review
 from .shelf import Shelf
-
-MAX_EXAMPLES = 3
 
 
 class RunRefused(WebError):
