@@ -35,7 +35,7 @@ OWN_WORDS = 6
 NEIGHBOURS = 3
 
 _WORD = re.compile(rf"[^\W_{UNSPACED}]+|[{UNSPACED}]")  # Without spaces, each character is one.
-_NUMBER = re.compile(r"\d")
+_NUMBER = re.compile(r"\d|^[a-f]{4,}$")  # A part of a hexadecimal id may have no digit.
 _ID = re.compile(r"^[\da-f]+$")  # Narrower, since `model7` may be all that a page says.
 _MARKUP = re.compile(r"\]\([^()\s]*+\)|\\(?=[^\w\s]|_)")  # The addresses of links, and escapes.
 
