@@ -112,7 +112,7 @@ async def test_an_old_copy_gives_its_age_and_fresh_replaces_it(tools, site, wait
     old = await tools.call("web_fetch", {"url": url})
     assert "cached copy, 7 minutes old. If you need the latest, pass fresh=true." in old.text
     assert 420 <= old.data["age"] < 450
-    for more in ({"fresh": True}, {}, {"full": True}):
+    for more in ({"fresh": True}, {}):
         result = await tools.call("web_fetch", {"url": url, **more})
         assert (result.data["content"], result.data["notice"]) == ('{"build": "passed"}', None)
     assert len(site.heard) == 2

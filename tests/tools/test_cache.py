@@ -14,7 +14,7 @@ def text(body="ok", status=200):
 async def test_identical_calls_and_later_views_share_one_download(tools, site):
     url = site.add("/", after(0.1, reply("<p>Spring tides are the strongest.")))
     results = await asyncio.gather(*(tools.call("web_fetch", {"url": url}) for _ in range(10)))
-    for view in ({"full": True}, {"find": "tides"}, {"offset": 1}, {"url": f"{url}#top"}):
+    for view in ({"find": "tides"}, {"offset": 1}, {"url": f"{url}#top"}):
         results.append(await tools.call("web_fetch", {"url": url, **view}))
     assert all("strongest" in result.text for result in results)
     assert len(site.heard) == 1
@@ -66,3 +66,21 @@ async def test_a_shared_download_stops_only_when_its_last_caller_leaves(tools, s
     assert not route.left.is_set()
     second.cancel()
     assert await asyncio.to_thread(route.left.wait, 10)
+
+
+@pytest.mark.parametrize("order", [(False, True), (True, False)])
+async def test_the_main_content_and_the_full_page_are_kept_apart(order, tools, site):
+    url = site.add(
+        "/", reply(f"<nav><a href=/>Harbours</a></nav><main>{'<p>The tide turns.' * 30}")
+    )
+    for full in order * 2:
+        assert ("Harbours" in (await tools.reader.read(url, full=full)).markdown) == full
+    assert len(site.heard) == 2
+
+
+async def test_the_cache_spends_no_room_on_markup(load, site):
+    tools = load(cache_bytes=50_000)
+    site.add("*", reply(f"<script>{'x' * 30_000}</script><p>{'The tide turns. ' * 50}"))
+    for path in "abcabc":
+        await tools.call("web_fetch", {"url": f"{site.url}/{path}"})
+    assert len(site.heard) == 3

@@ -11,7 +11,7 @@ from collections.abc import Sequence
 
 import attrs
 
-from webseam.web import Download, WebError, WebService
+from webseam.web import WebError, WebService
 from webseam.web._runtime.deadline import deadline
 
 from ._cache import Copy
@@ -25,7 +25,6 @@ _GUARDS_REFUSALS = ("WEB_BLOCKED_URL", "WEB_REDIRECT_BLOCKED")
 # A further attempt must end while there is still time to return the page in hand.
 _SHARE_OF_TIME_LEFT = 0.9
 _TITLE_AT_MOST = re.compile(r"(?:# .*+)?\s*")
-_VARIES_BY_ACCEPT = re.compile(r"\baccept\s*(,|$)", re.IGNORECASE)
 
 
 @attrs.frozen
@@ -87,14 +86,8 @@ class Attempts:
             timeout=seconds,
         )
         page = await jobs.convert_download(self.workers, download, request)
-        copy = Copy(
-            page=page, asked_at=asked_at, freshness=Freshness.of(download.headers, asked_at)
-        )
-        if not request.prefers_html and _may_stand_in_for_html(download):
-            return copy  # The full form needs a download of its own.
-        if page.is_markdown and page.page_count is None:
-            return attrs.evolve(copy, download=download)
-        return attrs.evolve(copy, has_one_form=True)  # Plain text, or a PDF.
+        freshness = Freshness.of(download.headers, asked_at)
+        return Copy(page=page, asked_at=asked_at, freshness=freshness)
 
     def _time_left(self) -> float:
         return self.ends_at - time.monotonic()
@@ -118,9 +111,3 @@ def _fuller(shell: Copy, rendered: Copy) -> Copy:
 
 def _after_failure(copy: Copy, notice: str) -> Copy:
     return attrs.evolve(copy, page=with_notice(copy.page, notice), is_lasting=False)
-
-
-def _may_stand_in_for_html(download: Download) -> bool:
-    media_type = (download.content_type or "").lower()
-    was_negotiated = _VARIES_BY_ACCEPT.search(download.headers.get("vary", ""))
-    return "markdown" in media_type or bool(was_negotiated and "html" not in media_type)

@@ -14,7 +14,7 @@ import time
 import attrs
 from cachetools import TLRUCache
 
-from webseam.web import Download, WebService
+from webseam.web import WebService
 from webseam.web._runtime import metrics
 
 from ._freshness import Freshness
@@ -23,7 +23,7 @@ from ._page import WebPage
 from ._request import ReadRequest, browser_digest
 from ._settings import ReadLimits
 
-_KEY_PREFIX = "page:2:"  # The number is the version of what is stored: a `Copy`, less its download.
+_KEY_PREFIX = "page:2:"  # The number is the version of what is stored: a `Copy`.
 _COMPLETE_STATUSES = (200, 203)
 _BYTES_PER_ENTRY = 1000
 _BYTES_PER_ITEM = 200  # For each link, heading, anchor and definition.
@@ -31,17 +31,11 @@ _BYTES_PER_ITEM = 200  # For each link, heading, anchor and definition.
 
 @attrs.frozen(kw_only=True, eq=False)
 class Copy:
-    """A page as it was at `asked_at`, by the wall clock, which replicas share.
-
-    A page has two forms: its main content and its `full` text. Either `has_one_form` says that
-    they are the same, or the other can be made from `download`, if that was kept.
-    """
+    """A page as it was at `asked_at`, by the wall clock, which replicas share."""
 
     page: WebPage
     asked_at: float
     freshness: Freshness
-    has_one_form: bool = False
-    download: Download | None = None
     browser: str | None = None
     """The `browser_digest`, if the page needed a browser."""
     is_lasting: bool = True
@@ -58,7 +52,7 @@ class Copy:
 
 
 class PageCache:
-    """Holds the latest copy of each form of a page."""
+    """Holds the latest copy of each of a page's two forms: its main content and its full text."""
 
     def __init__(self, limits: ReadLimits, web: WebService) -> None:
         self.seconds = limits.cache_seconds if limits.cache_bytes else 0
@@ -69,24 +63,18 @@ class PageCache:
         )
 
     async def get(self, request: ReadRequest, allow_stale: bool) -> Copy | None:
-        """A copy of the page in the form that the request asks for."""
-        copy = self._held(_key(request, request.full), allow_stale)
-        if not copy and (other := self.other_form(request, allow_stale)) and other.has_one_form:
-            copy = other
-        if not copy and self.seconds:
-            copy = await self._stored(_key(request, request.full), allow_stale)
+        """The copy that may answer a request, from this process or else from the store."""
+        key = _key(request, request.full)
+        with self._lock:
+            copy = self._recent.get(key)
+        if not (copy and self._may_answer(copy, allow_stale)):
+            copy = await self._stored(key, allow_stale) if self.seconds else None
         metrics.count_cache("page", hit=copy is not None)
         return copy
-
-    def other_form(self, request: ReadRequest, allow_stale: bool) -> Copy | None:
-        """This process's copy of the page in the form that the request does not ask for."""
-        return self._held(_key(request, not request.full), allow_stale)
 
     async def keep(self, request: ReadRequest, copy: Copy) -> None:
         """Put a copy in the place of an older one, which goes even if the new one is not kept."""
         key = _key(request, request.full)
-        if _size(copy) > self._recent.maxsize:
-            copy = attrs.evolve(copy, download=None)
         with self._lock:
             if (held := self._recent.get(key)) and held.asked_at > copy.asked_at:
                 return
@@ -97,8 +85,7 @@ class PageCache:
         may_be_shared = _is_worth_keeping(copy) and copy.freshness.may_be_shared
         # A store in this process's memory would only hold a second copy.
         if may_be_shared and self._web.store.shared and seconds_left > 0:
-            entry = converter.unstructure(attrs.evolve(copy, download=None))
-            await self._web.store.put(key, entry, seconds_left)
+            await self._web.store.put(key, converter.unstructure(copy), seconds_left)
 
     async def forget(self, request: ReadRequest) -> None:
         """Drop both forms of the page, here and in the store."""
@@ -106,11 +93,6 @@ class PageCache:
             with self._lock:
                 self._recent.pop(key, None)
             await self._web.store.delete(key)
-
-    def _held(self, key: str, allow_stale: bool) -> Copy | None:
-        with self._lock:
-            copy = self._recent.get(key)
-        return copy if copy and self._may_answer(copy, allow_stale) else None
 
     async def _stored(self, key: str, allow_stale: bool) -> Copy | None:
         try:
@@ -141,5 +123,4 @@ def _size(copy: Copy) -> int:
     page = copy.page
     items = len(page.links) + len(page.outline) + len(page.anchors) + len(page.definitions)
     text = sys.getsizeof(page.markdown) + sum(map(len, page.links))
-    body = sys.getsizeof(copy.download.content) if copy.download else 0
-    return _BYTES_PER_ENTRY + items * _BYTES_PER_ITEM + text + body
+    return _BYTES_PER_ENTRY + items * _BYTES_PER_ITEM + text

@@ -4,20 +4,14 @@ import asyncio
 import os
 import time
 import weakref
-from collections.abc import (
-    AsyncGenerator,
-    AsyncIterable,
-    Iterable,
-    Iterator,
-    Sequence,
-)
+from collections.abc import AsyncGenerator, AsyncIterable, Iterable, Iterator, Sequence
 from contextlib import AbstractAsyncContextManager
 from typing import Any, Self
 
 import attrs
 
 from webseam.extract import Document
-from webseam.web import Download, Settings, WebError, WebService
+from webseam.web import Settings, WebError, WebService
 from webseam.web._runtime.deadline import abortable, deadline
 from webseam.web._runtime.wrapping import WrapTransport
 
@@ -103,7 +97,7 @@ class WebReader:
             blocked_domains=blocked_domains,
         )
         async with abortable(abort), _within(seconds):
-            if not fresh and (copy := await self._cached(request, allow_stale)):
+            if not fresh and (copy := await self._cache.get(request, allow_stale)):
                 age, is_stale = copy.freshness.age + copy.seconds_held, copy.is_stale
             else:
                 copy = await self._downloaded(request, fresh, seconds)
@@ -197,21 +191,6 @@ class WebReader:
         self._workers = Workers(self._limits)
         self._cache = PageCache(self._limits, self.web)
         self._flights = SingleFlight[Copy]()
-
-    async def _cached(self, request: ReadRequest, allow_stale: bool) -> Copy | None:
-        """The cache's copy, or one made from the download of the page's other form."""
-        if copy := await self._cache.get(request, allow_stale):
-            return copy
-        other = self._cache.other_form(request, allow_stale)
-        if other and (download := other.download):
-            return await self._flights.share(other, lambda: self._convert(request, other, download))
-        return None
-
-    async def _convert(self, request: ReadRequest, other: Copy, download: Download) -> Copy:
-        page = await jobs.convert_download(self._workers, download, request)
-        copy = attrs.evolve(other, page=page, download=None)
-        await self._cache.keep(request, copy)
-        return copy
 
     async def _downloaded(self, request: ReadRequest, fresh: bool, seconds: float) -> Copy:
         async def download(max_age: float) -> Copy:
