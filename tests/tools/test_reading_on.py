@@ -2,10 +2,13 @@
 
 import os
 
+import attrs
 import pytest
 
-from tests.support.servers import reply
+from tests.support.servers import redirect, reply
+from webseam.read import WebPage
 from webseam.tools import WebTools
+from webseam.tools._offsets import FolderStore, record_offsets
 from webseam.web import Settings, WebService
 
 pytestmark = pytest.mark.usefixtures("shared_workers")
@@ -54,13 +57,43 @@ async def test_without_that_copy_a_change_is_told(lost_by, now, has_changed, loa
     assert (await call(tools, offset=rest.data["next_offset"])).data["notice"] is None
 
 
-@pytest.mark.parametrize("view", [{"find": "0100"}, {"fragment": "#top"}, {"offset": 5000}])
-async def test_every_way_of_reading_on_tells_of_a_change(view, load, site, call):
+@pytest.mark.parametrize(
+    ("view", "is_told"),
+    [({"find": "0100"}, False), ({"fragment": "#top"}, False), ({"offset": 5000}, True)],
+)
+async def test_a_change_matters_only_to_one_who_brings_an_offset(view, is_told, load, site, call):
     tools = load(cache_bytes=0)
     site.add("/log", log(5))
     await call(tools)
     site.add("/log", log(0, 120))
-    assert CHANGED in (await call(tools, **view)).text
+    assert (CHANGED in (await call(tools, **view)).text) == is_told
+
+
+async def test_of_two_callers_only_the_one_whose_text_is_gone_is_told(tools, site, call):
+    site.add("/log", log(5))
+    first = (await call(tools)).data["next_offset"]
+    site.add("/log", reply(f"News.\n\n{'The tide turns. ' * 9}\n\n" * 50, type="text/plain"))
+    second = (await call(tools, fresh=True)).data["next_offset"]
+    assert (await call(tools, offset=second)).data["notice"] is None
+    assert CHANGED in (await call(tools, offset=first)).text
+
+
+@pytest.mark.parametrize("path", ["/log", "/v1"])
+async def test_a_change_is_told_under_either_address_of_a_redirect(path, load, site, call):
+    tools = load(cache_bytes=0)
+    site.routes.update({"/log": redirect("/v1"), "/v1": log(5)})
+    offset = (await call(tools)).data["next_offset"]
+    site.routes.update({"/log": redirect("/v2"), "/v1": log(1), "/v2": log(0)})
+    assert CHANGED in (await call(tools, url=site.url + path, offset=offset)).text
+
+
+async def test_the_record_of_a_page_that_always_changes_stays_small(tmp_path):
+    page = WebPage(url="https://a.org/", status_code=200, markdown="")
+    for version in range(100):
+        page = attrs.evolve(page, markdown=f"Version {version}")
+        await record_offsets(FolderStore(tmp_path), page, False, range(50))
+    [record] = tmp_path.iterdir()
+    assert record.stat().st_size < 50_000
 
 
 async def test_one_who_starts_again_is_not_warned_of_a_change_further_on(tools, site, call):

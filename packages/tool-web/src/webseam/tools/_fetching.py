@@ -9,7 +9,7 @@ from webseam.read._urls import split_fragment
 from webseam.web import WebError
 
 from . import _page_text as text
-from ._offsets import OffsetRecord, OffsetStore
+from ._offsets import OffsetStore, offset_warning, record_offsets
 from ._outline_text import fitting_headings, outline_text
 from ._results import PagePart, ToolResult
 from ._terms import Terms
@@ -69,19 +69,17 @@ async def fetch(reader: WebReader, offsets: OffsetStore, call: Fetch, terms: Ter
         allowed_domains=terms.allowed_domains,
         blocked_domains=terms.blocked_domains,
     )
-    record, total = OffsetRecord(offsets, page, call.full), len(page.markdown)
-    offset = None if call.find.strip() else call.offset
-    warning = await record.warning(offset, is_long=total > call.size) if call.reads_on else None
-    # Amid a page the copy is what the model wants. Anywhere else it may be looking for news.
-    is_amid_page = bool(offset and offset + call.size < total)
-    age = text.age_to_tell(page.age, page.is_stale and not is_amid_page)
+    warning, may_want_news, total = None, True, len(page.markdown)
+    if call.offset and not call.find.strip():
+        warning = await offset_warning(offsets, page, call.full, call.offset, total > call.size)
+        may_want_news = call.offset + call.size >= total  # As at the end of a log.
+    age = text.age_to_tell(page.age, page.is_stale and may_want_news)
     notice = text.sentences(text.age_notice(age, call.fresh), warning, text.page_notice(page))
     try:
         view = await _view(reader, page, call, notice)
     except WebError as error:  # An offset may be past the end of an old copy, or a changed page.
         raise WebError(text.sentences(error.message, notice), error.code) from None
-    if view.offsets:
-        await record.add(view.offsets)
+    await record_offsets(offsets, page, call.full, view.offsets)
     return _result(page, view, age, text.sentences(notice, view.notice) or None)
 
 

@@ -11,21 +11,19 @@ import zlib
 from collections.abc import Collection
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 import attrs
-import cattrs
 
 from webseam.read import WebPage
+from webseam.read._urls import split_fragment
 from webseam.web._settings.digest import digest_of
 from webseam.web._store import Store
 
-_KEY_PREFIX = "offsets:1:"  # The number is the version of what is stored: a list of `_Version`.
+_KEY_PREFIX = "offsets:1:"  # The number is the version of what is stored: a list of `_Mark`.
 _SECONDS_KEPT = 24 * 3600
-_MAX_VERSIONS = 20
-_MAX_OFFSETS = 2000
+_MAX_MARKS = 1000  # Of one page.
 _CONTEXT_CHARS = 200
-_converter = cattrs.Converter(detailed_validation=False)
 
 _CHANGED = (
     "The page has changed since it was first read. An offset from before that may repeat or skip "
@@ -38,13 +36,13 @@ _UNKNOWN = (
 )
 
 
-@attrs.frozen
-class _Version:
-    """One text that a page has had. Each offset that it gave has a checksum of what is around."""
+class _Mark(NamedTuple):
+    """An offset that was given, with checksums of the whole text and of what lay around it."""
 
-    checksum: int
-    full: bool
-    offsets: dict[int, int]
+    offset: int
+    full: int
+    text: int
+    context: int
 
 
 @attrs.frozen
@@ -72,52 +70,55 @@ class FolderStore:
 OffsetStore: TypeAlias = Store | FolderStore
 
 
-class OffsetRecord:
-    """The versions of one page that gave offsets, oldest first, beside the page as it is now."""
+async def record_offsets(
+    store: OffsetStore, page: WebPage, full: bool, offsets: Collection[int]
+) -> None:
+    """Record that this text of the page has given these offsets."""
+    if not offsets:
+        return
+    text = _checksum(page.markdown)
+    new = [_Mark(offset, full, text, _context(page, offset)) for offset in offsets]
+    # A model goes on with either address, and a redirect may by then lead somewhere else.
+    for key in {_key(page.requested_url or page.url), _key(page.url)}:
+        earlier = [mark for mark in await _marks(store, key) if mark not in new]
+        await store.put(key, [*earlier, *new][-_MAX_MARKS:], _SECONDS_KEPT)
 
-    def __init__(self, store: OffsetStore, page: WebPage, full: bool) -> None:
-        self._store = store
-        # The final address, since a model may go on with it in place of the one that it asked for.
-        self._key = _KEY_PREFIX + digest_of(page.url.partition("#")[0])
-        self._text = page.markdown
-        self._checksum = _checksum(page.markdown)
-        self._full = full
 
-    async def warning(self, offset: int | None, is_long: bool) -> str | None:
-        """The note for a model that reads on from `offset`, or else by `find` or a fragment."""
-        versions, now = await self._versions(), self._checksum
-        alike = [each for each in versions if each.full == self._full]
-        if offset is None:
-            return _CHANGED if alike and alike[-1].checksum != now else None
-        if givers := [each for each in alike if offset in each.offsets]:
-            is_ours = any(each.checksum == now for each in givers)
-            is_in_place = all(each.offsets[offset] == self._context(offset) for each in givers)
-            return None if is_ours and is_in_place else _CHANGED
-        if any(offset in each.offsets and each.checksum != now for each in versions):
-            return _OTHER_FORM.format("without" if self._full else "with")
-        if any(each.checksum != now for each in alike):
-            return _CHANGED
-        is_within_line = self._text[offset - 1 : offset] != "\n"
-        return _UNKNOWN if is_long and is_within_line and not alike else None
+async def offset_warning(
+    store: OffsetStore, page: WebPage, full: bool, offset: int, is_long: bool
+) -> str | None:
+    """The note for a model whose offset may have come from other text than this.
 
-    async def add(self, offsets: Collection[int]) -> None:
-        """Record that the page as it is now has given these offsets."""
-        now = (self._checksum, self._full)
-        versions = {(each.checksum, each.full): each for each in await self._versions()}
-        given = versions.pop(now, _Version(*now, {})).offsets
-        given |= {offset: self._context(offset) for offset in offsets}
-        latest = _Version(*now, dict(list(given.items())[-_MAX_OFFSETS:]))
-        kept = [*versions.values(), latest][-_MAX_VERSIONS:]
-        await self._store.put(self._key, _converter.unstructure(kept), _SECONDS_KEPT)
+    Callers cannot be told apart, so if two texts gave one offset for different places, both hear.
+    """
+    marks = await _marks(store, _key(page.requested_url or page.url))
+    text = _checksum(page.markdown)
+    alike = [mark for mark in marks if mark.full == full]
+    if given := [mark for mark in alike if mark.offset == offset]:
+        is_from_this_text = any(mark.text == text for mark in given)
+        is_one_place = len({mark.context for mark in given}) == 1
+        return None if is_from_this_text and is_one_place else _CHANGED
+    if any(mark.offset == offset and mark.text != text for mark in marks):
+        return _OTHER_FORM.format("without" if full else "with")
+    if alike:
+        return _CHANGED if any(mark.text != text for mark in alike) else None
+    is_within_line = page.markdown[offset - 1 : offset] != "\n"
+    return _UNKNOWN if is_long and is_within_line else None
 
-    async def _versions(self) -> list[_Version]:
-        try:
-            return _converter.structure(await self._store.get(self._key), list[_Version])
-        except (AttributeError, KeyError, TypeError, ValueError):
-            return []
 
-    def _context(self, offset: int) -> int:
-        return _checksum(self._text[max(offset - _CONTEXT_CHARS, 0) : offset + _CONTEXT_CHARS])
+async def _marks(store: OffsetStore, key: str) -> list[_Mark]:
+    try:
+        return [_Mark(*map(int, each)) for each in await store.get(key)]
+    except (TypeError, ValueError):  # Nothing is kept, or something of another shape.
+        return []
+
+
+def _key(url: str) -> str:
+    return _KEY_PREFIX + digest_of(split_fragment(url)[0])
+
+
+def _context(page: WebPage, offset: int) -> int:
+    return _checksum(page.markdown[max(offset - _CONTEXT_CHARS, 0) : offset + _CONTEXT_CHARS])
 
 
 def _checksum(text: str) -> int:

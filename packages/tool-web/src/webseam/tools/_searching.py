@@ -12,7 +12,7 @@ from webseam.web import WebError, WebSearchResult
 
 from ._definitions import MAX_PAGES_READ
 from ._fetching import is_web_url
-from ._offsets import OffsetRecord, OffsetStore
+from ._offsets import OffsetStore, record_offsets
 from ._page_text import age_to_tell, passage_offsets, passage_text
 from ._results import ToolResult
 from ._search_cache import cached_search
@@ -84,7 +84,7 @@ async def _read_all(
                 if page.status_code >= 400 or page.problem:
                     return
                 passages = await reader.find(page, query[:_MAX_FIND_CHARS], room, links=False)
-            await OffsetRecord(offsets, page, full=False).add(passage_offsets(passages))
+            await record_offsets(offsets, page, False, passage_offsets(passages))
             readings[url] = Reading(page, passages)
 
     await asyncio.gather(*map(read, filter(is_web_url, urls)))
