@@ -71,15 +71,15 @@ class _Tavily(HttpSearch):
         )
         return WebSearchResult(content=reply.answer, sources=tuple(sources))
 
+    def classify(self, reply: HttpReply) -> str | WebError | None:
+        return _refusal(reply, getattr(self, "api_key", "")) or super().classify(reply)
+
 
 @attrs.frozen(kw_only=True)
 class TavilySearch(_Tavily):
     id = "tavily"
     key_variable = "TAVILY_API_KEY"
     api_key: str = attrs.field(repr=False)
-
-    def classify(self, reply: HttpReply) -> str | WebError | None:
-        return "WEB_PROVIDER_NO_CREDIT" if reply.status in _SPENT else super().classify(reply)
 
 
 @attrs.frozen(kw_only=True)
@@ -91,9 +91,6 @@ class TavilyKeylessSearch(_Tavily):
         "The fallback: queries go to Tavily (tavily.com) with no account, within a small daily "
         "allowance. Set TAVILY_API_KEY or another provider's key for more."
     )
-
-    def classify(self, reply: HttpReply) -> str | WebError | None:
-        return _keyless_refusal(reply) or super().classify(reply)
 
 
 @attrs.frozen
@@ -128,9 +125,7 @@ class TavilyFetch(HttpFetch):
         return None
 
     def classify(self, reply: HttpReply) -> str | WebError | None:
-        if not self.api_key:
-            return _keyless_refusal(reply) or super().classify(reply)
-        return "WEB_PROVIDER_NO_CREDIT" if reply.status in _SPENT else super().classify(reply)
+        return _refusal(reply, self.api_key) or super().classify(reply)
 
 
 def _access(api_key: str) -> dict[str, str]:
@@ -139,8 +134,10 @@ def _access(api_key: str) -> dict[str, str]:
     return {"x-tavily-access-mode": "keyless"}
 
 
-def _keyless_refusal(reply: HttpReply) -> WebError | None:
-    """Tavily's own text here urges its reader to pay, which is no instruction for a model."""
+def _refusal(reply: HttpReply, api_key: str) -> str | WebError | None:
+    if api_key:
+        return "WEB_PROVIDER_NO_CREDIT" if reply.status in _SPENT else None
+    # Tavily's own text here urges its reader to pay, which is no instruction for a model.
     remedy = "Set TAVILY_API_KEY or another provider's key"
     if reply.status in (401, 403):
         return WebError(f"Tavily refused a keyless request. {remedy}.", "WEB_PROVIDER_AUTH")

@@ -11,7 +11,7 @@ import httpx
 
 from .._errors import WebError
 from ._transport.transport import LENIENT, REPEATABLE
-from ._urls import Target, parse_target
+from ._urls import parse_target
 
 _USER_AGENT = f"webseam/{version('webseam-web')}"
 
@@ -36,7 +36,9 @@ def as_request(call: HttpCall, lenient: bool) -> httpx.Request:
     """The call's request. A login in its URL moves to a header, where no trace will record it."""
     try:
         target = parse_target(call.url)
-        url = _httpx_url(f"{target.origin}{_path_with(call.params, target)}")
+        url = _httpx_url(f"{target.origin}{target.path}")
+        if call.params:
+            url = url.copy_merge_params(call.params)
     except (ValueError, httpx.InvalidURL):
         raise WebError(
             "The request could not be sent, because its URL is not a valid HTTP(S) address.",
@@ -46,8 +48,8 @@ def as_request(call: HttpCall, lenient: bool) -> httpx.Request:
     headers = {"host": target.origin.name, "user-agent": _USER_AGENT, "accept-encoding": "gzip"}
     if call.json is not None:
         headers["content-type"] = "application/json"
-    if target.login:
-        headers["authorization"] = target.login.as_header
+    if target.authorization:
+        headers["authorization"] = target.authorization
     headers |= {name.lower(): value.strip() for name, value in call.headers.items()}
     body = (call.content or b"") if call.json is None else json.dumps(call.json).encode()
     if body or call.method.upper() in ("POST", "PUT", "PATCH"):
@@ -64,10 +66,3 @@ def as_request(call: HttpCall, lenient: bool) -> httpx.Request:
 
 
 _httpx_url = functools.lru_cache(maxsize=64)(httpx.URL)  # Most calls go where others went.
-
-
-def _path_with(params: Mapping[str, str | int] | None, target: Target) -> str:
-    if not params:
-        return target.path
-    path, _, query = target.path.partition("?")
-    return f"{path}?{httpx.QueryParams(query).merge(params)}"

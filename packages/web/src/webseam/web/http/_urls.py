@@ -4,7 +4,6 @@ import base64
 import functools
 import re
 from contextlib import suppress
-from typing import Self
 from urllib.parse import unquote_to_bytes
 
 import attrs
@@ -39,31 +38,18 @@ class Origin:
 
 
 @attrs.frozen(repr=False)
-class Login:
-    """The user name and password of a URL."""
-
-    username: bytes
-    password: bytes
-
-    @classmethod
-    def of(cls, url: URL) -> Self | None:
-        if not url.username and not url.password:
-            return None
-        return cls(unquote_to_bytes(url.username), unquote_to_bytes(url.password))
-
-    @property
-    def as_header(self) -> str:
-        return "Basic " + base64.b64encode(self.username + b":" + self.password).decode()
-
-
-@attrs.frozen(repr=False)
 class Target:
     """A URL in the parts that a request needs."""
 
     origin: Origin
     path: str
     """The path and the query."""
-    login: Login | None
+    login: tuple[bytes, bytes] | None
+    """The user name and the password."""
+
+    @property
+    def authorization(self) -> str | None:
+        return "Basic " + base64.b64encode(b":".join(self.login)).decode() if self.login else None
 
 
 @functools.lru_cache(maxsize=64)
@@ -74,7 +60,8 @@ def parse_target(written: str, schemes: tuple[str, ...] = ("http", "https")) -> 
         if (scheme := url.protocol.removesuffix(":")) in schemes and url.hostname:
             port = int(url.port or _DEFAULT_PORTS[scheme])
             origin = Origin(scheme, url.hostname.strip("[]"), port)
-            return Target(origin, url.pathname + url.search, Login.of(url))
+            login = unquote_to_bytes(url.username), unquote_to_bytes(url.password)
+            return Target(origin, url.pathname + url.search, login if any(login) else None)
     raise ValueError("expected a URL that starts with https:// or http://")
 
 

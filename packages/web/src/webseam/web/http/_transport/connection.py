@@ -82,8 +82,8 @@ class Connection:
         return h11.Request(method=request.method, target=target, headers=headers)
 
     def _proxy_headers(self) -> list[Header]:
-        login = self.route.proxy.login if self.route.proxy else None
-        return [(b"proxy-authorization", login.as_header.encode())] if login else []
+        login = self.route.proxy.authorization if self.route.proxy else None
+        return [(b"proxy-authorization", login.encode())] if login else []
 
     async def _open_within(self, seconds: float | None) -> None:
         try:

@@ -2,7 +2,7 @@
 
 from socksio import ProtocolError, socks5
 
-from .._urls import Login, Origin
+from .._urls import Origin
 from .failures import ConnectionLost, TunnelRefused
 from .network import Socket
 
@@ -10,7 +10,7 @@ _SHORT_REPLY_BYTES = 2
 _IPV4, _IPV6 = 1, 4  # Types of address. The third, a name, opens with its length.
 
 
-async def open_tunnel(socket: Socket, origin: Origin, login: Login | None) -> None:
+async def open_tunnel(socket: Socket, origin: Origin, login: tuple[bytes, bytes] | None) -> None:
     """Have the proxy at the socket's far end connect it to `origin`."""
     try:
         await _log_in(socket, login)
@@ -21,7 +21,7 @@ async def open_tunnel(socket: Socket, origin: Origin, login: Login | None) -> No
         raise TunnelRefused("for a name or a login of over 255 bytes") from None
 
 
-async def _log_in(socket: Socket, login: Login | None) -> None:
+async def _log_in(socket: Socket, login: tuple[bytes, bytes] | None) -> None:
     methods = [socks5.SOCKS5AuthMethod.NO_AUTH_REQUIRED]
     if login:
         methods.append(socks5.SOCKS5AuthMethod.USERNAME_PASSWORD)
@@ -30,7 +30,7 @@ async def _log_in(socket: Socket, login: Login | None) -> None:
     if chosen not in methods:
         raise TunnelRefused("for want of a login that the proxy accepts")
     if login and chosen == socks5.SOCKS5AuthMethod.USERNAME_PASSWORD:
-        socket.write(socks5.SOCKS5UsernamePasswordRequest(login.username, login.password).dumps())
+        socket.write(socks5.SOCKS5UsernamePasswordRequest(*login).dumps())
         verdict = await _read(socket, _SHORT_REPLY_BYTES)
         if not socks5.SOCKS5UsernamePasswordReply.loads(verdict).success:
             raise TunnelRefused("for a wrong user name or password")

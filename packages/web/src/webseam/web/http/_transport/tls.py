@@ -116,7 +116,8 @@ def _trust_folder(context: ssl.SSLContext, folder: str) -> None:
 def explain_tls(error: ssl.SSLError, peer: str) -> str:
     if isinstance(error, ssl.SSLCertVerificationError):
         problem = error.verify_message.rstrip(".")
-        return f"The TLS certificate of {peer} was refused: {problem}. {_advice(error.verify_code)}"
+        fitting = (say for codes, say in _CERTIFICATE_ADVICE.items() if error.verify_code in codes)
+        return f"The TLS certificate of {peer} was refused: {problem}. {next(fitting, _BEYOND_US)}"
     reason = getattr(error, "reason", None) or "no reason given"
     if any(word in reason for word in _NOTHING_IN_COMMON):
         return (
@@ -124,8 +125,3 @@ def explain_tls(error: ssl.SSLError, peer: str) -> str:
             + _BEYOND_US
         )
     return f"TLS with {peer} failed ({reason}). Check that it serves HTTPS."
-
-
-def _advice(verify_code: int) -> str:
-    fitting = (advice for codes, advice in _CERTIFICATE_ADVICE.items() if verify_code in codes)
-    return next(fitting, _BEYOND_US)
