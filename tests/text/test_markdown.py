@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from webseam.text.markdown import closing_fence, marks, plain_text, without_code
+from webseam.text.markdown import closing_fence, marks, plain_text, without_addresses, without_code
 
 PARSER = MarkdownIt("commonmark")
 PARSER.normalizeLink = str
@@ -103,3 +103,7 @@ def test_markup_that_never_closes_is_passed_in_one_go(piece):
     """At this length, work that grew with the square would not end."""
     markdown = piece * 50_000 + "\n\n[End](/here)"
     assert plain_text(markdown).endswith("End")
+
+
+def test_a_link_loses_its_address_and_code_loses_nothing():
+    assert without_addresses("[Tide](/Tide_(sea)) `a[i](x)`") == "Tide `a[i](x)`"

@@ -114,10 +114,8 @@ def _by_claim(source: Source) -> Format | None:
         (f for f in TEXT_FORMATS if re.fullmatch(f.media_types, source.media_type)), None
     )
     named = _by_suffix(source)
-    if (
-        claimed is HTML and named is CSV and _by_opening(source) is CSV
-    ):  # A script that set no type.
-        return CSV
+    if claimed is HTML and named is CSV and _by_opening(source) is CSV:
+        return CSV  # From a script that set no type.
     return (named or TEXT) if claimed is TEXT else claimed
 
 

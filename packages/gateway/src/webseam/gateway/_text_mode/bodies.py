@@ -9,7 +9,7 @@ from typing import Any
 import attrs
 
 from .._json import Json, Malformed, load_object, loads, without
-from .calls import Untyped, Written
+from .calls import Untyped, WrittenCall
 from .cursor import Cursor, cut_off, markup
 from .loose_json import read_value
 
@@ -25,7 +25,7 @@ class JsonCalls:
 
     start: str = r"\{|\[ \{|```"
 
-    def read(self, cursor: Cursor, name: str, tail: str) -> list[Written]:
+    def read(self, cursor: Cursor, name: str, tail: str) -> list[WrittenCall]:
         is_fenced = cursor.take(_FENCE)
         entries = []
         while True:
@@ -47,14 +47,14 @@ class JsonArguments:
 
     start: str = r"\{|```"
 
-    def read(self, cursor: Cursor, name: str, tail: str) -> list[Written]:
+    def read(self, cursor: Cursor, name: str, tail: str) -> list[WrittenCall]:
         if cursor.sees(tail):
-            return [Written(name, {})]
+            return [WrittenCall(name, {})]
         is_fenced = cursor.take(_FENCE)
         arguments = _as_arguments(read_value(cursor, tail))
         if is_fenced:
             cursor.take("```")
-        return [Written(name, arguments)]
+        return [WrittenCall(name, arguments)]
 
 
 @attrs.frozen
@@ -63,13 +63,13 @@ class Keywords:
 
     start: str = r"[\w-]{1,64} ="
 
-    def read(self, cursor: Cursor, name: str, tail: str) -> list[Written]:
+    def read(self, cursor: Cursor, name: str, tail: str) -> list[WrittenCall]:
         arguments = {}
         while keyword := cursor.take(_KEYWORD):
             arguments[keyword["key"]] = read_value(cursor)
         if not cursor.sees(tail):
             raise cut_off()
-        return [Written(name, arguments)]
+        return [WrittenCall(name, arguments)]
 
 
 @attrs.frozen
@@ -83,14 +83,14 @@ class Tags:
     start: str
     value_end: str
 
-    def read(self, cursor: Cursor, name: str, tail: str) -> list[Written]:
+    def read(self, cursor: Cursor, name: str, tail: str) -> list[WrittenCall]:
         arguments = {}
         while tag := cursor.take(self.start):
             text = self._value(cursor, tail)
             arguments[tag["key"]] = _tagged_value(text, tag.groupdict().get("string"))
         if not cursor.sees(tail):
             raise cut_off()
-        return [Written(name, arguments)]
+        return [WrittenCall(name, arguments)]
 
     def _value(self, cursor: Cursor, tail: str) -> str:
         start = cursor.at
@@ -117,7 +117,7 @@ def _entries(value: Any) -> list[Any]:
     return value if isinstance(value, list) else [value]
 
 
-def _written(entry: Any) -> Written:
+def _written(entry: Any) -> WrittenCall:
     if not isinstance(entry, dict):
         raise Malformed("each call must be an object")
     if isinstance(entry.get("function"), dict):  # As in OpenAI's replies.
@@ -129,7 +129,7 @@ def _written(entry: Any) -> Written:
         name = arguments.pop("name", None)
     if not isinstance(name, str):
         raise Malformed("a call has no name")
-    return Written(name, arguments)
+    return WrittenCall(name, arguments)
 
 
 def _beside_name(entry: Json) -> Json:

@@ -28,7 +28,7 @@ class Untyped:
 
 
 @attrs.frozen
-class Written:
+class WrittenCall:
     """A call as the model wrote it. Bare text suits a tool whose one argument is `input`."""
 
     name: str
@@ -39,7 +39,7 @@ class UnknownTool(Malformed):
     """The call names a tool that the request does not declare."""
 
 
-def to_call(written: Written, schemas: Schemas) -> Call:
+def to_call(written: WrittenCall, schemas: Schemas) -> Call:
     name = declared_name(written.name, schemas)
     if name is None:
         raise UnknownTool(f"there is no tool named {readable(written.name[:80])}")

@@ -27,7 +27,7 @@ from .._conversation.values import (
     text_of,
 )
 from .._json import Json, present, readable, try_object
-from .calls import Written
+from .calls import WrittenCall
 from .syntaxes import MARKER
 
 _RULES = """\
@@ -114,11 +114,11 @@ def _examples(tools: Sequence[Tool]) -> str:
     """Small models copy an example word for word, so it names a real tool and real arguments."""
     if any(tool.name == SEARCH for tool in tools):
         searches = (
-            f"{question}\n{_block([Written(SEARCH, {'query': query})])}"
+            f"{question}\n{_block([WrittenCall(SEARCH, {'query': query})])}"
             for question, query in _EXAMPLE_SEARCHES.items()
         )
         return "\n\n".join(["Examples:", *searches, _WHEN_TO_SEARCH])
-    call = Written(tools[0].name, _required_arguments(tools[0].parameters or {}))
+    call = WrittenCall(tools[0].name, _required_arguments(tools[0].parameters or {}))
     return f"With your own values in the place of the dots:\n\n{_block([call])}"
 
 
@@ -144,7 +144,7 @@ def _rewritten(message: Message, names: Mapping[str, str]) -> Message:
         return Message("user", tuple(part for parts in texts for part in parts))
     if message.role == "system":
         return _aside(text_of(message.parts))
-    calls = [Written(c.name, try_object(c.arguments) or {}) for c in each(Call, message.parts)]
+    calls = [WrittenCall(c.name, try_object(c.arguments) or {}) for c in each(Call, message.parts)]
     if not calls:
         return message
     rest: list[Part] = [part for part in message.parts if not isinstance(part, Call | Text)]
@@ -152,6 +152,6 @@ def _rewritten(message: Message, names: Mapping[str, str]) -> Message:
     return attrs.evolve(message, parts=(*rest, Text(f"{said}\n\n{_block(calls)}".lstrip())))
 
 
-def _block(calls: Sequence[Written]) -> str:
+def _block(calls: Sequence[WrittenCall]) -> str:
     entries = [{"name": call.name, "input": call.arguments} for call in calls]
     return f"<<{MARKER}\n{readable({'tool_calls': entries})}\n{MARKER}"

@@ -99,7 +99,7 @@ class Harvester:
             self._show(text[at : opener.start()])
             if opener.partial or opener.end() + _LOOKAHEAD > len(text):
                 return opener.start()
-            if not self._pass_over(opener):
+            if not self._skip_marker(opener):
                 self._kept.append(text[opener.start() :])
                 return len(text)
             at = opener.end()
@@ -115,7 +115,7 @@ class Harvester:
             self._show(prose[: invented.start()] if invented else prose)
             if opener is None or invented:
                 return
-            if self._pass_over(opener):
+            if self._skip_marker(opener):
                 cursor.at = opener.end()
             else:
                 cursor.at = opener.start()
@@ -132,8 +132,8 @@ class Harvester:
         initial = syntaxes.initial.search(text, at)
         return initial and markup(syntaxes.anywhere).search(text, initial.start(), partial=partial)
 
-    def _pass_over(self, opener: Match) -> bool:
-        """Deal with a marker that needs no block to be read, if it is one."""
+    def _skip_marker(self, opener: Match) -> bool:
+        """Show or drop a marker that opens no block, and return whether this was one."""
         if opener[0] == _THOUGHT_END and self._ends_thought(opener):
             self.began_in_thought = True
             self.calls, self.problem = [], None  # They were only drafts.
@@ -180,6 +180,7 @@ class Harvester:
         self._prose.add("\n")
 
     def _is_quoted(self, block: str, after: Cursor, syntax: Syntax) -> bool:
+        """Whether the model only shows this block, as part of a sentence or as an example."""
         is_one_line = "\n" not in block
         sentence_goes_on = bool(_SENTENCE_GOES_ON.match(after.text, after.at))
         match self._prose.context():
@@ -194,6 +195,7 @@ class Harvester:
         return True
 
     def _is_for_us(self, block: str, syntax: Syntax, problem: Malformed | None) -> bool:
+        """Whether the model itself meant this block as a call to a declared tool."""
         if self._was_in_a_result(block):
             return False
         if syntax.is_taught:

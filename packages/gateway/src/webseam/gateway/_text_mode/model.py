@@ -74,13 +74,13 @@ class TextCallModel:
         schemas = _callable_tools(conversation)
 
         @cache
-        def told() -> str:
+        def text_of_results() -> str:
             results = each(Result, all_parts(conversation.messages))
             return "\n".join(_bare(text_of(result.content)) for result in results)
 
         def new_harvester() -> Harvester:
             syntaxes = TAUGHT if self.is_taught else NATIVE
-            return Harvester(syntaxes, schemas, lambda block: _bare(block) in told())
+            return Harvester(syntaxes, schemas, lambda block: _bare(block) in text_of_results())
 
         sieve = Sieve(new_harvester, emit, is_streamed=conversation.streamed)
         written = await self.model(prompt, sieve.sift)

@@ -9,7 +9,7 @@ from .harvest import Harvester
 
 
 class Sieve:
-    """Sifts one turn. Then `thoughts` and `shown` hold what was sent, and `harvester` calls."""
+    """Sifts one turn. After `close`, `thoughts` and `shown` hold what the client was sent."""
 
     def __init__(
         self, new_harvester: Callable[[], Harvester], emit: Emit, *, is_streamed: bool
@@ -21,28 +21,28 @@ class Sieve:
         self._emit = emit
         self._channels = Channels()
         self._thought: list[str] = []
-        self._unsifted: list[str] | None = None if is_streamed else []
+        self._gathered: list[str] | None = None if is_streamed else []
 
     def sift(self, event: Event) -> None:
         if not isinstance(event, TextDelta):
-            self._stop_gathering()
+            self._release_gathered()
             self._emit(event)
-        elif self._unsifted is None:
+        elif self._gathered is None:
             self._pass_on(self._channels.feed(event.text))
         else:
-            self._unsifted.append(event.text)
+            self._gathered.append(event.text)
 
     def close(self) -> None:
-        self._stop_gathering()
+        self._release_gathered()
         self._pass_on(self._channels.close())
         self._end_thought()
         self._show(self.harvester.close())
 
-    def _stop_gathering(self) -> None:
-        """A thought that has only a closer can be known in time when the client waits for all."""
-        if self._unsifted is None:
+    def _release_gathered(self) -> None:
+        """Pass on the text of a reply that is not streamed, with the `<think>` that it may lack."""
+        if self._gathered is None:
             return
-        text, self._unsifted = "".join(self._unsifted), None
+        text, self._gathered = "".join(self._gathered), None
         if "</think>" in text and self._begins_in_thought(text):
             text = f"<think>{text}"
         self._pass_on(self._channels.feed(text))

@@ -12,7 +12,7 @@ import attrs
 
 from .._json import Malformed
 from .bodies import Body, JsonArguments, JsonCalls, Keywords, Tags
-from .calls import Written
+from .calls import WrittenCall
 from .cursor import Cursor, any_of
 
 MARKER = "RCC_TOOL_CALLS_JSON"
@@ -38,7 +38,7 @@ class Syntax:
         """The least that shows a block to have started."""
         return f"(?:{self.begin})(?:{self.head}) (?:{any_of(self.body.start, self.tail)})"
 
-    def read(self, cursor: Cursor) -> list[Written]:
+    def read(self, cursor: Cursor) -> list[WrittenCall]:
         """Move past the block whose opener is at the cursor, even if it is `Malformed`."""
         cursor.take(self.begin)
         try:
@@ -52,7 +52,7 @@ class Syntax:
         cursor.take(self.end)
         return calls
 
-    def _read_call(self, cursor: Cursor) -> list[Written]:
+    def _read_call(self, cursor: Cursor) -> list[WrittenCall]:
         head = cursor.take(self.head)
         name = head.groupdict().get("name") if head else None
         calls = self.body.read(cursor, name or "", self.tail)
@@ -189,6 +189,7 @@ _INKLING = Syntax(
     tail=r"<\|end_message\|>",
 )
 
+# An opener that starts with a new character must add it to the initials in `harvest`.
 HEREDOCS = (_HEREDOC, _FENCED_HEREDOC, _MANGLED_HEREDOC)
 FAMILIES = (
     _HERMES,

@@ -27,11 +27,10 @@ BATCH_PAGES = 50
 # Structure takes up to this many times as long as plain text.
 COST_RATIO = 5
 MIN_LETTERS_KEPT = 0.8
-MAX_MARKER_DIGITS = 4
 
 _KINDS: dict[str, Kind] = {"heading": "heading", "list_item": "item"}
 _EMPHASIS = re.compile(r"\\([\\*_])|\*+")
-_NUMBER_MARKER = re.compile(rf"\d{{1,{MAX_MARKER_DIGITS}}}[.)]")
+_NUMBER_MARKER = re.compile(r"\d{1,4}[.)]")
 _PASSWORD_FLAG = 1 << 13
 
 
