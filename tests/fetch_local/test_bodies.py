@@ -98,7 +98,9 @@ async def test_html_and_xml_may_name_their_own_encoding(type, start, get):
     assert (await get(reply(f"{start}я".encode("koi8-r"), type=type))).body.content.endswith("я")
 
 
-@pytest.mark.parametrize("type", ["application/json", "text/markdown; charset=utf-8"])
+@pytest.mark.parametrize(
+    "type", ["application/json", "text/markdown", "text/plain", "text/csv", "text/xml"]
+)
 async def test_other_text_obeys_no_meta_that_it_quotes(type, get):
     text = '{"html": "<meta charset=gbk>", "word": "café 潮汐"}'
     assert (await get(reply(text, type=type))).body.content == text

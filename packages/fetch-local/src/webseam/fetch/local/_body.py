@@ -103,7 +103,7 @@ def decoded(download: Download) -> WebFetchResult:
         )
     else:
         if isinstance(content, bytes):
-            content = decode(content, download.content_type, download.url)
+            content = decode(content, download.content_type, download.url, kind)
         text = content[: download.max_chars]
         is_cut = len(text) < len(content)
         body = HtmlBody(text) if kind == HTML else TextBody(text, kind)
