@@ -4,7 +4,7 @@ import shutil
 import pytest
 
 from tests.support.command import webseam
-from tests.support.servers import reply
+from tests.support.servers import NOWHERE, reply
 
 HITS = reply({"results": [{"url": "https://a.org/"}]})
 WITHOUT_A_BROWSER = {"PATH": "/nowhere"}
@@ -57,7 +57,7 @@ def test_each_failure_has_its_remedy_and_stops_no_other_check(check, site, tmp_p
         WEBSEAM_TAVILY_BASE_URL="",
         WEBSEAM_BRAVE_BASE_URL="nowhere",
         WEBSEAM_BROWSER_EXECUTABLE="/absent",
-        WEBSEAM_STORE_URL="valkey://:secret-word@127.0.0.1:9",
+        WEBSEAM_STORE_URL=f"valkey://:secret-word@{NOWHERE}",
         WEBSEAM_ALLOWED_DOMAINS="docs.example.org",
     )
     remedies = {

@@ -8,7 +8,7 @@ import sys
 import pytest
 
 from tests.support.command import ROOT, WEBSEAM, webseam
-from tests.support.servers import after, drip, reply
+from tests.support.servers import NOWHERE, after, drip, reply
 from webseam.cli._arguments import parser
 
 ESCAPES = "\x1b]0;owned\x07\x1b[2J\x9b31m\r\u202e"
@@ -61,7 +61,7 @@ def test_fetch_mirrors_the_tool_and_lets_no_control_character_through(site):
     assert "two" not in plain.stdout
     data = json.loads(as_json.stdout)
     assert (data["content"], data["status_code"], data["next_offset"]) == (
-        "ne]0;owned[2J31m\r.\n\ntwo.",
+        "ne]0;owned31m\r.\n\ntwo.",
         200,
         None,
     )
@@ -106,12 +106,12 @@ def test_extract_reads_a_pdf_from_standard_input():
 
 
 FAILURES = [
-    (["fetch", "http://127.0.0.1:9/"], {}, 1, "WEB_BLOCKED_URL: "),
+    (["fetch", f"http://{NOWHERE}/"], {}, 1, "WEB_BLOCKED_URL: "),
     (["fetch", "file:///etc/passwd"], {}, 1, "WEB_INVALID_URL: "),
     (["search", "q", "--provider", "exa"], {}, 1, "WEB_PROVIDER_CONF"),
     (["extract", sys.executable], {}, 1, "WEB_"),
     (["search", "q"], {"WEBSEAM_EXA_BASE_URL": "x"}, 2, "WEB_PROVIDER_UNAV"),
-    (["fetch", "127.0.0.1:9"], {"WEBSEAM_LOCAL_TIMEOUT": "x"}, 2, "WEB_PROVIDER_UNAV"),
+    (["fetch", NOWHERE], {"WEBSEAM_LOCAL_TIMEOUT": "x"}, 2, "WEB_PROVIDER_UNAV"),
     (["--config", "absent.toml", "providers"], {}, 2, "WEB_INVALID_SETT"),
     (["providers", "--config", "absent.toml"], {}, 2, "WEB_INVALID_SETT"),
     (["extract", "absent.html"], {}, 2, "WEB_INVALID_ARGU"),

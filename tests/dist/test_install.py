@@ -14,7 +14,7 @@ import pytest
 
 from tests.extract import composed
 from tests.support.command import ROOT, webseam
-from tests.support.servers import reply
+from tests.support.servers import NOWHERE, reply
 
 pytestmark = [pytest.mark.dist, pytest.mark.timeout(900)]
 
@@ -224,7 +224,7 @@ def test_the_plain_install_is_light_and_reads_a_pdf_as_text(install):
     assert not installed_in(folder) & HEAVY
     assert WORDS in webseam("extract", "-", input=PDF, program=program).stdout
     assert "documents" in webseam("extract", "-", input=DOCX, program=program).stderr
-    store = {"WEBSEAM_STORE_URL": "valkey://127.0.0.1:9"}
+    store = {"WEBSEAM_STORE_URL": f"valkey://{NOWHERE}"}
     assert "webseam[valkey]" in webseam("providers", program=program, **store).stderr
 
 
@@ -237,7 +237,7 @@ def test_each_extra_brings_what_it_names_and_all_has_them_all(install):
     program = folder / "webseam"
     assert installed_in(folder) & HEAVY == {"liteparse", "firecrawl-anydoc", "valkey"}
     assert WORDS in webseam("extract", "-", input=DOCX, program=program).stdout
-    assert webseam("providers", program=program, WEBSEAM_STORE_URL="valkey://127.0.0.1:9").stdout
+    assert webseam("providers", program=program, WEBSEAM_STORE_URL=f"valkey://{NOWHERE}").stdout
 
 
 @pytest.mark.browser
