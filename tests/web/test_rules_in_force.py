@@ -20,7 +20,6 @@ from webseam.web.testing import FakeFetch, FakeSearch
 
 START, HOP = "https://a.org/", "https://b.org/hop"
 OTHER = service(FakeFetch())
-PLAN = OTHER._plan()
 
 
 class Plugin:
@@ -55,7 +54,6 @@ WAYS = {
     "another service": lambda _: service(FakeFetch()).fetch(HOP),
     "a service that allows it": lambda _: service(FakeFetch(), allowed_domains="b.org").fetch(HOP),
     "a blocking service": lambda _: asyncio.to_thread(fetch_blocking, HOP),
-    "a plan that was made earlier": lambda _: OTHER._carry_out(PLAN, WebFetchRequest(HOP), 9),
 }
 
 

@@ -34,7 +34,6 @@ from ._settings.layers import TOP_LEVEL, Settings
 from ._store import Store, open_store
 from ._types import (
     Download,
-    FetchPlan,
     WebFetchProvider,
     WebFetchRequest,
     WebFetchResult,
@@ -143,10 +142,8 @@ class WebService:
         That is the domain lists in force and the settings of the providers that `choose` gives.
         It is equal in processes with equal settings, and shows no secret.
         """
-        return self._digest(kind, self.choose(kind, provider), self._narrowed())
-
-    def _digest(self, kind: Kind, names: Sequence[str], rules: Rules) -> str:
-        return digest_of([kind, [*map(self._registries[kind].digest, names)], frozenset(rules)])
+        digests = [*map(self._registries[kind].digest, self.choose(kind, provider))]
+        return digest_of([kind, digests, frozenset(self._narrowed())])
 
     @property
     def store(self) -> Store:
@@ -237,8 +234,7 @@ class WebService:
         """Fetch, or raise `WebError`. The domain lists can only narrow those in force."""
         rules = self._narrowed(allowed_domains, blocked_domains)
         async with abortable(abort):
-            plan = FetchPlan(self._fetch.choose(provider), rules)
-            return await self._retrieve(fetch_from, plan, WebFetchRequest(url), timeout)
+            return await self._retrieve(fetch_from, WebFetchRequest(url), provider, rules, timeout)
 
     async def download(
         self,
@@ -262,45 +258,31 @@ class WebService:
         )
         rules = self._narrowed(allowed_domains, blocked_domains)
         async with abortable(abort):
-            plan = FetchPlan(self._fetch.choose(provider), rules)
-            return await self._carry_out(plan, request, timeout)
+            return await self._retrieve(download_from, request, provider, rules, timeout)
 
     async def download_robots(self, url: str) -> Download:
         """The robots.txt of a page's site, wherever it redirects, for `RobotsTxt`.
 
         The local fetcher reads it even if the domain lists allow only the page's part of the site.
         """
-        return await self._retrieve(robots_from, self._plan(), WebFetchRequest(url), FETCH_SECONDS)
-
-    def _plan(
-        self,
-        provider: str | Sequence[str] | None = None,
-        allowed_domains: Iterable[str] = (),
-        blocked_domains: Iterable[str] = (),
-    ) -> FetchPlan:
-        """Settle a fetch's usable providers and lists, as the reader does once for a whole read."""
-        rules = self._narrowed(allowed_domains, blocked_domains)
-        return FetchPlan(self.choose("fetch", provider), rules)
-
-    async def _carry_out(
-        self, plan: FetchPlan, request: WebFetchRequest, timeout: float
-    ) -> Download:
-        return await self._retrieve(download_from, plan, request, timeout)
+        request = WebFetchRequest(url)
+        return await self._retrieve(robots_from, request, None, self._narrowed(), FETCH_SECONDS)
 
     async def _retrieve(
         self,
         retrieve: Callable[[WebFetchProvider, WebFetchRequest], Awaitable[R]],
-        plan: FetchPlan,
         request: WebFetchRequest,
+        provider: str | Sequence[str] | None,
+        rules: Rules,
         timeout: float,
     ) -> R:
-        rules = combined(*self._narrowed(), *plan.rules)  # Whoever made the plan, it only narrows.
+        names = self._fetch.choose(provider)
         if rules:
             enforce(request.url, rules)
             request = attrs.evolve(request, url=as_judged(request.url), rules=rules)
 
         with enforcing(rules), wrapping_transports(self._wrap_transport):
-            return await first_answer(self._fetch, plan.providers, retrieve, request, timeout)
+            return await first_answer(self._fetch, names, retrieve, request, timeout)
 
     def _narrowed(self, allowed: Iterable[str] = (), blocked: Iterable[str] = ()) -> Rules:
         """The lists of any fetch that led to this call, of the service, and of the call."""

@@ -86,14 +86,6 @@ class WebFetchRequest:
 
 
 @attrs.frozen
-class FetchPlan:
-    """The providers that a fetch tries in turn, and all the domain lists that bind it."""
-
-    providers: tuple[str, ...]
-    rules: Rules = ()
-
-
-@attrs.frozen
 class HtmlBody:
     """A decoded HTML page."""
 
