@@ -93,10 +93,11 @@ async def test_a_fake_ip_range_gets_the_setting_to_add(fetch, public, network, f
 async def test_behind_a_proxy_what_can_be_checked_still_is(
     fetch, public, network, sites, monkeypatch, fails
 ):
-    network.ports[3128] = proxy = sites()
+    proxy = sites()
+    network.ports[proxy.port] = proxy
     network.names["inner.test"] = ["93.184.216.34", "10.0.0.1"]
     network.names["app.localhost"] = ["93.184.216.34"]
-    monkeypatch.setenv("HTTP_PROXY", "http://127.0.0.1:3128")
+    monkeypatch.setenv("HTTP_PROXY", proxy.url)
     for host in (
         "10.0.0.1",
         "0x7f.1",
