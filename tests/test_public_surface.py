@@ -79,7 +79,7 @@ def surface(counts=lambda name: True):
     for table, fields in settings_tables(with_gateway=True).items():
         yield from (f"setting [{table}] {name}" for name in fields)
     yield from (f"code {code}" for code in error_codes() | gateway_error_codes())
-    app = create_app(Settings.load(gateway={"upstream": "http://127.0.0.1:9/v1"}))
+    app = create_app(Settings.load(gateway={"upstream": "http://upstream.invalid/v1"}))
     yield from (f"route {route.path}" for route in app.routes if "{" not in route.path)
 
 

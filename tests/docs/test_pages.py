@@ -19,7 +19,8 @@ from webseam.tools import WebTools
 from webseam.web import Settings
 
 DOCS = ROOT / "docs"
-PAGES = {p: p.read_text(encoding="utf-8") for p in [ROOT / "README.md", *sorted(DOCS.glob("*.md"))]}
+FILES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted(DOCS.glob("*.md"))]
+PAGES = {file: file.read_text(encoding="utf-8") for file in FILES}
 
 
 def blocks(info, but=None):
