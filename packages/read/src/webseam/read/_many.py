@@ -81,6 +81,10 @@ async def as_completed(
     arrival: asyncio.Future[str] | None = None
     ending: BaseException | None = None
     lookahead = _FIRST_LOOKAHEAD
+
+    def under_way() -> list[asyncio.Future[Any]]:
+        return [*running, arrival] if arrival else [*running]
+
     try:
         while True:
             while len(running) < _MAX_RUNNING and backlog.may_start():
@@ -89,10 +93,12 @@ async def as_completed(
             has_room = len(running) < _MAX_RUNNING and backlog.waiting < lookahead
             if has_room and arrival is None and ending is None:
                 arrival = asyncio.ensure_future(anext(source))
-            if not running and arrival is None:
+            if not under_way():
                 break
 
-            done = await _first_of(running, arrival)
+            done, _ = await asyncio.wait(
+                under_way(), timeout=_STALL_SECONDS, return_when=asyncio.FIRST_COMPLETED
+            )
             if not done:
                 lookahead = min(2 * lookahead, _MAX_LOOKAHEAD)
             if arrival is not None and arrival in done:
@@ -103,21 +109,9 @@ async def as_completed(
                 backlog.finish(running.pop(task))
                 yield task.result()
     finally:
-        await _cancel([*running, arrival] if arrival else [*running])
+        for task in under_way():
+            task.cancel()
+        await asyncio.gather(*under_way(), return_exceptions=True)
         await source.aclose()
     if ending and not isinstance(ending, StopAsyncIteration):
         raise ending
-
-
-async def _first_of(
-    running: Iterable[asyncio.Future[Any]], arrival: asyncio.Future[str] | None
-) -> set[asyncio.Future[Any]]:
-    tasks = [*running, arrival] if arrival else [*running]
-    done, _ = await asyncio.wait(tasks, timeout=_STALL_SECONDS, return_when=asyncio.FIRST_COMPLETED)
-    return done
-
-
-async def _cancel(tasks: list[asyncio.Future[Any]]) -> None:
-    for task in tasks:
-        task.cancel()
-    await asyncio.gather(*tasks, return_exceptions=True)

@@ -1,4 +1,4 @@
-"""`WebReader`: from a URL to a whole page, with each download and conversion done once."""
+"""`WebReader`: from a URL to a whole page, by way of the cache."""
 
 import asyncio
 import os
