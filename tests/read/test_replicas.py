@@ -104,3 +104,14 @@ async def test_another_replica_knows_that_an_offset_came_from_other_text(replica
     site.add("/", reply(f"The tide rises.\n\n{text}", type="text/plain"))
     result = await replica().call("web_fetch", {"url": site.url, "offset": offset})
     assert "The page has changed" in result.text
+
+
+async def test_a_page_goes_only_to_the_login_that_fetched_it(replica, site, monkeypatch):
+    desks = {"Bearer first-token": "Ada's desk", "Bearer other-token": "Bo's desk"}
+    site.add("/", lambda h: reply(desks.get(h.heard.headers.get("authorization"), "Sign in"))(h))
+    local = {"allow_private": True, "headers": {site.url: {"Authorization": "${DESK_TOKEN}"}}}
+    for token, desk in [*desks.items()] * 2:
+        monkeypatch.setenv("DESK_TOKEN", token)
+        assert desk in (await replica(local=local).reader.read(site.url)).markdown
+    assert "Sign in" in (await replica().reader.read(site.url)).markdown
+    assert len(site.heard) == 3
