@@ -18,6 +18,7 @@ from urllib.parse import parse_qsl, unquote
 import attrs
 
 from webseam.read import WebPage
+from webseam.text.markdown import plain_text
 from webseam.text.words import UNSPACED
 
 from .._scope import parse
@@ -37,7 +38,6 @@ NEIGHBOURS = 3
 _WORD = re.compile(rf"[^\W_{UNSPACED}]+|[{UNSPACED}]")  # Without spaces, each character is one.
 _NUMBER = re.compile(r"\d|^[a-f]{4,}$")  # A part of a hexadecimal id may have no digit.
 _ID = re.compile(r"^[\da-f]+$")  # Narrower, since `model7` may be all that a page says.
-_MARKUP = re.compile(r"\]\([^()\s]*+\)|\\(?=[^\w\s]|_)")  # The addresses of links, and escapes.
 
 Words = list[str]
 Runs = set[tuple[str, ...]]
@@ -218,7 +218,7 @@ def _words(text: Text, url: str) -> _Words:
     path, query = (re.escape(unquote(part)) for part in (parsed.pathname, parsed.search))
     echo = re.compile(rf"{path}(?:{query})?(?![\w/])")
     title, body = (
-        _WORD.findall(echo.sub(" ", unquote(_MARKUP.sub("", each[:MAX_CHARACTERS]))).lower())
+        _WORD.findall(echo.sub(" ", unquote(plain_text(each[:MAX_CHARACTERS]))).lower())
         for each in text
     )
     spelt, heading = f" {' '.join(title)} ", 0  # The body may open with some of the title.
