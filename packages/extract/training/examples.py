@@ -80,6 +80,6 @@ def _examples(sample: Sample, with_disguise: bool) -> list[Example]:
 def _scramble_names(layout: Layout) -> None:
     """Equal classes stay equal, and mean nothing."""
     for box in layout.boxes:
-        box.attributes = {"class": codecs.encode(box.attributes.get("class") or "", "rot13")}
+        box.classes = box.names = codecs.encode(box.classes, "rot13")
     for block in layout.blocks:
         block.inlines = " ".join(word for word in block.inlines.split() if word.startswith("<"))

@@ -1,6 +1,6 @@
 """Gather the runs of text that the walk meets into blocks, and the blocks into boxes."""
 
-from webseam.extract._dom.layout import Attributes, Block, Box, Run, Style, Target
+from webseam.extract._dom.layout import Attributes, Block, Box, Run, Style, Target, names
 from webseam.text.invisible import one_line
 
 MAX_BOXES = 250_000
@@ -21,7 +21,7 @@ class Builder:
     """
 
     def __init__(self) -> None:
-        self.box = Box("body", {}, None, 0, 0, 0)
+        self.box = Box("body", {}, "", "", None, 0, 0, 0)
         self.style = Style.PLAIN
         self.link: str | None = None
         self.boxes = [self.box]
@@ -39,7 +39,10 @@ class Builder:
         parent, index = self.box, len(self.boxes)
         if index == MAX_BOXES:
             raise LayoutFull(f"Only the first {MAX_BOXES:,} paragraphs, items and cells were read.")
-        self.box = box = Box(tag, attributes, parent, index, parent.depth + 1, len(self.blocks))
+        classes = attributes.get("class") or ""
+        all_names = classes if len(attributes) == bool(classes) else names(attributes)
+        depth, start = parent.depth + 1, len(self.blocks)
+        self.box = box = Box(tag, attributes, classes, all_names, parent, index, depth, start)
         self.boxes.append(box)
 
     def close_box(self, parent: Box) -> None:

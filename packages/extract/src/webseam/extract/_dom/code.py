@@ -14,6 +14,7 @@ from webseam.extract._dom.builder import Builder
 from webseam.extract._dom.layout import Attributes, Block
 from webseam.extract._dom.phrasing import MAX_WRAPPERS
 from webseam.extract._dom.white_space import keeps_lines
+from webseam.extract._visibility.hidden import HiddenElements
 from webseam.text.invisible import visible
 
 MAX_CLASS_LENGTH = 200
@@ -98,7 +99,7 @@ def is_numbered_listing(table: LexborNode) -> bool:
     return _holds_line_numbers(cell) and table.css_first("pre") is not None
 
 
-def add_sample(builder: Builder, root: LexborNode, hidden: set[int]) -> None:
+def add_sample(builder: Builder, root: LexborNode, hidden: HiddenElements) -> None:
     sample, ids = _read_code(root, hidden)
     builder.end_block()
     for name in ids:
@@ -106,7 +107,7 @@ def add_sample(builder: Builder, root: LexborNode, hidden: set[int]) -> None:
     builder.add_code(sample, language_of(root), root.attributes)
 
 
-def _read_code(root: LexborNode, hidden: set[int]) -> tuple[str, list[str]]:
+def _read_code(root: LexborNode, hidden: HiddenElements) -> tuple[str, list[str]]:
     """The text of a sample without numbers or buttons, and the ids within it."""
     lines = _Lines()
     ids: list[str] = []
@@ -124,7 +125,7 @@ def _read_code(root: LexborNode, hidden: set[int]) -> tuple[str, list[str]]:
                 lines.write(text)
         elif (tag := node.tag) == "br":
             lines.write("\n")
-        elif tag not in _CONTROL_TAGS and node.mem_id not in hidden:
+        elif tag not in _CONTROL_TAGS and node not in hidden:
             attributes = node.attributes
             if name := attributes.get("id") or attributes.get("name"):
                 ids.append(name)

@@ -28,13 +28,14 @@ FURNITURE_CLASSES = frozenset({
 
 def remove_furniture(tree: LexborHTMLParser) -> None:
     """Remove what its tag or place gives away. The walk skips the rest as it meets it."""
+    header = tree.css_first("header")
+    if header is not None and header.css_first("nav") and _is_dispensable(header):
+        header.decompose(recursive=False)
     # A nameless `nav` directly in `main` may be all that a page of contents has to offer.
     menus = [n for n in tree.tags("nav") if len(n.attrs) or not n.parent or n.parent.tag != "main"]
     footers = filter(_is_outside_content, tree.tags("footer")[-1:])
-    headers = [header for header in tree.tags("header")[:1] if header.css_first("nav")]
-    for node in (*headers, *footers, *menus[:MAX_MENUS]):
-        if _is_dispensable(node):
-            node.decompose(recursive=False)
+    for node in filter(_is_dispensable, (*footers, *menus[:MAX_MENUS])):
+        node.decompose(recursive=False)
     for node in list(islice(_menus_around_content(tree), MAX_MENUS)):
         node.decompose(recursive=False)
 

@@ -44,10 +44,15 @@ Target = tuple[str, int, int]
 
 @attrs.define(eq=False, weakref_slot=False)
 class Box:
-    """An element that starts a new line. It holds `layout.blocks[start:end]`."""
+    """An element that starts a new line. It holds `layout.blocks[start:end]`.
+
+    `classes` and `names` come from `attributes`, in which the later stages would be slow to look.
+    """
 
     tag: str
     attributes: Attributes
+    classes: str
+    names: str
     parent: "Box | None" = attrs.field(repr=False)
     index: int
     depth: int

@@ -25,7 +25,8 @@ _CDATA = re.compile(r"(<(?:pre|code|p|td)\b[^<>]*>[^<>]*)<!\[CDATA\[(.*?)(?:\]\]
 
 def first_elements(html: str) -> tuple[str, str | None]:
     """The page up to `MAX_ELEMENTS`, and a notice if that is not all of it."""
-    tags = _START_TAG.finditer(html) if len(html) > len("<p>") * MAX_ELEMENTS else ()
+    may_be_over = len(html) > len("<p>") * MAX_ELEMENTS and html.count("<") > MAX_ELEMENTS
+    tags = _START_TAG.finditer(html) if may_be_over else ()
     if surplus := next(islice(tags, MAX_ELEMENTS, None), None):
         return html[: surplus.start()], f"Only the first {MAX_ELEMENTS:,} elements were read."
     return html, None

@@ -17,7 +17,12 @@ from webseam.extract._dom.builder import MAX_INLINE_NAMES, Builder, LayoutFull
 from webseam.extract._dom.furniture import FURNITURE_CLASSES, is_furniture, remove_furniture
 from webseam.extract._dom.layout import CELLS, HEADINGS, Attributes, Box, Layout, Style
 from webseam.extract._dom.tables import data_tables
-from webseam.extract._visibility import find_hidden, take_styles
+from webseam.extract._visibility.hidden import (
+    HIDING_CLASSES,
+    HIDING_TAGS,
+    HiddenElements,
+)
+from webseam.extract._visibility.styles import take_styles
 
 MAX_TABLE_BOXES = 100_000
 
@@ -60,6 +65,7 @@ _ACCEPTED_CLASSES = frozenset({"accepted-answer", "answer-accepted", "is-accepte
 _PROTOTYPE_CLASSES = frozenset({"memproto", "funcprototype-table"})
 _TELLING_CLASSES = frozenset().union(
     FURNITURE_CLASSES,
+    HIDING_CLASSES,
     code.CODE_CLASSES,
     icons.ICON_FONT_CLASSES,
     math.MATH_CLASSES,
@@ -80,11 +86,13 @@ def walk(tree: LexborHTMLParser, *, furniture: bool = True) -> Layout:
     line_classes = white_space.classes_that_keep_lines(styles.texts)
     if not furniture:
         remove_furniture(tree)
-    return _Walk(find_hidden(tree, styles), line_classes, furniture).layout(tree)
+    return _Walk(HiddenElements(tree, styles), line_classes, furniture).layout(tree)
 
 
 class _Walk:
-    def __init__(self, hidden: set[int], line_classes: frozenset[str], furniture: bool) -> None:
+    def __init__(
+        self, hidden: HiddenElements, line_classes: frozenset[str], furniture: bool
+    ) -> None:
         self._hidden = hidden
         self._line_classes = line_classes
         self._keeps_furniture = furniture
@@ -148,24 +156,27 @@ class _Walk:
         if tag in _IGNORED:
             return None
         attributes = node.attributes
-        if node.mem_id in self._hidden:
+        classes = attributes.get("class")
+        is_named = classes and not self._telling_classes.isdisjoint(classes.split())
+        may_be_hidden = (
+            is_named
+            or node.mem_id in self._hidden.by_styles
+            or "hidden" in attributes
+            or "popover" in attributes
+            or tag in HIDING_TAGS
+        )
+        if may_be_hidden and node in self._hidden:
             self._pass_over(node, tag, attributes)
             return None
         child = node.first_child
         if child is None and tag not in _LEAVES:
             self._add_empty(node, tag, attributes)
             return None
-        if attributes:
-            classes = attributes.get("class")
-            is_telling = (
-                (classes and not self._telling_classes.isdisjoint(classes.split()))
-                or "role" in attributes
-                or ("style" in attributes and _TELLING_STYLE.search(attributes["style"] or ""))
-            )
-            if is_telling:
-                if self._read_by_names(node, tag, attributes):
-                    return None
-                tag = _TAGS_BY_ROLE.get(attributes.get("role"), tag)
+        is_styled = "style" in attributes and _TELLING_STYLE.search(attributes["style"] or "")
+        if is_named or is_styled or "role" in attributes:
+            if self._read_by_names(node, tag, attributes):
+                return None
+            tag = _TAGS_BY_ROLE.get(attributes.get("role"), tag)
         if tag in _BOXES and not self._on_one_line:
             self._builder.open_box(tag, attributes)
             return child

@@ -15,7 +15,7 @@ from webseam.extract._formats.supplements import missing_content, missing_next_p
 from webseam.extract._markdown.blocks import MAX_MARKDOWN_LENGTH, with_title, write
 from webseam.extract._markdown.navigation import Navigator
 from webseam.extract._metadata.byline import find_byline
-from webseam.extract._metadata.problems import diagnose
+from webseam.extract._metadata.problems import MAX_CHALLENGE_LENGTH, diagnose
 from webseam.extract._metadata.tags import read_metadata
 from webseam.extract._metadata.titles import find_headline, page_title
 from webseam.extract._scoring.scorer import Scorer
@@ -65,15 +65,18 @@ def convert(
     headline = find_headline(layout, metadata)
     byline = find_byline(tree, layout, headline, metadata)
     choice = choose(layout, headline, metadata, byline, scorer)
-    content = layout.text(choice.unframed)
+    text = layout.text(choice.body)
+    # Only a page with little text can be a challenge or a shell, or need its JSON-LD.
+    content = text if len(text) > MAX_CHALLENGE_LENGTH else layout.text(choice.unframed)
     problem = diagnose(html, tree, metadata, content)
     stated, stated_text = missing_content(metadata, "" if problem else content)
     if full:
-        body = shown = list(range(len(layout.blocks)))
+        shown = list(range(len(layout.blocks)))
+        text = layout.text(shown)
     elif stated and problem:
-        body = shown = []
+        shown, text = [], ""
     elif choice.body or stated:
-        body, shown = choice.body, choice.shown
+        shown = choice.shown
     else:  # There is no main content, so show what there is.
         whole = convert(html, url, scorer, full=True, max_chars=max_chars)
         return attrs.evolve(whole, text="", problem=problem)
@@ -90,7 +93,7 @@ def convert(
     return Document(
         title=title,
         markdown=writing.markdown,
-        text="\n\n".join(filter(None, (layout.text(body), stated_text))),
+        text="\n\n".join(filter(None, (text, stated_text))),
         problem=None if stated else problem,
         author=byline.author,
         published_at=byline.published_at,

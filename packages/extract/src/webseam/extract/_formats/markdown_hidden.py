@@ -13,7 +13,8 @@ from typing import NamedTuple
 
 from webseam.extract._document import ExtractError
 from webseam.extract._dom.parser import parse
-from webseam.extract._visibility import find_hidden, take_styles
+from webseam.extract._visibility.hidden import HiddenElements
+from webseam.extract._visibility.styles import take_styles
 from webseam.text.markdown import Mark, marks, outside_blocks, replaced
 
 # A parser opens again in each paragraph what was left open, so time grows with the square of this.
@@ -142,14 +143,15 @@ def _paragraphs(markdown: str, start: int, end: int) -> Iterator[_Piece]:
 
 def _offsets_shown(page: str) -> set[int]:
     tree = parse(page)
-    hidden = find_hidden(tree, take_styles(tree)) | {node.mem_id for node in tree.css(_NEVER_SHOWN)}
+    hidden = HiddenElements(tree, take_styles(tree))
+    never_shown = {node.mem_id for node in tree.css(_NEVER_SHOWN)}
     offsets: list[str] = []
     pending = [tree.root] if tree.root else []
     while pending:
         node = pending.pop()
         if node.is_text_node:
             offsets += re.findall("\1(\\d+)\1", node.text_content or "")
-        elif node.is_element_node and node.mem_id not in hidden:
+        elif node.is_element_node and node.mem_id not in never_shown and node not in hidden:
             offsets.append(node.attrs.get("data-offset") or "")
             pending += node.iter(include_text=True)
     return {int(offset) for offset in offsets if offset.isdecimal()}

@@ -109,5 +109,5 @@ def _ends(section: _HeadedBox, index: int, around: Box, stated_level: int) -> bo
 
 
 def _is_callout_label(heading: Block, around: Box) -> bool:
-    classes = (around.attributes.get("class") or "").split()
-    return len(heading.text) <= MAX_LABEL_LENGTH and not _CALLOUT_CLASSES.isdisjoint(classes)
+    is_short = len(heading.text) <= MAX_LABEL_LENGTH
+    return is_short and not _CALLOUT_CLASSES.isdisjoint(around.classes.split())

@@ -41,9 +41,10 @@ class Indenter:
 
     def place(self, markdown: str, box: Box) -> tuple[str, str]:
         """What parts a block from the one before, and the block with its markers and indents."""
-        containers = self._containers.get(box)
+        holder = box if box.tag in _NESTING else box.parent
+        containers = self._containers.get(holder)
         if containers is None:
-            containers = self._find_containers(box)
+            containers = self._find_containers(holder)
         previous, self._previous = self._previous, containers
         if not containers:
             return "\n\n", markdown
@@ -62,10 +63,10 @@ class Indenter:
         head, *tail = markdown.split("\n")
         return "\n".join([head, *(indent + line if line else indent.rstrip() for line in tail)])
 
-    def _find_containers(self, box: Box) -> Containers:
+    def _find_containers(self, box: Box | None) -> Containers:
         known = self._containers
         unknown = []
-        ancestor: Box | None = box
+        ancestor = box
         while ancestor is not None and ancestor not in known:
             unknown.append(ancestor)
             ancestor = ancestor.parent

@@ -6,6 +6,7 @@ each id is first brought to a block that was written, and that block decides the
 A "place" here is a position in `Writing.indices`, which skips the blocks that were not written.
 """
 
+import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator
 from itertools import chain
@@ -18,7 +19,6 @@ from webseam.extract._document import Anchor, Definition, Heading
 from webseam.extract._dom.layout import CELLS, HEADINGS, Block, Box, Layout
 from webseam.extract._markdown.blocks import Writing
 from webseam.extract._markdown.headings import MAX_LEAD_LENGTH, MAX_TITLE_BLOCKS
-from webseam.extract._markdown.outline import index_markdown
 from webseam.extract._markdown.terms import MAX_TERM_LENGTH, find_entries, terms_in
 
 MAX_ENTRIES = 50_000
@@ -32,7 +32,7 @@ _Range = tuple[int, int]  # Of characters in the Markdown.
 _Entry = TypeVar("_Entry", Anchor, Definition)
 
 _UNITS = frozenset({"li", "tr", "aside", "figure", "table"})
-_FOOTNOTE_WORDS = ("note", "fn", "ftn")
+_FOOTNOTE = re.compile("note|fn|ftn")
 
 
 class _Extent(NamedTuple):
@@ -82,6 +82,10 @@ class Navigator:
     def _added_headings(self) -> list[Heading]:
         """The headings after the last block, which come from what the page states about itself."""
         start = self._writing.written
+        if "#" not in self._writing.markdown[start:]:
+            return []
+        from webseam.extract._markdown.outline import index_markdown  # Few pages need it.
+
         outline, _ = index_markdown(self._writing.markdown[start:])
         return [attrs.evolve(found, offset=start + found.offset) for found in outline]
 
@@ -225,5 +229,4 @@ def _is_prose(block: Block) -> bool:
 
 
 def _is_footnote(box: Box) -> bool:
-    name = f"{box.attributes.get('id') or ''} {box.attributes.get('class') or ''}"
-    return any(word in name for word in _FOOTNOTE_WORDS)
+    return _FOOTNOTE.search(box.names) is not None

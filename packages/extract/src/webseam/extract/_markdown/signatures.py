@@ -15,9 +15,8 @@ _CALL = re.compile(r"\w\(")
 
 
 def is_signature(block: Block) -> bool:
-    box = block.box
-    classes = box.attributes.get("class") or ""
-    if box.tag == "dt":
+    classes = block.box.classes
+    if block.box.tag == "dt":
         # Elsewhere a bare "sig" closes a forum post. A list of contents needs its links.
         is_call = len(block.runs) > 2 and block.linked < len(block.text) / 2
         is_marked = "sig" in classes.split() or (is_call and _CALL.search(block.text) is not None)

@@ -14,7 +14,6 @@ from typing import Any
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from webseam.extract._dom.layout import Block
-from webseam.extract._dom.layout import names as names_of_box
 from webseam.extract._metadata.dates import dates_in
 from webseam.extract._metadata.names import (
     is_full_name,
@@ -80,9 +79,7 @@ def find_authors(
 def _has_hint(vicinity: Vicinity) -> bool:
     """Whether the markup or the words around the headline speak of an author."""
     blocks = [vicinity.blocks[line.place] for line in vicinity.near]
-    hints = " ".join(
-        f"{names_of_box(b.box.attributes)} {b.inlines} {b.text}" for b in blocks
-    ).lower()
+    hints = " ".join(f"{block.box.names} {block.inlines} {block.text}" for block in blocks).lower()
     return any(hint in hints for hint in ("author", "autor", "byline", "user", "by ", "von "))
 
 

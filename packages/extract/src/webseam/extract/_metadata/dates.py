@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 from datetime import UTC, date, datetime
+from functools import lru_cache
 
 import attrs
 
@@ -50,7 +51,7 @@ _FORMS = [
         rf"{_START}(?P<either>\d\d?)/(?P<other>\d\d?)/(?P<year>\d\d)(?![/\w])",
     )
 ]
-_SHORT_DATE = re.compile(r"[./]\d\d?[./]\d\d")
+_DATE_DIGITS = re.compile(r"19\d\d|20\d\d|\.\d\d\.\d\d|/\d\d?/\d\d")
 _WITH_TIME = re.compile(r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d")
 _COMPACT = re.compile(r"((?:19|20)\d\d)(\d\d)(\d\d)(?:T?\d{4,6}Z?)?")
 _SECONDS_SINCE_1970 = re.compile(r"(1\d{9})(?:\d{3})?")
@@ -85,16 +86,17 @@ def stated_date(text: str, language: str | None = None) -> str | None:
     return next((found.iso for found in dates_in(text, language)), None)
 
 
-def dates_in(text: str, language: str | None) -> list[WrittenDate]:
+@lru_cache(maxsize=64)  # Several rules read each line by the headline.
+def dates_in(text: str, language: str | None) -> tuple[WrittenDate, ...]:
     """The whole dates in a line, in order. The page's language settles ones such as 01/02/2026."""
     if not may_hold_date(text):
-        return []
-    return sorted(_dates_in(text, language), key=lambda found: found.start)
+        return ()
+    return tuple(sorted(_dates_in(text, language), key=lambda found: found.start))
 
 
 def may_hold_date(text: str) -> bool:
     """Whether a line has the digits for a date. This quickly rules out most lines."""
-    return "20" in text or "19" in text or _SHORT_DATE.search(text) is not None
+    return _DATE_DIGITS.search(text) is not None
 
 
 def date_in_address(path: str) -> str | None:

@@ -110,7 +110,7 @@ def _further_down(
         if not found or not vicinity.is_own(line):
             continue
         block = vicinity.blocks[line.place]
-        is_named = _DATE_NAME.search(names(block.box.attributes) + block.inlines)
+        is_named = _DATE_NAME.search(block.box.names + block.inlines)
         is_in_month = month and (found[0][0] or "").startswith(month)
         if is_named or is_in_month or _PUBLISHED.search(line.text) or _CHANGED.search(line.text):
             yield from found

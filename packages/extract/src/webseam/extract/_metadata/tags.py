@@ -52,7 +52,7 @@ class Metadata:
     footer: list[str]
     has_scripts: bool
 
-    @property
+    @cached_property
     def types(self) -> set[str]:
         return {name for record in self.records for name in types_of(record)}
 

@@ -4,7 +4,7 @@ import re
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
-from webseam.extract._dom.layout import HEADINGS, Block, Box, Layout, names
+from webseam.extract._dom.layout import HEADINGS, Block, Box, Layout
 
 MAX_LINE_LENGTH = 250  # Anything longer is a paragraph.
 LINES_BEFORE = 6
@@ -107,9 +107,9 @@ class Vicinity:
     def _holds_other_content(self, box: Box) -> bool:
         if box.tag in ("figcaption", "blockquote"):
             return True
-        if box.end - box.start > len(self.blocks) / 2 and "comment" not in names(box.attributes):
+        if box.end - box.start > len(self.blocks) / 2 and "comment" not in box.names:
             return False  # Themes name the wrapper of the content after what stands beside it.
-        if box.attributes and _names_other_content(names(box.attributes)):
+        if box.names and _names_other_content(box.names):
             return True
         is_small = 1 < box.end - box.start <= MAX_CARD_BLOCKS
         return is_small and any(map(_heads_a_card, self.blocks[box.start : box.end]))

@@ -15,7 +15,7 @@ import attrs
 import numpy as np
 from numpy.typing import ArrayLike
 
-from webseam.extract._dom.layout import HEADINGS, Block, Box, Layout, names
+from webseam.extract._dom.layout import HEADINGS, Block, Box, Layout
 from webseam.extract._metadata.tags import Metadata
 from webseam.extract._scoring.arrays import (
     Flags,
@@ -217,7 +217,7 @@ def _survey_boxes(layout: Layout, rank: Indices) -> tuple[Tree, Indices]:
     images = running(integers([len(block.images) for block in layout.blocks]))
     tag = integers([TAGS.get(box.tag, 0) for box in boxes])
     start, end = rank[first], rank[last]
-    classes = [box.attributes.get("class") for box in boxes]
+    classes = [box.classes for box in boxes]
     style = pairs(tag, first_equal(classes))
     parent = numbers[integers([(box.parent or box).index for box in boxes])]
     tree = Tree(
@@ -247,10 +247,10 @@ def _name_boxes(tree: Tree, is_heading: Flags) -> list[str]:
     is_one_of_several = by_group(tree.style, is_titled) > 1
     is_term = is_one_of(tree.tag, f"{_HEADINGS} dt")
     has_subject = is_term | (is_titled & is_one_of_several)
-    found = [f"<{box.tag} {names(box.attributes)}"[:MAX_NAME_LENGTH] for box in tree.boxes]
+    found = [f"<{box.tag} {box.names}"[:MAX_NAME_LENGTH] for box in tree.boxes]
     for number in has_subject.nonzero()[0].tolist():
         box = tree.boxes[number]
-        found[number] = f"<{box.tag} {box.attributes.get('class') or ''}"[:MAX_NAME_LENGTH]
+        found[number] = f"<{box.tag} {box.classes}"[:MAX_NAME_LENGTH]
     return found
 
 

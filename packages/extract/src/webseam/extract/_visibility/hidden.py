@@ -34,45 +34,42 @@ _FOR_SCREEN_READERS = frozenset({
 _UNDISPLAYED = frozenset({"hidden", "d-none", "is-hidden", "hide", "invisible"})
 _SHOWN_AT_SOME_WIDTH = re.compile(r"[:-](?:block|flex|grid|inline|table|contents|visible)\b|not-sr")
 _SHOWN_INLINE = re.compile(r"display: ?(?:block|flex|grid|inline|table)")  # As scripts unfold it.
-_CONVENTIONS = ", ".join(f".{name}" for name in sorted(_FOR_SCREEN_READERS | _UNDISPLAYED))
-_HIDING_MARKUP = (
-    f"[hidden], [popover], dialog, noscript, progress, meter, [class]:is({_CONVENTIONS})"
-)
+
+# Markup hides only an element with one of these, or with `hidden` or `popover`.
+HIDING_TAGS = frozenset({"dialog", "noscript", "progress", "meter"})
+HIDING_CLASSES = _FOR_SCREEN_READERS | _UNDISPLAYED
 
 
-def find_hidden(tree: LexborHTMLParser, styles: Styles) -> set[int]:
-    """The `mem_id` of each element that is hidden with all that it holds.
+class HiddenElements:
+    """The elements of a page that are hidden with all that they hold. Ask with `in`.
 
-    This also changes the tree: unreadable text is deleted, and shadow roots take their place.
+    Styles are worked out at once, and `by_styles` has the `mem_id` of each element that they hide.
+    That changes the tree: unreadable text is deleted, and shadow roots take their place.
     """
-    judge = _Judge(tree)
-    if tree.root is None:
-        return judge.hidden
-    judge.examine(tree.root, styles)
-    templates = tree.tags("template")
-    for template in templates:  # The list grows with the templates within templates.
-        content = shadow.content_of(template)
-        is_shadow_root = shadow.is_shadow_root(template)
-        if content and (is_shadow_root or judge.reach.is_page_in_waiting(template, content)):
-            # Its text inherits from elements that are out of its reach.
-            judge.examine(content, attrs.evolve(take_styles(content), is_partial=True))
-            templates += content.css("template")
-            if is_shadow_root:
-                shadow.fill_slots(template, content)
-            shadow.unwrap(template, content)
-    return judge.hidden
 
-
-class _Judge:
-    def __init__(self, tree: LexborHTMLParser) -> None:
-        self.hidden: set[int] = set()
-        self.reach = Reach(tree)
+    def __init__(self, tree: LexborHTMLParser, styles: Styles) -> None:
+        self.by_styles: set[int] = set()
+        self._reach = Reach(tree)
         self._deadline = time.thread_time() + MAX_SECONDS
+        if tree.root is not None:
+            self._examine(tree.root, styles)
+        templates = tree.tags("template")
+        for template in templates:  # The list grows with the templates within templates.
+            content = shadow.content_of(template)
+            is_shadow_root = shadow.is_shadow_root(template)
+            if content and (is_shadow_root or self._reach.is_page_in_waiting(template, content)):
+                # Its text inherits from elements that are out of its reach.
+                self._examine(content, attrs.evolve(take_styles(content), is_partial=True))
+                templates += content.css("template")
+                if is_shadow_root:
+                    shadow.fill_slots(template, content)
+                shadow.unwrap(template, content)
 
-    def examine(self, root: LexborNode, styles: Styles) -> None:
+    def __contains__(self, element: LexborNode) -> bool:
+        return element.mem_id in self.by_styles or self._is_hidden_by_markup(element)
+
+    def _examine(self, root: LexborNode, styles: Styles) -> None:
         """Judge a document or a shadow root, each of which has styles of its own."""
-        marked = root.css(_HIDING_MARKUP)
-        self.hidden.update(node.mem_id for node in marked if self._is_hidden_by_markup(node))
         if time.thread_time() < self._deadline:
             self._apply(root, Cascade(styles), self._deadline)
         if time.thread_time() >= self._deadline:  # Crafted sheets must not shield inline styles.
@@ -89,7 +86,7 @@ class _Judge:
                 if not (ways := self._ways_to_try(element, clues)):
                     continue
                 if self._is_out_of_sight(cascade, element, ways):
-                    self.hidden.add(element.mem_id)
+                    self.by_styles.add(element.mem_id)
                 else:
                     texts = self._unreadable_text(cascade, element, ways)
                     unreadable.update((text.mem_id, text) for text in texts)
@@ -99,9 +96,9 @@ class _Judge:
             text.decompose(recursive=False)
 
     def _ways_to_try(self, element: LexborNode, clues: frozenset[Clue]) -> frozenset[Clue]:
-        """Pictures, custom elements and whole pages are veiled until a script has done its work."""
+        """The clues that count. Scripts unveil pictures, custom elements and whole pages."""
         is_empty = element.first_child is None and element.tag not in PICTURES
-        if is_empty or element.mem_id in self.hidden or element.tag in ("html", "body"):
+        if is_empty or element.tag in ("html", "body") or element in self:
             return frozenset()
         if not element.text().strip():
             return clues & {Clue.UNDISPLAYED, Clue.OFF_SCREEN, Clue.CLIPPED}
@@ -110,29 +107,29 @@ class _Judge:
         return clues
 
     def _is_hidden_by_markup(self, element: LexborNode) -> bool:
-        attributes = element.attributes
-        if element.tag in ("progress", "meter"):  # Their text is for browsers that draw no bar.
-            return True
-        if element.tag == "noscript":
-            return not self.reach.is_fallback_wanted(element)
-        if element.tag == "dialog" and "open" not in attributes:
-            return True
-        if "popover" in attributes and not self.reach.is_opened(element):
+        tag, attributes = element.tag, element.attributes
+        if tag == "noscript":
+            return not self._reach.is_fallback_wanted(element)
+        if tag in HIDING_TAGS and not (tag == "dialog" and "open" in attributes):
+            return True  # The text of a `progress` or `meter` is for browsers that draw no bar.
+        if "popover" in attributes and not self._reach.is_opened(element):
             return True
         written = attributes.get("class") or ""
-        classes = () if _SHOWN_AT_SOME_WIDTH.search(written) else written.split()
+        classes = HIDING_CLASSES.intersection(written.split())
+        if classes and _SHOWN_AT_SOME_WIDTH.search(written):
+            classes = frozenset()
         if not _FOR_SCREEN_READERS.isdisjoint(classes):
             return True
-        is_folded = "hidden" in attributes or not _UNDISPLAYED.isdisjoint(classes)
+        is_folded = "hidden" in attributes or classes
         if not is_folded or _SHOWN_INLINE.search(attributes.get("style") or ""):
             return False
-        return not self.reach.can_be_revealed(element)
+        return not self._reach.can_be_revealed(element)
 
     def _is_out_of_sight(
         self, cascade: Cascade, element: LexborNode, clues: frozenset[Clue]
     ) -> bool:
         if Clue.CLIPPED in clues and boxes.is_clipped(cascade, element):
-            return not self.reach.wraps_the_page(element)
+            return not self._reach.wraps_the_page(element)
         is_put_away = (
             (Clue.UNDISPLAYED in clues and boxes.is_undisplayed(cascade, element))
             or (Clue.FLATTENED in clues and boxes.is_flattened(cascade, element))
@@ -145,7 +142,7 @@ class _Judge:
             or (Clue.TRANSPARENT in clues and _stays_transparent(cascade, element))
         )
         return is_put_away and not (
-            self.reach.can_be_revealed(element) or boxes.unfolds(cascade, element)
+            self._reach.can_be_revealed(element) or boxes.unfolds(cascade, element)
         )
 
     def _unreadable_text(
@@ -156,7 +153,7 @@ class _Judge:
         if Clue.COLOURLESS in clues:
             yield from _text_where(ink.is_colourless, cascade, element)
         is_invisible = Clue.INVISIBLE in clues and _stays_invisible(cascade, element)
-        if is_invisible and not self.reach.can_be_revealed(element):
+        if is_invisible and not self._reach.can_be_revealed(element):
             yield from _text_where(ink.is_invisible, cascade, element)
 
 
@@ -171,7 +168,7 @@ def _stays_invisible(cascade: Cascade, element: LexborNode) -> bool:
 
 
 def _is_section(element: LexborNode) -> bool:
-    """A veiled section would leave a hole in the page, so some script must be about to show it."""
+    """Whether veiling an element leaves such a hole that some script must be about to show it."""
     return len(list(islice(element.traverse(), LEAST_SECTION_ELEMENTS))) == LEAST_SECTION_ELEMENTS
 
 

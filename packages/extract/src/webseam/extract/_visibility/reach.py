@@ -4,6 +4,7 @@ Scripts are not run, so this goes by how tabs, accordions, slides and loading pa
 """
 
 import re
+from collections.abc import Iterator
 from functools import cached_property, lru_cache
 from typing import Literal
 
@@ -130,20 +131,19 @@ def _follows_its_switch(element: LexborNode) -> bool:
     before = _nearest_element(element, "prev")
     if before is None:
         return False
-    switches = [before]
-    if before.tag in _SWITCH_TAGS:  # A heading often wraps its button.
-        switches += [child for child in before.iter() if child.is_element_node][:1]
+    inner = _first_element(before.iter()) if before.tag in _SWITCH_TAGS else None
+    switches = filter(None, (before, inner))  # A heading often wraps its button.
     is_marked = any("aria-expanded" in node.attrs or "onclick" in node.attrs for node in switches)
     return is_marked or _is_one_of_several_questions(before)
 
 
 def _is_one_of_several_questions(line: LexborNode) -> bool:
     """Whether a line asks something, as does the one that opens the box before or after its own."""
-    box = line.parent
-    if box is None or not _asks(line):
-        return False
-    neighbours = _nearest_element(box, "prev"), _nearest_element(box, "next")
-    return any(other and _asks(next(other.iter(), other)) for other in neighbours)
+    box, classes = line.parent, line.attrs.get("class")
+    neighbours = (_nearest_element(box, "prev"), _nearest_element(box, "next")) if box else ()
+    openings = (_first_element(other.iter()) for other in neighbours if other)
+    alike = [other for other in openings if other and other.attrs.get("class") == classes]
+    return bool(alike) and _asks(line) and any(map(_asks, alike))
 
 
 def _asks(line: LexborNode) -> bool:
@@ -160,6 +160,10 @@ def _is_section_of_a_panel(element: LexborNode) -> bool:
     if parent is None or not parent.is_element_node:
         return False
     return _names_a_panel(names(parent.attributes))
+
+
+def _first_element(nodes: Iterator[LexborNode]) -> LexborNode | None:
+    return next((node for node in nodes if node.is_element_node), None)
 
 
 def _nearest_element(node: LexborNode, side: Literal["prev", "next"]) -> LexborNode | None:

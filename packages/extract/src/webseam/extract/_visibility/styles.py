@@ -38,7 +38,7 @@ class Styles:
 def take_styles(root: LexborHTMLParser | LexborNode) -> Styles:
     """Collect the sheets, and empty them and the scripts, whose source would count as text.
 
-    Their elements stay, for selectors that count siblings, until `find_hidden` has run.
+    Their elements stay, for selectors that count siblings, until the styles are worked out.
     """
     found: list[tuple[str, Applies]] = []
     emptied = []

@@ -21,7 +21,7 @@ from webseam.extract._visibility.ink import FAINTEST_ALPHA, are_alike
 
 MAX_BACKDROPS = 50
 SELECTORS_PER_QUERY = 8
-FEW_RULES = 40  # Trying this many costs as much as listing the classes that rule most out.
+FEW_RULES = 8  # Trying this many costs as much as listing the classes that rule most out.
 PICTURES = frozenset({"img", "amp-img"})
 
 

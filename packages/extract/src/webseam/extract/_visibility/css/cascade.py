@@ -22,7 +22,13 @@ from webseam.extract._visibility.css.selectors import (
     Specificity,
     parse_selector,
 )
-from webseam.extract._visibility.css.sheets import MAX_BLOCK_LENGTH, Rule, Sheets, simplify
+from webseam.extract._visibility.css.sheets import (
+    MAX_BLOCK_LENGTH,
+    Rule,
+    Sheets,
+    occurrences,
+    simplify,
+)
 from webseam.extract._visibility.css.values import (
     MAX_DECLARATION_LENGTH,
     MAX_NESTING,
@@ -36,6 +42,8 @@ MAX_ANCESTORS = 64
 MAX_CLASSES = 100
 MAX_VALUES = 64
 UNKNOWN: Value = ("?",)
+
+_REST_OF_RULE = re.compile(r"(?![\w-])[^{}]{0,500}\{([^}]{0,500})")
 
 
 @attrs.define
@@ -99,12 +107,12 @@ class Cascade:
 
     def _may_be_overruled(self, claim: _Claim, name: str) -> bool:
         """Whether a sheet too long to read has a rule for the same subject and property."""
-        return bool(self._unread) and any(
-            re.search(
-                rf"{re.escape(key)}(?![\w-])[^{{}}]{{0,500}}\{{[^}}]{{0,500}}{name}", self._unread
-            )
-            for key in claim.selector.subject
-        )
+        for key in claim.selector.subject:
+            for position in occurrences(key, self._unread):
+                rule = _REST_OF_RULE.match(self._unread, position + len(key))
+                if rule and name in rule[1]:
+                    return True
+        return False
 
     def _claims_for(self, element: LexborNode, name: str) -> list[_Claim]:
         """The declarations that may set an element's property, from the highest rank down."""

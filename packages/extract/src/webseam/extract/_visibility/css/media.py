@@ -2,6 +2,7 @@
 
 import re
 from enum import IntEnum
+from functools import lru_cache
 
 NARROWEST_SCREEN = 280
 WIDEST_SCREEN = 3_840
@@ -23,6 +24,7 @@ class Applies(IntEnum):
     ALWAYS = 2
 
 
+@lru_cache(maxsize=256)
 def media_applies(queries: str) -> Applies:
     """When a list of media queries applies, as in `@media` or a `media` attribute."""
     return max(_query_applies(query.strip()) for query in queries.lower().split(","))

@@ -9,6 +9,7 @@ finds it, and tinycss2 reads just the declarations that are then asked for.
 import re
 from collections.abc import Iterable, Iterator
 from functools import cached_property, lru_cache
+from itertools import accumulate, pairwise
 
 import attrs
 
@@ -79,9 +80,8 @@ class Sheets:
         self._chunks: list[str] = []
         self._nestings: list[_Nesting] = []  # The nesting in which each chunk starts.
         self._layers: dict[str, int] = {}
-        self._rules: dict[int, list[Rule]] = {}
-        self._by_key: dict[str, list[Rule]] = {}
-        self._setting: dict[tuple[str, str], list[Rule]] = {}
+        self._rules: dict[int, list[Rule]] = {}  # By chunk.
+        self._chunks_by_key: dict[str, list[int]] = {}
         self._mentioned: dict[str, bool] = {}
         for css, applies in sheets:
             self._add(simplify(css), _Nesting(None, applies))
@@ -90,7 +90,7 @@ class Sheets:
     def rules_with(self, *patterns: re.Pattern[str]) -> list[Rule]:
         """The rules in which, or near which, some pattern finds something in `text`."""
         positions = [found.start() for pattern in patterns for found in pattern.finditer(self.text)]
-        return self._rules_at(self.text, sorted(positions))
+        return [rule for at in _chunks_at(self.text, sorted(positions)) for rule in self._read(at)]
 
     def may_set(self, name: str) -> bool:
         """Whether any rule may set the property."""
@@ -105,11 +105,11 @@ class Sheets:
 
         The key `*` stands for subjects that have neither.
         """
-        if key not in self._by_key:
-            self._by_key[key] = self._rules_at(self._heads, _subjects_with(key, self._heads))
-        if (key, name) not in self._setting:
-            self._setting[key, name] = [r for r in self._by_key[key] if r.declaration(name)]
-        return self._setting[key, name]
+        if key not in self._chunks_by_key:
+            self._chunks_by_key[key] = _chunks_at(self._heads, _subjects_with(key, self._heads))
+        stem = "" if self._is_disguised else stem_of(name)
+        chunks = [at for at in self._chunks_by_key[key] if stem in self._chunks[at].lower()]
+        return [rule for at in chunks for rule in self._read(at) if rule.declaration(name)]
 
     def _mentions(self, pattern: str) -> bool:
         if pattern not in self._mentioned:
@@ -142,20 +142,12 @@ class Sheets:
                     nesting = self._enter(nesting, head)
                 nesting = nesting.outer or nesting
 
-    def _rules_at(self, text: str, positions: Iterable[int]) -> list[Rule]:
-        """The rules at some ascending positions in a text with a `}` after each chunk."""
-        rules = []
-        index = previous = 0
-        for count, position in enumerate(positions):
-            passed = text.count("}", previous, position)
-            index, previous = index + passed, position
-            if passed or not count:
-                if index not in self._rules:
-                    self._rules[index] = list(self._read(index))
-                rules += self._rules[index]
-        return rules
+    def _read(self, index: int) -> list[Rule]:
+        if index not in self._rules:
+            self._rules[index] = list(self._rules_in(index))
+        return self._rules[index]
 
-    def _read(self, index: int) -> Iterator[Rule]:
+    def _rules_in(self, index: int) -> Iterator[Rule]:
         nesting = self._nestings[index]
         *heads, last = self._chunks[index].split("{")
         blocks = []
@@ -194,17 +186,26 @@ def squeeze(css: str) -> str:
     return css.lower().replace(" ", "").replace("\n", "").replace("\t", "").replace("\f", "")
 
 
-def _subjects_with(key: str, heads: str) -> Iterator[int]:
+def occurrences(name: str, css: str) -> Iterator[int]:
+    """Each position of a name. A pattern for each name would take longer to compile than to use."""
+    position = -1
+    while (position := css.find(name, position + 1)) >= 0:
+        yield position
+
+
+def _chunks_at(text: str, positions: list[int]) -> list[int]:
+    """The chunks at some ascending positions in a text with a `}` after each chunk."""
+    passed = (text.count("}", start, end) for start, end in pairwise([0, *positions]))
+    return list(dict.fromkeys(accumulate(passed)))
+
+
+def _subjects_with(key: str, heads: str) -> list[int]:
+    """The positions at which a name or a bare tag ends a selector."""
     if key == "*":
-        yield from (found.start() for found in _ANY_SUBJECT.finditer(heads))
-    elif key[0] in ".#[":
-        position = heads.find(key)
-        while position >= 0:
-            if _END_OF_SUBJECT.match(heads, position + len(key)):
-                yield position
-            position = heads.find(key, position + 1)
-    else:
-        yield from (found.start() for found in _bare_tag(key).finditer(heads))
+        return [found.start() for found in _ANY_SUBJECT.finditer(heads)]
+    if key[0] not in ".#[":
+        return [found.start() for found in _bare_tag(key).finditer(heads)]
+    return [at for at in occurrences(key, heads) if _END_OF_SUBJECT.match(heads, at + len(key))]
 
 
 @lru_cache(maxsize=256)
