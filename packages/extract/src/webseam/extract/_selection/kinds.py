@@ -95,7 +95,6 @@ def _has_replies(
         or _THREAD_ADDRESS.search(metadata.base or "")
         or any(map(_REPLIES.fullmatch, headings))
         or (replies.sum() > 1 and not has_one_article)
-        or (_has_posts(survey) and _is_signed_not_titled(survey, roles))
     )
 
 
@@ -123,13 +122,6 @@ def _has_anchored_headings(survey: Survey) -> bool:
 def _is_dated_post(survey: Survey, roles: Roles) -> bool:
     """Whether a line that is named as a date stands by the headline."""
     return bool(roles.line(Role.DATE)[near(survey.index == survey.headline, DATE_REACH)].any())
-
-
-def _is_signed_not_titled(survey: Survey, roles: Roles) -> bool:
-    """Posts each have an author. Unlike the entries of a blog, they have no linked title."""
-    authors = roles.line(Role.AUTHOR)
-    titles = survey.is_heading & (survey.linked > 0.5) & ~authors
-    return bool(by_group(survey.look, authors).max() > 1 and titles.sum() <= 1)
 
 
 def _has_posts(survey: Survey) -> bool:
