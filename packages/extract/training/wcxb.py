@@ -1,10 +1,9 @@
-"""Load and score WCXB, the Web Content eXtraction Benchmark (Murrough Foley, CC BY 4.0)."""
+"""Load WCXB, the Web Content eXtraction Benchmark (Murrough Foley, CC BY 4.0)."""
 
 import gzip
 import json
 import re
 import zlib
-from collections import Counter
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -33,17 +32,6 @@ class Sample:
     @property
     def fold(self) -> int:
         return zlib.crc32(self.site.encode()) % FOLDS
-
-
-@attrs.frozen
-class Score:
-    precision: float
-    recall: float
-
-    @property
-    def f1(self) -> float:
-        total = self.precision + self.recall
-        return 2 * self.precision * self.recall / total if total else 0.0
 
 
 def load(folder: str) -> list[Sample]:
@@ -76,12 +64,3 @@ def _sample(path: Path) -> Sample:
 
 def words(text: str) -> list[str]:
     return re.findall(r"\w+", text.lower())
-
-
-def score(text: str, truth: str) -> Score:
-    """Compare two bags of words. An empty truth is met only by empty text."""
-    found, wanted = Counter(words(text)), Counter(words(truth))
-    if not found or not wanted:
-        return Score(float(found == wanted), float(found == wanted or not wanted))
-    shared = (found & wanted).total()
-    return Score(shared / found.total(), shared / wanted.total())

@@ -9,13 +9,12 @@ from importlib.metadata import version
 from pathlib import Path
 from statistics import mean
 
-from packages.extract.training.examples import make_examples
-from packages.extract.training.trainer import train
-from packages.extract.training.wcxb import FOLDS, load, score
+from packages.extract.training.wcxb import load
 from tests.benchmarks.extraction.chart import draw
+from tests.benchmarks.extraction.folds import convert_unseen, train_folds
 from tests.benchmarks.extraction.plain import plain
-from tests.benchmarks.extraction.speed import run_tools, with_trafilatura
-from webseam.extract._formats.html import convert
+from tests.benchmarks.extraction.scores import score
+from tests.benchmarks.extraction.speed import print_speeds, run_tools, with_trafilatura
 from webseam.extract._scoring.linear import KINDS
 
 CHART = Path(__file__).parents[3] / "docs" / "extraction.svg"
@@ -24,10 +23,8 @@ CHART = Path(__file__).parents[3] / "docs" / "extraction.svg"
 def main(folder):
     samples = load(folder)
     outputs, milliseconds = run_tools(samples)
-    print(
-        f"Timed {len(samples)} pages. Training {FOLDS} scorers takes a few minutes.\n", flush=True
-    )
-    documents = cross_validate(samples)
+    print_speeds(milliseconds)
+    documents = convert_unseen(samples, train_folds(samples))
     texts = {
         "webseam `text`": [document.text for document in documents],
         "webseam `markdown`": [plain(document.markdown) for document in documents],
@@ -44,12 +41,6 @@ def main(folder):
         points.setdefault(tool, (milliseconds[tool], mean(s.f1 for s in _scores(samples, found))))
     draw(points, len(samples), CHART)
     print(f"\nPages and labels: WCXB, by Murrough Foley (CC BY 4.0). Wrote {CHART}.")
-
-
-def cross_validate(samples):
-    examples = make_examples(samples)
-    scorers = [train([e for e in examples if e.sample.fold != fold]) for fold in range(FOLDS)]
-    return [convert(sample.html, sample.url, scorers[sample.fold]) for sample in samples]
 
 
 def measures(samples, texts):

@@ -16,8 +16,8 @@ from statistics import mean
 import attrs
 from selectolax.lexbor import LexborHTMLParser
 
-from packages.extract.training.wcxb import score
 from tests.benchmarks.extraction.plain import plain
+from tests.benchmarks.extraction.scores import score
 from webseam.extract import extract
 
 PAGES_PER_MANUAL = 40

@@ -17,10 +17,17 @@ def with_trafilatura(sample, form="markdown"):
     return text or ""
 
 
+def with_trafilatura_in_full(sample):
+    """Like for like: webseam always gives the metadata and the links."""
+    options = {"include_comments": False, "include_links": True, "with_metadata": True}
+    return trafilatura.extract(sample.html, sample.url, output_format="markdown", **options) or ""
+
+
 # Each goes to Markdown, or to the nearest that it offers.
 TOOLS = {
     "webseam": lambda sample: extract(sample.html, url=sample.url).markdown,
     "trafilatura": with_trafilatura,
+    "trafilatura with metadata and links": with_trafilatura_in_full,
     "resiliparse": lambda sample: extract_plain_text(sample.html, main_content=True),
 }
 
@@ -41,12 +48,11 @@ def run_tools(samples):
     return outputs, milliseconds
 
 
-def main(folder):
-    _, milliseconds = run_tools(load(folder))
+def print_speeds(milliseconds):
     for name, taken in milliseconds.items():
         ratio = taken / milliseconds["webseam"]
-        print(f"{name}: {taken:.1f} ms of CPU a page, {ratio:.1f} times ours")
+        print(f"{name}: {taken:.1f} ms of CPU a page, {ratio:.2f} times ours", flush=True)
 
 
 if __name__ == "__main__":
-    main(sys.argv[1])
+    print_speeds(run_tools(load(sys.argv[1]))[1])
