@@ -23,6 +23,7 @@ from webseam.extract._metadata.names import (
 )
 from webseam.extract._metadata.tags import Metadata, Record
 from webseam.extract._metadata.vicinity import Line, Vicinity
+from webseam.extract._patterns import lazy_pattern
 
 MAX_AUTHORS = 10
 MAX_MARKED = 12
@@ -41,13 +42,13 @@ _MARKED = (
     "a[rel~=author], [itemprop~=author], "
     "[class]:is([class*=uthor], [class*=utor], [class*=yline], .username)"
 )
-_MARKED_CLASS = re.compile(r"author(?!i[tzs])|autor(?:in|en)?(?![a-z])|byline|username", re.I)
+_MARKED_CLASS = lazy_pattern(r"author(?!i[tzs])|autor(?:in|en)?(?![a-z])|byline|username", re.I)
 _NAME_WITHIN = "[itemprop=name], [rel~=author], .fn, [class*=name i]"
-_PERSON_ADDRESS = re.compile(
+_PERSON_ADDRESS = lazy_pattern(
     r"[/?](?:authors?|autor(?:en|in|innen)?|auteur|contributors?|writers?|staff|people|profiles?"
     r"|users?|u|members?)[/=][^/]|/@\w|memberlist|member\.php|profile\.php"
 )
-_SIGN_OFF = re.compile(
+_SIGN_OFF = lazy_pattern(
     r"(?:written|posted|published|geschrieben|verfasst|veröffentlicht|erstellt|wurde am)\b.{0,40}"
     r"\b(?:by|von) |^(?:author|autor(?:in|en)?|text|auteur|作者|автор) ?[:：]"
 )

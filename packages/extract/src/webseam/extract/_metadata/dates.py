@@ -8,6 +8,8 @@ from functools import lru_cache
 
 import attrs
 
+from webseam.extract._patterns import lazy_pattern
+
 # Sites that have no date to give often give the year 1 or 1970.
 YEARS = range(1971, 2100)
 LAST_YEAR_OF_TWO_DIGITS = 40
@@ -40,7 +42,7 @@ _WORD = r"(?P<month>[^\W\d_]{3,12})"
 _DAY = r"(?P<day>\d\d?)(?:st|nd|rd|th|er|[º°.])?"
 _START = r"(?<![\d.,/:-])"
 _FORMS = [
-    re.compile(form)
+    lazy_pattern(form)
     for form in (
         rf"{_START}{_YEAR} ?[-/.年년] ?(?P<month>\d\d?) ?[-/.月월] ?(?P<day>\d\d?)(?!\d)",
         rf"(?<!\d){_DAY}[ /-]?(?:de |of )?{_WORD}\.?,?[ /-]?(?:de |del )?{_YEAR}",
@@ -51,11 +53,11 @@ _FORMS = [
         rf"{_START}(?P<either>\d\d?)/(?P<other>\d\d?)/(?P<year>\d\d)(?![/\w])",
     )
 ]
-_DATE_DIGITS = re.compile(r"19\d\d|20\d\d|\.\d\d\.\d\d|/\d\d?/\d\d")
-_WITH_TIME = re.compile(r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d")
-_COMPACT = re.compile(r"((?:19|20)\d\d)(\d\d)(\d\d)(?:T?\d{4,6}Z?)?")
-_SECONDS_SINCE_1970 = re.compile(r"(1\d{9})(?:\d{3})?")
-_IN_ADDRESS = re.compile(
+_DATE_DIGITS = lazy_pattern(r"19\d\d|20\d\d|\.\d\d\.\d\d|/\d\d?/\d\d")
+_WITH_TIME = lazy_pattern(r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d")
+_COMPACT = lazy_pattern(r"((?:19|20)\d\d)(\d\d)(\d\d)(?:T?\d{4,6}Z?)?")
+_SECONDS_SINCE_1970 = lazy_pattern(r"(1\d{9})(?:\d{3})?")
+_IN_ADDRESS = lazy_pattern(
     r"(?<=[/_-])(?P<year>(?:19|20)\d\d)(?P<sign>[/_-]?)(?P<month>\d\d|(?<=/)\d|[a-z]{3}(?=/))"
     r"(?P=sign)(?P<day>\d\d|(?<=/)\d(?=/))(?=[/_.-]|$)"
 )

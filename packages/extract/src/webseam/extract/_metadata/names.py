@@ -4,6 +4,7 @@ import re
 from html import unescape
 
 from webseam.extract._metadata.dates import dates_in
+from webseam.extract._patterns import lazy_pattern
 from webseam.text.invisible import one_line
 
 MAX_FIELD_LENGTH = 300
@@ -24,29 +25,29 @@ _TITLE = (
     r"|автор|作者|著者|筆者|记者|撰文|글쓴이|작성자|författare|forfatter|yazar"
 )
 # What announces a name. A bare "by" does so only at the start of a line or of one of its parts.
-_LABEL = re.compile(
+_LABEL = lazy_pattern(
     rf"(?:\b(?:{_VERB})\s+(?:{_BY})\b|(?:^|(?<=[|·•/–—,\d-])|(?<=uhr))\s*(?:{_BY})\b"
     rf"|(?:^|(?<!\w))(?:{_TITLE}|text|文)\s*[:：/])\s*:?\s*",
     re.I,
 )
-_MAY_BE_LABELLED = re.compile(rf"(?:{_BY})\b|[:：/]")  # Quicker to rule out.
-_ANY_BY = re.compile(r" (?<!reviewed )(?<!edited )(?<!photo )(?:by|von) (?=\w)", re.I)
-_LEADING_LABEL = re.compile(
+_MAY_BE_LABELLED = lazy_pattern(rf"(?:{_BY})\b|[:：/]")  # Quicker to rule out.
+_ANY_BY = lazy_pattern(r" (?<!reviewed )(?<!edited )(?<!photo )(?:by|von) (?=\w)", re.I)
+_LEADING_LABEL = lazy_pattern(
     rf"^\W*(?:(?:about the|über den|über die|post|article) )?(?:{_TITLE})\b[\s:：]*"
     r"|^(?:(?:view )?(?:all |more )?(?:posts|articles)"
     r"|alle (?:beiträge|artikel)|mehr) (?:by|from|von) ",
     re.I,
 )
-_END_OF_NAMES = re.compile(
+_END_OF_NAMES = lazy_pattern(
     r"\s*[|·•(\[<@©»]|\s[-–—/]\s|[–—]|\s\d|[,:]\s*\d|(?<=\w{4})(?<!Prof)\.(?:\s|$)|:\s"
     r"|\s(?:on|in|In|at|am|um|im|op|from|aus|is|ist|unter|under|vom)(?:\s|$)"
     r"|\s(?:le|el|il)(?:\s(?![A-Z]\w+$)|$)"  # Before a day, but not in "John le Carré".
     r"|\s(?i:updated|published|posted|last|follow|reviewed|edited|share|aktualisiert|stand|datum"
     r"|veröffentlicht|kommentare?|comments?|fotos?|photos?|lesezeit|leave|keine|date)\b"
 )
-_BETWEEN_NAMES = re.compile(r"\s*(?:[,;、，]|\s(?:and|und|et|y|e|en|och|og|и|&)\s)\s*")
-_BETWEEN_FACTS = re.compile(r"\s*[|·•]\s*|\s[-–—/]\s|,\s(?!\d{4}\b)")
-_ROLE = re.compile(
+_BETWEEN_NAMES = lazy_pattern(r"\s*(?:[,;、，]|\s(?:and|und|et|y|e|en|och|og|и|&)\s)\s*")
+_BETWEEN_FACTS = lazy_pattern(r"\s*[|·•]\s*|\s[-–—/]\s|,\s(?!\d{4}\b)")
+_ROLE = lazy_pattern(
     r"\b(?:editor|writer|reporter|correspondent|contributor|journalist|manager|director|founder|ceo"
     r"|cto|analyst|engineer|specialist|expert|head|lead|senior|president|officer|strategist"
     r"|redakteur(?:in)?|korrespondent(?:in)?|m\.?d|ph\.?d)\b",
@@ -56,21 +57,21 @@ _PARTICLES = frozenset({
     "von", "van", "de", "der", "den", "del", "della", "di", "da", "dos", "du", "la", "le", "zu",
     "ten", "ter", "bin", "al", "el", "the", "of", "für",
 })  # fmt: skip
-_NOBODY = re.compile(
+_NOBODY = lazy_pattern(
     r"(?:site|wp|web|super|blog)?[ _-]?(?:admin\w*|webmaster|root|user\d*)|unknown|unbekannt"
     r"|anonym\w*|guest|gast|author|autor(?:in)?|none|null|undefined|n/?a|default|test|name|by|von"
     r"|super user|wordpress|about|home|profile?|login|follow|share|me|you|us|mir|uns",
     re.I,
 )
 # What stands beside a name in the same markup.
-_CAPTION = re.compile(
+_CAPTION = lazy_pattern(
     r"\b(?:min(?:ute)?s? read|posts|comments|admin|more|bio|from|the author|topic author|ago)\b"
     r"|^(?:contributing|staff|senior|freelance) (?:writer|editor|reporter)$|[?!”]$|\d\d.* "
     r"|^(?:get|view|see|sign|log|register|read|contact|facebook|twitter|linkedin|instagram)\b",
     re.I,
 )
-_ADDRESS = re.compile(r"https?:|www\.|[{}<>=$]|\w@\w|^/|^[\d\W]+$|^[0-9a-f-]{16,}$")
-_GROUP = re.compile(
+_ADDRESS = lazy_pattern(r"https?:|www\.|[{}<>=$]|\w@\w|^/|^[\d\W]+$|^[0-9a-f-]{16,}$")
+_GROUP = lazy_pattern(
     r"redaktion|\bteam\b|\bstaff\b|editors|editorial|newsroom|gmbh|\binc\b|\bltd\b", re.I
 )
 

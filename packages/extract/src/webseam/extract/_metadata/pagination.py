@@ -4,15 +4,17 @@ import re
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
+from webseam.extract._patterns import lazy_pattern
+
 MAX_PAGERS = 20
 
-NEXT_LABEL = re.compile(
+NEXT_LABEL = lazy_pattern(
     r"\b(?:next|older|more results|weiter|nächste|suivante?|siguiente|próxima|successiva|далее)\b"
     r"|下一页|下一頁|次へ|次のページ|다음|(?:^|\d)\s*[›>→»]\s*$",
     re.I,
 )
 # Blogs also mark the following post as next; a following page has a number or a cursor.
-_PAGED = re.compile(r"[?&][\w.\[\]%-]+=|page|[/_-]p?\d{1,4}(?:/|\.\w+)?(?:#.*)?$", re.I)
+_PAGED = lazy_pattern(r"[?&][\w.\[\]%-]+=|page|[/_-]p?\d{1,4}(?:/|\.\w+)?(?:#.*)?$", re.I)
 
 
 def find_next_page(tree: LexborHTMLParser) -> str | None:

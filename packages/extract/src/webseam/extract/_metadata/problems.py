@@ -10,11 +10,12 @@ from selectolax.lexbor import LexborHTMLParser
 from webseam.extract._document import Problem
 from webseam.extract._metadata.shells import MAX_SHELL_LENGTH, is_shell
 from webseam.extract._metadata.tags import Metadata
+from webseam.extract._patterns import lazy_pattern
 
 MAX_CHALLENGE_LENGTH = 900
 MAX_CHALLENGE_PAGE_SIZE = 20_000
 
-_CHALLENGE_TITLE = re.compile(
+_CHALLENGE_TITLE = lazy_pattern(
     r"\W*(?:just a moment|one moment,? please|attention required|access denied|robot check"
     r"|security check|human verification|bot verification|checking your browser|client challenge"
     r"|are you a (?:robot|human)|pardon our interruption|access to this page has been denied"
@@ -22,7 +23,7 @@ _CHALLENGE_TITLE = re.compile(
     r"|安全验证|人机验证|请稍候)\W*(?:[|–-].*)?",
     re.I,
 )
-_CHALLENGE_REQUEST = re.compile(
+_CHALLENGE_REQUEST = lazy_pattern(
     r"(?:verify(?:ing)?|confirm|prove|mak(?:e|ing) sure|know) (?:that )?you(?: are|.re) "
     r"(?:a )?(?:human|not a (?:ro)?bot)|checking (?:your browser|if the site connection)"
     r"|enable javascript and cookies to continue|unusual traffic from your|press (?:&|and) hold"
@@ -31,7 +32,7 @@ _CHALLENGE_REQUEST = re.compile(
     r"|enable js and disable any ad blocker|are you a robot\?|请完成.{0,6}验证|滑块.{0,6}验证",
     re.I,
 )
-_CHALLENGE_MARKUP = re.compile(
+_CHALLENGE_MARKUP = lazy_pattern(
     r"_cf_chl_opt|cf-browser-verification|challenge-form|captcha-delivery\.|px-captcha|cf-turnstile"
     r"|_Incapsula_Resource|awsWafCookie|anubis_challenge|validateCaptcha|[gh]-(?:re)?captcha"
 )

@@ -16,6 +16,7 @@ from webseam.extract._metadata.dates import (
 )
 from webseam.extract._metadata.tags import Metadata
 from webseam.extract._metadata.vicinity import Vicinity
+from webseam.extract._patterns import lazy_pattern
 from webseam.text.invisible import one_line
 
 MAX_MARKED = 12
@@ -41,21 +42,21 @@ _CHANGED_META = (
     "dc.date.modified", "last-modified", "lastmod", "revised",
 )  # fmt: skip
 _MARKED = "time, [itemprop^=date], abbr[title], [data-time]"
-_PUBLISHED = re.compile(
+_PUBLISHED = lazy_pattern(
     r"publi(?:[séz]|ca[dct]|ce)|posted|written|created|veröffentlich|erschienen|erstellt|verfasst"
     r"|geschrieben|gepostet|eingestellt|datum|\bdate ?:|mitteilung vom|meldung vom|pubblicat"
     r"|geplaatst|опубликован|发布|發[布佈]|发表|公開|投稿|입력",
     re.I,
 )
-_CHANGED = re.compile(
+_CHANGED = lazy_pattern(
     r"updat|modif|edited|revised|reviewed|aktualis|geändert|änderung|bearbeitet|zuletzt|\bstand\b"
     r"|mis à jour|actualiz|atualiz|aggiorna|bijgewerkt|обновлен|更新|수정",
     re.I,
 )
-_DATE_NAME = re.compile(r"(?:post|entry|article|news|blog|pub)\w*[-_]+(?:date|meta)|datum", re.I)
-_SIGN_OFF = re.compile(r"(?:this (?:entry|post|article|page) was|diese\w* \w+ wurde)\b", re.I)
-_END_OF_DATELINE = re.compile(r"\s*(?:[-–—:)/|(]|\.\s)")
-_OF_SOMETHING_ELSE = re.compile(
+_DATE_NAME = lazy_pattern(r"(?:post|entry|article|news|blog|pub)\w*[-_]+(?:date|meta)|datum", re.I)
+_SIGN_OFF = lazy_pattern(r"(?:this (?:entry|post|article|page) was|diese\w* \w+ wurde)\b", re.I)
+_END_OF_DATELINE = lazy_pattern(r"\s*(?:[-–—:)/|(]|\.\s)")
+_OF_SOMETHING_ELSE = lazy_pattern(
     r"joined|regist|until|deadline|expires|geboren|termin|accessed|retrieved|abgerufen|today|heute"
     r"|\b(?:since|born|ends|seit|bis|ab)\b",
     re.I,

@@ -9,6 +9,7 @@ import re
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from webseam.extract._dom.layout import names
+from webseam.extract._patterns import lazy_pattern
 
 MAX_SHELL_LENGTH = 200
 MAX_NOTICE_LENGTH = 150
@@ -17,27 +18,27 @@ MAX_LABEL_LENGTH = 40
 MAX_PICTURE_PAGE_SIZE = 5_000
 MAX_CONTAINERS = 500
 
-_WAITING = re.compile(
+_WAITING = lazy_pattern(
     r"\b(?:enable|turn on|activate|requires?|needs?|without) javascript|javascript (?:is|must)"
     r"|javascript.{0,40}(?:aktivier|erforderlich|benötigt)|(?:aktivier|activ|habilit).{0,20}javascript"
     r"|^\W*loading\b|please wait|wird geladen|bitte warten|^\W*(?:cargando|carregando|chargement"
     r"|caricamento|загрузка)\b|加载中|読み込み中|로딩|[启开][用启] ?javascript",
     re.I,
 )
-_UNFINISHED = re.compile(r"(?:\w+ ){0,2}\w+ ?(?:\.\.\.|…)")  # In any language: "Redirecting…"
-_ANNOUNCEMENT = re.compile(r"soon|bald|kürze|próximamente|bientôt|more|mehr|continued", re.I)
-_TEMPLATE = re.compile(r"\{\{[^{}]{1,100}\}\}")
+_UNFINISHED = lazy_pattern(r"(?:\w+ ){0,2}\w+ ?(?:\.\.\.|…)")  # In any language: "Redirecting…"
+_ANNOUNCEMENT = lazy_pattern(r"soon|bald|kürze|próximamente|bientôt|more|mehr|continued", re.I)
+_TEMPLATE = lazy_pattern(r"\{\{[^{}]{1,100}\}\}")
 _MOUNT_ID = r"(?:root|app|__next|__nuxt|___gatsby|svelte|mount)[\w-]{0,12}"
-_APPLICATION = re.compile(
+_APPLICATION = lazy_pattern(
     rf"""<(?:div|main)\b[^<>]{{0,200}}\bid=["']?{_MOUNT_ID}["'\s>]|<app-root|\sng-app"""
     r"|\sdata-reactroot"
 )
 _CONTAINERS = "div, section, main, ul, ol, tbody, table, app-root, router-view, router-outlet"
-_AWAITS_CONTENT = re.compile(
+_AWAITS_CONTENT = lazy_pattern(
     r"(?<![a-z])(?:(?<!fb-)(?<!modal-)(?<!portal-)root|app|mount|outlet|view|main|content|results?"
     r"|list|items|posts|products|feed|grid|spinner|loader|loading|skeleton)(?![a-z])"
 )
-_REQUEST = re.compile(r"\bfetch\(|XMLHttpRequest|\.(?:ajax|getJSON|load)\(|axios")
+_REQUEST = lazy_pattern(r"\bfetch\(|XMLHttpRequest|\.(?:ajax|getJSON|load)\(|axios")
 
 
 def is_shell(html: str, tree: LexborHTMLParser, content: str) -> bool:

@@ -1,16 +1,16 @@
 """Turn a page's JSON-LD into HTML, for what its visible text leaves out."""
 
-import re
 from collections.abc import Iterator
 from html import escape, unescape
 from typing import Any
 
 from webseam.extract._metadata.tags import Record, types_of
+from webseam.extract._patterns import lazy_pattern
 
 MAX_ENTRIES = 200
 
-_TAG = re.compile(r"</?[a-zA-Z][^<>]{0,200}>")
-_WORD_START = re.compile(r"(?<=[a-z])(?=[A-Z])")
+_TAG = lazy_pattern(r"</?[a-zA-Z][^<>]{0,200}>")
+_WORD_START = lazy_pattern(r"(?<=[a-z])(?=[A-Z])")
 _DESCRIBED = frozenset(
     {"Product", "ProductGroup", "Recipe", "HowTo", "JobPosting", "Event", "Course"}
 )

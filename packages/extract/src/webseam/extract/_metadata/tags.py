@@ -10,6 +10,7 @@ import attrs
 from selectolax.lexbor import LexborHTMLParser
 
 from webseam.extract._metadata.pagination import find_next_page
+from webseam.extract._patterns import lazy_pattern
 from webseam.extract._urls import Resolver
 from webseam.text.invisible import one_line
 
@@ -20,14 +21,15 @@ MAX_FOOTER_LENGTH = 1_000
 
 Record = dict[str, Any]
 
-_LANGUAGE = re.compile(r"([a-z]{2,3})((?:[-_][a-z0-9]{2,8}){0,3})(?![^\s,;])", re.I)
-_WORK = re.compile(r"Article|Posting|Post|Blog|Report|Recipe|HowTo|Question|Review|Episode")
+_LANGUAGE = lazy_pattern(r"([a-z]{2,3})((?:[-_][a-z0-9]{2,8}){0,3})(?![^\s,;])", re.I)
+_WORK = lazy_pattern(r"Article|Posting|Post|Blog|Report|Recipe|HowTo|Question|Review|Episode")
 _UMLAUTS = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue", "ß": "ss"})  # As host names spell them.
-_NOT_IN_NAMES = re.compile(r"^the |[\W_]+")
-_HOST = re.compile(r"https?://(?:www\.)?([^/:?#]+)")
-_REGISTERED = re.compile(r"(?<![^.])([^.]+)(?:\.[^.]{1,3}\.[^.]{2}|\.[^.]+)$")  # As in "bbc.co.uk".
-_PLAIN_FIELD = re.compile(r'"(@type|datePublished|dateModified)"\s*:\s*"([^"]{1,50})"')
-_WRAPPING = re.compile(r"\s*(?:(?:/[/*]\s*)?(?:<!--|<!\[CDATA\[)(?:\s*\*/)?\s*)?")
+_NOT_IN_NAMES = lazy_pattern(r"^the |[\W_]+")
+_HOST = lazy_pattern(r"https?://(?:www\.)?([^/:?#]+)")
+# The name that a site registered, with its suffix: "bbc.com" or "bbc.co.uk".
+_REGISTERED = lazy_pattern(r"(?<![^.])([^.]+)(?:\.[^.]{1,3}\.[^.]{2}|\.[^.]+)$")
+_PLAIN_FIELD = lazy_pattern(r'"(@type|datePublished|dateModified)"\s*:\s*"([^"]{1,50})"')
+_WRAPPING = lazy_pattern(r"\s*(?:(?:/[/*]\s*)?(?:<!--|<!\[CDATA\[)(?:\s*\*/)?\s*)?")
 
 
 @attrs.frozen(kw_only=True, slots=False)

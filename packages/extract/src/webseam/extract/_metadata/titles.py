@@ -3,12 +3,12 @@
 A stated title is often several *segments*, such as "Rye bread | Recipes | Weir Trust".
 """
 
-import re
 from html import unescape
 
 from webseam.extract._dom.layout import HEADINGS, Block, Box, Layout
 from webseam.extract._metadata.structured import stated_title
 from webseam.extract._metadata.tags import MAX_TITLE_LENGTH, Metadata
+from webseam.extract._patterns import lazy_pattern
 from webseam.text.invisible import one_line
 
 MAX_CANDIDATES = 20
@@ -24,11 +24,11 @@ SURE_SCORE = 1.2
 EXACT_SCORE = 1.4
 
 # Chinese and Japanese are compared by the character.
-_WORD = re.compile(r"[\u3040-\u9fff]|[^\W\u3040-\u9fff]+")
-_SEPARATOR = re.compile(
+_WORD = lazy_pattern(r"[\u3040-\u9fff]|[^\W\u3040-\u9fff]+")
+_SEPARATOR = lazy_pattern(
     r"(\s+(?:[-–—|·•»«›‹~/]|::|>>?)\s+|\s*[|｜]\s*|:\s+|(?<=[\u3040-\u9fff])[_-])"
 )
-_HOME_PAGE = re.compile(r"(?:(?:https?:)?//[^/]+)?/?(?:index\.\w+)?|\./")
+_HOME_PAGE = lazy_pattern(r"(?:(?:https?:)?//[^/]+)?/?(?:index\.\w+)?|\./")
 
 
 def page_title(layout: Layout, headline: int | None, metadata: Metadata) -> str | None:

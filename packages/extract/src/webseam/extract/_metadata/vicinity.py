@@ -1,10 +1,10 @@
 """The lines of a page on which its own author and date may stand."""
 
-import re
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from webseam.extract._dom.layout import HEADINGS, Block, Box, Layout
+from webseam.extract._patterns import lazy_pattern
 
 MAX_LINE_LENGTH = 250  # Anything longer is a paragraph.
 LINES_BEFORE = 6
@@ -17,7 +17,7 @@ LEAST_CARD_HEADING = 20
 # A line above the headline is as near as one this many times further below it.
 WEIGHT_OF_BEFORE = 2.5
 
-_OTHER_CONTENT = re.compile(
+_OTHER_CONTENT = lazy_pattern(
     r"comment(?!ary|s?-(?:link|count|open))|kommentar|related|sidebar|(?<!elementor-)widget|teaser"
     r"|recent|popular|recommend|testimonial|review(?:s|-item|-card)|caption|credit|copyright"
     r"|(?:prev|next)[-_]?(?:post|article)"

@@ -4,10 +4,9 @@ Size and colour are inherited, and a descendant may set them again. Each test he
 of one element's own text, and answers no wherever the page leaves room for doubt.
 """
 
-import re
-
 from selectolax.lexbor import LexborNode
 
+from webseam.extract._patterns import lazy_pattern
 from webseam.extract._visibility.css.cascade import Cascade, lineage
 from webseam.extract._visibility.css.values import Colour, Number, Value, colour, length, pixels
 
@@ -19,7 +18,7 @@ FAINTEST_ALPHA = 0.05
 LEAST_DIFFERENCE = 0.04  # Between ink and backdrop, in the channel where they differ most.
 WHITE = Colour((1, 1, 1), 1)
 
-_ROOT_SIZE = re.compile(r"(?:html|:root)[^{}]{0,50}\{[^}]{0,500}font")
+_ROOT_SIZE = lazy_pattern(r"(?:html|:root)[^{}]{0,50}\{[^}]{0,500}font")
 _INHERITED: tuple[Value, ...] = ((), ("inherit",), ("unset",), ("currentcolor",))
 # Browsers give these a colour and a backdrop of their own.
 _SELF_COLOURED = frozenset({"a", "button", "mark"})

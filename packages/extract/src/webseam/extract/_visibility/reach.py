@@ -11,6 +11,7 @@ from typing import Literal
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from webseam.extract._dom.layout import names
+from webseam.extract._patterns import lazy_pattern
 
 MAX_WRAPPERS = 8
 MAX_WAITING_LENGTH = 300  # The text of a page whose content has yet to be moved into place.
@@ -20,7 +21,7 @@ LEAST_WRAPPER_SHARE = 1 / 6
 LEAST_WRAPPER_ELEMENTS = 20
 AMPLE_FALLBACK_LENGTH = 1_000
 
-_PANEL_NAME = re.compile(
+_PANEL_NAME = lazy_pattern(
     r"(?<![a-z])tabs?(?![a-z])|tab-?(?:pan|content|item|body)|tabbed|accordi|collaps|expand|faq"
     r"|answer|spoiler|toggle|disclos|(?:read|show|see|view)[-_]?more|more[-_]?(?:text|content)"
     r"|truncat|full[-_]?(?:text|desc|content)|slide|carousel|swiper|slick|owl-|anim|fade|reveal"
@@ -37,7 +38,7 @@ _CONTROLS = (
     "aria-controls", "data-target", "data-bs-target", "data-tab", "popovertarget", "commandfor",
     "interestfor",
 )  # fmt: skip
-_SCRIPT_NOTICE = re.compile(r"javascript|\b(?:enable js|your browser|scripting)\b", re.I)
+_SCRIPT_NOTICE = lazy_pattern(r"javascript|\b(?:enable js|your browser|scripting)\b", re.I)
 
 
 class Reach:

@@ -4,7 +4,6 @@ A *clue* is a declaration that could hide something, spotted by a search of the 
 save time: the cascade decides. One that is missed leaves text in, and a false one costs a little.
 """
 
-import re
 from collections import defaultdict
 from collections.abc import Iterator
 from enum import Enum, auto
@@ -12,6 +11,7 @@ from functools import lru_cache
 
 from selectolax.lexbor import LexborNode, SelectolaxError
 
+from webseam.extract._patterns import lazy_pattern
 from webseam.extract._visibility.css.cascade import Cascade, inline_block, is_firm
 from webseam.extract._visibility.css.media import Applies
 from webseam.extract._visibility.css.selectors import parse_selector
@@ -64,7 +64,7 @@ _SIGNS = (
     (Clue.TINY, ("font-size", "font"), rf"[a-z]*\(?{_TINY_SIZE}"),
 )
 # Starting from the colon lets the search skip all that lies between colons.
-_SIGN = re.compile(
+_SIGN = lazy_pattern(
     ":(?:"
     + "|".join(
         f"(?:{'|'.join(f'(?<={name}:)' for name in properties)})(?=({value}))"
@@ -72,17 +72,17 @@ _SIGN = re.compile(
     )
     + ")"
 )
-_INK = re.compile(
+_INK = lazy_pattern(
     r"color(?:(?<![\w-]color)|(?<=fill-color))\s*:(?!\s*var|\s*inherit)([^;!}]{1,60})"
 )
-_BACKDROP = re.compile(r"background(?:-color)?\s*:\s*(#\w+|\w+\([^)]{1,50}\)|\w+)")
+_BACKDROP = lazy_pattern(r"background(?:-color)?\s*:\s*(#\w+|\w+\([^)]{1,50}\)|\w+)")
 # A spelling or a detour that the signs would not see through.
-_ESCAPE = re.compile(ESCAPED_LETTER)
-_BLANK_VARIABLE = re.compile(
+_ESCAPE = lazy_pattern(ESCAPED_LETTER)
+_BLANK_VARIABLE = lazy_pattern(
     r"(--[\w-]{1,50}+):(?:0|0px|transparent);[^}]{0,200}?(?:font-size|(?<=;)color):var\(\1\)"
 )
-_BRACKETED = re.compile(r"\(.*\)|\[.*\]")
-_CLASS = re.compile(r"\.([\w-]+)")
+_BRACKETED = lazy_pattern(r"\(.*\)|\[.*\]")
+_CLASS = lazy_pattern(r"\.([\w-]+)")
 
 Suspects = tuple[list[LexborNode], frozenset[Clue]]
 

@@ -6,8 +6,6 @@ from functools import lru_cache
 from typing import Any
 
 import attrs
-import tinycss2  # type: ignore[import-untyped]
-from tinycss2.color4 import parse_color  # type: ignore[import-untyped]
 
 MAX_DECLARATION_LENGTH = 500
 MAX_NESTING = 8
@@ -78,6 +76,8 @@ def declared(block: str, name: str) -> Declaration | None:
 @lru_cache(maxsize=2_048)
 def _parse_declaration(css: str) -> dict[str, Declaration]:
     """The properties that a declaration sets: several, if it is a shorthand."""
+    import tinycss2  # type: ignore[import-untyped]  # Slow to import, and many pages need none.
+
     parsed = tinycss2.parse_one_declaration(css)
     if parsed.type != "declaration":
         return {}
@@ -118,6 +118,8 @@ def colour(term: Term) -> Colour | None:
 
 @lru_cache(maxsize=1_024)
 def parse_colour(css: str) -> Colour | None:
+    from tinycss2.color4 import parse_color  # type: ignore[import-untyped]
+
     try:
         parsed = parse_color(css)
         if parsed is None or isinstance(parsed, str):
