@@ -87,6 +87,7 @@ class InlineRenderer:
         continued = self._continued_link(block, is_heading)
         runs: list[Run] = []
         before = _EDGE
+        is_tidy = "".join(map(_TEXT, block.runs)).strip(" ") == block.text
         for text, style, reference in block.runs:
             address = None
             if style == Style.IMAGE:
@@ -94,7 +95,7 @@ class InlineRenderer:
             elif style == Style.EMBED:
                 text, style, address = self._embed(next(images))
             elif style != Style.BREAK:
-                if not (text.isascii() and text.isprintable()):
+                if not (is_tidy or (text.isascii() and text.isprintable())):
                     text = _collapse(text)
                 if reference:
                     address = self._address(reference, continued)
