@@ -20,6 +20,8 @@ from webseam.extract._scoring.scorer import Scorer, first_pass
 # Articles have the cleanest labels.
 ARTICLE_WEIGHT = 1.5
 DISGUISE_WEIGHT = 0.5
+# The trees learn from a somewhat wider range of first chances than they are asked about.
+LEAST_TAUGHT, MOST_TAUGHT = 0.015, 0.97
 
 
 def train(examples: list[Example]) -> Scorer:
@@ -43,12 +45,12 @@ def _train(examples: list[Example]) -> Scorer:
 
 
 def _lesson(example: Example, page: EncodedPage, linear: Linear) -> tuple[Matrix, Floats, Floats]:
-    """The features, label and weight of each block that the trees would be asked about."""
-    first = first_pass(linear, page, example.features)
+    """The features, label and weight of each block that the trees learn from."""
+    scores, features = first_pass(linear, page, example.features)
     weights = example.weights(0.9)
     if example.sample.kind == "article":
         weights *= ARTICLE_WEIGHT
     if example.is_disguised:
         weights *= DISGUISE_WEIGHT
-    rows, asked = stack(first.features, len(weights)).T, first.is_doubtful
-    return rows[asked], example.labels[asked], weights[asked]
+    taught = (scores.chance > LEAST_TAUGHT) & (scores.chance < MOST_TAUGHT)
+    return stack(features, len(weights)).T[taught], example.labels[taught], weights[taught]

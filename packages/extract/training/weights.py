@@ -15,7 +15,7 @@ def save(scorer: Scorer, any_page: Survey, path: Path) -> None:
     """Write the archive that `packaged_scorer` reads. Scoring `any_page` shows the names."""
     lexicon, linear, forest = scorer.lexicon, scorer.linear, scorer.forest
     features = describe(any_page)
-    of_trees = first_pass(linear, lexicon.encode(any_page, features), features).features
+    _, of_trees = first_pass(linear, lexicon.encode(any_page, features), features)
     of_linear = [f"table: {name}" for name in TABLES] + [f"shape: {name}" for name in SHAPE]
     np.savez_compressed(
         path,
