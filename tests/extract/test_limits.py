@@ -3,6 +3,8 @@
 # ruff: noqa: E501 - a case is one row
 
 import gc
+import subprocess
+import sys
 
 import pytest
 
@@ -95,3 +97,16 @@ def test_a_page_may_give_many_millions_of_characters():
     )
     assert document.markdown.endswith("The last rule.")
     assert not document.truncated
+
+
+LOADS = {
+    "values and outlines": ("from webseam.extract import Document; import webseam.extract._markdown.outline", "numpy selectolax"),
+    "a page without styles": ("from webseam.extract import extract_any; extract_any('<p>word')", "tinycss2 pypdfium2 xml.etree"),
+}  # fmt: skip
+
+
+@pytest.mark.parametrize(("program", "unneeded"), **table(LOADS))
+def test_a_program_loads_no_library_that_it_does_not_need(program, unneeded):
+    command = [sys.executable, "-c", f"{program}; import sys; print(*sys.modules)"]
+    loaded = subprocess.run(command, capture_output=True, text=True, check=True).stdout.split()
+    assert set(unneeded.split()).isdisjoint(loaded)

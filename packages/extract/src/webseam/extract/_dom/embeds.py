@@ -44,7 +44,8 @@ def add_embed(builder: Builder, node: LexborNode, attributes: Attributes) -> Non
     if address is None and (source := node.css_first("source")) is not None:
         address = _address(source.attributes)
     kind = EMBED_KINDS[node.tag or ""]
-    if address is None or _is_backdrop(attributes):
+    is_backdrop = "autoplay" in attributes and "loop" in attributes and "controls" not in attributes
+    if address is None or is_backdrop:
         return
     if kind == "Embedded" and _is_machinery(attributes, address):
         return
@@ -65,10 +66,6 @@ def add_frames(builder: Builder, frames: list[LexborNode]) -> None:
 def _address(attributes: Attributes) -> str | None:
     addresses = filter(None, map(attributes.get, _SOURCES))
     return next((a for a in addresses if not a.startswith(("about:", "blob:", "data:"))), None)
-
-
-def _is_backdrop(video: Attributes) -> bool:
-    return "autoplay" in video and "loop" in video and "controls" not in video
 
 
 def _is_machinery(attributes: Attributes, address: str) -> bool:

@@ -83,7 +83,8 @@ def walk(tree: LexborHTMLParser, *, furniture: bool = True) -> Layout:
     This removes parts of the tree, so read the metadata and links first.
     """
     styles = take_styles(tree)
-    line_classes = white_space.classes_that_keep_lines(styles.texts)
+    sheets = [*(css for css, _ in styles.sheets), styles.unread]
+    line_classes = white_space.classes_that_keep_lines(sheets)
     if not furniture:
         remove_furniture(tree)
     return _Walk(HiddenElements(tree, styles), line_classes, furniture).layout(tree)

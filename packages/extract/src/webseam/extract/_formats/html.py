@@ -12,7 +12,7 @@ from webseam.extract._dom.links import find_links
 from webseam.extract._dom.parser import first_elements, parse
 from webseam.extract._dom.walk import walk
 from webseam.extract._formats.supplements import missing_content, missing_next_page, missing_offer
-from webseam.extract._markdown.blocks import MAX_MARKDOWN_LENGTH, with_title, write
+from webseam.extract._markdown.blocks import MAX_MARKDOWN_LENGTH, Writer, with_title
 from webseam.extract._markdown.navigation import Navigator
 from webseam.extract._metadata.byline import find_byline
 from webseam.extract._metadata.problems import MAX_CHALLENGE_LENGTH, diagnose
@@ -83,10 +83,10 @@ def convert(
 
     title = page_title(layout, headline, metadata)
     limit = min(max_chars or MAX_MARKDOWN_LENGTH, MAX_MARKDOWN_LENGTH)
-    write_under = partial(write, layout, shown, resolver, headline=headline, limit=limit)
-    writing = write_under(opening=with_title(title))
+    writer = partial(Writer, layout, shown, resolver, headline=headline)
+    writing = writer(opening=with_title(title)).write(limit)
     if offer := missing_offer(metadata, title, writing.markdown + stated):
-        writing = write_under(opening=with_title(title, offer))
+        writing = writer(opening=with_title(title, offer)).write(limit)
     writing = writing.followed_by(stated, missing_next_page(metadata, writing.markdown))
     navigator = Navigator(layout, writing, headline)
     notices = [notice for notice in (cut_notice, layout.notice, writing.notice) if notice]

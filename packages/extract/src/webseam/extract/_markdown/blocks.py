@@ -54,27 +54,9 @@ class Writing:
         )
 
 
-def write(
-    layout: Layout,
-    chosen: Iterable[int],
-    resolver: Resolver,
-    *,
-    opening: str = "",
-    headline: int | None = None,
-    demote: int = 0,
-    limit: int = MAX_MARKDOWN_LENGTH,
-) -> Writing:
-    """Write the `chosen` blocks after `opening`, which stands for the `headline`.
-
-    Headings are lowered by `demote` levels. The Markdown is cut at `limit` characters.
-    """
-    indices = [index for index in chosen if index != headline]
-    return _Writer(layout, indices, resolver, opening, headline, demote).write(limit)
-
-
 def render(layout: Layout, chosen: Iterable[int], resolver: Resolver, *, demote: int = 0) -> str:
-    """The Markdown of `write` alone."""
-    return write(layout, chosen, resolver, demote=demote).markdown
+    """The Markdown of the `chosen` blocks, with their headings lowered by `demote` levels."""
+    return Writer(layout, chosen, resolver, demote=demote).write().markdown
 
 
 def with_title(title: str | None, *sections: str) -> str:
@@ -82,18 +64,21 @@ def with_title(title: str | None, *sections: str) -> str:
     return "\n\n".join(filter(None, (title and heading(1, escape(title)), *sections)))
 
 
-class _Writer:
+class Writer:
+    """Writes the `chosen` blocks once, after an `opening` that stands for the `headline`."""
+
     def __init__(
         self,
         layout: Layout,
-        chosen: list[int],
+        chosen: Iterable[int],
         resolver: Resolver,
-        opening: str,
-        headline: int | None,
-        demote: int,
+        *,
+        opening: str = "",
+        headline: int | None = None,
+        demote: int = 0,
     ) -> None:
         self._layout = layout
-        self._chosen = chosen
+        self._chosen = chosen = [index for index in chosen if index != headline]
         self._demote = demote
         self._tables = {
             index: table
@@ -110,7 +95,8 @@ class _Writer:
         self._starts: list[int] = []
         self._ends: list[int] = []
 
-    def write(self, limit: int) -> Writing:
+    def write(self, limit: int = MAX_MARKDOWN_LENGTH) -> Writing:
+        """The Markdown, cut at `limit` characters."""
         last_table = None
         for index in self._chosen:
             if self._length > limit:

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from urllib.parse import urlsplit
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
@@ -54,6 +53,7 @@ _CHANGED = lazy_pattern(
     re.I,
 )
 _DATE_NAME = lazy_pattern(r"(?:post|entry|article|news|blog|pub)\w*[-_]+(?:date|meta)|datum", re.I)
+_OUTSIDE_PATH = lazy_pattern(r"^[^/?#]*//[^/?#]*|[?#].*")
 _SIGN_OFF = lazy_pattern(r"(?:this (?:entry|post|article|page) was|diese\w* \w+ wurde)\b", re.I)
 _END_OF_DATELINE = lazy_pattern(r"\s*(?:[-–—:)/|(]|\.\s)")
 _OF_SOMETHING_ELSE = lazy_pattern(
@@ -90,7 +90,7 @@ def _candidates(
         yield from _in_line(line.text, language)
     for field in _fields(metadata, (), _VAGUE_META):
         yield stated_date(field, language), False
-    paths = [_path(address) for address in (metadata.canonical_url, metadata.base) if address]
+    paths = [_OUTSIDE_PATH.sub("", url) for url in (metadata.canonical_url, metadata.base) if url]
     yield from ((date_in_address(path), False) for path in paths)
     yield from (candidate for is_near, candidate in marked if not is_near)
     yield from _in_line(vicinity.opening[:DATELINE_REACH], language, is_cut=True)
@@ -177,10 +177,3 @@ def _in_line(line: str, language: str | None, *, is_cut: bool = False) -> Iterat
         is_own = not is_sentence or is_dateline or _SIGN_OFF.match(line)
         if is_own and not _OF_SOMETHING_ELSE.search(before):
             yield found.iso, bool(_CHANGED.search(before))
-
-
-def _path(address: str) -> str:
-    try:
-        return urlsplit(address).path
-    except ValueError:
-        return ""

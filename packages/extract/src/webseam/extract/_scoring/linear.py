@@ -71,8 +71,8 @@ class Lexicon:
     def _profile(self, survey: Survey, names: Bags, ranges: Indices) -> tuple[Indices, Floats]:
         """A page's profile: the words of its markup, those it says of itself, and its shapes."""
         own = names.bag_of[-1]
-        stated = self._distinct(names.rows[names.starts[own] :][: names.sizes[own]])
-        used = self._distinct(names.rows[: names.starts[own]])
+        stated = np.bincount(names.rows[names.starts[own] :][: names.sizes[own]]).nonzero()[0]
+        used = np.bincount(names.rows[: names.starts[own]]).nonzero()[0]
         weights = np.sqrt(survey.length)[None].repeat(len(SHAPE), axis=0)
         mix = np.bincount(ranges.ravel(), weights.ravel(), len(SHAPE) * RANGES)
         rows = (used, self.word_rows + stated, 2 * self.word_rows + np.arange(len(mix)))
@@ -82,11 +82,6 @@ class Lexicon:
             2 * np.sqrt(mix / mix.sum()),
         )
         return np.concatenate(rows), np.concatenate(values)
-
-    def _distinct(self, rows: Indices) -> Indices:
-        is_used = np.zeros(self.word_rows, np.bool_)
-        is_used[rows] = True
-        return is_used.nonzero()[0]
 
 
 @attrs.frozen(kw_only=True, eq=False)

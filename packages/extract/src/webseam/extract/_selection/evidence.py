@@ -95,7 +95,7 @@ class Evidence:
         items = by_group(survey.look, 1 / by_group(pairs(survey.look, survey.flow)))
         is_on_most = self.copies >= np.maximum(LEAST_REPEATS, REPEATED_SHARE * items)
         may_recur = (survey.tag == TAGS["td"]) | roles.line(Role.AUTHOR)
-        is_repeated = self.is_label & is_on_most & ~may_recur
+        is_repeated: Flags = self.is_label & is_on_most & ~may_recur
         return (is_styled | is_repeated) & self.is_link & ~survey.is_heading
 
     def length_of(self, blocks: Flags) -> float:

@@ -55,8 +55,8 @@ class HiddenElements:
             self._examine(tree.root, styles)
         templates = tree.tags("template")
         for template in templates:  # The list grows with the templates within templates.
-            content = shadow.content_of(template)
-            is_shadow_root = shadow.is_shadow_root(template)
+            content = next(iter(template.template_fragments()), None)
+            is_shadow_root = "shadowrootmode" in template.attrs or "shadowroot" in template.attrs
             if content and (is_shadow_root or self._reach.is_page_in_waiting(template, content)):
                 # Its text inherits from elements that are out of its reach.
                 self._examine(content, attrs.evolve(take_styles(content), is_partial=True))
@@ -130,6 +130,7 @@ class HiddenElements:
     ) -> bool:
         if Clue.CLIPPED in clues and boxes.is_clipped(cascade, element):
             return not self._reach.wraps_the_page(element)
+        may_stay_clear = Clue.TRANSPARENT in clues and not _is_section(element)
         is_put_away = (
             (Clue.UNDISPLAYED in clues and boxes.is_undisplayed(cascade, element))
             or (Clue.FLATTENED in clues and boxes.is_flattened(cascade, element))
@@ -139,7 +140,7 @@ class HiddenElements:
                 and _stays_invisible(cascade, element)
                 and not _has_visible_part(cascade, element)
             )
-            or (Clue.TRANSPARENT in clues and _stays_transparent(cascade, element))
+            or (may_stay_clear and boxes.is_transparent(cascade, element))
         )
         return is_put_away and not (
             self._reach.can_be_revealed(element) or boxes.unfolds(cascade, element)
@@ -155,10 +156,6 @@ class HiddenElements:
         is_invisible = Clue.INVISIBLE in clues and _stays_invisible(cascade, element)
         if is_invisible and not self._reach.can_be_revealed(element):
             yield from _text_where(ink.is_invisible, cascade, element)
-
-
-def _stays_transparent(cascade: Cascade, element: LexborNode) -> bool:
-    return not _is_section(element) and boxes.is_transparent(cascade, element)
 
 
 def _stays_invisible(cascade: Cascade, element: LexborNode) -> bool:

@@ -4,7 +4,6 @@ Scripts are not run, so this goes by how tabs, accordions, slides and loading pa
 """
 
 import re
-from collections.abc import Iterator
 from functools import cached_property, lru_cache
 from typing import Literal
 
@@ -132,7 +131,7 @@ def _follows_its_switch(element: LexborNode) -> bool:
     before = _nearest_element(element, "prev")
     if before is None:
         return False
-    inner = _first_element(before.iter()) if before.tag in _SWITCH_TAGS else None
+    inner = _first_element(before) if before.tag in _SWITCH_TAGS else None
     switches = filter(None, (before, inner))  # A heading often wraps its button.
     is_marked = any("aria-expanded" in node.attrs or "onclick" in node.attrs for node in switches)
     return is_marked or _is_one_of_several_questions(before)
@@ -142,7 +141,7 @@ def _is_one_of_several_questions(line: LexborNode) -> bool:
     """Whether a line asks something, as does the one that opens the box before or after its own."""
     box, classes = line.parent, line.attrs.get("class")
     neighbours = (_nearest_element(box, "prev"), _nearest_element(box, "next")) if box else ()
-    openings = (_first_element(other.iter()) for other in neighbours if other)
+    openings = (_first_element(other) for other in neighbours if other)
     alike = [other for other in openings if other and other.attrs.get("class") == classes]
     return bool(alike) and _asks(line) and any(map(_asks, alike))
 
@@ -163,8 +162,8 @@ def _is_section_of_a_panel(element: LexborNode) -> bool:
     return _names_a_panel(names(parent.attributes))
 
 
-def _first_element(nodes: Iterator[LexborNode]) -> LexborNode | None:
-    return next((node for node in nodes if node.is_element_node), None)
+def _first_element(parent: LexborNode) -> LexborNode | None:
+    return next((node for node in parent.iter() if node.is_element_node), None)
 
 
 def _nearest_element(node: LexborNode, side: Literal["prev", "next"]) -> LexborNode | None:

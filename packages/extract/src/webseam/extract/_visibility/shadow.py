@@ -3,14 +3,6 @@
 from selectolax.lexbor import LexborNode
 
 
-def is_shadow_root(template: LexborNode) -> bool:
-    return "shadowrootmode" in template.attrs or "shadowroot" in template.attrs
-
-
-def content_of(template: LexborNode) -> LexborNode | None:
-    return next(iter(template.template_fragments()), None)
-
-
 def fill_slots(template: LexborNode, content: LexborNode) -> None:
     """Move each child of a shadow root's host into its slot. One that has none is never shown."""
     slots = {slot.attrs.get("name") or "": slot for slot in reversed(content.css("slot"))}

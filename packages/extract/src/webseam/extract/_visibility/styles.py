@@ -30,10 +30,6 @@ class Styles:
     is_partial: bool
     emptied: list[LexborNode] = attrs.Factory(list)
 
-    @property
-    def texts(self) -> list[str]:
-        return [*(css for css, _ in self.sheets), self.unread]
-
 
 def take_styles(root: LexborHTMLParser | LexborNode) -> Styles:
     """Collect the sheets, and empty them and the scripts, whose source would count as text.
