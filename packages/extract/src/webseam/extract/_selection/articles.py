@@ -107,7 +107,7 @@ def _datelines(page: Evidence) -> Flags:
     """Lines that give the author, date or filing, unless each entry of a diary has one."""
     survey = page.survey
     # <div class="date">3 May</div>
-    is_text = (survey.characters.last == Mark.STOP) | survey.is_heading
+    is_text: Flags = (survey.characters.last == Mark.STOP) | survey.is_heading
     is_rare: Flags = survey.look_size < LEAST_REPEATS
     return is_rare & page.roles.line(Role.BYLINE) & ~is_text
 
@@ -147,7 +147,7 @@ def _plain_text(page: Evidence, body: Flags, story: np.intp) -> Flags:
     survey = page.survey
     # <ul><li>Rye, 40 sacks</li></ul>
     is_other = page.is_link | survey.is_heading | page.roles.line(Role.BYLINE)
-    found: Flags = (page.chance > FAIR_CHANCE) & ~is_other
+    found = (page.chance > FAIR_CHANCE) & ~is_other
     # <p><a href="https://archive.example/">The map of 1740</a></p>
     if story in survey.flow[body & page.is_paragraph]:
         found |= page.is_link & ~page.is_inward_link  # Links into this site are promotion.
