@@ -1,7 +1,7 @@
 """The real coding agents that `make test-clients` installs, with the settings that the docs give.
 
 An agent inherits nothing but the PATH: it has an empty home, a made-up key, and no telemetry,
-updates or catalogues. Whatever else it tries to reach meets a proxy on loopback that is not there.
+updates or catalogues. Whatever else it tries to reach meets a port of ours that refuses it.
 """
 
 import asyncio
@@ -12,6 +12,7 @@ import re
 from tests.gateway.documents import example
 from tests.gateway.upstream import Say, search
 from tests.support.command import ROOT, WEBSEAM
+from tests.support.servers import NOWHERE
 
 MODULES = ROOT / ".tools" / "clients" / "node_modules"
 KEY = "made-up"
@@ -19,7 +20,7 @@ KEY = "made-up"
 _DOCUMENTED_GATEWAY = "http://127.0.0.1:8080"
 _DOCUMENTED_MODEL = "deepseek-v4-pro"
 _NO_NETWORK = {
-    **dict.fromkeys(("HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY"), "http://127.0.0.1:9"),
+    **dict.fromkeys(("HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY"), f"http://{NOWHERE}"),
     "NO_PROXY": "127.0.0.1",
 }
 

@@ -15,6 +15,7 @@ import psutil
 
 from tests.benchmarks.gateway.load import KEY, Connection, request
 from tests.gateway.running import COMMAND, clean_environment
+from tests.support.servers import NOWHERE
 
 LITELLM_VERSION = "1.108.22"
 HOME = Path(__file__).parents[3] / ".tools" / "litellm"
@@ -60,8 +61,8 @@ def litellm(upstream):
     config.write_text(
         json.dumps({"model_list": [{"model_name": "bench", "litellm_params": model}]})
     )
-    # Anything else that it tries to reach meets a proxy on loopback that is not there.
-    proxies = dict.fromkeys(("HTTP_PROXY", "HTTPS_PROXY"), "http://127.0.0.1:9")
+    # Anything else that it tries to reach meets a port of ours that refuses it.
+    proxies = dict.fromkeys(("HTTP_PROXY", "HTTPS_PROXY"), f"http://{NOWHERE}")
     return _running(
         [
             HOME / "bin" / "litellm",
