@@ -69,11 +69,26 @@ def test_fresh_passes_the_shared_caches_by(command, site, valkey_server, monkeyp
     assert len(site.heard) == 2 * requests
 
 
-def test_an_offset_from_an_earlier_run_tells_that_the_page_changed(site):
+@pytest.mark.parametrize("cache", ["cache", "a file/cache"])
+def test_an_offset_from_an_earlier_run_tells_that_the_page_changed(cache, site, tmp_path):
+    (tmp_path / "a file").touch()  # Not even root can make a folder in it.
+    folders = {"XDG_CACHE_HOME": str(tmp_path / cache), "TMPDIR": str(tmp_path)}
     pages = (reply(text, type="text/markdown") for text in (LONG, f"News.\n\n{LONG}"))
     fetch = ("fetch", site.add("/", in_turn(*pages)), "--allow-private")
-    offset = json.loads(webseam(*fetch, "--json").stdout)["next_offset"]
-    assert "changed" in webseam(*fetch, "--offset", offset).stdout
+    offset = json.loads(webseam(*fetch, "--json", **folders).stdout)["next_offset"]
+    assert "has changed" in webseam(*fetch, "--offset", offset, **folders).stdout
+    [record] = tmp_path.rglob("offsets-*.json")
+    assert (record.stat().st_mode & 0o777, record.parent.stat().st_mode & 0o777) == (0o600, 0o700)
+
+
+def test_offsets_are_not_written_through_a_link_in_the_temporary_folder(site, tmp_path):
+    (tmp_path / "a file").touch()
+    (elsewhere := tmp_path / "elsewhere").mkdir()
+    (tmp_path / f"webseam-offsets-{os.geteuid()}").symlink_to(elsewhere)
+    folders = {"XDG_CACHE_HOME": str(tmp_path / "a file"), "TMPDIR": str(tmp_path)}
+    url = site.add("/", reply(LONG, type="text/markdown"))
+    assert "offset=" in webseam("fetch", url, "--allow-private", **folders).stdout
+    assert not any(elsewhere.iterdir())
 
 
 def test_the_converter_starts_before_the_command_loads_and_both_load_little(site, tmp_path):

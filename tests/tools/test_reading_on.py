@@ -1,6 +1,7 @@
 """Reading on keeps to the copy that gave the offset, or says that the page has changed."""
 
 import os
+import time
 
 import attrs
 import pytest
@@ -94,6 +95,17 @@ async def test_the_record_of_a_page_that_always_changes_stays_small(tmp_path):
         await record_offsets(FolderStore(tmp_path), page, False, range(50))
     [record] = tmp_path.iterdir()
     assert record.stat().st_size < 50_000
+
+
+async def test_a_folder_keeps_the_latest_thousand_pages_and_other_files(tmp_path):
+    for age in range(1, 1100):
+        (file := tmp_path / f"offsets-1-{age}.json").touch()
+        os.utime(file, (0, time.time() - 10 * age))
+    (tmp_path / "notes.json").touch()
+    os.utime(tmp_path / "notes.json", (0, 0))
+    await FolderStore(tmp_path).put("offsets:1:0", [], seconds=86_400)
+    kept = {"notes.json", *(f"offsets-1-{age}.json" for age in range(1000))}
+    assert {file.name for file in tmp_path.iterdir()} == kept
 
 
 async def test_one_who_starts_again_is_not_warned_of_a_change_further_on(tools, site, call):

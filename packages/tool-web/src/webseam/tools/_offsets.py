@@ -6,6 +6,7 @@ holds offsets and checksums, and neither a page's text nor its address.
 """
 
 import json
+import secrets
 import time
 import zlib
 from collections.abc import Collection
@@ -23,6 +24,7 @@ from webseam.web._store import Store
 _KEY_PREFIX = "offsets:1:"  # The number is the version of what is stored: a list of `_Mark`.
 _SECONDS_KEPT = 24 * 3600
 _MAX_MARKS = 1000  # Of one page.
+_MAX_FILES = 1000
 _CONTEXT_CHARS = 200
 
 _CHANGED = (
@@ -58,10 +60,21 @@ class FolderStore:
     async def put(self, key: str, value: object, seconds: float) -> None:
         with suppress(OSError):
             self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-            self._file(key).write_text(json.dumps(value), encoding="ascii")
-            for file in self.folder.glob("offsets-*.json"):
-                if file.stat().st_mtime < time.time() - seconds:
-                    file.unlink()
+            self._make_room(seconds)
+            draft = self._file(f"{key}:{secrets.token_hex(4)}")  # No run is to see half a record.
+            draft.touch(mode=0o600)
+            draft.write_text(json.dumps(value), encoding="ascii")
+            draft.replace(self._file(key))
+
+    def _make_room(self, seconds: float) -> None:
+        """Delete the records that have lapsed, and the oldest of too many."""
+        ages = {}
+        for file in self.folder.glob("offsets-*.json"):
+            with suppress(FileNotFoundError):  # Another run was quicker.
+                ages[file] = time.time() - file.stat().st_mtime
+        for rank, file in enumerate(sorted(ages, key=ages.__getitem__), start=1):
+            if rank >= _MAX_FILES or ages[file] > seconds:
+                file.unlink(missing_ok=True)
 
     def _file(self, key: str) -> Path:
         return self.folder / f"{key.replace(':', '-')}.json"
@@ -109,7 +122,7 @@ async def offset_warning(
 async def _marks(store: OffsetStore, key: str) -> list[_Mark]:
     try:
         return [_Mark(*map(int, each)) for each in await store.get(key)]
-    except (TypeError, ValueError):  # Nothing is kept, or something of another shape.
+    except (TypeError, ValueError, OverflowError):  # Nothing is kept, or something else.
         return []
 
 

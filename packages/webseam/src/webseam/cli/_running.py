@@ -1,9 +1,13 @@
 """What the commands share: their settings, their event loop, and how they end."""
 
 import asyncio
+import os
+import tempfile
 from argparse import Namespace
 from collections.abc import Awaitable, Iterable
+from contextlib import suppress
 from importlib.util import find_spec
+from pathlib import Path
 from typing import Any, Literal
 
 import platformdirs
@@ -15,6 +19,8 @@ from ._terminal import complain, waiting
 
 Kind = Literal["search", "fetch"]
 
+_USER_ID = os.geteuid() if hasattr(os, "geteuid") else 0  # On Windows every file's owner is 0.
+
 
 def load_settings(args: Namespace, **tables: Any) -> Settings:
     """The user's settings under the command's flags."""
@@ -25,11 +31,25 @@ def load_settings(args: Namespace, **tables: Any) -> Settings:
 def load_tools(args: Namespace, **table: Any) -> WebTools:
     """The tools under these `[tools]` settings, able to check an offset from an earlier run."""
     settings = load_settings(args, tools=table)
-    try:
-        offsets = platformdirs.user_cache_path("webseam", appauthor=False) / "offsets"
-    except (RuntimeError, KeyError):  # The user has no home, as in many containers.
-        offsets = None
-    return WebTools(WebService.from_settings(settings), settings, offsets_in=offsets)
+    return WebTools(WebService.from_settings(settings), settings, offsets_in=_offsets_folder())
+
+
+def _offsets_folder() -> Path | None:
+    """A folder in the user's cache, or else a temporary one: sandboxes often lock the home."""
+    with suppress(OSError, RuntimeError, KeyError):  # The last two mean that there is no home.
+        return _private(platformdirs.user_cache_path("webseam", appauthor=False) / "offsets")
+    with suppress(OSError):
+        return _private(Path(tempfile.gettempdir(), f"webseam-offsets-{_USER_ID}"))
+    return None
+
+
+def _private(folder: Path) -> Path:
+    """Make a folder if need be. Raises `OSError` unless it is this user's own, and writable."""
+    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    if folder.is_symlink() or folder.stat().st_uid != _USER_ID:
+        raise PermissionError(folder)
+    (folder / "writable").write_bytes(b"")  # `os.access` does not know of a sandbox's rules.
+    return folder
 
 
 def run_tool(label: str, tools: WebTools, work: Awaitable[ToolResult]) -> ToolResult:
