@@ -103,6 +103,13 @@ def test_a_page_over_tls_and_a_pdf_are_fetched(webseam, site, tls_site, authorit
     assert WORDS in second
 
 
+def test_an_offset_from_an_earlier_run_tells_that_the_page_changed(webseam, site):
+    texts = (f"{first}\n\n" + f"{WORDS}\n\n" * 2000 for first in ("Monday.", "Sunday."))
+    url = site.add("/log", in_turn(*(reply(text, type="text/plain") for text in texts)))
+    offset = json.loads(webseam("fetch", url, "--json").stdout)["next_offset"]
+    assert "has changed" in webseam("fetch", url, "--offset", offset).stdout
+
+
 def test_a_document_is_converted_from_standard_input(webseam):
     document = composed.docx(composed.paragraph(composed.run(WORDS)))
     assert webseam("extract", "-", input=document).stdout.strip() == WORDS
