@@ -15,6 +15,7 @@ from itertools import islice
 import attrs
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
+from webseam.extract._patterns import lazy_pattern
 from webseam.extract._visibility import boxes, ink, shadow
 from webseam.extract._visibility.css.cascade import Cascade
 from webseam.extract._visibility.reach import Reach
@@ -31,13 +32,20 @@ _FOR_SCREEN_READERS = frozenset({
     "sr-only", "visually-hidden", "visuallyhidden", "screen-reader-text", "screen-reader-only",
     "show-for-sr", "element-invisible", "u-visually-hidden", "is-sr-only",
 })  # fmt: skip
-_UNDISPLAYED = frozenset({"hidden", "d-none", "is-hidden", "hide", "invisible"})
-_SHOWN_AT_SOME_WIDTH = re.compile(r"[:-](?:block|flex|grid|inline|table|contents|visible)\b|not-sr")
-_SHOWN_INLINE = re.compile(r"display: ?(?:block|flex|grid|inline|table)")  # As scripts unfold it.
+_UNDISPLAYED = frozenset({"hidden", "hide"})
+# No inline `display` undoes these: they are `!important`, or set another property.
+_FIRMLY_HIDDEN = frozenset({"d-none", "is-hidden", "invisible"})
+_DISPLAY = r"(?:block|flex|grid|inline|table|contents|visible)\b"
+_WIDTH = r"\b(?:xs|sm|md|lg|x+l|small|medium|large|mobile|tablet|desktop)\b"
+# As in `md:block`, `d-lg-flex` and `is-block-tablet`, but not `wp-block-group` or `price-table`.
+_SHOWN_AT_SOME_WIDTH = lazy_pattern(
+    rf"(?::|\bd-|{_WIDTH})\S{{0,30}}?\b{_DISPLAY}|-{_DISPLAY}(?:@|\S{{0,30}}?{_WIDTH})|not-sr"
+)
+_SHOWN_INLINE = lazy_pattern(rf"(?<![\w-])display\s*:\s*{_DISPLAY}", re.I)  # As scripts unfold it.
 
 # Markup hides only an element with one of these, or with `hidden` or `popover`.
 HIDING_TAGS = frozenset({"dialog", "noscript", "progress", "meter"})
-HIDING_CLASSES = _FOR_SCREEN_READERS | _UNDISPLAYED
+HIDING_CLASSES = _FOR_SCREEN_READERS | _UNDISPLAYED | _FIRMLY_HIDDEN
 
 
 class HiddenElements:
@@ -120,8 +128,11 @@ class HiddenElements:
             classes = frozenset()
         if not _FOR_SCREEN_READERS.isdisjoint(classes):
             return True
-        is_folded = "hidden" in attributes or classes
-        if not is_folded or _SHOWN_INLINE.search(attributes.get("style") or ""):
+        if not classes and "hidden" not in attributes:
+            return False
+        if _FIRMLY_HIDDEN.isdisjoint(classes) and _SHOWN_INLINE.search(
+            attributes.get("style") or ""
+        ):
             return False
         return not self._reach.can_be_revealed(element)
 
