@@ -24,6 +24,11 @@ MAX_DEPTH = 100
 _INDENTED_CODE = r"""(?mx)
     (?: \A | ^\#.*+\n | ^(?![\s<]|[-*+][ ]|\d+[.)][ ]) .*+ \n [ \t]*+\n ) \n*+
     (?P<code> (?: (?:[ ]{4}|\t) .*+ \n*+ )++ )"""
+# Lines that are indented by four more than the text of the item or quotation that they follow.
+_NESTED_CODE = r"""(?mx)
+    ^ (?: (?P<margin>[ ]*+) (?: [-*+] | (?P<number>\d[.)]) ) [ ] [^\s<] .*+ \n (?:[ \t]*+\n)++
+        | (?P<quote>>) [ ] [^\s<] .*+ \n >[ ]*+\n )
+    (?P<code> (?: (?(quote) >[ ] | (?P=margin) [ ]{2} (?(number)[ ]) ) [ ]{4} .*+ \n*+ )++ )"""
 _DEFINITION_AS_COMMENT = r"""(?m)^\[[^\[\]\n]*+\]: *+(?:#|<>)(?: ++[("'].*[)"'])? *+$"""
 _NEVER_SHOWN = "script, style, template, input[type=hidden i]"
 _HOLDS_NO_MARKUP = ("script", "style", "textarea", "title", "iframe", "xmp", "plaintext")
@@ -54,8 +59,7 @@ class _Piece(NamedTuple):
 
 def without_hidden(markdown: str) -> str:
     """`markdown`, which has no control characters, less its comments and hidden elements."""
-    code = (found.span("code") for found in re.finditer(_INDENTED_CODE, markdown))
-    masked = replaced(markdown, ((a, b, markdown[a:b].replace("<", " ")) for a, b in code))
+    masked = _without_tags_in(_NESTED_CODE, _without_tags_in(_INDENTED_CODE, markdown))
     html_marks = [mark for mark in marks(masked) if mark.kind in ("tag", "comment")]
     markdown = _blanked(markdown, ((m.start, m.end) for m in html_marks if m.kind == "comment"))
     if tags := _tags(markdown, (mark for mark in html_marks if mark.kind == "tag")):
@@ -63,6 +67,12 @@ def without_hidden(markdown: str) -> str:
     notes = outside_blocks(_DEFINITION_AS_COMMENT, markdown)
     markdown = _blanked(markdown, (note.span() for note in notes))
     return re.sub(_GAPS, "", markdown) if "\0" in markdown else markdown
+
+
+def _without_tags_in(pattern: str, markdown: str) -> str:
+    """`markdown` with a space for each `<` in the code that the pattern finds."""
+    code = (found.span("code") for found in re.finditer(pattern, markdown))
+    return replaced(markdown, ((a, b, markdown[a:b].replace("<", " ")) for a, b in code))
 
 
 def _blanked(markdown: str, spans: Iterable[tuple[int, int]]) -> str:
