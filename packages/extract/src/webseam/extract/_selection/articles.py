@@ -36,7 +36,7 @@ def without_comments(survey: Survey, chance: Floats, roles: Roles) -> Floats:
 
 
 def surroundings(page: Evidence, body: Flags) -> list[Flags]:
-    """What stands around and within an article's text, and the scorer may take for it."""
+    """The sorts of block around and within an article that the scorer may take for its text."""
     survey, roles = page.survey, page.roles
     is_after_story = survey.index >= survey.tree.end[page.innermost_holding(body, STORY_SHARE)]
     is_unsure = page.chance < SURE_CHANCE
@@ -86,7 +86,7 @@ def settle_byline(page: Evidence, body: Flags, shown: Flags, byline: Byline) -> 
 
 
 def named_clutter(page: Evidence) -> Flags:
-    """What is no companion of an article, however near it stands."""
+    """The noise, comments, credits and tags that never go with an article, however near."""
     roles = page.roles
     is_named = roles.part(Role.NOISE | Role.COMMENT | Role.CREDIT | Role.BIOGRAPHY)
     # <p class="tags"><a href="/t/rye">Rye</a></p>

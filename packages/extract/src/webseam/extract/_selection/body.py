@@ -68,7 +68,7 @@ def _gaps(page: Evidence, body: Flags) -> Flags:
 
 
 def _trimmings(page: Evidence, body: Flags) -> list[Flags]:
-    """What the scorer may take for content, and is not."""
+    """The sorts of block that the scorer may mistake for content on this kind of page."""
     trimmings = [page.buttons, clutter.second_copies(page, body)]
     if page.kind is Kind.ARTICLE:
         trimmings += articles.surroundings(page, body)

@@ -69,7 +69,7 @@ def _gather_evidence(survey: Survey, scores: Scores, metadata: Metadata) -> Evid
 
 
 def _companions(page: Evidence, body: Flags) -> Flags:
-    """What an agent needs beside the body, by the kind of page."""
+    """The blocks that an agent needs beside the body, by the kind of page."""
     if page.kind is Kind.ARTICLE:
         found = articles.companions(page, body)
     elif page.kind is Kind.THREAD:

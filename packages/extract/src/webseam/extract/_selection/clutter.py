@@ -23,7 +23,7 @@ _COPYRIGHT = re.compile(r"©|all rights reserved|copyright \d|版权所有|ICP�
 
 
 def named_furniture(page: Evidence) -> Flags:
-    """What is plainly the site's and not the page's, going by names alone."""
+    """The blocks that are plainly the site's and not the page's, going by names alone."""
     named = page.roles.part(Role.FRAME | Role.NOISE) | _consent_notices(page)
     return named & ~page.roles.line(Role.NOTE)
 

@@ -1,4 +1,4 @@
-"""All that the rules know of a page."""
+"""The evidence about a page that the rules of selection share."""
 
 import re
 from functools import cached_property

@@ -23,14 +23,16 @@ def whole_manual(page: Evidence, body: Flags) -> Flags:
     survey = page.survey
     is_suspect = _suspects(page)
     is_prose = page.is_paragraph & (page.chance > SLIGHT_CHANCE)
-    text = ((body & ~page.is_link) | is_prose | survey.is_code) & ~is_suspect
+    is_kept_text = body & ~page.is_link
+    text = (is_kept_text | is_prose | survey.is_code) & ~is_suspect
     if not text.any():
         text = body
     landmark = _landmark(page, text)
     main = _unmarked_main(page, text) if landmark is None else survey.tree.blocks_of(landmark)
     is_at_edge = ~page.span(text & main)
     is_clutter = (is_suspect & is_at_edge) | _menus(page) | _masthead_links(page, text)
-    return main & (~is_clutter | _chapter_menus(page, text)) & ~page.buttons
+    is_wanted = ~is_clutter | _chapter_menus(page, text)
+    return main & is_wanted & ~page.buttons
 
 
 def _suspects(page: Evidence) -> Flags:

@@ -28,7 +28,7 @@ def unmarked_text(page: Evidence, body: Flags) -> Flags:
 
 
 def _clutter(page: Evidence, body: Flags) -> Flags:
-    """All that counts as clutter on this kind of page."""
+    """The blocks that count as clutter on this kind of page."""
     found = _named_clutter(page, body) | clutter.unnamed_furniture(page, body)
     found |= clutter.second_copies(page, body)
     if page.kind not in (Kind.PRODUCT, Kind.THREAD):  # Their forms hold prices and posts.

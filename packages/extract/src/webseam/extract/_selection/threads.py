@@ -21,7 +21,7 @@ AUTHOR_REACH = 10
 
 
 def surroundings(page: Evidence, body: Flags) -> list[Flags]:
-    """What stands around the posts, and the scorer may take for them."""
+    """The signatures, controls and profile cards that the scorer may take for posts."""
     survey = page.survey
     # <div class="post"><div class="rank">Member</div><div class="text">…</div></div>
     is_short = by_group(survey.look, survey.length) < MAX_FIELD_LENGTH * survey.look_size
@@ -38,7 +38,7 @@ def companions(page: Evidence, body: Flags) -> Flags:
 
 
 def _typed_text(page: Evidence, body: Flags) -> Flags:
-    """All within the boxes that are styled like those around the posts' paragraphs."""
+    """The blocks in boxes that are styled like those around the posts' paragraphs."""
     survey, tree = page.survey, page.survey.tree
     # <div class="text"><p>kept</p></div>
     # <div class="text"><ul><li>Me too</li></ul></div>
