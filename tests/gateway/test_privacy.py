@@ -22,6 +22,13 @@ PASTED = {
     "joined name":    " PGPASSWORD='hunter two'",
     "YAML":           " apiKey: hunter",
     "header":         "\nAuthorization: Basic YW5uOmh1bnRlcg==\n",
+    "cookie":         "\nCookie: theme=dark; session=hunter\n",
+    "bare header":    " Authorization: hunter2",
+    "settings line":  "\n  token: hunter\n",
+    "in a sentence":  " password: hunter",
+    "plain word":     " secret: p@ssword",
+    "Dockerfile":     " DB_PASSWORD hunter2",
+    "short flag":     " -phunter2 -p hunter2",
     "flag":           " --db-password hunter -u ann:hunter",
     "prose":          " password is hunter2",
     "Chinese":        " 密码是hunter2",
@@ -38,8 +45,19 @@ def test_code_and_keys_are_no_part_of_a_query(pasted):
     assert query_from(ASKED + pasted, 400) == ASKED
 
 
-def test_an_address_loses_its_login():
-    assert "hunter" not in query_from("Is postgres://ann:hunter@db/x right?", 400)
+@pytest.mark.parametrize(
+    "typed",
+    [
+        "Is postgres://ann:hunter@db/x right?",
+        "Is <password>hunter2</password> right?",
+        "Is define('DB_PASSWORD', 'hunter2'); right?",
+        'Is {"token": "hunter"} right?',
+        "密码是hunter2对吗right?",
+    ],
+)
+def test_a_secret_is_taken_from_the_middle_of_a_question(typed):
+    query = query_from(typed, 400)
+    assert "hunter" not in query and query.endswith("right?")
 
 
 @pytest.mark.parametrize(
@@ -51,6 +69,21 @@ def test_an_address_loses_its_login():
         "Summarise https://github.com/Example/tides2/blob/main/docs/Guide/index.md",
         "CVE-2026-12345 ArrayIndexOutOfBoundsException NODE_ENV=production",
         "布雷斯特今天几点涨潮",
+        "密码：忘记了怎么办",
+        "primary key: how to choose one in Postgres",
+        "foreign key: cascade or restrict",
+        "Khyber Pass: history",
+        "Victoria's Secret: latest earnings",
+        "Forgot password: what now?",
+        "Cookie: the best recipe",
+        "Prior authorization: usual waiting times",
+        "SyntaxError: Unexpected token: punc",
+        "Is sorted with key=len stable?",
+        "Is the key 2048-bit, and the token ERC-20?",
+        "hf_hub_download_timeout with Wav2Vec2ForSequenceClassification or Qwen2ForCausalLM",
+        "How do I escape ``` in Markdown?",
+        "How do I style the <code> tag?",
+        "mkdir -p src/main and docker run -p 8080:80",
     ],
 )
 def test_a_plain_question_is_its_own_query(typed):

@@ -32,7 +32,7 @@ def any_of(*patterns: str) -> str:
 
 
 def first_word(text: str, at: int) -> int:
-    """Where the white space at `at` ends."""
+    """Return where the white space at `at` ends."""
     word = _NOT_SPACE.search(text, at)
     return word.start() if word else len(text)
 

@@ -30,7 +30,7 @@ _PAST_THE_TURN = (
 )
 _SENTENCE_GOES_ON = re.compile(r" [a-z(]|[.,;:)\"'`”’」，。、；]")
 _NEXT_WORD = re.compile(r" [a-z]")
-_LOOKAHEAD = 2  # What those two patterns need.
+_LOOKAHEAD = 2  # Characters that those two patterns need.
 
 
 class Syntaxes:

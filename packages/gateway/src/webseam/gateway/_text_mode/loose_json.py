@@ -23,7 +23,7 @@ _OPENING, _CLOSING = ("[", "{"), ("]", "}")
 
 
 def read_value(cursor: Cursor, closer: str = "") -> Any:
-    """The value at the cursor. As in a shell, `closer` at a line's start ends even a string."""
+    """Read the value at the cursor. As in a shell, a line with `closer` ends even a string."""
     tokens: list[str] = []
     depth = 0
     while depth > 0 or not tokens:
@@ -37,7 +37,7 @@ def read_value(cursor: Cursor, closer: str = "") -> Any:
 
 
 def _next_token(cursor: Cursor, closer: str) -> str:
-    """The next token as strict JSON. A comment is empty."""
+    """Return the next token as strict JSON. A comment is empty."""
     token = re.compile(_TOKEN).match(cursor.text, first_word(cursor.text, cursor.at))
     if token is None:
         raise Malformed("its JSON is not complete, or not valid")

@@ -111,7 +111,7 @@ def _understood_parts(
 
 
 def _with_declared_name(part: Part, schemas: Schemas) -> Part:
-    """A server with the wrong parser leaves markup stuck to a call's name."""
+    """Free a call's name of the markup that a server with the wrong parser leaves on it."""
     if isinstance(part, Call) and (name := declared_name(part.name, schemas)):
         return attrs.evolve(part, name=name)
     return part
@@ -124,5 +124,5 @@ def _callable_tools(conversation: Conversation) -> Schemas:
 
 
 def _bare(text: str) -> str:
-    """`text` less white space and Markdown's escapes, in which a model's copy may differ."""
+    """Drop white space and Markdown's escapes, in which a model's copy may differ."""
     return "".join(text.replace("\\", "").split())
