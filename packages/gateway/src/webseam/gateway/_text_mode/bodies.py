@@ -133,7 +133,7 @@ def _written(entry: Any) -> WrittenCall:
 
 
 def _beside_name(entry: Json) -> Json:
-    """The arguments of a call that does not nest them, less the fields of a vendor's own calls."""
+    """Return the arguments of a call that does not nest them, less a vendor's own fields."""
     is_wrapped = entry.get("type") in ("function", "tool_use") or str(entry.get("id"))[:4] == "call"
     return without(entry, "name", "type", "id") if is_wrapped else without(entry, "name")
 

@@ -57,7 +57,7 @@ def to_call(written: WrittenCall, schemas: Schemas) -> Call:
 
 
 def declared_name(written: str, names: Collection[str]) -> str | None:
-    """The tool that a name means, even as `functions.read:0` or `read</arg_value>`."""
+    """Return the tool that a name means, even as `functions.read:0` or `read</arg_value>`."""
     if name := resolve(written, names):
         return name
     first_word = _NAME.search(_MARKUP.sub(" ", written[:_NAME_WITHIN]))

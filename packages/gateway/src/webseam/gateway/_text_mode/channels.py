@@ -96,7 +96,7 @@ class Channels:
         return closer.end()
 
     def _delta(self, kind: type[Delta], text: str) -> list[Delta]:
-        """The white space after a marker belongs to the marker."""
+        """Make a delta of the text, less any white space that follows a marker."""
         if self._follows_marker:
             text = text.lstrip()
             self._follows_marker = not text

@@ -57,7 +57,7 @@ _STRUCTURE = r"(?i)<(?=< ?['\"]?\w{0,40}TOOL_CALLS|/?(?:tool_result|system>))"
 
 
 def as_text(conversation: Conversation) -> Conversation:
-    """The conversation as the strictest templates want it: one system message, then turns."""
+    """Write a conversation as the strictest templates want it: one system message, then turns."""
     opening = conversation.messages[: opening_length(conversation.messages)]
     guidance = "" if conversation.forbids_calls else _guidance(conversation.tools)
     system = text_of([*all_parts(opening), Text(guidance)])

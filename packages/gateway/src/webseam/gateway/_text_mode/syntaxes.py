@@ -108,7 +108,7 @@ _GLM = Syntax(
 
 
 def _invoke(prefix: str) -> Syntax:
-    """`<invoke name="read"><parameter name="path">a.py</parameter></invoke>`, with a prefix."""
+    """Describe `<invoke name="read"><parameter name="path">…`, whose tags take a prefix."""
     calls = f"{prefix}(?:calls|tool_calls?|function_calls)"
     is_string = r'string="(?P<string>true|false)"'
     return Syntax(
