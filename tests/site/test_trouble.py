@@ -52,10 +52,12 @@ def but_the_start(route):
 
 NOT_FOUND, NGINX = reply("", 404), saying(prose("nginx"), title="Welcome to nginx!")
 TROUBLES = {
-    **{f"{name} everywhere": under("/", route) for name, route in NOTICES.items()},
+    "a notice everywhere":         under("/", NOTICES["the page's own title"]),
+    "a login everywhere":          under("/", NOTICES["a login that has the path"]),
     "a login but for the start":   but_the_start(redirect("/login")),
     "an echo but for the start":   but_the_start(NOTICES["an echo"]),
     "a new server":                under("/", NOT_FOUND) | {"/": NGINX},
+    "404 but for the start":       but_the_start(NOT_FOUND),
     "a notice in one folder":      under("/a/", saying("Back soon")),
     "a notice for the start":      {"/": saying(LONG)},
     "new notices beside the old":  under("/", saying("Back soon {id}", "/status", "/help"))
@@ -72,10 +74,20 @@ async def test_a_run_that_would_lose_much_is_refused(trouble, kept, site, fails)
     assert kept.pages() == before
 
 
+@pytest.mark.parametrize("notice", NOTICES.values(), ids=list(NOTICES))
+async def test_any_notice_on_every_page_is_refused(notice, index, site, fails):
+    before = await fill(index, layout("ab", 1))
+    site.routes |= under("/", notice)
+    with fails("WEB_SITE_CHANGED", "--force"):
+        await index.run()
+    assert index.pages() == before
+
+
 TINY = {size: {"/": [f"/{n}" for n in range(1, size)]} for size in (1, 2, 3, 5)}
 TINY = {size: links | {path: [] for path in links["/"]} for size, links in TINY.items()}
 TINY_TROUBLES = {
     "one page, a notice":      (1, {"/": saying("Back soon")}),
+    "one page, a long one":    (1, {"/": saying(LONG)}),
     "one page, a login":       (1, {"/": redirect("/login"), "/login": saying(LONG)}),
     "two, a long notice":      (2, under("/", saying(LONG + " {path}"), TINY[2])),
     "two, a new server":       (2, {"/": NGINX, "/1": NOT_FOUND}),
@@ -111,6 +123,35 @@ async def test_a_few_notices_replace_no_page_and_the_rest_is_stored(kept, site):
     assert (await kept.run()).kept == [f"{site.url}/a/1", f"{site.url}/b/2"]
     after = kept.pages()
     assert sorted(path for path in after if after[path] == before[path]) == ["/a/1", "/b/2"]
+
+
+@pytest.mark.parametrize(
+    ("path", "route", "is_kept"),
+    [
+        ("/", saying(LONG, "/a/", "/b/"), True),
+        ("/a/1", saying("Back soon"), True),
+        ("/", saying(LONG, "/a/", "/b/", title="{name}"), False),
+        ("/a/1", saying("Sold out", title="{name}"), False),
+        ("/a/1", saying(LONG), False),
+    ],
+)
+async def test_a_page_alone_is_judged_by_its_title(path, route, is_kept, index, site):
+    before = await fill(index, SMALL)
+    site.routes[path] = route
+    assert (await index.run()).kept == [site.url + path] * is_kept
+    assert (index.pages() == before) == is_kept
+
+
+async def test_a_folder_loses_a_page_once_and_guards_it_when_it_is_back(crawler, site, tmp_path):
+    folder = Folder(crawler(), site, tmp_path / "out")
+    before = await fill(folder, SMALL)
+    site.routes |= but_the_start(NOT_FOUND)
+    await folder.run(force=True)
+    await folder.run()
+    assert await fill(folder, SMALL) == before
+    site.routes |= but_the_start(NOT_FOUND)
+    with pytest.raises(WebError, match="6 gone"):
+        await folder.run()
 
 
 @pytest.mark.parametrize("route", [NOTICES["an id"], NOTICES["a login that has the path"]])
@@ -167,11 +208,11 @@ async def test_a_few_pages_that_are_gone_are_removed_amid_an_edit(index, site):
 
 
 async def test_every_page_may_move_by_a_redirect(index, site):
-    await fill(index)
-    for path in MILL.keys() - {"/"}:
+    await fill(index, SMALL)
+    for path in SMALL.keys() - {"/"}:
         site.routes |= {f"/new{path}": site.routes[path], path: redirect(f"/new{path}", 301)}
-    assert (await index.run()).removed == 20
-    assert index.pages().keys() == {"/", *(f"/new{path}" for path in MILL if path != "/")}
+    assert (await index.run()).removed == 6
+    assert index.pages().keys() == {"/", *(f"/new{path}" for path in SMALL if path != "/")}
 
 
 @pytest.mark.parametrize("links", [TINY[1], SMALL], ids=len)
@@ -231,6 +272,19 @@ async def test_a_sitemap_that_cannot_be_read_may_have_hidden_links(route, index,
     site.routes["/sitemap.xml"] = route
     report = await index.run()
     assert (report.removed, report.failed.total(), "/listed" in index.pages()) == (0, 1, True)
+
+
+@pytest.mark.parametrize("missing", [reply("No", 403), NGINX], ids=["403", "a page"])
+async def test_a_sitemap_hides_links_only_once_it_has_existed(missing, index, site):
+    site.routes = routes_of(TINY[5]) | {"*": missing}
+    await index.run()
+    site.routes |= routes_of({"/": ["/1", "/2", "/3"]})
+    report = await index.run()
+    assert (report.removed, report.failed.total()) == (1, 0)
+    for sitemap in (text(f"<urlset><loc>{site.url}/4</loc></urlset>"), missing):
+        site.routes["/sitemap.xml"] = sitemap
+        await index.run()
+        assert "/4" in index.pages()
 
 
 async def test_sites_that_overlap_lose_and_edit_a_page_together(index, site, search, index_file):

@@ -46,7 +46,7 @@ class Crawl:
         report: CrawlReport,
     ) -> None:
         scope = Scope.of(url)
-        self._start = scope.address(url) or parse(url).href
+        self.start = scope.address(url) or parse(url).href
         self._judge = Judge(scope, client, frontier, report)
         self._client = client
         self.frontier = frontier
@@ -73,6 +73,7 @@ class Crawl:
                 yield page
                 self._judge.mark_read(page, Visit(page.url, 0))
             await self._within_time(self._meet_listed())
+            self._judge.settle_guesses(is_first_run=not known())
             async for page in self._visit_all():
                 yield page
             if not self.report.stopped:
@@ -95,24 +96,24 @@ class Crawl:
     async def _arrive(self) -> WebPage | None:
         """Read the start page, whose redirect settles where the site is."""
         origin = self.scope.origin
-        await self._client.arrive(self._start)
+        await self._client.arrive(self.start)
         if (delay := self._client.robots.delay or 0) > self._limits.max_seconds:
             raise WebError(
                 f"The robots.txt of {origin} asks for {delay:,.0f} s between requests, which is "
                 "longer than a run may take. Raise [site] max_seconds, or ask the site's owner.",
                 "WEB_SITE_UNAVAILABLE",
             )
-        if not self._client.robots.allows(self._start):
-            self.frontier.add([self._start], 0)
+        if not self._client.robots.allows(self.start):
+            self.frontier.add([self.start], 0)
             return None
-        page = await self._client.read_start(self._start, self.scope)
-        landing = self._judge.land(self._start, page)
+        page = await self._client.read_start(self.start, self.scope)
+        landing = self._judge.land(self.start, page)
         if self.scope.origin != origin:
             await self._client.arrive(page.url)
         self.frontier.add([landing], 0)
-        if identity(landing) != identity(self._start) and self.scope.address(self._start):
-            self.frontier.add([self._start], 0)
-            self.frontier.settle(self._start, State.MOVED, original=landing)
+        if identity(landing) != identity(self.start) and self.scope.address(self.start):
+            self.frontier.add([self.start], 0)
+            self.frontier.settle(self.start, State.MOVED, original=landing)
         is_done = self.frontier.state(landing) is State.READ
         return None if is_done else self._judge.page_of(Visit(landing, 0), page)
 

@@ -28,6 +28,14 @@ SCHEMA = (
     "CREATE INDEX visits_by_content ON visits (site, fingerprint) WHERE fingerprint IS NOT NULL",
 )
 
+# It outlasts a run. An index of the first release lacks it, and one that has it is no newer.
+_ABSENT = """CREATE TABLE IF NOT EXISTS absent (
+    site INTEGER NOT NULL,
+    url TEXT NOT NULL,    -- where a listing might be, and none has ever been
+    answer TEXT NOT NULL, -- what the site's first run got there
+    UNIQUE (site, url)
+)"""
+
 
 class State(enum.StrEnum):
     WAITING = "waiting"
@@ -57,6 +65,7 @@ class Frontier:
     def __init__(self, database: sqlite3.Connection, site: int) -> None:
         self._database = database
         self._site = site
+        database.execute(_ABSENT)
 
     @property
     def size(self) -> int:
@@ -152,6 +161,18 @@ class Frontier:
                 "UPDATE visits SET state = ?, original = NULL WHERE site = ? AND state != ?",
                 (State.WAITING, self._site, State.READ),
             )
+
+    @property
+    def absent(self) -> dict[str, str]:
+        """The answer at each address where the site has never had a listing."""
+        query = "SELECT url, answer FROM absent WHERE site = ?"
+        return dict(self._database.execute(query, (self._site,)))
+
+    def set_absent(self, answers: dict[str, str]) -> None:
+        rows = [(self._site, url, answer) for url, answer in answers.items()]
+        with self._database:
+            self._database.execute("DELETE FROM absent WHERE site = ?", (self._site,))
+            self._database.executemany("INSERT INTO absent VALUES (?, ?, ?)", rows)
 
     def clear(self) -> None:
         with self._database:

@@ -69,6 +69,7 @@ class Judge:
         self._report = report
         self._links_were_hidden = False
         self._has_seen_all_links = False
+        self._failed_guesses: dict[str, str] = {}
 
     def land(self, start: str, page: WebPage) -> str:
         """Follow the start to where it led, and give its address there."""
@@ -84,17 +85,43 @@ class Judge:
         # One that had a page, and now leads out of the site or is no page, had links too.
         is_any_unread = any(self._frontier.state(url) is State.UNREAD for url in inside)
         is_any_too_deep = self._frontier.count(State.WAITING) > 0
-        was_any_hidden = self._links_were_hidden or self._client.robots_were_withheld
-        self._has_seen_all_links = not (is_any_unread or is_any_too_deep or was_any_hidden)
+        self._has_seen_all_links = not (is_any_unread or is_any_too_deep or self._links_were_hidden)
         self._frontier.add(inside, depth)
 
     def miss_listing(self, url: str, reply: Download | WebError, *, is_named: bool) -> None:
         """Take note of a sitemap that could not be read. One that nothing names may not exist."""
         is_success = isinstance(reply, Download) and reply.status_code < 300
         failure = _NO_LISTING if is_success else _failure(reply)
-        self._links_were_hidden |= failure.state is not State.GONE
-        if is_named or not (is_success or failure.state is State.GONE):
+        if is_named:
+            self._links_were_hidden |= failure.state is not State.GONE
             self._count(url, failure._replace(is_failure=True))
+        elif failure.state is not State.GONE:
+            self._failed_guesses[url] = failure.reason
+            if not is_success and self._frontier.absent.get(url) != failure.reason:
+                self._count(url, failure._replace(is_failure=True))
+
+    def find_listing(self, url: str) -> None:
+        """Take note of a listing that is there, so that its failure counts from now on."""
+        absent = self._frontier.absent
+        if absent.pop(url, None):
+            self._frontier.set_absent(absent)
+
+    def settle_guesses(self, *, is_first_run: bool) -> None:
+        """Weigh the failures at the usual addresses of listings, once all have been tried.
+
+        Many hosts answer 403, or with a page, for a file that they never had. An answer that has
+        been the same since the first run hides nothing.
+        """
+        robots = f"{self.scope.origin}/robots.txt"
+        if self._client.robots_were_withheld:
+            self._failed_guesses[robots] = "withheld"
+        else:
+            self.find_listing(robots)
+        if is_first_run:
+            self._frontier.set_absent(self._failed_guesses)
+        self._links_were_hidden |= bool(
+            self._failed_guesses.items() - self._frontier.absent.items()
+        )
 
     def skips(self, visit: Visit) -> bool:
         """Settle an address that is not to be requested."""

@@ -59,7 +59,9 @@ async def listed_addresses(client: PoliteClient, judge: Judge) -> AsyncGenerator
             continue
         listing = await asyncio.to_thread(_listing, reply)
         if listing is None or reply.truncated:
-            judge.miss_listing(url, reply, is_named=is_named[url])
+            judge.miss_listing(url, reply, is_named=is_named[url] or listing is not None)
+        if listing:
+            judge.find_listing(url)
         if listing and listing.is_index:
             for address in listing.addresses:
                 if address not in is_named and len(is_named) < MAX_LISTINGS:

@@ -113,6 +113,7 @@ class SiteWriter:
     def drop(self) -> int:
         """Remove the whole site, and say how many pages it had."""
         self._reset_run()
+        self.frontier.set_absent({})
         with self._database as database:
             database.execute("DELETE FROM sites WHERE id = ?", (self._site,))
             pages = self._select("SELECT id FROM pages WHERE site = ?")

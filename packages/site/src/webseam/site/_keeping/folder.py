@@ -24,6 +24,8 @@ MAX_FOLDERS = 8
 MAX_NAME_BYTES = 80
 # Enough for the first two lines of a file, with the longest address.
 OPENING_BYTES = 20_000
+# It lists the pages whose files are all that is left of them, so that no run loses them twice.
+GONE_FILE = ".webseam-gone"
 
 _FIELDS = ("title", "author", "published_at", "language", "page_count", "notice", "truncated")
 _OPENING = re.compile(rb'---\nurl: ("https?://.*")\n')
@@ -41,17 +43,18 @@ class Folder:
     def __init__(self, root: Path, asked: Scope) -> None:
         self._root = root
         self._asked = asked
+        self._gone = _gone_from(root)
 
     def urls(self, scope: Scope) -> Iterator[str]:
         for file in self._root.rglob("*.md"):
             url = _url_in(file) if file.is_file() else None
             is_of_site = url and (scope.address(url) or self._asked.address(url))
-            if url and is_of_site and _file_for(url, self._root) == file:
+            if url and is_of_site and url not in self._gone and _file_for(url, self._root) == file:
                 yield url
 
     def has(self, page: WebPage) -> bool:
         file = _file_for(page.url, self._root)
-        return file.is_file() and file.read_bytes() == _content(page)
+        return page.url not in self._gone and file.is_file() and file.read_bytes() == _content(page)
 
     def text(self, url: str) -> Text:
         file = _file_for(url, self._root)
@@ -62,18 +65,29 @@ class Folder:
 
     async def store(self, page: WebPage) -> None:
         save_page(page, self._root)
+        if page.url in self._gone:
+            self._list_as_gone(_gone_from(self._root) - {page.url})
 
     def remove(self, urls: Collection[str], *, everywhere: Collection[str]) -> None:
         """A folder is its user's, so no file is deleted from it."""
+        if everywhere:
+            self._list_as_gone(_gone_from(self._root).union(everywhere))
+
+    def _list_as_gone(self, urls: set[str]) -> None:
+        self._gone = urls
+        _write(self._root / GONE_FILE, "".join(f"{url}\n" for url in sorted(urls)).encode())
 
 
 def save_page(page: WebPage, folder: str | os.PathLike[str]) -> Path:
     """Write the page under `folder`, with its URL and metadata in front matter, and say where."""
-    file = _file_for(page.url, Path(folder))
+    return _write(_file_for(page.url, Path(folder)), _content(page))
+
+
+def _write(file: Path, content: bytes) -> Path:
     file.parent.mkdir(parents=True, exist_ok=True)
     draft = file.with_name(f".{os.urandom(8).hex()}.part")  # So that no file is ever half there.
     try:
-        draft.write_bytes(_content(page))
+        draft.write_bytes(content)
         return draft.replace(file)
     finally:
         draft.unlink(missing_ok=True)
@@ -84,6 +98,11 @@ def _content(page: WebPage) -> bytes:
     lines = "".join(f"{name}: {json.dumps(value, ensure_ascii=False)}\n" for name, value in fields)
     text = f"---\nurl: {json.dumps(page.url)}\n{lines}---\n\n{page.markdown.rstrip()}\n"
     return text.encode(errors="replace")
+
+
+def _gone_from(root: Path) -> set[str]:
+    file = root / GONE_FILE
+    return set(file.read_text("utf-8", errors="replace").split()) if file.is_file() else set()
 
 
 def _url_in(file: Path) -> str | None:
@@ -120,7 +139,7 @@ def _safe(segment: str) -> str:
 
 
 def _is_free(file: Path, root: Path, url: str) -> bool:
-    folders = file.parents[: len(file.relative_to(root).parts) - 1]
+    folders = file.parents[: len(file.parts) - len(root.parts) - 1]
     if any(each.is_symlink() for each in (file, *folders)) or any(map(Path.is_file, folders)):
         return False
     return _url_in(file) == url if file.is_file() else not file.exists()

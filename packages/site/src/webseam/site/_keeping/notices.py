@@ -69,6 +69,8 @@ class Findings:
     """Hardly anything stands in its place."""
     notices: set[str] = attrs.Factory(set)
     """It now says the same as a page that used to be different."""
+    retitled: set[str] = attrs.Factory(set)
+    """At least half of its title is gone too."""
 
 
 async def examine(
@@ -83,6 +85,8 @@ async def examine(
             lengths[url] = len(change.new)
             if change.leaves_little:
                 found.emptied.add(url)
+            if change.loses_its_title:
+                found.retitled.add(url)
         await asyncio.sleep(0)
 
     nearest: deque[_Change] = deque(maxlen=NEIGHBOURS)
@@ -155,6 +159,11 @@ class _Change:
     def leaves_little(self) -> bool:
         left, gone = len(_beyond(self.new, self._template)), len(self.gone)
         return left < max(FEW_WORDS, gone / 10) and LOST_FOR_EACH_LEFT * left <= gone
+
+    @property
+    def loses_its_title(self) -> bool:
+        old = {word for word in self.old_title if not _NUMBER.search(word)}
+        return bool(old) and 2 * len(old - set(self.new_title)) >= len(old)
 
 
 class _Pair:
@@ -238,5 +247,6 @@ def _runs(words: Words) -> Runs:
 
 def _beyond(words: Words, known: Runs, also_known: Collection[object] = ()) -> Words:
     """The words that lie in no known run."""
-    is_known = [False, *(run in known or run in also_known for run in _runs_in_order(words)), False]
-    return [word for place, word in enumerate(words) if not any(is_known[place : place + 3])]
+    is_known = [False, *[run in known or run in also_known for run in _runs_in_order(words)], False]
+    around = zip(words, is_known, is_known[1:], is_known[2:], strict=False)
+    return [word for word, left, middle, right in around if not (left or middle or right)]

@@ -71,29 +71,32 @@ class Refresh:
         crawl = self._crawl
         return await Review.of(stored, crawl.scope, self._shelf, crawl.frontier, self._held)
 
-    @property
-    def _removes_pages(self) -> bool:
-        return self._shelf.removes_pages and self._crawl.report.stopped is None
-
     def _doubted(self, review: Review) -> set[str]:
         """The pages that are to keep their text, although the run is taken."""
         found = review.findings
-        if self._crawl.report.stopped and len(found.rewritten) == 1:
+        if len(found.rewritten) != 1:
+            return found.notices
+        if self._crawl.report.stopped:
             return found.rewritten  # The run may have ended just short of its next copy.
-        return found.notices
+        # A notice on one page has no copy to show it up, so the lost title is the sign.
+        start = {self._crawl.start, self._crawl.frontier.successor(self._crawl.start)}
+        return found.retitled & review.read & (found.emptied | start)
 
     def _losses(self, review: Review) -> Losses:
         found = review.findings
         replaced = found.notices | found.emptied | review.diverted
         answering = review.read | review.moved.keys()
-        if len(answering) == 1 and len(self._stored) > 1:
-            replaced |= found.rewritten & answering  # No other page shows that this is an edit.
+        if len(answering) == 1:  # No other page shows that this is an edit.
+            replaced |= answering & (found.rewritten if len(self._stored) > 1 else found.retitled)
         carried_over = review.moved.keys() - found.rewritten
         sound = (review.read | carried_over) - replaced
         removed = (review.gone | review.strays) - sound - replaced
         # Pages that this run would leave in place are no loss, but they discredit its changes.
-        if not self._removes_pages and sound and not found.rewritten & review.read:
-            removed = set()
+        if sound and not found.rewritten & review.read:
+            if self._crawl.report.stopped:
+                removed = set()
+            elif not self._shelf.removes_pages:
+                removed -= review.strays
         return Losses(sound=sound, removed=removed, replaced=replaced)
 
     def _refuse_if_much_is_lost(self, review: Review) -> None:
@@ -119,11 +122,11 @@ class Refresh:
         for page in self._held:
             if page.url not in left_out:
                 await self._shelf.store(page)
-        if self._removes_pages:
+        if not self._crawl.report.stopped:
             gone = review.gone - kept
             strays = set() if kept else review.strays  # A notice hides the links of its page.
             self._shelf.remove(gone | strays, everywhere=gone)
-            self._crawl.report.removed = len(gone | strays)
+            self._crawl.report.removed = len(gone | strays) if self._shelf.removes_pages else 0
         for url in kept:
             self._crawl.frontier.mark_unread(url)
         self._held.clear()

@@ -26,4 +26,4 @@ class Shelf(Protocol):
     async def store(self, page: WebPage) -> None: ...
 
     def remove(self, urls: Collection[str], *, everywhere: Collection[str]) -> None:
-        """Drop these pages. Those of `everywhere` go from any other site that holds them too."""
+        """Drop these pages. Those of `everywhere` are gone for any site that holds them."""
