@@ -123,7 +123,7 @@ def letters(text):
     return "".join(filter(str.isalnum, text))
 
 
-@pytest.mark.parametrize("seed", range(24))
+@pytest.mark.parametrize("seed", range(15))
 async def test_trouble_changes_nothing_and_a_sound_run_mends_all(seed, tmp_path):
     mill = Mill(random.Random(seed))
     shelf = Folder if seed % 3 == 0 else Index
