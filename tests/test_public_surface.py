@@ -87,6 +87,11 @@ def test_nothing_recorded_is_gone():
     assert set(RECORD.read_text().splitlines()) - set(surface()) == set()
 
 
+def test_the_manual_shows_every_exported_name():
+    entry_point = {"main"}
+    assert {name for _, name, _ in exported()} - entry_point <= SHOWN
+
+
 def test_only_the_manuals_modules_have_public_names():
     private = r"/src/(.*/_|webseam/text/)"
     unmarked = {file.stem for file in SOURCES if not re.search(private, file.as_posix())}
