@@ -14,7 +14,7 @@ help: ## List these targets
 
 setup: ## Install every package and the development tools into .venv
 	@command -v "$(UV)" >/dev/null || { $(PYTHON) -m venv .tools/uv && .tools/uv/bin/pip install --quiet uv; }
-	@test ! -e .git || git config filter.lock.clean 'sed -E -f .ci/lock-filter.sed'
+	@test ! -e .git || git config filter.lock.clean >/dev/null || git config filter.lock.clean 'sed -E -f .ci/lock-filter.sed'
 	@"$(UV)" sync --quiet --inexact
 
 demo: setup ## Search and read a sample site on loopback
