@@ -53,7 +53,9 @@ class WebSearchResult:
     The service sets `truncated` when it cuts to `max_results`, and `provider` to the id that
     answered. `unapplied_filters` names those of the request's `published_after`,
     `published_before`, `language` and `country` that the vendor could not be given. Sources that
-    are dated outside the range are dropped all the same.
+    are dated outside the range are dropped all the same. `notice` is what else its reader should
+    know. The service also sets `within`, the sites that `site` kept the search to, and copies the
+    provider's `cites_by_number`.
     """
 
     content: str | None = None
@@ -61,6 +63,9 @@ class WebSearchResult:
     truncated: bool = False
     provider: str | None = None
     unapplied_filters: tuple[str, ...] = ()
+    notice: str | None = None
+    within: tuple[str, ...] = ()
+    cites_by_number: bool = attrs.field(default=False, repr=False, eq=False)
 
 
 @attrs.frozen
