@@ -128,14 +128,13 @@ DATES = {
     "address": ({"url": "https://site.example/2026/05/03/mill/"}, "2026-05-03"),
     "compact address": ({"url": "https://site.example/news/mill-20260503.html"}, "2026-05-03"),
     "shown over changed": ({"head": post(dateModified="2026-06-09"), "top": "<p>3 May 2026</p>"}, "2026-05-03"),
-    "changed alone": ({"head": meta("article:modified_time", "2026-06-09")}, "2026-06-09"),
+    "changed alone": ({"head": meta("article:modified_time", "2026-06-09")}, None),
     "dateline": ({"top": f"<p>Berlin, 3. Mai 2026 – {OPENING} {CLOSING}</p>"}, "2026-05-03"),
     "labelled at the end": ({"end": "<p>9 June 2026</p><p>Published 3 May 2026</p>"}, "2026-05-03"),
     "alone at the end": ({"end": "<p>3 May 2026</p>"}, "2026-05-03"),
     "marked at the end": ({"end": '<p>9 June 2026</p><p class="entry-date">3 May 2026</p>'}, "2026-05-03"),
     "in the address's month": ({"end": "<p>9 June 2026</p><p>3 May 2026</p>", "url": "https://site.example/2026/05/mill"}, "2026-05-03"),
     "signed off": ({"end": "<p>Dieser Beitrag wurde am 3. Mai 2026 von ada in Mühle, Wehr, Roggen und Hafer veröffentlicht.</p>"}, "2026-05-03"),
-    "footer": ({"end": "</article><footer>Zuletzt geändert: 03.05.2026</footer>"}, "2026-05-03"),
     "shown over vague": ({"head": meta("date", "2026-06-09"), "top": "<p>3 May 2026</p>"}, "2026-05-03"),
     "broken linked data": ({"head": '<script type="application/ld+json">{"@type":"Article","name":"A "b"","datePublished":"2026-05-03"}</script>'}, "2026-05-03"),
     "event in the opening": ({"top": f"<p>On 3 May 2026 the mill burned. {OPENING} {CLOSING}</p>"}, None),
@@ -152,6 +151,22 @@ DATES = {
     "copyright": ({"end": "<p>© 2026 Weir Trust</p>"}, None),
     "number in the address": ({"url": "https://site.example/item/920260503"}, None),
 }  # fmt: skip
+
+CHANGES = {
+    "alone": ({"head": meta("article:modified_time", "2026-06-09")}, None, "2026-06-09"),
+    "linked data": ({"head": post(datePublished="2026-05-03", dateModified="2026-06-09")}, "2026-05-03", "2026-06-09"),
+    "shown": ({"top": "<p>Published 3 May 2026. Updated 9 June 2026</p>"}, "2026-05-03", "2026-06-09"),
+    "shown under a stated date": ({"head": post(datePublished="2026-05-03"), "top": "<p>Updated 9 June 2026</p>"}, "2026-05-03", "2026-06-09"),
+    "footer": ({"end": "</article><footer>Zuletzt geändert: 09.06.2026</footer>"}, None, "2026-06-09"),
+    "before the publication": ({"head": post(datePublished="2026-05-03", dateModified="2026-05-01")}, "2026-05-03", None),
+}  # fmt: skip
+
+
+@pytest.mark.parametrize(("parts", "published", "modified"), CHANGES.values(), ids=list(CHANGES))
+def test_a_change_is_no_publication(parts, published, modified):
+    document = read(**parts)
+    assert (document.published_at, document.modified_at) == (published, modified)
+
 
 TITLES = {
     "headline": ("<title>Mill news</title><h1>The old mill</h1>", "The old mill"),
@@ -199,7 +214,7 @@ def test_the_author_is_who_the_page_says_wrote_it(page, author):
 @pytest.mark.parametrize(("line", "author", "date"), BYLINES)
 def test_a_byline_is_read_in_its_own_language(line, author, date):
     document = read(top=f"<p>{line}</p>")
-    assert (document.author, document.published_at) == (author, date)
+    assert (document.author, document.published_at or document.modified_at) == (author, date)
 
 
 @pytest.mark.parametrize(("page", "date"), **table(DATES))

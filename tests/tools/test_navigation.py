@@ -126,6 +126,20 @@ async def test_the_author_and_date_take_one_line(read):
     assert re.match(r"Fetched .*\nBy Ada \\?\*?Quay\\?\*?, 2026-03-14\n\nSpring", result.text)
 
 
+@pytest.mark.parametrize(
+    ("published", "line"),
+    [
+        ("", "Updated 2026-12-20"),
+        ("2020-01-02", "Published 2020-01-02. Updated 2026-12-20"),
+        ("2026-12-20", "Published 2026-12-20"),
+    ],
+)
+async def test_a_later_change_is_told_as_one(read, published, line):
+    head = f'<meta name=pubdate content="{published}"><meta name=lastmod content="2026-12-20">'
+    result = await read(reply(f"{head}<p>Spring tides are the strongest."))
+    assert (result.text.splitlines()[1], result.data["modified_at"]) == (line, "2026-12-20")
+
+
 @pytest.mark.parametrize("url", ["file:///etc/hostname", "ftp://a.org/", "/etc/hostname"])
 async def test_a_model_cannot_hand_a_plugin_another_scheme(url):
     result = await WebTools(service(fake := FakeFetch())).call("web_fetch", {"url": url})

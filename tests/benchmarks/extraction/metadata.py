@@ -3,6 +3,7 @@
     python -m tests.benchmarks.extraction.metadata path/to/wcxb/dev
 
 A value is right if it has the label's words in order, "and" aside. Dates are compared by the day.
+The labels and trafilatura have one date of either kind, so a change counts if it is alone.
 """
 
 import json
@@ -42,7 +43,7 @@ def _labels(folder, sample):
 
 def _webseam(sample):
     document = extract(sample.html, url=sample.url)
-    day = (document.published_at or "")[:DAY]
+    day = (document.published_at or document.modified_at or "")[:DAY]
     return dict(zip(FIELDS, (document.title, document.author, day), strict=True))
 
 

@@ -48,8 +48,9 @@ class Document:
     `notice` what was cut or left unread. `truncated` says that the end of the content is missing.
     `is_markdown` is false for text kept as it is.
 
-    `published_at` is in ISO 8601. `links` has each distinct http(s) address that the page links
-    to, menus included. `outline`, `anchors` and `definitions` index `markdown`, in its order.
+    `published_at` and `modified_at`, the last change, are in ISO 8601. `links` has each distinct
+    http(s) address that the page links to, menus included. `outline`, `anchors` and `definitions`
+    index `markdown`, in its order.
     """
 
     title: str | None
@@ -59,6 +60,7 @@ class Document:
     problem: Problem | None = None
     author: str | None = None
     published_at: str | None = None
+    modified_at: str | None = None
     language: str | None = None
     canonical_url: str | None = None
     links: tuple[str, ...] = ()

@@ -47,6 +47,7 @@ OUTPUTS = {
         title=_MAYBE_STRING,
         author=_MAYBE_STRING,
         published_at=_MAYBE_STRING,
+        modified_at=_MAYBE_STRING,
         language=_MAYBE_STRING,
         content=_STRING,
         truncated={"type": "boolean"},

@@ -36,6 +36,7 @@ class WebPage:
     title: str | None = None
     author: str | None = None
     published_at: str | None = None
+    modified_at: str | None = None
     language: str | None = None
     links: tuple[str, ...] = ()
     outline: tuple[Heading, ...] = ()

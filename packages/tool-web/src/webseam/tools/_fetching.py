@@ -144,6 +144,7 @@ def _result(page: WebPage, view: _View, age: int | None, notice: str | None) -> 
         "title": page.title,
         "author": page.author,
         "published_at": page.published_at,
+        "modified_at": page.modified_at,
         "language": page.language,
         "content": view.content,
         "truncated": page.truncated,

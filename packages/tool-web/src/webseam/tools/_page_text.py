@@ -59,11 +59,12 @@ def opening(page: WebPage, notice: str | None) -> str:
 
 
 def _byline(page: WebPage) -> str:
-    date = day(page.published_at or "")
-    if not page.author:
-        return date and f"Published {date}"
-    author = escaped(page.author[:_NAME_CHARS])
-    return f"By {author}, {date}" if date else f"By {author}"
+    published, modified = day(page.published_at or ""), day(page.modified_at or "")
+    origin = published and f"Published {published}"
+    if page.author:
+        origin = ", ".join(filter(None, (f"By {escaped(page.author[:_NAME_CHARS])}", published)))
+    change = f"Updated {modified}" if modified > published else ""
+    return ". ".join(filter(None, (origin, change)))
 
 
 def page_notice(page: WebPage) -> str:

@@ -136,6 +136,7 @@ class WebTools:
             "title": document.title,
             "author": document.author,
             "published_at": document.published_at,
+            "modified_at": document.modified_at,
             "language": document.language,
             "markdown": document.markdown,
             "text": document.text,

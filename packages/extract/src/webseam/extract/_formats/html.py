@@ -97,6 +97,7 @@ def convert(
         problem=None if stated else problem,
         author=byline.author,
         published_at=byline.published_at,
+        modified_at=byline.modified_at,
         language=metadata.language,
         canonical_url=metadata.canonical_url,
         links=links,

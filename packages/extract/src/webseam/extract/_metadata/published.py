@@ -1,4 +1,4 @@
-"""Find when a page was published, or if it says only that, when it was last changed."""
+"""Find when a page was published, and when it was last changed."""
 
 import re
 from collections.abc import Iterator
@@ -24,6 +24,7 @@ MAX_WORDS_BESIDE = 12  # A line with more words than these beside its date is a 
 MAX_WORDS_IN_LABEL = 4
 LABEL_REACH = 30
 DATELINE_REACH = 60
+DAY = len("2026-05-03")
 
 _PUBLISHED_META = (
     "article:published_time", "datepublished", "og:published_time", "og:article:published_time",
@@ -63,33 +64,46 @@ _OF_SOMETHING_ELSE = lazy_pattern(
 )
 
 
-def find_published(tree: LexborHTMLParser, metadata: Metadata, vicinity: Vicinity) -> str | None:
-    """The best date of publication, or else the best date of a change."""
-    changed = None
-    for iso, is_change in _candidates(tree, metadata, vicinity):
+def find_dates(
+    tree: LexborHTMLParser, metadata: Metadata, vicinity: Vicinity
+) -> tuple[str | None, str | None]:
+    """The date of publication, and that of the last change. Neither stands in for the other."""
+    published = _stated(metadata, ("datePublished", "dateCreated", "uploadDate"), _PUBLISHED_META)
+    changed = _stated(metadata, ("dateModified",), _CHANGED_META)
+    for iso, is_change in () if published else _candidates(tree, metadata, vicinity):
         if iso and not is_change:
-            return iso
+            published = iso
+            break
         changed = changed or iso
-    return changed
+    changed = changed or _change_by_headline(vicinity, metadata.language)
+    is_too_early = published and changed and changed[:DAY] < published[:DAY]
+    return published, None if is_too_early else changed
+
+
+def _change_by_headline(vicinity: Vicinity, language: str | None) -> str | None:
+    dates = (found for line in vicinity.near for found in _in_line(line.text, language))
+    return next((iso for iso, is_change in dates if is_change), None)
 
 
 # A date if there is one, and whether it is that of a change.
 _Candidate = tuple[str | None, bool]
 
 
+def _stated(metadata: Metadata, keys: tuple[str, ...], metas: tuple[str, ...]) -> str | None:
+    dates = (stated_date(field, metadata.language) for field in _fields(metadata, keys, metas))
+    return next(filter(None, dates), None)
+
+
 def _candidates(
     tree: LexborHTMLParser, metadata: Metadata, vicinity: Vicinity
 ) -> Iterator[_Candidate]:
-    """The dates that a page gives for itself, from the most exact source to the least."""
+    """The other dates that a page gives for itself, from the most exact source to the least."""
     language = metadata.language
-    for field in _fields(metadata, ("datePublished", "dateCreated", "uploadDate"), _PUBLISHED_META):
-        yield stated_date(field, language), False
     marked = _marked(tree, vicinity, language)
     yield from (candidate for is_near, candidate in marked if is_near)
     for line in vicinity.near:
         yield from _in_line(line.text, language)
-    for field in _fields(metadata, (), _VAGUE_META):
-        yield stated_date(field, language), False
+    yield _stated(metadata, (), _VAGUE_META), False
     paths = [_OUTSIDE_PATH.sub("", url) for url in (metadata.canonical_url, metadata.base) if url]
     yield from ((date_in_address(path), False) for path in paths)
     yield from (candidate for is_near, candidate in marked if not is_near)
@@ -97,8 +111,6 @@ def _candidates(
     yield from _further_down(vicinity, language, month_in_address(" ".join(paths)))
     for text in filter(_CHANGED.search, metadata.footer):
         yield from _in_line(text, language)
-    for field in _fields(metadata, ("dateModified",), _CHANGED_META):
-        yield stated_date(field, language), True
 
 
 def _further_down(

@@ -27,7 +27,10 @@ OPENING_BYTES = 20_000
 # It lists the pages whose files are all that is left of them, so that no run loses them twice.
 GONE_FILE = ".webseam-gone"
 
-_FIELDS = ("title", "author", "published_at", "language", "page_count", "notice", "truncated")
+_FIELDS = (
+    "title", "author", "published_at", "modified_at", "language", "page_count", "notice",
+    "truncated",
+)  # fmt: skip
 _OPENING = re.compile(rb'---\nurl: ("https?://.*")\n')
 _TITLE = re.compile(r'^title: "(.*)"$', re.MULTILINE)
 _UNSAFE = re.compile(r"[^\w.-]+")
