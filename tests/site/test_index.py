@@ -159,7 +159,7 @@ def run_sql(file, statement):
 
 
 SPOILED = {
-    "a later version":     (lambda file: run_sql(file, "PRAGMA user_version = 2"), "version 2"),
+    "a later version":     (lambda file: run_sql(file, "PRAGMA user_version = 3"), "version 3"),
     "another's database":  (lambda file: run_sql(file, "PRAGMA application_id = 0"), "another"),
     "no database":         (lambda file: file.write_text("Dear diary" * 99), "not a database"),
 }  # fmt: skip

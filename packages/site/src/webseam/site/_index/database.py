@@ -5,7 +5,7 @@ Invariants:
   log. So a search always sees whole pages, never waits for a writer, and a kill loses no commit.
 - `page_text` has the rowid of its page. A page's rows in the two tables of sections are numbered
   from its id times `SECTIONS_A_PAGE`, so they are found and filtered without a join.
-- A file of another program, or of another version of this format, is never written to.
+- A file of another program, or of a later version of this format, is never written to.
 - Pages may come from behind a login, so the file is its owner's alone. SQLite gives its log the
   same mode.
 """
@@ -21,9 +21,10 @@ from pathlib import Path
 from webseam.web import WebError
 
 from .._crawling import frontier
+from .._setup import usual_name
 
 APPLICATION_ID = 0x7765_6273  # "webs"
-VERSION = 1
+VERSION = 2
 SECTIONS_A_PAGE = 1 << 14
 BUSY_SECONDS = 30
 LOCK_SECONDS = 0.1  # Enough for one of two writers that start together to win.
@@ -35,7 +36,9 @@ _SCHEMA = (
         id INTEGER PRIMARY KEY,
         url TEXT NOT NULL UNIQUE,
         started_at REAL,  -- of a run that has not ended
-        indexed_at REAL   -- of the last run that did
+        indexed_at REAL,  -- of the last run that did
+        name TEXT,        -- every site has one, and no two differ only in case
+        setup TEXT        -- as JSON
     )""",
     """CREATE TABLE pages (
         id INTEGER PRIMARY KEY,
@@ -57,6 +60,11 @@ _SCHEMA = (
     f"PRAGMA application_id = {APPLICATION_ID}",
     f"PRAGMA user_version = {VERSION}",
 )
+_FROM_VERSION_1 = (
+    "ALTER TABLE sites ADD COLUMN name TEXT",
+    "ALTER TABLE sites ADD COLUMN setup TEXT",
+    f"PRAGMA user_version = {VERSION}",
+)
 
 
 @contextmanager
@@ -67,9 +75,13 @@ def opened(file: Path, *, create: bool = False) -> Iterator[sqlite3.Connection]:
             has_tables = _has_tables(database, file)
             if has_tables or create:
                 _close_to_others(file)
-            if has_tables:
+            if has_tables and _is_version_1(database) and not _may_write(file):
+                with closing(sqlite3.connect("")) as copy:
+                    database.backup(copy)
+                    yield _migrated(copy)
+            elif has_tables:
                 database.execute("PRAGMA synchronous = NORMAL")
-                yield database
+                yield _migrated(database)
             elif create:
                 database.execute("PRAGMA journal_mode = WAL")
                 database.execute("PRAGMA synchronous = NORMAL")
@@ -145,13 +157,36 @@ def _has_tables(database: sqlite3.Connection, file: Path) -> bool:
     ).fetchone()
     if tables and owner != APPLICATION_ID:
         raise _unusable(file, "belongs to another program")
-    if tables and version != VERSION:
+    if tables and version not in (1, VERSION):
         raise WebError(
             f"The index {file} has format version {version}, and this webseam reads version "
             f"{VERSION}. Upgrade webseam, or delete the file and index again.",
             "WEB_INDEX_UNUSABLE",
         )
     return bool(tables)
+
+
+def _may_write(file: Path) -> bool:
+    return os.access(file, os.W_OK) and os.access(file.parent, os.W_OK)
+
+
+def _is_version_1(database: sqlite3.Connection) -> bool:
+    return bool(database.execute("PRAGMA user_version").fetchone()[0] == 1)
+
+
+def _migrated(database: sqlite3.Connection) -> sqlite3.Connection:
+    if not _is_version_1(database):
+        return database
+    with database:
+        database.execute("BEGIN IMMEDIATE")
+        if _is_version_1(database):  # Another process may have been quicker.
+            for statement in _FROM_VERSION_1:
+                database.execute(statement)
+            names: list[str] = []
+            for site, url in database.execute("SELECT id, url FROM sites ORDER BY id").fetchall():
+                names.append(usual_name(url, names))
+                database.execute("UPDATE sites SET name = ? WHERE id = ?", (names[-1], site))
+    return database
 
 
 def _with_tables(database: sqlite3.Connection, file: Path) -> sqlite3.Connection:

@@ -15,6 +15,7 @@ from .._crawling.frontier import Frontier, State
 from .._keeping.held import HeldPages
 from .._keeping.notices import Text
 from .._scope import Scope
+from .._setup import usual_name
 from .database import SECTIONS_A_PAGE, opened, sole_writer
 from .sections import sections_of, weight_of
 from .words import spaced, unspaced
@@ -51,7 +52,9 @@ class SiteWriter:
     def __init__(self, database: sqlite3.Connection, url: str) -> None:
         self._database = database
         with database:
-            database.execute("INSERT OR IGNORE INTO sites (url) VALUES (?)", (url,))
+            database.execute("BEGIN IMMEDIATE")
+            name = usual_name(url, (each for (each,) in database.execute("SELECT name FROM sites")))
+            database.execute("INSERT OR IGNORE INTO sites (url, name) VALUES (?, ?)", (url, name))
         query = "SELECT id, started_at FROM sites WHERE url = ?"
         self._site, self._started_at = database.execute(query, (url,)).fetchone()
         self.frontier = Frontier(database, self._site)
@@ -75,9 +78,12 @@ class SiteWriter:
     def urls(self, scope: Scope) -> list[str]:
         return [url for (url,) in self._select("SELECT url FROM pages WHERE site = ?")]
 
-    def has(self, page: WebPage) -> bool:
-        query = "SELECT 1 FROM pages WHERE site = ? AND url = ? AND digest = ?"
-        return bool(self._select(query, page.url, _digest(page)))
+    def digest_at(self, url: str) -> str | None:
+        rows = self._select("SELECT digest FROM pages WHERE site = ? AND url = ?", url)
+        return rows[0][0] if rows else None
+
+    def digest_of(self, page: WebPage) -> str:
+        return _digest(page)
 
     def text(self, url: str) -> Text:
         rows = self._select(

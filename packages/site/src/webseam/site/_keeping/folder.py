@@ -55,9 +55,13 @@ class Folder:
             if url and is_of_site and url not in self._gone and _file_for(url, self._root) == file:
                 yield url
 
-    def has(self, page: WebPage) -> bool:
-        file = _file_for(page.url, self._root)
-        return page.url not in self._gone and file.is_file() and file.read_bytes() == _content(page)
+    def digest_at(self, url: str) -> str | None:
+        file = _file_for(url, self._root)
+        is_stored = url not in self._gone and file.is_file()
+        return hashlib.sha256(file.read_bytes()).hexdigest() if is_stored else None
+
+    def digest_of(self, page: WebPage) -> str:
+        return hashlib.sha256(_content(page)).hexdigest()
 
     def text(self, url: str) -> Text:
         file = _file_for(url, self._root)

@@ -40,7 +40,7 @@ class Refresh:
             async for page in pages:
                 if not self._stored:
                     await self._shelf.store(page)
-                elif not self._shelf.has(page):
+                elif self._shelf.digest_at(page.url) != self._shelf.digest_of(page):
                     self._held.add(page)
         review = await self._review(self._stored)
         if not self._force:

@@ -17,8 +17,11 @@ class Shelf(Protocol):
     def urls(self, scope: Scope) -> Iterable[str]:
         """The address of each page. `scope` is where the site is now, which may be elsewhere."""
 
-    def has(self, page: WebPage) -> bool:
-        """Whether the page is stored just as it is."""
+    def digest_at(self, url: str) -> str | None:
+        """A digest of what is stored for an address, if anything is."""
+
+    def digest_of(self, page: WebPage) -> str:
+        """What `digest_at` gives once the page is stored."""
 
     def text(self, url: str) -> Text:
         """What a stored page says."""
