@@ -1,12 +1,14 @@
 """Gather the runs of text that the walk meets into blocks, and the blocks into boxes."""
 
 from webseam.extract._dom.layout import Attributes, Block, Box, Run, Style, Target, names
+from webseam.extract._dom.white_space import is_wrapped_chinese, without_wrapping
 from webseam.text.invisible import one_line
 
 MAX_BOXES = 250_000
 MAX_INLINE_NAMES = 64
 
 _BREAK: Run = ("\n", Style.BREAK, None)
+_PARENTHESIS: Run = (" (", Style.PLAIN, None)
 
 
 class LayoutFull(Exception):
@@ -60,7 +62,11 @@ class Builder:
 
     def end_block(self) -> None:
         runs, images = self.runs, self._images
-        text = one_line(runs[0][0] if len(runs) == 1 else "".join([run[0] for run in runs]))
+        text = runs[0][0] if len(runs) == 1 else "".join([run[0] for run in runs])
+        if not text.isascii() and is_wrapped_chinese(text):
+            runs = without_wrapping(runs)
+            text = "".join([run[0] for run in runs])
+        text = one_line(text)
         if text or images:
             inlines = self.inlines[:MAX_INLINE_NAMES]
             self.blocks.append(Block(self.box, text, runs, images, inlines, self._linked))
@@ -85,6 +91,19 @@ class Builder:
     def add_plain(self, text: str) -> None:
         """Add words that the page does not hold as text, free of the style and link in force."""
         self.runs.append((text, Style.PLAIN, None))
+
+    def open_parenthesis(self) -> None:
+        self.runs.append(_PARENTHESIS)
+
+    def close_parenthesis(self) -> None:
+        """End a remark, or take back the opening of one that has no text."""
+        runs = self.runs
+        while runs and runs[-1][0].isspace():
+            runs.pop()
+        if runs and runs[-1] is _PARENTHESIS:
+            runs.pop()
+        elif runs:
+            self.add_plain(")")
 
     def add_gap(self) -> None:
         """Add a space, within the link if there is one on both sides."""

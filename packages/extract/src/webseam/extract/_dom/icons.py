@@ -23,7 +23,12 @@ ICON_FONT_CLASSES = frozenset({
     "material-icons", "material-icons-outlined", "material-icons-round", "material-icons-sharp",
     "material-symbols-outlined", "material-symbols-rounded", "material-symbols-sharp",
 })  # fmt: skip
+RATING_CLASSES = frozenset({"stars", "rating", "star-rating", "rating-stars"})
 
+_SCORE = re.compile(
+    r"\d\D{1,15}\d|\d ?(?:stars?|Sterne?|étoiles?|estrel|stell|зв[её]зд|[星分점])|星\d"
+)
+_LETTER = re.compile(r"[^\W\d_]")
 _ICON_CLASS = re.compile(r"avatar|emoji|smilie|smiley|\bicon\b")
 _DRAWN_CLASS = re.compile(r"icon|check|tick|cross|\b(?:fa|bi|mdi|i)-|\b(?:yes|no)(?![\w-])", re.I)
 _PIXELS = re.compile(r"(\d{1,5})(?:px)?")
@@ -59,6 +64,27 @@ def add_if_drawn(builder: Builder, empty: LexborNode, attributes: Attributes) ->
     is_named = classes and (empty.tag == "i" or _DRAWN_CLASS.search(classes))
     if is_named or attributes.get("role") == "img":
         add_icon(builder, empty, attributes)
+
+
+def add_rating(builder: Builder, node: LexborNode, attributes: Attributes) -> bool:
+    """Add the label of a row of stars, such as "3 of 5", in its place. False if it is none."""
+    label = attributes.get("aria-label") or attributes.get("title")
+    if not label or len(label) > MAX_LABEL_LENGTH or not _SCORE.search(label):
+        return False
+    classes = (attributes.get("class") or "").split()
+    if attributes.get("role") != "img" and RATING_CLASSES.isdisjoint(classes):
+        return False
+    if min(_pixels(attributes), default=LEAST_PIXELS) < LEAST_PIXELS or not is_small(node):
+        return False
+    if node.tag == "img" or (node.tag != "svg" and _says_more_than_stars(node)):
+        return False
+    builder.add_text(_spaced(label, node))
+    return True
+
+
+def _says_more_than_stars(node: LexborNode) -> bool:
+    """Icon fonts and drawings spell each star's name, which is no text."""
+    return _LETTER.search(re.sub(r"(?i)star\w*", "", node.text())) is not None
 
 
 def add_icon(builder: Builder, icon: LexborNode, attributes: Attributes) -> None:
@@ -138,7 +164,8 @@ def _is_missed(builder: Builder, icon: LexborNode, attributes: Attributes, label
     if label.lower() in after.lower():
         return False
     is_person = "avatar" in (attributes.get("class") or "")
-    return is_person or bool(after) or (builder.box.tag in _SENTENCES and is_words(outer.prev))
+    is_awaited = bool(after) or text.rstrip().endswith((":", "："))
+    return is_person or is_awaited or (builder.box.tag in _SENTENCES and is_words(outer.prev))
 
 
 def _spaced(label: str, icon: LexborNode) -> str:

@@ -13,16 +13,17 @@ from webseam.extract._dom.layout import CELLS, HEADINGS, Attributes, Box
 MAX_PHRASE_LENGTH = 100
 MAX_PHRASE_ELEMENTS = 50
 MAX_WRAPPERS = 3
+MAX_INLINE_DEPTH = 8
 MAX_NEIGHBOURS = 4
 
 STRUCK_CLASSES = frozenset(
     {"line-through", "strike", "strikethrough", "a-text-strike", "old-price", "was-price"}
 )
 INLINE_CLASSES = frozenset({"inline", "inline-block", "inline-flex", "d-inline", "d-inline-block"})
+TOOLTIP_CLASSES = frozenset({"tooltiptext", "tooltip-text", "tooltip-content", "tooltip__content"})
 
 _PROSE = HEADINGS | {"p", "dt"}
 _ITEMS = CELLS | {"li", "dd", "blockquote", "caption", "figcaption", "summary"}
-_SENTENCE_WRAPPERS = frozenset({"a", "b", "em", "font", "i", "span", "strong"})
 _LINE_BREAKERS = "div, p, ul, ol, table, pre, section, article, h1, h2, h3, h4"
 _INLINE_DISPLAY = re.compile(r"display\s*:\s*inline")
 _FORMER = re.compile(r"(?<![a-z])(?:old|was|rrp|msrp|compare|original|previous|non-sale)(?![a-z])")
@@ -83,7 +84,9 @@ def continues_sentence(node: LexborNode, box: Box) -> bool:
     """Whether a button or custom element at the start of a line is part of that line."""
     if box.tag in _PROSE:
         return True
-    is_phrase = (box.tag in _ITEMS and node.tag != "button") or _has_text_after(node)
+    is_word_markup = ":" in (node.tag or "")  # Such as <st1:place>, from a word processor.
+    is_in_item = box.tag in _ITEMS and node.tag != "button"
+    is_phrase = is_word_markup or is_in_item or _has_text_after(node, box)
     return is_phrase and is_small(node) and node.css_first(_LINE_BREAKERS) is None
 
 
@@ -100,11 +103,18 @@ def is_words(node: LexborNode | None) -> bool:
     return node is not None and node.is_text_node and not node.is_empty_text_node
 
 
-def _has_text_after(node: LexborNode) -> bool:
-    """Whether bare text follows closely, after the element or the inline wrappers that it ends."""
-    for _ in range(MAX_WRAPPERS):
-        if node.next is None and node.parent and node.parent.tag in _SENTENCE_WRAPPERS:
-            node = node.parent
+def _has_text_after(node: LexborNode, box: Box) -> bool:
+    """Whether bare text follows closely, after the element or the inline wrappers around it."""
+    for _ in range(MAX_INLINE_DEPTH):
+        if _has_words_next(node):
+            return True
+        if node.parent is None or node.parent.tag == box.tag:
+            break
+        node = node.parent
+    return False
+
+
+def _has_words_next(node: LexborNode) -> bool:
     following = node.next
     for _ in range(MAX_NEIGHBOURS):
         if following is None or is_words(following):

@@ -48,6 +48,10 @@ def data_tables(boxes: list[Box], blocks: list[Block]) -> tuple[list[Table], lis
         if is_nested or box.attributes.get("role") in ("presentation", "none"):
             continue
         rows, holders = _rows(box, boxes)
+        if _is_callout(rows, blocks):
+            icon = blocks[rows[0][0].start]
+            icon.runs, icon.images = [], []  # It only repeats the label.
+            continue
         if not (_is_grid(rows) or _is_named_column(rows, blocks)):
             continue
         if _fits(rows, holders, blocks):
@@ -68,6 +72,15 @@ def count_header_rows(rows: list[list[Box]]) -> int:
             break
         count += 1
     return count
+
+
+def _is_callout(rows: list[list[Box]], blocks: list[Block]) -> bool:
+    """Whether it is a note as DocBook sets one: an icon, and beside it a label above the text."""
+    if [len(row) for row in rows] != [2, 1]:
+        return False
+    icon = rows[0][0]
+    is_picture = icon.end == icon.start + 1 and not blocks[icon.start].text
+    return is_picture and icon.attributes.get("rowspan") == "2"
 
 
 def _is_grid(rows: list[list[Box]]) -> bool:

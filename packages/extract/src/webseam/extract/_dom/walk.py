@@ -17,6 +17,7 @@ from webseam.extract._dom.builder import MAX_INLINE_NAMES, Builder, LayoutFull
 from webseam.extract._dom.furniture import FURNITURE_CLASSES, is_furniture, remove_furniture
 from webseam.extract._dom.layout import CELLS, HEADINGS, Attributes, Box, Layout, Style
 from webseam.extract._dom.tables import data_tables
+from webseam.extract._dom.widths import WidthCopies
 from webseam.extract._visibility.hidden import (
     HIDING_CLASSES,
     HIDING_TAGS,
@@ -68,9 +69,11 @@ _TELLING_CLASSES = frozenset().union(
     HIDING_CLASSES,
     code.CODE_CLASSES,
     icons.ICON_FONT_CLASSES,
+    icons.RATING_CLASSES,
     math.MATH_CLASSES,
     phrasing.INLINE_CLASSES,
     phrasing.STRUCK_CLASSES,
+    phrasing.TOOLTIP_CLASSES,
     _ACCEPTED_CLASSES,
     _PROTOTYPE_CLASSES,
 )
@@ -97,7 +100,8 @@ class _Walk:
         self._hidden = hidden
         self._line_classes = line_classes
         self._keeps_furniture = furniture
-        self._telling_classes = _TELLING_CLASSES | line_classes
+        self._copies = WidthCopies(hidden.at_some_widths)
+        self._telling_classes = _TELLING_CLASSES.union(line_classes, self._copies.classes)
         self._builder = Builder()
         self._on_one_line = False
         self._keeps_lines = False
@@ -192,6 +196,10 @@ class _Walk:
         style = attributes.get("style") or ""
         if not self._keeps_furniture and is_furniture(node, attributes, classes):
             return True
+        if self._copies.is_second(node, classes) or icons.add_rating(builder, node, attributes):
+            return True
+        if self._read_tooltip(node, attributes, classes):
+            return True
         if not math.MATH_CLASSES.isdisjoint(classes) and math.add_formula(builder, node):
             return True
         if code.is_named_sample(node, classes, style):
@@ -259,7 +267,7 @@ class _Walk:
             builder.add_targets(tag, attributes)
             if role == "checkbox":
                 fields.add_tick_mark(builder, attributes)
-            else:
+            elif not icons.add_rating(builder, node, attributes):
                 icons.add_if_drawn(builder, node, attributes)
 
     def _part_fields(self, second: LexborNode, text: str) -> None:
@@ -276,12 +284,24 @@ class _Walk:
 
     def _add_sidenote(self, node: LexborNode, name: str) -> bool:
         """Set a note apart from the sentence that it stands in. False if it is no such note."""
-        builder = self._builder
-        if not builder.runs or self._on_one_line or not phrasing.is_sidenote(node, name):
+        return phrasing.is_sidenote(node, name) and self._add_in_parentheses(node)
+
+    def _read_tooltip(self, node: LexborNode, attributes: Attributes, classes: list[str]) -> bool:
+        """Set a tooltip apart from its term. One that only a class names may be the term itself."""
+        is_sure = attributes.get("role") == "tooltip"
+        if not is_sure and phrasing.TOOLTIP_CLASSES.isdisjoint(classes):
             return False
-        builder.add_plain(" (")
+        is_added = self._builder.box.tag not in HEADINGS and self._add_in_parentheses(node)
+        return is_added or is_sure
+
+    def _add_in_parentheses(self, node: LexborNode) -> bool:
+        """Add an element to the line that has begun. False if none has."""
+        builder = self._builder
+        if not builder.runs or self._on_one_line:
+            return False
+        builder.open_parenthesis()
         self._read_on_one_line(node)
-        builder.add_plain(")")
+        builder.close_parenthesis()
         return True
 
     # Each of the following opens one kind of element. True means that its children are to be read.

@@ -1,7 +1,10 @@
-"""Find the elements whose line feeds a browser keeps."""
+"""Find the elements whose line feeds a browser keeps, and the line feeds that are no space."""
 
 import re
 from collections.abc import Iterable
+
+from webseam.extract._dom.layout import Run, Style
+from webseam.extract._patterns import lazy_pattern
 
 MAX_SELECTOR_LENGTH = 300
 
@@ -11,6 +14,32 @@ _UTILITY_CLASSES = frozenset({
 })  # fmt: skip
 _KEEPS_LINES = re.compile(r"white-space(?:-collapse)?\s*:\s*(?:pre|break-spaces)")
 _CLASS_SELECTOR = re.compile(r"\s*\w*\.([\w-]+)\s*")
+
+_MARKS = "\u3001-\u303f\uff01-\uff0f\uff1a\uff1b\uff1f"  # Punctuation, with its space built in.
+_WIDE = f"{_MARKS}\u3040-\u30ff\u3400-\u9fff\uf900-\ufaff“”"
+_FEED = r"[ \t]*+\n[ \t\n]*+"
+_WRAPPING = lazy_pattern(
+    rf"(?<=[{_WIDE}]){_FEED}(?=[{_WIDE}])|(?<=[{_MARKS}]){_FEED}|(?<![ \t\n]){_FEED}(?=[{_MARKS}])"
+)
+
+
+def is_wrapped_chinese(text: str) -> bool:
+    """Whether it is Chinese or Japanese prose on several lines. Fields need their spaces."""
+    is_prose = "。" in text or "，" in text or "、" in text
+    return is_prose and "\n" in text.strip()
+
+
+def without_wrapping(runs: list[Run]) -> list[Run]:
+    """The runs without the line feeds that only wrap the source, in a script that has no spaces."""
+    texts = ["\0" if style == Style.BREAK else text for text, style, _ in runs]
+    # What is to go is overwritten first, so that each run keeps its place in the whole.
+    marked = _WRAPPING.sub(lambda found: "\r" * len(found[0]), "".join(texts))
+    kept, start = [], 0
+    for run, text in zip(runs, texts, strict=True):
+        piece = marked[start : start + len(text)]
+        start += len(text)
+        kept.append(run if piece == text else (piece.replace("\r", ""), run[1], run[2]))
+    return kept
 
 
 def keeps_lines(style: str) -> bool:

@@ -20,7 +20,12 @@ from webseam.extract._visibility import boxes, ink, shadow
 from webseam.extract._visibility.css.cascade import Cascade
 from webseam.extract._visibility.reach import Reach
 from webseam.extract._visibility.styles import Styles, take_styles
-from webseam.extract._visibility.suspects import PICTURES, Clue, find_suspects
+from webseam.extract._visibility.suspects import (
+    PICTURES,
+    Clue,
+    classes_hidden_at_times,
+    find_suspects,
+)
 
 # Of CPU time. Real pages take about a millisecond; crafted rules could take hours.
 MAX_SECONDS = 1.0
@@ -52,11 +57,13 @@ class HiddenElements:
     """The elements of a page that are hidden with all that they hold. Ask with `in`.
 
     Styles are worked out at once, and `by_styles` has the `mem_id` of each element that they hide.
+    `at_some_widths` are the classes that a media query undisplays.
     That changes the tree: unreadable text is deleted, and shadow roots take their place.
     """
 
     def __init__(self, tree: LexborHTMLParser, styles: Styles) -> None:
         self.by_styles: set[int] = set()
+        self.at_some_widths: frozenset[str] = frozenset()
         self._reach = Reach(tree)
         self._deadline = time.thread_time() + MAX_SECONDS
         if tree.root is not None:
@@ -79,7 +86,9 @@ class HiddenElements:
     def _examine(self, root: LexborNode, styles: Styles) -> None:
         """Judge a document or a shadow root, each of which has styles of its own."""
         if time.thread_time() < self._deadline:
-            self._apply(root, Cascade(styles), self._deadline)
+            cascade = Cascade(styles)
+            self._apply(root, cascade, self._deadline)
+            self.at_some_widths |= classes_hidden_at_times(cascade.sheets)
         if time.thread_time() >= self._deadline:  # Crafted sheets must not shield inline styles.
             self._apply(root, Cascade(Styles([], "", is_partial=True)), math.inf)
         for element in styles.emptied:

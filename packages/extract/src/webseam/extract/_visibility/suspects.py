@@ -83,6 +83,7 @@ _BLANK_VARIABLE = lazy_pattern(
 )
 _BRACKETED = lazy_pattern(r"\(.*\)|\[.*\]")
 _CLASS = lazy_pattern(r"\.([\w-]+)")
+_UNDISPLAYED = lazy_pattern("display:none")
 
 Suspects = tuple[list[LexborNode], frozenset[Clue]]
 
@@ -102,6 +103,15 @@ def find_suspects(root: LexborNode, cascade: Cascade) -> Iterator[Suspects]:
             yield elements, clues
     # Without all the sheets, only a rule's own background says what is behind its text.
     yield from _suspects_of_rules(root, cascade.sheets, () if cascade.is_partial else backdrops)
+
+
+def classes_hidden_at_times(sheets: Sheets) -> frozenset[str]:
+    """The classes that sheets with media queries undisplay, if only at some widths."""
+    if "@media" not in sheets.text:
+        return frozenset()
+    rules = [r for r in sheets.rules_with(_UNDISPLAYED) if "display:none" in squeeze(r.block)]
+    ever = {text.strip() for rule in rules for text in rule.selectors}
+    return frozenset(found[1] for found in map(_CLASS.fullmatch, ever) if found)
 
 
 def _suspects_of_rules(

@@ -1,0 +1,45 @@
+"""Spot text that a page holds twice, once for wide screens and once for narrow ones."""
+
+from selectolax.lexbor import LexborNode
+
+from webseam.extract._dom.layout import CELLS
+
+MAX_COMPARED_LENGTH = 2_000_000  # In all, since each of many nested elements has the same text.
+
+_WIDTHS = (
+    "xs", "sm", "md", "lg", "xl", "xxl", "small", "medium", "large", "phone", "mobile", "tablet",
+    "touch", "desktop", "pc", "sp",
+)  # fmt: skip
+_FORMS = (
+    "d-{}-none", "{}:hidden", "max-{}:hidden", "hidden-{}", "hidden-{}-up", "hidden-{}-down",
+    "visible-{}", "is-hidden-{}", "elementor-hidden-{}", "{}-hidden", "{}-hide", "{}-only",
+    "only-{}", "hide-{}", "show-{}", "hide-on-{}", "show-on-{}", "hide-for-{}", "show-for-{}",
+    "hide-for-{}-only", "show-for-{}-only", "{}-view", "{}-version",
+)  # fmt: skip
+# Conventions of the common frameworks, whose sheets are linked. The first few are here because an
+# element that has one, and is not hidden, shows at some width.
+_USUAL_CLASSES = frozenset(
+    ["d-none", "hidden", "is-hidden", "mobile", "desktop"]
+    + [form.format(width) for form in _FORMS for width in _WIDTHS]
+)
+
+
+class WidthCopies:
+    """Remembers the elements that show only at some widths, by their `classes`."""
+
+    def __init__(self, from_sheets: frozenset[str]) -> None:
+        self.classes = _USUAL_CLASSES | from_sheets if from_sheets else _USUAL_CLASSES
+        self._first: dict[tuple[int, str], frozenset[str]] = {}  # By parent and text.
+        self._room = MAX_COMPARED_LENGTH
+
+    def is_second(self, node: LexborNode, classes: list[str]) -> bool:
+        """Whether a sibling for other widths has had the same text.
+
+        A copy elsewhere stays, since the first may be in a part that is not kept.
+        """
+        widths = self.classes.intersection(classes)
+        if not widths or self._room <= 0 or node.tag in CELLS or node.parent is None:
+            return False
+        text = "".join(node.text().split())
+        self._room -= len(text)
+        return bool(text) and self._first.setdefault((node.parent.mem_id, text), widths) != widths
