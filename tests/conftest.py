@@ -38,6 +38,7 @@ def _isolated(request, monkeypatch, tmp_path_factory):
     empty.touch()
     monkeypatch.setenv("WEBSEAM_CONFIG", str(empty))
     if not request.node.get_closest_marker("dist"):  # Installers keep their downloads there.
+        monkeypatch.setenv("WEBSEAM_SEMANTIC_ENABLED", "false")
         monkeypatch.setenv("XDG_CACHE_HOME", str(empty.with_name(f"cache-{id(request.node)}")))
 
     connect, getaddrinfo = socket.socket.connect, socket.getaddrinfo

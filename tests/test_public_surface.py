@@ -93,7 +93,7 @@ def test_the_manual_shows_every_exported_name():
 
 
 def test_only_the_manuals_modules_have_public_names():
-    private = r"/src/(.*/_|webseam/text/)"
+    private = r"/src/(.*/_|webseam/(text|semantic)/)"
     unmarked = {file.stem for file in SOURCES if not re.search(private, file.as_posix())}
     assert unmarked <= set(WEB_MODULES)
 

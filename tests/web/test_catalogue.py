@@ -10,6 +10,7 @@ import pytest
 from webseam.gateway._settings import GatewaySettings
 from webseam.mcp._http import McpSettings
 from webseam.read._settings import ReadSettings
+from webseam.semantic.catalogue import SemanticSettings
 from webseam.tools._settings import ToolSettings
 from webseam.web import WebService
 from webseam.web._providers import catalogue, plugins
@@ -20,6 +21,7 @@ from webseam.web._settings.layers import keys_of, variable
 ENTRIES = entry_points(group="webseam")
 OFFERS = [offer for entry in ENTRIES for offer in plugins.offers_of(entry)]
 OTHER_TABLES = {
+    "semantic": SemanticSettings,
     "": TopLevel,
     "read": ReadSettings,
     "tools": ToolSettings,

@@ -18,6 +18,7 @@ from webseam.web._runtime.wrapping import WrapTransport
 from ._attempts import Attempts
 from ._cache import Copy, PageCache
 from ._many import ReadFailure, as_completed
+from ._meaning import Ranker
 from ._page import Part, Passage, WebPage
 from ._request import ReadRequest
 from ._settings import ReadLimits, ReadSettings
@@ -43,6 +44,7 @@ class WebReader:
         self._limits = (
             settings.table("tools", ReadLimits, partial=True) if settings else ReadLimits()
         )
+        self._ranker = Ranker(settings)
         self._begin()
         _readers.add(self)
 
@@ -176,7 +178,7 @@ class WebReader:
     async def aclose(self) -> None:
         """Stop the worker processes and close the service."""
         try:
-            await self._workers.aclose()
+            await asyncio.gather(self._workers.aclose(), self._ranker.aclose())
         finally:
             await self.web.aclose()
 

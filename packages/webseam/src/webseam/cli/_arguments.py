@@ -105,6 +105,10 @@ def _index(command: argparse.ArgumentParser) -> None:
     _shared(command, "--force")
 
 
+def _models(command: argparse.ArgumentParser) -> None:
+    command.add_argument("--multilingual", action="store_true", help="also those for any language")
+
+
 def _providers(command: argparse.ArgumentParser) -> None:
     command.add_argument("--check", action="store_true", help="try everything that is set up")
     _shared(command, "--json")
@@ -129,6 +133,7 @@ _COMMANDS: dict[str, tuple[str, Callable[[argparse.ArgumentParser], None]]] = {
     "map": ("list the addresses of the pages under a URL", _map),
     "crawl": ("read every page under a URL", _crawl),
     "index": ("keep a site in the index that --provider site searches", _index),
+    "models": ("download the models that rank by meaning", _models),
     "providers": ("show what is installed, usable and chosen", _providers),
     "mcp": ("serve the tools over MCP", _mcp),
     "serve": ("run the gateway, which gives any model hosted-style search", _serve),

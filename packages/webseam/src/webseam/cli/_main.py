@@ -19,6 +19,7 @@ _COMMANDS = {
     "map": "_site:map_site",
     "crawl": "_site:crawl",
     "index": "_site:index",
+    "models": "_models:models",
     "providers": "_providers:providers",
     "mcp": "_servers:mcp",
     "serve": "_servers:gateway",

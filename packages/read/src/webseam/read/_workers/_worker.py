@@ -11,49 +11,17 @@ has touched. Each has one key:
 
 import gc
 import json
-import os
-import pickle
-import queue
-import signal
 import sys
-import threading
 from contextlib import suppress
-from typing import Any, BinaryIO
+from typing import Any
 
 import attrs
 
 from webseam import extract
-
-_Job = tuple[str, dict[str, Any], int]  # Its name, its arguments, and the MiB that it may take.
+from webseam.read._workers.pipes import serve
 
 # Of headings, anchors and definitions, each. The parent makes an object of every one.
 _MAX_PLACES = 50_000
-
-
-def main() -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the parent to handle.
-    requests, replies = _take_pipes()
-    jobs: queue.SimpleQueue[_Job] = queue.SimpleQueue()
-    threading.Thread(target=_receive, args=(requests, jobs), daemon=True).start()
-    _load_parser()
-    while True:
-        replies.write(b"\n")
-        replies.flush()
-        replies.write(_reply(*jobs.get()))
-
-
-def _take_pipes() -> tuple[BinaryIO, BinaryIO]:
-    """Move the parent's pipes off the standard streams, where libraries would meet them.
-
-    What a library prints must not pass for a reply. And on Windows, loading one such as numpy
-    waits for as long as any thread is reading standard input.
-    """
-    requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
-    null = os.open(os.devnull, os.O_RDWR)
-    os.dup2(null, 0)
-    os.dup2(null, 1)
-    os.close(null)
-    return requests, replies
 
 
 def _load_parser() -> None:
@@ -73,15 +41,6 @@ def _limit_memory(megabytes: int) -> None:
         resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
         with suppress(ValueError, OSError):  # macOS may refuse, as may a lower limit already set.
             resource.setrlimit(resource.RLIMIT_AS, (limit, limit))
-
-
-def _receive(requests: BinaryIO, jobs: "queue.SimpleQueue[_Job]") -> None:
-    """Queue the jobs. The pipe closes however the parent dies, which ends even a busy worker."""
-    try:
-        while True:
-            jobs.put(pickle.load(requests))
-    finally:
-        os._exit(0)
 
 
 def _reply(job: str, arguments: dict[str, Any], megabytes: int) -> bytes:
@@ -122,4 +81,4 @@ def _encoded(reply: dict[str, object]) -> bytes:
 
 
 if __name__ == "__main__":
-    main()
+    serve(_load_parser, _reply)

@@ -31,11 +31,11 @@ _SET_TO_ONE = ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "RAYON_NUM_THREADS", "
 
 
 class Worker:
-    """A process that runs `_worker.py`, and takes one job at a time."""
+    """A process that runs `_worker.py` or another program, and takes one job at a time."""
 
-    def __init__(self) -> None:
+    def __init__(self, program: Path = _PROGRAM) -> None:
         self._process = subprocess.Popen(
-            [sys.executable, "-P", _PROGRAM],
+            [sys.executable, "-P", program],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,
@@ -44,20 +44,20 @@ class Worker:
         )
         self._jobs = cast(io.BufferedWriter, self._process.stdin)
         self._replies = cast(io.BufferedReader, self._process.stdout)
-        self.started = _in_thread(self._await_start)
+        self.started = in_thread(self._await_start)
 
     @property
     def is_alive(self) -> bool:
         return self._process.poll() is None
 
-    def ask(self, job: str, arguments: dict[str, Any], megabytes: int) -> Future[dict[str, Any]]:
-        """Send a job to a worker that has `started`, for the reply that `_worker.py` describes."""
-        return _in_thread(lambda: self._exchange(job, arguments, megabytes))
+    def ask(self, *job: object) -> Future[dict[str, Any]]:
+        """Send a job to a worker that has `started`, for the reply that its program describes."""
+        return in_thread(lambda: self._exchange(job))
 
     def kill(self) -> Future[None]:
         """Kill the process. The future is done when it is gone."""
         self._process.kill()
-        return _in_thread(self._reap)
+        return in_thread(self._reap)
 
     def disown(self) -> None:
         """In a forked child: let go of the parent's pipes, without flushing anything into them."""
@@ -69,9 +69,9 @@ class Worker:
         with suppress(OSError, ValueError):  # The first job will find that it has died.
             self._replies.readline()
 
-    def _exchange(self, job: str, arguments: dict[str, Any], megabytes: int) -> dict[str, Any]:
+    def _exchange(self, job: object) -> dict[str, Any]:
         try:
-            pickle.dump((job, arguments, megabytes), self._jobs)
+            pickle.dump(job, self._jobs)
             self._jobs.flush()
             return dict(json.loads(self._replies.readline(_MAX_REPLY_BYTES)))
         except (OSError, ValueError):
@@ -97,7 +97,7 @@ def new_worker() -> Worker:
     return _started_ahead.pop() if _started_ahead else Worker()
 
 
-def _in_thread(work: Callable[[], T]) -> Future[T]:
+def in_thread(work: Callable[[], T]) -> Future[T]:
     outcome: Future[T] = Future()
 
     def run() -> None:

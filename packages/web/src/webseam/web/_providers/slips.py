@@ -15,6 +15,7 @@ KEYS = {
     "read": "render",
     "tools": """search fetch max_results search_timeout search_cache_seconds page_chars links
         fetch_timeout cache_bytes cache_seconds workers convert_timeout convert_memory""",
+    "semantic": "enabled embedder reranker path timeout",
     "mcp": "host port token allowed_hosts allowed_origins",
     "gateway": """host port client_key keys allowed_hosts allowed_origins upstream routes
         tool_mode inject fetch read max_rounds max_calls timeout keep_alive""",

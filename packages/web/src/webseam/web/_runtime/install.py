@@ -21,6 +21,7 @@ _READER = ("extract", "read")
 _FOLDERS = {
     "documents": ("extract[documents]",),
     "valkey": ("web[valkey]",),
+    "semantic": ("semantic",),
     "site": (*_READER, "site"),
     "mcp": (*_READER, "tool-web", "mcp"),
     "gateway": (*_READER, "tool-web", "gateway"),
