@@ -37,6 +37,11 @@ class SiteSearch(SiteSettings):
     def available(self) -> bool:
         return self.file.is_file()
 
+    def sites(self) -> dict[str, str]:
+        """The address of each indexed site, by its name."""
+        with opened(self.file) as database:
+            return dict(database.execute("SELECT name, url FROM sites ORDER BY name"))
+
     async def search(self, request: WebSearchRequest) -> WebSearchResult:
         return await asyncio.to_thread(self._search, request)
 
@@ -44,7 +49,8 @@ class SiteSearch(SiteSettings):
         count = min(request.max_results or USUAL_RESULTS, MAX_RESULTS)
 
         def is_wanted(page: Page) -> bool:
-            return _fits(page, request) and request.permits(page.url)
+            is_named = not request.indexes or page.site in request.indexes
+            return is_named and _fits(page, request) and request.permits(page.url)
 
         with opened(self.file) as database:
             hits = Search(database, request.query, is_wanted).best(count)

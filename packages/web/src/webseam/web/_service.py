@@ -19,6 +19,7 @@ from ._policy.domains import (
     hosts_to_search,
 )
 from ._policy.in_force import enforcing, rules_in_force
+from ._providers.aiming import INDEX, Aim, Reach, aim_of, is_address, narrowed, reach_of
 from ._providers.catalogue import Kind
 from ._providers.failover import first_answer, logged_refusal
 from ._providers.fetching import download_from, fetch_from, robots_from
@@ -26,6 +27,7 @@ from ._providers.plugins import Plugins
 from ._providers.registry import ProviderStatus, Registry, provider_ids
 from ._providers.search_request import checked_request
 from ._providers.searching import search_with
+from ._providers.site_operators import split_query
 from ._providers.slips import unknown_variables, unused_tables
 from ._runtime.deadline import FETCH_SECONDS, SEARCH_SECONDS, abortable
 from ._runtime.wrapping import WrapTransport, wrapping_transports
@@ -136,6 +138,10 @@ class WebService:
         registry = self._registries[kind]
         return tuple(name for name in registry.choose(provider) if not registry.obstacle(name))
 
+    def reach(self, provider: str | Sequence[str] | None, indexes: Sequence[str]) -> Reach:
+        """The indexes that a search with these keywords may use. This may read the index."""
+        return reach_of(self._search, provider, indexes)
+
     def scope(self, kind: Kind, provider: str | Sequence[str] | None = None) -> str:
         """A digest, for a cache's keys, of all but the request that decides what a call returns.
 
@@ -182,6 +188,8 @@ class WebService:
         self,
         query: str,
         *,
+        site: str | None = None,
+        indexes: Sequence[str] = (),
         max_results: int | None = None,
         provider: str | Sequence[str] | None = None,
         allowed_domains: Iterable[str] = (),
@@ -195,6 +203,9 @@ class WebService:
         abort: asyncio.Event | None = None,
     ) -> WebSearchResult:
         """Search, or raise `WebError`. The domain lists can only narrow those in force.
+
+        `site`, like `site:` in the query, is a domain, the start of an address, or the name of an
+        index. It reaches those in `indexes` whatever the provider is, and then no vendor is asked.
 
         The dates are inclusive, and `recency` (`day`, `week`, `month` or `year`) is a way to give
         the first. `language` is a code such as `fr`, and `country` one such as `CA`. A filter that
@@ -210,16 +221,36 @@ class WebService:
                 language=language,
                 country=country,
             )
-            rules = self._narrowed(allowed_domains, blocked_domains)
-            names = self._search.choose(provider)
+            words, aim = await self._aim(request.query, (site or "").strip(), provider, indexes)
+            rules = narrowed(self._narrowed(allowed_domains, blocked_domains), aim)
+            names = self._search.choose(INDEX if aim.is_for_index else provider)
         async with abortable(abort):
             if (hosts := hosts_to_search(rules)) is None:
                 return WebSearchResult()
             request = attrs.evolve(
-                request, allowed_domains=hosts[0], blocked_domains=hosts[1], rules=rules
+                request,
+                query=words,
+                allowed_domains=hosts[0],
+                blocked_domains=hosts[1],
+                sites=aim.addresses,
+                indexes=aim.indexes,
+                rules=rules,
             )
             with wrapping_transports(self._wrap_transport):
-                return await first_answer(self._search, names, search_with, request, timeout)
+                found = await first_answer(self._search, names, search_with, request, timeout)
+        return attrs.evolve(found, within=aim.within)
+
+    async def _aim(
+        self, query: str, site: str, provider: str | Sequence[str] | None, listed: Sequence[str]
+    ) -> tuple[str, Aim]:
+        """The query less its operators, and where they and `site` send it."""
+        if not site and not split_query(query).has_sites:
+            return query, Aim()
+        reach = await asyncio.to_thread(self.reach, provider, listed)
+        # Where there is no index to misname, the likes of `mvn site:deploy` are plain words.
+        has_index = listed or not self._search.obstacle(INDEX)
+        split = split_query(query, bool if has_index else is_address)
+        return split.words, aim_of(site, split, reach)
 
     async def fetch(
         self,

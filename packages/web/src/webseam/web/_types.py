@@ -16,8 +16,9 @@ class WebSearchRequest:
 
     The bounds are hints that save a provider work: the service enforces them on the way back.
     Domains are bare host names and cover their subdomains. Both dates are inclusive, `language`
-    is a code such as `fr`, and `country` one such as `CA`. `indexes` is for the provider `site`,
-    which alone can enforce it: the names of the only sites to search, or none for all.
+    is a code such as `fr`, and `country` one such as `CA`. `sites` are the domains that the caller
+    asked for by `site`, with their paths; their hosts are among `allowed_domains`. `indexes` is for
+    the provider `site`, which alone can enforce it: the only sites to search by name, if any.
     """
 
     query: str
@@ -28,6 +29,7 @@ class WebSearchRequest:
     published_before: date | None = attrs.field(default=None, kw_only=True)
     language: str | None = attrs.field(default=None, kw_only=True)
     country: str | None = attrs.field(default=None, kw_only=True)
+    sites: tuple[str, ...] = attrs.field(default=(), kw_only=True)
     indexes: tuple[str, ...] = attrs.field(default=(), kw_only=True)
     _rules: Rules = attrs.field(default=(), kw_only=True, repr=False, eq=False)
 

@@ -12,6 +12,7 @@ from webseam.web.http import (
     Json,
     http_url,
     structure,
+    with_site_operators,
 )
 
 _BASE_URL = "https://ollama.com"
@@ -34,7 +35,9 @@ class OllamaSearch(HttpSearch):
 
     def build(self, request: WebSearchRequest) -> HttpCall:
         count = min(request.max_results or _MAX_RESULTS, _MAX_RESULTS)
-        body = {"query": request.query, "max_results": count}
+        # It has no field for domains, and nothing says that it knows `-site:`.
+        within = with_site_operators(attrs.evolve(request, blocked_domains=()), bool)
+        body = {"query": within if request.sites else request.query, "max_results": count}
         headers = {"authorization": f"Bearer {self.api_key}"}
         return HttpCall("POST", f"{self.base_url}/api/web_search", json=body, headers=headers)
 

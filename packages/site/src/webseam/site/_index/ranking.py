@@ -43,6 +43,7 @@ class Page(NamedTuple):
     language: str | None
     weight: float
     length: int
+    site: str
 
 
 class Hit(NamedTuple):
@@ -161,7 +162,8 @@ class Search:
         return Hit(self._page(_page_of(row)), fragment, unspaced(found[0] if found else opening))
 
     def _read_page(self, number: int) -> Page:
-        query = f"SELECT {', '.join(Page._fields)} FROM pages WHERE id = ?"
+        site = "(SELECT name FROM sites WHERE sites.id = site)"
+        query = f"SELECT {', '.join(Page._fields[:-1])}, {site} FROM pages WHERE id = ?"
         return Page(*self._database.execute(query, (number,)).fetchone())
 
     def _value(self, table: str, column: str, row: int) -> str:

@@ -21,7 +21,8 @@ async def search_with(provider: WebSearchProvider, request: WebSearchRequest) ->
 
     # An answer that was written from an excluded source would carry its words past the bounds.
     answer = found.content if len(kept) == len(found.sources) else None
-    if answer and getattr(provider, "cites_by_number", False):
+    cites_by_number = getattr(provider, "cites_by_number", False)
+    if answer and cites_by_number:
         cut_off = {n: source.url for n, source in enumerate(kept, 1) if n > len(shown)}
         answer = renumber_citations(answer, {n: n for n in range(1, len(shown) + 1)} | cut_off)
 
@@ -31,14 +32,18 @@ async def search_with(provider: WebSearchProvider, request: WebSearchRequest) ->
         sources=tuple(shown),
         truncated=found.truncated or len(shown) < len(kept),
         provider=provider.id,
+        cites_by_number=cites_by_number,
         unapplied_filters=_unapplied(provider, request, found),
     )
 
 
 def _require_text(found: WebSearchResult) -> None:
-    fields = (found.content, *(value for s in found.sources for value in attrs.astuple(s)))
+    of_sources = (value for source in found.sources for value in attrs.astuple(source))
+    fields = (found.content, found.notice, *of_sources)
     if not all(isinstance(value, str | None) for value in fields):
-        raise TypeError("the content and the fields of a source must be strings or None")
+        raise TypeError(
+            "the content, the notice and the fields of a source must be strings or None"
+        )
 
 
 def _is_wanted(source: WebSearchSource, request: WebSearchRequest) -> bool:

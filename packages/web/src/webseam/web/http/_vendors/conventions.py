@@ -1,6 +1,6 @@
 """Wire conventions that several vendors share."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from datetime import date
 
 import attrs
@@ -21,11 +21,18 @@ def with_site_operators(
     The allowed sites go in together or not at all, since a part of them would hide the rest.
     """
     query = request.query
-    allowed = " OR ".join(f"site:{host}" for host in request.allowed_domains)
+    allowed = " OR ".join(f"site:{place}" for place in _places(request))
     for operator in (allowed, *(f"{exclude}site:{host}" for host in request.blocked_domains)):
         if operator and fits(longer := f"{query} {operator}"):
             query = longer
     return query
+
+
+def _places(request: WebSearchRequest) -> Iterator[str]:
+    """The allowed hosts, with the paths that the caller's `site` gave them."""
+    for host in request.allowed_domains:
+        named = [site for site in request.sites if site.partition("/")[0] == host]
+        yield from (site.replace(" ", "%20") for site in named or [host])
 
 
 def days_back(request: WebSearchRequest) -> int | None:

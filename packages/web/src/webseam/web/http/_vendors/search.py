@@ -15,6 +15,8 @@ from .base import HttpProvider
 from .replies import Json
 from .tidy import tidy
 
+_RESULTS_FOR_A_PATH = 20
+
 
 @attrs.frozen(kw_only=True)
 class HttpSearch(HttpProvider):
@@ -52,7 +54,7 @@ class HttpSearch(HttpProvider):
                 "WEB_QUERY_TOO_LONG",
             )
         late = WebError(f"{self.id} did not answer in time. Try again.", "WEB_TIMEOUT")
-        call = self.build(request)
+        call = self.build(_with_spare_results(request))
         async with deadline(time_left(), late):
             reply = await self._send(lambda: call, self._refusal)
         with self._parsing(reply, "a search result"):
@@ -60,3 +62,10 @@ class HttpSearch(HttpProvider):
         passed_on = set(self.search_filters) - set(self.unapplied(request))
         left_out = (name for name in FILTERS if getattr(request, name) and name not in passed_on)
         return attrs.evolve(found, unapplied_filters=tuple(left_out))
+
+
+def _with_spare_results(request: WebSearchRequest) -> WebSearchRequest:
+    """Most vendors keep to a host and not to a path, so many of their results will be dropped."""
+    if not any("/" in site for site in request.sites):
+        return request
+    return attrs.evolve(request, max_results=max(request.max_results or 0, _RESULTS_FOR_A_PATH))
