@@ -7,7 +7,9 @@ import pytest
 from webseam.web import WebService
 
 pytestmark = pytest.mark.live
-PROVIDERS = "brave deepseek exa glm ollama perplexity qwen searxng serper tavily tavily-keyless"
+PROVIDERS = (
+    "bocha brave deepseek exa glm ollama perplexity qwen searxng serper tavily tavily-keyless"
+)
 
 
 @pytest.mark.parametrize("name", PROVIDERS.split())

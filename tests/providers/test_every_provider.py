@@ -15,6 +15,11 @@ BEARER = {"authorization": "Bearer sk-test-key"}
 SEARCH_API = {"answer": False}
 
 REQUESTS = {
+    "bocha": (
+        "/v1/web-search",
+        BEARER,
+        {"query": "tides", "count": 5, "summary": True, "include": "a.org", "exclude": "b.org"},
+    ),
     "exa": (
         "/search",
         {"x-api-key": "sk-test-key"},
@@ -79,6 +84,17 @@ async def test_the_request_is_the_one_that_the_vendor_documents(name, search, si
     assert {name: sent.get(name) for name in fields} == fields
 
 
+@pytest.mark.parametrize("name", REQUESTS)
+async def test_every_vendor_is_told_of_a_site_and_held_to_it(name, search, site):
+    found = await search(name, file_of(name, "ok"), query="tides site:example.org/tides")
+    [heard] = site.heard
+    sent = str(heard.json if heard.method == "POST" else heard.params)
+    assert sent.count("example.org") == 1
+    assert ("site:example.org/tides" in sent) == ("site:" in sent)
+    assert {source.url for source in found.sources} >= {BASICS}
+    assert all(source.url.startswith("https://example.org/tides/") for source in found.sources)
+
+
 RESULTS = {
     # answer, start of the first snippet, its date, the second title
     "exa":        (None,   "How tides work The Moon",    "2026-03-14T00:00:00.000Z",  None),
@@ -117,6 +133,10 @@ def error(**fields):
 
 
 FAILURES = [
+    ("bocha",          401, "bocha.error",                      "AUTH",         "BOCHA_API_KEY"),
+    ("bocha",          403, {"code": "403"},                    "NO_CREDIT",    "credit"),
+    ("bocha",          200, {"code": 429},                      "RATE_LIMITED", "rate"),
+    ("bocha",          200, {"code": 400, "msg": "No query"},   "ERROR",        "No query"),
     ("exa",            401, "exa.error",                        "AUTH",         "EXA_API_KEY"),
     ("exa",            402, {"tag": "NO_MORE_CREDITS"},         "NO_CREDIT",    "credit"),
     ("exa",            403, {"tag": "PROHIBITED_CONTENT"},      "ERROR",        "content policy"),
@@ -176,6 +196,7 @@ async def test_a_query_that_is_too_long_is_refused_unsent(name, query, search, s
 @pytest.mark.parametrize(
     ("variable", "name"),
     [
+        ("BOCHA_API_KEY", "bocha"),
         ("EXA_API_KEY", "exa"),
         ("PERPLEXITY_API_KEY", "perplexity"),
         ("DEEPSEEK_API_KEY", "deepseek"),
@@ -198,6 +219,7 @@ def test_one_variable_is_all_the_set_up(variable, name, monkeypatch):
 HIT = [{"url": BASICS}]
 QWEN = {"choices": [{"message": {"content": ""}}], "search_info": {"search_results": HIT}}
 CONFORMING = {
+    "bocha": ("BochaSearch", {}, {"data": {"webPages": {"value": HIT}}}, "bocha.empty"),
     "exa": ("ExaSearch", {}, {"results": HIT}, "exa.empty"),
     "perplexity": (
         "PerplexitySearch",

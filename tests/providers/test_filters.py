@@ -14,6 +14,8 @@ LONG = "潮" * 103
 
 CASES = [
     # provider, filters, what is sent (None: nothing), what is not applied
+    ("bocha", ALL, {"freshness": "2026-01-15..2026-03-20"}, [LANGUAGE, COUNTRY]),
+    ("bocha", {}, {"freshness": None, "include": None, "exclude": None}, []),
     ("exa", ALL, {"startPublishedDate": "2026-01-15T00:00:00Z",
                   "endPublishedDate": "2026-03-20T23:59:59Z", "userLocation": "CA"}, [LANGUAGE]),
     ("perplexity", ALL, {"tools": [{"type": "web_search", "filters": US_DATES,
@@ -60,7 +62,8 @@ def _first_of_april(monkeypatch):
 async def test_a_filter_is_sent_or_named(provider, filters, fields, unapplied, search, site):
     name, _, surface = provider.partition(" ")
     settings = {"answer": False} if surface else None
-    found = await search(name, {"results": [], "output": []}, settings=settings, **filters)
+    empty = {"results": [], "output": [], "data": {}}
+    found = await search(name, empty, settings=settings, **filters)
     [heard] = site.heard
     sent = heard.json if heard.method == "POST" else heard.params
     assert {field: sent.get(field) for field in fields} == fields

@@ -235,3 +235,23 @@ async def test_brave_tells_a_spent_month_from_a_busy_second(search, fails):
     headers = {"x_ratelimit_limit": "1, 2000", "x_ratelimit_remaining": "1, 0"}
     with fails("WEB_PROVIDER_NO_CREDIT"):
         await search("brave", {}, 429, headers=headers)
+
+
+async def test_bocha_gives_its_summaries_and_dates_in_beijings_time(search):
+    first, second = (await search("bocha", "bocha.ok")).sources
+    assert first.snippet.endswith("two high tides a day.")
+    assert (second.title, second.snippet) == ("潮汐表", "示例港的高潮与低潮预报。")
+    dates = [first.published_at, second.published_at]
+    assert dates == ["2026-03-14T08:30:00+08:00", "2026-02-01T20:00:00+08:00"]
+
+
+@pytest.mark.parametrize("answer", ["bocha.empty", {"code": 200, "data": {"webPages": None}}])
+async def test_bocha_may_find_nothing(answer, search):
+    assert not (await search("bocha", answer)).sources
+
+
+async def test_bocha_is_sent_twenty_domains_at_most(search, site):
+    allowed, blocked = ([f"{kind}{n}.org" for n in range(21)] for kind in "ab")
+    await search("bocha", "bocha.empty", allowed_domains=allowed, blocked_domains=blocked)
+    sent = site.heard[0].json
+    assert ("include" in sent, sent["exclude"].split("|")) == (False, blocked[:20])

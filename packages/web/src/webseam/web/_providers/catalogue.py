@@ -10,6 +10,7 @@ from .._settings.layers import Settings, keys_written, where_written
 Kind = Literal["search", "fetch"]
 
 KEY_VARIABLES = {
+    "bocha": ("BOCHA_API_KEY",),
     "brave": ("BRAVE_API_KEY", "BRAVE_SEARCH_API_KEY"),
     "deepseek": ("DEEPSEEK_API_KEY",),
     "exa": ("EXA_API_KEY",),
