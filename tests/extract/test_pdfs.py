@@ -146,7 +146,8 @@ def test_a_form_gives_its_values_though_it_does_not_draw_them():
     assert extract_pdf(form).markdown.count("Ada Quill") == 1
 
 
-def test_a_broken_or_scanned_page_costs_that_page_and_is_named():
+def test_a_broken_or_scanned_page_costs_that_page_and_is_named(monkeypatch):
+    monkeypatch.setenv("PATH", "")  # With no tesseract.
     document = extract_pdf(pdf(lines(*PROSE), None, PICTURE, PICTURE, lines(*PROSE)))
     assert (document.text, document.problem) == (f"{SENTENCE}\n\n{SENTENCE}", None)
     assert "page 2 is damaged" in document.notice

@@ -34,7 +34,7 @@ async def test_nothing_is_decoded(type, data, download):
     assert (got.content, got.content_type, got.max_chars, got.truncated) == (data, type, 2, False)
 
 
-@pytest.mark.parametrize("type", ["image/png", "audio/mpeg", "video/mp4", "font/woff2"])
+@pytest.mark.parametrize("type", ["audio/mpeg", "video/mp4", "font/woff2"])
 async def test_what_is_never_a_document_is_refused_unread(type, download, fails):
     with fails("WEB_UNSUPPORTED_CONTENT_TYPE", type):
         await download(drip(f"HTTP/1.1 200 OK\r\ncontent-type: {type}\r\n\r\n".encode()))

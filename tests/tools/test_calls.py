@@ -20,7 +20,7 @@ def test_the_three_formats_hold_the_same_valid_schemas_even_with_no_provider():
     chat = [tool["function"] for tool in tools.schemas("openai")]
     assert [tool["name"] for tool in chat] == ["web_search", "web_fetch"]
     assert list(chat[0]["parameters"]["properties"]) == ["query", "recency", "read"]
-    assert " ".join(chat[1]["parameters"]["properties"]) == "url offset find full links fresh"
+    assert " ".join(chat[1]["parameters"]["properties"]) == "url offset find full links fresh image"
     others = zip(chat, tools.schemas("responses"), tools.schemas("anthropic"), strict=True)
     for tool, responses, anthropic in others:
         jsonschema.Draft202012Validator.check_schema(tool["parameters"])

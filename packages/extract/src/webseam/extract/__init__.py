@@ -12,6 +12,9 @@ from webseam.extract._document import (
     Document,
     ExtractError,
     Heading,
+    Ocr,
+    Picture,
+    Scan,
     UnsupportedFormat,
 )
 
@@ -21,6 +24,9 @@ __all__ = [
     "Document",
     "ExtractError",
     "Heading",
+    "Ocr",
+    "Picture",
+    "Scan",
     "UnsupportedFormat",
     "extract",
     "extract_any",

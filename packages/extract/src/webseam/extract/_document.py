@@ -1,5 +1,6 @@
 """What extraction returns and raises."""
 
+import math
 from typing import Literal
 
 import attrs
@@ -38,6 +39,37 @@ class Definition:
     end: int
 
 
+@attrs.frozen
+class Picture:
+    """A PNG or JPEG for a model to look at."""
+
+    media_type: str
+    data: bytes = attrs.field(repr=lambda data: f"<{len(data)} bytes>")
+
+
+@attrs.frozen
+class Scan:
+    """A page that OCR can read. `text` is `None` until it has, and may be empty afterwards."""
+
+    page: int
+    text: str | None = None
+    is_doubtful: bool = False
+
+
+@attrs.frozen(kw_only=True)
+class Ocr:
+    """Which scans to recognise, and how. With no `languages`, the installed ones are used.
+
+    `page` is the only PDF page to read, and `earlier` has the `scans` of an earlier conversion of
+    the same file, which are not read again. Recognition stops at `until`, by `time.time`.
+    """
+
+    languages: tuple[str, ...] = ()
+    page: int | None = None
+    earlier: tuple[Scan, ...] = ()
+    until: float = math.inf
+
+
 @attrs.frozen(kw_only=True)
 class Document:
     """A page, PDF or feed made readable. `None` means that it does not say.
@@ -46,7 +78,7 @@ class Document:
     prices that belong with the content. `text` is the main content alone, without markup.
     `page_count` is set for PDFs. `problem` says why there is little or nothing to read, and
     `notice` what was cut or left unread. `truncated` says that the end of the content is missing.
-    `is_markdown` is false for text kept as it is.
+    `is_markdown` is false for text kept as it is. A picture file has itself in `images`.
 
     `published_at` and `modified_at`, the last change, are in ISO 8601. `links` has each distinct
     http(s) address that the page links to, menus included. `outline`, `anchors` and `definitions`
@@ -70,6 +102,8 @@ class Document:
     truncated: bool = False
     notice: str | None = None
     is_markdown: bool = True
+    images: tuple[Picture, ...] = ()
+    scans: tuple[Scan, ...] = ()
 
 
 class ExtractError(Exception):

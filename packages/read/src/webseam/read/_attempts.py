@@ -11,6 +11,7 @@ from collections.abc import Sequence
 
 import attrs
 
+from webseam.extract import Ocr
 from webseam.web import WebError, WebService
 from webseam.web._runtime.deadline import deadline
 
@@ -18,6 +19,7 @@ from ._cache import Copy
 from ._freshness import Freshness
 from ._page import WebPage, with_notice
 from ._request import BROWSER, LOCAL, ReadRequest, browser_digest
+from ._scans import needs_file
 from ._workers import jobs
 from ._workers.pool import Workers
 
@@ -32,6 +34,7 @@ class Attempts:
     """Tries a URL's providers in turn, and keeps the best page.
 
     `max_age` is the oldest copy that a provider may give, and `ends_at` is by the monotonic clock.
+    `will_draw` keeps a PDF's file with its copy.
     """
 
     web: WebService
@@ -39,6 +42,8 @@ class Attempts:
     request: ReadRequest
     max_age: float
     ends_at: float
+    ocr: Ocr
+    will_draw: bool
 
     async def best(self) -> Copy:
         self.workers.warm()
@@ -85,9 +90,10 @@ class Attempts:
             may_leave_site=True,
             timeout=seconds,
         )
-        page = await jobs.convert_download(self.workers, download, request)
+        page, scans = await jobs.convert_download(self.workers, download, request, self.ocr)
         freshness = Freshness.of(download.headers, asked_at)
-        return Copy(page=page, asked_at=asked_at, freshness=freshness)
+        copy = Copy(page=page, asked_at=asked_at, freshness=freshness, scans=scans)
+        return attrs.evolve(copy, file=download) if needs_file(copy, self.will_draw) else copy
 
     def _time_left(self) -> float:
         return self.ends_at - time.monotonic()

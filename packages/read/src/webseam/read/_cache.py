@@ -14,7 +14,8 @@ import time
 import attrs
 from cachetools import TLRUCache
 
-from webseam.web import WebService
+from webseam.extract import Scan
+from webseam.web import Download, WebService
 from webseam.web._runtime import metrics
 
 from ._freshness import Freshness
@@ -40,6 +41,9 @@ class Copy:
     """The `browser_digest`, if the page needed a browser."""
     is_lasting: bool = True
     """False when a second try might do better."""
+    scans: tuple[Scan, ...] = ()
+    file: Download | None = None
+    """The file, if it has unread scans or its pages are being drawn. It stays in this process."""
 
     @property
     def seconds_held(self) -> float:
@@ -85,7 +89,8 @@ class PageCache:
         may_be_shared = _is_worth_keeping(copy) and copy.freshness.may_be_shared
         # A store in this process's memory would only hold a second copy.
         if may_be_shared and self._web.store.shared and seconds_left > 0:
-            await self._web.store.put(key, converter.unstructure(copy), seconds_left)
+            stored = converter.unstructure(attrs.evolve(copy, file=None))
+            await self._web.store.put(key, stored, seconds_left)
 
     async def forget(self, request: ReadRequest) -> None:
         """Drop both forms of the page, here and in the store."""
@@ -123,4 +128,7 @@ def _size(copy: Copy) -> int:
     page = copy.page
     items = len(page.links) + len(page.outline) + len(page.anchors) + len(page.definitions)
     text = sys.getsizeof(page.markdown) + sum(map(len, page.links))
-    return _BYTES_PER_ENTRY + items * _BYTES_PER_ITEM + text
+    text += sum(sys.getsizeof(scan.text) for scan in copy.scans)
+    files = sum(len(image.data) for image in page.images)
+    files += len(copy.file.content) if copy.file else 0
+    return _BYTES_PER_ENTRY + items * _BYTES_PER_ITEM + text + files

@@ -10,9 +10,9 @@ from urllib.parse import unquote
 
 import attrs
 
-from webseam.extract import Anchor, Definition, Heading
+from webseam.extract import Anchor, Definition, Heading, Picture
 
-from ._urls import split_fragment
+from ._urls import page_number, split_fragment
 
 Problem = Literal["script-shell", "bot-challenge", "scanned-pdf"]
 
@@ -51,6 +51,7 @@ class WebPage:
     requested_url: str | None = None
     retry_after: float | None = None
     provider: str | None = None
+    images: tuple[Picture, ...] = ()
     age: float = attrs.field(default=0, eq=False)
     is_stale: bool = attrs.field(default=False, eq=False)
 
@@ -62,8 +63,8 @@ class WebPage:
     def section(self, fragment: str) -> Anchor | None:
         """Where `#fragment` leads: by its exact name, else loosely, else by a heading's words."""
         name = unquote(fragment.removeprefix("#"))
-        if pdf_page := re.search(r"(?:^|&)(page=\d+)", name):
-            name = pdf_page[1]
+        if (number := page_number(name)) is not None:
+            name = f"page={number}"
         for anchor in self.anchors:
             if anchor.name in (fragment, name):
                 return anchor

@@ -6,11 +6,12 @@ import time
 import weakref
 from collections.abc import AsyncGenerator, AsyncIterable, Iterable, Iterator, Sequence
 from contextlib import AbstractAsyncContextManager
+from functools import partial
 from typing import Any, Self
 
 import attrs
 
-from webseam.extract import Document
+from webseam.extract import Document, Ocr
 from webseam.web import Settings, WebError, WebService
 from webseam.web._runtime.deadline import abortable, deadline
 from webseam.web._runtime.wrapping import WrapTransport
@@ -21,12 +22,15 @@ from ._many import ReadFailure, as_completed
 from ._meaning import Ranker
 from ._page import Part, Passage, WebPage
 from ._request import ReadRequest
+from ._scans import converted_again, has_unread, needs_file, with_more_scans, with_picture
 from ._settings import ReadLimits, ReadSettings
 from ._single_flight import SingleFlight
+from ._urls import page_number, split_fragment
 from ._workers import jobs
 from ._workers.pool import Workers
 
 _MAX_QUERY_CHARS = 1000
+_SHARE_FOR_SCANS = 0.8  # Of a timeout. The rest is for returning what has been read.
 _MIN_SIZE = 100
 # Of one site in `read_many`: more than there are workers, and fewer than it may have connections.
 _MIN_PER_SITE, _MAX_PER_SITE = 8, 24
@@ -40,7 +44,7 @@ class WebReader:
 
     def __init__(self, web: WebService, settings: Settings | None = None) -> None:
         self.web = web
-        self._render = (settings.table("read", ReadSettings) if settings else ReadSettings()).render
+        self._settings = settings.table("read", ReadSettings) if settings else ReadSettings()
         self._limits = (
             settings.table("tools", ReadLimits, partial=True) if settings else ReadLimits()
         )
@@ -74,6 +78,8 @@ class WebReader:
         fresh: bool = False,
         allow_stale: bool = False,
         prefers_html: bool = False,
+        image: bool = False,
+        ocr_seconds: float | None = None,
         provider: str | Sequence[str] | None = None,
         allowed_domains: Iterable[str] = (),
         blocked_domains: Iterable[str] = (),
@@ -85,12 +91,16 @@ class WebReader:
         A cached copy answers while its server allows that. `fresh` skips every cache, and
         `allow_stale` keeps to a copy for as long as it is held, so that its offsets stay true.
         `prefers_html` declines a site's Markdown, which lacks the menus, and `full` implies it.
+        `image` draws the PDF page that `#page=N` names, into `images`.
+
+        Of a scan, a read recognises the page that it names, or else the next that one conversion
+        has time for. `ocr_seconds` has it go on with them all for that long, even past `timeout`.
         The other keywords are as in `WebService.fetch`; `timeout` covers the conversion too.
         """
         seconds = self._limits.fetch_timeout if timeout is None else timeout
         request = ReadRequest.settle(
             self.web,
-            self._render,
+            self._settings,
             url,
             full=full,
             prefers_html=prefers_html,
@@ -98,13 +108,32 @@ class WebReader:
             allowed_domains=allowed_domains,
             blocked_domains=blocked_domains,
         )
-        async with abortable(abort), _within(seconds):
-            if not fresh and (copy := await self._cache.get(request, allow_stale)):
-                age, is_stale = copy.freshness.age + copy.seconds_held, copy.is_stale
-            else:
-                copy = await self._downloaded(request, fresh, seconds)
-                age, is_stale = copy.freshness.age, False
-        return attrs.evolve(copy.page, requested_url=url, age=age, is_stale=is_stale)
+        is_thorough = ocr_seconds is not None
+        ocr = Ocr(
+            languages=self._settings.ocr_languages,
+            page=None if is_thorough else page_number(split_fragment(url)[1]),
+            until=time.time()
+            + (_SHARE_FOR_SCANS * seconds if ocr_seconds is None else ocr_seconds),
+        )
+        # More text would move the offsets that `allow_stale` is meant to keep.
+        reads_scans = is_thorough or ocr.page is not None or not allow_stale
+        async with abortable(abort):
+            async with _within(seconds):
+                copy = None if fresh else await self._cache.get(request, allow_stale)
+                if copy and (copy.file or not needs_file(copy, image, reads_scans, ocr.page)):
+                    age, is_stale = copy.freshness.age + copy.seconds_held, copy.is_stale
+                else:
+                    copy = await self._downloaded(request, fresh, seconds, ocr, image)
+                    age, is_stale, reads_scans = copy.freshness.age, False, is_thorough
+            if reads_scans and has_unread(copy, ocr.page):
+                again = partial(converted_again, self._workers, request, copy)
+                copy = await with_more_scans(copy, again, ocr, just_once=not is_thorough)
+                await self._cache.keep(request, copy)
+            page = attrs.evolve(copy.page, requested_url=url, age=age, is_stale=is_stale)
+            if not image:
+                return page
+            async with _within(seconds):
+                return await with_picture(self._workers, page, copy.file)
 
     def read_many(
         self, urls: Iterable[str] | AsyncIterable[str], **options: Any
@@ -170,10 +199,20 @@ class WebReader:
         name: str | None = None,
         url: str | None = None,
         full: bool = False,
+        ocr_seconds: float | None = None,
     ) -> Document:
         """Convert content as `extract_any` does, under the same limits as a fetched page."""
         options = {"content_type": content_type, "name": name, "full": full}
-        return await jobs.convert(self._workers, content, url=url, with_text=True, **options)
+
+        async def once(ocr: Ocr) -> Document:
+            workers = self._workers
+            return await jobs.convert(workers, content, url=url, with_text=True, ocr=ocr, **options)
+
+        ocr = Ocr(languages=self._settings.ocr_languages)
+        if ocr_seconds is None:
+            return await once(ocr)
+        ocr = attrs.evolve(ocr, until=time.time() + ocr_seconds)
+        return await with_more_scans(await once(ocr), once, ocr, just_once=False)
 
     async def aclose(self) -> None:
         """Stop the worker processes and close the service."""
@@ -194,17 +233,23 @@ class WebReader:
         self._cache = PageCache(self._limits, self.web)
         self._flights = SingleFlight[Copy]()
 
-    async def _downloaded(self, request: ReadRequest, fresh: bool, seconds: float) -> Copy:
+    async def _downloaded(
+        self, request: ReadRequest, fresh: bool, seconds: float, ocr: Ocr, will_draw: bool
+    ) -> Copy:
+        ocr = attrs.evolve(ocr, until=min(ocr.until, time.time() + _SHARE_FOR_SCANS * seconds))
+
         async def download(max_age: float) -> Copy:
             ends_at = time.monotonic() + seconds
-            copy = await Attempts(self.web, self._workers, request, max_age, ends_at).best()
+            attempts = Attempts(self.web, self._workers, request, max_age, ends_at, ocr, will_draw)
+            copy = await attempts.best()
             await self._cache.keep(request, copy)
             return copy
 
         if fresh:  # A download that is already under way may have begun before the page changed.
             await self._cache.forget(request)
             return await download(max_age=0)
-        return await self._flights.share((request, seconds), lambda: download(self._cache.seconds))
+        flight = (request, seconds, ocr.page, will_draw)
+        return await self._flights.share(flight, lambda: download(self._cache.seconds))
 
 
 def _within(seconds: float) -> AbstractAsyncContextManager[None]:

@@ -9,7 +9,7 @@ from webseam.web import WebError, WebService
 from webseam.web._policy.domains import DomainRules, checked_rules
 from webseam.web._settings.digest import digest_of
 
-from ._settings import Render
+from ._settings import ReadSettings
 from ._urls import split_fragment
 
 LOCAL = "local"
@@ -36,7 +36,7 @@ class ReadRequest:
     def settle(
         cls,
         web: WebService,
-        render: Render,
+        settings: ReadSettings,
         url: str,
         *,
         full: bool,
@@ -50,11 +50,11 @@ class ReadRequest:
             raise WebError(message, "WEB_INVALID_URL")
         rules = checked_rules(allowed_domains, blocked_domains)
         providers = web.choose("fetch", provider)
-        if render == "always" and provider is None and LOCAL in providers:
+        if settings.render == "always" and provider is None and LOCAL in providers:
             web.choose("fetch", BROWSER)  # Or say what it lacks.
             providers = tuple(dict.fromkeys(BROWSER if n == LOCAL else n for n in providers))
         address, _ = split_fragment(url)
-        renders_shells = render == "auto" and LOCAL in providers
+        renders_shells = settings.render == "auto" and LOCAL in providers
         scope = web.scope("fetch", providers)
         return cls(
             url=address,
@@ -63,7 +63,9 @@ class ReadRequest:
             full=full,
             prefers_html=prefers_html or full,  # A site's Markdown has no menus to keep.
             renders_shells=renders_shells,
-            digest=digest_of([address, scope, rules, prefers_html, renders_shells]),
+            digest=digest_of(
+                [address, scope, rules, prefers_html, renders_shells, settings.ocr_languages]
+            ),
         )
 
 

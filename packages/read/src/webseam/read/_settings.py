@@ -1,5 +1,6 @@
 """The reader's settings: the table `[read]`, and its share of `[tools]`."""
 
+from collections.abc import Iterable
 from typing import Literal
 
 import attrs
@@ -8,9 +9,15 @@ from attrs.validators import ge, gt, le
 Render = Literal["auto", "always", "never"]
 
 
+def _apart(languages: Iterable[str]) -> tuple[str, ...]:
+    """Each language by itself, since tesseract's users write `chi_sim+eng`."""
+    return tuple(" ".join(languages).replace("+", " ").split())
+
+
 @attrs.frozen(kw_only=True)
 class ReadSettings:
     render: Render = "auto"
+    ocr_languages: tuple[str, ...] = attrs.field(default=(), converter=_apart)
 
 
 @attrs.frozen(kw_only=True)

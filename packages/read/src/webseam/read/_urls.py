@@ -11,6 +11,12 @@ def site_of(url: str) -> str:
     return authority[1].lower() if authority else ""
 
 
+def page_number(fragment: str | None) -> int | None:
+    """The PDF page that a fragment names, as `page=3&zoom=50` does."""
+    named = re.search(r"(?:^|&)page(?:=|%3[Dd])(\d{1,9})(?!\d)", fragment or "")
+    return int(named[1]) if named else None
+
+
 def split_fragment(url: str) -> tuple[str, str]:
     """The address to download, and the name of a place in it.
 

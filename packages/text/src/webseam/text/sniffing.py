@@ -28,6 +28,10 @@ TEXT_TYPES = (
     r"text/.+|.+\+(json|xml)|application/(x-)?(json|jsonl|ndjson|xml|javascript|yaml|toml|sh|sql)"
 )
 _ZIP_OLE_OR_GZIP = (ZIP, OLE, b"\x1f\x8b\x08")
+_PICTURE = (
+    rb"(?s)\x89PNG\r\n\x1a\n|\xff\xd8\xff|GIF8[79]a.{0,32}[\0-\x08]|RIFF....WEBP|....ftypavi[fs]"
+    rb"|II\*\0|MM\0\*|BM....\0{4}"
+)
 _CONTROL = "[\x00-\x08\x0b\x0e-\x1a\x1c-\x1f]"
 _OPENINGS = {
     HTML: r"(<\?xml[^>]*>\s*)?<(!--|(!doctype\s+html|html|head|body|title|meta|link|script|style"
@@ -56,7 +60,7 @@ def sniff(content_type: str | None, content: bytes | str) -> str:
     claimed = claimed_type(content_type)
     if isinstance(content, bytes) and is_pdf(content, claimed):
         return PDF
-    if isinstance(content, bytes) and content.startswith(_ZIP_OLE_OR_GZIP):
+    if isinstance(content, bytes) and (content.startswith(_ZIP_OLE_OR_GZIP) or is_picture(content)):
         return BINARY
     if is_text_type(claimed):
         return claimed
@@ -73,6 +77,11 @@ def is_pdf(data: bytes, claimed: str) -> bool:
     if b"\n%PDF-" in start and not is_text_type(claimed):
         return True
     return claimed == PDF and not data.startswith(_ZIP_OLE_OR_GZIP) and looks_binary(head_of(data))
+
+
+def is_picture(data: bytes) -> bool:
+    """Whether `data` opens as a PNG, JPEG, GIF, WebP, AVIF, TIFF or BMP file does."""
+    return re.match(_PICTURE, data) is not None
 
 
 def head_of(content: bytes | str) -> str:

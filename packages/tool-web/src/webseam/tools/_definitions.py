@@ -73,8 +73,8 @@ SEARCH = Tool(
 FETCH = Tool(
     name="web_fetch",
     description=(
-        "Read a web page, PDF, document or feed. Returns its main content as Markdown. A long one "
-        "comes in parts, and each part gives the offset of the next."
+        "Read a web page, PDF, document, feed or picture. Returns its main content as Markdown. A "
+        "long one comes in parts, and each part gives the offset of the next."
     ),
     guidance=(
         "Use web_fetch to read a URL. On a long page, pass find to get just the passages that you "
@@ -105,6 +105,10 @@ FETCH = Tool(
         "fresh": {
             "type": "boolean",
             "description": "Skip the cache, to see if a page has just changed.",
+        },
+        "image": {
+            "type": "boolean",
+            "description": "With #page=N of a PDF: also see that page, as for a chart.",
         },
     },
     required="url",

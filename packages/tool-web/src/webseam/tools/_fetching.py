@@ -5,7 +5,7 @@ import re
 import attrs
 
 from webseam.read import Part, WebPage, WebReader
-from webseam.read._urls import split_fragment
+from webseam.read._urls import page_number, split_fragment
 from webseam.web import WebError
 
 from . import _page_text as text
@@ -16,6 +16,7 @@ from ._terms import Terms
 
 _FIND_CHARS = 4000
 _FIND_HINT_CHARS = 160  # The longest hint, and the line that ends a passage which was cut.
+_SHARE_FOR_SCANS = 0.7  # Of the time for a fetch, when `find` has scans to look through.
 _OUTLINE_CHARS = 1500
 _WEB_URL = re.compile(r"\s*https?:", re.IGNORECASE)
 
@@ -29,8 +30,10 @@ class Fetch:
     find: str = ""
     full: bool = False
     fresh: bool = False
+    image: bool = False
     links: bool
     size: int
+    timeout: float
 
     @property
     def reads_on(self) -> bool:
@@ -65,6 +68,8 @@ async def fetch(reader: WebReader, offsets: OffsetStore, call: Fetch, terms: Ter
         full=call.full,
         fresh=call.fresh,
         allow_stale=call.reads_on,
+        image=call.image,
+        ocr_seconds=_SHARE_FOR_SCANS * call.timeout if call.find.strip() else None,
         provider=terms.provider,
         allowed_domains=terms.allowed_domains,
         blocked_domains=terms.blocked_domains,
@@ -109,6 +114,9 @@ async def _matches(reader: WebReader, page: WebPage, call: Fetch, opening_chars:
 
 async def _section(reader: WebReader, page: WebPage, fragment: str, call: Fetch) -> _View:
     section = page.section(fragment)
+    if section and section.start >= section.end and page.page_count is not None:
+        notice = f"PDF page {page_number(fragment)} gave no text."
+        return _View(content="", shown="", hint="", end=section.end, offsets=(), notice=notice)
     if section is None or section.start >= section.end:
         view = await _part(reader, page, call)
         if fragment.lower() == "top":  # Browsers know this one without any anchor.
@@ -162,6 +170,7 @@ def _result(page: WebPage, view: _View, age: int | None, notice: str | None) -> 
         text=_paragraphs(text.opening(page, notice), shown, view.hint),
         data=data,
         part=PagePart(page=page, content=view.content, next_offset=next_offset),
+        images=page.images,
     )
 
 

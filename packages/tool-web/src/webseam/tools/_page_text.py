@@ -28,8 +28,8 @@ _PROBLEMS = {
         "help; use another source."
     ),
     "scanned-pdf": (
-        "This PDF holds no text, probably because its pages are scanned images, and no OCR is "
-        "done here. Look for a text version."
+        "This PDF holds no text, probably because its pages are scanned images. To see one, pass "
+        "image=true with #page=N."
     ),
 }
 # How each line of the frame begins, after whatever margin or escape a page may put before it.
@@ -116,7 +116,7 @@ def content_notice(document: Document | WebPage) -> str | None:
     notes = []
     if document.problem:
         notes.append(_PROBLEMS[document.problem])
-    elif not document.markdown or document.markdown.isspace():
+    elif not document.images and (not document.markdown or document.markdown.isspace()):
         notes.append("The page has no readable text.")
     if document.notice:
         notes.append(one_line(document.notice))

@@ -5,6 +5,7 @@ from typing import Any
 
 import attrs
 
+from webseam.extract import Picture
 from webseam.read import Passage, WebPage
 from webseam.text.invisible import visible
 from webseam.web import WebError, WebSearchResult
@@ -24,7 +25,7 @@ class ToolResult:
     """The outcome of a call: `text` is for the model, and `data` is the same as JSON values.
 
     A call also sets one of the typed fields: `error`, `search` or `part`. A search that read its
-    top pages has their `passages`, by URL.
+    top pages has their `passages`, by URL. `images` are for a model that can see, beside `text`.
     """
 
     text: str
@@ -33,6 +34,7 @@ class ToolResult:
     search: WebSearchResult | None = None
     passages: Mapping[str, tuple[Passage, ...]] = attrs.Factory(dict)
     part: PagePart | None = None
+    images: tuple[Picture, ...] = ()
 
     @property
     def is_error(self) -> bool:

@@ -107,7 +107,8 @@ class WebTools:
                 return await search(self.reader, self._offsets, self._settings, call, terms)
             size = min(max_chars or self._settings.page_chars, self._settings.page_chars)
             values.setdefault("links", self._settings.links)
-            return await fetch(self.reader, self._offsets, Fetch(**values, size=size), terms)
+            page = Fetch(**values, size=size, timeout=self._settings.fetch_timeout)
+            return await fetch(self.reader, self._offsets, page, terms)
         except WebError as error:
             return failure(error)
 
@@ -118,6 +119,7 @@ class WebTools:
         url: str | None = None,
         full: bool = False,
         name: str | None = None,
+        ocr_seconds: float | None = None,
     ) -> ToolResult:
         """Convert content that you already have, whole, under the same limits as a fetched page.
 
@@ -128,7 +130,12 @@ class WebTools:
         media_type = body.media_type if isinstance(body, TextBody) else usual_type
         try:
             document = await self.reader.convert(
-                content, content_type=media_type, name=name, url=url, full=full
+                content,
+                content_type=media_type,
+                name=name,
+                url=url,
+                full=full,
+                ocr_seconds=ocr_seconds,
             )
         except WebError as error:
             return failure(error)
@@ -143,7 +150,7 @@ class WebTools:
             "page_count": document.page_count,
             "notice": content_notice(document),
         }
-        return ToolResult(text=document.markdown, data=data)
+        return ToolResult(text=document.markdown, data=data, images=document.images)
 
     async def aclose(self) -> None:
         """Stop the worker processes and close the service."""

@@ -16,7 +16,7 @@ from collections.abc import Callable
 from importlib import import_module
 from typing import NamedTuple
 
-from webseam.extract._document import Document
+from webseam.extract._document import Document, Ocr
 from webseam.extract._formats.source import MARKDOWN_SUFFIXES, Source, not_a_document
 from webseam.text import sniffing
 
@@ -32,6 +32,7 @@ class Format(NamedTuple):
 
 OFFICE = Format("office", "convert_office")
 PDF = Format("pdf.read", "convert_pdf")
+PICTURE = Format("pictures.read", "convert_picture")
 NOTEBOOK = Format("notebook", "convert_notebook", r"application/x-ipynb\+json", (".ipynb",))
 HTML = Format("text", "convert_html", "text/html")
 XML = Format("text", "convert_xml", r"text/xml|application/(x-)?xml|.+\+xml")
@@ -69,13 +70,14 @@ def extract_any(
     truncated: bool = False,
     max_chars: int | None = None,
     seconds: float | None = None,
+    ocr: Ocr | None = None,
 ) -> Document:
     """A document from a body of any format that can be read.
 
     `content_type` is the whole header, and `name` a file's name. `url` and `full` are as for
     `extract`. `truncated` says that the content's end is missing, and text is also cut at
     `max_chars`; either makes the document `truncated`. A long PDF or workbook is cut short so as
-    to be done within `seconds`.
+    to be done within `seconds`. With tesseract, scans and pictures give their words, as `ocr` says.
 
     Markdown from a `url` stands for a page, and loses its hidden text, unless a Markdown file was
     asked for. `requested_url` is the address that was asked for, if a redirect led to `url`.
@@ -93,6 +95,7 @@ def extract_any(
         truncated=truncated,
         max_chars=max_chars,
         seconds=seconds,
+        ocr=ocr or Ocr(),
     )
     chosen = _by_signature(source) or _by_claim(source) or _by_looks(source)
     module = import_module(f"{__package__}.{chosen.module}")
@@ -103,6 +106,8 @@ def extract_any(
 def _by_signature(source: Source) -> Format | None:
     if source.data.startswith((sniffing.ZIP, sniffing.OLE, b"{\\rtf")):
         return OFFICE
+    if sniffing.is_picture(source.data):
+        return PICTURE
     if sniffing.is_pdf(source.data, source.media_type):
         return PDF
     is_notebook = re.match(_NOTEBOOK_OPENING, source.head) and re.search(_NOTEBOOK_KEY, source.head)

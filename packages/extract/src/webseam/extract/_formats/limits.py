@@ -7,6 +7,8 @@ from itertools import groupby
 
 # The rest of the caller's time is for writing the Markdown and handing it over.
 READING_SHARE = 0.7
+# Scans leave little to write, so a page that is under way may take longer.
+LAST_SHARE = 0.9
 MAX_RANGES_NAMED = 12
 
 
@@ -15,14 +17,19 @@ class Budget:
 
     def __init__(self, seconds: float | None) -> None:
         self._start = time.monotonic()
-        self._seconds = math.inf if seconds is None else READING_SHARE * seconds
+        self._seconds = math.inf if seconds is None else seconds
 
     @property
     def spent(self) -> float:
         return time.monotonic() - self._start
 
+    @property
+    def left(self) -> float:
+        """The seconds after which even work that is under way must stop."""
+        return LAST_SHARE * self._seconds - self.spent
+
     def allows(self, seconds: float = 0) -> bool:
-        return self.spent + seconds < self._seconds
+        return self.spent + seconds < READING_SHARE * self._seconds
 
 
 def ranges(numbers: Iterable[int]) -> str:

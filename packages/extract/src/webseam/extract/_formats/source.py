@@ -7,7 +7,7 @@ from urllib.parse import unquote
 
 import attrs
 
-from webseam.extract._document import UnsupportedFormat
+from webseam.extract._document import Ocr, UnsupportedFormat
 from webseam.text.decoding import decode
 from webseam.text.invisible import without_colours
 from webseam.text.sniffing import PLAIN, claimed_type, head_of
@@ -28,6 +28,7 @@ class Source:
     truncated: bool = False
     max_chars: int | None = None
     seconds: float | None = None
+    ocr: Ocr = attrs.Factory(Ocr)
 
     @property
     def data(self) -> bytes:
@@ -68,7 +69,7 @@ class Source:
 def not_a_document() -> UnsupportedFormat:
     return UnsupportedFormat(
         "This is an archive or binary data, which cannot be read. Unpack it, or look for the "
-        "content as HTML, text, PDF or an Office file."
+        "content as HTML, text, PDF, an Office file or a PNG."
     )
 
 

@@ -5,7 +5,16 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from webseam.text.decoding import decode
-from webseam.text.sniffing import BINARY, HEAD_BYTES, HTML, PDF, claimed_type, is_text_type, sniff
+from webseam.text.sniffing import (
+    BINARY,
+    HEAD_BYTES,
+    HTML,
+    PDF,
+    claimed_type,
+    is_picture,
+    is_text_type,
+    sniff,
+)
 from webseam.web import (
     Download,
     HtmlBody,
@@ -20,7 +29,7 @@ from webseam.web.http import HttpResponse
 _Redact = Callable[[bytes], bytes]
 _OF_CACHING = ("cache-control", "expires", "date", "age", "etag", "last-modified", "pragma", "vary")
 _KEPT_HEADERS = (*_OF_CACHING, "x-robots-tag")
-_NEVER_A_DOCUMENT = re.compile(r"(image|audio|video|font)/.+|application/(x-)?font.*")
+_NEVER_A_DOCUMENT = re.compile(r"(audio|video|font)/.+|application/(x-)?font.*")
 _RTF = b"{\\rtf"  # It is written as text, but holds pictures and cannot be read in part.
 
 
@@ -59,8 +68,10 @@ async def read_body(response: HttpResponse, url: str, limits: Limits, redact: _R
 async def _read(response: HttpResponse, limits: Limits, redact: _Redact) -> tuple[bytes, bool]:
     claimed = claimed_type(response.headers.get("content-type"))
     if _NEVER_A_DOCUMENT.fullmatch(claimed) and not is_text_type(claimed):
-        raise _unsupported(claimed, "pages and documents")
+        raise _unsupported(claimed, "pages, documents and pictures")
     head, _ = await response.read(HEAD_BYTES)
+    if claimed.startswith("image/") and not (is_text_type(claimed) or is_picture(head)):
+        raise _unsupported(claimed, "whole PNG, JPEG, GIF, WebP, AVIF, TIFF and BMP pictures")
     kind = sniff(claimed, head)
     if kind == PDF:
         return await _whole_file(response, limits.max_pdf_bytes, "max_pdf_bytes"), False

@@ -10,7 +10,7 @@ from typing import Any, Literal
 import attrs
 
 from .._json import Json
-from .values import Call, Conversation, Native, Part, Reasoning, Result, Source, Text
+from .values import Call, Conversation, Media, Native, Part, Reasoning, Result, Source, Text
 
 Stop = Literal["end", "calls", "length", "filter"]
 
@@ -42,9 +42,12 @@ class Outcome:
     content: str = ""
     """A fetched page, or a search provider's own answer."""
     error: str | None = None
+    images: tuple[Media, ...] = ()
 
     def as_result(self, call_id: str = "") -> Result:
-        return Result(call_id, (Text(self.text),), self.error is not None, self.sources)
+        return Result(
+            call_id, (Text(self.text), *self.images), self.error is not None, self.sources
+        )
 
 
 @attrs.frozen

@@ -56,6 +56,8 @@ class Media:
     name: str | None = None
     native: Native = attrs.Factory(dict)
     detail: str | None = None
+    ours: bool = False
+    """Whether one of our tools gave it, and not the client."""
 
 
 @attrs.frozen

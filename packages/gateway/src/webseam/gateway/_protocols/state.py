@@ -24,11 +24,13 @@ from .._conversation.values import (
     FETCH,
     SEARCH,
     Call,
+    Media,
     Native,
     Reasoning,
     Result,
     Source,
     Text,
+    each,
     new_id,
     text_of,
 )
@@ -39,6 +41,7 @@ MAX_TEXT_CHARACTERS = 200_000
 MAX_OPENED_BYTES = 2_000_000
 MAX_OPENED_BYTES_PER_REQUEST = 32_000_000
 
+_PICTURE_GONE = "\n\n[The picture is no longer shown. Fetch it again if you need to look at it.]"
 _GREATEST_RATIO = 1_032  # Of zlib's compression.
 
 
@@ -88,8 +91,10 @@ def read_native(state: Json) -> Native:
 
 
 def result_state(result: Result) -> Json:
+    """Keep the text alone. A picture would add a megabyte to each of the client's requests."""
+    note = _PICTURE_GONE if each(Media, result.content) else ""
     return {
-        "text": text_of(result.content)[:MAX_TEXT_CHARACTERS],
+        "text": text_of(result.content)[:MAX_TEXT_CHARACTERS] + note,
         "is_error": result.is_error,
         "sources": [attrs.asdict(source) for source in result.sources],
     }

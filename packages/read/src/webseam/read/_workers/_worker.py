@@ -9,6 +9,7 @@ has touched. Each has one key:
 - `failure`: anything else that went wrong.
 """
 
+import base64
 import gc
 import json
 import sys
@@ -60,6 +61,10 @@ def _reply(job: str, arguments: dict[str, Any], megabytes: int) -> bytes:
 def _run(job: str, arguments: dict[str, Any]) -> object:
     if job == "convert":
         return _convert(**arguments)
+    if job == "draw":
+        from webseam.extract._formats.pdf.scans import page_picture
+
+        return page_picture(**arguments)
     from webseam.read import _views  # Most pages are short, and never need it.
 
     return getattr(_views, job)(**arguments)
@@ -77,7 +82,13 @@ def _convert(with_text: bool, **arguments: Any) -> extract.Document:
 
 
 def _encoded(reply: dict[str, object]) -> bytes:
-    return json.dumps(reply, default=lambda value: attrs.asdict(value, recurse=False)).encode()
+    return json.dumps(reply, default=_as_json).encode()
+
+
+def _as_json(value: Any) -> object:
+    if isinstance(value, bytes):
+        return base64.b64encode(value).decode()
+    return attrs.asdict(value, recurse=False)
 
 
 if __name__ == "__main__":

@@ -4,7 +4,7 @@ from typing import Any, get_args
 
 import attrs
 
-from webseam.extract import Document
+from webseam.extract import Document, Ocr, Picture, Scan
 from webseam.web import Download, WebError
 from webseam.web._runtime.install import install_hint
 
@@ -35,8 +35,10 @@ async def convert(
     return converter.structure(value, Document)
 
 
-async def convert_download(workers: Workers, download: Download, request: ReadRequest) -> WebPage:
-    """The page that a download holds, with what its provider said of it."""
+async def convert_download(
+    workers: Workers, download: Download, request: ReadRequest, ocr: Ocr
+) -> tuple[WebPage, tuple[Scan, ...]]:
+    """The page that a download holds, with what its provider said of it, and its scans."""
     document = await convert(
         workers,
         download.content,
@@ -47,6 +49,7 @@ async def convert_download(workers: Workers, download: Download, request: ReadRe
         full=request.full,
         truncated=download.truncated,
         max_chars=download.max_chars,
+        ocr=ocr,
     )
     shared = attrs.fields_dict(Document).keys() & attrs.fields_dict(WebPage).keys()
     fields = {name: getattr(document, name) for name in shared}
@@ -61,7 +64,14 @@ async def convert_download(workers: Workers, download: Download, request: ReadRe
         retry_after=download.retry_after,
         provider=download.provider,
     )
-    return with_notice(page, download.notice) if download.notice else page
+    return with_notice(page, download.notice) if download.notice else page, document.scans
+
+
+async def draw(workers: Workers, pdf: Download, number: int) -> Picture:
+    arguments = {"data": pdf.content, "number": number}
+    queue, is_heavy = f"draw {site_of(pdf.url)}", len(pdf.content) >= _HEAVY_SIZE
+    value = await workers.run("draw", arguments, queue=queue, is_heavy=is_heavy)
+    return converter.structure(value, Picture)
 
 
 async def part(

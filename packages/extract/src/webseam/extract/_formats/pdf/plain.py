@@ -24,6 +24,9 @@ MAX_PAGES = 2_000
 MAX_BOOKMARKS = 10_000
 # A scan often carries a stamp or a page number as text.
 SCAN_CHARACTERS = 20
+# A longer stamp lies in a margin, of this share of each side, over a picture of most of the page.
+MARGIN, MOST_OF_PAGE = 0.1, 0.6
+MAX_STAMP_CHARACTERS = 300
 ANGLE_SAMPLES = 25
 # A line that ends a sentence within this share of the longest one also ends a paragraph.
 SHORT_LINE = 0.8
@@ -63,7 +66,7 @@ class PlainPdf:
 
 
 def read_plain(data: bytes, budget: Budget) -> PlainPdf:
-    with closing(_open(data)) as pdf:
+    with closing(open_pdf(data)) as pdf:
         pages: list[PlainPage] = []
         while len(pages) < min(len(pdf), MAX_PAGES) and (not pages or budget.allows()):
             pages.append(_read_page(pdf, len(pages) + 1))
@@ -88,7 +91,7 @@ def plain_blocks(page: PlainPage) -> list[Block]:
     return [Block("paragraph", "\n".join(lines)) for lines in paragraphs if lines]
 
 
-def _open(data: bytes) -> Any:
+def open_pdf(data: bytes) -> Any:
     try:
         return pypdfium2.PdfDocument(data)
     except pypdfium2.PdfiumError as error:
@@ -105,7 +108,7 @@ def _read_page(pdf: Any, number: int) -> PlainPage:
         with closing(pdf[number - 1]) as page:
             raw_text, turned_by = _upright_text(page)
             text = "\n".join(filter(None, map(one_line, raw_text.splitlines())))
-            is_scan = len(text) < SCAN_CHARACTERS and _has_picture(page)
+            is_scan = _is_scan(page, text)
     except pypdfium2.PdfiumError:
         return PlainPage(number=number, is_broken=True)
     return PlainPage(
@@ -147,8 +150,22 @@ def _usual_angle(layer: Any) -> int:
     return int(angles.most_common(1)[0][0]) if angles else 0
 
 
-def _has_picture(page: Any) -> bool:
-    return any(True for _ in page.get_objects(filter=[pypdfium2.raw.FPDF_PAGEOBJ_IMAGE]))
+def _is_scan(page: Any, text: str) -> bool:
+    if len(text) > MAX_STAMP_CHARACTERS:
+        return False
+    pictures = page.get_objects(filter=[pypdfium2.raw.FPDF_PAGEOBJ_IMAGE])
+    if len(text) < SCAN_CHARACTERS:
+        return any(True for _ in pictures)
+    left, bottom, right, top = box = page.get_bbox()
+    if sum(_area(*picture.get_bounds()) for picture in pictures) < MOST_OF_PAGE * _area(*box):
+        return False
+    across, up = MARGIN * (right - left), MARGIN * (top - bottom)
+    with closing(page.get_textpage()) as layer:
+        return not layer.get_text_bounded(left + across, bottom + up, right - across, top - up)
+
+
+def _area(left: float, bottom: float, right: float, top: float) -> float:
+    return (right - left) * (top - bottom)
 
 
 def _property(pdf: Any, name: str) -> str | None:

@@ -1,16 +1,17 @@
 """From a PDF to a document.
 
 Every page is read as plain text first, which is quick, and then again for its structure while
-there is time. So a page that the second reading loses, or never reaches, still has its text. Each
-page that is read has the anchor `page=N`, and the notice names every page whose text is missing.
+there is time. So a page that the second reading loses, or never reaches, still has its text. Scans
+get the time that is left. Each page that is read has the anchor `page=N`, and the notice names
+every page whose text is missing.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from importlib.util import find_spec
 
 import attrs
 
-from webseam.extract._document import Anchor, Document, ExtractError
+from webseam.extract._document import Anchor, Document, ExtractError, Scan
 from webseam.extract._formats.limits import Budget, ranges
 from webseam.extract._formats.markdown import markdown_document
 from webseam.extract._formats.pdf.blocks import Block, render
@@ -34,10 +35,13 @@ def convert_pdf(source: Source) -> Document:
     if all(page.is_broken for page in pdf.pages):
         raise ExtractError("No page of this PDF can be read. Look for an undamaged copy.")
     pages, plain_from = _blocks_by_page(data, pdf, budget)
-    markdown, page_anchors = _write(pdf, pages)
+    scans, about_scans = _scans(source, pdf, budget)
+    recognised = {scan.page: _paragraphs(scan.text) for scan in scans if scan.text}
+    pages = {**pages, **recognised}
+    markdown, page_anchors = _write(pdf, pages, recognised)
     text = "\n\n".join(block.plain_text for blocks in pages.values() for block in blocks)
     document = markdown_document(markdown, text=text)
-    is_scan = _is_scan(pdf, text)
+    is_scan = not recognised and _is_scan(pdf, text)
     return attrs.evolve(
         document,
         title=pdf.title,
@@ -45,8 +49,9 @@ def convert_pdf(source: Source) -> Document:
         anchors=tuple(sorted((*page_anchors, *document.anchors), key=lambda each: each.start)),
         page_count=pdf.page_count,
         problem="scanned-pdf" if is_scan else None,
-        notice=" ".join(_notices(pdf, plain_from, is_scan)) or None,
-        truncated=len(pdf.pages) < pdf.page_count,
+        scans=scans,
+        notice=" ".join([*_notices(pdf, plain_from, is_scan or bool(scans)), *about_scans]) or None,
+        truncated=len(pdf.pages) < pdf.page_count or any(scan.text is None for scan in scans),
     )
 
 
@@ -67,7 +72,19 @@ def _blocks_by_page(data: bytes, pdf: PlainPdf, budget: Budget) -> tuple[Pages, 
     return follow_bookmarks(pages, pdf.bookmarks), plain_from
 
 
-def _write(pdf: PlainPdf, pages: Pages) -> tuple[str, list[Anchor]]:
+def _scans(source: Source, pdf: PlainPdf, budget: Budget) -> tuple[tuple[Scan, ...], list[str]]:
+    if not (numbers := [page.number for page in pdf.pages if page.is_scan]):
+        return (), []
+    from webseam.extract._formats.pdf.scans import read_scans
+
+    return read_scans(source.data, numbers, source.ocr, budget)
+
+
+def _paragraphs(text: str) -> list[Block]:
+    return [Block("paragraph", paragraph) for paragraph in text.split("\n\n")]
+
+
+def _write(pdf: PlainPdf, pages: Pages, recognised: Collection[int]) -> tuple[str, list[Anchor]]:
     """The Markdown, and where each page is in it.
 
     Page numbers are the headings of a file that has no others. Elsewhere they would cut sections.
@@ -81,7 +98,8 @@ def _write(pdf: PlainPdf, pages: Pages) -> tuple[str, list[Anchor]]:
         start = end
         if blocks:
             gap = "\n\n" if pieces else ""
-            label = f"(Page {number})" if has_headings else heading(2, f"Page {number}")
+            name = f"Page {number}{', recognised by OCR' if number in recognised else ''}"
+            label = f"({name})" if has_headings else heading(2, name)
             pieces.append(f"{gap}{label}\n\n{render(blocks)}")
             start, end = end + len(gap), end + len(pieces[-1])
         anchors.append(Anchor(f"page={number}", start, end))
@@ -94,10 +112,11 @@ def _has_heading(blocks: Sequence[Block], title: str | None) -> bool:
 
 def _is_scan(pdf: PlainPdf, text: str) -> bool:
     is_sparse = len(text) < SCAN_CHARACTERS * len(pdf.pages)
-    return is_sparse and (not text or pdf.pages[0].is_scan)
+    is_all_scans = all(page.is_scan for page in pdf.pages)
+    return is_all_scans or (is_sparse and (not text or pdf.pages[0].is_scan))
 
 
-def _notices(pdf: PlainPdf, plain_from: int | None, is_scan: bool) -> Iterator[str]:
+def _notices(pdf: PlainPdf, plain_from: int | None, are_scans_told: bool) -> Iterator[str]:
     read = len(pdf.pages)
     if read < pdf.page_count:
         reason = "which is the limit" if read == MAX_PAGES else "as time ran out"
@@ -106,7 +125,7 @@ def _notices(pdf: PlainPdf, plain_from: int | None, is_scan: bool) -> Iterator[s
         yield f"Time ran short, so from PDF page {plain_from} on tables are plain text."
     if broken := [page.number for page in pdf.pages if page.is_broken]:
         yield f"{_pages_are(broken)} damaged and could not be read."
-    if not is_scan and (scans := [page.number for page in pdf.pages if page.is_scan]):
+    if not are_scans_told and (scans := [page.number for page in pdf.pages if page.is_scan]):
         yield f"{_pages_are(scans)} scanned or just a picture, with no text to read."
 
 

@@ -24,6 +24,7 @@ from ..._json import without
 from ..._protocols.chat.deltas import REASONING_FIELDS
 
 _SHORT_ID_LENGTH = 9  # Mistral takes no other.
+_LEFT_OUT = "[The {kind} that stood here was left out: {reason}.]"
 _HALF_CHARACTER = re.compile("[\ud800-\udfff]")
 
 
@@ -45,6 +46,13 @@ def _with_each_content(
 
 def without_images(conversation: Conversation) -> Conversation:
     return _leaving_out("image", "you cannot receive images", lambda _: True, conversation)
+
+
+def without_our_images(conversation: Conversation) -> Conversation:
+    note = Text(_LEFT_OUT.format(kind="image", reason="your server would not take it"))
+    return _with_each_content(
+        conversation, lambda part: note if isinstance(part, Media) and part.ours else part
+    )
 
 
 def without_files(conversation: Conversation) -> Conversation:
@@ -73,7 +81,7 @@ def _leaving_out(
     kind: str, reason: str, is_refused: Callable[[str], bool], conversation: Conversation
 ) -> Conversation:
     """Put a note in the place of each image or file, in order, whose URL `is_refused`."""
-    note = Text(f"[The {kind} that stood here was left out: {reason}.]")
+    note = Text(_LEFT_OUT.format(kind=kind, reason=reason))
 
     def noted(part: Content) -> Content:
         if isinstance(part, Text) or part.kind != kind:

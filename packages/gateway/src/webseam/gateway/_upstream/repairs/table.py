@@ -288,6 +288,7 @@ REPAIRS = (
         r"^5[02]4 |upstream_malformed",  # Or it fails to give one in time, or as JSON.
     ),
     # What we added to the request is refused in too many wordings to list.
+    Repair("our_images", _always(content.without_our_images), r"^(?:4\d\d|500) ", lasting=False),
     Repair("our_choice", _always(tools.without_our_choice), _BAD_REQUEST, lasting=False),
     Repair("our_effort", _always(options.without_our_effort), _BAD_REQUEST, lasting=False),
 )

@@ -1,0 +1,1 @@
+"""Pictures: making one fit for a model, and recognising its words."""
