@@ -12,6 +12,8 @@ SECTION = "## Open\n\nOpens it."
 TERM = "open\n\nOpens it."
 
 ANCHORS = {
+    "prose after an empty definition": ('<h2>Files</h2><dl><dt id="x">open</dt><dd></dd></dl><p>Opens it.</p><h3>Fast</h3><p>Very.</p>', f"{TERM}\n\n### Fast\n\nVery."),
+    "empty definitions in a row": ('<dl><dt id="x">load</dt></dl><dl><dt id="y">open</dt></dl><p>Opens it.</p><dl><dt id="z">shut</dt></dl><p>Shuts it.</p>', f"load\n\n{TERM}"),
     "on the heading": ('<h2 id="x">Open</h2><p>Opens it.</p>', SECTION),
     "with subsections": ('<h2 id="x">Open</h2><h3>Fast</h3><p>Opens it.</p>', "## Open\n\n### Fast\n\nOpens it."),
     "on the section": ('<section id="x"><h2>Open</h2><p>Opens it.</p></section><p>After.</p>', SECTION),

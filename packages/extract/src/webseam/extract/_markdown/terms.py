@@ -13,6 +13,7 @@ import attrs
 
 from webseam.extract._dom.layout import CELLS, Block, Box, Layout, Style
 from webseam.extract._markdown.blocks import Writing
+from webseam.extract._markdown.headings import MAX_LEVEL, Title
 from webseam.extract._markdown.signatures import is_signature
 from webseam.text.invisible import one_line
 
@@ -53,7 +54,7 @@ def find_entries(layout: Layout, writing: Writing, named: dict[int, str]) -> lis
         or (is_signature(layout.blocks[index]) and index - 1 not in writing.titles)
     }
     titles = [title.start for title in writing.titles.values()]
-    entries = list(_group(marked))
+    entries = _with_following_prose(list(_group(marked)), marked, layout.blocks, writing.titles)
     for entry in _group(implied):
         holder = implied[entry.terms[0]]
         fills_holder = (holder.start, holder.end) == (entry.terms[0], entry.end)
@@ -100,6 +101,39 @@ def _group(holders: dict[int, Box]) -> Iterator[Entry]:
         terms.append(index)
     for holder, terms in pending.items():
         yield Entry(terms, holder.end)
+
+
+def _with_following_prose(
+    entries: list[Entry], holders: dict[int, Box], blocks: list[Block], titles: dict[int, Title]
+) -> list[Entry]:
+    """A signature whose own list defines nothing is described by what follows that list.
+
+    That ends with the section, or at the next list of signatures beside the first.
+    """
+    headings = list(titles)
+    ends: dict[Box, int] = {}  # For each section, where the entry before the latest one ends.
+    grown: list[Entry] = []
+    for entry in sorted(entries, key=lambda entry: -entry.terms[0]):
+        first, section = entry.terms[0], holders[entry.terms[0]].parent
+        if section and (is_signature(blocks[first]) or "id" in blocks[first].box.attributes):
+            end = ends.get(section, section.end)
+            if entry.end == entry.terms[-1] + 1:
+                if entry.end == end and grown and grown[-1].terms[0] == end:
+                    later = grown.pop()  # Several signatures share one description.
+                    entry = Entry(entry.terms + later.terms, later.end)
+                else:
+                    entry = Entry(entry.terms, _end_of_section(first, end, headings, titles))
+            ends[section] = first
+        grown.append(entry)
+    return grown[::-1]
+
+
+def _end_of_section(index: int, end: int, headings: list[int], titles: dict[int, Title]) -> int:
+    """Where the section of a block ends, with its subsections, or `end` if that is sooner."""
+    first, stop = bisect_right(headings, index), bisect_right(headings, end - 1)
+    level = titles[headings[first - 1]].level if first else MAX_LEVEL
+    later = (titles[heading] for heading in headings[first:stop])
+    return next((max(title.start, index + 1) for title in later if title.level <= level), end)
 
 
 def _up_to_heading(entry: Entry, titles: list[int]) -> Entry:

@@ -16,6 +16,7 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 from webseam.extract._dom.layout import Block
 from webseam.extract._metadata.dates import dates_in
 from webseam.extract._metadata.names import (
+    credited,
     is_full_name,
     name_beside_date,
     names_after_label,
@@ -28,6 +29,7 @@ from webseam.extract._patterns import lazy_pattern
 MAX_AUTHORS = 10
 MAX_MARKED = 12
 MAX_BYLINE_LENGTH = 160
+MAX_CREDITS_LENGTH = 80
 MAX_BOX_LENGTH = 3_000
 LARGE_PAGE = 60  # In blocks.
 DATE_REACH = 3  # In blocks. A name that nothing marks is an author's only this near a date.
@@ -48,9 +50,10 @@ _PERSON_ADDRESS = lazy_pattern(
     r"[/?](?:authors?|autor(?:en|in|innen)?|auteur|contributors?|writers?|staff|people|profiles?"
     r"|users?|u|members?)[/=][^/]|/@\w|memberlist|member\.php|profile\.php"
 )
+_DATELINE = lazy_pattern(r".{0,40}?(?:[记記]者.{2,20}?[）)】]|기자 ?=)")
 _SIGN_OFF = lazy_pattern(
     r"(?:written|posted|published|geschrieben|verfasst|veröffentlicht|erstellt|wurde am)\b.{0,40}"
-    r"\b(?:by|von) |^(?:author|autor(?:in|en)?|text|auteur|作者|автор) ?[:：]"
+    r"\b(?:by|von) |^(?:author|autor(?:in|en)?|text|auteur|作者|著者|автор|текст) ?[:：]"
 )
 
 
@@ -65,6 +68,8 @@ def find_authors(
         if any(map(is_full_name, names)):
             return names if vicinity.is_near(names[0]) else _signed(vicinity) or names
         handles, site = handles or names, site or own_name
+    if names := _credited(vicinity):  # These sites mostly state their editor as the author.
+        return handles if names[0] in handles else names[:MAX_AUTHORS]
     if handles and vicinity.is_near(handles[0]):
         return handles
     # Searching is dear, and a large page with no date and no hint by its headline has no byline.
@@ -90,6 +95,18 @@ def _signed(vicinity: Vicinity) -> list[str]:
         line.text for line in vicinity.near if line.text[:4].lower().startswith(("by ", "von "))
     )
     return next((names for names in map(names_after_label, lines) if names), [])
+
+
+def _credited(vicinity: Vicinity) -> list[str]:
+    """The writers that a line by the headline credits, or the dateline that opens the text."""
+    lines = [line.text for line in vicinity.near] + [vicinity.opening]
+    openings = (text if len(text) <= MAX_CREDITS_LENGTH else _dateline(text) for text in lines)
+    return next(filter(None, map(credited, openings)), [])
+
+
+def _dateline(paragraph: str) -> str:
+    found = _DATELINE.match(paragraph)
+    return found[0] if found else ""
 
 
 def _apart_from_site(found: list[str], metadata: Metadata) -> tuple[list[str], list[str]]:
@@ -141,7 +158,7 @@ def _shown(tree: LexborHTMLParser, vicinity: Vicinity) -> Iterator[list[str]]:
         yield name_beside_date(line.text)
     for line in vicinity.beyond:
         if _signs_off(line.text) and vicinity.is_own(line):
-            yield names_after_label(line.text)
+            yield credited(line.text) or names_after_label(line.text)
     yield from (names for rank, names in marked if rank >= len(vicinity.near))
 
 

@@ -17,25 +17,28 @@ LAST_YEAR_OF_TWO_DIGITS = 40
 # A row for each month. The first three or four letters of a name stand for it too.
 _MONTH_NAMES = (
     "january januar jänner janvier enero janeiro gennaio januari stycznia ledna января січня ocak "
-    "tammikuuta ianuarie",
+    "tammikuuta ianuarie ιανουαρίου يناير",
     "february februar feber février fevrier febrero fevereiro febbraio februari lutego února "
-    "февраля лютого şubat helmikuuta februarie",
+    "февраля лютого şubat helmikuuta februarie φεβρουαρίου فبراير",
     "march märz maerz mrz mars marzo março maart mrt marts maret marca března марта березня mart "
-    "maaliskuuta martie",
-    "april avril abril aprile kwietnia dubna апреля квітня nisan huhtikuuta aprilie",
-    "may mai mayo maio maggio mei maj maja května мая май травня mayıs toukokuuta",
-    "june juni juin junio junho giugno czerwca června июня червня haziran kesäkuuta iunie",
-    "july juli juillet julio julho luglio lipca července июля липня temmuz heinäkuuta iulie",
+    "maaliskuuta martie μαρτίου مارس",
+    "april avril abril aprile kwietnia dubna апреля квітня nisan huhtikuuta aprilie απριλίου "
+    "أبريل إبريل ابريل",
+    "may mai mayo maio maggio mei maj maja května мая май травня mayıs toukokuuta μαΐου μαίου مايو",
+    "june juni juin junio junho giugno czerwca června июня червня haziran kesäkuuta iunie ιουνίου "
+    "يونيو",
+    "july juli juillet julio julho luglio lipca července июля липня temmuz heinäkuuta iulie "
+    "ιουλίου يوليو",
     "august août aout agosto augustus augusti agustus sierpnia srpna августа серпня ağustos "
-    "elokuuta",
+    "elokuuta αυγούστου أغسطس",
     "september septembre septiembre setembro settembre września září сентября вересня eylül "
-    "syyskuuta septembrie",
+    "syyskuuta septembrie σεπτεμβρίου سبتمبر",
     "october oktober octobre octubre outubro ottobre października října октября жовтня ekim "
-    "lokakuuta octombrie",
+    "lokakuuta octombrie οκτωβρίου أكتوبر",
     "november novembre noviembre novembro listopada listopadu ноября листопада kasım marraskuuta "
-    "noiembrie",
+    "noiembrie νοεμβρίου نوفمبر",
     "december dezember décembre decembre diciembre dezembro dicembre desember grudnia prosince "
-    "декабря грудня aralık joulukuuta decembrie",
+    "декабря грудня aralık joulukuuta decembrie δεκεμβρίου ديسمبر",
 )
 _YEAR = r"(?P<year>(?:19|20)\d\d)(?!\d)"
 _WORD = r"(?P<month>[^\W\d_]{3,12})"
@@ -46,6 +49,7 @@ _FORMS = [
     for form in (
         rf"{_START}{_YEAR} ?[-/.年년] ?(?P<month>\d\d?) ?[-/.月월] ?(?P<day>\d\d?)(?!\d)",
         rf"(?<!\d){_DAY}[ /-]?(?:de |of )?{_WORD}\.?,?[ /-]?(?:de |del )?{_YEAR}",
+        rf"(?<!\d)(?P<day>\d\d?) [Tt]háng (?P<month>\d\d?),? (?:năm )?{_YEAR}",
         rf"\b{_WORD}\.? ?{_DAY}(?:, ?| ){_YEAR}",
         rf"{_START}(?P<day>\d\d?)\. ?(?P<month>\d\d?)\. ?{_YEAR}",
         rf"{_START}(?P<day>\d\d)\.(?P<month>\d\d)\.(?P<year>\d\d)(?![.\w])",
@@ -53,6 +57,15 @@ _FORMS = [
         rf"{_START}(?P<either>\d\d?)/(?P<other>\d\d?)/(?P<year>\d\d)(?![/\w])",
     )
 ]
+# Each with the year before its first.
+_ERAS = {"令和": 2018, "平成": 1988, "昭和": 1925, "民國": 1911, "民国": 1911}
+_NUMERAL = r"[\d〇○零元一二三四五六七八九十]"
+_IN_CHARACTERS = lazy_pattern(
+    rf"(?P<era>{'|'.join(_ERAS)})? ?(?P<year>{_NUMERAL}{{1,4}}) ?年 ?"
+    rf"(?P<month>{_NUMERAL}{{1,2}}) ?月 ?(?P<day>{_NUMERAL}{{1,3}}) ?日"
+)
+_CHARACTER_DIGITS = str.maketrans("〇○零元一二三四五六七八九", "0001123456789")
+_OTHER_DIGITS = str.maketrans("٠١٢٣٤٥٦٧٨٩０１２３４５６７８９،", "01234567890123456789,")
 _DATE_DIGITS = lazy_pattern(r"19\d\d|20\d\d|\.\d\d\.\d\d|/\d\d?/\d\d")
 _WITH_TIME = lazy_pattern(r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d")
 _COMPACT = lazy_pattern(r"((?:19|20)\d\d)(\d\d)(\d\d)(?:T?\d{4,6}Z?)?")
@@ -93,12 +106,13 @@ def dates_in(text: str, language: str | None) -> tuple[WrittenDate, ...]:
     """The whole dates in a line, in order. The page's language settles ones such as 01/02/2026."""
     if not may_hold_date(text):
         return ()
-    return tuple(sorted(_dates_in(text, language), key=lambda found: found.start))
+    dates = {found.start: found for found in _dates_in(text, language)}
+    return tuple(dates[start] for start in sorted(dates))
 
 
 def may_hold_date(text: str) -> bool:
     """Whether a line has the digits for a date. This quickly rules out most lines."""
-    return _DATE_DIGITS.search(text) is not None
+    return _DATE_DIGITS.search(text) is not None or "月" in text or "٢٠" in text
 
 
 def date_in_address(path: str) -> str | None:
@@ -113,6 +127,12 @@ def month_in_address(path: str) -> str | None:
 
 
 def _dates_in(text: str, language: str | None) -> Iterator[WrittenDate]:
+    if not text.isascii():
+        text = text.translate(_OTHER_DIGITS)
+        for found in _IN_CHARACTERS.finditer(text):
+            year, month, day = map(_number, found.group("year", "month", "day"))
+            if iso := _iso(_ERAS.get(found["era"], 0) + year, month, day):
+                yield WrittenDate(iso, found.start("era" if found["era"] else "year"), found.end())
     for form in _FORMS:
         for found in form.finditer(text):
             if "either" in form.groupindex:
@@ -122,6 +142,14 @@ def _dates_in(text: str, language: str | None) -> Iterator[WrittenDate]:
             year = int(found["year"])
             if iso := _iso(2000 + year if year <= LAST_YEAR_OF_TWO_DIGITS else year, month, day):
                 yield WrittenDate(iso, found.start(), found.end())
+
+
+def _number(written: str) -> int:
+    """A number in digits or in characters, such as 二〇二六 or 二十一."""
+    tens, ten, units = written.translate(_CHARACTER_DIGITS).partition("十")
+    if "十" in units:
+        return 0
+    return 10 * int(tens or 1) + int(units or 0) if ten else int(tens)
 
 
 def _month_and_day(first: int, second: int, language: str | None) -> tuple[int, int]:

@@ -3,6 +3,7 @@
 import re
 from html import unescape
 
+from webseam.extract._metadata.credits import before_other_roles, credited_writers
 from webseam.extract._metadata.dates import dates_in
 from webseam.extract._patterns import lazy_pattern
 from webseam.text.invisible import one_line
@@ -22,12 +23,12 @@ _VERB = (
 _BY = r"by|von|par|por|di|door|av|af|przez"
 _TITLE = (
     r"authors?|autor(?:in|en|innen|\(in\)|a|e|es)?|auteure?|verfasser(?:in)?|redakteur(?:in)?"
-    r"|автор|作者|著者|筆者|记者|撰文|글쓴이|작성자|författare|forfatter|yazar"
+    r"|автор(?:ы|ка)?|корреспондент|作者|författare|forfatter|yazar"
 )
 # What announces a name. A bare "by" does so only at the start of a line or of one of its parts.
 _LABEL = lazy_pattern(
     rf"(?:\b(?:{_VERB})\s+(?:{_BY})\b|(?:^|(?<=[|·•/–—,\d-])|(?<=uhr))\s*(?:{_BY})\b"
-    rf"|(?:^|(?<!\w))(?:{_TITLE}|text|文)\s*[:：/])\s*:?\s*",
+    rf"|(?:^|(?<!\w))(?:{_TITLE}|text|текст|tekst)\s*[:：/])\s*:?\s*",
     re.I,
 )
 _MAY_BE_LABELLED = lazy_pattern(rf"(?:{_BY})\b|[:：/]")  # Quicker to rule out.
@@ -43,7 +44,8 @@ _END_OF_NAMES = lazy_pattern(
     r"|\s(?:on|in|In|at|am|um|im|op|from|aus|is|ist|unter|under|vom)(?:\s|$)"
     r"|\s(?:le|el|il)(?:\s(?![A-Z]\w+$)|$)"  # Before a day, but not in "John le Carré".
     r"|\s(?i:updated|published|posted|last|follow|reviewed|edited|share|aktualisiert|stand|datum"
-    r"|veröffentlicht|kommentare?|comments?|fotos?|photos?|lesezeit|leave|keine|date)\b"
+    r"|veröffentlicht|kommentare?|comments?|fotos?|photos?|lesezeit|leave|keine|date"
+    r"|фото|редактор|источник|опубликовано|обновлено)\b"
 )
 _BETWEEN_NAMES = lazy_pattern(r"\s*(?:[,;、，]|\s(?:and|und|et|y|e|en|och|og|и|&)\s)\s*")
 _BETWEEN_FACTS = lazy_pattern(r"\s*[|·•]\s*|\s[-–—/]\s|,\s(?!\d{4}\b)")
@@ -60,14 +62,17 @@ _PARTICLES = frozenset({
 _NOBODY = lazy_pattern(
     r"(?:site|wp|web|super|blog)?[ _-]?(?:admin\w*|webmaster|root|user\d*)|unknown|unbekannt"
     r"|anonym\w*|guest|gast|author|autor(?:in)?|none|null|undefined|n/?a|default|test|name|by|von"
-    r"|super user|wordpress|about|home|profile?|login|follow|share|me|you|us|mir|uns",
+    r"|super user|wordpress|about|home|profile?|login|follow|share|me|you|us|mir|uns"
+    r"|discuz!.*|佚名|匿名|未知|不详|本站\w*|管理[员員者人]|관리자|익명|админ\w*|аноним\w*|гость",
     re.I,
 )
 # What stands beside a name in the same markup.
 _CAPTION = lazy_pattern(
     r"\b(?:min(?:ute)?s? read|posts|comments|admin|more|bio|from|the author|topic author|ago)\b"
     r"|^(?:contributing|staff|senior|freelance) (?:writer|editor|reporter)$|[?!”]$|\d\d.* "
-    r"|^(?:get|view|see|sign|log|register|read|contact|facebook|twitter|linkedin|instagram)\b",
+    r"|^(?:get|view|see|sign|log|register|read|contact|facebook|twitter|linkedin|instagram)\b"
+    r"|更多|查看|[关關]注|分享|简介|私信|シェア|フォロー|もっと見る|一覧|더 ?보기|구독|공유"
+    r"|^(?:подробнее|подписаться|поделиться|читать|все|редактор|фото)\b",
     re.I,
 )
 _ADDRESS = lazy_pattern(r"https?:|www\.|[{}<>=$]|\w@\w|^/|^[\d\W]+$|^[0-9a-f-]{16,}$")
@@ -84,7 +89,12 @@ def names_in_field(field: str) -> list[str]:
     if label := _LABEL.search(text):
         is_prefix = label.start() == 0 or not text[: label.start()].strip().istitle()
         text = text[label.end() :] if is_prefix or dates_in(text, None) else text
-    return _split(_LEADING_LABEL.sub("", text))
+    return credited(text) or _split(_LEADING_LABEL.sub("", before_other_roles(text)))
+
+
+def credited(line: str) -> list[str]:
+    """The writers that a Chinese, Japanese or Korean line names by their role."""
+    return [name for name in credited_writers(line) if name >= _FIRST_IDEOGRAPH and _is_name(name)]
 
 
 def names_after_label(line: str) -> list[str]:
@@ -95,7 +105,7 @@ def names_after_label(line: str) -> list[str]:
     label = _LABEL.search(line) or (_ANY_BY.search(line) if is_dated else None)
     if label is None:
         return []
-    names = _split(line[label.end() :])
+    names = _split(before_other_roles(line[label.end() :]))
     is_bare = label[0].strip().lower() in _BY.split("|") and not is_dated
     if is_bare:  # "Von Berlin nach Rom" and "By Appointment" start like bylines.
         return names if all(map(is_full_name, names)) else []

@@ -20,7 +20,11 @@ _CHALLENGE_TITLE = lazy_pattern(
     r"|security check|human verification|bot verification|checking your browser|client challenge"
     r"|are you a (?:robot|human)|pardon our interruption|access to this page has been denied"
     r"|making sure you.re not a bot|vercel security checkpoint|ddos-guard|captcha|robot or human"
-    r"|安全验证|人机验证|请稍候)\W*(?:[|–-].*)?",
+    r"|\w{0,4}(?:安全|人机|人機|访问)[验驗][证證]|验证码\w{0,2}|[请請]稍[候等]|[环環]境[异異]常"
+    r"|访问异常|しばらくお待ちください|セキュリティ(?:チェック|確認)"
+    r"|잠시만 기다\w+(?: \w+)?|보안 (?:확인|검사)"
+    r"|вы не робот|один момент|проверка (?:браузера|безопасности)|доступ ограничен"
+    r"|nur einen moment|un (?:instant|momento)|um momento)\W*(?:[|–—:_-].*)?",
     re.I,
 )
 _CHALLENGE_REQUEST = lazy_pattern(
@@ -29,13 +33,21 @@ _CHALLENGE_REQUEST = lazy_pattern(
     r"|enable javascript and cookies to continue|unusual traffic from your|press (?:&|and) hold"
     r"|(?:complete|solve) the (?:security check|captcha|challenge)|you have been blocked"
     r"|(?:enter|type) the characters you see|made us think you were a bot|incapsula incident"
-    r"|enable js and disable any ad blocker|are you a robot\?|请完成.{0,6}验证|滑块.{0,6}验证",
+    r"|enable js and disable any ad blocker|are you a robot\?"
+    r"|[请請]完成.{0,6}[验驗][证證]|滑块.{0,6}(?:验证|拼图)|[验驗][证證][后後].{0,4}[继繼][续續][访訪]"
+    r"|(?:[确確][认認]|[验驗][证證])[您你](?:是真人|是人[类類]|不是[机機]器人)|正在(?:检查|验证)您的浏览器"
+    r"|(?:ロボットでは?ない|人間である)ことを(?:確認|証明)|私はロボットではありません|ブラウザー?を確認して"
+    r"|로봇이 아[님닙]|사람인지 확인|자동 ?입력 ?방지|브라우저를 확인하"
+    r"|что вы (?:не ро?бот|не бот|человек)|запросы отправляли вы|проверяем ваш браузер"
+    r"|dass sie (?:ein mensch|kein roboter)|que vous (?:êtes (?:un )?humain|n.êtes pas un robot)"
+    r"|que (?:usted )?(?:eres|es) (?:un (?:ser )?)?humano|que no (?:eres|es) un robot",
     re.I,
 )
 _CHALLENGE_MARKUP = lazy_pattern(
     r"_cf_chl_opt|cf-browser-verification|challenge-form|captcha-delivery\.|px-captcha|cf-turnstile"
     r"|_Incapsula_Resource|awsWafCookie|anubis_challenge|validateCaptcha|[gh]-(?:re)?captcha"
 )
+_WIDE = lazy_pattern("[\u3040-\u9fff\uac00-\ud7af]")  # Each says as much as two letters or more.
 
 
 def diagnose(html: str, tree: LexborHTMLParser, metadata: Metadata, content: str) -> Problem | None:
@@ -52,7 +64,7 @@ def _is_challenge(html: str, metadata: Metadata, content: str) -> bool:
     titled = bool(_CHALLENGE_TITLE.fullmatch(metadata.title)) and not _is_refusal(metadata, html)
     asks = bool(_CHALLENGE_REQUEST.search(content))
     if titled or asks:
-        is_bare = len(content) < MAX_SHELL_LENGTH
+        is_bare = len(content) + len(_WIDE.findall(content)) < MAX_SHELL_LENGTH
         return (titled and asks) or is_bare or bool(_CHALLENGE_MARKUP.search(html))
     is_empty = not content and len(html) < MAX_CHALLENGE_PAGE_SIZE
     return is_empty and bool(_CHALLENGE_MARKUP.search(html))

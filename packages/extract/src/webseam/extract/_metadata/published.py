@@ -50,16 +50,19 @@ _PUBLISHED = lazy_pattern(
 )
 _CHANGED = lazy_pattern(
     r"updat|modif|edited|revised|reviewed|aktualis|geändert|änderung|bearbeitet|zuletzt|\bstand\b"
-    r"|mis à jour|actualiz|atualiz|aggiorna|bijgewerkt|обновлен|更新|수정",
+    r"|mis à jour|actualiz|atualiz|aggiorna|bijgewerkt|обновлен|更新|修改|수정"
+    r"|generated|\bbuilt\b|\bbuild date|generiert|erzeugt|généré|generado|生成",
     re.I,
 )
 _DATE_NAME = lazy_pattern(r"(?:post|entry|article|news|blog|pub)\w*[-_]+(?:date|meta)|datum", re.I)
 _OUTSIDE_PATH = lazy_pattern(r"^[^/?#]*//[^/?#]*|[?#].*")
+# Generators stamp a manual with the moment of its build.
+_BUILD_TIME = lazy_pattern(r" \d\d:\d\d:\d\d UTC\)?$")
 _SIGN_OFF = lazy_pattern(r"(?:this (?:entry|post|article|page) was|diese\w* \w+ wurde)\b", re.I)
 _END_OF_DATELINE = lazy_pattern(r"\s*(?:[-–—:)/|(]|\.\s)")
 _OF_SOMETHING_ELSE = lazy_pattern(
     r"joined|regist|until|deadline|expires|geboren|termin|accessed|retrieved|abgerufen|today|heute"
-    r"|\b(?:since|born|ends|seit|bis|ab)\b",
+    r"|\b(?:since|born|ends|seit|bis|ab)\b|截止|注册|今天|締切|마감",
     re.I,
 )
 
@@ -181,11 +184,12 @@ def _in_line(line: str, language: str | None, *, is_cut: bool = False) -> Iterat
         before = line[max(start, found.start - LABEL_REACH) : found.start]
         start = found.end
         words_beside = len(line.split()) - len(line[found.start : found.end].split())
-        is_closed = line.endswith(".") and words_beside > MAX_WORDS_IN_LABEL
+        is_closed = "。" in line or (line.endswith(".") and words_beside > MAX_WORDS_IN_LABEL)
         is_sentence = is_cut or is_closed or words_beside > MAX_WORDS_BESIDE
         is_labelled = _PUBLISHED.search(before) or _CHANGED.search(before)
         leads = len(line[: found.start].split()) <= MAX_WORDS_IN_LABEL
         is_dateline = leads and (is_labelled or _END_OF_DATELINE.match(line, found.end))
         is_own = not is_sentence or is_dateline or _SIGN_OFF.match(line)
         if is_own and not _OF_SOMETHING_ELSE.search(before):
-            yield found.iso, bool(_CHANGED.search(before))
+            is_build = not is_labelled and _BUILD_TIME.match(line, found.end)
+            yield found.iso, bool(is_build or _CHANGED.search(before))

@@ -69,6 +69,12 @@ class Metadata:
     def is_article(self) -> bool:
         return self.kind == "article" or any(map(_WORK.search, self.types))
 
+    @property
+    def is_dated_work(self) -> bool:
+        """Whether it is surely an article. Many sites give every page that `kind`."""
+        is_typed = any("Article" in name or "Posting" in name for name in self.types)
+        return is_typed or "article:published_time" in self.meta
+
     def is_site_name(self, text: str) -> bool:
         return _letters(text) in self.site_names
 

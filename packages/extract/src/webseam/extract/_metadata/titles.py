@@ -3,7 +3,9 @@
 A stated title is often several *segments*, such as "Rye bread | Recipes | Weir Trust".
 """
 
+import re
 from html import unescape
+from urllib.parse import unquote
 
 from webseam.extract._dom.layout import HEADINGS, Block, Box, Layout
 from webseam.extract._metadata.structured import stated_title
@@ -13,6 +15,10 @@ from webseam.text.invisible import one_line
 
 MAX_CANDIDATES = 20
 MAX_OPENING_BLOCKS = 100
+MAX_BLOCKS_BEFORE_TEXT = 10
+MAX_SECTION_WORDS = 8  # In a segment that may be the name of a site or of one of its sections.
+LEAST_PARAGRAPH_LENGTH = 20
+LEAST_FIRST_SEGMENT = 0.6  # Of the longest. A shorter one may be the site's name, or a label.
 
 # A heading's score is its likeness to a stated title, from 0 to 1, with these added.
 FOR_H1 = 0.5
@@ -20,28 +26,71 @@ FOR_LOWER_HEADING = -0.25
 FOR_LOGO_OR_CARD = -1.0
 LEAST_SCORE = 0.45
 UNRELATED = 0.3  # A likeness below this.
+LOOSELY_RELATED = 0.6
 SURE_SCORE = 1.2
 EXACT_SCORE = 1.4
 
 # Chinese and Japanese are compared by the character.
 _WORD = lazy_pattern(r"[\u3040-\u9fff]|[^\W\u3040-\u9fff]+")
 _SEPARATOR = lazy_pattern(
-    r"(\s+(?:[-–—|·•»«›‹~/]|::|>>?)\s+|\s*[|｜]\s*|:\s+|(?<=[\u3040-\u9fff])[_-])"
+    r"(\s+(?:[-–—|·•»«›‹~/]|::|>>?|--)\s+|\s*[|｜]\s*|:\s+"
+    r"|(?<=[\u3001-\u9fff\uac00-\ud7af！？）”]) ?(?:_|--?|——?) ?| ?(?:_|--)(?=[\u3040-\u9fff]))"
 )
 _HOME_PAGE = lazy_pattern(r"(?:(?:https?:)?//[^/]+)?/?(?:index\.\w+)?|\./")
+_LOGO_NAME = lazy_pattern(r"logo|brand|site[-_]?(?:name|title)", re.I)
+_TITLE_NAME = lazy_pattern(r"(?<!sub)(?<!sub[-_])(?:title|headline|(?<![a-z])(?:tit|bt)\b)", re.I)
 
 
 def page_title(layout: Layout, headline: int | None, metadata: Metadata) -> str | None:
     """The headline's text, or else the best of the stated titles without the site's name."""
-    if headline is not None:
-        return layout.blocks[headline].text
+    if headline is None:
+        return _best_stated_title(metadata) or None
+    block = layout.blocks[headline]
+    if metadata.social_title and _is_slogan(block.text, metadata):
+        return _best_stated_title(metadata)
+    return _without_labels(block, metadata)
+
+
+def _best_stated_title(metadata: Metadata) -> str:
     title, social = (
         _without_site(text, metadata) for text in (metadata.title, metadata.social_title)
     )
     if len(social) > len(title) / 3 and social in title and not metadata.is_site_name(social):
-        return social
-    named = _tidied(stated_title(metadata.records), metadata)
-    return named or _stated_headline(metadata) or title or social or None
+        return _without_trail(social)
+    named = _tidied(stated_title(metadata.records), metadata) or _stated_headline(metadata)
+    return named or _without_trail(title or social)
+
+
+def _is_slogan(headline: str, metadata: Metadata) -> bool:
+    """Whether the stated title is another than the headline, and the page's address sides with it.
+
+    The address is asked because many sites state one title for all their pages.
+    """
+    if metadata.is_dated_work or not (metadata.canonical_url or metadata.base):
+        return False
+    if _likeness(headline, _stated_titles(metadata, "")) >= LOOSELY_RELATED:
+        return False
+    stated = _best_stated_title(metadata)
+    said, shown = _words(stated), _words(headline)
+    if len(said) < 2 or shown <= said or metadata.is_site_name(stated):
+        return False
+    in_path = _words_of_path(metadata)
+    return not in_path or len(in_path & said) >= max(1, len(in_path & shown))
+
+
+def _words_of_path(metadata: Metadata) -> set[str]:
+    path = "".join((metadata.canonical_url or metadata.base or "").split("/", 3)[3:])
+    return _words(unquote(path).replace("_", " "))
+
+
+def _without_labels(headline: Block, metadata: Metadata) -> str:
+    """A headline less the date, category or button beside it that the stated title leaves out."""
+    if len(headline.runs) > 1:
+        stated = _best_stated_title(metadata)
+        is_most = len(stated) > len(headline.text) / 2
+        if is_most and any(one_line(text) == stated for text, _, _ in headline.runs):
+            return stated
+    return headline.text
 
 
 def find_headline(layout: Layout, metadata: Metadata) -> int | None:
@@ -63,12 +112,15 @@ def find_headline(layout: Layout, metadata: Metadata) -> int | None:
         score = likeness + (FOR_H1 if box.tag == "h1" else FOR_LOWER_HEADING)
         if score <= best_score or (must_resemble and likeness == 0):
             continue
-        if _leads_elsewhere(block, likeness) or (titles and _names_the_site(block.text, metadata)):
+        is_logo = likeness < LOOSELY_RELATED and _LOGO_NAME.search(box.names + block.inlines)
+        is_site = titles and (is_logo or _names_the_site(block.text, metadata))
+        if is_site or _leads_elsewhere(block, likeness):
             score += FOR_LOGO_OR_CARD
         if score > best_score:
             best, best_score = index, score
     if best is None:
-        return _plain_headline(layout, metadata, MAX_OPENING_BLOCKS)
+        plain = _plain_headline(layout, metadata, MAX_OPENING_BLOCKS)
+        return _named_headline(layout, metadata) if plain is None else plain
     # Where each section has an `h1`, the title may be a plain line above the first.
     is_section = best_score < EXACT_SCORE and sum(box.tag == "h1" for box in boxes) > 1
     plain = _plain_headline(layout, metadata, min(best, MAX_OPENING_BLOCKS)) if is_section else None
@@ -102,7 +154,8 @@ def _names_the_site(text: str, metadata: Metadata) -> bool:
     if metadata.is_site_name(text):
         return True
     segments = _SEPARATOR.split(metadata.title)
-    is_last = len(segments) > 1 and segments[-1].lower() == text.lower()
+    last = segments[-1].lower().removesuffix("官网").removesuffix("官方网站")
+    is_last = len(segments) > 1 and last == text.lower()
     return is_last and segments[-2].strip() != ":" and not metadata.is_site_name(segments[0])
 
 
@@ -116,6 +169,18 @@ def _without_site(title: str, metadata: Metadata) -> str:
         return "".join(pieces[2:])
     is_barred = len(pieces) > 1 and "|" in pieces[-2] and len(pieces[-1]) < len(title) / 2
     return "".join(pieces[:-2]) if is_barred else title
+
+
+def _without_trail(title: str) -> str:
+    """A title's first segment, if the others may be the sections and the site that it is in."""
+    pieces = _SEPARATOR.split(title)
+    for place in range(1, len(pieces), 2):
+        first, sign, rest = "".join(pieces[:place]), pieces[place].strip(), pieces[place + 1 :: 2]
+        goes_on = sign in (":", "/", "——") or (sign not in "|_" and rest[0][:1].islower())
+        is_ample = len(first) > LEAST_FIRST_SEGMENT * max(map(len, rest))
+        if first and not goes_on and (is_ample or sign == "_"):
+            return first
+    return title
 
 
 def _stated_headline(metadata: Metadata) -> str:
@@ -135,9 +200,32 @@ def _main_block(layout: Layout, heading: Box) -> int:
 def _plain_headline(layout: Layout, metadata: Metadata, end: int) -> int | None:
     """The first unlinked line before block `end` that most of the title repeats."""
     title = _without_site(metadata.title, metadata)
+    opening = _without_trail(title) or None
     for index, block in enumerate(layout.blocks[:end]):
-        if len(block.text) > len(title) / 2 and not block.linked and block.text in title:
+        is_most = len(block.text) > len(title) / 2 and block.text in title
+        if (is_most or block.text == opening) and not block.linked:
             return index
+    return None
+
+
+def _named_headline(layout: Layout, metadata: Metadata) -> int | None:
+    """The line named as a title above the text, where the stated one may just name a section."""
+    segments = _SEPARATOR.split(metadata.title)[::2]
+    is_vague = len(segments) > 1 or not metadata.title or metadata.is_site_name(metadata.title)
+    opening = _words(segments[0])
+    is_specific = len(opening) > MAX_SECTION_WORDS or opening & _words_of_path(metadata)
+    if not is_vague or is_specific or metadata.social_title:
+        return None
+    found = None
+    for index, block in enumerate(layout.blocks[:MAX_OPENING_BLOCKS]):
+        if block.linked or not block.text:
+            continue
+        if len(block.text) >= LEAST_PARAGRAPH_LENGTH and block.text.endswith((".", "。")):
+            return found if found is not None and index - found <= MAX_BLOCKS_BEFORE_TEXT else None
+        is_fuller = len(segments[0]) < len(block.text) <= MAX_TITLE_LENGTH
+        is_first = found is None or index - found > MAX_BLOCKS_BEFORE_TEXT
+        if is_first and is_fuller and _TITLE_NAME.search(block.box.names):
+            found = None if _LOGO_NAME.search(block.box.names) else index
     return None
 
 
