@@ -156,7 +156,8 @@ class Messages(Client):
         self.pending = blocks("tool_use")
         searches = [isinstance(b.content, list) for b in blocks("web_search_tool_result")]
         assert (message.stop_reason == "tool_use") == bool(self.pending)
-        assert message.usage.server_tool_use.web_search_requests == sum(searches)
+        if not any("queries" in call.input for call in blocks("server_tool_use")):
+            assert message.usage.server_tool_use.web_search_requests == sum(searches)
         return Answer(
             _words(*(block.text for block in blocks("text"))),
             "".join(block.thinking for block in blocks("thinking")),

@@ -41,7 +41,7 @@ async def test_the_tool_is_added_once_and_stays(connect, upstream):
     )
     await (await connect(Chat)).ask("Hi")
     assert [seen.tools for seen in upstream.seen] == [["shell", "websearch"]] * 3
-    assert upstream.bodies[0]["tools"][1]["function"]["parameters"]["required"] == ["query"]
+    assert upstream.bodies[0]["tools"][1]["function"]["parameters"]["properties"]["query"]
     assert "Fact about b." in upstream.prompt()
 
 

@@ -73,7 +73,7 @@ def test_an_agent_searches_reads_and_is_told_of_a_bad_call(recipe, site):
     first, last = (heard.json for heard in site.heard if heard.path == path)
     offered = [tool.get("function", tool) for tool in first["tools"]]
     assert [(tool["name"], tool["parameters"]["required"]) for tool in offered] == [
-        ("web_search", ["query"]),
+        ("web_search", []),
         ("web_fetch", ["url"]),
     ]
     assert json.dumps(WebTools.load().guidance) in json.dumps(first)

@@ -19,7 +19,7 @@ def test_the_three_formats_hold_the_same_valid_schemas_even_with_no_provider():
     tools = WebTools(service())
     chat = [tool["function"] for tool in tools.schemas("openai")]
     assert [tool["name"] for tool in chat] == ["web_search", "web_fetch"]
-    assert list(chat[0]["parameters"]["properties"]) == ["query", "recency", "read"]
+    assert " ".join(chat[0]["parameters"]["properties"]) == "query queries site recency read"
     assert " ".join(chat[1]["parameters"]["properties"]) == "url offset find full links fresh image"
     others = zip(chat, tools.schemas("responses"), tools.schemas("anthropic"), strict=True)
     for tool, responses, anthropic in others:
@@ -73,12 +73,23 @@ MARKUP = st.lists(
 def test_text_from_a_vendor_stays_text(title, snippet, path):
     source = WebSearchSource(url=f"https://a.org/{path}", title=f"t{title}", snippet=snippet)
     parser = MarkdownIt("commonmark").enable(["table", "strikethrough"])
-    tokens = parser.parse(search_text(WebSearchResult(sources=(source,)), {}))
+    tokens = parser.parse(search_text(WebSearchResult(sources=(source,)), {}, None))
     _, item = (token for token in tokens if token.type == "inline")
     kinds = [child.type for child in item.children if child.type not in ("text", "softbreak")]
     assert kinds == ["link_open", "link_close"]
     shown = "".join(child.content for child in item.children)
     assert "".join(shown.split()) == "".join(visible(f"t{title}{snippet}").split())
+
+
+@given(MARKUP)
+def test_a_snippet_from_the_index_is_text_or_code_and_loses_nothing(snippet):
+    source = WebSearchSource(url="https://a.org/", title="t", snippet=snippet)
+    text = search_text(WebSearchResult(sources=(source,), provider="site"), {}, None)
+    parser = MarkdownIt("commonmark").enable(["table", "strikethrough"])
+    _, item = (token for token in parser.parse(text) if token.type == "inline")
+    assert {child.type for child in item.children[3:]} <= {"softbreak", "text", "code_inline"}
+    shown = "".join(child.content for child in item.children[3:])
+    assert "".join(shown.split()) == "".join(visible(snippet).split())
 
 
 URL = "http://a.org/"
@@ -90,6 +101,11 @@ BAD = {
     "missing":      ("web_search", {},                                   "query is missing"),
     "blank":        ("web_search", {"query": " "},                       "empty"),
     "a number":     ("web_search", {"query": 1},                         "must be a string"),
+    "no queries":   ("web_search", {"queries": []},                      "query is missing"),
+    "five queries": ("web_search", {"queries": ["q"] * 5},               "1 to 4 strings"),
+    "five in all":  ("web_search", {"query": "q", "queries": [*"abcd"]}, "may hold 4"),
+    "one is blank": ("web_search", {"queries": ["q", " "]},              "none of them blank"),
+    "not strings":  ("web_search", {"queries": [{"query": "q"}]},        "1 to 4 strings"),
     "unknown":      ("web_search", {"query": "q", "count": 3},           "'count'"),
     "no period":    ("web_search", {"query": "q", "recency": "decade"},  "one of day, week"),
     "too many":     ("web_search", {"query": "q", "read": 6},            "from 0 to 5"),

@@ -18,7 +18,7 @@ from ._conversation.tokens import estimate_tokens
 from ._conversation.values import SEARCH, Conversation
 from ._limits import Allowance
 from ._loop.direct import run_direct
-from ._loop.offer import offer, our_tools
+from ._loop.offer import OurTools, offer
 from ._loop.parked import ParkedTurns
 from ._loop.rounds import Loop
 from ._loop.web_calls import WebCalls
@@ -59,7 +59,7 @@ class Gateway:
         self.targets = targets_for(options, self.tools.web, settings.table(TOP_LEVEL, TopLevel))
         self.client = HttpClient(max_connections=MAX_OPEN_REQUESTS, wrap_transport=wrap_transport)
         self._store = self.tools.web.store
-        self._our_tools = our_tools(self.tools)
+        self._our_tools = OurTools(self.tools)
         self._memory = new_memory()
         self._warned: set[Target] = set()
 
@@ -80,16 +80,22 @@ class Gateway:
         loop = Loop(self._model(job, target), web, max_rounds, emit, job.tally)
         if route.force_web_search:
             return await run_direct(loop, job.conversation, route)
-        conversation = offer(job.conversation, job.caller, route, self._our_tools)
+        conversation = await self._offer(job.conversation, job.caller, target)
         if route.inject == "auto" and job.caller.cannot_declare_search:
             self._warn_once(target, conversation)
         if job.reply.carries_state:
             return await loop.run(conversation)
         return await self._run_with_parking(loop, conversation, job)
 
-    def count_tokens(self, conversation: Conversation, caller: Caller) -> int:
-        route = choose(self.targets, conversation.model).route
-        return estimate_tokens(offer(conversation, caller, route, self._our_tools))
+    async def count_tokens(self, conversation: Conversation, caller: Caller) -> int:
+        target = choose(self.targets, conversation.model)
+        return estimate_tokens(await self._offer(conversation, caller, target))
+
+    async def _offer(
+        self, conversation: Conversation, caller: Caller, target: Target
+    ) -> Conversation:
+        ours = await self._our_tools.described(target.provider)
+        return offer(conversation, caller, target.route, ours)
 
     def _warn_once(self, target: Target, conversation: Conversation) -> None:
         if SEARCH not in conversation.hosted and target not in self._warned:

@@ -3,6 +3,7 @@
 A client shows its model either the text or the data, so each of them is complete by itself.
 """
 
+import asyncio
 from importlib.metadata import version
 from typing import Any
 
@@ -25,22 +26,14 @@ def create_server(tools: WebTools) -> Server[Any]:
 
 
 def measured_server(tools: WebTools, metrics: Metrics) -> Server[Any]:
-    listed = {
-        schema["name"]: types.Tool(
-            **schema,
-            title=_TITLES[schema["name"]],
-            output_schema=OUTPUTS[schema["name"]],
-            annotations=_READ_ONLY,
-        )
-        for schema in tools.schemas("anthropic")
-    }
+    names = {tool.name for tool in _listed(tools)}
 
     async def list_tools(*_: object) -> types.ListToolsResult:
-        return types.ListToolsResult(tools=list(listed.values()))
+        return types.ListToolsResult(tools=await asyncio.to_thread(_listed, tools))
 
     async def call_tool(_: object, params: types.CallToolRequestParams) -> types.CallToolResult:
         call = tools.call(params.name, params.arguments or {})
-        if params.name not in listed:
+        if params.name not in names:
             # The protocol makes this the client's mistake, and no result for a model to act on.
             raise MCPError(types.INVALID_PARAMS, (await call).text)
         result = await metrics.measured(params.name, call)
@@ -57,3 +50,16 @@ def measured_server(tools: WebTools, metrics: Metrics) -> Server[Any]:
         on_list_tools=list_tools,
         on_call_tool=call_tool,
     )
+
+
+def _listed(tools: WebTools) -> list[types.Tool]:
+    """The tools as they are now, since sites may be indexed while the server runs."""
+    return [
+        types.Tool(
+            **schema,
+            title=_TITLES[schema["name"]],
+            output_schema=OUTPUTS[schema["name"]],
+            annotations=_READ_ONLY,
+        )
+        for schema in tools.schemas("anthropic")
+    ]

@@ -10,7 +10,7 @@ import uvicorn
 
 from mcp.server.stdio import stdio_server
 from webseam.tools import WebTools
-from webseam.web import Settings, SettingsError, WebError, WebService
+from webseam.web import Settings, SettingsError, WebError
 from webseam.web._policy.access import url_host
 
 from ._http import McpSettings, http_app
@@ -23,7 +23,7 @@ def serve(settings: Settings, *, http: bool = False) -> None:
     """Serve until the client closes stdin, or with `http` until a signal comes."""
     options = settings.table("mcp", McpSettings)
     tools = WebTools.from_settings(settings)
-    for warning in _warnings(tools.web):
+    for warning in _warnings(tools):
         print(f"Warning: {warning}", file=sys.stderr)
     if not http and threading.current_thread() is threading.main_thread():
         # The SDK reads stdin on a thread that cannot be cancelled, so Ctrl-C would hang.
@@ -31,19 +31,19 @@ def serve(settings: Settings, *, http: bool = False) -> None:
     asyncio.run(_serve_http(tools, options) if http else _serve_stdio(tools))
 
 
-def _warnings(web: WebService) -> list[str]:
+def _warnings(tools: WebTools) -> list[str]:
     """What is wrong with the settings, and where searches go if they have no provider of theirs."""
     try:
-        web.choose("search")
+        tools.web.choose("search")
     except WebError as error:
-        return [*web.warnings, error.message]
+        return [*tools.warnings, error.message]
     fallbacks = (
         f"Searches go to {row.id}. {row.detail or ''} If you have set a key, this client did not "
         "pass it on: put it in the client's settings for this server."
-        for row in web.providers()
+        for row in tools.web.providers()
         if row.chosen and row.fallback
     )
-    return [*web.warnings, *fallbacks]
+    return [*tools.warnings, *fallbacks]
 
 
 async def _serve_stdio(tools: WebTools) -> None:

@@ -24,9 +24,9 @@ class BlockingWebTools:
         """As `WebTools.load`, with `wrap_transport` among the keywords."""
         return cls(WebTools.load(config, **overrides))
 
-    def schemas(self, format: SchemaFormat) -> list[dict[str, Any]]:
+    def schemas(self, format: SchemaFormat, **options: Any) -> list[dict[str, Any]]:
         """As `WebTools.schemas`."""
-        return self._tools.schemas(format)
+        return self._tools.schemas(format, **options)
 
     @property
     def guidance(self) -> str:

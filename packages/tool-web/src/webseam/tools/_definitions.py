@@ -14,6 +14,7 @@ from ._settings import ToolSettings
 SchemaFormat = Literal["openai", "responses", "anthropic"]
 
 MAX_PAGES_READ = 5
+MAX_QUERIES = 4
 
 
 @attrs.frozen(kw_only=True)
@@ -23,13 +24,16 @@ class Tool:
     guidance: str
     properties: Mapping[str, Mapping[str, Any]]
     required: str
+    plural: str = ""
+    """A list that may stand in for the required argument."""
 
     def schema(self, format: SchemaFormat) -> dict[str, Any]:
         named = {"name": self.name, "description": self.description}
         parameters = {
             "type": "object",
             "properties": copy.deepcopy(self.properties),
-            "required": [self.required],
+            # The vendors refuse a schema that says "one of these two".
+            "required": [] if self.plural else [self.required],
             "additionalProperties": False,
         }
         match format:
@@ -55,6 +59,13 @@ SEARCH = Tool(
     ),
     properties={
         "query": {"type": "string", "description": "What to search for."},
+        "queries": {
+            "type": "array",
+            "items": {"type": "string"},
+            "maxItems": MAX_QUERIES,
+            "description": "Several searches at once, in place of query.",
+        },
+        "site": {"type": "string", "description": "Only this domain or address prefix."},
         "recency": {
             "type": "string",
             "enum": ["day", "week", "month", "year"],
@@ -68,6 +79,7 @@ SEARCH = Tool(
         },
     },
     required="query",
+    plural="queries",
 )
 
 FETCH = Tool(

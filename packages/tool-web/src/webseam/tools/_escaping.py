@@ -3,15 +3,25 @@
 import re
 from urllib.parse import quote
 
-from webseam.text.escaping import plain_line
-from webseam.text.invisible import visible
+from webseam.text.escaping import code_span, plain_line
+from webseam.text.invisible import one_line, visible
 
 _MAX_FIELD_CHARS = 2000  # Our providers keep well within this, but a plugin may not.
 _DAY_CHARS = len("2026-01-31")
+_ESCAPED_CODE = re.compile(r"\\[*_<\\]|\w\\\[")  # As in `**kwargs`, `<stdio.h>` or `argv[0]`.
+_LINK_OR_ELEMENT = re.compile(r"\]\(|</|<!|<\w+\s[^<>]*=")
 
 
 def escaped(text: str) -> str:
     return plain_line(text[:_MAX_FIELD_CHARS])
+
+
+def excerpt(text: str) -> str:
+    """A snippet. A model would copy backslashes into its code, so one with code is a code span."""
+    line = one_line(text[:_MAX_FIELD_CHARS])
+    plain = plain_line(line)
+    is_code = _ESCAPED_CODE.search(plain) and not _LINK_OR_ELEMENT.search(line)
+    return code_span(line) if is_code else plain
 
 
 def day(published_at: str) -> str:

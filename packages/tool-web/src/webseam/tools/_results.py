@@ -26,6 +26,7 @@ class ToolResult:
 
     A call also sets one of the typed fields: `error`, `search` or `part`. A search that read its
     top pages has their `passages`, by URL. `images` are for a model that can see, beside `text`.
+    `queries` are those of a search that did not fail.
     """
 
     text: str
@@ -35,6 +36,7 @@ class ToolResult:
     passages: Mapping[str, tuple[Passage, ...]] = attrs.Factory(dict)
     part: PagePart | None = None
     images: tuple[Picture, ...] = ()
+    queries: tuple[str, ...] = ()
 
     @property
     def is_error(self) -> bool:

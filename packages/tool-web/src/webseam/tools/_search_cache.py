@@ -7,8 +7,8 @@ from typing import Any
 import attrs
 import cattrs
 
-from webseam.web import WebSearchResult, WebService
-from webseam.web._providers.failover import logged_refusal
+from webseam.web import WebError, WebSearchResult, WebService
+from webseam.web._providers.aiming import INDEX
 from webseam.web._runtime import metrics
 from webseam.web._settings.digest import digest_of
 
@@ -29,8 +29,10 @@ async def cached_search(
     if not seconds:
         return await web.search(query, **options), 0
     # The key holds every rule and setting, so a result goes only to a caller who could have had it.
-    with logged_refusal("search"):
+    try:
         key = _KEY_PREFIX + digest_of([web.scope("search", options["provider"]), query, options])
+    except WebError:  # No provider is usable, but a search of an index needs none.
+        return await web.search(query, **options), 0
     try:
         kept = _converter.structure(await web.store.get(key), _Kept)
     except (KeyError, TypeError, ValueError):  # Nothing is kept, or something of another shape.
@@ -39,6 +41,7 @@ async def cached_search(
     if kept:
         return kept.found, time.time() - kept.asked_at
     found = await web.search(query, **options)
-    if found.sources or found.content:  # An empty result is often a passing fault.
+    # An empty result is often a passing fault, and the key does not tell one index from another.
+    if (found.sources or found.content) and found.provider != INDEX:
         await web.store.put(key, _converter.unstructure(_Kept(found, time.time())), seconds)
     return found, 0

@@ -1,4 +1,4 @@
-"""A search as the text that a model reads. Nothing here depends on which provider answered."""
+"""A search as the text that a model reads. Nothing here depends on which vendor answered."""
 
 from collections.abc import Mapping
 from urllib.parse import urlsplit
@@ -7,12 +7,15 @@ import attrs
 
 from webseam.read import Passage, WebPage
 from webseam.text.invisible import one_line
-from webseam.web import WebSearchResult, WebSearchSource
+from webseam.web import WebError, WebSearchResult, WebSearchSource
+from webseam.web._providers.aiming import INDEX
+from webseam.web._providers.registry import provider_ids
 
-from ._escaping import address, day, escaped, link, quoted
+from ._escaping import address, day, escaped, excerpt, link, quoted
 from ._page_text import age_to_tell, duration, is_from_elsewhere, passage_text
 
 _FILTER_NAMES = {"published_after": "date", "published_before": "date"}
+_MAX_QUERY_SHOWN = 100
 
 
 @attrs.frozen
@@ -33,29 +36,37 @@ class Reading:
         return " ".join(notes) or None
 
 
-def search_text(found: WebSearchResult, readings: Mapping[str, Reading], age: float = 0) -> str:
-    """The text of a result that is `age` seconds old. `readings` are by their sources' URLs."""
+def search_text(found: WebSearchResult, readings: Mapping[str, Reading], hint: str | None) -> str:
+    """The text of a result. `readings` are by their sources' URLs."""
     paragraphs = []
     if found.content:
         paragraphs.append(f"Answer:\n{quoted(found.content)}")
     if found.sources:
+        is_from_index = INDEX in provider_ids(found.provider)
         entries = (
-            _entry(number, source, readings.get(source.url))
+            _entry(number, source, readings.get(source.url), is_exact=is_from_index)
             for number, source in enumerate(found.sources, 1)
         )
         paragraphs.append("Sources:\n" + "\n".join(entries))
-    if hint := search_hint(found, age):
+    if hint:
         paragraphs.append(hint)
     return "\n\n".join(paragraphs)
 
 
-def search_hint(found: WebSearchResult, age: float) -> str | None:
-    """The notes that a model needs beside the sources."""
+def search_hint(
+    found: WebSearchResult, age: float, outcomes: Mapping[str, WebSearchResult | WebError]
+) -> str | None:
+    """The notes that a model needs beside the sources. `outcomes` are those of each query."""
     sentences = []
     if seconds := age_to_tell(age):
         sentences.append(f"These results are a cached copy, {duration(seconds)} old.")
-    if not found.sources and not found.content:
-        sentences.append("No results. Try other or fewer words.")
+    for query, outcome in outcomes.items():
+        if shortfall := _shortfall(outcome):
+            sentences.append(shortfall if len(outcomes) == 1 else f"{named(query)}: {shortfall}")
+    if found.notice and (found.sources or found.content):
+        sentences.append(escaped(found.notice))
+    if found.provider == INDEX and found.within and found.sources:
+        sentences.append(f"These are from the local index of {escaped(', '.join(found.within))}.")
     if found.truncated:
         sentences.append(f"Only the first {len(found.sources)} sources are shown.")
     if found.unapplied_filters:
@@ -66,14 +77,33 @@ def search_hint(found: WebSearchResult, age: float) -> str | None:
     return " ".join(sentences) or None
 
 
-def _entry(number: int, source: WebSearchSource, reading: Reading | None) -> str:
+def named(query: str) -> str:
+    return f'Query "{escaped(query[:_MAX_QUERY_SHOWN])}"'
+
+
+def _shortfall(outcome: WebSearchResult | WebError) -> str | None:
+    """Why a query added nothing, if it did not."""
+    if isinstance(outcome, WebError):
+        return escaped(f"{outcome.code}: {outcome.message}")
+    if outcome.sources or outcome.content:
+        return None
+    if outcome.notice:
+        return escaped(outcome.notice)
+    if outcome.within:
+        sites = escaped(", ".join(outcome.within))
+        return f"No results within {sites}. Try other words, or search without that site."
+    return "No results. Try other or fewer words."
+
+
+def _entry(number: int, source: WebSearchSource, reading: Reading | None, *, is_exact: bool) -> str:
+    """A source. With `is_exact`, any code in its snippet is as the page has it."""
     bullet = f"{number}. "
     margin = " " * len(bullet)
     title = one_line(source.title or "") or _host(source.url)
     lines = [bullet + link(title, source.url)]
     if source.published_at:
         lines[0] += f" ({day(source.published_at)})"
-    if snippet := escaped(source.snippet or ""):
+    if snippet := (excerpt if is_exact else escaped)(source.snippet or ""):
         lines.append(margin + snippet)
     if reading and reading.passages:
         passages = "\n\n".join(map(passage_text, reading.passages))

@@ -10,6 +10,7 @@ from webseam.read._settings import ReadLimits
 class ToolSettings(ReadLimits):
     search: bool = True
     fetch: bool = True
+    sites: tuple[str, ...] = ()
     max_results: int = attrs.field(default=8, validator=[ge(1), le(100)])
     search_timeout: float = attrs.field(default=30, validator=gt(0))
     search_cache_seconds: float = attrs.field(default=0, validator=ge(0))

@@ -9,12 +9,14 @@ from typing import Any, Self
 from webseam.read import WebReader
 from webseam.web import HtmlBody, Settings, TextBody, WebError, WebFetchBody, WebService
 from webseam.web._policy.domains import checked_rules
+from webseam.web._providers.aiming import not_indexed
 from webseam.web._providers.failover import logged_refusal
 from webseam.web._runtime.wrapping import WrapTransport
 
 from ._arguments import checked_arguments
 from ._definitions import SEARCH, SHARED_GUIDANCE, SchemaFormat, Tool, offered_tools
 from ._fetching import Fetch, fetch
+from ._manuals import with_manuals
 from ._offsets import FolderStore, OffsetStore
 from ._page_text import content_notice
 from ._results import ToolResult, failure
@@ -58,15 +60,29 @@ class WebTools:
         """Use the installed plugins and settings that are already loaded."""
         return cls(WebService.from_settings(settings, wrap_transport=wrap_transport), settings)
 
-    def schemas(self, format: SchemaFormat) -> list[dict[str, Any]]:
-        """The tools that are switched on, whether or not a provider is usable."""
-        return [tool.schema(format) for tool in self._tools.values()]
+    def schemas(
+        self, format: SchemaFormat, *, provider: str | Sequence[str] | None = None
+    ) -> list[dict[str, Any]]:
+        """The tools that are switched on, whether or not a provider is usable.
+
+        `web_search` names the indexed sites that calls with this `provider` can reach now.
+        """
+        return [tool.schema(format) for tool in self._described(provider)]
 
     @property
     def guidance(self) -> str:
         """A few sentences for the system prompt."""
-        sentences = [tool.guidance for tool in self._tools.values()]
+        sentences = [tool.guidance for tool in self._described(None)]
         return " ".join([*sentences, SHARED_GUIDANCE]) if sentences else ""
+
+    @property
+    def warnings(self) -> list[str]:
+        """Those of the service, and what is amiss with `[tools] sites`."""
+        try:
+            missing = self.web.reach(None, self._settings.sites).missing
+        except WebError as error:
+            return [*self.web.warnings, error.message]
+        return [*self.web.warnings, *(not_indexed(name).message for name in missing)]
 
     async def call(
         self,
@@ -166,6 +182,16 @@ class WebTools:
     def _offsets(self) -> OffsetStore:
         store = self.web.store
         return self._folder if self._folder and not store.shared else store
+
+    def _described(self, provider: str | Sequence[str] | None) -> list[Tool]:
+        try:
+            reach = self.web.reach(provider, self._settings.sites)
+        except WebError:  # A search of the index will say what is wrong with it.
+            return list(self._tools.values())
+        return [
+            with_manuals(tool, reach) if name == SEARCH.name else tool
+            for name, tool in self._tools.items()
+        ]
 
     def _tool(self, name: str) -> Tool:
         if name not in self._tools:

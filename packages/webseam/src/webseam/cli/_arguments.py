@@ -48,6 +48,7 @@ def parser() -> argparse.ArgumentParser:
 def _search(command: argparse.ArgumentParser) -> None:
     add = command.add_argument
     add("query", nargs="+", metavar="QUERY")
+    add("--site", help="only this domain, address prefix or indexed site's name")
     add("--max-results", type=_between(1, 100), metavar="N", help="default: 8")
     add("--after", metavar="DATE", help="published on or after this day, as 2026-01-31")
     add("--before", metavar="DATE", help="published on or before this day")

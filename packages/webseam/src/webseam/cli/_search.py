@@ -6,7 +6,9 @@ from collections.abc import Sequence
 from webseam.read import Passage
 from webseam.text.invisible import one_line
 from webseam.tools import ToolResult
-from webseam.web import WebSearchResult, WebSearchSource
+from webseam.web import WebSearchResult, WebSearchSource, WebService
+from webseam.web._providers.aiming import INDEX
+from webseam.web._providers.site_operators import split_query
 
 from ._running import load_tools, run_tool, warn_before
 from ._terminal import wrapped, write, write_json
@@ -15,12 +17,14 @@ from ._terminal import wrapped, write, write_json
 def search(args: Namespace) -> None:
     caches = {"search_cache_seconds": 0, "cache_seconds": 0} if args.fresh else {}
     tools = load_tools(args, search=True, fetch=True, max_results=args.max_results, **caches)
-    warn_before(tools.web, "search", args.provider)
-    arguments = {"query": " ".join(args.query), "recency": args.recency}
+    query = " ".join(args.query)
+    provider = args.provider or _index_if_named(tools.web, query, args.site)
+    warn_before(tools.web, "search", provider)
+    arguments = {"query": query, "site": args.site, "recency": args.recency}
     call = tools.call(
         "web_search",
         arguments,
-        provider=args.provider,
+        provider=provider,
         published_after=args.after,
         published_before=args.before,
         language=args.language,
@@ -32,6 +36,13 @@ def search(args: Namespace) -> None:
         write_json(result.data)
     elif result.search:
         _show_search(result.search, result)
+
+
+def _index_if_named(web: WebService, query: str, site: str | None) -> str | None:
+    """The index's owner reaches a site by its name, listed in `[tools] sites` or not."""
+    named = {each.strip().casefold() for each in (site, *split_query(query).wanted) if each}
+    is_indexed = named and named & set(map(str.casefold, web.reach(INDEX, ()).urls))
+    return INDEX if is_indexed else None
 
 
 def _show_search(found: WebSearchResult, result: ToolResult) -> None:
@@ -46,7 +57,11 @@ def _show_search(found: WebSearchResult, result: ToolResult) -> None:
     if found.content and not count:
         summary = "An answer without sources"
     origin = f" from {found.provider}" if found.provider else ""
+    if found.within:
+        origin += f", within {', '.join(found.within)}"
     write((f"{summary}{origin}{'; there were more' if found.truncated else ''}.", "dim"))
+    if found.notice:
+        write((wrapped(found.notice, 0), "dim"))
     if found.unapplied_filters:
         write((f"It could not apply: {', '.join(found.unapplied_filters)}.", "dim"))
     if age := result.data["age"]:

@@ -43,6 +43,8 @@ class Outcome:
     """A fetched page, or a search provider's own answer."""
     error: str | None = None
     images: tuple[Media, ...] = ()
+    queries: tuple[str, ...] = ()
+    """Those of a search that ran and did not fail."""
 
     def as_result(self, call_id: str = "") -> Result:
         return Result(

@@ -150,7 +150,7 @@ class _Api:
     @asynccontextmanager
     async def lifespan(self, _: Starlette) -> AsyncIterator[None]:
         async with self.gateway.tools as tools, self.gateway.client:
-            for warning in tools.web.warnings:
+            for warning in tools.warnings:
                 logger.warning("%s", warning)
             for target in self.gateway.targets:
                 line, can_search = describe(target, tools.web)
@@ -173,7 +173,8 @@ class _Api:
         caller = self._admit(exchange)
         body = await exchange.intake.read(exchange.request)
         conversation = _checked(messages_request.decode(body), exchange.record)
-        return json_response({"input_tokens": self.gateway.count_tokens(conversation, caller)})
+        tokens = await self.gateway.count_tokens(conversation, caller)
+        return json_response({"input_tokens": tokens})
 
     async def models(self, exchange: _Exchange) -> ASGIApp:
         """Answer in a shape that both OpenAI's and Anthropic's clients read."""

@@ -1,11 +1,13 @@
 """Answer the model's calls to our tools, within the limits of one request."""
 
 import asyncio
+import sys
 from collections.abc import Awaitable, Callable, Sequence
 
 import attrs
 
 from webseam.tools import PagePart, ToolResult, WebTools
+from webseam.tools._arguments import distinct_queries
 from webseam.web import WebSearchResult
 
 from .._conversation.events import Emit, Outcome, WebFinished, WebStarted
@@ -97,23 +99,37 @@ class WebCalls:
     async def _run(self, call: Call, conversation: Conversation, supplied: SuppliedUrls) -> Outcome:
         """Run one call. Its use counts before the first wait, so parallel calls share limits."""
         limits, uses = conversation.hosted[call.name] or ToolLimits(), self.tally.uses
-        is_spent = _reached(uses[call.name], limits.max_uses)
-        if is_spent or _reached(uses.total(), conversation.max_hosted_calls):
-            return _refusal("WEB_MAX_USES", "This tool is used up. Answer with what you have.")
+        uses_left = min(
+            _left(uses[call.name], limits.max_uses),
+            _left(uses.total(), conversation.max_hosted_calls),
+        )
+        if uses_left <= 0:
+            return _used_up()
         arguments = try_object(call.arguments) or {}
         if call.name == FETCH:
             return await self._fetch(arguments, limits, supplied)
-        uses[SEARCH] += 1
-        if not await self.may_search():
-            uses[SEARCH] -= 1
-            advice = "This key has used up its searches for the day. Say so, and answer without."
-            return _refusal("WEB_SEARCH_LIMIT", advice)
-        outcome = await self._search(arguments, limits)
+        outcome = await self._search_within(uses_left, arguments, limits)
         if outcome.error == "WEB_QUERY_TOO_LONG" and call.id == self._own_search:
             return await self._search(
                 {"query": arguments["query"][:_SAFE_QUERY_CHARACTERS]}, limits
             )
         return outcome
+
+    async def _search_within(self, uses_left: int, arguments: Json, limits: ToolLimits) -> Outcome:
+        """Run as many of a call's queries as the request and the key allow, and name the rest."""
+        queries = distinct_queries(arguments)
+        wanted = min(len(queries) or 1, uses_left)  # A call that is amiss is one use.
+        self.tally.uses[SEARCH] += wanted
+        granted = sum([await self.may_search() for _ in range(wanted)])
+        self.tally.uses[SEARCH] -= wanted - granted
+        if not granted:
+            return _key_spent()
+        if granted >= len(queries):
+            return await self._search(arguments, limits)
+        fewer = without(arguments, "query") | {"queries": queries[:granted]}
+        reason = (_key_spent() if granted < wanted else _used_up()).text
+        note = f"Not run: {readable([query[:100] for query in queries[granted:]])}. {reason}"
+        return _with_note(await self._search(fewer, limits), note)
 
     async def _search(self, arguments: Json, limits: ToolLimits) -> Outcome:
         result = await self.tools.call(
@@ -125,7 +141,7 @@ class WebCalls:
             country=limits.location.country if limits.location else None,
             read=limits.read or 0,
         )
-        return _found(result.text, result.search) if result.search else _failed(result)
+        return _found(result, result.search) if result.search else _failed(result)
 
     async def _fetch(self, arguments: Json, limits: ToolLimits, supplied: SuppliedUrls) -> Outcome:
         if isinstance(url := arguments.get("url"), str):
@@ -146,13 +162,14 @@ class WebCalls:
         return _page(result.text, result.part) if result.part else _failed(result)
 
 
-def _reached(used: int, limit: int | None) -> bool:
-    return limit is not None and used >= limit
+def _left(used: int, limit: int | None) -> int:
+    return sys.maxsize if limit is None else limit - used
 
 
-def _found(text: str, search: WebSearchResult) -> Outcome:
+def _found(result: ToolResult, search: WebSearchResult) -> Outcome:
     sources = tuple(Source(s.url, s.title, s.snippet, s.published_at) for s in search.sources)
-    return Outcome(text=text, sources=sources, content=search.content or "")
+    content = search.content or ""
+    return Outcome(text=result.text, sources=sources, content=content, queries=result.queries)
 
 
 def _page(text: str, part: PagePart) -> Outcome:
@@ -170,6 +187,15 @@ def _failed(result: ToolResult) -> Outcome:
 
 def _refusal(code: str, advice: str) -> Outcome:
     return Outcome(text=f"{code}: {advice}", error=code)
+
+
+def _used_up() -> Outcome:
+    return _refusal("WEB_MAX_USES", "This tool is used up. Answer with what you have.")
+
+
+def _key_spent() -> Outcome:
+    advice = "This key has used up its searches for the day. Say so, and answer without."
+    return _refusal("WEB_SEARCH_LIMIT", advice)
 
 
 def _with_note(outcome: Outcome, note: str | None) -> Outcome:

@@ -22,8 +22,16 @@ from .site_operators import SplitQuery
 INDEX = "site"
 """The id of the provider that searches the user's own indexes."""
 
-_ADDRESS = re.compile(r"[^/]*[.:].*|com|org|net|edu|gov|mil|int|localhost", re.IGNORECASE)
+_ADDRESS = re.compile(
+    r"""https?://.+ | com | org | net | edu | gov | mil | int
+      | (?: [^/:]*\.(?:[^\W\d_]+|xn--[\w-]+)\.?  # Not `docs.python.org-3`, which is a usual name.
+          | \d+(?:\.\d+){3} | \[[^/]+\] | localhost
+        )(?::\d+)?(?:[/?\#].*)?
+    """,
+    re.IGNORECASE | re.VERBOSE,
+)
 _MAX_NAMES_SHOWN = 30
+_MAX_SITE_CHARS = 2000
 
 
 @attrs.frozen(kw_only=True)
@@ -132,6 +140,8 @@ def _refuse_mixture(places: Sequence[_Place], reach: Reach) -> None:
 
 
 def _place(site: str, reach: Reach) -> _Place:
+    if len(site) > _MAX_SITE_CHARS:
+        raise _unknown(site, reach)
     if named := _alike(site, reach.urls):
         return _Place(named)
     if _alike(site, reach.listed):

@@ -1,5 +1,7 @@
 """Write an Anthropic Messages reply: our calls appear as server tool blocks."""
 
+from collections import Counter
+
 from ..._conversation.events import (
     Aside,
     Event,
@@ -15,7 +17,7 @@ from ..._json import Json, readable, try_object
 from .. import state
 from ..citations import Link
 from ..reply import Reply
-from .web_results import server_id, web_result
+from .web_results import as_shown, server_id, web_result
 
 _STOP_REASONS = {
     "end": "end_turn",
@@ -34,6 +36,7 @@ class MessagesReply(Reply):
         self._pieces: list[str] = []
         self._citations: list[Json] = []
         self._server_id = ""
+        self._further_queries = Counter[str]()  # Beyond the first of each call, by tool.
         self._message: Json = {
             "id": new_id("msg_"),
             "type": "message",
@@ -63,8 +66,10 @@ class MessagesReply(Reply):
                 self._end_thinking(event)
             case WebStarted(call, ends_round):
                 self._server_id = server_id(call.id, ends_round)
-                self._call("server_tool_use", self._server_id, TOOL_NAMES[call.name], call)
+                name = TOOL_NAMES[call.name]
+                self._call("server_tool_use", self._server_id, name, as_shown(call))
             case WebFinished(call, outcome):
+                self._further_queries[TOOL_NAMES[call.name]] += len(outcome.queries[1:])
                 self._whole(web_result(call.name, self._server_id, outcome))
                 if outcome.content and not outcome.sources:  # An answer, with no hit to carry it.
                     held = state.seal(
@@ -90,7 +95,8 @@ class MessagesReply(Reply):
             "cache_creation_input_tokens": tokens.cache_write,
             "output_tokens": tokens.output,
             "server_tool_use": {
-                f"{tool}_requests": self._successes(tool) for tool in TOOL_NAMES.values()
+                f"{tool}_requests": self._successes(tool) + self._further_queries[tool]
+                for tool in TOOL_NAMES.values()
             },
         }
         self._send({"type": "message_delta", "delta": ending, "usage": usage})

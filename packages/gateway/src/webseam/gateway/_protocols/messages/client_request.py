@@ -41,7 +41,7 @@ from .. import state
 from ..history import History, content_blocks
 from ..tools import NO_PARAMETERS, simple_choice, tool_limits
 from .upstream_request import BUDGETS
-from .web_results import read_server_id, read_web_result
+from .web_results import as_made, read_server_id, read_web_result
 
 _READ = ("model", "messages", "system", "tools", "tool_choice", "stream")
 _HOSTED = {"web_search_": SEARCH, "web_fetch_": FETCH}
@@ -196,7 +196,7 @@ def _server_call(block: Json, answer: Json | None, history: History) -> None:
     """Replay one of our calls. One with no result, or to another tool, is left out."""
     name = resolve(string(block, "name"), (SEARCH, FETCH))
     if name and answer:
-        call = _call(block, name, ours=True)
+        call = as_made(_call(block, name, ours=True))
         call_id, ends_round = read_server_id(call.id)
         result = attrs.evolve(read_web_result(answer, history.opener), call_id=call_id)
         history.ours(attrs.evolve(call, id=call_id), result, ends_round=ends_round)

@@ -5,9 +5,23 @@ from contextlib import suppress
 
 import attrs
 
+from webseam.tools._arguments import distinct_queries
+
 from ..._conversation.events import Outcome
-from ..._conversation.values import SEARCH, Result, Source, Text, new_id
-from ..._json import Json, Malformed, child, children, get, need, present, readable, string
+from ..._conversation.values import SEARCH, Call, Result, Source, Text, new_id
+from ..._json import (
+    Json,
+    Malformed,
+    child,
+    children,
+    get,
+    need,
+    present,
+    readable,
+    string,
+    try_object,
+    without,
+)
 from .. import state
 
 _COMMON_ERRORS = {
@@ -41,6 +55,21 @@ def read_server_id(written: str) -> tuple[str, bool]:
     if held is None:
         return written, False
     return bytes.fromhex(held[1]).decode(errors="replace"), bool(held[2])
+
+
+def as_shown(call: Call) -> Call:
+    """Give a search by `queries` the `query` that Anthropic's clients require of its input."""
+    arguments = try_object(call.arguments) or {}
+    if "query" in arguments or not (queries := distinct_queries(arguments)):
+        return call
+    return attrs.evolve(call, arguments=readable({"query": " | ".join(queries), **arguments}))
+
+
+def as_made(shown: Call) -> Call:
+    """Undo `as_shown`, so that the model sees the call that it made."""
+    arguments = without(try_object(shown.arguments) or {}, "query")
+    made = attrs.evolve(shown, arguments=readable(arguments))
+    return made if as_shown(made) == shown else shown
 
 
 def web_result(name: str, call_id: str, outcome: Outcome) -> Json:

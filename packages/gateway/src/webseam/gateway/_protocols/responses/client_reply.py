@@ -6,6 +6,8 @@ followed by a reasoning item whose `encrypted_content` holds the call and what i
 
 import time
 
+from webseam.tools._arguments import distinct_queries
+
 from ..._conversation.events import (
     Event,
     Outcome,
@@ -224,9 +226,10 @@ def _summary(text: str) -> Json:
 def _action(call: Call) -> Json:
     written = try_object(call.arguments) or {}
     texts = {name: value for name, value in written.items() if isinstance(value, str)}
-    query, url, pattern = texts.get("query", ""), texts.get("url", ""), texts.get("find")
+    url, pattern = texts.get("url", ""), texts.get("find")
     if call.name == SEARCH:
-        return {"type": "search", "query": query, "queries": [query]}
+        queries = distinct_queries(written) or [texts.get("query", "")]
+        return {"type": "search", "query": queries[0], "queries": queries}
     if pattern:
         return {"type": "find_in_page", "url": url, "pattern": pattern}
     return {"type": "open_page", "url": url}
