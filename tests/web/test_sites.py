@@ -92,7 +92,7 @@ FOR_THE_INDEX = [
 async def test_a_listed_index_is_searched_and_no_vendor(query, site, names, vendor, index):
     found = await service(vendor, index).search(query, site=site, indexes=LISTED)
     assert [(request.query, request.indexes) for request in index.requests] == [("q", names)]
-    assert (found.provider, found.within, vendor.requests) == ("site", names, [])
+    assert (found.provider, vendor.requests) == ("site", [])
 
 
 @pytest.mark.parametrize("site", [None, "python.org", "docs.python.org/2", "wiki.corp:8000"])

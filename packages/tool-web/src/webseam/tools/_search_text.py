@@ -66,7 +66,9 @@ def search_hint(
     if found.notice and (found.sources or found.content):
         sentences.append(escaped(found.notice))
     if found.provider == INDEX and found.within and found.sources:
-        sentences.append(f"These are from the local index of {escaped(', '.join(found.within))}.")
+        sentences.append(
+            f"Only the local index of {escaped(', '.join(found.within))} was searched."
+        )
     if found.truncated:
         sentences.append(f"Only the first {len(found.sources)} sources are shown.")
     if found.unapplied_filters:

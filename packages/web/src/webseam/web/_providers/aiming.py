@@ -61,8 +61,8 @@ class Aim:
 
     @property
     def within(self) -> tuple[str, ...]:
-        """The sites as a result names them. An index may hold less than an address covers."""
-        return self.indexes if self.is_for_index else self.addresses
+        """The sites as a result names them."""
+        return self.addresses or (self.indexes if self.is_for_index else ())
 
 
 @attrs.frozen
