@@ -8,12 +8,11 @@ from typing import Literal
 
 import attrs
 import platformdirs
-from attrs.validators import gt, min_len, optional
+from attrs.validators import gt
 
 Role = Literal["embedder", "reranker"]
 
 ROLES: tuple[Role, ...] = ("embedder", "reranker")
-MANIFEST = "manifest.json"
 
 # All four are under Apache-2.0.
 _ENGLISH = {
@@ -33,7 +32,7 @@ class Unusable(Exception):
 
 @attrs.frozen
 class Model:
-    """A model, which `webseam models` makes ready in `folder`."""
+    """A model, which is made ready in its `folder` of the `store`."""
 
     role: Role
     name: str
@@ -49,28 +48,39 @@ class Model:
         return self.name in _ENGLISH.values()
 
     @property
-    def folder(self) -> Path:
-        digest = hashlib.sha256(os.fsencode(f"{self.role} {self.name}")).hexdigest()
-        return self.store / f"{Path(self.name).name}-{digest[:8]}"
-
-    @property
     def is_present(self) -> bool:
         """Whether it can be loaded without a download."""
-        path = self.folder if self.is_on_hub else self.name
         # This function of os.path never raises, unlike that of Path.
-        return os.path.isdir(path)  # noqa: PTH112
+        return os.path.isdir(self.folder if self.is_on_hub else self.name)  # noqa: PTH112
 
     @property
-    def remedy(self) -> str:
-        flag = " --multilingual" if self.name in _MULTILINGUAL.values() else ""
-        return f"Run `webseam models{flag}`."
+    def version(self) -> str:
+        """What tells it from any other model. A user's folder has a new one once it changes."""
+        if self.is_on_hub:
+            return self.name
+        source = Path(self.name)
+        files = sorted(filter(os.path.isfile, [*source.glob("*.*"), *source.glob("*/*.onnx")]))
+        states = [(file.name, file.stat().st_size, int(file.stat().st_mtime)) for file in files]
+        return f"{source.name}@{_digest(repr(states))}"
+
+    @property
+    def folder(self) -> Path:
+        return self.store / f"{Path(self.name).name}-{_digest(f'{self.role} {self.version}')}"
+
+
+@attrs.frozen
+class Models:
+    """The models that are there. Of each role, the last reads the most languages."""
+
+    embedders: list[Model]
+    rerankers: list[Model]
 
 
 @attrs.frozen(kw_only=True)
 class SemanticSettings:
     enabled: bool = True
-    embedder: str | None = attrs.field(default=None, validator=optional(min_len(1)))
-    reranker: str | None = attrs.field(default=None, validator=optional(min_len(1)))
+    embedder: str | None = None
+    reranker: str | None = None
     path: str | None = None
     timeout: float = attrs.field(default=10, validator=gt(0))
 
@@ -78,22 +88,25 @@ class SemanticSettings:
     def store(self) -> Path:
         return _absolute(self.path or _usual_store())
 
-    def models(self, role: Role) -> list[Model]:
-        """The model that the user named, or else ours for English and for every language."""
+    def choices(self, role: Role) -> list[Model]:
+        """The model that the user named, or else ours for English and ours for every language."""
         named = getattr(self, role)
         if named and not _HUB_NAME.fullmatch(named):
             named = str(_absolute(named))
         names = [named] if named else [_ENGLISH[role], _MULTILINGUAL[role]]
         return [Model(role, name, self.store) for name in names]
 
-    def present(self, role: Role) -> list[Model]:
-        """Those of `models` that are there, the last reading most languages. Raises `Unusable`."""
-        models = self.models(role)
-        if present := [model for model in models if model.is_present]:
+    def present(self) -> Models:
+        """Raises `Unusable` unless each role has a model."""
+        return Models(self._present("embedder"), self._present("reranker"))
+
+    def _present(self, role: Role) -> list[Model]:
+        choices = self.choices(role)
+        if present := [model for model in choices if model.is_present]:
             return present
-        if models[0].is_on_hub:
-            raise Unusable(f"The models are not downloaded. {models[0].remedy}")
-        raise Unusable(f"The folder that [semantic] {role} names is missing. Correct the path.")
+        if choices[0].is_on_hub:
+            raise Unusable("The models are missing: run `webseam models`.")
+        raise Unusable(f"The {role}'s folder is missing: correct [semantic] {role}.")
 
 
 def _usual_store() -> Path:
@@ -106,3 +119,7 @@ def _usual_store() -> Path:
 def _absolute(path: str | Path) -> Path:
     # This function of os.path never raises, unlike that of Path.
     return Path(os.path.expanduser(path)).absolute()  # noqa: PTH111
+
+
+def _digest(text: str) -> str:
+    return hashlib.sha256(os.fsencode(text)).hexdigest()[:8]

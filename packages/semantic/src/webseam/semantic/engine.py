@@ -1,78 +1,80 @@
 """The jobs of the process that holds the models. Each gives JSON, or raises `Unusable`."""
 
 from collections.abc import Sequence
-from functools import lru_cache
-from pathlib import Path
-from typing import TypeVar
 
 import numpy as np
+from numpy.typing import NDArray
 
-from webseam.text.matching import language_of
-
-from ._manifest import Manifest
-from ._networks import Embedder, Reranker
-from ._preparing import origin_of, prepare
-from .catalogue import Model, Role, SemanticSettings, Unusable
+from .catalogue import Model, Models
 from .fusion import blended, fused
+from .loading import is_english, load, suited
+from .networks import Embedder, Reranker
+from .vocabulary import Vocabulary
 
-Network = TypeVar("Network", Embedder, Reranker)
 Candidates = Sequence[tuple[str, float]]
+"""Texts, each with its score so far."""
 
-_POOL = 20
+_MAX_RERANKED = 30
+_MIN_RERANKED = 20  # The texts are cut so that the reranker's budget lasts for about this many.
+_QUERY_TOKENS = 15
+# Below this, a text in which no word matches is taken to be about something else.
+_RELEVANT_LOGIT = -5
 
 
-def embed(settings: SemanticSettings, texts: Sequence[str], is_query: bool) -> object:
-    embedder = load(settings.present("embedder")[-1], Embedder)
-    vectors = [*map(embedder.query_vector, texts)] if is_query else embedder.vectors(texts)
-    return [vector.tolist() for vector in vectors]
+def embed(models: Models, texts: Sequence[str], of_queries: bool) -> object:
+    return load(models.embedders[-1], Embedder).vectors(texts, of_queries=of_queries).tolist()
 
 
-def rerank(settings: SemanticSettings, query: str, candidates: Candidates) -> object:
+def rerank(models: Models, query: str, candidates: Candidates) -> object:
+    """For each of the first candidates, its blended score and its logit."""
     texts, earlier = zip(*candidates, strict=True)
-    logits = load(_chosen(settings, "reranker", query, texts), Reranker).scores(query, texts)
-    return list(zip(blended(logits, earlier).tolist(), logits.tolist(), strict=True))
+    logits = _Reading(models, query, texts).logits(texts)
+    scores = blended(logits, earlier[: len(logits)])
+    return list(zip(scores.tolist(), logits.tolist(), strict=True))
 
 
-def order(settings: SemanticSettings, query: str, pages: Sequence[Candidates]) -> object:
-    orders: list[list[int]] = []
-    for page in pages:
-        if not page:
-            orders.append([])
-            continue
-        texts, by_words = zip(*page, strict=True)
-        reranker = load(_chosen(settings, "reranker", query, texts), Reranker)
-        scores = fused(by_words, np.zeros(len(texts)), 1)
-        ranked = np.argsort(-scores, kind="stable")
-        top = ranked[: _POOL // len(pages)]
-        logits = reranker.scores(query, [texts[at] for at in top])
-        top[:] = top[np.argsort(-blended(logits, scores[top]), kind="stable")]
-        orders.append(ranked.tolist())
-    return orders
+def order(models: Models, query: str, candidates: Candidates) -> object:
+    """The indexes of the candidates that words or meaning support, best first."""
+    texts, by_words = zip(*candidates, strict=True)
+    reading = _Reading(models, query, texts)
+    scores = fused(by_words, reading.vocabulary.likeness(query, texts), weight=1)
+    ranked = np.argsort(-scores, kind="stable")
+    logits = reading.logits([texts[at] for at in ranked[:_MAX_RERANKED]])
+    first, rest = np.split(ranked, [len(logits)])
+
+    is_supported = np.array(by_words) > 0
+    if logits.max() > _RELEVANT_LOGIT:  # The subject is there, so the runners-up may be on it too.
+        is_supported[first] = True
+    ranked = np.append(first[np.argsort(-blended(logits, scores[first]), kind="stable")], rest)
+    return ranked[is_supported[ranked]].tolist()
 
 
-def _chosen(settings: SemanticSettings, role: Role, query: str, texts: Sequence[str]) -> Model:
-    models = settings.present(role)
-    if _is_english(query) and _is_english(" ".join(texts)):
-        return models[0]
-    if models[-1].is_english_only:
-        raise Unusable("The models read only English. Run `webseam models --multilingual`.")
-    return models[-1]
+def check(models: Models) -> None:
+    for model in (*models.embedders, *models.rerankers):
+        try_out(model)
 
 
-def _is_english(text: str) -> bool:
-    letters = [*filter(str.isalpha, text[:20_000])]
-    return sum(map(str.isascii, letters)) >= 0.9 * len(letters) and language_of(text) == "en"
+def try_out(model: Model) -> None:
+    """Load and run every part of a model."""
+    query, texts = "When is high tide?", ["The tide is highest at noon."]
+    if model.role == "embedder":
+        load(model, Vocabulary).likeness(query, texts)
+        load(model, Embedder).vectors(texts)
+    else:
+        load(model, Reranker).logits(query, texts)
 
 
-@lru_cache(maxsize=8)
-def load(model: Model, kind: type[Network]) -> Network:
-    try:
-        if not model.is_on_hub and not (
-            model.folder.exists() and Manifest.read(model.folder).source == origin_of(model)
-        ):
-            prepare(model, Path(model.name))
-        return kind(model.folder)
-    except Unusable:
-        raise
-    except Exception as error:
-        raise Unusable(f"The {model.role} is damaged. {model.remedy}") from error
+class _Reading:
+    """A query, with the models that suit its language and that of the texts."""
+
+    def __init__(self, models: Models, query: str, texts: Sequence[str]) -> None:
+        for_english = is_english(query, texts)
+        self._query = query
+        self._reranker = load(suited(models.rerankers, for_english), Reranker)
+        self.vocabulary = load(suited(models.embedders, for_english), Vocabulary)
+
+    def logits(self, texts: Sequence[str]) -> NDArray[np.float32]:
+        """The reranker's view of the first texts, each by its part that has most of the query."""
+        size = self._reranker.budget // _MIN_RERANKED - _QUERY_TOKENS
+        excerpts = [self.vocabulary.excerpt(self._query, text, size) for text in texts]
+        return self._reranker.logits(self._query, excerpts)

@@ -11,9 +11,9 @@ Scores = Sequence[float] | NDArray[np.floating]
 _EARLIER_WEIGHT = 0.5
 
 
-def fused(by_words: Scores, cosines: Scores, weight: float) -> NDArray[np.float64]:
-    """Each as a share of its best. Unrelated texts have a cosine too, so the median comes off."""
-    above_usual = np.asarray(cosines, float) - np.median(cosines)
+def fused(by_words: Scores, by_meaning: Scores, weight: float) -> NDArray[np.float64]:
+    """Each as a share of its best. Any two texts are a little alike, so the median comes off."""
+    above_usual = np.asarray(by_meaning, float) - np.median(by_meaning)
     return _share_of_best(by_words) + weight * _share_of_best(above_usual)
 
 

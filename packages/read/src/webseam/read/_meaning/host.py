@@ -68,6 +68,8 @@ class Host:
         if self._worker and not self._worker.is_alive:
             self._end()
         with self._lock:
+            if not self._users:
+                raise ProcessLookupError
             self._worker = self._worker or Worker(_PROGRAM)
             return self._worker
 

@@ -16,12 +16,13 @@ if TYPE_CHECKING:
     import numpy as np
     from numpy.typing import NDArray
 
+    from webseam.semantic.catalogue import Models
     from webseam.semantic.fusion import Scores
 
 _log = logging.getLogger("webseam.semantic")
 
 _BATCH = 32  # Of texts to embed. A query waits for one batch at most.
-_MAX_TEXT_CHARS = 2000  # The models read less than this of any text.
+_MAX_TEXT_CHARS = 4000
 
 
 class ByWords(Exception):
@@ -59,21 +60,22 @@ class Ranker:
             self._settings = settings.table("semantic", Table) if settings else Table()
             self.is_on = self._settings.enabled
 
-    async def order(self, query: str, pages: Sequence[Sequence[Candidate]]) -> list[list[int]]:
-        """For each page, the indexes of all its candidates, best first."""
-        orders = await self._ask("order", query, [_plain(page) for page in pages])
-        return list(orders)
-
-    async def rerank(self, query: str, candidates: Sequence[Candidate]) -> list[Reranked]:
-        """The reranker's view of each of some twenty candidates, blended with its score so far."""
+    async def order(self, query: str, candidates: Sequence[Candidate]) -> list[int]:
+        """The indexes of the candidates that words or meaning support, best first."""
         if not candidates:
             return []
-        return [Reranked(*each) for each in await self._ask("rerank", query, _plain(candidates))]
+        return list(await self._ask("order", _readable(query), _plain(candidates)))
+
+    async def rerank(self, query: str, candidates: Sequence[Candidate]) -> list[Reranked]:
+        """The reranker's view of the first candidates, some twenty, blended with their scores."""
+        if not candidates:
+            return []
+        pairs = await self._ask("rerank", _readable(query), _plain(candidates))
+        return [Reranked(*pair) for pair in pairs]
 
     def embedder(self) -> str:
         """The name to store with vectors. Those of different names cannot be compared."""
-        self._require_models()
-        return self._settings.present("embedder")[-1].name
+        return self._models().embedders[-1].version
 
     async def embed(self, texts: Sequence[str]) -> "NDArray[np.float32]":
         """A row of length 1 for each text. This takes as long as it needs."""
@@ -81,7 +83,7 @@ class Ranker:
 
         rows = []
         for start in range(0, len(texts), _BATCH):
-            batch = [text[:_MAX_TEXT_CHARS] for text in texts[start : start + _BATCH]]
+            batch = [*map(_readable, texts[start : start + _BATCH])]
             rows += await self._run("embed", batch, False)
         return np.array(rows, np.float32)
 
@@ -89,7 +91,7 @@ class Ranker:
         """The vector whose product with a text's is their cosine."""
         import numpy as np
 
-        return np.array((await self._ask("embed", [query[:_MAX_TEXT_CHARS]], True))[0], np.float32)
+        return np.array((await self._ask("embed", [_readable(query)], True))[0], np.float32)
 
     @staticmethod
     def fuse(by_words: "Scores", cosines: "Scores", weight: float) -> "NDArray[np.float64]":
@@ -97,6 +99,10 @@ class Ranker:
         from webseam.semantic.fusion import fused
 
         return fused(by_words, cosines, weight)
+
+    async def check(self) -> None:
+        """Load and run every model that is there."""
+        await self._run("check")
 
     async def aclose(self) -> None:
         await host.leave(self)
@@ -111,25 +117,28 @@ class Ranker:
             raise ByWords(f"The models took over {max(seconds, 0):.2g} s.") from None
 
     async def _run(self, job: str, *arguments: object) -> Any:
-        self._require_models()
         started = time.monotonic()
-        reply = await host.run(self, job, (self._settings, *arguments))
-        _log.debug("%s took %.2f s", job, time.monotonic() - started)
+        reply = await host.run(self, job, (self._models(), *arguments))
+        _log.info("models: %s took %.2f s", job, time.monotonic() - started)
         if "value" in reply:
             return reply["value"]
-        failure = f"The models failed ({reply.get('failure')}). Run `webseam providers --check`."
+        failure = f"The models failed ({reply.get('failure')}): run `webseam models`."
         raise ByWords(reply.get("unusable", failure))
 
-    def _require_models(self) -> None:
-        from webseam.semantic.catalogue import ROLES, Unusable
+    def _models(self) -> "Models":
+        from webseam.semantic.catalogue import Unusable
 
         try:
-            for role in ROLES:
-                self._settings.present(role)
+            return self._settings.present()
         except Unusable as error:
             raise ByWords(str(error)) from None
 
 
 def _plain(candidates: Sequence[Candidate]) -> list[tuple[str, float]]:
     """Without our class, which the other process would have to import."""
-    return [(text[:_MAX_TEXT_CHARS], float(score)) for text, score in candidates]
+    return [(_readable(text), float(score)) for text, score in candidates]
+
+
+def _readable(text: str) -> str:
+    """Of bounded length, and without half of a surrogate pair, which a tokenizer refuses."""
+    return text[:_MAX_TEXT_CHARS].encode(errors="replace").decode()

@@ -5,20 +5,28 @@ depends on its neighbours in a batch. It uses onnxruntime's own fused operators.
 """
 
 from collections.abc import Mapping
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 from onnx import NodeProto, TensorProto, helper, numpy_helper
-from safetensors.numpy import load_file
+
+Checkpoint = Mapping[str, NDArray[Any]]
 
 _RUNTIME = "com.microsoft"
 # Without VNNI, a processor adds two products in 16 bits, which weights up to 127 would overflow.
 _LARGEST_WEIGHT = 63
 
 
-def to_onnx(checkpoint: Path, config: Mapping[str, Any], *, is_reranker: bool) -> bytes:
+def is_bert(config: Mapping[str, Any]) -> bool:
+    return (
+        config.get("model_type") in ("bert", "roberta", "xlm-roberta", "camembert")
+        and config.get("hidden_act") == "gelu"
+        and config.get("position_embedding_type", "absolute") == "absolute"
+    )
+
+
+def to_onnx(checkpoint: Checkpoint, config: Mapping[str, Any], *, is_reranker: bool) -> bytes:
     """The graph from `input_ids` and `token_type_ids` to a reranker's score, or else to states."""
     graph = _Graph(checkpoint, config)
     states = graph.embeddings()
@@ -30,11 +38,11 @@ def to_onnx(checkpoint: Path, config: Mapping[str, Any], *, is_reranker: bool) -
 class _Graph:
     """A graph under construction. Each method adds nodes, and gives the name of their result."""
 
-    def __init__(self, checkpoint: Path, config: Mapping[str, Any]) -> None:
+    def __init__(self, checkpoint: Checkpoint, config: Mapping[str, Any]) -> None:
         self._config = config
         self._weights = {
             name.removeprefix("bert.").removeprefix("roberta."): values
-            for name, values in load_file(checkpoint).items()
+            for name, values in checkpoint.items()
         }
         self._nodes: list[NodeProto] = []
         self._constants: list[TensorProto] = []
