@@ -71,6 +71,19 @@ class Ocr:
 
 
 @attrs.frozen(kw_only=True)
+class Signs:
+    """What a page tells a crawler, besides its links."""
+
+    robots: tuple[str, ...] = ()
+    """Its restrictions, written as in `X-Robots-Tag`: `robots: noindex, nofollow`."""
+    nofollow: tuple[str, ...] = ()
+    """The links that it marks as not to be followed."""
+    embedded: tuple[str, ...] = ()
+    """Where its frames and image maps lead."""
+    sitemaps: tuple[str, ...] = ()
+
+
+@attrs.frozen(kw_only=True)
 class Document:
     """A page, PDF or feed made readable. `None` means that it does not say.
 
@@ -102,6 +115,7 @@ class Document:
     truncated: bool = False
     notice: str | None = None
     is_markdown: bool = True
+    signs: Signs = attrs.field(factory=Signs, eq=False, repr=False)
     images: tuple[Picture, ...] = ()
     scans: tuple[Scan, ...] = ()
 

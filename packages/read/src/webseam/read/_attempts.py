@@ -12,8 +12,9 @@ from collections.abc import Sequence
 import attrs
 
 from webseam.extract import Ocr
-from webseam.web import WebError, WebService
+from webseam.web import Download, WebError, WebService
 from webseam.web._runtime.deadline import deadline
+from webseam.web._types import Validators
 
 from ._cache import Copy
 from ._freshness import Freshness
@@ -45,10 +46,11 @@ class Attempts:
     ocr: Ocr
     will_draw: bool
 
-    async def best(self) -> Copy:
+    async def best(self, first: Download | None = None) -> Copy:
+        """The best page, going on from the `first` download if that is already in hand."""
         self.workers.warm()
         providers = self.request.providers
-        copy = await self._fetch(providers, self._time_left())
+        copy = await self._fetch(providers, self._time_left(), first)
         browser = None
         while _is_refusal(copy.page):
             later = _after(copy.page.provider, providers)
@@ -68,6 +70,25 @@ class Attempts:
                 return _after_failure(copy, f"No other provider could read it: {error.message}")
         return attrs.evolve(copy, browser=browser)
 
+    async def download(
+        self,
+        providers: Sequence[str] = (),
+        seconds: float | None = None,
+        validators: Validators | None = None,
+    ) -> Download:
+        request = self.request
+        return request.file or await self.web.download(
+            request.url,
+            provider=providers or request.providers,
+            allowed_domains=request.rules.allowed,
+            blocked_domains=request.rules.blocked,
+            max_age=self.max_age,
+            prefers_html=request.prefers_html,
+            may_leave_site=True,
+            validators=validators,
+            timeout=self._time_left() if seconds is None else seconds,
+        )
+
     def _may_render(self, page: WebPage) -> bool:
         # A plugin may be the only way out that its user allows, so the browser follows only ours.
         is_shell = page.problem == "script-shell" and page.status_code < 400
@@ -78,18 +99,11 @@ class Attempts:
         async with deadline(seconds, WebError("It took too long.", "WEB_FETCH_TIMEOUT")):
             return await self._fetch(providers, seconds)
 
-    async def _fetch(self, providers: Sequence[str], seconds: float) -> Copy:
+    async def _fetch(
+        self, providers: Sequence[str], seconds: float, download: Download | None = None
+    ) -> Copy:
         request, asked_at = self.request, time.time()
-        download = await self.web.download(
-            request.url,
-            provider=providers,
-            allowed_domains=request.rules.allowed,
-            blocked_domains=request.rules.blocked,
-            max_age=self.max_age,
-            prefers_html=request.prefers_html,
-            may_leave_site=True,
-            timeout=seconds,
-        )
+        download = download or await self.download(providers, seconds)
         page, scans = await jobs.convert_download(self.workers, download, request, self.ocr)
         freshness = Freshness.of(download.headers, asked_at)
         copy = Copy(page=page, asked_at=asked_at, freshness=freshness, scans=scans)

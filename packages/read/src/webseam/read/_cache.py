@@ -126,8 +126,10 @@ def _is_worth_keeping(copy: Copy) -> bool:
 
 def _size(copy: Copy) -> int:
     page = copy.page
-    items = len(page.links) + len(page.outline) + len(page.anchors) + len(page.definitions)
-    text = sys.getsizeof(page.markdown) + sum(map(len, page.links))
+    signs = page.signs
+    links = (*page.links, *signs.robots, *signs.nofollow, *signs.embedded, *signs.sitemaps)
+    items = len(links) + len(page.outline) + len(page.anchors) + len(page.definitions)
+    text = sys.getsizeof(page.markdown) + sum(map(len, links))
     text += sum(sys.getsizeof(scan.text) for scan in copy.scans)
     files = sum(len(image.data) for image in page.images)
     files += len(copy.file.content) if copy.file else 0

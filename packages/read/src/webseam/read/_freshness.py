@@ -33,7 +33,7 @@ class Freshness:
         found = _DIRECTIVE.findall(headers.get("cache-control", "").lower())
         directives = [(name, quoted or bare) for name, quoted, bare in found]
         names = {name for name, _ in directives}
-        sent_at = _timestamp(headers.get("date", "")) or now
+        sent_at = timestamp(headers.get("date", "")) or now
         age = _seconds(headers.get("age", "").partition(",")[0])
         lifetime = _lifetime(directives, headers, sent_at)
         return cls(
@@ -55,7 +55,7 @@ def _lifetime(
     if "no-cache" in headers.get("pragma", "").lower():
         return 0
     if "expires" in headers:  # A date that cannot be read, such as 0, lies in the past.
-        return (_timestamp(headers["expires"]) or sent_at) - sent_at
+        return (timestamp(headers["expires"]) or sent_at) - sent_at
     return None
 
 
@@ -63,7 +63,7 @@ def _seconds(written: str) -> float:
     return min(float(written), _MAX_SECONDS) if written.strip().isdecimal() else 0
 
 
-def _timestamp(written: str) -> float | None:
+def timestamp(written: str) -> float | None:
     try:
         moment = parsedate_to_datetime(written)
         return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()

@@ -17,6 +17,7 @@ converter.register_unstructure_hook(
         converter,
         age=override(omit=True),
         is_stale=override(omit=True),
+        signs=override(omit=True),
         images=override(omit_if_default=True),
     ),
 )

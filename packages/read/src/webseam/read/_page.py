@@ -11,6 +11,7 @@ from urllib.parse import unquote
 import attrs
 
 from webseam.extract import Anchor, Definition, Heading, Picture
+from webseam.extract._document import Signs
 
 from ._urls import page_number, split_fragment
 
@@ -54,6 +55,7 @@ class WebPage:
     images: tuple[Picture, ...] = ()
     age: float = attrs.field(default=0, eq=False)
     is_stale: bool = attrs.field(default=False, eq=False)
+    signs: Signs = attrs.field(factory=Signs, eq=False, repr=False)
 
     @property
     def fragment(self) -> str | None:

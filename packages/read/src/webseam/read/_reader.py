@@ -25,7 +25,8 @@ from ._request import ReadRequest
 from ._scans import converted_again, has_unread, needs_file, with_more_scans, with_picture
 from ._settings import ReadLimits, ReadSettings
 from ._single_flight import SingleFlight
-from ._urls import page_number, split_fragment
+from ._urls import file_name, page_number, split_fragment
+from ._visiting import Edition, Visited, visit
 from ._workers import jobs
 from ._workers.pool import Workers
 
@@ -108,32 +109,16 @@ class WebReader:
             allowed_domains=allowed_domains,
             blocked_domains=blocked_domains,
         )
-        is_thorough = ocr_seconds is not None
-        ocr = Ocr(
-            languages=self._settings.ocr_languages,
-            page=None if is_thorough else page_number(split_fragment(url)[1]),
-            until=time.time()
-            + (_SHARE_FOR_SCANS * seconds if ocr_seconds is None else ocr_seconds),
-        )
-        # More text would move the offsets that `allow_stale` is meant to keep.
-        reads_scans = is_thorough or ocr.page is not None or not allow_stale
         async with abortable(abort):
-            async with _within(seconds):
-                copy = None if fresh else await self._cache.get(request, allow_stale)
-                if copy and (copy.file or not needs_file(copy, image, reads_scans, ocr.page)):
-                    age, is_stale = copy.freshness.age + copy.seconds_held, copy.is_stale
-                else:
-                    copy = await self._downloaded(request, fresh, seconds, ocr, image)
-                    age, is_stale, reads_scans = copy.freshness.age, False, is_thorough
-            if reads_scans and has_unread(copy, ocr.page):
-                again = partial(converted_again, self._workers, request, copy)
-                copy = await with_more_scans(copy, again, ocr, just_once=not is_thorough)
-                await self._cache.keep(request, copy)
-            page = attrs.evolve(copy.page, requested_url=url, age=age, is_stale=is_stale)
-            if not image:
-                return page
-            async with _within(seconds):
-                return await with_picture(self._workers, page, copy.file)
+            return await self._read(
+                request,
+                url,
+                seconds,
+                fresh=fresh,
+                allow_stale=allow_stale,
+                image=image,
+                ocr_seconds=ocr_seconds,
+            )
 
     def read_many(
         self, urls: Iterable[str] | AsyncIterable[str], **options: Any
@@ -232,6 +217,79 @@ class WebReader:
         self._workers = Workers(self._limits)
         self._cache = PageCache(self._limits, self.web)
         self._flights = SingleFlight[Copy]()
+
+    async def _read_file(
+        self, url: str, content: bytes, *, full: bool = False, **options: Any
+    ) -> WebPage:
+        """The page of a file that the caller has opened. `options` are those of `_read`."""
+        request = await asyncio.to_thread(ReadRequest.of_file, self._settings, url, content, full)
+        page = await self._read(request, url, self._limits.fetch_timeout, **options)
+        return attrs.evolve(page, title=page.title or file_name(url), age=0, is_stale=False)
+
+    async def _visit(
+        self,
+        url: str,
+        earlier: Edition | None,
+        fence: Iterable[str],
+        *,
+        skims: bool,
+        ocr_seconds: float,
+    ) -> Visited:
+        """Read a page for a crawler, past every cache and within the domains of `fence`."""
+        request = ReadRequest.settle(
+            self.web,
+            self._settings,
+            url,
+            full=False,
+            prefers_html=True,  # Only HTML has the menus, through which most pages are found.
+            provider=None,
+            allowed_domains=fence,
+            blocked_domains=(),
+        )
+        seconds = self._limits.fetch_timeout
+        ocr = Ocr(
+            languages=self._settings.ocr_languages, until=time.time() + _SHARE_FOR_SCANS * seconds
+        )
+        ends_at = time.monotonic() + seconds
+        attempts = Attempts(self.web, self._workers, request, 0, ends_at, ocr, will_draw=False)
+        return await visit(attempts, earlier, _within(seconds), skims, ocr_seconds)
+
+    async def _read(
+        self,
+        request: ReadRequest,
+        url: str,
+        seconds: float,
+        *,
+        fresh: bool = False,
+        allow_stale: bool = False,
+        image: bool = False,
+        ocr_seconds: float | None = None,
+    ) -> WebPage:
+        is_thorough = ocr_seconds is not None
+        ocr = Ocr(
+            languages=self._settings.ocr_languages,
+            page=None if is_thorough else page_number(split_fragment(url)[1]),
+            until=time.time()
+            + (_SHARE_FOR_SCANS * seconds if ocr_seconds is None else ocr_seconds),
+        )
+        # More text would move the offsets that `allow_stale` is meant to keep.
+        reads_scans = is_thorough or ocr.page is not None or not allow_stale
+        async with _within(seconds):
+            copy = None if fresh else await self._cache.get(request, allow_stale)
+            if copy and (copy.file or not needs_file(copy, image, reads_scans, ocr.page)):
+                age, is_stale = copy.freshness.age + copy.seconds_held, copy.is_stale
+            else:
+                copy = await self._downloaded(request, fresh, seconds, ocr, image)
+                age, is_stale, reads_scans = copy.freshness.age, False, is_thorough
+        if reads_scans and has_unread(copy, ocr.page):
+            again = partial(converted_again, self._workers, request, copy)
+            copy = await with_more_scans(copy, again, ocr, just_once=not is_thorough)
+            await self._cache.keep(request, copy)
+        page = attrs.evolve(copy.page, requested_url=url, age=age, is_stale=is_stale)
+        if not image:
+            return page
+        async with _within(seconds):
+            return await with_picture(self._workers, page, copy.file)
 
     async def _downloaded(
         self, request: ReadRequest, fresh: bool, seconds: float, ocr: Ocr, will_draw: bool

@@ -1,11 +1,12 @@
 """What one read asks for: the URL, who may fetch it, and under which rules."""
 
+import hashlib
 from collections.abc import Iterable, Sequence
 from typing import Self
 
 import attrs
 
-from webseam.web import WebError, WebService
+from webseam.web import Download, WebError, WebService
 from webseam.web._policy.domains import DomainRules, checked_rules
 from webseam.web._settings.digest import digest_of
 
@@ -31,6 +32,26 @@ class ReadRequest:
     prefers_html: bool
     renders_shells: bool
     digest: str
+    file: Download | None = attrs.field(default=None, eq=False, repr=False)
+    """What to read in place of a download."""
+
+    @classmethod
+    def of_file(cls, settings: ReadSettings, url: str, content: bytes, full: bool) -> Self:
+        """A cached copy answers only for this same content, and stays out of the shared store."""
+        address, _ = split_fragment(url)
+        private = {"cache-control": "private"}
+        return cls(
+            url=address,
+            providers=(),
+            rules=DomainRules(),
+            full=full,
+            prefers_html=False,
+            renders_shells=False,
+            digest=digest_of(
+                [address, hashlib.sha256(content).hexdigest(), settings.ocr_languages]
+            ),
+            file=Download(url=address, status_code=200, content=content, headers=private),
+        )
 
     @classmethod
     def settle(

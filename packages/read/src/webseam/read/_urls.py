@@ -1,6 +1,7 @@
 """What the reader needs to know of a URL. Whether it may be fetched is for the service to say."""
 
 import re
+from urllib.parse import unquote
 
 _AUTHORITY = re.compile(r"//([^/?#\\]*)")
 
@@ -15,6 +16,10 @@ def page_number(fragment: str | None) -> int | None:
     """The PDF page that a fragment names, as `page=3&zoom=50` does."""
     named = re.search(r"(?:^|&)page(?:=|%3[Dd])(\d{1,9})(?!\d)", fragment or "")
     return int(named[1]) if named else None
+
+
+def file_name(url: str) -> str:
+    return unquote(url.partition("#")[0].rpartition("/")[2])
 
 
 def split_fragment(url: str) -> tuple[str, str]:

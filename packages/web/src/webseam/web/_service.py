@@ -36,6 +36,7 @@ from ._settings.layers import TOP_LEVEL, Settings
 from ._store import Store, open_store
 from ._types import (
     Download,
+    Validators,
     WebFetchProvider,
     WebFetchRequest,
     WebFetchResult,
@@ -277,15 +278,20 @@ class WebService:
         max_age: float | None = None,
         prefers_html: bool = False,
         may_leave_site: bool = False,
+        validators: Validators | None = None,
         timeout: float = FETCH_SECONDS,
         abort: asyncio.Event | None = None,
     ) -> Download:
         """As `fetch`, but for a document of any format, which is left as it came.
 
-        `max_age`, `prefers_html` and `may_leave_site` are as in `WebFetchRequest`.
+        `max_age`, `prefers_html`, `may_leave_site` and `validators` are as in `WebFetchRequest`.
         """
         request = WebFetchRequest(
-            url, max_age=max_age, prefers_html=prefers_html, may_leave_site=may_leave_site
+            url,
+            max_age=max_age,
+            prefers_html=prefers_html,
+            may_leave_site=may_leave_site,
+            validators=validators,
         )
         rules = self._narrowed(allowed_domains, blocked_domains)
         async with abortable(abort):

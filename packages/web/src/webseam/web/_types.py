@@ -71,12 +71,27 @@ class WebSearchResult:
 
 
 @attrs.frozen
+class Validators:
+    """The headers by which the server of `url` knows a copy that it once sent."""
+
+    url: str
+    etag: str | None = None
+    last_modified: str | None = None
+
+    def conditions(self, url: str) -> dict[str, str]:
+        """The headers that ask for a 304 if the copy still holds. Any other URL gets none."""
+        headers = {"if-none-match": self.etag, "if-modified-since": self.last_modified}
+        return {name: value for name, value in headers.items() if value and url == self.url}
+
+
+@attrs.frozen
 class WebFetchRequest:
     """What to retrieve. Limits belong to the provider and presentation to the tools.
 
     `max_age` is the oldest copy, in seconds, that a provider with a cache may give, so 0 asks for
     a fresh one. `prefers_html` asks for HTML where a site could also send Markdown.
     `may_leave_site` lets a redirect lead to another site, unless the provider's settings decide.
+    With `validators`, a provider may answer 304 for the copy that they describe.
     A request keeps the domain lists that were in force where it was made.
     """
 
@@ -84,6 +99,7 @@ class WebFetchRequest:
     max_age: float | None = attrs.field(default=None, kw_only=True)
     prefers_html: bool = attrs.field(default=False, kw_only=True)
     may_leave_site: bool = attrs.field(default=False, kw_only=True)
+    validators: Validators | None = attrs.field(default=None, kw_only=True)
     _rules: Rules = attrs.field(factory=rules_in_force, kw_only=True, repr=False, eq=False)
 
     def check(self, url: str, *more: DomainRules) -> None:

@@ -29,7 +29,7 @@ class RobotsTxt:
     def __init__(self, data: bytes, user_agent: str) -> None:
         from protego import Protego
 
-        token = _product_token(user_agent)
+        token = product_token(user_agent)
         text = data[: self.MAX_BYTES].decode("utf-8-sig", "replace")
         text = _ONLY_PYTHON_BREAKS_AT.sub(lambda found: quote(found[0]), text)
         lines = filter(_KNOWN_LINE.match, text.splitlines())
@@ -65,10 +65,10 @@ def _with_group_renamed(line: str, token: str) -> str:
     found = _AGENT_LINE.match(line)
     if not found or found["name"] == "*":
         return line
-    is_ours = bool(token) and _product_token(found["name"]) == token
+    is_ours = bool(token) and product_token(found["name"]) == token
     return f"User-agent: {_US if is_ours else _OTHERS}"
 
 
-def _product_token(name: str) -> str:
+def product_token(name: str) -> str:
     found = _TOKEN.match(name)
     return found[0].lower() if found else ""

@@ -1,14 +1,13 @@
 """The commands `map`, `crawl` and `index`."""
 
 import asyncio
+import json
 import sys
 from argparse import Namespace
 from collections import Counter
 from collections.abc import Awaitable, Callable
 from contextlib import aclosing, nullcontext
 from typing import TYPE_CHECKING
-
-import attrs
 
 from ._loading import quick_imports
 from ._running import require_extra, warn
@@ -51,7 +50,7 @@ def crawl(args: Namespace) -> None:
         found = crawler.crawl(args.url, max_pages=args.max_pages, report=report)
         async with aclosing(found) as pages:
             async for page in pages:
-                write_json(attrs.asdict(page), as_line=True)
+                write_json(json.loads(page.to_json()), as_line=True)
                 sys.stdout.flush()
 
     _run(args, work, prints=args.out is None)

@@ -16,6 +16,7 @@ from webseam.extract._markdown.blocks import MAX_MARKDOWN_LENGTH, Writer, with_t
 from webseam.extract._markdown.navigation import Navigator
 from webseam.extract._metadata.byline import find_byline
 from webseam.extract._metadata.problems import MAX_CHALLENGE_LENGTH, diagnose
+from webseam.extract._metadata.signs import read_signs
 from webseam.extract._metadata.tags import read_metadata
 from webseam.extract._metadata.titles import find_headline, page_title
 from webseam.extract._scoring.scorer import Scorer
@@ -60,7 +61,7 @@ def convert(
     tree = parse(read)
     metadata = read_metadata(tree, url)
     resolver = Resolver(metadata.base, page=url)
-    links = find_links(tree, resolver)
+    links, signs = find_links(tree, resolver), read_signs(tree, resolver, metadata)
     layout = walk(tree, furniture=full)
     headline = find_headline(layout, metadata)
     byline = find_byline(tree, layout, headline, metadata)
@@ -101,6 +102,7 @@ def convert(
         language=metadata.language,
         canonical_url=metadata.canonical_url,
         links=links,
+        signs=signs,
         outline=navigator.outline(title),
         anchors=navigator.anchors(),
         definitions=navigator.definitions,

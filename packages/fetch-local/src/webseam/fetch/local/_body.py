@@ -30,6 +30,7 @@ _Redact = Callable[[bytes], bytes]
 _OF_CACHING = ("cache-control", "expires", "date", "age", "etag", "last-modified", "pragma", "vary")
 _KEPT_HEADERS = (*_OF_CACHING, "x-robots-tag")
 _NEVER_A_DOCUMENT = re.compile(r"(audio|video|font)/.+|application/(x-)?font.*")
+_SITEMAP = re.compile(rb"<(\w+:)?urlset\b")  # Its protocol allows 50 MB.
 _RTF = b"{\\rtf"  # It is written as text, but holds pictures and cannot be read in part.
 
 
@@ -80,7 +81,8 @@ async def _read(response: HttpResponse, limits: Limits, redact: _Redact) -> tupl
     if head.startswith(_RTF):
         whole = await _whole_file(response, limits.max_document_bytes, "max_document_bytes")
         return redact(whole), False
-    text, is_cut = await response.read(limits.max_bytes)
+    sitemap_limit = limits.max_document_bytes if _SITEMAP.search(head) else 0
+    text, is_cut = await response.read(max(limits.max_bytes, sitemap_limit))
     return redact(text), is_cut
 
 

@@ -237,7 +237,8 @@ class LocalFetch:
         first_origin, cookies, has_stayed = URL(url).origin, CookieJar(), True
         redirects: list[HttpResponse] = []
         while True:
-            call = HttpCall("GET", url)
+            conditions = request.validators.conditions(url) if request.validators else {}
+            call = HttpCall("GET", url, headers=conditions)
             async with self.open(
                 request, call, cookies=cookies, origin_headers=has_stayed
             ) as reply:
@@ -281,8 +282,8 @@ class LocalFetch:
         headers = {"user-agent": self.user_agent, "accept": accept, **own, **private}
         if "cookie" in own and "cookie" in private:
             headers["cookie"] = f"{private['cookie']}; {own['cookie']}"
-        if request.max_age == 0:
-            headers["cache-control"] = "no-cache"  # For the proxies on the way.
+        if request.max_age == 0:  # For the proxies on the way. Express answers no-cache in full.
+            headers["cache-control"] = "max-age=0" if request.validators else "no-cache"
         call = attrs.evolve(call, headers=headers)
         return self._client.open(call, cookies=cookies, lenient=not private)
 

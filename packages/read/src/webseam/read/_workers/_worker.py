@@ -61,6 +61,10 @@ def _reply(job: str, arguments: dict[str, Any], megabytes: int) -> bytes:
 def _run(job: str, arguments: dict[str, Any]) -> object:
     if job == "convert":
         return _convert(**arguments)
+    if job == "skim":
+        from webseam.extract._formats.skim import skim
+
+        return skim(**arguments)
     if job == "draw":
         from webseam.extract._formats.pdf.scans import page_picture
 

@@ -11,7 +11,7 @@ from webseam.web._runtime.install import install_hint
 from .._json import converter
 from .._page import Part, Passage, Problem, WebPage, with_notice
 from .._request import ReadRequest
-from .._urls import site_of
+from .._urls import file_name, site_of
 from .pool import Workers
 
 _HEAVY_SIZE = 2_000_000
@@ -42,7 +42,8 @@ async def convert_download(
     document = await convert(
         workers,
         download.content,
-        url=download.url,
+        url=None if request.file else download.url,  # A file's links stay as it has them.
+        name=file_name(download.url) if request.file else None,
         with_text=False,
         content_type=download.content_type,
         requested_url=request.url,
@@ -51,6 +52,19 @@ async def convert_download(
         max_chars=download.max_chars,
         ocr=ocr,
     )
+    return _page_of(download, document), document.scans
+
+
+async def skim(workers: Workers, download: Download) -> WebPage | None:
+    """The links and signs of an HTML page, or None if it has to be converted for them."""
+    content, url = download.content, download.url
+    arguments = {"content": content, "content_type": download.content_type, "url": url}
+    is_heavy = len(content) >= _HEAVY_SIZE
+    value = await workers.run("skim", arguments, queue=site_of(url), is_heavy=is_heavy)
+    return _page_of(download, converter.structure(value, Document)) if value else None
+
+
+def _page_of(download: Download, document: Document) -> WebPage:
     shared = attrs.fields_dict(Document).keys() & attrs.fields_dict(WebPage).keys()
     fields = {name: getattr(document, name) for name in shared}
     # A hosted reader saw the whole page, and we see only what it made of it.
@@ -64,7 +78,7 @@ async def convert_download(
         retry_after=download.retry_after,
         provider=download.provider,
     )
-    return with_notice(page, download.notice) if download.notice else page, document.scans
+    return with_notice(page, download.notice) if download.notice else page
 
 
 async def draw(workers: Workers, pdf: Download, number: int) -> Picture:
