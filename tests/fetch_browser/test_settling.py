@@ -1,6 +1,7 @@
 """A page is read once its content is there, and no later than it must be."""
 
 import itertools
+import re
 
 import pytest
 
@@ -54,8 +55,63 @@ async def test_an_endless_feed_ends(render, site):
         new IntersectionObserver(([it]) => it.isIntersecting && fetch('/more').then(() => {
             end.insertAdjacentHTML('beforebegin', '<p style="height: 3000px">Another post.</p>');
         })).observe(end)"""
-    text = text_of(await render(site.add("/", page(TALL, feed))))
-    assert 2 <= text.count("Another post.") <= 50
+    rendered = await render(site.add("/", page(TALL, feed)))
+    assert 2 <= text_of(rendered).count("Another post.") <= 50
+    assert "not scrolled to its end" in rendered.notice
+
+
+async def test_a_placeholder_under_a_menu_is_waited_for(render, site):
+    menu = "".join(f"<a href=/{n}>Department number {n}</a> " for n in range(8))
+    html = f"""<div>{menu}</div><div id=app>Loading...</div><footer>{PROSE}</footer>
+        <script>setTimeout(() => app.textContent = 'High water.', 3100)</script>"""
+    assert "High water." in text_of(await render(site.add("/", reply(html))))
+
+
+def virtual_list(count, height, box_style, draw):
+    """A list in the window or in a box, with `draw` to show the rows `numbers` in `list`."""
+    return reply(f"""<!doctype html><h1>Tides</h1><div id=box style="{box_style}">
+        <div id=list style="position: relative; height: {count * height}px"></div></div><script>
+        const row = (n) => `<div style="position: absolute; top: ${{n * {height}}}px">Row ${{n}}.`
+            + `<div>Ebb</div><div>Flood</div><div>Slack</div></div>`;
+        function draw() {{
+            const first = Math.floor((box.scrollTop || scrollY) / {height});
+            const shown = Math.min(box.clientHeight, innerHeight) / {height} + 1;
+            const numbers = [...Array({count}).keys()].slice(first, first + shown);
+            {draw}
+        }}
+        draw(); addEventListener('scroll', draw, true)</script>""")
+
+
+BOX = "height: 500px; overflow: auto"
+REDRAW = "list.innerHTML = numbers.map(row).join('')"
+RECYCLE = f"""if (!list.children.length) {REDRAW};
+    for (const n of numbers) {{
+        const node = list.children[n % list.children.length];
+        node.firstChild.data = `Row ${{n}}.`; node.style.top = `${{n * 100}}px`;
+    }}"""
+LATE = f"clearTimeout(window.t); window.t = setTimeout(() => {REDRAW}, 60)"
+VIRTUAL_LISTS = {
+    "in the window":    (60, 200, "", REDRAW),
+    "in a box":         (40, 100, BOX, REDRAW),
+    "recycled":         (40, 100, BOX, RECYCLE),
+    "drawn late":       (30, 100, BOX, LATE),
+    "in a new wrapper": (40, 100, BOX, "list.innerHTML = `<div>${numbers.map(row).join('')}`"),
+}  # fmt: skip
+
+
+@pytest.mark.parametrize("kind", VIRTUAL_LISTS.values(), ids=list(VIRTUAL_LISTS))
+async def test_a_virtual_list_comes_whole(render, site, kind):
+    rendered = await render(site.add("/", virtual_list(*kind)))
+    assert re.findall(r"Row (\d+)", rendered.content) == [str(n) for n in range(kind[0])]
+    assert (rendered.truncated, rendered.notice) == (False, None)
+
+
+async def test_a_virtual_list_that_is_cut_short_says_so(render, site):
+    rendered = await render(site.add("/", virtual_list(20_000, 100, BOX, REDRAW)), max_wait=2)
+    numbers = re.findall(r"Row (\d+)", rendered.content)
+    assert numbers == [str(n) for n in range(len(numbers))]
+    assert rendered.truncated
+    assert "not scrolled to its end" in rendered.notice
 
 
 async def test_a_page_that_never_settles_gives_what_it_has(render, site):

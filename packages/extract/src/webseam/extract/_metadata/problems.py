@@ -8,7 +8,7 @@ import re
 from selectolax.lexbor import LexborHTMLParser
 
 from webseam.extract._document import Problem
-from webseam.extract._metadata.shells import MAX_SHELL_LENGTH, is_shell
+from webseam.extract._metadata.shells import MAX_SHELL_LENGTH, is_placeholder, is_shell
 from webseam.extract._metadata.tags import Metadata
 from webseam.extract._patterns import lazy_pattern
 
@@ -56,7 +56,8 @@ def diagnose(html: str, tree: LexborHTMLParser, metadata: Metadata, content: str
         return None
     if _is_challenge(html, metadata, content):
         return "bot-challenge"
-    return "script-shell" if metadata.has_scripts and is_shell(html, tree, content) else None
+    awaits_script = metadata.has_scripts and is_shell(html, tree, content)
+    return "script-shell" if awaits_script or is_placeholder(tree, content) else None
 
 
 def _is_challenge(html: str, metadata: Metadata, content: str) -> bool:

@@ -17,6 +17,7 @@ MAX_LEAD_LENGTH = 120  # A heading and a sentence, above what is yet to come.
 MAX_LABEL_LENGTH = 40
 MAX_PICTURE_PAGE_SIZE = 5_000
 MAX_CONTAINERS = 500
+MAX_MAIN_ELEMENTS = 5
 
 _WAITING = lazy_pattern(
     r"\b(?:enable|turn on|activate|requires?|needs?|without) javascript|javascript (?:is|must)"
@@ -25,6 +26,16 @@ _WAITING = lazy_pattern(
     r"|caricamento|загрузка)\b|加载中|読み込み中|로딩|[启开][用启] ?javascript",
     re.I,
 )
+# A line that says nothing else, unlike "Loading bay" or "Loading more…".
+_LOADING = lazy_pattern(
+    r"\W*(?:(?:loading|please wait|wird geladen|cargando|carregando|chargement|caricamento|загрузка"
+    r"|(?:正在|页面|数据)?加载中?|載入中|読み込み中|로딩 ?중?|불러오는 중)"
+    r"(?:(?! more)[\w ,，]{0,30}(?:\.\.\.|…))?\W*)",
+    re.I,
+)
+_MOUNTS = "#app, #root, #__next, #__nuxt, app-root"
+_MAIN = f"main, [role=main], #content, #main, {_MOUNTS}"
+_EMPTY_MOUNT = f":is({_MOUNTS}):not(:has(img, video, canvas, iframe))"
 _UNFINISHED = lazy_pattern(r"(?:\w+ ){0,2}\w+ ?(?:\.\.\.|…)")  # In any language: "Redirecting…"
 _ANNOUNCEMENT = lazy_pattern(r"soon|bald|kürze|próximamente|bientôt|more|mehr|continued", re.I)
 _TEMPLATE = lazy_pattern(r"\{\{[^{}]{1,100}\}\}")
@@ -39,6 +50,20 @@ _AWAITS_CONTENT = lazy_pattern(
     r"|list|items|posts|products|feed|grid|spinner|loader|loading|skeleton)(?![a-z])"
 )
 _REQUEST = lazy_pattern(r"\bfetch\(|XMLHttpRequest|\.(?:ajax|getJSON|load)\(|axios")
+
+
+def is_placeholder(tree: LexborHTMLParser, content: str) -> bool:
+    """Whether the page only says that it is loading, as it may even after its scripts have run."""
+    places = [element.text(separator="\n") for element in tree.css(_MAIN)[:MAX_MAIN_ELEMENTS]]
+    texts = [text for text in map(str.strip, places) if text]
+    if not content and not texts and tree.css_first(_EMPTY_MOUNT):
+        return True
+    return _only_loads(content) or (bool(texts) and all(map(_only_loads, texts)))
+
+
+def _only_loads(text: str) -> bool:
+    is_short = len(" ".join(text.split())) <= MAX_LEAD_LENGTH
+    return is_short and any(map(_LOADING.fullmatch, text.split("\n")))
 
 
 def is_shell(html: str, tree: LexborHTMLParser, content: str) -> bool:

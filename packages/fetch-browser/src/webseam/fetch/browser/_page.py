@@ -25,6 +25,10 @@ class Glance:
 
     is_parsed: bool
     length: int
+    own_length: int
+    """The length outside the site's menus, header and footer."""
+    says_to_wait: bool
+    """Whether the main content is little but a word such as "Loading…", or a spinner."""
     digest: int
     """A digest of the text that is blind to digits, so that a clock is no change."""
 
@@ -78,6 +82,14 @@ class Page:
         """Scroll on by some screens, and tell whether there was anywhere to go."""
         return bool(await self._call("scrollOn()"))
 
+    async def rewind_lists(self) -> int:
+        """Go back to the top of each list that holds only the rows in view, and count those."""
+        return int(await self._call("rewindLists()"))
+
+    async def gather_rows(self, index: int, max_chars: int) -> bool:
+        """Keep a list's rows for the snapshot and scroll on, and tell whether any was new."""
+        return bool(await self._call(f"gatherRows({index}, {max_chars})"))
+
     async def snapshot(self, max_chars: int) -> Snapshot:
         return Snapshot(**await self._call(f"snapshot({max_chars})"))
 
@@ -99,7 +111,7 @@ class Page:
             return self._world
         made = await self._session.send("Page.createIsolatedWorld", frameId=self._frame)
         world = self._world = int(made["executionContextId"])
-        source = "\n".join(map(_script, ("tree", "settle", "hiding", "snapshot")))
+        source = "\n".join(map(_script, ("tree", "settle", "hiding", "snapshot", "rows")))
         await self._evaluate(source, world)
         return world
 

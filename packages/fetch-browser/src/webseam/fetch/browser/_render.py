@@ -8,9 +8,12 @@ from ada_url import URL
 from webseam.web import Download, WebError
 
 from ._devtools import Tab
+from ._lists import gather_lists
 from ._page import Page
 from ._settling import Settling
 from ._traffic import Traffic
+
+_GOES_ON = "The page shows more as one scrolls, and was not scrolled to its end."
 
 
 async def render(
@@ -30,8 +33,11 @@ async def render(
             return _diverted(traffic.diversion or _not_shown(problem))
         settling = Settling(page, traffic)
         await settling.wait(until=min(time.monotonic() + max_wait, settle_by))
-        if traffic.diversion and settling.is_placeholder:
+        if traffic.diversion and settling.is_all_but_empty:
             return _diverted(traffic.diversion)
+        until = min(time.monotonic() + max_wait, settle_by)
+        is_whole = await gather_lists(page, traffic, max_chars=max_chars, until=until)
+        is_cut = not is_whole or settling.is_endless
         snapshot = await page.snapshot(max_chars)
     if snapshot.url.startswith("chrome-error:"):
         raise _not_shown("it led to an error page")
@@ -43,7 +49,8 @@ async def render(
         url=snapshot.url if is_in_origin else reply.url,
         content=snapshot.html,
         content_type="text/html; charset=utf-8",
-        truncated=reply.truncated or snapshot.truncated or traffic.budget.is_overdrawn,
+        truncated=is_cut or reply.truncated or snapshot.truncated or traffic.budget.is_overdrawn,
+        notice=_GOES_ON if is_cut else reply.notice,
     )
 
 

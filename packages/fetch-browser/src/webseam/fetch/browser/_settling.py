@@ -2,7 +2,8 @@
 
 A page has settled when it is parsed, awaits no request, timer or worker, has been scrolled
 through, and its text has stopped changing. A page that stays restless without growing has stalled,
-which is as good. A placeholder, such as "Loading…", is given more patience in everything.
+which is as good. A placeholder, such as "Loading…", is given more patience in everything,
+whatever menus stand around it.
 """
 
 import asyncio
@@ -40,10 +41,17 @@ class Settling:
         self._has_grown = False
         self._scrolls = 0
         self._is_scrolled_through = False
+        self._scrolled_at = math.inf
+        self._is_placeholder = True
 
     @property
-    def is_placeholder(self) -> bool:
+    def is_all_but_empty(self) -> bool:
         return self._length < _PLACEHOLDER_CHARS
+
+    @property
+    def is_endless(self) -> bool:
+        """Whether the last scroll that is allowed still brought more."""
+        return self._scrolls == _MAX_SCROLLS and self._grew_at > self._scrolled_at
 
     async def wait(self, *, until: float) -> None:
         while not await self._has_settled() and time.monotonic() < until:
@@ -65,7 +73,7 @@ class Settling:
         return is_quiet or is_stalled
 
     def _patience(self) -> _Patience:
-        expects_more = self.is_placeholder and not self._traffic.diversion
+        expects_more = self._is_placeholder and not self._traffic.diversion
         return _FOR_A_PLACEHOLDER if expects_more else _USUAL
 
     async def _ask_what_it_awaits(self) -> None:
@@ -83,6 +91,7 @@ class Settling:
             self._is_scrolled_through = False
             self._traffic.forget_polls()
         self._digest, self._length = glance.digest, glance.length
+        self._is_placeholder = glance.says_to_wait or glance.own_length < _PLACEHOLDER_CHARS
         return glance.is_parsed
 
     async def _scroll(self) -> bool:
@@ -93,5 +102,5 @@ class Settling:
         if self._is_scrolled_through:
             return False
         self._scrolls += 1
-        self._stirred_at = time.monotonic()
+        self._scrolled_at = self._stirred_at = time.monotonic()
         return True

@@ -24,7 +24,8 @@ const firstElementOf = getter(Element, "firstElementChild");
 async function snapshot(maxChars) {
   await scrollBack();
   finishAnimations();
-  const writer = new Writer(maxChars);
+  paintedBoxes = null;
+  const writer = new Writer(maxChars, gatheredRows());
   const root = rootOf(document);
   if (root) writer.element(root, { depth: 0, backdrop: WHITE, isJudged: true });
   return {
@@ -47,8 +48,9 @@ class Writer {
   truncated = false;
   paragraphEnders = 0;
 
-  constructor(room) {
+  constructor(room, rowsByList = new Map()) {
     this.room = room;
+    this.rowsByList = rowsByList;
   }
 
   write(piece) {
@@ -95,6 +97,7 @@ class Writer {
   }
 
   children(element, style, inner) {
+    if (this.rowsByList.has(element)) return this.write(this.rowsByList.get(element).join(""));
     let hiding;
     for (const child of shownChildren(element)) {
       if (this.room < 0) return;

@@ -1,0 +1,144 @@
+// Reads a virtual list whole. Such a list holds only the rows in view, and redraws as one scrolls.
+//
+// Before the page is scrolled, every element with several rows is noted. One whose rows are then
+// others, and further down, is virtual: it is rewound, and its rows are written down as they show.
+
+const MIN_ROWS = 3;
+const MIN_SHIFT_PIXELS = 100;
+const SAME_PLACE_PIXELS = 2;
+const SKELETON = /^(loading\W*|\.\.\.|…)$/i;
+
+const elementsIn = getter(Element, "children");
+const isConnected = getter(Node, "isConnected");
+
+const places = new Map(); // By element: its parent and index, as a redraw may replace it.
+const noted = new Map(); // By element: its `List`.
+let virtualLists = [];
+
+class List {
+  rows = []; // All that were seen, each with its `html`.
+  inView = []; // Those of them that were there last time.
+  length = 0;
+
+  constructor(element, scroller) {
+    this.original = element;
+    this.scroller = scroller;
+    this.firstRows = this.currentRows();
+  }
+
+  get element() {
+    return successorOf(this.original);
+  }
+
+  // The rows that have their text, from the top. Spacers and skeletons have none.
+  currentRows() {
+    const { scroller, element } = this;
+    const isWindow = scroller === documentOf(scroller).scrollingElement;
+    const origin = (isWindow ? 0 : boxOf(scroller).top) - scrollTopOf(scroller);
+    return [...(element ? elementsIn(element) : [])]
+      .map((node) => ({ node, text: textOf(node).trim(), box: boxOf(node) }))
+      .filter(({ text, box }) => text && box.height && !SKELETON.test(text))
+      .map(({ node, text, box }) => ({ node, text, top: box.top - origin, left: box.left }))
+      .sort((one, other) => one.top - other.top);
+  }
+
+  hasMovedOn(rows) {
+    const middle = (each) => each[each.length >> 1]?.top;
+    return middle(rows) > middle(this.firstRows) + MIN_SHIFT_PIXELS;
+  }
+
+  isVirtual() {
+    const rows = this.currentRows();
+    const texts = new Set(rows.map((row) => row.text));
+    const gone = this.firstRows.filter((row) => !texts.has(row.text));
+    return gone.length > this.firstRows.length / 2 && this.hasMovedOn(rows);
+  }
+
+  // Writes down the rows that show, scrolls to the last, and tells whether any was new.
+  gather(maxChars) {
+    const rows = this.currentRows();
+    const isRewound = this.rows.length || !this.hasMovedOn(rows);
+    if (!isRewound || !rows.length || this.length > maxChars) return false;
+    const countBefore = this.rows.length;
+    const context = contextOf(this.element);
+    this.inView = rows.map((row) => {
+      const entry = this.seenAs(row, rows) ?? this.rows[this.rows.push({ html: "" }) - 1];
+      const writer = new Writer(maxChars);
+      writer.element(row.node, context);
+      const html = writer.pieces.join("");
+      this.length += html.length - entry.html.length;
+      return Object.assign(entry, { text: row.text, top: row.top, left: row.left, html });
+    });
+    scrollElementTo(this.scroller, { top: rows.at(-1).top, behavior: "instant" });
+    return this.rows.length > countBefore;
+  }
+
+  // Rows move when their heights are measured, and may share a text. So either can identify one.
+  seenAs(row, rows) {
+    const withText = (each) => each.filter(({ text }) => text === row.text);
+    const same = withText(this.inView);
+    if (same.length === 1 && withText(rows).length === 1) return same[0];
+    const distance = ({ top, left }) => Math.hypot(top - row.top, left - row.left);
+    return this.inView.find((seen) => distance(seen) <= SAME_PLACE_PIXELS);
+  }
+}
+
+function successorOf(element) {
+  if (isConnected(element)) return element;
+  const place = places.get(element);
+  const parent = place && successorOf(place.parent);
+  return parent && elementsIn(parent)[place.index];
+}
+
+// What the `Writer` would know of an element's ancestors by the time it came to its children.
+function contextOf(element) {
+  const parent = parentOf(element);
+  const behind = parent ? contextOf(parent).backdrop : WHITE;
+  const backdrop = backdropOf(getComputedStyle(element), behind);
+  return { depth: 0, backdrop, isJudged: true, isInFrame: documentOf(element) !== document };
+}
+
+function noteLists(scrollers) {
+  const scrollerOf = new Map(scrollers.map((scroller) => [scroller, scroller]));
+  for (const element of displayedNodes()) {
+    if (typeOf(element) !== Node.ELEMENT_NODE) continue;
+    const scroller = scrollerOf.get(element) ?? documentOf(element).scrollingElement;
+    const children = [...elementsIn(element)];
+    children.forEach((child, index) => {
+      places.set(child, { parent: element, index });
+      if (!scrollerOf.has(child)) scrollerOf.set(child, scroller);
+    });
+    if (!scroller || children.length < MIN_ROWS || noted.has(element)) continue;
+    const list = new List(element, scroller);
+    if (list.firstRows.length >= MIN_ROWS) noted.set(element, list);
+  }
+}
+
+// Goes back to the top of each virtual list, and tells how many there are.
+async function rewindLists() {
+  const found = [...noted.values()].filter((list) => list.isVirtual());
+  const isWithin = (list, other) =>
+    list.element === other.element
+      ? found.indexOf(other) < found.indexOf(list)
+      : contains(other.element, list.element);
+  virtualLists = found.filter((list) => !found.some((other) => isWithin(list, other)));
+  for (const { scroller } of virtualLists) {
+    scrollElementTo(scroller, { top: 0, behavior: "instant" });
+  }
+  if (virtualLists.length) await nextFrame();
+  return virtualLists.length;
+}
+
+// Takes one step down a list, and tells whether it brought a new row.
+async function gatherRows(index, maxChars) {
+  paintedBoxes = null;
+  const hasGrown = virtualLists[index]?.gather(maxChars) ?? false;
+  await nextFrame();
+  return hasGrown;
+}
+
+// The HTML of all the rows of each list, by its element.
+function gatheredRows() {
+  const gathered = virtualLists.filter((list) => list.rows.length);
+  return new Map(gathered.map((list) => [list.element, list.rows.map((row) => row.html)]));
+}
