@@ -31,6 +31,7 @@ async def test_the_top_pages_add_their_best_passages_and_failures_keep_their_sni
     result = await finding(tools, *urls)({"query": "mooring costs", "read": 3})
     assert "   > A visitor's mooring costs 14 crowns a night.\n2. " in result.text
     assert result.text.count("A snippet.") == 4
+    assert result.data["sources"][1]["notice"] == "The page was not read: HTTP 404."
     assert [len(source["passages"]) for source in result.data["sources"]] == [1, 0, 0, 0]
     assert sorted(heard.path for heard in site.heard) == ["/gone", "/good"]
 
@@ -57,6 +58,7 @@ async def test_reading_obeys_the_guard(site):
     async with WebTools.load() as tools:
         result = await finding(tools, site.add("/", reply(ANSWER)))({"query": "mooring", "read": 1})
     assert (result.is_error, result.data["sources"][0]["passages"], site.heard) == (False, [], [])
+    assert "The page was not read" in result.text and "private" in result.text
 
 
 async def test_without_fetching_a_search_cannot_read():

@@ -1,6 +1,7 @@
 """A search as the text that a model reads. Nothing here depends on which vendor answered."""
 
 from collections.abc import Mapping
+from typing import Self
 from urllib.parse import urlsplit
 
 import attrs
@@ -20,20 +21,24 @@ _MAX_QUERY_SHOWN = 100
 
 @attrs.frozen
 class Reading:
-    """A source's page, and its best passages for the query."""
+    """A source's best passages for the query, and what a model should know of them."""
 
-    page: WebPage
     passages: tuple[Passage, ...]
+    notice: str | None
 
-    @property
-    def notice(self) -> str | None:
-        """A note if the passages are old, or from another site than the source's."""
+    @classmethod
+    def failed(cls, reason: str) -> Self:
+        return cls((), f"The page was not read: {one_line(reason)}")
+
+    @classmethod
+    def of(cls, page: WebPage, passages: tuple[Passage, ...]) -> Self:
+        """A note tells if the passages are old, or from another site than the source's."""
         notes = []
-        if is_from_elsewhere(self.page):
-            notes.append(f"The source redirects to another site, <{address(self.page.url)}>.")
-        if seconds := age_to_tell(self.page.age):
+        if is_from_elsewhere(page):
+            notes.append(f"The source redirects to another site, <{address(page.url)}>.")
+        if seconds := age_to_tell(page.age):
             notes.append(f"The passages are from a cached copy, {duration(seconds)} old.")
-        return " ".join(notes) or None
+        return cls(passages, " ".join(notes) if notes and passages else None)
 
 
 def search_text(found: WebSearchResult, readings: Mapping[str, Reading], hint: str | None) -> str:
@@ -105,6 +110,8 @@ def _entry(number: int, source: WebSearchSource, reading: Reading | None, *, is_
     lines = [bullet + link(title, source.url)]
     if source.published_at:
         lines[0] += f" ({day(source.published_at)})"
+    if reading and reading.notice and not reading.passages:
+        lines.append(f"{margin}Note: {escaped(reading.notice)}")
     if snippet := (excerpt if is_exact else escaped)(source.snippet or ""):
         lines.append(margin + snippet)
     if reading and reading.passages:

@@ -2,7 +2,6 @@
 
 import asyncio
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
 from typing import Any
 
 import attrs
@@ -109,12 +108,11 @@ async def _read_all(
     terms: Terms,
     seconds: float,
 ) -> dict[str, Reading]:
-    """Read the pages side by side. One that fails is left out, and its source keeps its snippet."""
+    """Read the pages side by side. One that fails says why, and its source keeps its snippet."""
     room = min(_READ_CHARS // len(words_by_url), _READ_CHARS_A_PAGE)
-    readings: dict[str, Reading] = {}
 
-    async def read(url: str) -> None:
-        with suppress(WebError, TimeoutError):
+    async def read(url: str) -> Reading:
+        try:
             async with asyncio.timeout(seconds):
                 page = await reader.read(
                     url,
@@ -122,13 +120,17 @@ async def _read_all(
                     blocked_domains=terms.blocked_domains,
                 )
                 if page.status_code >= 400 or page.problem:
-                    return
+                    return Reading.failed(f"{page.problem or f'HTTP {page.status_code}'}.")
                 passages = await reader.find(page, words_by_url[url], room, links=False)
             await record_offsets(offsets, page, False, passage_offsets(passages))
-            readings[url] = Reading(page, passages)
+        except WebError as error:
+            return Reading.failed(error.message)
+        except TimeoutError:
+            return Reading.failed(f"it took over {seconds:g} s.")
+        return Reading.of(page, passages)
 
-    await asyncio.gather(*map(read, filter(is_web_url, words_by_url)))
-    return readings
+    urls = list(filter(is_web_url, words_by_url))
+    return dict(zip(urls, await asyncio.gather(*map(read, urls)), strict=True))
 
 
 def _data(
