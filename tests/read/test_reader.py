@@ -206,6 +206,15 @@ async def test_a_failed_render_is_told_and_tried_again():
         assert "strongest" in (await reader.read(URL)).markdown
 
 
+async def test_a_placeholder_that_stays_is_told_and_tried_again():
+    browser = serving("browser", "<div id=app>Loading...</div>")
+    async with reader_of([serving("local", SHELL), browser]) as reader:
+        page = await reader.read(URL)
+        await reader.read(URL)
+    assert (page.problem, len(browser.requests)) == ("script-shell", 2)
+    assert "did not load its content" in page.notice
+
+
 async def test_a_page_is_frozen(reader, site):
     page = await reader.read(site.add("/", reply(ARTICLE)))
     with pytest.raises(attrs.exceptions.FrozenInstanceError):

@@ -120,6 +120,16 @@ async def test_a_program_gets_such_lines_as_they_are(read):
     assert (await read(reply(FORGERIES[0], type="text/plain"))).data["content"] == FORGERIES[0]
 
 
+async def test_one_line_tells_of_prose_that_was_left_out(read):
+    prose = "Spring tides are the strongest, and they come soon after each new and full moon. " * 4
+    comments = "".join(f"<div class=comment><p>Reader {n} agrees. {prose}</div>" for n in range(3))
+    article = "".join(f"<p>Part {n}. {prose}" for n in range(6))
+    page = reply(f"<article><h1>Tides</h1>{article}</article><div id=comments>{comments}</div>")
+    result = await read(page)
+    assert "Reader 1" not in result.text
+    assert re.fullmatch(r"\[Left out: \d+ .* full=true\.\]", result.text.splitlines()[-1])
+
+
 async def test_the_author_and_date_take_one_line(read):
     head = '<meta name=author content="Ada *Quay*"><meta name=date content="2026-03-14T09:00:00Z">'
     result = await read(reply(f"{head}<p>Spring tides are the strongest."))

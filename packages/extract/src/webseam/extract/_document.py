@@ -91,6 +91,7 @@ class Document:
     prices that belong with the content. `text` is the main content alone, without markup.
     `page_count` is set for PDFs. `problem` says why there is little or nothing to read, and
     `notice` what was cut or left unread. `truncated` says that the end of the content is missing.
+    `left_out` counts the characters of prose outside the main content, if there are many.
     `is_markdown` is false for text kept as it is. A picture file has itself in `images`.
 
     `published_at` and `modified_at`, the last change, are in ISO 8601. `links` has each distinct
@@ -112,6 +113,7 @@ class Document:
     outline: tuple[Heading, ...] = ()
     anchors: tuple[Anchor, ...] = ()
     definitions: tuple[Definition, ...] = ()
+    left_out: int = 0
     truncated: bool = False
     notice: str | None = None
     is_markdown: bool = True

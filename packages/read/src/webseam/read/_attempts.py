@@ -27,6 +27,7 @@ from ._workers.pool import Workers
 _GUARDS_REFUSALS = ("WEB_BLOCKED_URL", "WEB_REDIRECT_BLOCKED")
 # A further attempt must end while there is still time to return the page in hand.
 _SHARE_OF_TIME_LEFT = 0.9
+_NOT_LOADED = "The page did not load its content, even in a browser."
 _TITLE_AT_MOST = re.compile(r"(?:# .*+)?\s*")
 
 
@@ -107,6 +108,8 @@ class Attempts:
         page, scans = await jobs.convert_download(self.workers, download, request, self.ocr)
         freshness = Freshness.of(download.headers, asked_at)
         copy = Copy(page=page, asked_at=asked_at, freshness=freshness, scans=scans)
+        if page.problem == "script-shell" and page.provider == BROWSER:
+            return _after_failure(copy, _NOT_LOADED)
         return attrs.evolve(copy, file=download) if needs_file(copy, self.will_draw) else copy
 
     def _time_left(self) -> float:
@@ -126,7 +129,9 @@ def _fuller(shell: Copy, rendered: Copy) -> Copy:
     before, after = shell.page, rendered.page
     says_more = len(after.markdown) > len(before.markdown)
     is_filled_in = after.problem is None and not _TITLE_AT_MOST.fullmatch(after.markdown)
-    return rendered if after.status_code < 400 and (says_more or is_filled_in) else shell
+    if after.status_code < 400 and (says_more or is_filled_in):
+        return rendered
+    return _after_failure(shell, _NOT_LOADED)
 
 
 def _after_failure(copy: Copy, notice: str) -> Copy:

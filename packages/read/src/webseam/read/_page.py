@@ -45,6 +45,7 @@ class WebPage:
     definitions: tuple[Definition, ...] = ()
     page_count: int | None = None
     is_markdown: bool = True
+    left_out: int = 0
     truncated: bool = False
     problem: Problem | None = None
     notice: str | None = None

@@ -132,10 +132,11 @@ async def _part(reader: WebReader, page: WebPage, call: Fetch) -> _View:
     total = len(page.markdown)
     hint = text.part_hint(part, total, call.full)
     if part.end == total:
-        return _view_of(part, hint, ())
+        return _view_of(part, _paragraphs(hint, text.left_out_hint(page)), ())
     outline = page.outline if part.start == 0 else ()
     headings = fitting_headings(outline, min(_OUTLINE_CHARS, call.size))
-    hint = _paragraphs(hint, outline_text(headings, len(outline)))
+    left_out = text.left_out_hint(page) if part.start == 0 else ""
+    hint = _paragraphs(hint, left_out, outline_text(headings, len(outline)))
     return _view_of(part, hint, (part.end, *(heading.offset for heading in headings)))
 
 

@@ -20,7 +20,7 @@ _STALE_SECONDS = 5
 _UNITS = {"day": 86_400, "hour": 3600, "minute": 60, "second": 1}
 _PROBLEMS = {
     "script-shell": (
-        "This page is an empty shell that JavaScript fills in, and it was not rendered here. "
+        "This page is an empty shell that JavaScript fills in, and its content is missing here. "
         "Look for the content at another URL, such as an API, a feed or a raw file."
     ),
     "bot-challenge": (
@@ -37,7 +37,8 @@ _LOOKS_LIKE_FRAME = re.compile(
     r"""(?: ^ | (?<=[\r\u2028\u2029]) )
         (?= (?: [^\S\n\r] | [\\>*_`#-] ){0,100}+
             (?: \[ \s*+ (?: characters \s++ \d | section \s++ \\?\# | best \s++ matches \s++ in
-                          | no \s++ passage \s++ in | outline, | offset=\d | cut \s++ here )
+                          | no \s++ passage \s++ in | outline, | offset=\d | cut \s++ here
+                          | left \s++ out: )
               | fetched \s++ \\? (?: < | &lt; | \[ )? https?:// ) )""",
     re.IGNORECASE | re.MULTILINE | re.VERBOSE,
 )
@@ -141,6 +142,15 @@ def part_hint(part: Part, total: int, full: bool) -> str:
             "or pass find to look for something.]"
         )
     return f"[{extent}. This is the end.]" if part.start else ""
+
+
+def left_out_hint(page: WebPage) -> str:
+    if not page.left_out:
+        return ""
+    return (
+        f"[Left out: {page.left_out} characters of other prose, such as comments or reviews. "
+        "To get them, pass full=true.]"
+    )
 
 
 def section_hint(fragment: str, part: Part, section_end: int, total: int, full: bool) -> str:

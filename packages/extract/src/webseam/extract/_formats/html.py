@@ -11,8 +11,10 @@ from webseam.extract._document import Document
 from webseam.extract._dom.links import find_links
 from webseam.extract._dom.parser import first_elements, parse
 from webseam.extract._dom.walk import walk
+from webseam.extract._formats.omissions import prose_left_out
 from webseam.extract._formats.supplements import missing_content, missing_next_page, missing_offer
 from webseam.extract._markdown.blocks import MAX_MARKDOWN_LENGTH, Writer, with_title
+from webseam.extract._markdown.contents import without_contents
 from webseam.extract._markdown.navigation import Navigator
 from webseam.extract._metadata.byline import find_byline
 from webseam.extract._metadata.problems import MAX_CHALLENGE_LENGTH, diagnose
@@ -77,17 +79,23 @@ def convert(
     elif stated and problem:
         shown, text = [], ""
     elif choice.body or stated:
-        shown = choice.shown
+        shown = without_contents(layout, choice.shown, resolver)
     else:  # There is no main content, so show what there is.
         whole = convert(html, url, scorer, full=True, max_chars=max_chars)
         return attrs.evolve(whole, text="", problem=problem)
 
     title = page_title(layout, headline, metadata)
+    left_out = 0 if problem else prose_left_out(layout, choice.unframed, shown)
+    top = title  # What opens the Markdown.
+    if headline is not None and (title or "") in layout.blocks[headline].text:
+        top = layout.blocks[headline].text
+    elif headline is not None:  # The title is a stated one, and the headline follows it.
+        shown, headline = sorted({*shown, headline}), None
     limit = min(max_chars or MAX_MARKDOWN_LENGTH, MAX_MARKDOWN_LENGTH)
     writer = partial(Writer, layout, shown, resolver, headline=headline)
-    writing = writer(opening=with_title(title)).write(limit)
+    writing = writer(opening=with_title(top)).write(limit)
     if offer := missing_offer(metadata, title, writing.markdown + stated):
-        writing = writer(opening=with_title(title, offer)).write(limit)
+        writing = writer(opening=with_title(top, offer)).write(limit)
     writing = writing.followed_by(stated, missing_next_page(metadata, writing.markdown))
     navigator = Navigator(layout, writing, headline)
     notices = [notice for notice in (cut_notice, layout.notice, writing.notice) if notice]
@@ -103,9 +111,10 @@ def convert(
         canonical_url=metadata.canonical_url,
         links=links,
         signs=signs,
-        outline=navigator.outline(title),
+        outline=navigator.outline(top),
         anchors=navigator.anchors(),
         definitions=navigator.definitions,
+        left_out=left_out,
         truncated=bool(notices),
         notice=" ".join(notices) or None,
     )
