@@ -1,9 +1,11 @@
 import json
+import os
 import shutil
 
 import pytest
 
 from tests.support.command import webseam
+from tests.support.pictures import needs_tesseract
 from tests.support.servers import NOWHERE, reply
 
 HITS = reply({"results": [{"url": "https://a.org/"}]})
@@ -30,12 +32,24 @@ def check(site, tmp_path):
 def test_with_nothing_set_up_no_vendor_is_called(check, site):
     status, found = check(WEBSEAM_TAVILY_BASE_URL="")
     assert (status, site.heard) == (0, [])
+    del found["tesseract"]
     assert {name: said.partition(":")[0] for name, said in found.items()} == {
         "search tavily-keyless": "not tried",
         "fetch local": "ok",
         "fetch browser": "not tried",
         "index": "not tried",
     }
+
+
+@needs_tesseract
+def test_tesseract_reads_a_picture(check):
+    assert check(PATH=os.environ["PATH"])[1]["tesseract"].startswith("ok: Read a test picture with")
+
+
+@pytest.mark.parametrize(("languages", "state"), [("", "not tried"), ("eng", "failed")])
+def test_a_missing_tesseract_is_a_failure_only_if_it_was_set_up(languages, state, check):
+    said = check(PATH="", WEBSEAM_TAVILY_BASE_URL="", WEBSEAM_READ_OCR_LANGUAGES=languages)[1]
+    assert said["tesseract"].startswith(state) and "apt install" in said["tesseract"]
 
 
 def test_each_provider_that_is_set_up_is_called_once(check, site):

@@ -2,6 +2,7 @@
 
 import logging
 import secrets
+import shutil
 import time
 from collections.abc import AsyncIterator, Awaitable, Callable
 from importlib.util import find_spec
@@ -10,6 +11,7 @@ from typing import Literal
 
 import attrs
 
+from webseam.read._settings import ReadSettings
 from webseam.web import ProviderStatus, Settings, WebError, WebService
 from webseam.web._providers.catalogue import has_settings, where_set_up
 from webseam.web._providers.registry import provider_ids
@@ -111,6 +113,15 @@ async def _local_and_the_browser(setup: Setup) -> AsyncIterator[Finding]:
             yield Finding(name, "failed" if is_wanted else "not tried", row.detail or "")
 
 
+async def _tesseract(setup: Setup) -> AsyncIterator[Finding]:
+    from webseam.read._ocr_check import read_own_picture
+
+    finding = await _tried("tesseract", read_own_picture(setup.settings))
+    if not (shutil.which("tesseract") or setup.settings.table("read", ReadSettings).ocr_languages):
+        finding = Finding("tesseract", "not tried", finding.detail.partition(": ")[2])
+    yield finding
+
+
 async def _store(setup: Setup) -> AsyncIterator[Finding]:
     if not setup.top_level.store_url:
         return
@@ -155,6 +166,7 @@ _CHECKS: tuple[Callable[[Setup], AsyncIterator[Finding]], ...] = (
     _search_providers,
     _hosted_readers,
     _local_and_the_browser,
+    _tesseract,
     _store,
     _index,
 )

@@ -11,11 +11,13 @@ from ._running import load_settings, note, run_tool
 from ._terminal import write, write_json
 
 _MAX_BYTES = 50_000_000
+_OCR_SECONDS = 1800
 
 
 def extract(args: Namespace) -> None:
     tools = WebTools(WebService(), load_settings(args))
-    call = tools.convert(_read_saved(args.file), name=args.file, url=args.url, full=args.full)
+    options = {"name": args.file, "url": args.url, "full": args.full, "ocr_seconds": _OCR_SECONDS}
+    call = tools.convert(_read_saved(args.file), **options)
     result = run_tool("Converting", tools, call)
     if args.json:
         write_json(result.data)

@@ -4,6 +4,7 @@ import os
 import pickle
 import queue
 import signal
+import sys
 import threading
 from collections.abc import Callable
 from typing import Any, BinaryIO, NoReturn
@@ -42,4 +43,6 @@ def _receive(requests: BinaryIO, jobs: "queue.SimpleQueue[Any]") -> None:
         while True:
             jobs.put(pickle.load(requests))
     finally:
+        if sys.platform != "win32" and os.getpgrp() == os.getpid():
+            os.killpg(0, signal.SIGKILL)  # With any program that it has started.
         os._exit(0)

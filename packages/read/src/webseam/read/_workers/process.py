@@ -12,6 +12,7 @@ import json
 import os
 import pickle
 import re
+import signal
 import subprocess
 import sys
 import threading
@@ -41,6 +42,7 @@ class Worker:
             stderr=subprocess.DEVNULL,
             env=_environment(),
             creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
+            start_new_session=True,
         )
         self._jobs = cast(io.BufferedWriter, self._process.stdin)
         self._replies = cast(io.BufferedReader, self._process.stdout)
@@ -55,7 +57,10 @@ class Worker:
         return in_thread(lambda: self._exchange(job))
 
     def kill(self) -> Future[None]:
-        """Kill the process. The future is done when it is gone."""
+        """Kill the process, and any tesseract under it. The future is done when it is gone."""
+        if sys.platform != "win32" and self.is_alive:
+            with suppress(OSError):
+                os.killpg(self._process.pid, signal.SIGKILL)
         self._process.kill()
         return in_thread(self._reap)
 

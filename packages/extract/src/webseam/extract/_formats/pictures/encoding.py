@@ -28,7 +28,7 @@ def encoded(image: Image.Image, *, is_photograph: bool = False) -> Picture:
     return Picture("image/jpeg", data)
 
 
-def saved(image: Image.Image, format: str, **options: int) -> bytes:
+def saved(image: Image.Image, format: str, **options: object) -> bytes:
     file = io.BytesIO()
     image.save(file, format, **options)
     return file.getvalue()

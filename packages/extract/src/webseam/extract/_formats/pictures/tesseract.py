@@ -1,28 +1,34 @@
 """Recognise words with the program tesseract, if it is on the PATH.
 
-It reads any marks as words, in whatever language it is given, so its own confidence decides
-what is kept. It is only ever given pixels that we have decoded.
+It is only ever given pixels that we have decoded.
 """
 
 import os
-import re
 import shutil
 import subprocess
 import time
 from collections import deque
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
-from itertools import groupby
-from typing import NamedTuple
+from itertools import count
 
 import attrs
-from PIL import Image
+from PIL import Image, ImageOps
 
 from webseam.extract._document import Scan
 from webseam.extract._formats.limits import Budget
 from webseam.extract._formats.pictures.encoding import saved
-from webseam.text.invisible import one_line
+from webseam.extract._formats.pictures.rules import without_rules
+from webseam.extract._formats.pictures.words import (
+    LEGIBLE,
+    SURE,
+    Word,
+    confidence,
+    parse,
+    runs_by_doubt,
+    text_of,
+)
 
 USUAL_PIXELS = 4_000_000  # A sheet of A4 at 200 dots an inch.
 MAX_PIXELS = 16_000_000
@@ -30,30 +36,17 @@ MAX_SIDE = 32_000
 MAX_PAGES_AT_ONCE = 4
 # Each language takes time and memory, and some packages install over a hundred.
 MAX_DEFAULT_LANGUAGES = 6
-# Confidence, out of 100. Clean print has 85 or more, and a script that is not installed under 50.
-SURE, LEGIBLE = 75, 55
 
 _COMMONEST = ("eng", "chi_sim", "spa", "deu", "jpn", "fra", "rus", "por")
 _NO_LANGUAGES = ("osd", "equ", "snum")
 _LIST_SECONDS = 10
 _WORDS_WORTH_TURNING = 5
-_UNSPACED = "[\u0e00-\u0e7f\u3000-\u30ff\u3400-\u9fff\uff00-\uff60]"  # Thai, Chinese, Japanese
-_FALSE_SPACE = re.compile(f"(?<={_UNSPACED}) (?={_UNSPACED}|[,.;:!?)])")
-# A line of 25 characters is full, and no title or item of a list.
-_BREAK_IN_WORD = re.compile(
-    rf"(?<=[^\W\d]{{2}})-\n(?=[a-z])|(?<=.{{24}}{_UNSPACED})\n(?={_UNSPACED})"
-)
+_UNSPACED_LANGUAGES = ("chi", "jpn")
+_MARGIN = 6  # Pixels around words that are read again.
 
 
 class _Failed(Exception):
     """tesseract could not be started, or ended with an error."""
-
-
-class _Word(NamedTuple):
-    paragraph: tuple[str, str]
-    line: str
-    confidence: float
-    text: str
 
 
 @attrs.frozen
@@ -89,32 +82,49 @@ class Tesseract:
                     done.append(running.popleft().result())
                 if time.time() >= ends_at or (done and not budget.allows()):
                     break
-                running.append(threads.submit(self._scan, page, saved(draw(page), "PPM"), ends_at))
+                running.append(threads.submit(self._scan, page, draw(page), ends_at))
             done += (each.result() for each in running)
         return (*done, *map(Scan, pages[len(done) :]))
 
-    def _scan(self, page: int, pixels: bytes, ends_at: float) -> Scan:
+    def _scan(self, page: int, image: Image.Image, ends_at: float) -> Scan:
+        image = without_rules(image)
         try:
-            words = self._words(pixels, ends_at)
-            if len(words) >= _WORDS_WORTH_TURNING and _confidence(words) < LEGIBLE:
-                # It may be upside down, which takes too long to find out for every page.
-                with suppress(_Failed):
-                    words = max(words, self._words(pixels, ends_at, "--psm", "1"), key=_confidence)
+            words = self._words([image], ends_at)
         except subprocess.TimeoutExpired:
             return Scan(page)
         except _Failed:
             return Scan(page, "", is_doubtful=True)
-        return Scan(page, _text(words), is_doubtful=bool(words) and _confidence(words) < SURE)
+        with suppress(_Failed, subprocess.TimeoutExpired):
+            if len(words) >= _WORDS_WORTH_TURNING and confidence(words) < LEGIBLE:
+                # It may be upside down, which takes too long to find out for every page.
+                words = max(words, self._words([image], ends_at, "--psm", "1"), key=confidence)
+            else:
+                words = list(self._with_second_look(words, image, ends_at))
+        return Scan(page, text_of(words), is_doubtful=bool(words) and confidence(words) < SURE)
 
-    def _words(self, pixels: bytes, ends_at: float, *options: str) -> list[_Word]:
+    def _with_second_look(
+        self, words: Sequence[Word], image: Image.Image, ends_at: float
+    ) -> Iterator[Word]:
+        """Read again, with no Latin language, the Chinese or Japanese that passed for Latin."""
+        runs = list(runs_by_doubt(words))
+        cuttings = [_cut_out(image, run) for in_doubt, run in runs if in_doubt]
+        languages = tuple(each for each in self.languages if each.startswith(_UNSPACED_LANGUAGES))
+        again: list[Word] = []
+        if cuttings and languages:
+            again = Tesseract(self.program, languages)._words(cuttings, ends_at, "--psm", "7")
+        numbers = count()
+        for in_doubt, run in runs:
+            number = next(numbers) if in_doubt else None
+            second = [word for word in again if word.picture == number]
+            if confidence(second) > confidence(run):
+                yield from (run[0]._replace(text=w.text, confidence=w.confidence) for w in second)
+            else:
+                yield from run
+
+    def _words(self, images: Sequence[Image.Image], ends_at: float, *options: str) -> list[Word]:
+        pixels = saved(images[0], "TIFF", save_all=True, append_images=images[1:])
         arguments = ("-", "-", "-l", self.language_list, *options, "-c", "tessedit_create_tsv=1")
-        table = _run(self.program, arguments, pixels, ends_at - time.time())
-        rows = (line.split("\t") for line in table.splitlines()[1:])
-        return [
-            _Word((row[2], row[3]), row[4], float(row[10]), text)
-            for row in rows
-            if len(row) == 12 and (text := one_line(row[11]))
-        ]
+        return list(parse(_run(self.program, arguments, pixels, ends_at - time.time())))
 
 
 def installed(languages: Sequence[str]) -> Tesseract | None:
@@ -165,19 +175,7 @@ def _run(program: str, arguments: Sequence[str], data: bytes, seconds: float) ->
         raise _Failed from error
 
 
-def _confidence(words: Sequence[_Word]) -> float:
-    letters = sum(len(word.text) for word in words)
-    return sum(word.confidence * len(word.text) for word in words) / max(letters, 1)
-
-
-def _text(words: Sequence[_Word]) -> str:
-    """Paragraphs of lines. Of a page that is mostly noise, only the legible lines are kept."""
-    least = 0 if _confidence(words) >= SURE else LEGIBLE
-    paragraphs = []
-    for _, paragraph in groupby(words, key=lambda word: word.paragraph):
-        lines = (list(line) for _, line in groupby(paragraph, key=lambda word: word.line))
-        kept = (
-            " ".join(word.text for word in line) for line in lines if _confidence(line) >= least
-        )
-        paragraphs.append(_BREAK_IN_WORD.sub("", _FALSE_SPACE.sub("", "\n".join(kept))))
-    return "\n\n".join(filter(None, paragraphs))
+def _cut_out(image: Image.Image, words: Sequence[Word]) -> Image.Image:
+    lefts, tops, rights, bottoms = zip(*(word.box for word in words), strict=True)
+    cutting = image.crop((min(lefts), min(tops), max(rights), max(bottoms)))
+    return ImageOps.expand(cutting, _MARGIN, "white")
