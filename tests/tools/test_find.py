@@ -7,7 +7,7 @@ from tests.support.servers import reply
 from webseam.extract import extract_any
 from webseam.read import WebPage
 from webseam.read._views import relevance
-from webseam.read._views.passages import best_passages
+from webseam.read._views.matching import matches_in
 
 pytestmark = pytest.mark.usefixtures("shared_workers")
 
@@ -69,7 +69,7 @@ SCRIPTS = {
 @pytest.mark.parametrize(("find", "match", "other"), SCRIPTS.values(), ids=list(SCRIPTS))
 def test_words_are_told_apart_in_other_scripts(find, match, other):
     page = WebPage(url="https://a.org/", status_code=200, markdown=f"{other}\n\n{match}")
-    assert [passage.text for passage in best_passages(page, find, 4000)] == [match]
+    assert [piece.text for piece in matches_in(page, "", find, 4000, False).pieces] == [match]
 
 
 async def test_many_matches_stay_within_4000_characters(read):
@@ -156,5 +156,5 @@ async def test_headings_are_read_once_however_many_passages_lie_under_them(monke
     page = WebPage(url="https://a.org/", status_code=200, markdown=markdown, outline=outline)
     read_chars = []
     monkeypatch.setattr(relevance, "folded", lambda text: read_chars.append(len(text)) or text)
-    assert best_passages(page, "潮汐", 4000)
+    assert matches_in(page, "", "潮汐", 4000, False).pieces
     assert sum(read_chars) < 2 * len(markdown)

@@ -17,6 +17,7 @@ from webseam.web._runtime.deadline import deadline
 from webseam.web._types import Validators
 
 from ._cache import Copy
+from ._finding.outside import Outsides
 from ._freshness import Freshness
 from ._page import WebPage, with_notice
 from ._request import BROWSER, LOCAL, ReadRequest, browser_digest
@@ -36,7 +37,7 @@ class Attempts:
     """Tries a URL's providers in turn, and keeps the best page.
 
     `max_age` is the oldest copy that a provider may give, and `ends_at` is by the monotonic clock.
-    `will_draw` keeps a PDF's file with its copy.
+    `will_draw` keeps a PDF's file with its copy, and `outsides` holds a page's HTML for `find`.
     """
 
     web: WebService
@@ -46,6 +47,7 @@ class Attempts:
     ends_at: float
     ocr: Ocr
     will_draw: bool
+    outsides: Outsides | None = None
 
     async def best(self, first: Download | None = None) -> Copy:
         """The best page, going on from the `first` download if that is already in hand."""
@@ -106,6 +108,8 @@ class Attempts:
         request, asked_at = self.request, time.time()
         download = download or await self.download(providers, seconds)
         page, scans = await jobs.convert_download(self.workers, download, request, self.ocr)
+        if self.outsides:
+            self.outsides.keep(page, download, request.full)
         freshness = Freshness.of(download.headers, asked_at)
         copy = Copy(page=page, asked_at=asked_at, freshness=freshness, scans=scans)
         if page.problem == "script-shell" and page.provider == BROWSER:

@@ -112,11 +112,15 @@ class Part:
 class Passage(Part):
     """A part that matches a query. `heading` has the headings and terms above it, as `A > B`.
 
-    `is_cut` tells that what it belongs to goes on at `end`, for want of room.
+    `is_cut` tells that what it belongs to goes on at `end`, for want of room. The text may pass
+    over a table's other rows, and has `[…]` where it skips some of a definition. `page` is the PDF
+    page on which it starts. One that `is_outside` the main content starts and ends at its end.
     """
 
     heading: str
     is_cut: bool = False
+    page: int | None = None
+    is_outside: bool = False
 
 
 def with_notice(page: WebPage, notice: str) -> WebPage:

@@ -18,6 +18,8 @@ from webseam.web._runtime.wrapping import WrapTransport
 
 from ._attempts import Attempts
 from ._cache import Copy, PageCache
+from ._finding.finder import Finder
+from ._finding.outside import Outsides
 from ._many import ReadFailure, as_completed
 from ._meaning import Ranker
 from ._page import Part, Passage, WebPage
@@ -30,9 +32,7 @@ from ._visiting import Edition, Visited, visit
 from ._workers import jobs
 from ._workers.pool import Workers
 
-_MAX_QUERY_CHARS = 1000
 _SHARE_FOR_SCANS = 0.8  # Of a timeout. The rest is for returning what has been read.
-_MIN_SIZE = 100
 # Of one site in `read_many`: more than there are workers, and fewer than it may have connections.
 _MIN_PER_SITE, _MAX_PER_SITE = 8, 24
 
@@ -168,13 +168,7 @@ class WebReader:
         self, page: WebPage, query: str, size: int = 4000, *, links: bool = True
     ) -> tuple[Passage, ...]:
         """The passages that best match `query`, in `size` characters with their headings."""
-        if len(query) > _MAX_QUERY_CHARS:
-            raise WebError(
-                f"find is over {_MAX_QUERY_CHARS:,} characters. Give a few words.",
-                "WEB_INVALID_ARGUMENTS",
-            )
-        async with _within(self._limits.fetch_timeout):
-            return await jobs.passages(self._workers, page, query, max(size, _MIN_SIZE), links)
+        return (await self.finder.in_page(page, query, size, links)).passages
 
     async def convert(
         self,
@@ -215,6 +209,10 @@ class WebReader:
     def _begin(self) -> None:
         """Make the workers, cache and flights, which belong to one process."""
         self._workers = Workers(self._limits)
+        self._outsides = Outsides(self._limits, self._workers)
+        self.finder = Finder(
+            self._workers, self._ranker, self._outsides, self._limits.fetch_timeout
+        )
         self._cache = PageCache(self._limits, self.web)
         self._flights = SingleFlight[Copy]()
 
@@ -298,7 +296,9 @@ class WebReader:
 
         async def download(max_age: float) -> Copy:
             ends_at = time.monotonic() + seconds
-            attempts = Attempts(self.web, self._workers, request, max_age, ends_at, ocr, will_draw)
+            attempts = Attempts(
+                self.web, self._workers, request, max_age, ends_at, ocr, will_draw, self._outsides
+            )
             copy = await attempts.best()
             await self._cache.keep(request, copy)
             return copy

@@ -6,6 +6,7 @@ import attrs
 
 from webseam.read import Part, WebPage, WebReader
 from webseam.read._urls import page_number, split_fragment
+from webseam.text.words import UNSPACED
 from webseam.web import WebError
 
 from . import _page_text as text
@@ -15,9 +16,11 @@ from ._results import PagePart, ToolResult
 from ._terms import Terms
 
 _FIND_CHARS = 4000
-_FIND_HINT_CHARS = 160  # The longest hint, and the line that ends a passage which was cut.
+_FIND_HINT_CHARS = 220  # The longest hint, and the line that ends a passage which was cut.
 _SHARE_FOR_SCANS = 0.7  # Of the time for a fetch, when `find` has scans to look through.
 _OUTLINE_CHARS = 1500
+# A model pays about as much for one such character as for three of English.
+_DEAR_CHARACTER, _DEAR_CHARACTER_COST = re.compile(f"[{UNSPACED}]"), 3
 _WEB_URL = re.compile(r"\s*https?:", re.IGNORECASE)
 
 
@@ -104,12 +107,19 @@ async def _view(reader: WebReader, page: WebPage, call: Fetch, notice: str) -> _
 async def _matches(reader: WebReader, page: WebPage, call: Fetch, opening_chars: int) -> _View:
     frame = opening_chars + _FIND_HINT_CHARS
     room = min(max(_FIND_CHARS - frame, _FIND_CHARS // 2), call.size)
-    passages = await reader.find(page, call.find, room, links=call.links)
-    content = "\n\n".join(map(text.passage_text, passages))
     total = len(page.markdown)
-    hint = text.find_hint(bool(passages), total, call.full)
-    offsets = text.passage_offsets(passages)
-    return _View(content=content, shown=content, hint=hint, end=total, offsets=offsets)
+    # An offset past the end stands for a rank, so one that is left over from reading does no harm.
+    rank = max((call.offset or 0) - total, 0)
+    found = await reader.finder.in_page(page, call.find, room, call.links, rank)
+    content = "\n\n".join(text.passage_texts(found.passages))
+    return _View(
+        content=content,
+        shown=content,
+        hint=text.find_hint(found, total, call.full),
+        end=total,
+        offsets=text.passage_offsets(found.passages),
+        notice=found.notice,
+    )
 
 
 async def _section(reader: WebReader, page: WebPage, fragment: str, call: Fetch) -> _View:
@@ -122,13 +132,13 @@ async def _section(reader: WebReader, page: WebPage, fragment: str, call: Fetch)
         if fragment.lower() == "top":  # Browsers know this one without any anchor.
             return view
         return attrs.evolve(view, notice=text.unknown_fragment(page, fragment, call.full))
-    part = await reader.part(page, section.start, call.size, stop=section.end, links=call.links)
+    part = await _affordable_part(reader, page, call, section.start, section.end)
     hint = text.section_hint(fragment, part, section.end, len(page.markdown), call.full)
     return _view_of(part, hint, (part.start, part.end, section.end))
 
 
 async def _part(reader: WebReader, page: WebPage, call: Fetch) -> _View:
-    part = await reader.part(page, call.offset or 0, call.size, links=call.links)
+    part = await _affordable_part(reader, page, call, call.offset or 0)
     total = len(page.markdown)
     hint = text.part_hint(part, total, call.full)
     if part.end == total:
@@ -138,6 +148,19 @@ async def _part(reader: WebReader, page: WebPage, call: Fetch) -> _View:
     left_out = text.left_out_hint(page) if part.start == 0 else ""
     hint = _paragraphs(hint, left_out, outline_text(headings, len(outline)))
     return _view_of(part, hint, (part.end, *(heading.offset for heading in headings)))
+
+
+async def _affordable_part(
+    reader: WebReader, page: WebPage, call: Fetch, start: int, stop: int | None = None
+) -> Part:
+    """A part that costs a model no more than `call.size` characters of English would."""
+    size = call.size
+    while True:
+        part = await reader.part(page, start, size, stop=stop, links=call.links)
+        cost = len(part.text) + (_DEAR_CHARACTER_COST - 1) * len(_DEAR_CHARACTER.findall(part.text))
+        if cost <= call.size:
+            return part
+        size = len(part.text) * call.size // cost
 
 
 def _view_of(part: Part, hint: str, offsets: tuple[int, ...]) -> _View:

@@ -2,10 +2,12 @@
 
 import math
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from webseam.extract import Document
 from webseam.read import Part, Passage, WebPage
+from webseam.read._finding.finder import Found
+from webseam.read._finding.selection import shown_headings
 from webseam.read._page import TRUNCATION_NOTICE
 from webseam.text.invisible import one_line
 from webseam.web._policy.domains import is_same_site
@@ -38,7 +40,7 @@ _LOOKS_LIKE_FRAME = re.compile(
         (?= (?: [^\S\n\r] | [\\>*_`#-] ){0,100}+
             (?: \[ \s*+ (?: characters \s++ \d | section \s++ \\?\# | best \s++ matches \s++ in
                           | no \s++ passage \s++ in | outline, | offset=\d | cut \s++ here
-                          | left \s++ out: )
+                          | left \s++ out: | outside \s++ the \s++ main )
               | fetched \s++ \\? (?: < | &lt; | \[ )? https?:// ) )""",
     re.IGNORECASE | re.MULTILINE | re.VERBOSE,
 )
@@ -166,22 +168,36 @@ def section_hint(fragment: str, part: Part, section_end: int, total: int, full: 
     return f"[{' '.join(sentences)}]"
 
 
-def find_hint(found: bool, total: int, full: bool) -> str:
-    if not found:
-        return f"[No passage in {total} characters matches. Try other words, or leave out find.]"
+def find_hint(found: Found, total: int, full: bool) -> str:
+    if not found.passages:
+        rest = "" if found.is_whole or full else " For its menus and footer, pass full=true."
+        advice = f"Try other words, or leave out find.{rest}"
+        return f"[No passage in {total} characters matches. {advice}]"
+    count = f": {found.shown} of {found.count}" if found.shown else ""
+    more = ""
+    if found.next_rank is not None:
+        more = f" For the next, keep find and pass offset={total + found.next_rank}."
     return (
-        f"[Best matches in {total} characters. To read on, drop find and pass offset{_also(full)}.]"
+        f"[Best matches in {total} characters{count}.{more} "
+        f"To read on, drop find and pass offset{_also(full)}.]"
     )
 
 
-def passage_text(passage: Passage) -> str:
-    heading = defused(f"## {one_line(passage.heading)}\n") if passage.heading else ""
+def passage_texts(passages: Sequence[Passage]) -> list[str]:
+    return list(map(_passage_text, passages, shown_headings(passages)))
+
+
+def _passage_text(passage: Passage, heading: str) -> str:
+    title = defused(f"## {one_line(heading)}\n") if heading else ""
+    place = "[Outside the main content]" if passage.is_outside else f"[offset={passage.start}]"
+    page = f" (page {passage.page})" if passage.page else ""
     rest = f"\n\n[Cut here. It goes on at offset={passage.end}.]" if passage.is_cut else ""
-    return f"{heading}[offset={passage.start}]\n\n{defused(passage.text)}{rest}"
+    return f"{title}{place}{page}\n\n{defused(passage.text)}{rest}"
 
 
 def passage_offsets(passages: Iterable[Passage]) -> tuple[int, ...]:
-    return tuple(offset for passage in passages for offset in (passage.start, passage.end))
+    inside = (passage for passage in passages if not passage.is_outside)
+    return tuple(offset for passage in inside for offset in (passage.start, passage.end))
 
 
 def _also(full: bool) -> str:

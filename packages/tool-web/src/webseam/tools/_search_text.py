@@ -13,7 +13,7 @@ from webseam.web._providers.aiming import INDEX
 from webseam.web._providers.registry import provider_ids
 
 from ._escaping import address, day, escaped, excerpt, link, quoted
-from ._page_text import age_to_tell, duration, is_from_elsewhere, passage_text
+from ._page_text import age_to_tell, duration, is_from_elsewhere, passage_texts
 
 _FILTER_NAMES = {"published_after": "date", "published_before": "date"}
 _MAX_QUERY_SHOWN = 100
@@ -115,7 +115,7 @@ def _entry(number: int, source: WebSearchSource, reading: Reading | None, *, is_
     if snippet := (excerpt if is_exact else escaped)(source.snippet or ""):
         lines.append(margin + snippet)
     if reading and reading.passages:
-        passages = "\n\n".join(map(passage_text, reading.passages))
+        passages = "\n\n".join(passage_texts(reading.passages))
         if reading.notice:
             lines.append(f"{margin}Note: {reading.notice}")
         lines += [f"{margin}From the page:", quoted(passages, margin)]

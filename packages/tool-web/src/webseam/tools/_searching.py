@@ -11,20 +11,17 @@ from webseam.web import WebError, WebSearchResult, WebService
 from webseam.web._providers.site_operators import split_query
 
 from ._definitions import MAX_PAGES_READ
-from ._fetching import is_web_url
 from ._merging import merged
-from ._offsets import OffsetStore, record_offsets
-from ._page_text import age_to_tell, passage_offsets, passage_text
+from ._offsets import OffsetStore
+from ._page_text import age_to_tell, passage_texts, sentences
+from ._reading import read_all
 from ._results import ToolResult
 from ._search_cache import cached_search
 from ._search_text import Reading, named, search_hint, search_text
 from ._settings import ToolSettings
 from ._terms import Terms
 
-# For all the pages of one call together.
-_READ_CHARS = 8000
-_READ_SECONDS = 15
-_READ_CHARS_A_PAGE = 4000
+_READ_SECONDS = 15  # For all the pages of one call together.
 _MAX_FIND_CHARS = 1000
 
 
@@ -53,9 +50,9 @@ async def search(
     count = min(max(call.read, 0), MAX_PAGES_READ)
     top = {url: _words_that_found(url, results) for url in urls[:count]}
     seconds = min(_READ_SECONDS, settings.fetch_timeout)
-    readings = await _read_all(reader, offsets, top, terms, seconds) if top else {}
+    readings, notice = await read_all(reader, offsets, top, terms, seconds)
 
-    hint = search_hint(found, age, outcomes)
+    hint = sentences(search_hint(found, age, outcomes), notice) or None
     return ToolResult(
         text=search_text(found, readings, hint),
         data=_data(found, readings if call.read else None, age, hint),
@@ -101,38 +98,6 @@ def _words_that_found(url: str, results: Mapping[str, WebSearchResult]) -> str:
     return " ".join(split_query(query).words for query in queries)[:_MAX_FIND_CHARS]
 
 
-async def _read_all(
-    reader: WebReader,
-    offsets: OffsetStore,
-    words_by_url: Mapping[str, str],
-    terms: Terms,
-    seconds: float,
-) -> dict[str, Reading]:
-    """Read the pages side by side. One that fails says why, and its source keeps its snippet."""
-    room = min(_READ_CHARS // len(words_by_url), _READ_CHARS_A_PAGE)
-
-    async def read(url: str) -> Reading:
-        try:
-            async with asyncio.timeout(seconds):
-                page = await reader.read(
-                    url,
-                    allowed_domains=terms.allowed_domains,
-                    blocked_domains=terms.blocked_domains,
-                )
-                if page.status_code >= 400 or page.problem:
-                    return Reading.failed(f"{page.problem or f'HTTP {page.status_code}'}.")
-                passages = await reader.find(page, words_by_url[url], room, links=False)
-            await record_offsets(offsets, page, False, passage_offsets(passages))
-        except WebError as error:
-            return Reading.failed(error.message)
-        except TimeoutError:
-            return Reading.failed(f"it took over {seconds:g} s.")
-        return Reading.of(page, passages)
-
-    urls = list(filter(is_web_url, words_by_url))
-    return dict(zip(urls, await asyncio.gather(*map(read, urls)), strict=True))
-
-
 def _data(
     found: WebSearchResult, readings: Mapping[str, Reading] | None, age: float, hint: str | None
 ) -> dict[str, Any]:
@@ -140,7 +105,7 @@ def _data(
     if readings is not None:
         for source in sources:
             reading = readings.get(source["url"])
-            source["passages"] = [*map(passage_text, reading.passages)] if reading else []
+            source["passages"] = passage_texts(reading.passages) if reading else []
             source["notice"] = reading.notice if reading else None
     return {
         "content": found.content,

@@ -11,9 +11,10 @@ import attrs
 
 from webseam.text.markdown import link_syntax, replaced
 
+from .._finding.pieces import Piece
 from .._page import Part, WebPage
 
-P = TypeVar("P", bound=Part)
+P = TypeVar("P", Part, Piece)
 
 
 class Unlinked:

@@ -8,12 +8,13 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from enum import IntEnum
+from typing import NamedTuple
 
 from webseam.text.markdown import plain_text
+from webseam.text.matching import folded, looks_like_code
 
 from .._page import WebPage
 from .units import Topic, Unit
-from .words import folded
 
 _MAX_LABEL_CHARS = 300
 _MAX_WORDS_IN_SIGNATURE = 6
@@ -22,7 +23,6 @@ _FIRST_CELL = re.compile(r"[ \t>]*+\|((?:\\.|[^|\\\n])*+)")
 _OPENING_NAME = re.compile(r"[ \t>]*+(?:[-*+] )?(\[?`[^`\n]++`|\*\*[^*\n]++\*\*)")
 _NUMBERING = re.compile(r"^(?:\d+\.)+\d*\s+")
 _SEPARATOR = re.compile(r"\.|::|#|->")
-_LOOKS_LIKE_CODE = re.compile(r"\w(?:[._#]|::)\w|^--?\w|^[^\w\s]+$|[a-z][A-Z]|\w\(\)")
 # The name in `char *getenv(const char *name)` or `fn push<T>(…)`: the word before the parameters.
 _CALLED = re.compile(r"([^\s*&()<>]++)(?:<[^()]*>)?\s?\[?\(")
 _AROUND_A_NAME = "*&:;,[](){}\"'“”?"
@@ -39,16 +39,25 @@ class _Fit(IntEnum):
     EXACT = 3
 
 
+class Named(NamedTuple):
+    entries: list[Topic | Unit]
+    is_whole_query: bool = False
+    is_plain: bool = False
+    """Whether the query can only be asking for these entries, so that nothing need follow them."""
+
+
 def named_entries(
     page: WebPage, topics: Sequence[Topic], units: Sequence[Unit], query: str
-) -> list[Topic | Unit]:
+) -> Named:
     """What the whole query names, or else what each of its words that look like code names."""
     whole = _as_name(query)
-    if entries := _best_entries(page, topics, units, whole):
-        return entries
-    names = [_as_name(word) for word in query.split() if _LOOKS_LIKE_CODE.search(word)]
+    fit, entries = _best_entries(page, topics, units, whole)
+    if entries:
+        has_text = any(isinstance(each, Unit) or each.body < each.end for each in entries)
+        return Named(entries, True, has_text and (fit > _Fit.AMONG_WORDS or looks_like_code(whole)))
+    names = [_as_name(word) for word in query.split() if looks_like_code(word)]
     names = [name for name in dict.fromkeys(names) if name != whole][:_MAX_WORDS_IN_SIGNATURE]
-    return [entry for name in names for entry in _best_entries(page, topics, units, name)]
+    return Named([entry for name in names for entry in _best_entries(page, topics, units, name)[1]])
 
 
 def _as_name(query: str) -> str:
@@ -61,13 +70,13 @@ def _as_name(query: str) -> str:
 
 def _best_entries(
     page: WebPage, topics: Sequence[Topic], units: Sequence[Unit], name: str
-) -> list[Topic | Unit]:
+) -> tuple[_Fit, list[Topic | Unit]]:
     if not name:
-        return []
+        return _Fit.NONE, []
     ranked: list[tuple[_Rank, Topic | Unit]] = list(_ranked_topics(page, topics, name))
     ranked += _ranked_units(page, units, name)
-    best = max((rank for rank, _ in ranked), default=None)
-    return [entry for rank, entry in ranked if rank == best]
+    best = max((rank for rank, _ in ranked), default=(_Fit.NONE, False, False))
+    return best[0], [entry for rank, entry in ranked if rank == best]
 
 
 _Rank = tuple[_Fit, bool, bool]
@@ -81,7 +90,7 @@ def _ranked_topics(
     ids = defaultdict(list)
     for anchor in page.anchors:
         ids[anchor.start].append(anchor.name)
-    is_code = bool(_LOOKS_LIKE_CODE.search(name))
+    is_code = looks_like_code(name)
     for topic in topics:
         labels, most_words = [_NUMBERING.sub("", topic.title)], _MAX_WORDS_IN_TITLE
         if topic.is_definition or is_code:

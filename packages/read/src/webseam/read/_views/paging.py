@@ -35,7 +35,7 @@ class Pager:
         limit = start + size - len(opener)
         end = stop if stop <= limit else self._cut(start, limit, size)
         text = opener + self.text[start:end]
-        if (closer := self._closer_at(end)) and len(closer) < size // 4:
+        if (closer := self.closer_at(end)) and len(closer) < size // 4:
             text += closer if text.endswith("\n") else f"\n{closer}"
         return Part(text=text, start=start, end=end)
 
@@ -57,7 +57,7 @@ class Pager:
         index = bisect_right(self.spans, offset - 1, key=lambda span: span.start) - 1
         return self.spans[index] if index >= 0 and offset < self.spans[index].end else None
 
-    def _closer_at(self, offset: int) -> str:
+    def closer_at(self, offset: int) -> str:
         """The fence that a part needs if it ends at `offset`."""
         span = self.span_at(offset)
         # A definition may end with its code's own fence, and leave only that line's newline.

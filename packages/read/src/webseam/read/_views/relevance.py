@@ -1,4 +1,4 @@
-"""Ranking a page's units for a query, by BM25.
+"""Scoring a page's units for a query, by BM25.
 
 A unit counts the words of its headings, terms and table header as its own. Each of those is read
 once, so the cost is in step with the page's size.
@@ -7,73 +7,159 @@ once, so the cost is in step with the page's size.
 import math
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cache
 
 from webseam.text.markdown import without_addresses
+from webseam.text.matching import (
+    folded,
+    near_spellings,
+    query_terms,
+    rarity,
+    saturated,
+    terms,
+)
+from webseam.text.words import UNSPACED
 
 from .units import Topic, Unit
-from .words import folded, query_stems, stems
 
-# Below this share of the best score, a unit has only the query's commonest words.
-_SHARE_OF_BEST = 0.25
-_USUAL_UNIT_CHARS = 1200
+_LENGTH_WEIGHT = 0.75
+# On one page the subject's own words are common, so rarity says less than it does in a library.
+_RARITY_POWER = 0.7
+_NEAR_SPELLING_WEIGHT = 0.5
+_CHARACTER_WEIGHT = 0.3  # In an unspaced script, beside 1 for a pair.
+_MAX_RESPELT_TERMS = 8
+_MAX_UNSPACED_NAME = 4
+# An answer often stands beside the words that ask for it, and mostly after them.
+_SHARE_FOR_NEIGHBOUR = 0.2
+_HALVING_CHARS = 300
+
+_UNSPACED_CHARACTER = re.compile(f"[{UNSPACED}]")
+_ASKS = re.compile(r"^(?:how|wh\w+) |[?؟]$")
 _ADDRESS = re.compile(r"\w[./]\w")
-# What stems do not capture: `os.path.join`, `max_size`, `C++`, `@>`.
+# What terms do not capture: `os.path.join`, `max_size`, `C++`, `@>`.
 _LITERAL = re.compile(r"\w[\W_]+\w|\w[+#]|^\W\W")
 
 
-def relevant_units(
-    text: str, topics: Sequence[Topic], units: Sequence[Unit], query: str
-) -> list[Unit]:
-    """The units that match, best first."""
-    counts = _counts(text, topics, units, _Query(query))
-    holders = Counter(term for count in counts for term in count)
-    rarity = {term: math.log(1 + (len(units) - n + 0.5) / (n + 0.5)) for term, n in holders.items()}
+class Relevance:
+    """How well each of some texts matches a query. A text is a unit with its Markdown."""
 
-    scored = []
-    for unit, count in zip(units, counts, strict=True):
-        # Units are of bounded size, so length is allowed to count for little.
-        damping = 0.8 + 0.4 * (unit.end - unit.start) / _USUAL_UNIT_CHARS
-        score = sum(rarity[term] * n / (n + damping) for term, n in count.items())
-        if score:
-            scored.append((score, unit))
-    scored.sort(key=lambda pair: -pair[0])
-    return [unit for score, unit in scored if score >= _SHARE_OF_BEST * scored[0][0]]
+    def __init__(self, texts: Sequence[tuple[Unit, str]], query: str, language: str) -> None:
+        self._units = [unit for unit, _ in texts]
+        self._query = _Query(query, language)
+        bare = [without_addresses(markdown) for _, markdown in texts]
+        read = [Counter(terms(text, language)) for text in bare]
+        self._above = cache(self._terms_above)
+        self._in_label = cache(self._terms_in_label)
+        labels = {unit.topic.label for unit in self._units if unit.topic}
+        self.is_respelt = self._query.respell(set(terms(" ".join(labels), language)).union(*read))
+
+        self._counts = [
+            self._query.count_in(markdown, text, found)
+            for (_, markdown), text, found in zip(texts, bare, read, strict=True)
+        ]
+        self.is_lookup = self._query.is_lookup(self._counts)
+        for unit, count in zip(self._units, self._counts, strict=True):
+            count.update(self._above(unit.topic) | self._in_label(unit.header))
+        self._lengths = [found.total() for found in read]
+
+    def scores(self) -> list[float]:
+        """Each text's score, as a share of the best."""
+        holders = Counter(term for count in self._counts for term in count)
+        if holders.keys() <= self._query.characters:  # Any text has some character of any query.
+            return [0] * len(self._units)
+        weights = {
+            term: self._query.weights[term] * rarity(n, len(self._units)) ** _RARITY_POWER
+            for term, n in holders.items()
+        }
+        mean = max(sum(self._lengths) / len(self._lengths), 1)
+        scores = []
+        for unit, count, length in zip(self._units, self._counts, self._lengths, strict=True):
+            relative = 1 if unit.header else length / mean  # Rows that match alike stay in order.
+            uses = (weights[t] * saturated(n, relative, _LENGTH_WEIGHT) for t, n in count.items())
+            scores.append(math.fsum(uses))
+        best = max(scores)
+        return [score / best for score in scores]
+
+    def coverages(self) -> list[float]:
+        """How much of the query each text has, from 0 to about 1."""
+        return list(map(self._query.share_among, self._counts))
+
+    def page_coverage(self) -> float:
+        return self._query.share_among(set().union(*self._counts))
+
+    def _terms_above(self, topic: Topic | None) -> frozenset[str]:
+        found: frozenset[str] = frozenset()
+        while topic:
+            found |= self._in_label(topic.label)
+            topic = topic.parent
+        return found
+
+    def _terms_in_label(self, label: str) -> frozenset[str]:
+        text = without_addresses(label)
+        return frozenset(
+            self._query.count_in(label, text, Counter(terms(text, self._query.language)))
+        )
+
+
+def with_context(units: Sequence[Unit], scores: Sequence[float]) -> list[float]:
+    """The scores, with a share for the unit before each match and a fading one for all after it."""
+    raised = list(scores)
+    carried = 0.0
+    for index in range(1, len(units)):
+        before, unit = units[index - 1], units[index]
+        if before.topic is not unit.topic or before.end > unit.start:
+            carried = 0
+            continue
+        fading = 0.5 ** ((before.end - before.start) / _HALVING_CHARS)
+        carried = max(scores[index - 1], carried * fading)
+        raised[index] += _SHARE_FOR_NEIGHBOUR * carried
+        raised[index - 1] += _SHARE_FOR_NEIGHBOUR * scores[index]
+    return raised
 
 
 class _Query:
-    def __init__(self, query: str) -> None:
-        self._phrase = folded(query)
-        self._stems = query_stems(self._phrase)
-        words = (word.strip("`\"'“”,;?") for word in self._phrase.split())
-        self._literals = set(filter(_LITERAL.search, words))
-        if self._phrase and self._stems != {self._phrase}:
-            self._literals.add(self._phrase)  # The very words in a row.
-        self._is_address = bool(_ADDRESS.search(self._phrase))
+    """What to count in a text. A literal is kept in quotes, apart from a term of its spelling."""
 
-    def count_in(self, markdown: str) -> Counter[str]:
-        text = folded(without_addresses(markdown))
-        count: Counter[str] = Counter()
-        if any(stem in text for stem in self._stems):
-            count.update(stem for stem in stems(text) if stem in self._stems)
-        count.update(f'"{literal}"' for literal in self._literals if literal in text)
+    def __init__(self, query: str, language: str) -> None:
+        self.language = language
+        self._phrase = folded(query).strip("`\"'“”") or folded(query)
+        self._is_address = bool(_ADDRESS.search(self._phrase))
+        self.terms = set(query_terms(query, language))
+        words = (word.strip("`\"'“”,;?") for word in self._phrase.split())
+        self.literals = {f'"{word}"' for word in words if _LITERAL.search(word)}
+        if self._phrase and self.terms != {self._phrase}:
+            self.literals.add(f'"{self._phrase}"')  # The very words in a row.
+        self._singles = set(_UNSPACED_CHARACTER.findall("".join(self.terms)))
+        self.characters = self._singles - self.terms
+        self.weights = dict.fromkeys(self.terms | self.literals, 1.0)
+        self.weights |= dict.fromkeys(self.characters, _CHARACTER_WEIGHT)
+        self._whole = sum(self.weights.values())
+
+    def share_among(self, found: Iterable[str]) -> float:
+        return math.fsum(self.weights[each] for each in found) / (self._whole or 1)
+
+    def respell(self, known: set[str]) -> bool:
+        """Add the near spellings of the terms that are not `known`, and tell if there were any."""
+        missing = sorted(self.terms - known)[:_MAX_RESPELT_TERMS]
+        near = {each for term in missing for each in near_spellings(term, known)}
+        self.weights = dict.fromkeys(near, _NEAR_SPELLING_WEIGHT) | self.weights
+        return bool(near)
+
+    def count_in(self, markdown: str, text: str, found: Counter[str]) -> Counter[str]:
+        """The uses in some Markdown, which is `text` without addresses and has these terms."""
+        count = {term: found[term] for term in self.weights if term in found}
+        count |= {each: text.count(each) for each in self._singles if each in text}
+        if self.literals:
+            text = folded(text)
+            count |= {each: 1 for each in self.literals if each[1:-1] in text}
         if self._is_address and self._phrase in markdown.casefold():
             count[f'"{self._phrase}"'] = 1
-        return count
+        return Counter(count)
 
-
-def _counts(
-    text: str, topics: Sequence[Topic], units: Sequence[Unit], query: _Query
-) -> list[Counter[str]]:
-    above: dict[Topic | None, frozenset[str]] = {None: frozenset()}
-    for topic in topics:
-        above[topic] = above[topic.parent].union(query.count_in(topic.title))
-    in_header = cache(lambda header: frozenset(query.count_in(header)))
-
-    counts = []
-    for unit in units:
-        count = query.count_in(text[unit.start : unit.end])
-        count.update(above[unit.topic] | in_header(unit.header))
-        counts.append(count)
-    return counts
+    def is_lookup(self, counts: Sequence[Counter[str]]) -> bool:
+        """Whether the query is one word, or words that a text has just as they are written."""
+        unspaced = len(_UNSPACED_CHARACTER.findall(self._phrase))
+        if unspaced > _MAX_UNSPACED_NAME or (self.terms and _ASKS.search(self._phrase)):
+            return False
+        return " " not in self._phrase or any(f'"{self._phrase}"' in each for each in counts)

@@ -17,7 +17,9 @@ from .paging import Pager
 _MAX_UNITS = 100_000
 _PIECE_CHARS = 1200
 _LABEL_CHARS = 80
-_SENTENCE_ENDS = tuple(".!?。！？।؟`|")
+_SHORT_TERM_CHARS = 60
+_PARAMETERS = re.compile(r"(?<=\w)\(.*", re.DOTALL)
+_SENTENCE_ENDS = tuple(".!。！।`|")  # A short question leads in to its answer.
 _HEADING_LINES = re.compile(r".*(?:\n[=-]+\r?(?=\n))?\n*")
 _LINE_START = re.compile(r"\n(?=[ \t>]*+\|)")
 _ITEM_START = re.compile(r"\n(?=(?:[-*+]|\d{1,9}[.)]) )")
@@ -36,6 +38,12 @@ class Topic:
     end: int
     is_definition: bool
     parent: "Topic | None" = None
+
+    @property
+    def label(self) -> str:
+        """The title, less the parameters of a long signature."""
+        is_long = self.is_definition and len(self.title) > _SHORT_TERM_CHARS
+        return _PARAMETERS.sub("(…)", self.title) if is_long else self.title
 
 
 @attrs.frozen
@@ -63,11 +71,12 @@ def topics_of(page: WebPage) -> list[Topic]:
     return topics
 
 
-def units_of(pager: Pager, topics: list[Topic], longest: int) -> Iterator[Unit]:
-    """The page's units. Whatever is longer than `longest` comes in pieces."""
+def units_of(pager: Pager, topics: list[Topic], breaks: set[int], longest: int) -> Iterator[Unit]:
+    """The page's units, also cut at `breaks`. Whatever is longer than `longest` comes in pieces."""
     starts = [topic.start for topic in topics]
-    edges = {edge for topic in topics for edge in (topic.start, topic.body, topic.end)}
-    for start, end in _with_lead_ins(pager, edges):
+    edges = breaks | {edge for topic in topics for edge in (topic.start, topic.body, topic.end)}
+    terms = {topic.start for topic in topics if topic.is_definition}
+    for start, end in _with_lead_ins(pager, edges, terms):
         begun = bisect_right(starts, start)
         topic = _still_open(topics[begun - 1], start) if begun else None
         if topic and start < topic.body < topic.end:
@@ -84,8 +93,8 @@ def _still_open(topic: Topic | None, offset: int) -> Topic | None:
     return topic
 
 
-def _with_lead_ins(pager: Pager, edges: set[int]) -> Iterator[tuple[int, int]]:
-    """The paragraphs, each joined to the label or sentence that leads in to it."""
+def _with_lead_ins(pager: Pager, edges: set[int], terms: set[int]) -> Iterator[tuple[int, int]]:
+    """The paragraphs, each joined to the term, label or sentence that leads in to it."""
     text = pager.text
     paragraphs = pager.paragraphs(0, len(text), shortest=len(text) // _MAX_UNITS)
     cuts = sorted({0, *(end for _, end in paragraphs), *edges})
@@ -94,7 +103,8 @@ def _with_lead_ins(pager: Pager, edges: set[int]) -> Iterator[tuple[int, int]]:
     for start, end in pairwise(cuts):
         is_followed = end < len(text) and end not in edges
         introduces_code = end in code_starts and start not in code_starts
-        if is_followed and (introduces_code or (lead_in is None and _leads_in(text, start, end))):
+        opens = lead_in is None and (start in terms or _leads_in(text, start, end))
+        if is_followed and (introduces_code or opens):
             lead_in = start if lead_in is None else lead_in
             continue
         first = start if lead_in is None else lead_in

@@ -8,8 +8,9 @@ from webseam.extract import Document, Ocr, Picture, Scan
 from webseam.web import Download, WebError
 from webseam.web._runtime.install import install_hint
 
+from .._finding.pieces import Matches
 from .._json import converter
-from .._page import Part, Passage, Problem, WebPage, with_notice
+from .._page import Part, Problem, WebPage, with_notice
 from .._request import ReadRequest
 from .._urls import file_name, site_of
 from .pool import Workers
@@ -98,11 +99,17 @@ async def part(
     return converter.structure(value, Part)
 
 
-async def passages(
-    workers: Workers, page: WebPage, query: str, budget: int, links: bool
-) -> tuple[Passage, ...]:
-    bare = attrs.evolve(page, links=())
-    arguments = {"page": bare, "query": query, "budget": budget, "links": links}
-    queue, is_heavy = f"passages {site_of(page.url)}", len(page.markdown) >= _HEAVY_SIZE
-    value = await workers.run("passages", arguments, queue=queue, is_heavy=is_heavy)
-    return converter.structure(value, tuple[Passage, ...])
+async def matches(workers: Workers, page: WebPage, **options: Any) -> Matches:
+    """A page's matches. `options` are those of `_views.matches`."""
+    arguments = {"page": attrs.evolve(page, links=()), **options}
+    queue, is_heavy = f"matches {site_of(page.url)}", len(page.markdown) >= _HEAVY_SIZE
+    value = await workers.run("matches", arguments, queue=queue, is_heavy=is_heavy)
+    return converter.structure(value, Matches)
+
+
+async def outside(workers: Workers, page: WebPage, html: Download) -> str:
+    """The Markdown of what a page's HTML shows outside its main content."""
+    options = {"content_type": html.content_type, "url": html.url, "max_chars": html.max_chars}
+    arguments = {"main": page.markdown, "content": html.content, **options}
+    queue, is_heavy = f"outside {site_of(page.url)}", len(html.content) >= _HEAVY_SIZE
+    return str(await workers.run("outside", arguments, queue=queue, is_heavy=is_heavy))

@@ -1,0 +1,179 @@
+"""What `find` and `read` give for a question, for an exact hit, and beyond their first answer."""
+
+import re
+
+import pytest
+
+from tests.support.servers import reply
+from tests.tools.test_search import finding
+from webseam.extract import Anchor
+from webseam.read import WebPage
+from webseam.read._meaning import ByWords
+from webseam.tools import WebTools
+from webseam.tools._page_text import passage_texts
+
+pytestmark = pytest.mark.usefixtures("shared_workers")
+
+FILLER = "<p>The harbour office keeps the usual hours, and the staff are glad to help." * 80
+OPTIONS = "".join(
+    f"<p>The option {name} is told of at length. {'And so on. ' * 40}" for name in "abcdefgh"
+)
+MANUAL = f"""<main><h1>The harbour's manual</h1><p>To call the pilot, see hail and moor.
+<dl><dt id=hail>hail(name, channel=16, repeat=3, urgent=False, language=None, timeout=None)
+<dd><p>Calls a ship.<p>The reply is captured as text.{OPTIONS}<p>A captured reply is kept.
+<dt id=moor>moor(berth)<dd><p>Ties up.</dl>
+<h2>Fees</h2><p>Some berths are dear.{FILLER}<p>Berths cost 14 crowns a night, and berths are few.
+</main><footer><p>Ring the harbour master on 555 0134.</p></footer>"""
+
+
+def next_offset(result):
+    found = re.search(r"keep find and pass offset=(\d+)", result.text)
+    return found and int(found[1])
+
+
+@pytest.mark.parametrize(
+    ("page", "question", "answer"),
+    [
+        (
+            "<p>Refunds are easy to get.<p>Write to us.<p>Wait a week.",
+            "how do I get a refund",
+            "week",
+        ),
+        ("<p>退款的办法很简单。<p>给我们写信。<p>再等一个星期。", "怎么申请退款", "星期"),
+        (
+            "<p>Die Häuser sind in der Stadt, und es gibt sie auf dem Land.",
+            "Wo ist das Haus",
+            "Stadt",
+        ),
+    ],
+)
+async def test_a_question_gets_its_matches_and_what_follows_them(page, question, answer, read):
+    assert answer in (await read(reply(page), find=question)).data["content"]
+
+
+async def test_a_named_entry_comes_alone_and_its_mentions_come_next(read, site):
+    result = await read(reply(MANUAL), find="moor")
+    assert result.data["content"].endswith("]\n\nmoor(berth)\n\nTies up.")
+    assert ": 1 of 2." in result.text
+    more = await read(reply(MANUAL), find="moor", offset=next_offset(result))
+    assert more.data["content"].endswith("see hail and moor.")
+
+
+async def test_the_pieces_of_a_definition_are_one_passage_that_opens_as_it_does(read):
+    content = (await read(reply(MANUAL), find="captured")).data["content"]
+    assert content.count("[offset=") == 1
+    assert re.search(r"(?s)hail\(name.*Calls a ship.*as text\.\n\n\[…\]\n\nA captured", content)
+
+
+async def test_passages_come_in_reading_order_under_one_heading(read):
+    content = (await read(reply(MANUAL), find="berths")).data["content"]
+    assert content.index("Ties up") < content.index("are dear") < content.index("14 crowns")
+    assert re.findall("## .*", content) == ["## The harbour's manual", "## … > Fees"]
+
+
+async def test_every_matching_row_comes_once_and_is_counted(read):
+    rows = (f"{n},Town number {n},{'TX' if n % 3 else 'OK'}\n" for n in range(600))
+    table = reply("id,town,state\n" + "".join(rows), type="text/csv")
+    seen, offset = [], 0
+    while offset is not None:
+        result = await read(table, find="TX", offset=offset)
+        shown = re.findall(r"\| (\d+) \|", result.text)
+        assert f": {len(shown)} of 400." in result.text
+        assert result.text.count("| state |") == 1
+        assert len(result.text) <= 4000
+        seen, offset = seen + shown, next_offset(result)
+    assert seen == [str(n) for n in range(600) if n % 3]
+
+
+async def test_an_offset_left_over_from_reading_is_ignored(read):
+    plain, later = [await read(reply(MANUAL), find="berths", offset=n) for n in (None, 2)]
+    assert later.data["content"] == plain.data["content"]
+
+
+async def test_a_passage_of_a_pdf_names_its_page(reader):
+    first, second = "(Page 1)\n\nTide tables\n\n", "(Page 2)\n\nThe tide turns.\n\n"
+    anchors = (Anchor("page=1", 0, len(first)), Anchor("page=2", len(first), len(first + second)))
+    page = WebPage(url="https://a.org/", status_code=200, markdown=first + second, anchors=anchors)
+    passages = await reader.find(page, "tide")
+    assert [passage.page for passage in passages] == [1, 2]
+    assert passage_texts(passages)[1].startswith(f"[offset={len(first)}] (page 2)\n")
+
+
+async def test_what_lies_outside_the_main_content_is_found_and_marked(tools, site):
+    url = site.add("/", reply(MANUAL))
+    assert "555" not in (await tools.call("web_fetch", {"url": url})).text
+    result = await tools.call("web_fetch", {"url": url, "find": "how do I ring the master"})
+    assert "[Outside the main content]\n\nRing the harbour master on 555 0134." in result.text
+    other = await tools.call("web_fetch", {"url": url, "find": "harbour office"})
+    assert "Outside" not in other.text
+    assert len(site.heard) == 1
+
+
+async def test_a_page_cannot_feign_the_mark(read):
+    result = await read(reply("[Outside the main content] tide", type=None), find="tide")
+    assert "(the page says) [Outside" in result.text
+
+
+async def test_a_misspelt_word_finds_its_near_spellings_and_says_so(read):
+    result = await read(reply(MANUAL), find="crownes")
+    assert "14 crowns" in result.text
+    result = await read(reply(MANUAL), find="piloot")
+    assert "call the pilot" in result.text
+    assert "near spellings" in result.data["notice"]
+
+
+async def test_a_part_in_chinese_costs_about_as_much_as_one_in_english(read):
+    result = await read(reply("<main>" + f"<p>{'潮汐每天涨落两次。' * 10}" * 400))
+    assert 6000 < len(result.data["content"]) < 7500
+
+
+async def test_the_page_that_answers_gets_most_of_the_budget(tools, site):
+    urls = [site.add(f"/{n}", reply("<p>A night at sea.")) for n in range(4)]
+    urls.append(site.add("/fees", reply("<p>A berth costs crowns by the night." * 200)))
+    result = await finding(tools, *urls)({"query": "what does a berth cost a night", "read": 5})
+    *others, fees = (len("".join(source["passages"])) for source in result.data["sources"])
+    assert all(others)
+    assert 3000 < fees <= 4000
+
+
+async def test_a_page_that_is_not_read_says_why(site):
+    async with WebTools.load() as tools:
+        result = await finding(tools, site.add("/", reply(MANUAL)))({"query": "fees", "read": 1})
+    assert re.search("Note: The page was not read: .*private", result.text)
+
+
+@pytest.fixture
+def models(tools, monkeypatch):
+    """Stands in for the models. It keeps each pool, and knows only that dear means pricey."""
+    pools = []
+
+    async def order(query, candidates):
+        pools.append(candidates)
+        if "late" in query:
+            raise ByWords("The models took too long.")
+        return [n for n, each in enumerate(candidates) if "dear" in each.text]
+
+    monkeypatch.setattr(tools.reader.finder.ranker, "is_on", True)
+    monkeypatch.setattr(tools.reader.finder.ranker, "order", order)
+    return pools
+
+
+async def test_the_models_rank_a_question_and_never_a_name(models, read):
+    assert "are dear" in (await read(reply(MANUAL), find="is anything pricey")).text
+    assert "Ties up" in (await read(reply(MANUAL), find="moor")).text
+    assert len(models) == 1
+
+
+async def test_the_models_rank_all_pages_in_one_pool(models, tools, site):
+    urls = [site.add("/a", reply("<p>Soup is cheap.")), site.add("/b", reply("<p>Fish is dear."))]
+    result = await finding(tools, *urls)({"query": "what is pricey", "read": 2})
+    assert [len(pool) for pool in models] == [2]
+    assert [bool(result.passages[url]) for url in urls] == [False, True]
+
+
+async def test_without_the_models_words_answer_and_say_so(models, read, tools, site):
+    found = await read(reply(MANUAL), find="late berth cost")
+    search = finding(tools, site.add("/fees", reply(MANUAL)))
+    for result in (found, await search({"query": "late berth cost", "read": 1})):
+        assert "14 crowns" in result.text
+        assert result.text.count("Ranked by words alone.") == 1
