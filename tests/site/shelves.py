@@ -1,7 +1,6 @@
 """An index and a folder, behind one face."""
 
-import sqlite3
-from contextlib import closing
+from webseam.site._index.database import opened
 
 
 class Index:
@@ -13,8 +12,8 @@ class Index:
 
     def pages(self):
         """The stored text of each page, by its address less the site's."""
-        query = "SELECT url, body FROM pages JOIN page_text ON page_text.rowid = id"
-        with closing(sqlite3.connect(self.file)) as database:
+        query = "SELECT url, group_concat(body) FROM pages JOIN sections ON page = id GROUP BY id"
+        with opened(self.file) as database:
             return {url.removeprefix(self.site.url): body for url, body in database.execute(query)}
 
 

@@ -1,5 +1,7 @@
 """The provider `site` leads to the best section of each page, whatever is typed."""
 
+import asyncio
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -92,10 +94,10 @@ async def test_no_query_is_taken_for_syntax(indexed, index_file):
     @settings(max_examples=50)
     @given(st.lists(pieces).map("".join) | st.text())
     def check(query):
-        sources = provider._search(WebSearchRequest(query)).sources
+        sources = asyncio.run(provider.search(WebSearchRequest(query))).sources
         assert len({source.url.partition("#")[0] for source in sources}) == len(sources)
 
-    check()
+    await asyncio.to_thread(check)
 
 
 async def test_it_is_used_only_when_named_and_says_how_to_get_an_index(index_file, fails):

@@ -1,10 +1,8 @@
 """The index file: its format, and opening it.
 
 Invariants:
-- A page and its rows in the text tables change in one transaction, and the file has a write-ahead
-  log. So a search always sees whole pages, never waits for a writer, and a kill loses no commit.
-- `page_text` has the rowid of its page. A page's rows in the two tables of sections are numbered
-  from its id times `SECTIONS_A_PAGE`, so they are found and filtered without a join.
+- The file has a write-ahead log. So a search always sees whole pages, never waits for a writer, and
+  a kill loses no commit.
 - A file of another program, or of a later version of this format, is never written to.
 - Pages may come from behind a login, so the file is its owner's alone. SQLite gives its log the
   same mode.
@@ -21,16 +19,15 @@ from pathlib import Path
 from webseam.web import WebError
 
 from .._crawling import frontier
-from .._setup import usual_name
+from . import pages
+from .migration import migrate
 
 APPLICATION_ID = 0x7765_6273  # "webs"
 VERSION = 2
-SECTIONS_A_PAGE = 1 << 14
 BUSY_SECONDS = 30
 LOCK_SECONDS = 0.1  # Enough for one of two writers that start together to win.
 PRIVATE = 0o600
 
-_TOKENIZER = "tokenize = \"porter unicode61 remove_diacritics 2 categories 'L* N* Co M*'\""
 _SCHEMA = (
     """CREATE TABLE sites (
         id INTEGER PRIMARY KEY,
@@ -40,29 +37,9 @@ _SCHEMA = (
         name TEXT,        -- every site has one, and no two differ only in case
         setup TEXT        -- as JSON
     )""",
-    """CREATE TABLE pages (
-        id INTEGER PRIMARY KEY,
-        site INTEGER NOT NULL,
-        url TEXT NOT NULL,
-        digest TEXT NOT NULL,
-        title TEXT,
-        published_at TEXT,
-        language TEXT,
-        weight REAL NOT NULL,    -- below 1 for a page that is mostly links
-        length INTEGER NOT NULL, -- of its text
-        UNIQUE (site, url)
-    )""",
-    "CREATE INDEX pages_by_content ON pages (site, digest)",
-    f"CREATE VIRTUAL TABLE page_text USING fts5 (title, names, body, {_TOKENIZER})",
-    f"CREATE VIRTUAL TABLE section_text USING fts5 (name, trail, body, {_TOKENIZER})",
-    f"CREATE VIRTUAL TABLE section_names USING fts5 (name, fragment, {_TOKENIZER})",
+    *pages.SCHEMA,
     *frontier.SCHEMA,
     f"PRAGMA application_id = {APPLICATION_ID}",
-    f"PRAGMA user_version = {VERSION}",
-)
-_FROM_VERSION_1 = (
-    "ALTER TABLE sites ADD COLUMN name TEXT",
-    "ALTER TABLE sites ADD COLUMN setup TEXT",
     f"PRAGMA user_version = {VERSION}",
 )
 
@@ -180,12 +157,8 @@ def _migrated(database: sqlite3.Connection) -> sqlite3.Connection:
     with database:
         database.execute("BEGIN IMMEDIATE")
         if _is_version_1(database):  # Another process may have been quicker.
-            for statement in _FROM_VERSION_1:
-                database.execute(statement)
-            names: list[str] = []
-            for site, url in database.execute("SELECT id, url FROM sites ORDER BY id").fetchall():
-                names.append(usual_name(url, names))
-                database.execute("UPDATE sites SET name = ? WHERE id = ?", (names[-1], site))
+            migrate(database)
+            database.execute(f"PRAGMA user_version = {VERSION}")
     return database
 
 

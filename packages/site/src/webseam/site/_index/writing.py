@@ -14,11 +14,13 @@ from webseam.read import WebPage
 from .._crawling.frontier import Frontier, State
 from .._keeping.held import HeldPages
 from .._keeping.notices import Text
+from .._ranking.entry import Entry, entry_of
+from .._ranking.sections import links_of, sections_of, weight_of
+from .._ranking.store import Page
 from .._scope import Scope
 from .._setup import usual_name
-from .database import SECTIONS_A_PAGE, opened, sole_writer
-from .sections import sections_of, weight_of
-from .words import spaced, unspaced
+from .database import opened, sole_writer
+from .pages import delete_page, delete_pages_of, insert_page
 
 # What an older run had read is too stale to go on from.
 RESUME_SECONDS = 24 * 3_600
@@ -87,26 +89,26 @@ class SiteWriter:
 
     def text(self, url: str) -> Text:
         rows = self._select(
-            "SELECT pages.title, body FROM pages JOIN page_text ON page_text.rowid = id "
-            "WHERE site = ? AND url = ?",
+            "SELECT title, body FROM pages LEFT JOIN sections ON page = id "
+            "WHERE site = ? AND url = ? ORDER BY number",
             url,
         )
-        title, body = rows[0] if rows else ("", "")
-        return Text(title or "", unspaced(body))
+        title = rows[0][0] if rows else ""
+        return Text(title or "", "\n".join(body or "" for _, body in rows))
 
     async def store(self, page: WebPage) -> None:
         """Write a page. An edit also reaches the other sites that hold the same earlier text."""
-        rows = await asyncio.to_thread(_Rows, page)
+        entry, digest = await asyncio.to_thread(_entry, page), _digest(page)
         with self._database as database:
             database.execute("BEGIN IMMEDIATE")
             copies = self._copies(page.url)
             earlier = next((copy.digest for copy in copies if copy.site == self._site), None)
             if earlier is None:
-                rows.insert(database, self._site)
+                insert_page(database, self._site, digest, entry)
             for copy in copies:
                 if copy.digest == earlier:
-                    _delete_page(database, copy.number)
-                    rows.insert(database, copy.site)
+                    delete_page(database, copy.number)
+                    insert_page(database, copy.site, digest, entry)
 
     def remove(self, urls: Collection[str], *, everywhere: Collection[str]) -> None:
         for url in urls:  # A transaction each, so that the writers of other sites never wait long.
@@ -114,7 +116,7 @@ class SiteWriter:
                 database.execute("BEGIN IMMEDIATE")
                 for copy in self._copies(url):
                     if copy.site == self._site or url in everywhere:
-                        _delete_page(database, copy.number)
+                        delete_page(database, copy.number)
 
     def drop(self) -> int:
         """Remove the whole site, and say how many pages it had."""
@@ -122,11 +124,9 @@ class SiteWriter:
         self.frontier.set_absent({})
         with self._database as database:
             database.execute("DELETE FROM sites WHERE id = ?", (self._site,))
-            pages = self._select("SELECT id FROM pages WHERE site = ?")
-            for (number,) in pages:
-                _delete_page(database, number)
+            pages = delete_pages_of(database, self._site)
         self._site = None  # Its number may go to another site.
-        return len(pages)
+        return pages
 
     def _reset_run(self, started_at: float | None = None, indexed_at: float | None = None) -> None:
         # The frontier goes first: a page that it calls read must not be missing from those held.
@@ -147,52 +147,14 @@ class SiteWriter:
         return self._database.execute(query, (self._site, *more)).fetchall()
 
 
-class _Rows:
-    """All that the index takes from a page. Making them is slow, so it precedes the transaction."""
-
-    def __init__(self, page: WebPage) -> None:
-        self._sections = [
-            (spaced(each.name), spaced(each.trail), spaced(each.body), each.fragment)
-            for each in sections_of(page)
-        ]
-        names = "\n".join(name for name, _, _, _ in self._sections)
-        body = "\n".join(body for _, _, body, _ in self._sections)
-        stated = (page.title, page.published_at, page.language)
-        self._page = (page.url, _digest(page), *stated, weight_of(page), len(body))
-        self._text = (spaced(page.title or ""), names, body)
-
-    def insert(self, database: sqlite3.Connection, site: int) -> None:
-        number = database.execute(
-            "INSERT INTO pages (site, url, digest, title, published_at, language, weight, length) "
-            "VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
-            (site, *self._page),
-        ).lastrowid
-        database.execute(
-            "INSERT INTO page_text (rowid, title, names, body) VALUES (?, ?, ?, ?)",
-            (number, *self._text),
-        )
-        first = (number or 0) * SECTIONS_A_PAGE
-        for row, (name, trail, body, fragment) in enumerate(self._sections, first):
-            database.execute(
-                "INSERT INTO section_text (rowid, name, trail, body) VALUES (?, ?, ?, ?)",
-                (row, name, trail, body),
-            )
-            database.execute(
-                "INSERT INTO section_names (rowid, name, fragment) VALUES (?, ?, ?)",
-                (row, name, fragment),
-            )
+def _entry(page: WebPage) -> Entry:
+    """Making it is slow, so that precedes the transaction."""
+    stated = (page.title, page.published_at, page.modified_at, page.language)
+    return entry_of(Page(0, page.url, *stated, weight_of(page)), sections_of(page), links_of(page))
 
 
 def _digest(page: WebPage) -> str:
     """A digest of all that the index takes from a page."""
-    stated = (page.title, page.published_at, page.language)
+    stated = (page.title, page.published_at, page.modified_at, page.language)
     anchors = [(anchor.name, anchor.start) for anchor in page.anchors]
     return hashlib.sha256(ascii((stated, anchors, page.markdown)).encode()).hexdigest()[:32]
-
-
-def _delete_page(database: sqlite3.Connection, number: int) -> None:
-    database.execute("DELETE FROM pages WHERE id = ?", (number,))
-    database.execute("DELETE FROM page_text WHERE rowid = ?", (number,))
-    rows = (number * SECTIONS_A_PAGE, (number + 1) * SECTIONS_A_PAGE)
-    database.execute("DELETE FROM section_text WHERE rowid >= ? AND rowid < ?", rows)
-    database.execute("DELETE FROM section_names WHERE rowid >= ? AND rowid < ?", rows)

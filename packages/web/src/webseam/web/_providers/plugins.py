@@ -142,7 +142,10 @@ def _configured(cls: Any, offers: Sequence[Offer], settings: Settings) -> Any:
         for table in filter(None, (getattr(cls, "shares_settings_with", None), cls.id)):
             values |= written(settings, table, _keys_in(table, offers), key_variables(cls))
         _settle_key(cls, values)
-        return build(cls, values, f"[{cls.id}]")
+        provider = build(cls, values, f"[{cls.id}]")
+        if hasattr(provider, "use_settings"):  # It has a use for other tables than its own.
+            provider.use_settings(settings)
+        return provider
     except WebError:
         raise
     except Exception as error:

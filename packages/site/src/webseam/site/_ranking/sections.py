@@ -1,17 +1,19 @@
-"""Cut a page into the sections that a search can return, as plain text."""
+"""Cut a page into the sections that a search can return, as plain text with its code as written."""
 
 import re
-from bisect import bisect_left, bisect_right
+from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from itertools import islice, pairwise
 from typing import NamedTuple
 
 from webseam.read import WebPage
+from webseam.text.invisible import visible
 from webseam.text.markdown import Mark, blocks, closing_fence, marks, plain_text
 from webseam.text.words import letters
 
-from .database import SECTIONS_A_PAGE
+from .store import Section
 
+MAX_SECTIONS = 16_384
 # A longer section is indexed in pieces: from anchor to anchor if it has any, else by size.
 MAX_SECTION_CHARACTERS = 3_000
 MIN_PIECE_CHARACTERS = 100
@@ -25,17 +27,6 @@ _HASHES_OR_RULE = re.compile(r"^[ >]*+#{1,6} |^\|[-:| ]++$", re.MULTILINE)
 _HEADING = re.compile(r"\A(#{1,6} .*[^.:?!？：\n])(?=\n+.)")  # It gets a colon before its text.
 
 
-class IndexedText(NamedTuple):
-    """A section or a definition, or a piece of a long one, as the index holds it."""
-
-    name: str
-    """Its heading or term."""
-    trail: str
-    """The page's title and the names above it."""
-    body: str
-    fragment: str
-
-
 class _Start(NamedTuple):
     offset: int
     end: int
@@ -43,9 +34,9 @@ class _Start(NamedTuple):
     name: str
 
 
-def sections_of(page: WebPage) -> list[IndexedText]:
+def sections_of(page: WebPage) -> list[Section]:
     """The page in sections. Each runs from a heading or term to the next, so none overlap."""
-    return list(islice(_sections(page), SECTIONS_A_PAGE))
+    return list(islice(_sections(page), MAX_SECTIONS))
 
 
 def weight_of(page: WebPage) -> float:
@@ -58,7 +49,12 @@ def weight_of(page: WebPage) -> float:
     return min(1, 1.2 - share)
 
 
-def _sections(page: WebPage) -> Iterator[IndexedText]:
+def links_of(page: WebPage) -> list[str]:
+    """The addresses that the content links to. A menu's would make every page look a chief one."""
+    return [mark.address for mark in marks(page.markdown) if mark.kind == "link"]
+
+
+def _sections(page: WebPage) -> Iterator[Section]:
     fragments = _Fragments(page)
     code = [block for block in blocks(page.markdown) if block.kind == "block"]
     above: list[_Start] = []
@@ -72,7 +68,7 @@ def _sections(page: WebPage) -> Iterator[IndexedText]:
         for offset, end in pairwise(cuts):
             name = start.name[:MAX_NAME_CHARACTERS] if offset == start.offset else ""
             if body := _plain(page, offset, end, code):
-                yield IndexedText(name, trail, body, fragments.at(offset, start.name))
+                yield Section(name, trail, body, fragments.at(offset, start.name))
         above.append(start)
 
 
@@ -105,14 +101,24 @@ def _cuts(text: str, start: int, end: int, anchors: Sequence[int]) -> Iterator[i
 
 
 def _plain(page: WebPage, start: int, end: int, code: Sequence[Mark]) -> str:
-    """The text of a piece of the page, whose `code` blocks it may begin in the middle of."""
-    piece = page.markdown[start:end]
+    """The text of a piece of the page. Its `code` blocks keep their lines."""
     if not page.is_markdown:
-        return " ".join(piece.split())
-    index = bisect_left(code, start, key=lambda block: block.start) - 1
-    if index >= 0 and start < code[index].end:
-        piece = f"{closing_fence(page.markdown, code[index])}\n{piece}"
-    return plain_text(_HASHES_OR_RULE.sub("", _HEADING.sub(r"\1:", piece, count=1)))
+        return " ".join(page.markdown[start:end].split())
+    parts = []
+    for block in islice(code, bisect_right(code, start, key=lambda each: each.end), None):
+        if block.start >= end:
+            break
+        parts.append(_prose(page.markdown[start : block.start]))
+        margin = len(closing_fence(page.markdown, block).rstrip("`~"))
+        lines = page.markdown[max(block.inner[0], start) : min(block.inner[1], end)]
+        parts.append(re.sub(rf"(?m)^[ \t>]{{0,{margin}}}", "", visible(lines)).strip("\n"))
+        start = block.end
+    parts.append(_prose(page.markdown[start:end]))
+    return "\n".join(part for part in parts if part.strip())
+
+
+def _prose(markdown: str) -> str:
+    return plain_text(_HASHES_OR_RULE.sub("", _HEADING.sub(r"\1:", markdown, count=1)))
 
 
 class _Fragments:

@@ -1,0 +1,57 @@
+"""Add what vectors say of the same pages to what their words say."""
+
+from collections.abc import Mapping
+from statistics import median
+from typing import NamedTuple
+
+from .by_words import Match, site_weight
+from .query import Query
+from .store import Page, PageVectors, Vectors
+
+# Beside 1 for words.
+WEIGHT_IN_PAGE = 0.5
+WEIGHT_IN_SECTION = 1.0
+
+
+class Meaning(NamedTuple):
+    """A query's vector, and the model that made it."""
+
+    embedder: str
+    vector: Vectors
+
+
+def with_meaning(
+    found: dict[int, Match],
+    pages: Mapping[int, Page],
+    query: Query,
+    vectors: Mapping[int, PageVectors],
+    meaning: Meaning,
+) -> dict[int, Match]:
+    """A page has the cosine of its best piece, or the usual one if it has no vectors."""
+    from webseam.read._meaning import Ranker
+
+    cosines = {
+        number: (each.rows @ meaning.vector).tolist()
+        for number, each in vectors.items()
+        if each.sections
+    }
+    if not cosines:
+        return found
+    usual = median(map(max, cosines.values()))
+
+    def cosine(number: int) -> float:
+        above = max(cosines.get(number, [usual])) - usual
+        return float(usual + above * pages[number].weight * site_weight(pages[number].site, query))
+
+    by_words = [match.score for match in found.values()]
+    scores = Ranker.fuse(by_words, list(map(cosine, found)), WEIGHT_IN_PAGE)
+    fused = {}
+    for (number, match), score in zip(found.items(), scores, strict=True):
+        fused[number] = match._replace(score=float(score))
+        if number in cosines and not match.is_named:
+            sections = vectors[number].sections
+            by_words = [match.sections.get(section, 0) for section in sections]
+            best = int(Ranker.fuse(by_words, cosines[number], WEIGHT_IN_SECTION).argmax())
+            piece = best - sections.index(sections[best])
+            fused[number] = fused[number]._replace(section=sections[best], piece=piece)
+    return fused
