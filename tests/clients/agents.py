@@ -164,6 +164,8 @@ class Opencode(Agent):
         self.environment |= {f"OPENCODE_DISABLE_{name}": "1" for name in self._OFFLINE}
         self.environment |= {"npm_config_offline": "true"}
         settings = json.loads(self.documented("opencode", "json"))
+        model = settings["provider"]["webseam"]["models"][self._model]
+        model["modalities"] = {"input": ["text", "image"], "output": ["text"]}
         if mcp_environment:
             server = {"type": "local", "command": [WEBSEAM, "mcp"], "environment": mcp_environment}
             settings["mcp"] = {"webseam": server | {"timeout": 60_000}}

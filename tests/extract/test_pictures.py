@@ -10,6 +10,7 @@ from tests.extract.composed import lines, pdf
 from tests.support.pictures import needs_tesseract, opened, saved, scan, sign
 from webseam.extract import ExtractError, Ocr, Scan, extract_any
 from webseam.extract._formats.pictures import tesseract
+from webseam.extract._formats.pictures.rules import in_rows, without_rules
 from webseam.extract._formats.pictures.words import parse, runs_by_doubt, text_of
 
 ENGLISH = Ocr(languages=("eng",))
@@ -142,6 +143,22 @@ def test_of_many_installed_languages_the_commonest_are_used(monkeypatch):
     present = ["afr", "amh", "ara", "asm", "aze", "chi_sim", "eng", "fra"]
     monkeypatch.setattr(tesseract, "_languages_of", lambda _: present)
     assert tesseract.installed(()).language_list == "eng+chi_sim+fra+afr+amh+ara"
+
+
+def test_a_ruled_table_is_read_row_by_row_without_its_lines():
+    image = Image.new("L", (600, 200), "white")
+    for y in (10, 60, 110):
+        image.paste(0, (10, y, 590, y + 2))
+    image.paste(0, (10, 150, 590, 190))  # A dark band, which may hold light letters.
+    erased, rows = without_rules(image)
+    assert (erased.getpixel((300, 60)), erased.getpixel((300, 170))) == (255, 0)
+    cells = [("Weir", 20, 20), ("Lock", 20, 70), ("8", 400, 20), ("4", 400, 70)]
+    words = [
+        word._replace(box=(x, y, x + 50, y + 30))
+        for text, x, y in cells
+        for word in reported((90, text))
+    ]
+    assert text_of(in_rows(words, rows)) == "Weir 8\nLock 4"
 
 
 def reported(*lines):

@@ -1,6 +1,7 @@
 """Both transports of the real command, through the SDK's own client."""
 
 import asyncio
+import base64
 import contextlib
 import os
 import subprocess
@@ -10,8 +11,10 @@ import pytest
 from mcp import Client, MCPError, StdioServerParameters
 from mcp.client.stdio import stdio_client
 from mcp.client.streamable_http import streamable_http_client
+from mcp.types import Implementation
 
 from tests.support.command import WEBSEAM, webseam
+from tests.support.pictures import opened, saved, sign
 from tests.support.servers import drip, reply
 from webseam.mcp import create_server
 from webseam.mcp._http import McpSettings, http_app
@@ -81,6 +84,19 @@ async def test_a_client_sees_what_the_tools_give_and_can_cancel(transport, mode,
             with pytest.raises(MCPError, match="web_search, web_fetch") as unknown:
                 await client.call_tool("web_browse", {})
             assert unknown.value.code == -32602
+
+
+@pytest.mark.parametrize(("name", "has_data"), [("mine", True), ("codex-mcp-client", False)])
+async def test_a_picture_has_no_data_beside_it_for_a_client_that_would_drop_it(
+    name, has_data, site
+):
+    url = site.add("/", reply(saved(sign()), type="image/png"))
+    info = Implementation(name=name, version="1")
+    async with WebTools.load() as tools, Client(create_server(tools), client_info=info) as client:
+        result = await client.call_tool("web_fetch", {"url": url})
+    text, image = result.content
+    assert "480 by 90" in text.text and (result.structured_content is not None) == has_data
+    assert (image.mime_type, opened(base64.b64decode(image.data)).size) == ("image/png", (480, 90))
 
 
 def test_the_start_tells_when_searches_go_to_the_fallback():

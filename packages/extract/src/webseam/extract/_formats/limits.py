@@ -8,7 +8,7 @@ from itertools import groupby
 # The rest of the caller's time is for writing the Markdown and handing it over.
 READING_SHARE = 0.7
 # Scans leave little to write, so a page that is under way may take longer.
-LAST_SHARE = 0.9
+LAST_SHARE = 0.85
 MAX_RANGES_NAMED = 12
 
 

@@ -2,11 +2,12 @@
 
 import asyncio
 import sys
+from base64 import b64encode
 from collections.abc import Awaitable, Callable, Sequence
 
 import attrs
 
-from webseam.tools import PagePart, ToolResult, WebTools
+from webseam.tools import PagePart, Picture, ToolResult, WebTools
 from webseam.tools._arguments import distinct_queries
 from webseam.web import WebSearchResult
 
@@ -20,6 +21,7 @@ from .._conversation.values import (
     TOOL_NAMES,
     Call,
     Conversation,
+    Media,
     Result,
     Source,
     ToolLimits,
@@ -159,7 +161,7 @@ class WebCalls:
             blocked_domains=limits.blocked_domains,
             max_chars=limits.max_characters,
         )
-        return _page(result.text, result.part) if result.part else _failed(result)
+        return _page(result, result.part) if result.part else _failed(result)
 
 
 def _left(used: int, limit: int | None) -> int:
@@ -172,12 +174,18 @@ def _found(result: ToolResult, search: WebSearchResult) -> Outcome:
     return Outcome(text=result.text, sources=sources, content=content, queries=result.queries)
 
 
-def _page(text: str, part: PagePart) -> Outcome:
-    page = part.page
+def _page(result: ToolResult, part: PagePart) -> Outcome:
+    text, page = result.text, part.page
     if page.status_code >= 400:
         return Outcome(text=text, error="WEB_HTTP_STATUS")
     source = Source(page.url, page.title, published_at=page.published_at)
-    return Outcome(text=text, sources=(source,), content=part.content.rstrip("\n"))
+    images = tuple(map(_media, result.images))
+    return Outcome(text=text, sources=(source,), content=part.content.rstrip("\n"), images=images)
+
+
+def _media(picture: Picture) -> Media:
+    url = f"data:{picture.media_type};base64,{b64encode(picture.data).decode()}"
+    return Media("image", url, ours=True)
 
 
 def _failed(result: ToolResult) -> Outcome:

@@ -26,6 +26,7 @@ MAX_BOOKMARKS = 10_000
 SCAN_CHARACTERS = 20
 # A longer stamp lies in a margin, of this share of each side, over a picture of most of the page.
 MARGIN, MOST_OF_PAGE = 0.1, 0.6
+AN_ORNAMENT = 0.01  # A picture that covers no more of a page has nothing to read.
 MAX_STAMP_CHARACTERS = 300
 ANGLE_SAMPLES = 25
 # A line that ends a sentence within this share of the longest one also ends a paragraph.
@@ -153,11 +154,13 @@ def _usual_angle(layer: Any) -> int:
 def _is_scan(page: Any, text: str) -> bool:
     if len(text) > MAX_STAMP_CHARACTERS:
         return False
-    pictures = page.get_objects(filter=[pypdfium2.raw.FPDF_PAGEOBJ_IMAGE])
-    if len(text) < SCAN_CHARACTERS:
-        return any(True for _ in pictures)
     left, bottom, right, top = box = page.get_bbox()
-    if sum(_area(*picture.get_bounds()) for picture in pictures) < MOST_OF_PAGE * _area(*box):
+    pictures = page.get_objects(filter=[pypdfium2.raw.FPDF_PAGEOBJ_IMAGE])
+    # The bounds of one in a form are not in the page's units, so it counts as the whole page.
+    covered = sum(_area(*(box if each.level else each.get_bounds())) for each in pictures)
+    if len(text) < SCAN_CHARACTERS:
+        return covered > AN_ORNAMENT * _area(*box)
+    if covered < MOST_OF_PAGE * _area(*box):
         return False
     across, up = MARGIN * (right - left), MARGIN * (top - bottom)
     with closing(page.get_textpage()) as layer:

@@ -27,6 +27,7 @@ from webseam.extract._formats.pdf.plain import (
 from webseam.extract._formats.source import Source
 from webseam.extract._markdown.blocks import with_title
 from webseam.text.escaping import heading
+from webseam.text.words import letters
 
 
 def convert_pdf(source: Source) -> Document:
@@ -36,7 +37,9 @@ def convert_pdf(source: Source) -> Document:
         raise ExtractError("No page of this PDF can be read. Look for an undamaged copy.")
     pages, plain_from = _blocks_by_page(data, pdf, budget)
     scans, about_scans = _scans(source, pdf, budget)
-    recognised = {scan.page: _paragraphs(scan.text) for scan in scans if scan.text}
+    recognised = {
+        scan.page: _recognised(scan.text, pages[scan.page]) for scan in scans if scan.text
+    }
     pages = {**pages, **recognised}
     markdown, page_anchors = _write(pdf, pages, recognised)
     text = "\n\n".join(block.plain_text for blocks in pages.values() for block in blocks)
@@ -80,8 +83,10 @@ def _scans(source: Source, pdf: PlainPdf, budget: Budget) -> tuple[tuple[Scan, .
     return read_scans(source.data, numbers, source.ocr, budget)
 
 
-def _paragraphs(text: str) -> list[Block]:
-    return [Block("paragraph", paragraph) for paragraph in text.split("\n\n")]
+def _recognised(text: str, own: Sequence[Block]) -> list[Block]:
+    """A scan's paragraphs, and then any of the page's own text that OCR missed."""
+    missed = (block for block in own if letters(block.plain_text) not in letters(text))
+    return [*(Block("paragraph", paragraph) for paragraph in text.split("\n\n")), *missed]
 
 
 def _write(pdf: PlainPdf, pages: Pages, recognised: Collection[int]) -> tuple[str, list[Anchor]]:

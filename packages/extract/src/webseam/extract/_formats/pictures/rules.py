@@ -1,19 +1,72 @@
-"""Erase the lines of tables and forms, which tesseract takes for parts of the letters."""
+"""The lines of tables and forms.
+
+tesseract takes them for strokes of the letters that they touch, so they are erased. It then reads
+a table column by column, so the words are put back into the rows that the lines marked.
+"""
+
+from collections.abc import Sequence
+from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
+from webseam.extract._formats.pictures.words import TABLE, Word
+
 # In pixels, at about 200 to the inch. No letter of ordinary print has so long and thin a stroke.
 MIN_LENGTH, MAX_THICKNESS = 100, 5
+MIN_ROW_HEIGHT, MAX_ROW_HEIGHT = 15, 220
+SLACK = 20
 INK = 200
 
 
-def without_rules(image: Image.Image) -> Image.Image:
+class Row(NamedTuple):
+    """The space between two lines of one length. `table` is the top of its table."""
+
+    table: int
+    left: int
+    top: int
+    right: int
+    bottom: int
+
+    def holds(self, word: Word) -> bool:
+        left, top, right, bottom = word.box
+        is_level = self.top < (top + bottom) / 2 <= self.bottom
+        return is_level and self.left <= (left + right) / 2 <= self.right
+
+
+def without_rules(image: Image.Image) -> tuple[Image.Image, list[Row]]:
     grey = np.array(image)
     is_ink = grey < INK
-    grey[_rules(is_ink) | _rules(is_ink.T).T] = 255
-    return Image.fromarray(grey)
+    level = _rules(is_ink.T).T
+    grey[level | _rules(is_ink)] = 255
+    return Image.fromarray(grey), _rows(level)
+
+
+def in_rows(words: Sequence[Word], rows: Sequence[Row]) -> list[Word]:
+    """The words with each table as one paragraph, where it begins, and each row as one line."""
+    starts: dict[int, int] = {}
+    placed = []
+    for number, word in enumerate(words):
+        if row := next((row for row in rows if row.holds(word)), None):
+            table = (TABLE, str(row.table))
+            in_row = word._replace(paragraph=table, line=(*table, str(row.top)))
+            placed.append((starts.setdefault(row.table, number), row.top, number, in_row))
+        else:
+            placed.append((number, 0, number, word))
+    return [word for *_, word in sorted(placed)]
+
+
+def _rows(level: NDArray[np.bool_]) -> list[Row]:
+    lines = [(int(y), np.flatnonzero(level[y])) for y in np.flatnonzero(level.any(axis=1))]
+    rows: list[Row] = []
+    for (top, above), (bottom, below) in pairwise(lines):
+        are_alike = max(abs(above[0] - below[0]), abs(above[-1] - below[-1])) <= SLACK
+        if are_alike and MIN_ROW_HEIGHT <= bottom - top <= MAX_ROW_HEIGHT:
+            goes_on = rows and top - rows[-1].bottom <= SLACK
+            rows.append(Row(rows[-1].table if goes_on else top, above[0], top, above[-1], bottom))
+    return rows
 
 
 def _rules(is_ink: NDArray[np.bool_]) -> NDArray[np.bool_]:

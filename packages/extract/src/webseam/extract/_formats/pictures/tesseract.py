@@ -19,12 +19,13 @@ from PIL import Image, ImageOps
 from webseam.extract._document import Scan
 from webseam.extract._formats.limits import Budget
 from webseam.extract._formats.pictures.encoding import saved
-from webseam.extract._formats.pictures.rules import without_rules
+from webseam.extract._formats.pictures.rules import in_rows, without_rules
 from webseam.extract._formats.pictures.words import (
     LEGIBLE,
     SURE,
     Word,
     confidence,
+    has_unspaced,
     parse,
     runs_by_doubt,
     text_of,
@@ -87,7 +88,7 @@ class Tesseract:
         return (*done, *map(Scan, pages[len(done) :]))
 
     def _scan(self, page: int, image: Image.Image, ends_at: float) -> Scan:
-        image = without_rules(image)
+        image, rows = without_rules(image)
         try:
             words = self._words([image], ends_at)
         except subprocess.TimeoutExpired:
@@ -98,9 +99,11 @@ class Tesseract:
             if len(words) >= _WORDS_WORTH_TURNING and confidence(words) < LEGIBLE:
                 # It may be upside down, which takes too long to find out for every page.
                 words = max(words, self._words([image], ends_at, "--psm", "1"), key=confidence)
+                rows = []
             else:
                 words = list(self._with_second_look(words, image, ends_at))
-        return Scan(page, text_of(words), is_doubtful=bool(words) and confidence(words) < SURE)
+        is_doubtful = bool(words) and confidence(words) < SURE
+        return Scan(page, text_of(in_rows(words, rows)), is_doubtful)
 
     def _with_second_look(
         self, words: Sequence[Word], image: Image.Image, ends_at: float
@@ -116,7 +119,7 @@ class Tesseract:
         for in_doubt, run in runs:
             number = next(numbers) if in_doubt else None
             second = [word for word in again if word.picture == number]
-            if confidence(second) > confidence(run):
+            if has_unspaced(second) and confidence(second) > confidence(run):
                 yield from (run[0]._replace(text=w.text, confidence=w.confidence) for w in second)
             else:
                 yield from run
