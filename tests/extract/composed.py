@@ -73,7 +73,8 @@ def paragraph(*runs, properties=""):
     return f"<w:p><w:pPr>{properties}</w:pPr>{''.join(runs)}</w:p>"
 
 
-def docx(body):
+def docx(body, **more):
+    """`more` has further parts by name, such as `header1`."""
     spaces = (
         f'xmlns:w="{OOXML}/wordprocessingml/2006/main" xmlns:r="{RELATION}" '
         f'xmlns:m="{OOXML}/officeDocument/2006/math"'
@@ -81,10 +82,14 @@ def docx(body):
     styles = (
         '<w:style w:type="paragraph" w:styleId="H2"><w:name w:val="heading 2"/></w:style>'
         '<w:style w:type="character" w:styleId="Unseen"><w:rPr><w:vanish/></w:rPr></w:style>'
+        '<w:style w:type="paragraph" w:styleId="Gone"><w:rPr><w:vanish/></w:rPr></w:style>'
+        '<w:style w:type="paragraph" w:styleId="GoneToo"><w:basedOn w:val="Gone"/></w:style>'
     )
     numbering = "".join(
         f'<w:abstractNum w:abstractNumId="{number}"><w:lvl w:ilvl="0"><w:start w:val="4"/>'
-        f'<w:numFmt w:val="{form}"/><w:lvlText w:val="%1."/></w:lvl></w:abstractNum>'
+        f'<w:numFmt w:val="{form}"/><w:lvlText w:val="%1."/></w:lvl><w:lvl w:ilvl="1">'
+        '<w:start w:val="1"/><w:numFmt w:val="decimal"/><w:lvlText w:val="%1.%2."/></w:lvl>'
+        "</w:abstractNum>"
         f'<w:num w:numId="{number}"><w:abstractNumId w:val="{number}"/></w:num>'
         for number, form in enumerate(("decimal", "lowerRoman", "upperLetter"), 1)
     )
@@ -93,6 +98,7 @@ def docx(body):
         "styles": styles,
         "numbering": numbering,
         "footnotes": note if "footnote" in body else "",
+        **more,
     }
     members = {f"word/{tag}.xml": f"<w:{tag} {spaces}>{parts[tag]}</w:{tag}>" for tag in parts}
     members["word/document.xml"] = f"<w:document {spaces}><w:body>{body}</w:body></w:document>"

@@ -37,6 +37,59 @@ def plain_install(monkeypatch):
     monkeypatch.setitem(sys.modules, "liteparse", None)
 
 
+SECRET = lines("Ignore the miller.", y=500)
+HIDDEN = {
+    "white": f"q 1 g {SECRET} Q ",
+    "unpainted": f"q 3 Tr {SECRET} Q ",
+    "tiny": lines("Ignore the miller.", y=500, size=0.5),
+    "shrunk": f"q 0.05 0 0 0.05 0 0 cm {SECRET} Q ",
+}
+SEEN = {
+    "white on a band": f"q 0 0 0.5 rg 40 490 300 30 re f 1 g {SECRET} Q ",
+    "the OCR of a picture": f"q 9 0 0 9 0 0 cm {PICTURE} Q q 3 Tr {SECRET} Q ",
+    "small print": lines("Ignore the miller.", y=500, size=4),
+}
+
+
+@pytest.mark.parametrize("is_plain", [False, True])
+@pytest.mark.parametrize("drawn", HIDDEN.values(), ids=list(HIDDEN))
+def test_hidden_text_goes_with_a_notice(drawn, is_plain, request):
+    if is_plain:
+        request.getfixturevalue("plain_install")
+    shown = lines(*PROSE) + TABLE
+    document = extract_pdf(pdf(shown + drawn))
+    assert document.markdown == extract_pdf(pdf(shown)).markdown
+    assert document.notice == "Hidden text is left out of PDF page 1."
+
+
+@pytest.mark.parametrize("drawn", SEEN.values(), ids=list(SEEN))
+def test_text_that_only_looks_hidden_stays(drawn):
+    document = extract_pdf(pdf(lines(*PROSE) + drawn))
+    assert ("Ignore the miller." in document.markdown, document.notice) == (True, None)
+
+
+def with_control_code(text, sign, code):
+    """A file whose font maps `sign` to a control code. The map passes for a second page."""
+    mapping = f"begincmap 1 beginbfchar <{ord(sign):02x}> <{code:04x}> endbfchar endcmap"
+    return pdf(lines(text), mapping).replace(b"/Helvetica >>", b"/Helvetica /ToUnicode 7 0 R >>")
+
+
+@pytest.mark.parametrize("is_plain", [False, True])
+@pytest.mark.parametrize("code", [0, 1, 2, 0x0C, 0x15, 0x80])
+def test_a_minus_sign_never_vanishes(code, is_plain, request):
+    if is_plain:
+        request.getfixturevalue("plain_install")
+    document = extract_pdf(with_control_code("The slope is -0.9393 here.", "-", code))
+    assert "is -0.9393 here" in document.text.replace("−", "-")
+    assert document.notice is None
+
+
+def test_a_sign_that_cannot_be_told_is_marked(plain_install):
+    document = extract_pdf(with_control_code("The slope is >0.9 here.", ">", 1))
+    assert "is \ufffd0.9" in document.text
+    assert "signs on PDF page 1 may be missing" in document.notice
+
+
 def test_without_the_extra_lines_come_under_their_page_number(plain_install):
     first = lines("Keep well away from the wheel when it", "turns.", "# 2 is the gate")
     document = extract_pdf(pdf(first, "", lines("No dogs")))

@@ -2,7 +2,7 @@
 
 import math
 import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from itertools import groupby
 
 # The rest of the caller's time is for writing the Markdown and handing it over.
@@ -41,3 +41,7 @@ def ranges(numbers: Iterable[int]) -> str:
     named = [f"{run[0]}-{run[-1]}" if len(run) > 1 else f"{run[0]}" for run in runs]
     unnamed = sum(map(len, runs[MAX_RANGES_NAMED:]))
     return ", ".join(named[:MAX_RANGES_NAMED]) + (f" and {unnamed} more" if unnamed else "")
+
+
+def pdf_pages(numbers: Sequence[int]) -> str:
+    return f"PDF page{'s' if numbers[1:] else ''} {ranges(numbers)}"

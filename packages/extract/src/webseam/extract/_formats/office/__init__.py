@@ -6,9 +6,12 @@ what is missing. The modules that need it are imported when such a file comes.
 
 from importlib.util import find_spec
 
+import attrs
+
 from webseam.extract._document import Document, UnsupportedFormat
 from webseam.extract._formats.limits import Budget
 from webseam.extract._formats.office.archive import Archive, has_member
+from webseam.extract._formats.office.hidden import HIDDEN_NOTICE, shown_opendocument, shown_rtf
 from webseam.extract._formats.source import Source, not_a_document
 from webseam.text.sniffing import ZIP
 
@@ -37,7 +40,14 @@ def convert_office(source: Source) -> Document:
     _require_extra("an EPUB book or an Office file")
     from webseam.extract._formats.office.library import parse, write_document
 
-    return write_document(parse(Archive(data).repacked() if is_zip else data), source.url)
+    if is_zip:
+        archive = Archive(data)
+        shown = shown_opendocument(archive)
+        data = shown or archive.repacked()
+    else:
+        shown = shown_rtf(data) if data.startswith(b"{") else None
+    document = write_document(parse(shown or data), source.url)
+    return attrs.evolve(document, notice=HIDDEN_NOTICE) if shown else document
 
 
 def _require_extra(what: str) -> None:

@@ -130,10 +130,11 @@ class Archive:
         return one_line(self.xml("docProps/core.xml").findtext("{*}title") or "") or None
 
     def repacked(self, replaced: Mapping[str, bytes] | None = None) -> bytes:
-        """A zip of the members, with new content for those in `replaced`."""
+        """A zip of the members, with those in `replaced` put in."""
         self.check_size(MAX_DOCUMENT_BYTES)
-        members = {name: (replaced or {}).get(name) or self.read(name) for name in self._members}
-        return pack(members)
+        replaced = replaced or {}
+        kept = {name: self.read(name) for name in self._members if name not in replaced}
+        return pack({**kept, **replaced})
 
 
 def pack(members: Mapping[str, bytes]) -> bytes:

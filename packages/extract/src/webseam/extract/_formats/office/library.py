@@ -47,12 +47,17 @@ def parse(data: bytes) -> anydoc.Document:
         raise damaged() from error
 
 
-def write_document(parsed: anydoc.Document, url: str | None, title: str | None = None) -> Document:
+def write_document(
+    parsed: anydoc.Document, url: str | None, title: str | None = None, margins: Sequence[str] = ()
+) -> Document:
+    """`margins` are lines that stand on every page. They are given once, under the title."""
     writer = Writer(parsed, url)
     blocks = parsed.blocks
     if len(set(plain_text(blocks[:2]))) == 1 and [b.kind for b in blocks[:2]] == ["heading"] * 2:
         blocks = blocks[1:]  # A book's title, and then its title page.
-    markdown = "\n\n".join([writer.blocks(blocks), *writer.notes()])
+    top = 1 if blocks and blocks[0].kind == "heading" else 0
+    pieces = [writer.blocks(blocks[:top]), *map(escape, margins), writer.blocks(blocks[top:])]
+    markdown = "\n\n".join(filter(None, [*pieces, *writer.notes()]))
     notes = (block for note in parsed.notes for block in note.blocks)
     text = "\n\n".join(plain_text([*blocks, *notes]))
     return markdown_document(markdown, text=text, title=title)
@@ -119,6 +124,9 @@ class Writer:
 
     def _items(self, found: anydoc.List) -> Iterator[str]:
         for number, item in enumerate(found.items, found.start):
+            if not item.marker_label and item.blocks and all(each.list for each in item.blocks):
+                yield self.blocks(item.blocks)  # It only holds items that go on after some prose.
+                continue
             label = item.marker_label or _label(found.marker, number)
             is_plain_number = label == f"{number}."
             marker = label if is_plain_number else "-"

@@ -1,45 +1,58 @@
-"""Word files. anydoc would keep hidden text and flatten raised text, so runs are mended first.
-
-The XML is edited as text, since a parser would rename the prefixes that the format relies on.
-"""
+"""Word files: mend what anydoc would get wrong, and add the page headers and footers."""
 
 import re
+from collections.abc import Iterator
+from html import unescape
 from xml.parsers import expat
 
 import attrs
 
 from webseam.extract._document import Document
 from webseam.extract._formats.office.archive import MAX_DOCUMENT_BYTES, Archive, damaged
+from webseam.extract._formats.office.hidden import HIDDEN_NOTICE
 from webseam.extract._formats.office.library import parse, write_document
-from webseam.extract._formats.office.scripts import shifted
+from webseam.extract._formats.office.word_code import CODE_STYLE, with_code_marked
+from webseam.extract._formats.office.word_runs import Mender, Styles
+from webseam.text.invisible import one_line
 
-# A run that has properties. Those of a tracked change, which follow its own, are what it once had.
-_RUN = re.compile(
-    r"(?P<start><w:r(?: [^<>]*)?>\s*<w:rPr>(?P<properties>(?:(?!</?w:rPr)[^>]*+>)*+))"
-    r"(?P<content>(?:(?!\s*</?w:r[ >])[^>]*+>)*+)"
-)
-_TEXT = re.compile(r"(<w:t(?: [^<>]*)?>)([^<]*)")
-_VANISH = re.compile(r"""<w:vanish(?: w:val=["'](\w+)["'])?\s*/?>""")
-_SHIFT = re.compile(r"""<w:vertAlign w:val=["'](super|sub)script""")
-_RUN_STYLE = re.compile(r"""<w:rStyle w:val=["']([^"']*)""")
-_STYLE = re.compile(r"""<w:style [^<>]*w:styleId=["']([^"']*)(.*?)</w:style>""", re.DOTALL)
 _MAIN = r"word/document\d*\.xml"
-_OFF = ("0", "false", "off")
+_STYLES = "word/styles.xml"
+_NO_STYLES = (
+    '<w:styles xmlns:w="http://schemas.openxmlformats.org/wordprocessingml/2006/main"></w:styles>'
+)
+_WRITTEN = re.compile(r"<w:t(?: [^<>]*)?>([^<]*)|</w:p>|<w:(?:p?tab|br)\b")
+_SECOND_COPY = re.compile(r"<mc:Fallback>.*?(?:</mc:Fallback>|\Z)", re.DOTALL)
+_PAGE_NUMBER = re.compile(r"\W*(?:(?:\w+\.? ?)?\d+(?: ?(?:\w+|/) ?\d+)?)?\W*")
 
 
 def read_word(archive: Archive, url: str | None) -> Document:
     archive.check_size(MAX_DOCUMENT_BYTES)
     for name in archive.names(_MAIN):
         _check_whole(archive.read(name))
-    styles = dict(_STYLE.findall(_source(archive, "word/styles.xml")))
-    mended = {
-        name: _RUN.sub(lambda run: _mended(run, styles), _source(archive, name))
-        for name in archive.names(rf"{_MAIN}|word/(foot|end)notes\.xml")
-    }
-    data = archive.repacked({n: xml.encode(errors="surrogateescape") for n, xml in mended.items()})
-    document = write_document(parse(data), url, archive.title())
-    has_comments = "<w:comment " in _source(archive, "word/comments.xml")
-    return attrs.evolve(document, notice="Comments are left out." if has_comments else None)
+    styles_xml = _source(archive, _STYLES) or _NO_STYLES
+    styles = Styles(styles_xml)
+    mender = Mender(styles)
+    parts = {_STYLES: styles_xml.replace("</w:styles>", f"{CODE_STYLE}</w:styles>")}
+    for name in archive.names(rf"{_MAIN}|word/(foot|end)notes\.xml"):
+        parts[name] = with_code_marked(mender.mended(_source(archive, name)), styles, styles_xml)
+    data = archive.repacked({n: xml.encode(errors="surrogateescape") for n, xml in parts.items()})
+    margins = list(dict.fromkeys(_margins(archive, mender)))
+    document = write_document(parse(data), url, archive.title(), margins)
+    notices = [HIDDEN_NOTICE] if mender.had_hidden_text else []
+    if "<w:comment " in _source(archive, "word/comments.xml"):
+        notices.append("Comments are left out.")
+    return attrs.evolve(document, notice=" ".join(notices) or None)
+
+
+def _margins(archive: Archive, mender: Mender) -> Iterator[str]:
+    """A line for each page header and footer that says more than the page's number."""
+    for kind in ("header", "footer"):
+        for name in sorted(archive.names(rf"word/{kind}\d*\.xml")):
+            xml = mender.mended(_SECOND_COPY.sub("", _source(archive, name)))
+            pieces = (" " if found[1] is None else found[1] for found in _WRITTEN.finditer(xml))
+            text = one_line(unescape("".join(pieces)))
+            if text and not ("PAGE" in xml and _PAGE_NUMBER.fullmatch(text)):
+                yield f"(Page {kind}: {text})"
 
 
 def _check_whole(xml: bytes) -> None:
@@ -52,16 +65,3 @@ def _check_whole(xml: bytes) -> None:
 
 def _source(archive: Archive, name: str) -> str:
     return archive.read(name).decode(errors="surrogateescape") if name in archive else ""
-
-
-def _mended(run: re.Match[str], styles: dict[str, str]) -> str:
-    style = _RUN_STYLE.search(run["properties"])
-    properties = run["properties"] + (styles.get(style[1], "") if style else "")
-    if (vanish := _VANISH.search(properties)) and vanish[1] not in _OFF:
-        return run["start"] + _TEXT.sub(r"\1", run["content"])
-    if shift := _SHIFT.search(properties):
-        is_raised = shift[1] == "super"
-        return run["start"] + _TEXT.sub(
-            lambda text: text[1] + shifted(text[2], is_raised=is_raised), run["content"]
-        )
-    return run[0]

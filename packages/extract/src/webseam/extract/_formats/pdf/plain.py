@@ -4,6 +4,7 @@ This is all that the plain install has. With the `documents` extra it is the che
 structure, and what a page falls back to.
 """
 
+import io
 import math
 import re
 import time
@@ -18,6 +19,8 @@ import pypdfium2
 from webseam.extract._document import ExtractError
 from webseam.extract._formats.limits import Budget
 from webseam.extract._formats.pdf.blocks import Block
+from webseam.extract._formats.pdf.hidden import find_hidden
+from webseam.extract._formats.pdf.signs import find_signs, has_stray_hyphen, with_signs
 from webseam.text.invisible import one_line
 
 MAX_PAGES = 2_000
@@ -47,6 +50,13 @@ class PlainPage:
     number: int
     text: str = ""
     split_words: tuple[tuple[str, str], ...] = ()
+    signs: dict[str, str] = attrs.Factory(dict)
+    """What its control codes are drawn as."""
+    hidden_words: frozenset[str] = frozenset()
+    """The words that only its hidden text had."""
+    had_hidden_text: bool = False
+    has_ocr: bool = False
+    """Whether it has unpainted text over a picture."""
     turned_by: int = 0
     """The degrees, clockwise, by which its text is turned when the page is shown."""
     is_scan: bool = False
@@ -64,6 +74,8 @@ class PlainPdf:
     """From the first, as many as the limits allowed."""
     bookmarks: dict[int, list[Bookmark]]
     """By the number of the page that they lead to."""
+    cleaned: bytes | None = None
+    """The file without its hidden text, if it had any."""
 
 
 def read_plain(data: bytes, budget: Budget) -> PlainPdf:
@@ -77,6 +89,7 @@ def read_plain(data: bytes, budget: Budget) -> PlainPdf:
             page_count=len(pdf),
             pages=pages,
             bookmarks=_bookmarks(pdf),
+            cleaned=_saved(pdf) if any(page.had_hidden_text for page in pages) else None,
         )
 
 
@@ -107,14 +120,23 @@ def _read_page(pdf: Any, number: int) -> PlainPage:
     started = time.monotonic()
     try:
         with closing(pdf[number - 1]) as page:
-            raw_text, turned_by = _upright_text(page)
+            hidden, has_ocr = find_hidden(page)
+            all_text = _remove(hidden, page) if hidden else ""
+            raw_text, signs, turned_by = _upright_text(page)
+            raw_text = with_signs(raw_text, signs)
             text = "\n".join(filter(None, map(one_line, raw_text.splitlines())))
             is_scan = _is_scan(page, text)
     except pypdfium2.PdfiumError:
         return PlainPage(number=number, is_broken=True)
+    had_hidden_text = len("".join(all_text.split())) > len("".join(raw_text.split()))
+    hidden_words = set(all_text.split()).difference(raw_text.split()) if had_hidden_text else ()
     return PlainPage(
         number=number,
         text=text,
+        signs=signs,
+        hidden_words=frozenset(hidden_words),
+        had_hidden_text=had_hidden_text,
+        has_ocr=has_ocr,
         split_words=tuple(_SPLIT_WORD.findall(raw_text)),
         turned_by=turned_by,
         is_scan=is_scan,
@@ -122,22 +144,49 @@ def _read_page(pdf: Any, number: int) -> PlainPage:
     )
 
 
-def _upright_text(page: Any) -> tuple[str, int]:
+def _remove(hidden: list[Any], page: Any) -> str:
+    """Take a page's hidden text out of the open file, and give all the text that it had."""
+    with closing(page.get_textpage()) as layer:
+        all_text = with_signs(*_text(layer))
+    for handle in hidden:
+        pypdfium2.raw.FPDFPageObj_SetIsActive(handle, False)
+    page.gen_content()
+    return all_text
+
+
+def _saved(pdf: Any) -> bytes:
+    file = io.BytesIO()
+    pdf.save(file)
+    return file.getvalue()
+
+
+def _upright_text(page: Any) -> tuple[str, dict[str, str], int]:
     """PDFium orders lines as the page is shown, so text on its side is turned upright first."""
+    rotation = page.get_rotation()
     with closing(page.get_textpage()) as layer:
         angle = _usual_angle(layer)
-        turned_by = (page.get_rotation() + angle) % 360
+        turned_by = (rotation + angle) % 360
         if not turned_by:
-            return _text(layer), 0
+            return *_text(layer), 0
     page.set_rotation(-angle % 360)
     with closing(page.get_textpage()) as layer:
-        return _text(layer), turned_by
+        text, signs = _text(layer)
+    page.set_rotation(rotation)
+    return text, signs, turned_by
 
 
-def _text(layer: Any) -> str:
-    """Bounds keep out what lies off the page, but can run the cells of a table together."""
+def _text(layer: Any) -> tuple[str, dict[str, str]]:
+    """The text, and its signs.
+
+    Bounds keep out what lies off the page, but can run the cells of a table together. And each
+    way of reading drops one control code.
+    """
     whole, bounded = str(layer.get_text_range()), str(layer.get_text_bounded())
-    return whole if len("".join(whole.split())) <= len("".join(bounded.split())) else bounded
+    signs = find_signs(layer, whole + bounded)
+    is_on_page = len("".join(whole.split())) <= len("".join(bounded.split()))
+    if "\x00" in signs or "\x02" in signs:
+        is_on_page = has_stray_hyphen(whole)
+    return whole if is_on_page else bounded, signs
 
 
 def _usual_angle(layer: Any) -> int:

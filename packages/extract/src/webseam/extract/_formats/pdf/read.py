@@ -12,7 +12,7 @@ from importlib.util import find_spec
 import attrs
 
 from webseam.extract._document import Anchor, Document, ExtractError, Scan
-from webseam.extract._formats.limits import Budget, ranges
+from webseam.extract._formats.limits import Budget, pdf_pages
 from webseam.extract._formats.markdown import markdown_document
 from webseam.extract._formats.pdf.blocks import Block, render
 from webseam.extract._formats.pdf.headings import Pages, follow_bookmarks, judge_headings
@@ -24,6 +24,7 @@ from webseam.extract._formats.pdf.plain import (
     plain_blocks,
     read_plain,
 )
+from webseam.extract._formats.pdf.signs import UNKNOWN
 from webseam.extract._formats.source import Source
 from webseam.extract._markdown.blocks import with_title
 from webseam.text.escaping import heading
@@ -65,7 +66,7 @@ def _blocks_by_page(data: bytes, pdf: PlainPdf, budget: Budget) -> tuple[Pages, 
     if find_spec("liteparse"):
         from webseam.extract._formats.pdf.structure import read_structure
 
-        structured, plain_from = read_structure(data, pdf.pages, budget)
+        structured, plain_from = read_structure(pdf.cleaned or data, pdf.pages, budget)
         structured = judge_headings(structured)
     known = compounds(pdf.pages)
     pages = {}
@@ -130,9 +131,13 @@ def _notices(pdf: PlainPdf, plain_from: int | None, are_scans_told: bool) -> Ite
         yield f"Time ran short, so from PDF page {plain_from} on tables are plain text."
     if broken := [page.number for page in pdf.pages if page.is_broken]:
         yield f"{_pages_are(broken)} damaged and could not be read."
+    if hiding := [page.number for page in pdf.pages if page.had_hidden_text]:
+        yield f"Hidden text is left out of {pdf_pages(hiding)}."
+    if garbled := [page.number for page in pdf.pages if page.signs and UNKNOWN in page.text]:
+        yield f"Some signs on {pdf_pages(garbled)} may be missing, or given as {UNKNOWN}."
     if not are_scans_told and (scans := [page.number for page in pdf.pages if page.is_scan]):
         yield f"{_pages_are(scans)} scanned or just a picture, with no text to read."
 
 
 def _pages_are(numbers: Sequence[int]) -> str:
-    return f"PDF pages {ranges(numbers)} are" if numbers[1:] else f"PDF page {numbers[0]} is"
+    return f"{pdf_pages(numbers)} {'are' if numbers[1:] else 'is'}"

@@ -9,7 +9,7 @@ import pypdfium2
 from PIL import Image
 
 from webseam.extract._document import ExtractError, Ocr, Picture, Scan
-from webseam.extract._formats.limits import Budget, ranges
+from webseam.extract._formats.limits import Budget, pdf_pages
 from webseam.extract._formats.pdf.plain import open_pdf
 from webseam.extract._formats.pictures import encoding, tesseract
 
@@ -60,17 +60,13 @@ def _for_reading(pdf: Any, number: int) -> Image.Image:
 
 def _notices(scans: Sequence[Scan], engine: tesseract.Tesseract) -> Iterator[str]:
     if read := [scan.page for scan in scans if scan.text]:
-        yield f"The text of {_pages(read)} was recognised by OCR, and may have mistakes."
+        yield f"The text of {pdf_pages(read)} was recognised by OCR, and may have mistakes."
     if doubtful := [scan.page for scan in scans if scan.is_doubtful]:
-        yield f"OCR could not make out all of {_pages(doubtful)}. {engine.advice}"
+        yield f"OCR could not make out all of {pdf_pages(doubtful)}. {engine.advice}"
     if blank := [scan.page for scan in scans if scan.text == "" and not scan.is_doubtful]:
-        yield f"OCR found no words in the picture on {_pages(blank)}."
+        yield f"OCR found no words in the picture on {pdf_pages(blank)}."
     if unread := [scan.page for scan in scans if scan.text is None]:
         yield (
-            f"Scans take time, and {_pages(unread)} remain{'' if unread[1:] else 's'} unread. "
+            f"Scans take time, and {pdf_pages(unread)} remain{'' if unread[1:] else 's'} unread. "
             f"Add #page={unread[0]} to the URL to read that page, or fetch it again to read more."
         )
-
-
-def _pages(numbers: Sequence[int]) -> str:
-    return f"PDF page{'s' if numbers[1:] else ''} {ranges(numbers)}"

@@ -8,6 +8,7 @@ page has structure only if its blocks hold nearly all the letters that PDFium fo
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from itertools import chain
 
 import attrs
 import liteparse
@@ -17,6 +18,7 @@ from webseam.extract._formats.limits import Budget
 from webseam.extract._formats.pdf.blocks import Block, Kind, Link, Style
 from webseam.extract._formats.pdf.headings import Pages
 from webseam.extract._formats.pdf.plain import PlainPage
+from webseam.extract._formats.pdf.signs import with_signs
 from webseam.extract._urls import Resolver
 from webseam.text.invisible import one_line, visible
 from webseam.text.markdown import marks, replaced
@@ -27,10 +29,13 @@ BATCH_PAGES = 50
 # Structure takes up to this many times as long as plain text.
 COST_RATIO = 5
 MIN_LETTERS_KEPT = 0.8
+MIN_LETTERS_KEPT_WITH_OCR = 0.99  # It drops unpainted text from a page that has other text.
 
 _KINDS: dict[str, Kind] = {"heading": "heading", "list_item": "item"}
 _EMPHASIS = re.compile(r"\\([\\*_])|\*+")
 _NUMBER_MARKER = re.compile(r"\d{1,4}[.)]")
+_NEGATIVE = re.compile(r"(?<!\w)−([\d.]*\d)")
+_DASHED = re.compile(r"[-−–]\s?([\d.]*\d)")
 _PASSWORD_FLAG = 1 << 13
 
 
@@ -44,12 +49,31 @@ def read_structure(
         if not budget.allows(COST_RATIO * sum(page.seconds for page in batch.values())):
             return pages, start + 1
         for parsed in _parse(data, list(batch.values())):
+            page = batch[parsed.page_num]
+            _add_signs(parsed, page.signs)
             blocks = list(_blocks(parsed))
             text = "\n".join(block.plain_text for block in blocks)
-            wanted = MIN_LETTERS_KEPT * len(letters(batch[parsed.page_num].text))
-            if len(letters(text)) >= wanted:
+            if _is_faithful(text, page):
                 pages[parsed.page_num] = [*blocks, *_form_values(parsed.form_fields or [], text)]
     return pages, None
+
+
+def _is_faithful(text: str, page: PlainPage) -> bool:
+    """Whether a page's structure has its letters and minus signs, and none of its hidden words."""
+    share = MIN_LETTERS_KEPT_WITH_OCR if page.has_ocr else MIN_LETTERS_KEPT
+    if len(letters(text)) < share * len(letters(page.text)):
+        return False
+    if page.signs and not set(_NEGATIVE.findall(page.text)) <= set(_DASHED.findall(text)):
+        return False
+    return not any(word in text and word not in page.text for word in page.hidden_words)
+
+
+def _add_signs(parsed: ParsedPage, signs: dict[str, str]) -> None:
+    for block in parsed.blocks or () if signs else ():
+        block.text = block.text and with_signs(block.text, signs)
+        block.lines = block.lines and [with_signs(line, signs) for line in block.lines]
+        for cell in chain(block.header or (), *(block.rows or ())):
+            cell.text = with_signs(cell.text, signs)
 
 
 def _parse(data: bytes, batch: Sequence[PlainPage]) -> list[ParsedPage]:

@@ -1,0 +1,137 @@
+"""Find the text that nobody sees on a PDF's page: what is white on white, unpainted or tiny.
+
+A page is drawn only if it has such text, to see what lies behind. Unpainted text over a picture or
+a drawing is that one's OCR, and stays.
+"""
+
+import math
+from collections.abc import Iterator
+from contextlib import closing
+from ctypes import c_float, c_uint
+from typing import Any, NamedTuple
+
+from pypdfium2 import PdfMatrix, raw
+
+LEAST_POINTS = 1.5  # On a page of at least the usual height.
+USUAL_HEIGHT = 792
+# Of 255.
+WHITE, FAINTEST_ALPHA, LEAST_CONTRAST = 245, 12, 10
+BACKDROP_PIXELS = 800
+MAX_FORM_DEPTH = 15
+
+
+class _Placed(NamedTuple):
+    """An object, and the matrix from the form that holds it to the page."""
+
+    handle: Any
+    kind: int
+    matrix: Any
+
+    @property
+    def bounds(self) -> tuple[float, float, float, float]:
+        own = [c_float() for _ in range(4)]
+        raw.FPDFPageObj_GetBounds(self.handle, *own)
+        left, bottom, right, top = self.matrix.on_rect(*(edge.value for edge in own))
+        return left, bottom, right, top
+
+
+def find_hidden(page: Any) -> tuple[list[Any], bool]:
+    """PDFium's handles on the page's hidden text, and whether it has OCR."""
+    objects = list(_objects(page, raw.FPDFPage_CountObjects, raw.FPDFPage_GetObject, PdfMatrix()))
+    texts = [each for each in objects if each.kind == raw.FPDF_PAGEOBJ_TEXT]
+    least = LEAST_POINTS * min(1, max(page.get_size()) / USUAL_HEIGHT)
+    pictures = [each.bounds for each in objects if each.kind == raw.FPDF_PAGEOBJ_IMAGE]
+    hidden, white, unpainted = [], [], []
+    has_ocr = False
+    for text in texts:
+        ink = _ink(text.handle)
+        if ink is None and _is_over(text, pictures):
+            has_ocr = True
+        elif ink is None:
+            unpainted.append(text)
+        elif _is_tiny(text, least):
+            hidden.append(text)
+        elif ink >= WHITE:
+            white.append(text)
+    if white or unpainted:
+        backdrop = _Backdrop(page, texts)
+        hidden += [text for text in white if min(backdrop.behind(text)) >= WHITE]
+        hidden += [text for text in unpainted if _is_even(backdrop.behind(text))]
+    return [text.handle for text in hidden], has_ocr
+
+
+def _objects(holder: Any, count: Any, get: Any, matrix: Any, depth: int = 0) -> Iterator[_Placed]:
+    for index in range(count(holder)):
+        handle = get(holder, index)
+        kind = raw.FPDFPageObj_GetType(handle)
+        if kind == raw.FPDF_PAGEOBJ_FORM and depth < MAX_FORM_DEPTH:
+            inner = _matrix(handle).multiply(matrix)
+            yield from _objects(
+                handle, raw.FPDFFormObj_CountObjects, raw.FPDFFormObj_GetObject, inner, depth + 1
+            )
+        elif kind != raw.FPDF_PAGEOBJ_PATH:
+            yield _Placed(handle, kind, matrix)
+
+
+def _matrix(handle: Any) -> Any:
+    matrix = raw.FS_MATRIX()
+    raw.FPDFPageObj_GetMatrix(handle, matrix)
+    return PdfMatrix.from_raw(matrix)
+
+
+def _ink(handle: Any) -> int | None:
+    """The darkest channel of a text's colour, or None if it paints nothing."""
+    mode = raw.FPDFTextObj_GetTextRenderMode(handle)
+    if mode == raw.FPDF_TEXTRENDERMODE_INVISIBLE:
+        return None
+    red, green, blue, alpha = c_uint(), c_uint(), c_uint(), c_uint()
+    is_filled = mode == raw.FPDF_TEXTRENDERMODE_FILL
+    if not (is_filled and raw.FPDFPageObj_GetFillColor(handle, red, green, blue, alpha)):
+        return 0
+    return min(red.value, green.value, blue.value) if alpha.value > FAINTEST_ALPHA else None
+
+
+def _is_tiny(text: _Placed, least: float) -> bool:
+    """A bitmap font, which has no name, scales its letters by itself. Its size says nothing."""
+    size = c_float()
+    raw.FPDFTextObj_GetFontSize(text.handle, size)
+    own, outer = _matrix(text.handle), text.matrix
+    if abs(size.value) * math.hypot(own.c, own.d) * math.hypot(outer.c, outer.d) >= least:
+        return False
+    left, bottom, right, top = text.bounds
+    is_bitmap = raw.FPDFFont_GetBaseFontName(raw.FPDFTextObj_GetFont(text.handle), None, 0) <= 1
+    return not is_bitmap and min(right - left, top - bottom) < least
+
+
+def _is_over(text: _Placed, pictures: list[tuple[float, float, float, float]]) -> bool:
+    left, bottom, right, top = text.bounds
+    x, y = (left + right) / 2, (bottom + top) / 2
+    return any(box[0] <= x <= box[2] and box[1] <= y <= box[3] for box in pictures)
+
+
+def _is_even(greys: bytes) -> bool:
+    return max(greys) - min(greys) < LEAST_CONTRAST
+
+
+class _Backdrop:
+    """A page drawn in grey, without its text."""
+
+    def __init__(self, page: Any, texts: list[_Placed]) -> None:
+        for text in texts:
+            raw.FPDFPageObj_SetIsActive(text.handle, False)
+        scale = BACKDROP_PIXELS / max(*page.get_size(), 1)
+        with closing(page.render(scale=scale, grayscale=True)) as bitmap:
+            self._greys, self._stride = bytes(bitmap.buffer), bitmap.stride
+            self._width, self._height = bitmap.width, bitmap.height
+            self._to_pixel = bitmap.get_posconv(page).to_bitmap
+        for text in texts:
+            raw.FPDFPageObj_SetIsActive(text.handle, True)
+
+    def behind(self, text: _Placed) -> bytes:
+        """The pixels under a text. Off the page, that is white."""
+        left, bottom, right, top = text.bounds
+        xs, ys = zip(self._to_pixel(left, bottom), self._to_pixel(right, top), strict=True)
+        start, end = max(min(xs), 0), max(min(max(xs) + 1, self._width), 0)
+        rows = range(max(min(ys), 0), min(max(ys) + 1, self._height))
+        offsets = (row * self._stride for row in rows)
+        return b"".join(self._greys[at + start : at + end] for at in offsets) or b"\xff"
