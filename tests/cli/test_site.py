@@ -70,3 +70,28 @@ def test_a_run_that_would_lose_the_site_needs_force(command, site, tmp_path, mon
     refused = webseam(*command)
     assert (refused.returncode, "add --force" in refused.stderr) == (1, True)
     assert webseam(*command, "--force").returncode == 0
+
+
+def test_crawl_prints_a_section_a_line(site):
+    done = webseam("crawl", site.url, "--allow-private", "--chunks", "--exclude", "wheel")
+    [chunk] = map(json.loads, done.stdout.splitlines())
+    assert (list(chunk), chunk["headings"]) == (
+        ["id", "url", "headings", "text", "digest"],
+        ["Home"],
+    )
+
+
+def test_one_command_refreshes_every_site_though_one_fails(site, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for name in ("gone", "notes"):
+        (tmp_path / name).mkdir()
+        (tmp_path / name / "a.txt").write_text("Oil the gate.")
+    for source in ("gone", "./notes", site.url):
+        assert webseam("index", source, "--allow-private").returncode == 0
+    (tmp_path / "gone").rename("moved")
+    (note := tmp_path.resolve() / "notes/a.txt").write_text("Grease the gate.")
+    site.routes["/weir"] = page("Weir")
+    done = webseam("index", "--refresh", "--json")
+    changes = {"added": [f"{site.url}/weir"], "changed": [note.as_uri()], "removed": []}
+    assert (done.returncode, json.loads(done.stdout)) == (1, changes)
+    assert done.stderr.endswith("1 of 3 not refreshed: gone.\n")

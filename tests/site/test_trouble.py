@@ -142,18 +142,6 @@ async def test_a_page_alone_is_judged_by_its_title(path, route, is_kept, index, 
     assert (index.pages() == before) == is_kept
 
 
-async def test_a_folder_loses_a_page_once_and_guards_it_when_it_is_back(crawler, site, tmp_path):
-    folder = Folder(crawler(), site, tmp_path / "out")
-    before = await fill(folder, SMALL)
-    site.routes |= but_the_start(NOT_FOUND)
-    await folder.run(force=True)
-    await folder.run()
-    assert await fill(folder, SMALL) == before
-    site.routes |= but_the_start(NOT_FOUND)
-    with pytest.raises(WebError, match="6 gone"):
-        await folder.run()
-
-
 @pytest.mark.parametrize("route", [NOTICES["an id"], NOTICES["a login that has the path"]])
 async def test_no_new_page_is_added_that_is_only_one_more_notice(route, index, site):
     links = layout("ab", 4)
@@ -178,7 +166,7 @@ async def test_force_stores_a_notice_and_later_runs_need_none(kept, site):
     site.routes = {"/": saying("The mill has closed for good.")}
     await kept.run(force=True)
     assert "closed for good" in kept.pages()["/"]
-    assert len(kept.pages()) == (3 if isinstance(kept, Folder) else 1)
+    assert len(kept.pages()) == 1
     await kept.run()
 
 

@@ -5,21 +5,34 @@ from typing import TYPE_CHECKING, Any
 
 from webseam.web import hookimpl
 
-from ._crawling.report import CrawlReport
+from ._crawling.report import Changes, CrawlReport
 from ._provider import SiteSearch
 
 if TYPE_CHECKING:
+    from ._chunks import Chunk, chunks_of
     from ._crawler import Crawler
     from ._index.catalogue import IndexedSite, SiteIndex
     from ._keeping.folder import save_page
 
-__all__ = ["CrawlReport", "Crawler", "IndexedSite", "SiteIndex", "SiteSearch", "save_page"]
+__all__ = [
+    "Changes",
+    "Chunk",
+    "CrawlReport",
+    "Crawler",
+    "IndexedSite",
+    "SiteIndex",
+    "SiteSearch",
+    "chunks_of",
+    "save_page",
+]
 
 # These bring in the reader, which a search has no use for.
 _IMPORTED_ON_USE = {
+    "Chunk": "._chunks",
     "Crawler": "._crawler",
     "IndexedSite": "._index.catalogue",
     "SiteIndex": "._index.catalogue",
+    "chunks_of": "._chunks",
     "save_page": "._keeping.folder",
 }
 

@@ -2,8 +2,9 @@
 
 import asyncio
 import os
-from collections.abc import AsyncGenerator
+from collections.abc import AsyncGenerator, Iterable
 from contextlib import aclosing
+from importlib.metadata import version
 from pathlib import Path
 from typing import Any, Self
 
@@ -12,17 +13,27 @@ import attrs
 from webseam.read import WebPage, WebReader
 from webseam.web import Settings, WebError
 from webseam.web._runtime.wrapping import WrapTransport
+from webseam.web._settings.digest import digest_of
 
 from ._crawling.crawl import Crawl
 from ._crawling.frontier import Frontier, temporary_database
+from ._crawling.memory import Memory
+from ._crawling.past import Past
 from ._crawling.polite import PoliteClient
 from ._crawling.report import CrawlReport
-from ._index.writing import writing
+from ._files.indexing import FolderRun
+from ._files.opening import is_file_address, path_of
+from ._index.catalogue import IndexedSite, SiteIndex, site_at, start_of
+from ._index.writing import SiteWriter, writing
 from ._keeping.folder import Folder
 from ._keeping.held import HeldPages
-from ._keeping.refresh import Refresh, RunRefused
+from ._keeping.losses import RunRefused
+from ._keeping.mirror_memory import memory_of
+from ._keeping.refresh import Refresh
+from ._patterns import Patterns
 from ._scope import Scope
 from ._settings import Identity, SiteSettings
+from ._setup import Setup, checked_name
 
 
 class Crawler:
@@ -35,6 +46,8 @@ class Crawler:
         self.reader = reader
         self._settings = settings.table("site", SiteSettings) if settings else SiteSettings()
         self._identity = settings.table("local", Identity, partial=True) if settings else Identity()
+        # A site remembers this, but not a setting of the file, which its owner may turn off again.
+        self._was_told_to_allow_private = False
 
     @classmethod
     def load(
@@ -51,67 +64,57 @@ class Crawler:
         overrides["tools"] = {**(overrides.get("tools") or {}), "cache_bytes": 0}
         overrides["local"] = {**(overrides.get("local") or {}), "respect_robots": True}
         settings = Settings.load(config, **overrides)
-        return cls(WebReader.from_settings(settings, wrap_transport=wrap_transport), settings)
+        crawler = cls(WebReader.from_settings(settings, wrap_transport=wrap_transport), settings)
+        crawler._was_told_to_allow_private = overrides["local"].get("allow_private") is True
+        return crawler
 
     async def crawl(
-        self, url: str, *, max_pages: int | None = None, report: CrawlReport | None = None
-    ) -> AsyncGenerator[WebPage, None]:
-        """Yield each page under `url` once, as it is ready."""
-        with temporary_database() as database:
-            crawl = self._crawl(url, Frontier(database, 0), max_pages, report or CrawlReport())
-            async with aclosing(crawl.pages()) as pages:
-                async for page in pages:
-                    yield page
-
-    async def map(
-        self, url: str, *, max_pages: int | None = None, report: CrawlReport | None = None
-    ) -> AsyncGenerator[str, None]:
-        """Yield the address of each page that `crawl` would give, which takes reading them."""
-        async with aclosing(self.crawl(url, max_pages=max_pages, report=report)) as pages:
-            async for page in pages:
-                yield page.url
-
-    async def index(
         self,
         url: str,
         *,
+        include: Iterable[str] = (),
+        exclude: Iterable[str] = (),
         max_pages: int | None = None,
         report: CrawlReport | None = None,
-        force: bool = False,
-    ) -> CrawlReport:
-        """Add the site to the index, or refresh it there, going on from a run that was cut off.
+    ) -> AsyncGenerator[WebPage, None]:
+        """Yield each page under `url` once, as it is ready."""
+        scope = Scope.of(url, Patterns(include, exclude))
+        async with aclosing(self._pages(scope, max_pages, report, skims=False)) as pages:
+            async for page in pages:
+                yield page
 
-        Without `force`, a run that would lose much of the site raises `WEB_SITE_CHANGED`.
-        """
-        with writing(self._settings.file, Scope.of(url).url) as site:
-            crawl = self._crawl(url, site.frontier, max_pages, report or CrawlReport())
-            refresh = Refresh(crawl, site, site.held, force=force)
-            if site.can_resume and not await refresh.is_suspect():
-                site.frontier.reopen()
-            else:
-                site.begin_run()
-            try:
-                await refresh.run()
-            except RunRefused:
-                site.end_run(was_taken=False)
-                raise
-            if crawl.is_over:
-                site.end_run(was_taken=True)
-        return crawl.report
+    async def map(
+        self,
+        url: str,
+        *,
+        include: Iterable[str] = (),
+        exclude: Iterable[str] = (),
+        max_pages: int | None = None,
+        report: CrawlReport | None = None,
+    ) -> AsyncGenerator[str, None]:
+        """Yield the address of each page. A page is requested only if its links are needed."""
+        scope = Scope.of(url, Patterns(include, exclude))
+        async with aclosing(self._pages(scope, max_pages, report, skims=True)) as pages:
+            async for page in pages:
+                yield page.url
 
     async def save(
         self,
         url: str,
         folder: str | os.PathLike[str],
         *,
+        include: Iterable[str] = (),
+        exclude: Iterable[str] = (),
         max_pages: int | None = None,
         report: CrawlReport | None = None,
         force: bool = False,
     ) -> CrawlReport:
-        """Write a Markdown file for each page, or refresh those files. `force` is as in `index`."""
-        with temporary_database() as database:
-            crawl = self._crawl(url, Frontier(database, 0), max_pages, report or CrawlReport())
-            files = Folder(Path(folder), Scope.of(url))
+        """Mirror the site in a folder, with a Markdown file a page. `force` is as in `index`."""
+        scope, root = Scope.of(url, Patterns(include, exclude)), Path(folder)
+        with temporary_database() as database, memory_of(root, scope.url) as memory:
+            files = Folder(root, scope, memory)
+            past = Past(memory, files, self._reader_name, starts_afresh=force)
+            crawl = self._crawl(scope, Frontier(database, 0), past, max_pages, report)
             refresh = Refresh(crawl, files, HeldPages(database, 0), force=force)
             try:
                 await refresh.run()
@@ -125,6 +128,49 @@ class Crawler:
                 ) from None
         return crawl.report
 
+    async def index(
+        self,
+        url: str | os.PathLike[str],
+        *,
+        name: str | None = None,
+        include: Iterable[str] | None = None,
+        exclude: Iterable[str] | None = None,
+        max_pages: int | None = None,
+        report: CrawlReport | None = None,
+        force: bool = False,
+    ) -> CrawlReport:
+        """Add a site or a folder to the index, or refresh it, going on from a run that was cut off.
+
+        The name and the patterns stay as they were, unless they are given. Without `force`, a run
+        that would lose much of the site raises `WEB_SITE_CHANGED`.
+        """
+        start = start_of(url)
+        if is_file_address(start) and not path_of(start).is_dir():
+            raise _no_folder(start)
+        known = SiteIndex(self._settings.file).find(start)
+        earlier = known.setup if known else Setup(start=start)
+        patterns = Patterns(
+            earlier.include if include is None else include,
+            earlier.exclude if exclude is None else exclude,
+        )
+        setup = Setup(
+            start=start,
+            include=patterns.include,
+            exclude=patterns.exclude,
+            max_pages=max_pages,
+            allow_private=self._was_told_to_allow_private,
+        )
+        site = known.url if known else site_at(start)
+        return await self._index(site, setup, name, report or CrawlReport(), force)
+
+    async def refresh(
+        self, site: IndexedSite, *, report: CrawlReport | None = None, force: bool = False
+    ) -> CrawlReport:
+        """Index one of `SiteIndex.sites` again, as it was set up."""
+        if is_file_address(site.url) and not path_of(site.url).is_dir():
+            raise _no_folder(site.url)
+        return await self._index(site.url, site.setup, None, report or CrawlReport(), force)
+
     async def aclose(self) -> None:
         await self.reader.aclose()
 
@@ -134,14 +180,105 @@ class Crawler:
     async def __aexit__(self, *_: object) -> None:
         await self.aclose()
 
-    def _crawl(
-        self, url: str, frontier: Frontier, max_pages: int | None, report: CrawlReport
-    ) -> Crawl:
-        limits = self._settings
-        if max_pages is not None:
-            if max_pages < 1:
-                raise WebError("max_pages must be at least 1.", "WEB_INVALID_ARGUMENTS")
-            limits = attrs.evolve(limits, max_pages=max_pages)
-        return Crawl(
-            url, PoliteClient(self.reader, self._identity.user_agent), frontier, limits, report
+    async def _pages(
+        self, scope: Scope, max_pages: int | None, report: CrawlReport | None, *, skims: bool
+    ) -> AsyncGenerator[WebPage, None]:
+        with temporary_database() as database:
+            past = Past(Memory(database, 0))
+            crawl = self._crawl(scope, Frontier(database, 0), past, max_pages, report, skims)
+            async with aclosing(crawl.pages()) as pages:
+                async for page in pages:
+                    yield page
+
+    async def _index(
+        self, url: str, setup: Setup, name: str | None, report: CrawlReport, force: bool
+    ) -> CrawlReport:
+        with writing(self._settings.file, url) as site:
+            earlier = site.setup
+            if name is not None:
+                site.rename(checked_name(name))
+            run = self._index_folder if is_file_address(url) else self._index_site
+            try:
+                await run(site, setup, report, force)
+            except WebError as error:
+                site.set_up(earlier)
+                if isinstance(error, RunRefused):
+                    site.end_run(was_taken=False)
+                raise
+        return report
+
+    async def _index_site(
+        self, site: SiteWriter, setup: Setup, report: CrawlReport, force: bool
+    ) -> None:
+        scope = Scope.of(setup.start, Patterns(setup.include, setup.exclude))
+        past = Past(site.memory, site, self._reader_name, starts_afresh=force)
+        crawl = self._crawl(scope, site.frontier, past, setup.max_pages, report)
+        refresh = Refresh(crawl, site, site.held, force=force)
+        has_same_patterns = scope.patterns == Patterns(site.setup.include, site.setup.exclude)
+        if site.can_resume and has_same_patterns and not await refresh.is_suspect():
+            site.frontier.reopen()
+        else:
+            site.begin_run()
+        site.set_up(setup)
+        await refresh.run()
+        if crawl.is_over:
+            site.end_run(was_taken=True)
+        if scope.parent and crawl.scope.url == scope.parent.url:
+            site.move_to(crawl.scope.url)
+
+    async def _index_folder(
+        self, site: SiteWriter, setup: Setup, report: CrawlReport, force: bool
+    ) -> None:
+        run = FolderRun(
+            url=setup.start,
+            patterns=Patterns(setup.include, setup.exclude),
+            reader=self.reader,
+            reader_name=self._reader_name,
+            shelf=site,
+            stored=set(site.urls()),
+            memory=site.memory,
+            limits=self._limits(setup.max_pages),
+            report=report,
+            force=force,
         )
+        site.begin_run()
+        site.set_up(setup)
+        await run.run()
+        site.end_run(was_taken=True)
+
+    def _crawl(
+        self,
+        scope: Scope,
+        frontier: Frontier,
+        past: Past,
+        max_pages: int | None,
+        report: CrawlReport | None,
+        skims: bool = False,
+    ) -> Crawl:
+        limits = self._limits(max_pages)
+        client = PoliteClient(self.reader, self._identity.user_agent, limits, past, skims)
+        return Crawl(scope, client, frontier, past, limits, report or CrawlReport())
+
+    def _limits(self, max_pages: int | None) -> SiteSettings:
+        if max_pages is None:
+            return self._settings
+        if max_pages < 1:
+            raise WebError("max_pages must be at least 1.", "WEB_INVALID_ARGUMENTS")
+        return attrs.evolve(self._settings, max_pages=max_pages)
+
+    @property
+    def _reader_name(self) -> str:
+        """It changes with all that could make another page of the same download."""
+        choices = [
+            self._settings.heed_robots_tags,
+            self._identity.user_agent,
+            self.reader._settings,
+        ]
+        return digest_of([version("webseam-extract"), *map(repr, choices)])[:16]
+
+
+def _no_folder(url: str) -> WebError:
+    return WebError(
+        f"There is no folder {path_of(url)}. Give a folder, or a URL that starts with https://.",
+        "WEB_INVALID_ARGUMENTS",
+    )

@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+from collections.abc import Collection
 from typing import TYPE_CHECKING
 from urllib.parse import quote
 
@@ -67,6 +68,13 @@ class SiteSearch(SiteSettings):
         """The address of each indexed site, by its name."""
         with reading(self.file) as store:
             return {site.name: site.url for site in store.sites()}
+
+    def open(self, url: str, names: Collection[str]) -> bytes | None:
+        """The content of a file, if one of the sites with these names holds its address."""
+        from ._files.opening import open_held
+
+        with reading(self.file) as store:
+            return open_held(url, lambda address: store.holds(address, names))
 
     async def search(self, request: WebSearchRequest) -> WebSearchResult:
         def is_wanted(page: Page) -> bool:

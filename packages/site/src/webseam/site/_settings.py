@@ -7,6 +7,9 @@ import attrs
 import platformdirs
 from attrs.validators import ge, gt, le
 
+# How long the pages of one scan may take to be recognised.
+OCR_SECONDS = 1_800
+
 
 @attrs.frozen(kw_only=True)
 class SiteSettings:
@@ -15,6 +18,15 @@ class SiteSettings:
     max_depth: int = attrs.field(default=100, validator=ge(0))
     max_seconds: float = attrs.field(default=3_600, validator=gt(0))
     concurrency: int = attrs.field(default=4, validator=[ge(1), le(16)])
+    heed_robots_tags: bool = True
+
+    @property
+    def out_of_time(self) -> str:
+        return f"it took {self.max_seconds:g} s ([site] max_seconds)"
+
+    @property
+    def out_of_pages(self) -> str:
+        return f"it reached {self.max_pages:,} pages (--max-pages, [site] max_pages)"
 
     @property
     def file(self) -> Path:

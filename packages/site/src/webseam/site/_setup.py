@@ -21,8 +21,8 @@ class Setup:
     """All that a later run needs in order to do as the last one did."""
 
     start: str
-    include: tuple[str, ...] = attrs.field(default=(), converter=tuple)
-    exclude: tuple[str, ...] = attrs.field(default=(), converter=tuple)
+    include: tuple[str, ...] = ()
+    exclude: tuple[str, ...] = ()
     max_pages: int | None = None
     allow_private: bool = False
 
@@ -32,7 +32,10 @@ class Setup:
     @classmethod
     def from_json(cls, text: str | None, site: str) -> Self:
         """The setup of `site`. The first release stored none, and started at the site's folder."""
-        return cls(**json.loads(text)) if text else cls(start=site)
+        fields = json.loads(text) if text else {"start": site}
+        return cls(
+            **fields | {name: tuple(fields.get(name, ())) for name in ("include", "exclude")}
+        )
 
 
 def checked_name(name: str) -> str:

@@ -40,7 +40,6 @@ async def read_all(
                     url,
                     allowed_domains=terms.allowed_domains,
                     blocked_domains=terms.blocked_domains,
-                    ocr_seconds=page_seconds / 2,
                 )
                 if page.status_code >= 400 or page.problem:
                     readings[url] = Reading.failed(f"{page.problem or f'HTTP {page.status_code}'}.")

@@ -1,6 +1,7 @@
 """The commands and their flags."""
 
 import argparse
+import os
 import re
 from collections.abc import Callable
 from typing import Any, NoReturn
@@ -90,20 +91,23 @@ def _map(command: argparse.ArgumentParser) -> None:
 
 
 def _crawl(command: argparse.ArgumentParser) -> None:
-    add = command.add_argument
-    add("url", type=_url, metavar="URL")
-    add("--out", metavar="DIR", help="write a Markdown file a page, instead of lines of JSON")
+    command.add_argument("url", type=_url, metavar="URL")
+    output = command.add_mutually_exclusive_group().add_argument
+    output("--out", metavar="DIR", help="mirror the site as Markdown files, instead of JSON lines")
+    output("--chunks", action="store_true", help="print a line of JSON for each section")
     _crawling(command)
     _shared(command, "--force")
 
 
 def _index(command: argparse.ArgumentParser) -> None:
     add = command.add_mutually_exclusive_group(required=True).add_argument
-    add("url", nargs="?", type=_url, metavar="URL", help="add this site, or refresh it")
+    add("url", nargs="?", type=_source, metavar="SOURCE", help="add or refresh a URL or a folder")
+    add("--refresh", action="store_true", help="refresh every site, as it was set up")
     add("--list", action="store_true", help="show the sites in the index")
-    add("--remove", type=_url, metavar="URL", help="drop this site from the index")
+    add("--remove", metavar="SITE", help="drop the site with this name, URL or folder")
+    command.add_argument("--name", metavar="NAME", help="what searches and models call the site")
     _crawling(command)
-    _shared(command, "--force")
+    _shared(command, "--force", "--json")
 
 
 def _models(command: argparse.ArgumentParser) -> None:
@@ -133,7 +137,7 @@ _COMMANDS: dict[str, tuple[str, Callable[[argparse.ArgumentParser], None]]] = {
     "extract": ("convert a saved page, document or feed to Markdown", _extract),
     "map": ("list the addresses of the pages under a URL", _map),
     "crawl": ("read every page under a URL", _crawl),
-    "index": ("keep a site in the index that --provider site searches", _index),
+    "index": ("keep a site or folder in the index that --provider site searches", _index),
     "models": ("download the models that rank by meaning", _models),
     "providers": ("show what is installed, usable and chosen", _providers),
     "mcp": ("serve the tools over MCP", _mcp),
@@ -157,7 +161,10 @@ def _shared(command: argparse.ArgumentParser, *flags: str) -> None:
 
 
 def _crawling(command: argparse.ArgumentParser) -> None:
-    command.add_argument("--max-pages", type=_between(1, 10**7), metavar="N", help="default: 10000")
+    add = command.add_argument
+    add("--include", action="append", metavar="GLOB", help="keep these pages, as in '/api/*'")
+    add("--exclude", action="append", metavar="GLOB", help="never request these addresses")
+    add("--max-pages", type=_between(1, 10**7), metavar="N", help="default: 10000")
     _shared(command, "--allow-private")
 
 
@@ -174,6 +181,17 @@ def _between(low: int, high: int) -> Callable[[str], int]:
         return int(written)
 
     return number
+
+
+def _source(pasted: str) -> str:
+    """A folder as it was typed, or a completed URL."""
+    if pasted.startswith((".", "~")) or not (url := _url(pasted)).startswith("http"):
+        return pasted
+    if "://" not in pasted and url != pasted and os.path.isdir(pasted):  # noqa: PTH112
+        raise argparse.ArgumentTypeError(
+            f"{pasted} may be a folder or a site: give ./{pasted} or {url}"
+        )
+    return url
 
 
 def _url(pasted: str) -> str:

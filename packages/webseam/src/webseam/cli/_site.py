@@ -4,28 +4,31 @@ import asyncio
 import json
 import sys
 from argparse import Namespace
-from collections import Counter
 from collections.abc import Awaitable, Callable
 from contextlib import aclosing, nullcontext
-from typing import TYPE_CHECKING
+from functools import partial
+from typing import TYPE_CHECKING, Any
 
+import attrs
+
+from webseam.web import WebError
+
+from ._arguments import _url
 from ._loading import quick_imports
 from ._running import require_extra, warn
 from ._terminal import complain, waiting, write, write_json
 
 if TYPE_CHECKING:
-    from webseam.site import Crawler, CrawlReport
+    from webseam.site import Crawler, CrawlReport, IndexedSite, SiteIndex
 
-_KEPT_SHOWN = 3
+_SHOWN = 3
 
 
 def map_site(args: Namespace) -> None:
     urls = []
 
     async def work(crawler: "Crawler", report: "CrawlReport") -> None:
-        async with aclosing(
-            crawler.map(args.url, max_pages=args.max_pages, report=report)
-        ) as found:
+        async with aclosing(crawler.map(args.url, report=report, **_choices(args))) as found:
             async for url in found:
                 if args.json:
                     urls.append(url)
@@ -42,51 +45,134 @@ def map_site(args: Namespace) -> None:
 
 def crawl(args: Namespace) -> None:
     async def work(crawler: "Crawler", report: "CrawlReport") -> None:
+        from webseam.site import chunks_of
+
         if args.out is not None:
             await crawler.save(
-                args.url, args.out, max_pages=args.max_pages, report=report, force=args.force
+                args.url, args.out, report=report, force=args.force, **_choices(args)
             )
             return
-        found = crawler.crawl(args.url, max_pages=args.max_pages, report=report)
-        async with aclosing(found) as pages:
+        async with aclosing(crawler.crawl(args.url, report=report, **_choices(args))) as pages:
             async for page in pages:
-                write_json(json.loads(page.to_json()), as_line=True)
+                lines = (
+                    map(attrs.asdict, chunks_of(page))
+                    if args.chunks
+                    else [json.loads(page.to_json())]
+                )
+                for line in lines:
+                    write_json(line, as_line=True)
                 sys.stdout.flush()
 
     _run(args, work, prints=args.out is None)
 
 
-def index(args: Namespace) -> None:
+def index(args: Namespace) -> int | None:
     require_extra("site")
     from webseam.site import SiteIndex
 
     async def work(crawler: "Crawler", report: "CrawlReport") -> None:
-        await crawler.index(args.url, max_pages=args.max_pages, report=report, force=args.force)
+        options = {"name": args.name, "force": args.force, **_choices(args)}
+        await crawler.index(args.url, report=report, **options)
 
     if args.url:
-        _run(args, work, prints=False)
-    elif args.remove:
-        complain(f"Removed {_pages(SiteIndex.load(args.config).remove(args.remove))}.")
+        report = _run(args, work, prints=False)
+        site = SiteIndex.load(args.config).find(args.url)
+        if site and site.pages == len(report.changes.added):
+            complain(f"Search it with: webseam search --site {site.name} QUERY")
+        if args.json:
+            write_json(attrs.asdict(report.changes))
+    elif args.name or any(_choices(args).values()):
+        raise WebError(
+            "--name, --include, --exclude and --max-pages are for one site. Give its SOURCE.",
+            "WEB_INVALID_ARGUMENTS",
+        )
+    elif args.refresh:
+        return _refresh(args, SiteIndex.load(args.config))
     else:
-        known = SiteIndex.load(args.config)
-        sites = known.sites()
-        for site in sites:
-            state = "unfinished" if site.is_unfinished else f"indexed {site.indexed_at}"
-            write(site.url, (f"  {_pages(site.pages)}, {state}", "dim"))
-        if not sites:
-            complain(f"The index {known.path} has no sites. Add one with `webseam index URL`.")
+        (_remove if args.remove else _list)(args, SiteIndex.load(args.config))
+    return None
+
+
+def _refresh(args: Namespace, known: "SiteIndex") -> int:
+    """Do every site, though some fail."""
+    changes: dict[str, list[str]] = {"added": [], "changed": [], "removed": []}
+    failures = []
+    sites = _sites(known)
+
+    async def work(site: "IndexedSite", crawler: "Crawler", report: "CrawlReport") -> None:
+        await crawler.refresh(site, report=report, force=args.force)
+
+    for site in sites:
+        complain(f"{site.name} ({site.url})")
+        try:
+            report = _run(
+                args, partial(work, site), prints=False, allow_private=site.setup.allow_private
+            )
+        except WebError as error:
+            complain(f"{error.code}: {error.message}")
+            failures.append(site.name)
+        else:
+            for kind, urls in attrs.asdict(report.changes).items():
+                changes[kind] = sorted({*changes[kind], *urls})
+    if args.json:
+        write_json(changes)
+    if failures:
+        complain(f"{len(failures):,} of {len(sites):,} not refreshed: {', '.join(failures)}.")
+        return 1
+    return 0
+
+
+def _remove(args: Namespace, known: "SiteIndex") -> None:
+    from webseam.site import Changes
+
+    changes = Changes()
+    site = args.remove if known.find(args.remove) else _url(args.remove)
+    complain(f"Removed {_pages(known.remove(site, changes=changes))}.")
+    if args.json:
+        write_json(attrs.asdict(changes))
+
+
+def _list(args: Namespace, known: "SiteIndex") -> None:
+    from webseam.site._setup import usual_name
+
+    sites = _sites(known)
+    if args.json:
+        write_json({"sites": [attrs.asdict(site) for site in sites]})
+        return
+    for site in sites:
+        state = "unfinished" if site.is_unfinished else f"indexed {site.indexed_at}"
+        details = [_pages(site.pages), state]
+        details += [f"--name {site.name}"] if site.name != usual_name(site.url, ()) else ()
+        details += (f"--include {glob}" for glob in site.setup.include)
+        details += (f"--exclude {glob}" for glob in site.setup.exclude)
+        write(site.url, (f"  {', '.join(details)}", "dim"))
+
+
+def _sites(known: "SiteIndex") -> list["IndexedSite"]:
+    if not (sites := known.sites()):
+        complain(f"The index {known.path} has no sites. Add one with `webseam index URL`.")
+    return sites
+
+
+def _choices(args: Namespace) -> dict[str, Any]:
+    """The flags that say which pages are wanted, as far as they were given."""
+    names = ("include", "exclude", "max_pages")
+    return {name: value for name in names if (value := getattr(args, name)) is not None}
 
 
 def _run(
-    args: Namespace, work: Callable[["Crawler", "CrawlReport"], Awaitable[None]], prints: bool
-) -> None:
+    args: Namespace,
+    work: Callable[["Crawler", "CrawlReport"], Awaitable[None]],
+    prints: bool,
+    allow_private: bool = False,
+) -> "CrawlReport":
     """Show progress, unless what `prints` already does, and end with the count however it ends."""
     require_extra("site")
     with quick_imports():
         from webseam.site import Crawler, CrawlReport
 
     report = CrawlReport()
-    local = {"allow_private": True} if args.allow_private else None
+    local = {"allow_private": True} if args.allow_private or allow_private else None
 
     async def run() -> None:
         async with Crawler.load(args.config, local=local) as crawler:
@@ -104,31 +190,35 @@ def _run(
         raise
     finally:
         if report.read or report.resumed or report.skipped or report.failed:
-            _summarise(report, is_index=args.command == "index")
+            _summarise(report, stores=args.command == "index" or bool(getattr(args, "out", None)))
+    return report
 
 
-def _summarise(report: "CrawlReport", is_index: bool) -> None:
+def _summarise(report: "CrawlReport", stores: bool) -> None:
     if report.resumed:
         complain(f"Went on from a run that had read {_pages(report.resumed)}.")
-    removed = f", {report.removed:,} removed" if is_index else ""
-    complain(f"{_counts(report)}{removed}.")
+    changes = attrs.asdict(report.changes) if stores else {}
+    tally = "".join(f", {len(urls):,} {kind}" for kind, urls in changes.items())
+    complain(f"{_counts(report)}{tally}.")
+    for kind, urls in changes.items():
+        if urls and len(urls) != report.read:
+            complain(f"  {len(urls):,} {kind}: {_some(urls, len(urls))}")
     for verb, reasons in (("skipped", report.skipped), ("failed", report.failed)):
-        _explain(verb, reasons, report.examples)
+        for reason, count in reasons.most_common():
+            complain(f"  {count:,} {verb}, {reason}: {_some(report.examples[reason], count)}")
     if report.kept:
-        more = ", …" if len(report.kept) > _KEPT_SHOWN else ""
         complain(
             f"  {len(report.kept):,} left as before, as the new text looks like a notice (--force "
-            f"stores it): {', '.join(report.kept[:_KEPT_SHOWN])}{more}"
+            f"stores it): {_some(report.kept, len(report.kept))}"
         )
+    for note in report.notes:
+        complain(note)
     if report.stopped:
-        kept = " So nothing was removed from the index." if is_index else ""
-        complain(f"Stopped early: {report.stopped}.{kept}")
+        complain(f"Stopped early: {report.stopped}.{' So nothing was removed.' if stores else ''}")
 
 
-def _explain(verb: str, reasons: Counter[str], examples: dict[str, list[str]]) -> None:
-    for reason, count in reasons.most_common():
-        more = ", …" if count > len(examples[reason]) else ""
-        complain(f"  {count:,} {verb}, {reason}: {', '.join(examples[reason])}{more}")
+def _some(urls: list[str], count: int) -> str:
+    return ", ".join(urls[:_SHOWN]) + (", …" if count > _SHOWN else "")
 
 
 def _counts(report: "CrawlReport") -> str:

@@ -8,19 +8,21 @@ Invariants:
 
 import asyncio
 import time
-from collections.abc import AsyncGenerator, Awaitable, Callable, Collection
+from collections.abc import AsyncGenerator, Awaitable, Iterator
 from contextlib import aclosing
 from typing import TypeVar
 
 from webseam.read import WebPage
 from webseam.web import WebError
 
-from .._scope import Scope, identity, parse
+from .._scope import Scope, identity, may_have_links, stem
 from .._settings import SiteSettings
+from .arrival import Arrival, arrive
 from .frontier import Frontier, State, Visit
 from .judge import Judge
-from .listings import listed_addresses
+from .past import Past
 from .polite import Halt, PoliteClient
+from .reply import Reply
 from .report import CrawlReport
 
 # After this many failures in a row, the site is taken to be down.
@@ -28,62 +30,49 @@ MAX_OUTAGES = 25
 # Duplicates and errors can be endless too, so they may outnumber `max_pages` by only so much.
 REQUESTS_A_PAGE = 3
 SPARE_REQUESTS = 1_000
-ADDRESSES_AT_ONCE = 500
 
 T = TypeVar("T")
-_Reading = asyncio.Task[WebPage | WebError]
+_Reading = asyncio.Task[Reply | WebError]
 
 
 class Crawl:
     """Schedules the requests of one crawl. The judge decides what each reply amounts to."""
 
+    _judge: Judge
+
     def __init__(
         self,
-        url: str,
+        scope: Scope,
         client: PoliteClient,
         frontier: Frontier,
+        past: Past,
         limits: SiteSettings,
         report: CrawlReport,
     ) -> None:
-        scope = Scope.of(url)
-        self.start = scope.address(url) or parse(url).href
-        self._judge = Judge(scope, client, frontier, report)
-        self._client = client
+        self.scope = scope
+        """The site, which moves if its start redirects, and widens if that is a lone page."""
         self.frontier = frontier
-        self._limits = limits
+        self.past = past
         self.report = report
-        self._under_way: dict[_Reading, Visit] = {}
-        self._requests_left = REQUESTS_A_PAGE * limits.max_pages + SPARE_REQUESTS
-        self._ends_at = time.monotonic() + limits.max_seconds
         self.is_over = False
         """Whether it ran to its end, or to a limit at which it would stop again if resumed."""
+        self._client = client
+        self._limits = limits
+        self._under_way: dict[_Reading, Visit] = {}
+        self._vouched_for: set[str] = set()
+        self._requests_left = REQUESTS_A_PAGE * limits.max_pages + SPARE_REQUESTS
+        self._ends_at = time.monotonic() + limits.max_seconds
 
-    @property
-    def scope(self) -> Scope:
-        """The site, which moves if its start redirects."""
-        return self._judge.scope
-
-    async def pages(
-        self, known: Callable[[], Collection[str]] = tuple
-    ) -> AsyncGenerator[WebPage, None]:
-        """Each page. The addresses that `known` gives are tried last, if no link has led there."""
+    async def pages(self) -> AsyncGenerator[WebPage, None]:
+        """Each page that is not known to be stored as it is. Unlinked stored ones come last."""
         self.report.resumed = self.frontier.count(State.READ)
         try:
-            if page := await self._within_time(self._arrive()):
-                yield page
-                self._judge.mark_read(page, Visit(page.url, 0))
-            await self._within_time(self._meet_listed())
-            self._judge.settle_guesses(is_first_run=not known())
-            async for page in self._visit_all():
-                yield page
-            if not self.report.stopped:
-                self._judge.meet_again(known(), self._limits.max_depth)
-                async for page in self._visit_all():
+            async with aclosing(self._all_pages()) as pages:
+                async for page in pages:
                     yield page
-            self._judge.skip_deeper_than(self._limits.max_depth)
             self.is_over = True
         except TimeoutError:
-            self.report.stopped = f"it took {self._limits.max_seconds:g} s ([site] max_seconds)"
+            self.report.stopped = self._limits.out_of_time
         except Halt as reason:
             self.report.stopped = str(reason)
         finally:
@@ -91,40 +80,43 @@ class Crawl:
                 reading.cancel()
             await asyncio.gather(*self._under_way, return_exceptions=True)
         if not self.report.read + self.report.resumed:
-            raise self._nothing_read()
+            raise self.report.nothing_read(self.scope.url)
 
-    async def _arrive(self) -> WebPage | None:
-        """Read the start page, whose redirect settles where the site is."""
-        origin = self.scope.origin
-        await self._client.arrive(self.start)
-        if (delay := self._client.robots.delay or 0) > self._limits.max_seconds:
-            raise WebError(
-                f"The robots.txt of {origin} asks for {delay:,.0f} s between requests, which is "
-                "longer than a run may take. Raise [site] max_seconds, or ask the site's owner.",
-                "WEB_SITE_UNAVAILABLE",
-            )
-        if not self._client.robots.allows(self.start):
-            self.frontier.add([self.start], 0)
-            return None
-        page = await self._client.read_start(self.start, self.scope)
-        landing = self._judge.land(self.start, page)
-        if self.scope.origin != origin:
-            await self._client.arrive(page.url)
-        self.frontier.add([landing], 0)
-        if identity(landing) != identity(self.start) and self.scope.address(self.start):
-            self.frontier.add([self.start], 0)
-            self.frontier.settle(self.start, State.MOVED, original=landing)
-        is_done = self.frontier.state(landing) is State.READ
-        return None if is_done else self._judge.page_of(Visit(landing, 0), page)
+    async def _all_pages(self) -> AsyncGenerator[WebPage, None]:
+        arriving = arrive(self.scope, self._client, self.past, self.report, self._requests_left)
+        arrival = await self._within_time(arriving)
+        self._settle_in(arrival)
+        start = Visit(self.scope.start, 0)
+        if arrival.reply and self.frontier.state(start.url) is not State.READ:
+            for page in self._judged(start, arrival.reply):
+                yield page
+        self._judge.links.take_listed(arrival.listed)
+        async for page in self._visit_all():
+            yield page
+        if not self.report.stopped:
+            self._judge.meet_stored(self._limits.max_depth)
+            async for page in self._visit_all():
+                yield page
+        self._judge.skip_deeper_than(self._limits.max_depth)
+        self._judge.links.account(self.report)
 
-    async def _meet_listed(self) -> None:
-        async with aclosing(listed_addresses(self._client, self._judge)) as listings:
-            async for addresses in listings:
-                for start in range(0, len(addresses), ADDRESSES_AT_ONCE):
-                    self._judge.meet(addresses[start : start + ADDRESSES_AT_ONCE], 1)
-                    if self.frontier.size > self._requests_left:
-                        return
-                    await asyncio.sleep(0)
+    def _settle_in(self, arrival: Arrival) -> None:
+        asked, self.scope = self.scope.start, arrival.scope
+        self._judge = Judge(self.scope, self._client.robots, self.frontier, self.past, self.report)
+        self._judge.links_were_hidden = arrival.may_lack_listed
+        self.frontier.add([self.scope.start], 0)
+        if identity(asked) != identity(self.scope.start) and self.scope.address(asked):
+            self.frontier.add([asked], 0)
+            self.frontier.settle(asked, State.MOVED, original=self.scope.start)
+        if self._client.skims and arrival.in_sitemaps and arrival.has_whole_sitemap:
+            self._vouched_for = arrival.in_sitemaps
+            self.report.notes.append("The pages in the site's sitemap were taken at its word.")
+
+    def _judged(self, visit: Visit, answer: Reply | WebError) -> Iterator[WebPage]:
+        if reply := self._judge.accept(visit, answer):
+            if reply.page:
+                yield reply.page
+            self._judge.mark_read(reply, visit)
 
     async def _visit_all(self) -> AsyncGenerator[WebPage, None]:
         """The pages of all that waits, and of all that it leads to."""
@@ -133,9 +125,8 @@ class Crawl:
             await self._within_time(first_done)
             for reading in [each for each in self._under_way if each.done()]:
                 visit = self._under_way.pop(reading)
-                if page := self._judge.page_of(visit, reading.result()):
+                for page in self._judged(visit, reading.result()):
                     yield page
-                    self._judge.mark_read(page, visit)
             if self._judge.outages >= MAX_OUTAGES:
                 raise Halt(f"{MAX_OUTAGES} requests in a row failed")
 
@@ -149,9 +140,7 @@ class Crawl:
         self.report.waiting = self.frontier.count(State.WAITING)
         if visit and not self._under_way:
             self.report.stopped = (
-                "too many addresses gave no page"
-                if pages_left > 0
-                else f"it reached {self._limits.max_pages:,} pages (--max-pages, [site] max_pages)"
+                "too many addresses gave no page" if pages_left > 0 else self._limits.out_of_pages
             )
         return bool(self._under_way)
 
@@ -169,7 +158,9 @@ class Crawl:
                 break
         return visit
 
-    async def _read(self, url: str) -> WebPage | WebError:
+    async def _read(self, url: str) -> Reply | WebError:
+        if self._client.skims and (stem(url) in self._vouched_for or not may_have_links(url)):
+            return Reply(url=url, page=WebPage(url=url, status_code=200, markdown=""))
         try:
             return await self._client.read(url, self.scope)
         except WebError as error:
@@ -178,12 +169,3 @@ class Crawl:
     async def _within_time(self, work: Awaitable[T]) -> T:
         async with asyncio.timeout(self._ends_at - time.monotonic()):
             return await work
-
-    def _nothing_read(self) -> WebError:
-        reasons = (self.report.stopped, *self.report.failed, *self.report.skipped)
-        reason = next(filter(None, reasons), "it has none")
-        return WebError(
-            f"No page under {self.scope.url} could be read: {reason}. Check the address, "
-            "or try again later.",
-            "WEB_SITE_UNAVAILABLE",
-        )

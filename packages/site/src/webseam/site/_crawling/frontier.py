@@ -28,12 +28,11 @@ SCHEMA = (
     "CREATE INDEX visits_by_content ON visits (site, fingerprint) WHERE fingerprint IS NOT NULL",
 )
 
-# It outlasts a run. An index of the first release lacks it, and one that has it is no newer.
-_ABSENT = """CREATE TABLE IF NOT EXISTS absent (
+_PASSED = """CREATE TABLE IF NOT EXISTS passed (
     site INTEGER NOT NULL,
-    url TEXT NOT NULL,    -- where a listing might be, and none has ever been
-    answer TEXT NOT NULL, -- what the site's first run got there
-    UNIQUE (site, url)
+    identity TEXT NOT NULL, -- of a link that was not followed, at least where it was met
+    reason TEXT NOT NULL,
+    UNIQUE (site, identity)
 )"""
 
 
@@ -48,6 +47,12 @@ class State(enum.StrEnum):
     """It has a page, but nothing links to it any more."""
     GONE = "gone"
     """The site itself has shown that this is no page to keep."""
+    WITHDRAWN = "withdrawn"
+    """Its page is marked noindex."""
+    EXCLUDED = "excluded"
+    """The user has named it as not wanted."""
+    UNWANTED = "unwanted"
+    """It is not among those that the user has named as wanted."""
     UNREAD = "unread"
     """It was not read this time, which says nothing of whether it is there."""
 
@@ -65,11 +70,7 @@ class Frontier:
     def __init__(self, database: sqlite3.Connection, site: int) -> None:
         self._database = database
         self._site = site
-        database.execute(_ABSENT)
-
-    @property
-    def size(self) -> int:
-        return int(self._value("SELECT count(*) FROM visits WHERE site = ?"))
+        database.execute(_PASSED)
 
     def count(self, state: State) -> int:
         return int(self._value("SELECT count(*) FROM visits WHERE site = ? AND state = ?", state))
@@ -90,6 +91,8 @@ class Frontier:
     def add(self, urls: Iterable[str], depth: int) -> None:
         """An address that is already there keeps its state, and the smaller depth."""
         rows = [(self._site, identity(url), url, depth) for url in dict.fromkeys(urls)]
+        if not rows:
+            return
         with self._database:
             self._database.executemany(
                 "INSERT INTO visits (site, identity, url, depth) VALUES (?, ?, ?, ?) "
@@ -134,17 +137,32 @@ class Frontier:
         query = "SELECT url FROM visits WHERE site = ? AND fingerprint = ?"
         return self._value(query, f"{digest} {stem(url)}") or None
 
-    def settle_copies(self) -> list[str]:
-        """The copies whose originals were read. The others wait again, and stand alone."""
-        copies = self._database.execute(
-            "SELECT copy.url, other.state IS ? FROM visits AS copy LEFT JOIN visits AS other "
-            "ON other.site = copy.site AND other.identity = copy.original "
-            "WHERE copy.site = ? AND copy.state = ?",
-            (State.READ, self._site, State.COPY),
-        ).fetchall()
-        for url, is_duplicate in copies:
-            self.settle(url, State.MOVED if is_duplicate else State.WAITING)
-        return [url for url, is_duplicate in copies if is_duplicate]
+    def put_off(self, url: str, *, original: str) -> None:
+        """Make a copy of an address that waits, unless it has been one before."""
+        with self._database:
+            self._database.execute(
+                "UPDATE visits SET state = ?, original = ? "
+                "WHERE site = ? AND identity = ? AND state = ? AND original IS NULL",
+                (State.COPY, identity(original), self._site, identity(url), State.WAITING),
+            )
+
+    def copies(self) -> list[tuple[str, str]]:
+        """Each copy that waits for its original, with that."""
+        query = "SELECT url, original FROM visits WHERE site = ? AND state = ?"
+        return self._database.execute(query, (self._site, State.COPY)).fetchall()
+
+    def pass_over(self, urls: Iterable[str], reason: str) -> None:
+        if rows := [(self._site, identity(url), reason) for url in urls]:
+            with self._database:
+                self._database.executemany("INSERT OR IGNORE INTO passed VALUES (?, ?, ?)", rows)
+
+    def passed_over(self) -> Iterable[tuple[str, str]]:
+        """Each link that was followed from nowhere, with the reason."""
+        return self._database.execute(
+            "SELECT identity, reason FROM passed WHERE site = ? AND NOT EXISTS (SELECT 1 FROM "
+            "visits WHERE site = passed.site AND identity = passed.identity) ORDER BY rowid",
+            (self._site,),
+        )
 
     def mark_unread(self, url: str) -> None:
         """Take back a page that was read, so that a run which goes on from this reads it again."""
@@ -162,21 +180,10 @@ class Frontier:
                 (State.WAITING, self._site, State.READ),
             )
 
-    @property
-    def absent(self) -> dict[str, str]:
-        """The answer at each address where the site has never had a listing."""
-        query = "SELECT url, answer FROM absent WHERE site = ?"
-        return dict(self._database.execute(query, (self._site,)))
-
-    def set_absent(self, answers: dict[str, str]) -> None:
-        rows = [(self._site, url, answer) for url, answer in answers.items()]
-        with self._database:
-            self._database.execute("DELETE FROM absent WHERE site = ?", (self._site,))
-            self._database.executemany("INSERT INTO absent VALUES (?, ?, ?)", rows)
-
     def clear(self) -> None:
         with self._database:
             self._database.execute("DELETE FROM visits WHERE site = ?", (self._site,))
+            self._database.execute("DELETE FROM passed WHERE site = ?", (self._site,))
 
     def _value(self, query: str, *more: object) -> Any:
         row = self._database.execute(query, (self._site, *more)).fetchone()

@@ -1,100 +1,108 @@
-"""The addresses that a site lists for machines, in sitemaps and `llms.txt`.
+"""Finding the files in which a site lists its pages for machines, and missing them.
 
-They are picked out by patterns in linear time. An XML parser would add nothing but a way to be
-attacked, and would stop at the first bare ampersand.
+A listing that cannot be read may hide pages. But many hosts answer 403, or with a page, for a file
+that they never had, so a guess that has failed in the same way since the first run hides nothing.
 """
 
 import asyncio
-import re
-import zlib
 from collections import deque
-from collections.abc import AsyncGenerator, Iterable, Iterator
-from contextlib import suppress
-from itertools import islice
-from typing import NamedTuple
-from xml.sax.saxutils import unescape
-
-from ada_url import join_url
+from collections.abc import AsyncGenerator, Iterable
 
 from webseam.web import Download, WebError
 
-from .judge import Judge
+from .._scope import Scope
+from . import outcomes
+from .frontier import State
+from .past import Past
 from .polite import PoliteClient
+from .report import CrawlReport
+from .sitemaps import Listing, absolute, listing_in
 
 MAX_LISTINGS = 200
-# The limits of the sitemap protocol.
-MAX_BYTES = 52_428_800
-MAX_ENTRIES = 50_000
 
 _USUAL_NAMES = ("sitemap.xml", "llms.txt")
-_GZIP = b"\x1f\x8b"
-_ROOT = re.compile(rb"<(?:\w{1,20}:)?(urlset|sitemapindex|html)\b", re.IGNORECASE)
-_LOCATION = re.compile(rb"<(?!image:|video:)(?:\w{1,20}:)?loc>\s*+(?:<!\[CDATA\[)?([^<>]{1,2000})")
-_LINK_OR_LINE = re.compile(rb"\]\(<?([^\s()<>]{1,2000})|^(https?://\S{1,2000})", re.MULTILINE)
-_ENTITIES = {"&apos;": "'", "&quot;": '"', "&#38;": "&"}
+_OTHER_NAMES = ("sitemap_index.xml", "sitemap-index.xml", "wp-sitemap.xml")
+_FOUND = "found"
 
 
-class _Listing(NamedTuple):
-    addresses: list[str]
-    is_index: bool
-    """Whether they are those of further sitemaps."""
+class Listings:
+    def __init__(self, scope: Scope, client: PoliteClient, past: Past, report: CrawlReport) -> None:
+        self.may_hide_pages = False
+        self._scope = scope
+        self._client = client
+        self._past = past
+        self._report = report
+        self._named: set[str] = set()
+        self._met: set[str] = set()
+        self._has_sitemap = False
+        folders = (scope.url, f"{scope.origin}/")
+        self._usual = [folder + name for name in _USUAL_NAMES for folder in folders]
+        self._unusual = [f"{folder.url}sitemap.xml" for folder in scope.ancestors()]
+        self._unusual += [folder + name for name in _OTHER_NAMES for folder in folders]
 
+    async def read(self, linked: Iterable[str]) -> AsyncGenerator[Listing, None]:
+        """Each listing of pages, in turn. `linked` are the sitemaps that the start page names."""
+        root = f"{self._scope.origin}/"
+        if self._client.robots_were_withheld:  # And with them the sitemaps that they may name.
+            self._miss_guess(f"{root}robots.txt", "withheld")
+        else:
+            self._past.memory.set_note(f"{root}robots.txt", _FOUND)
+        named = list(absolute(root, [*self._client.robots.sitemaps, *linked][:MAX_LISTINGS]))
+        self._named.update(named)
+        async for listing in self._read_all([*self._usual, *named]):
+            yield listing
+        # One that was found before is still read, lest a new one that lists less take its place.
+        unusual = [url for url in self._unusual if not self._has_sitemap or self._was_found(url)]
+        async for listing in self._read_all(unusual):
+            yield listing
 
-async def listed_addresses(client: PoliteClient, judge: Judge) -> AsyncGenerator[list[str], None]:
-    """The addresses in each listing, in turn. The judge hears of those that cannot be read."""
-    scope = judge.scope
-    usual = [folder + name for name in _USUAL_NAMES for folder in (scope.url, f"{scope.origin}/")]
-    named = _absolute(f"{scope.origin}/", client.robots.sitemaps[:MAX_LISTINGS])
-    is_named = dict.fromkeys(usual, False) | dict.fromkeys(named, True)
-    waiting = deque(is_named)
-    while waiting:
-        url = waiting.popleft()
-        if url.startswith(f"{scope.origin}/") and not client.robots.allows(url):
-            continue
+    async def _read_all(self, urls: Iterable[str]) -> AsyncGenerator[Listing, None]:
+        waiting = deque(urls)
+        while waiting and len(self._met) < MAX_LISTINGS:
+            if (url := waiting.popleft()) in self._met:
+                continue
+            self._met.add(url)
+            listing = await self._listing_at(url)
+            if listing and listing.kind == "sitemapindex":
+                self._named.update(listing.addresses[:MAX_LISTINGS])
+                waiting += listing.addresses[:MAX_LISTINGS]
+            elif listing:
+                yield listing
+
+    async def _listing_at(self, url: str) -> Listing | None:
+        if url.startswith(f"{self._scope.origin}/") and not self._client.robots.allows(url):
+            return None
         try:
-            reply = await client.download(url)
+            reply = await self._client.download(url)
         except WebError as error:
             if error.code != "WEB_BLOCKED_URL":  # The user's own rules keep it out of every run.
-                judge.miss_listing(url, error, is_named=is_named[url])
-            continue
-        listing = await asyncio.to_thread(_listing, reply)
-        if listing is None or reply.truncated:
-            judge.miss_listing(url, reply, is_named=is_named[url] or listing is not None)
-        if listing:
-            judge.find_listing(url)
-        if listing and listing.is_index:
-            for address in listing.addresses:
-                if address not in is_named and len(is_named) < MAX_LISTINGS:
-                    is_named[address] = True
-                    waiting.append(address)
-        elif listing:
-            yield listing.addresses
-
-
-def _listing(reply: Download) -> _Listing | None:
-    """What a file lists, or None if it is no listing."""
-    if reply.status_code >= 300:
-        return None
-    content = reply.content
-    data = content.encode(errors="replace") if isinstance(content, str) else content
-    if data.startswith(_GZIP):
-        try:
-            data = zlib.decompressobj(zlib.MAX_WBITS + 16).decompress(data, MAX_BYTES)
-        except zlib.error:
+                self._miss(url, error, is_known=url in self._named)
             return None
-    root = _ROOT.search(data, 0, 5_000)
-    kind = root[1].lower() if root else b"text"
-    if kind == b"html":  # Some servers answer every address with a page.
-        return None
-    found = islice((_LOCATION if root else _LINK_OR_LINE).finditer(data), MAX_ENTRIES)
-    written = (each[each.lastindex or 0].decode(errors="replace").strip() for each in found)
-    references = [unescape(each.removesuffix("]]"), _ENTITIES) for each in written]
-    if not root and not references:
-        return None
-    return _Listing(list(_absolute(reply.url, references)), is_index=kind == b"sitemapindex")
+        listing = await asyncio.to_thread(listing_in, reply)
+        if listing is None or reply.truncated:
+            self._miss(url, reply, is_known=url in self._named or listing is not None)
+        if listing:
+            self._has_sitemap |= not url.endswith("/llms.txt")
+            self._past.memory.set_note(url, _FOUND)
+        return listing
 
+    def _miss(self, url: str, reply: Download | WebError, *, is_known: bool) -> None:
+        """Take note of a listing that could not be read. One that is not known may not exist."""
+        is_success = isinstance(reply, Download) and reply.status_code < 300
+        failure = outcomes.NO_LISTING if is_success else outcomes.failure(reply)
+        is_gone = failure.state is State.GONE
+        if is_known:
+            self.may_hide_pages |= not is_gone
+            self._report.count(url, failure.reason, is_failure=True)
+        elif not is_gone and (url in self._usual or self._was_found(url)):
+            if not is_success and self._past.memory.note(url) != failure.reason:
+                self._report.count(url, failure.reason, is_failure=True)
+            self._miss_guess(url, failure.reason)
 
-def _absolute(base: str, references: Iterable[str]) -> Iterator[str]:
-    for reference in references:
-        with suppress(ValueError):
-            yield join_url(base, reference)
+    def _miss_guess(self, url: str, answer: str) -> None:
+        if not self._past.urls:
+            self._past.memory.set_note(url, answer)
+        self.may_hide_pages |= self._past.memory.note(url) != answer
+
+    def _was_found(self, url: str) -> bool:
+        return self._past.memory.note(url) == _FOUND

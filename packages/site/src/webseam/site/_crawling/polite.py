@@ -5,11 +5,16 @@ import time
 from collections.abc import Awaitable, Callable, Sequence
 from typing import TypeVar
 
-from webseam.read import WebPage, WebReader
+import attrs
+
+from webseam.read import WebReader
 from webseam.web import Download, WebError
-from webseam.web.robots import RobotsTxt, rules_in
+from webseam.web.robots import RobotsTxt, product_token, rules_in
 
 from .._scope import Scope
+from .._settings import OCR_SECONDS, SiteSettings
+from .past import Past
+from .reply import Reply
 
 MAX_ATTEMPTS = 4
 FIRST_PAUSE_SECONDS = 1.0
@@ -18,7 +23,7 @@ MAX_PAUSE_SECONDS = 300
 BROWSER = "browser"
 GONE_STATUSES = (404, 410)
 
-R = TypeVar("R", WebPage, Download)
+R = TypeVar("R", Reply, Download)
 
 
 class Halt(Exception):
@@ -26,9 +31,20 @@ class Halt(Exception):
 
 
 class PoliteClient:
-    """Reads fresh pages and files from one site, at the pace that it allows."""
+    """Reads fresh pages and files from one site, at the pace that it allows.
 
-    def __init__(self, reader: WebReader, user_agent: str) -> None:
+    A page that is as `past` has it is not converted. With `skims`, no page of HTML is.
+    """
+
+    def __init__(
+        self, reader: WebReader, user_agent: str, settings: SiteSettings, past: Past, skims: bool
+    ) -> None:
+        self.skims = skims
+        self._settings = settings
+        self._past = past
+        self._name_in_tags = (
+            (product_token(user_agent) or "robots") if settings.heed_robots_tags else None
+        )
         self._reader = reader
         self._user_agent = user_agent
         self.robots = RobotsTxt(b"", user_agent)
@@ -47,6 +63,13 @@ class PoliteClient:
                 "so it is down or busy and was not crawled. Try again later.",
                 "WEB_SITE_UNAVAILABLE",
             )
+        if (rules.delay or 0) > self._settings.max_seconds:
+            raise WebError(
+                f"The robots.txt of {Scope.of(start).origin} asks for {rules.delay:,.0f} s between "
+                "requests, which is longer than a run may take. Raise [site] max_seconds, or ask "
+                "the site's owner.",
+                "WEB_SITE_UNAVAILABLE",
+            )
         self.robots = rules
         self.robots_were_withheld = reply.status_code not in (200, *GONE_STATUSES)
         self._pause(rules.delay or 0)
@@ -55,27 +78,27 @@ class PoliteClient:
         web = self._reader.web
         return await self._patiently(lambda: web.download(url, max_age=0, may_leave_site=True))
 
-    async def read_start(self, url: str, site: Scope) -> WebPage:
+    async def read_start(self, site: Scope) -> Reply:
         """The first page, wherever it leads."""
         try:
-            return await self.read(url, site)
+            return await self.read(site.start, site)
         except WebError as error:
             if error.code != "WEB_BLOCKED_URL":
                 raise
-        page = await self._page(url)
+        page = await self._page(site.start)
         # It went out and came back, as for a check of cookies, and so will the other pages.
         has_returned = page.url.startswith(site.url)
         if has_returned or page.provider == BROWSER:
             self._is_fenced = False
         return page
 
-    async def read(self, url: str, site: Scope) -> WebPage:
+    async def read(self, url: str, site: Scope) -> Reply:
         """A page. No redirect is followed out of the site, until it has shown a need for that.
 
         The fence that ensures this would also keep a browser from the page's own scripts.
         """
         if self._is_fenced:
-            page = await self._page(url, fence=[site.as_domain])
+            page = await self._page(url, fence=[site.fence])
             if not self._wants_scripts(page):
                 return page
         page = await self._page(url)
@@ -83,13 +106,26 @@ class PoliteClient:
             self._is_fenced = False
         return page
 
-    async def _page(self, url: str, fence: Sequence[str] = ()) -> WebPage:
-        # Only HTML has the menus, through which most pages are found.
-        return await self._patiently(
-            lambda: self._reader.read(url, fresh=True, prefers_html=True, allowed_domains=fence)
-        )
+    async def _page(self, url: str, fence: Sequence[str] = ()) -> Reply:
+        return await self._patiently(lambda: self._visit(url, fence))
 
-    def _wants_scripts(self, page: WebPage) -> bool:
+    async def _visit(self, url: str, fence: Sequence[str]) -> Reply:
+        earlier = self._past.reply(url)
+        page, edition = await self._reader._visit(
+            url,
+            earlier.edition if earlier else None,
+            fence,
+            skims=self.skims,
+            ocr_seconds=OCR_SECONDS,
+        )
+        if page:
+            return Reply.of(page, edition, self._name_in_tags)
+        assert earlier, "only a page that was known can be unchanged"
+        if edition != earlier.edition:
+            self._past.renew(url, attrs.evolve(earlier, edition=edition))
+        return earlier
+
+    def _wants_scripts(self, page: Reply) -> bool:
         if page.problem != "script-shell":
             return page.provider == BROWSER
         try:

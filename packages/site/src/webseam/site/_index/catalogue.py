@@ -9,8 +9,11 @@ import attrs
 
 from webseam.web import Settings, WebError
 
-from .._scope import Scope
+from .._crawling.report import Changes
+from .._files.opening import folder_address, is_file_address
+from .._scope import Scope, stem
 from .._settings import SiteSettings
+from .._setup import Setup
 from .database import opened
 from .writing import writing
 
@@ -20,12 +23,15 @@ class IndexedSite:
     """A site in the index.
 
     `indexed_at` is when a run was last taken, in ISO 8601. `is_unfinished` tells of a later run.
+    `setup` has its `start`, `include`, `exclude`, `max_pages` and `allow_private`.
     """
 
     url: str
     pages: int
     indexed_at: str | None
     is_unfinished: bool
+    name: str = ""
+    setup: Setup = attrs.Factory(lambda site: Setup(start=site.url), takes_self=True)
 
 
 @attrs.frozen
@@ -43,23 +49,51 @@ class SiteIndex:
         with opened(self.path) as database:
             rows = database.execute(
                 "SELECT url, (SELECT count(*) FROM pages WHERE site = sites.id), indexed_at, "
-                "started_at FROM sites ORDER BY url"
+                "started_at, name, setup FROM sites ORDER BY url"
             ).fetchall()
         return [
-            IndexedSite(url=url, pages=pages, indexed_at=_iso(ended), is_unfinished=bool(started))
-            for url, pages, ended, started in rows
+            IndexedSite(
+                url=url,
+                pages=pages,
+                indexed_at=_iso(ended),
+                is_unfinished=bool(started),
+                name=name,
+                setup=Setup.from_json(setup, url),
+            )
+            for url, pages, ended, started, name, setup in rows
         ]
 
-    def remove(self, url: str) -> int:
-        """Drop the site that was indexed from `url`, and say how many pages it had."""
-        site = Scope.of(url).url
-        if all(each.url != site for each in self.sites()):
+    def find(self, source: str | os.PathLike[str]) -> IndexedSite | None:
+        """The site that has this name, or was indexed from this URL or folder."""
+        sites = self.sites()
+        found = [each for each in sites if each.name.casefold() == str(source).casefold()]
+        if not found:
+            start = start_of(source)
+            found = [each for each in sites if each.url == site_at(start)]
+            found += (each for each in sites if stem(each.setup.start) == stem(start))
+        return found[0] if found else None
+
+    def remove(self, url: str | os.PathLike[str], *, changes: Changes | None = None) -> int:
+        """Drop the site that `find` gives, and say how many pages it had. `changes` gets those."""
+        if not (site := self.find(url)):
             raise WebError(
-                f"The index has no site {site}. `webseam index --list` shows those that it has.",
+                f"The index has no site {url}. `webseam index --list` shows those that it has.",
                 "WEB_INVALID_ARGUMENTS",
             )
-        with writing(self.path, site) as writer:
+        with writing(self.path, site.url) as writer:
+            if changes:
+                changes.removed += writer.urls()
             return writer.drop()
+
+
+def start_of(source: str | os.PathLike[str]) -> str:
+    """The address of a URL's page, or of a folder."""
+    is_url = isinstance(source, str) and "://" in source and not is_file_address(source)
+    return Scope.of(str(source)).start if is_url else folder_address(source)
+
+
+def site_at(start: str) -> str:
+    return start if is_file_address(start) else Scope.of(start).url
 
 
 def _iso(seconds: float | None) -> str | None:

@@ -32,6 +32,11 @@ class FileStore:
         query = f"SELECT id, name, url, ({title}) FROM sites ORDER BY name"
         return [Site(*row) for row in self._select(query)]
 
+    def holds(self, url: str, names: Collection[str]) -> bool:
+        sites = f"SELECT id FROM sites WHERE name {_AMONG}"
+        query = f"SELECT 1 FROM pages WHERE site IN ({sites}) AND url = ?"
+        return bool(self._select(query, (json.dumps(list(names)), url)).fetchone())
+
     def totals(self) -> list[Totals]:
         return [Totals(*row) for row in self._select("SELECT * FROM totals")]
 

@@ -10,15 +10,17 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from webseam.read import WebPage
+from webseam.web import WebError
 
 from .._crawling.frontier import Frontier, State
+from .._crawling.memory import Memory
 from .._keeping.held import HeldPages
 from .._keeping.notices import Text
 from .._ranking.entry import Entry, entry_of
 from .._ranking.sections import links_of, sections_of, weight_of
 from .._ranking.store import Page
 from .._scope import Scope
-from .._setup import usual_name
+from .._setup import Setup, usual_name
 from .database import opened, sole_writer
 from .pages import delete_page, delete_pages_of, insert_page
 
@@ -49,16 +51,17 @@ class _Copy(NamedTuple):
 class SiteWriter:
     """The pages of one site as a `Shelf`, and the state of its run."""
 
-    removes_pages = True
-
     def __init__(self, database: sqlite3.Connection, url: str) -> None:
         self._database = database
         with database:
             database.execute("BEGIN IMMEDIATE")
             name = usual_name(url, (each for (each,) in database.execute("SELECT name FROM sites")))
             database.execute("INSERT OR IGNORE INTO sites (url, name) VALUES (?, ?)", (url, name))
-        query = "SELECT id, started_at FROM sites WHERE url = ?"
-        self._site, self._started_at = database.execute(query, (url,)).fetchone()
+        query = "SELECT id, started_at, setup FROM sites WHERE url = ?"
+        self._site, self._started_at, setup = database.execute(query, (url,)).fetchone()
+        self._url = url
+        self.setup = Setup.from_json(setup, url)
+        self.memory = Memory(database, self._site)
         self.frontier = Frontier(database, self._site)
         self.held = HeldPages(database, self._site)
 
@@ -71,13 +74,41 @@ class SiteWriter:
         is_recent = self._started_at and time.time() - self._started_at < RESUME_SECONDS
         return bool(is_recent and self.frontier.count(State.READ))
 
+    def set_up(self, setup: Setup) -> None:
+        self.setup = setup
+        with self._database as database:
+            query = "UPDATE sites SET setup = ? WHERE id = ?"
+            database.execute(query, (setup.to_json(), self._site))
+
+    def rename(self, name: str) -> None:
+        with self._database as database:
+            database.execute("BEGIN IMMEDIATE")
+            for other, url in self._select("SELECT name, url FROM sites WHERE id != ?"):
+                if other.casefold() == name.casefold():
+                    raise WebError(
+                        f"{url} already has the name {other}. Choose another, or drop that site "
+                        f"with `webseam index --remove {other}`.",
+                        "WEB_INVALID_ARGUMENTS",
+                    )
+            database.execute("UPDATE sites SET name = ? WHERE id = ?", (name, self._site))
+
+    def move_to(self, url: str) -> None:
+        """List the site under a wider folder, unless another has that. A usual name follows."""
+        with self._database as database:
+            database.execute("BEGIN IMMEDIATE")
+            others = [name for (name,) in self._select("SELECT name FROM sites WHERE id != ?")]
+            database.execute(
+                "UPDATE OR IGNORE sites SET url = ?, name = iif(name = ?, ?, name) WHERE id = ?",
+                (url, usual_name(self._url, others), usual_name(url, others), self._site),
+            )
+
     def begin_run(self) -> None:
         self._reset_run(started_at=time.time())
 
     def end_run(self, *, was_taken: bool) -> None:
         self._reset_run(indexed_at=time.time() if was_taken else None)
 
-    def urls(self, scope: Scope) -> list[str]:
+    def urls(self, scope: Scope | None = None) -> list[str]:
         return [url for (url,) in self._select("SELECT url FROM pages WHERE site = ?")]
 
     def digest_at(self, url: str) -> str | None:
@@ -121,7 +152,7 @@ class SiteWriter:
     def drop(self) -> int:
         """Remove the whole site, and say how many pages it had."""
         self._reset_run()
-        self.frontier.set_absent({})
+        self.memory.clear()
         with self._database as database:
             database.execute("DELETE FROM sites WHERE id = ?", (self._site,))
             pages = delete_pages_of(database, self._site)

@@ -1,22 +1,23 @@
 """Pages as Markdown files in a folder.
 
-A URL is the site's to choose, so only letters and digits of it reach a name. A file is replaced
-only if its front matter shows it to be the same page, which holds across crawls, across sites, and
-on a disk that ignores case.
+A URL is the site's to choose, so only letters and digits of it reach a name. A file is replaced or
+deleted only if its name and its front matter show it to be that page, which holds across crawls,
+across sites, and on a disk that ignores case.
 """
 
 import hashlib
 import json
 import os
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
-from itertools import count
+from itertools import count, islice
 from pathlib import Path
 from urllib.parse import unquote
 
 from webseam.read import WebPage
 
+from .._crawling.memory import Memory
 from .._scope import Scope, parse
 from .notices import Text
 
@@ -24,8 +25,8 @@ MAX_FOLDERS = 8
 MAX_NAME_BYTES = 80
 # Enough for the first two lines of a file, with the longest address.
 OPENING_BYTES = 20_000
-# It lists the pages whose files are all that is left of them, so that no run loses them twice.
-GONE_FILE = ".webseam-gone"
+# A page keeps the name that it has, though an earlier one of these may have become free.
+NAMES_TRIED = 4
 
 _FIELDS = (
     "title", "author", "published_at", "modified_at", "language", "page_count", "notice",
@@ -41,24 +42,22 @@ _WINDOWS_DEVICE = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\.|$)")
 class Folder:
     """The files of one site in a folder, as a `Shelf`. `asked` is the site before any move."""
 
-    removes_pages = False
-
-    def __init__(self, root: Path, asked: Scope) -> None:
+    def __init__(self, root: Path, asked: Scope, memory: Memory) -> None:
         self._root = root
         self._asked = asked
-        self._gone = _gone_from(root)
+        self._memory = memory
 
     def urls(self, scope: Scope) -> Iterator[str]:
+        """Files that the patterns leave out are not among them, as they may be another crawl's."""
         for file in self._root.rglob("*.md"):
             url = _url_in(file) if file.is_file() else None
-            is_of_site = url and (scope.address(url) or self._asked.address(url))
-            if url and is_of_site and url not in self._gone and _file_for(url, self._root) == file:
+            is_of_site = url and any(s.address(url) and s.wants(url) for s in (scope, self._asked))
+            if url and is_of_site and _file_for(url, self._root) == file:
                 yield url
 
     def digest_at(self, url: str) -> str | None:
         file = _file_for(url, self._root)
-        is_stored = url not in self._gone and file.is_file()
-        return hashlib.sha256(file.read_bytes()).hexdigest() if is_stored else None
+        return hashlib.sha256(file.read_bytes()).hexdigest() if file.is_file() else None
 
     def digest_of(self, page: WebPage) -> str:
         return hashlib.sha256(_content(page)).hexdigest()
@@ -72,17 +71,19 @@ class Folder:
 
     async def store(self, page: WebPage) -> None:
         save_page(page, self._root)
-        if page.url in self._gone:
-            self._list_as_gone(_gone_from(self._root) - {page.url})
+        self._memory.set_note(f"file of {page.url}", self.digest_of(page))
 
     def remove(self, urls: Collection[str], *, everywhere: Collection[str]) -> None:
-        """A folder is its user's, so no file is deleted from it."""
-        if everywhere:
-            self._list_as_gone(_gone_from(self._root).union(everywhere))
-
-    def _list_as_gone(self, urls: set[str]) -> None:
-        self._gone = urls
-        _write(self._root / GONE_FILE, "".join(f"{url}\n" for url in sorted(urls)).encode())
+        """Delete the files, and the folders that this empties, but none that the user edited."""
+        for url in urls:
+            if self._memory.note(f"file of {url}") not in (None, self.digest_at(url)):
+                continue
+            file = _file_for(url, self._root)
+            file.unlink(missing_ok=True)
+            self._memory.set_note(f"file of {url}", None)
+            with suppress(OSError):  # The folder has more in it.
+                for folder in _folders_to(file, self._root):
+                    folder.rmdir()
 
 
 def save_page(page: WebPage, folder: str | os.PathLike[str]) -> Path:
@@ -107,11 +108,6 @@ def _content(page: WebPage) -> bytes:
     return text.encode(errors="replace")
 
 
-def _gone_from(root: Path) -> set[str]:
-    file = root / GONE_FILE
-    return set(file.read_text("utf-8", errors="replace").split()) if file.is_file() else set()
-
-
 def _url_in(file: Path) -> str | None:
     """The address in a file's front matter, if it opens as ours do."""
     with suppress(OSError, ValueError), file.open("rb") as opened:
@@ -122,6 +118,9 @@ def _url_in(file: Path) -> str | None:
 
 def _file_for(url: str, root: Path) -> Path:
     """The file that has this page, or is to have it."""
+    for file in islice(_names(url, root), NAMES_TRIED):
+        if file.is_file() and _is_free(file, root, url):
+            return file
     return next(file for file in _names(url, root) if _is_free(file, root, url))
 
 
@@ -146,7 +145,12 @@ def _safe(segment: str) -> str:
 
 
 def _is_free(file: Path, root: Path, url: str) -> bool:
-    folders = file.parents[: len(file.parts) - len(root.parts) - 1]
+    folders = _folders_to(file, root)
     if any(each.is_symlink() for each in (file, *folders)) or any(map(Path.is_file, folders)):
         return False
     return _url_in(file) == url if file.is_file() else not file.exists()
+
+
+def _folders_to(file: Path, root: Path) -> Sequence[Path]:
+    """Those between the file and the root, innermost first."""
+    return file.parents[: len(file.parts) - len(root.parts) - 1]

@@ -5,10 +5,18 @@ from itertools import accumulate
 
 import attrs
 
+from webseam.web import WebError
+
+from .._crawling.report import MAX_EXAMPLES
+
 # A loss is much once it reaches both the weight and the share of any one pair. A removed page
 # weighs 1, and a replaced one 2: sites drop pages on purpose far more often than they blank them.
 MUCH_OF_A_SITE = ((2, 1 / 2), (4, 1 / 4), (20, 1 / 10))
 MUCH_OF_A_FOLDER = ((5, 3 / 4), (20, 1 / 2))
+
+
+class RunRefused(WebError):
+    """The run would have lost much of the site, and has changed nothing."""
 
 
 @attrs.frozen(kw_only=True)
@@ -18,7 +26,7 @@ class Losses:
     sound: set[str]
     """They are as they were, or edited, or their text is now at another address."""
     removed: set[str]
-    replaced: set[str]
+    replaced: set[str] = attrs.Factory(set)
     """By a notice, or by next to nothing."""
 
     def folder_in_trouble(self, site: str) -> str | None:
@@ -35,6 +43,22 @@ class Losses:
             if any(weights[folder] >= weight and share >= least for weight, least in bounds):
                 return folder
         return None
+
+    def refuse_if_much(
+        self, site: str, stored: int, kinds: dict[str, set[str]], guess: str
+    ) -> None:
+        """`kinds` has the lost pages by what became of them, and `guess` a likely trouble."""
+        if (folder := self.folder_in_trouble(site)) is None:
+            return
+        counts = " and ".join(f"{len(urls):,} {kind}" for kind, urls in kinds.items() if urls)
+        lost = sorted(self.removed | self.replaced)
+        examples = ([url for url in lost if url.startswith(folder)] or lost)[:MAX_EXAMPLES]
+        raise RunRefused(
+            f"Nothing was changed: of {stored:,} stored pages, this run found {counts}, such as "
+            f"{', '.join(examples)}. So {folder} may be {guess}. Try again later, or if it has "
+            "really changed so much, add --force (force=True in Python).",
+            "WEB_SITE_CHANGED",
+        )
 
 
 def _folders(url: str, site: str) -> list[str]:

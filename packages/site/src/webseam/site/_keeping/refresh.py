@@ -9,21 +9,15 @@ Invariants:
 """
 
 from contextlib import aclosing
-from functools import cached_property
 
-from webseam.web import WebError
+from webseam.read import WebPage
 
 from .._crawling.crawl import Crawl
-from .._crawling.report import MAX_EXAMPLES
 from .held import HeldPages
 from .losses import Losses
 from .notices import offspring
 from .review import Review
 from .shelf import Shelf
-
-
-class RunRefused(WebError):
-    """The run would have lost much of the site, and has changed nothing."""
 
 
 class Refresh:
@@ -36,10 +30,10 @@ class Refresh:
         self._force = force
 
     async def run(self) -> None:
-        async with aclosing(self._crawl.pages(lambda: self._stored)) as pages:
+        async with aclosing(self._crawl.pages()) as pages:
             async for page in pages:
                 if not self._stored:
-                    await self._shelf.store(page)
+                    await self._store(page)
                 elif self._shelf.digest_at(page.url) != self._shelf.digest_of(page):
                     self._held.add(page)
         review = await self._review(self._stored)
@@ -60,12 +54,12 @@ class Refresh:
         if not await self.is_suspect():
             for page in self._held:
                 if page.url not in self._stored:
-                    await self._shelf.store(page)
+                    await self._store(page)
 
-    @cached_property
+    @property
     def _stored(self) -> set[str]:
-        """The pages that were there before. It is first asked for once the start has been read."""
-        return set(self._shelf.urls(self._crawl.scope))
+        """The pages that were there before. They are known once the start has been read."""
+        return self._crawl.past.urls
 
     async def _review(self, stored: set[str]) -> Review:
         crawl = self._crawl
@@ -79,8 +73,8 @@ class Refresh:
         if self._crawl.report.stopped:
             return found.rewritten  # The run may have ended just short of its next copy.
         # A notice on one page has no copy to show it up, so the lost title is the sign.
-        start = {self._crawl.start, self._crawl.frontier.successor(self._crawl.start)}
-        return found.retitled & review.read & (found.emptied | start)
+        suspects = review.read & (found.emptied | {self._crawl.scope.start})
+        return found.retitled & (suspects | review.withdrawn)
 
     def _losses(self, review: Review) -> Losses:
         found = review.findings
@@ -92,41 +86,44 @@ class Refresh:
         sound = (review.read | carried_over) - replaced
         removed = (review.gone | review.strays) - sound - replaced
         # Pages that this run would leave in place are no loss, but they discredit its changes.
-        if sound and not found.rewritten & review.read:
-            if self._crawl.report.stopped:
-                removed = set()
-            elif not self._shelf.removes_pages:
-                removed -= review.strays
+        if self._crawl.report.stopped and sound and not found.rewritten & review.read:
+            removed = set()
         return Losses(sound=sound, removed=removed, replaced=replaced)
 
     def _refuse_if_much_is_lost(self, review: Review) -> None:
         losses = self._losses(review)
-        if (folder := losses.folder_in_trouble(self._crawl.scope.url)) is None:
-            return
-        kinds = {"gone": losses.removed, "replaced by a notice or emptied": losses.replaced}
-        counts = " and ".join(f"{len(urls):,} {kind}" for kind, urls in kinds.items() if urls)
-        lost = sorted(losses.removed | losses.replaced)
-        examples = ([url for url in lost if url.startswith(folder)] or lost)[:MAX_EXAMPLES]
-        raise RunRefused(
-            f"Nothing was changed: of {len(self._stored):,} stored pages, this run found {counts}, "
-            f"such as {', '.join(examples)}. So {folder} may be down, or behind a login. Try again "
-            "later, or if it has really changed so much, add --force (force=True in Python).",
-            "WEB_SITE_CHANGED",
-        )
+        kinds = {
+            "gone": losses.removed - review.withdrawn - review.unwanted,
+            "marked noindex": losses.removed & review.withdrawn,
+            "not matched by --include": losses.removed & review.unwanted,
+            "replaced by a notice or emptied": losses.replaced,
+        }
+        guess = "more than the patterns allow for" if review.unwanted else "down, or behind a login"
+        losses.refuse_if_much(self._crawl.scope.url, len(self._stored), kinds, guess)
 
     async def _apply(self, review: Review) -> None:
         kept = set(self._crawl.report.kept)
         notices = (self._held.get(review.moved.get(url, url)) for url in kept)
         new = (page for page in self._held if page.url not in self._stored)
-        left_out = kept | review.strays | offspring(new, filter(None, notices))
+        left_out = kept | review.strays | review.withdrawn | offspring(new, filter(None, notices))
         for page in self._held:
             if page.url not in left_out:
-                await self._shelf.store(page)
+                await self._store(page)
         if not self._crawl.report.stopped:
-            gone = review.gone - kept
-            strays = set() if kept else review.strays  # A notice hides the links of its page.
-            self._shelf.remove(gone | strays, everywhere=gone)
-            self._crawl.report.removed = len(gone | strays) if self._shelf.removes_pages else 0
+            strays = review.unwanted if kept else review.strays  # A notice hides its page's links.
+            self._remove(review.gone - kept, strays | review.excluded)
+            self._crawl.past.memory.keep_replies(self._crawl.frontier.state)
         for url in kept:
             self._crawl.frontier.mark_unread(url)
         self._held.clear()
+
+    async def _store(self, page: WebPage) -> None:
+        await self._shelf.store(page)
+        self._crawl.report.count_stored(page.url, is_new=page.url not in self._stored)
+
+    def _remove(self, gone: set[str], others: set[str]) -> None:
+        urls = sorted(gone | others)
+        self._shelf.remove(urls, everywhere=gone)
+        report, left = self._crawl.report, set(filter(self._shelf.digest_at, urls))
+        report.count_removed([url for url in urls if url not in left])
+        report.notes += (f"{url} is gone, but its file was edited, and stays." for url in left)

@@ -24,6 +24,12 @@ class Review:
     """By the site's own word, so they are gone for any site that holds them."""
     strays: set[str] = attrs.Factory(set)
     """They may still answer, but nothing links to them, or the site has moved away from them."""
+    withdrawn: set[str] = attrs.Factory(set)
+    """Those of `gone` that are now marked noindex."""
+    unwanted: set[str] = attrs.Factory(set)
+    """Those of `strays` that `--include` no longer names."""
+    excluded: set[str] = attrs.Factory(set)
+    """The user has named them, so they go and are no loss."""
     moved: dict[str, str] = attrs.Factory(dict)
     """Those of `gone` and `strays` in whose place another page was read, with its address."""
     diverted: set[str] = attrs.Factory(set)
@@ -53,6 +59,14 @@ class Review:
             self.read.add(url)
         elif state is State.UNLINKED:
             self.strays.add(url)
+        elif state is State.UNWANTED:
+            self.strays.add(url)
+            self.unwanted.add(url)
+        elif state is State.EXCLUDED:
+            self.excluded.add(url)
+        elif state is State.WITHDRAWN:
+            self.gone.add(url)
+            self.withdrawn.add(url)
         elif state is State.GONE:
             self.gone.add(url)
         elif state is State.MOVED and (successor := frontier.successor(url)):

@@ -1,27 +1,16 @@
 """What a refresh needs of the place where a site is kept."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection
 from typing import Protocol
 
 from webseam.read import WebPage
 
-from .._scope import Scope
+from .._crawling.past import StoredPages
 from .notices import Text
 
 
-class Shelf(Protocol):
+class Shelf(StoredPages, Protocol):
     """The stored pages of one site: its part of an index, or its files in a folder."""
-
-    removes_pages: bool
-
-    def urls(self, scope: Scope) -> Iterable[str]:
-        """The address of each page. `scope` is where the site is now, which may be elsewhere."""
-
-    def digest_at(self, url: str) -> str | None:
-        """A digest of what is stored for an address, if anything is."""
-
-    def digest_of(self, page: WebPage) -> str:
-        """What `digest_at` gives once the page is stored."""
 
     def text(self, url: str) -> Text:
         """What a stored page says."""

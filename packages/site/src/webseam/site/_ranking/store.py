@@ -79,6 +79,9 @@ class Store(Protocol):
 
     def sites(self) -> list[Site]: ...
 
+    def holds(self, url: str, names: Collection[str]) -> bool:
+        """Whether one of the sites with these names has a page at this very address."""
+
     def totals(self) -> list[Totals]: ...
 
     def count(self, terms: Collection[str]) -> dict[Key, int]:

@@ -31,13 +31,12 @@ from webseam.extract._formats.pictures.words import (
     text_of,
 )
 
-USUAL_PIXELS = 7_600_000  # A sheet of A4 at 280 dots an inch.
+USUAL_PIXELS = 4_000_000  # A sheet of A4 at 200 dots an inch.
 MAX_PIXELS = 16_000_000
 MAX_SIDE = 32_000
 MAX_PAGES_AT_ONCE = 4
 # Each language takes time and memory, and some packages install over a hundred.
 MAX_DEFAULT_LANGUAGES = 6
-NO_TIME = "Time ran out before any words were recognised ([tools] convert_timeout)."
 
 _COMMONEST = ("eng", "chi_sim", "spa", "deu", "jpn", "fra", "rus", "por")
 _NO_LANGUAGES = ("osd", "equ", "snum")
@@ -72,8 +71,7 @@ class Tesseract:
     ) -> tuple[Scan, ...]:
         """A scan for each page, in order, with text for as many as there is time for.
 
-        The first is read alone, since a container may have far fewer cores than it sees, and then
-        none of several would end in time. `draw` is called on this thread alone.
+        `draw` is called on this thread alone.
         """
         ends_at = min(until, time.time() + budget.left)
         at_once = min(os.cpu_count() or 1, MAX_PAGES_AT_ONCE)
@@ -81,7 +79,7 @@ class Tesseract:
         done: list[Scan] = []
         with ThreadPoolExecutor(at_once) as threads:
             for page in pages:
-                if len(running) == (at_once if done else 1):
+                if len(running) == at_once:
                     done.append(running.popleft().result())
                 if time.time() >= ends_at or (done and not budget.allows()):
                     break

@@ -1,0 +1,51 @@
+"""Where the memory of a site lies that is kept in a folder.
+
+It is in the user's cache, so that the folder has nothing but pages. Without it a run downloads
+everything, and errs towards keeping files.
+"""
+
+import hashlib
+import os
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing, contextmanager, suppress
+from pathlib import Path
+
+import platformdirs
+
+from .._crawling.memory import Memory
+
+
+@contextmanager
+def memory_of(folder: Path, site: str) -> Iterator[Memory]:
+    """A run works on a copy, so neither a second run nor a damaged file can fail it."""
+    file = _file_for(folder, site)
+    with closing(sqlite3.connect("")) as database:
+        if file and file.is_file():
+            with suppress(sqlite3.Error), closing(sqlite3.connect(file)) as saved:
+                saved.backup(database)
+        try:
+            yield Memory(database, 0)
+        finally:
+            if file and database.total_changes:
+                with suppress(sqlite3.Error, OSError):
+                    _save(database, file)
+
+
+def _file_for(folder: Path, site: str) -> Path | None:
+    name = hashlib.sha256(ascii((str(folder.resolve()), site)).encode()).hexdigest()[:32]
+    try:
+        return platformdirs.user_cache_path("webseam", appauthor=False) / "mirrors" / f"{name}.db"
+    except (RuntimeError, KeyError):  # The user has no home.
+        return None
+
+
+def _save(database: sqlite3.Connection, file: Path) -> None:
+    file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    draft = file.with_suffix(f".{os.urandom(8).hex()}")
+    try:
+        with closing(sqlite3.connect(draft)) as copy:
+            database.backup(copy)
+        draft.replace(file)
+    finally:
+        draft.unlink(missing_ok=True)
