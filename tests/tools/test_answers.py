@@ -122,6 +122,17 @@ async def test_a_misspelt_word_finds_its_near_spellings_and_says_so(read):
     assert "near spellings" in result.data["notice"]
 
 
+async def test_a_question_of_another_subject_is_warned_of(read):
+    result = await read(reply(MANUAL), find="kubernetes helm chart options")
+    assert "lacks most of the query's words" in result.data["notice"]
+
+
+async def test_a_quoted_sentence_comes_alone_whatever_its_quotes(read):
+    page = reply(f"<main>{FILLER}<p>The harbour’s staff keep a boat.{FILLER}")
+    result = await read(page, find="the harbour's staff keep a boat")
+    assert result.data["content"].endswith("]\n\nThe harbour’s staff keep a boat.")
+
+
 async def test_a_part_in_chinese_costs_about_as_much_as_one_in_english(read):
     result = await read(reply("<main>" + f"<p>{'潮汐每天涨落两次。' * 10}" * 400))
     assert 6000 < len(result.data["content"]) < 7500

@@ -107,6 +107,7 @@ REFERENCE = f"""<main><h1>Reference</h1>
 <dt>-v, --verbose<dd><p>Says more.
 <dt>long(x)<dd>{"<p>It goes on and on, as some entries do." * 200}</dl>
 <h2>fs.read(path[, options])</h2><p>Reads a file.<h3>Example</h3><p>Try it.
+<h2>new Boat(name)</h2><p>Builds one.<h2>new BoatYard()</h2><p>Builds a new Boat yard.
 <h2>Operators</h2><p>Some compare, as a @> b does.
 <table><tr><th>Operator<th>Meaning<tr><td>a &lt;@ b<td>Is contained
 <tr><td>a @> b<td>Contains<tr><td>a || b<td>Is glued to</table>
@@ -120,6 +121,7 @@ UNITS = {
     "a method, by its class":        ("Stack.put",       ["put(item)", "to the stack"],          "queue"),
     "an option":                     ("--verbose",       ["-v, --verbose", "Says more."],        "long"),
     "a heading's section":           ("fs.read",         ["Reads a file.", "Try it."],           "Operators"),
+    "a name of two words":           ("new Boat",        ["Builds one."],                        "yard"),
     "an operator's row":             ("@>",              ["| Operator | Meaning |", "Contains"], "contained"),
     "a row, by another cell":        ("is glued to",     ["| Operator | Meaning |", "glued"],    "Contains"),
     "code, with its sentence":       ("slack_water",     ["Anchoring takes", "drop(hook)"],      "Operator |"),

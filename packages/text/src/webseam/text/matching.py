@@ -113,8 +113,9 @@ def saturated(count: float, relative_length: float, length_weight: float = 0.4) 
 
 
 def folded(text: str) -> str:
-    """The text without case, accents, Markdown's escapes and differences of spacing."""
-    return " ".join(_unaccented(text).replace("\\", "").casefold().split())
+    """The text without case, accents, Markdown's escapes, and differences of quotes and spaces."""
+    bare = _unaccented(text).replace("\\", "").casefold()
+    return " ".join(re.sub('[‘’“”"]', "'", bare).split())
 
 
 def _words(text: str) -> list[str]:

@@ -21,7 +21,6 @@ from .selection import Selection
 
 _MAX_QUERY_CHARS = 1000
 _MIN_SIZE = 100
-_RESPELT = "The page lacks a word of the query, so its near spellings were matched."
 # Of an equal share of the budget: what each of several pages has before they compete for the rest.
 _OWN_SHARE = 0.75
 
@@ -70,6 +69,8 @@ class Finder:
             passed = {*pieces[:rank], *(() if matches.is_lookup else passed)}
             selection = _filled(page, [p for p in pieces if p not in passed], size, matches)
             passed.update(selection.pieces)
+        is_by_meaning = self.ranker.is_on and not matches.is_lookup and not notice
+        caveat = None if is_by_meaning else matches.caveat
         later = (n for n, piece in enumerate(pieces) if piece.is_match and piece not in passed)
         return Found(
             passages=selection.passages(),
@@ -77,7 +78,7 @@ class Finder:
             count=matches.count,
             next_rank=next(later, None),
             is_whole=is_whole,
-            notice=_RESPELT if matches.is_lookup and matches.is_respelt else notice,
+            notice=" ".join(filter(None, (notice, caveat))) or None,
         )
 
     async def matches(self, page: WebPage, query: str, room: int) -> Matches:
@@ -142,7 +143,7 @@ class Finder:
         scores = [piece.score * pages[n].coverage for n, piece in others]
         order = sorted(filter(scores.__getitem__, range(len(others))), key=lambda n: -scores[n])
         notice = None
-        if self.ranker.is_on and others and not any(matches.is_lookup for matches in pages):
+        if self.ranker.is_on and others and not all(matches.is_lookup for matches in pages):
             wordings = (piece.wording for _, piece in others)
             try:
                 async with asyncio.timeout(seconds):

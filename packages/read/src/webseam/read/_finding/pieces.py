@@ -59,5 +59,5 @@ class Matches:
     """Whether the query is for the very words or name, and not a question."""
     is_settled: bool
     """Whether the named entries are the whole answer."""
-    is_respelt: bool
-    """Whether a word that the page lacks was matched by its near spellings."""
+    caveat: str | None
+    """Why the words that matched may not be what was meant."""

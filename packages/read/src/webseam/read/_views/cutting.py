@@ -41,9 +41,9 @@ class Cutter:
         begun = self._pager.span_at(unit.start)
         table = self._pager.span_at(unit.end - 1) or begun if unit.header else None
         pages_begun = bisect_right(self._pages, unit.start, key=lambda page: page[0])
-        # A definition opens with its own term, which its heading need not repeat.
+        # A definition opens with its own term, which the heading need not repeat.
         above = topic
-        while above and above.is_definition and above.start == unit.start:
+        while above and above.start == unit.start:
             above = above.parent
         opener = begun.opener if begun else ""
         wording = f"{self._trail(above)}\n{without_addresses(opener + text)}" if has_wording else ""

@@ -18,6 +18,7 @@ from .units import Unit
 
 # Below this share of the best score, a unit has only the query's commonest words.
 _SHARE_OF_BEST = 0.25
+_FAINT_COVERAGE = 0.3
 _MAX_PIECES = 1000
 _MAX_PIECES_BY_MEANING = 3000
 _SHORT_DEFINITION_CHARS = 600
@@ -29,6 +30,12 @@ class _Scored(NamedTuple):
     unit: Unit
     score: float
     is_match: bool
+
+
+class _Wanted(NamedTuple):
+    has_wording: bool
+    has_unmatched: bool
+    short_definition: int
 
 
 def matches_in(page: WebPage, outside: str, query: str, room: int, by_meaning: bool) -> Matches:
@@ -45,24 +52,34 @@ def matches_in(page: WebPage, outside: str, query: str, room: int, by_meaning: b
 
     named = named_entries(page, main.topics, main.units, query)
     entries = main.entries(named.entries[:_MAX_PIECES], room, may_cut=named.is_whole_query)
-    is_settled = named.is_plain
-    is_lookup = is_settled or relevance.is_lookup
-    by_meaning = by_meaning and not is_lookup
-
+    is_lookup = named.is_plain or relevance.is_lookup
     inside = _beside(entries, _scored(main.units, scores[:edge], is_lookup))
-    beyond = [] if is_settled else _outdoing(around.units, scores, coverages)
-    short = room // 2 if is_lookup else _SHORT_DEFINITION_CHARS
-    pieces = sorted([*entries, *_pieces(main, inside, by_meaning, short)], key=lambda p: p.start)
-    pieces += [attrs.evolve(p, is_outside=True) for p in _pieces(around, beyond, by_meaning, 0)]
+    beyond = [] if named.is_plain else _outdoing(around.units, scores, coverages)
+
+    wanted = _Wanted(
+        has_wording=by_meaning,
+        has_unmatched=by_meaning and not is_lookup,
+        short_definition=room // 2 if is_lookup else _SHORT_DEFINITION_CHARS,
+    )
+    pieces = sorted([*entries, *_pieces(main, inside, wanted)], key=lambda piece: piece.start)
+    pieces += [attrs.evolve(piece, is_outside=True) for piece in _pieces(around, beyond, wanted)]
     coverage = (max(coverages, default=0) + relevance.page_coverage()) / 2
     return Matches(
         pieces=tuple(pieces),
         count=len(entries) + sum(each.is_match for each in inside + beyond),
-        coverage=1 if is_settled else coverage,
+        coverage=1 if named.is_plain else coverage,
         is_lookup=is_lookup,
-        is_settled=is_settled,
-        is_respelt=relevance.is_respelt and not is_settled,
+        is_settled=named.is_plain,
+        caveat=_caveat(relevance) if any(scores) and not entries else None,
     )
+
+
+def _caveat(relevance: Relevance) -> str | None:
+    if relevance.is_lookup and relevance.is_respelt:
+        return "The page lacks a word of the query, so its near spellings were matched."
+    if relevance.page_coverage() < _FAINT_COVERAGE:
+        return "The page lacks most of the query's words, so these passages may not answer it."
+    return None
 
 
 def _scored(units: Sequence[Unit], scores: Sequence[float], is_lookup: bool) -> list[_Scored]:
@@ -102,19 +119,17 @@ def _outdoing(
     return [each for _, each in fit[: _OUTSIDE_BESIDE_CONTENT if inside else None]]
 
 
-def _pieces(
-    cutter: Cutter, scored: Sequence[_Scored], by_meaning: bool, short: int
-) -> Iterator[Piece]:
-    """The best units, and the essentials of their definitions: the opening, or all if `short`."""
-    most = _MAX_PIECES_BY_MEANING if by_meaning else _MAX_PIECES
-    worthy = (each for each in scored if each.score or by_meaning)
+def _pieces(cutter: Cutter, scored: Sequence[_Scored], wanted: _Wanted) -> Iterator[Piece]:
+    """The best units, and the essentials of their definitions: the opening, or all if short."""
+    most = _MAX_PIECES_BY_MEANING if wanted.has_unmatched else _MAX_PIECES
+    worthy = (each for each in scored if each.score or wanted.has_unmatched)
     best = {each.unit for each in heapq.nlargest(most, worthy, key=lambda each: each.score)}
     definitions = {unit.topic for unit in best if unit.topic and unit.topic.is_definition}
     for unit, score, is_match in sorted(scored, key=lambda each: each.unit.start):
         topic = unit.topic if unit.topic in definitions else None
-        is_essential = topic and (unit.start == topic.start or topic.end - topic.start <= short)
+        is_essential = topic is not None and (
+            unit.start == topic.start or topic.end - topic.start <= wanted.short_definition
+        )
         if is_essential or unit in best:
-            piece = cutter.piece(unit, has_wording=by_meaning)
-            yield attrs.evolve(
-                piece, score=score, is_match=is_match, is_essential=bool(is_essential)
-            )
+            piece = cutter.piece(unit, has_wording=wanted.has_wording)
+            yield attrs.evolve(piece, score=score, is_match=is_match, is_essential=is_essential)

@@ -131,11 +131,11 @@ def _fit(name: str, label: str, most_words: int = _MAX_WORDS_IN_SIGNATURE) -> tu
 def _fit_as_written(name: str, label: str, most_words: int) -> _Fit:
     called = _CALLED.search(label)
     own_name = called[1] if called else label
-    if name in (label, own_name):
-        return _Fit.EXACT
-    if _qualifies(own_name, name) or _qualifies(name, own_name):
-        return _Fit.QUALIFIED
     words = (label[: called.end(1)] if called else label).split()
+    if name in (label, own_name, " ".join(words)):
+        return _Fit.EXACT
+    if _qualifies(own_name, name) or (" " not in name and _qualifies(name, own_name)):
+        return _Fit.QUALIFIED
     if len(words) > most_words:
         return _Fit.NONE
     for word in words:

@@ -5,6 +5,7 @@ once, so the cost is in step with the page's size.
 """
 
 import math
+import operator
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
@@ -35,7 +36,7 @@ _SHARE_FOR_NEIGHBOUR = 0.2
 _HALVING_CHARS = 300
 
 _UNSPACED_CHARACTER = re.compile(f"[{UNSPACED}]")
-_ASKS = re.compile(r"^(?:how|wh\w+) |[?؟]$")
+_ASKS = re.compile(r"^(?:how|what|when|where|which|who|why) |[?؟]$")
 _ADDRESS = re.compile(r"\w[./]\w")
 # What terms do not capture: `os.path.join`, `max_size`, `C++`, `@>`.
 _LITERAL = re.compile(r"\w[\W_]+\w|\w[+#]|^\W\W")
@@ -78,6 +79,8 @@ class Relevance:
             relative = 1 if unit.header else length / mean  # Rows that match alike stay in order.
             uses = (weights[t] * saturated(n, relative, _LENGTH_WEIGHT) for t, n in count.items())
             scores.append(math.fsum(uses))
+        if self.is_lookup:  # Beside the very words, a text with only some of them is of little use.
+            scores = list(map(operator.mul, scores, self.coverages()))
         best = max(scores)
         return [score / best for score in scores]
 
@@ -123,10 +126,10 @@ class _Query:
 
     def __init__(self, query: str, language: str) -> None:
         self.language = language
-        self._phrase = folded(query).strip("`\"'“”") or folded(query)
+        self._phrase = folded(query).strip("`'") or folded(query)
         self._is_address = bool(_ADDRESS.search(self._phrase))
         self.terms = set(query_terms(query, language))
-        words = (word.strip("`\"'“”,;?") for word in self._phrase.split())
+        words = (word.strip("`',;?") for word in self._phrase.split())
         self.literals = {f'"{word}"' for word in words if _LITERAL.search(word)}
         if self._phrase and self.terms != {self._phrase}:
             self.literals.add(f'"{self._phrase}"')  # The very words in a row.

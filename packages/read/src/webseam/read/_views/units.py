@@ -103,7 +103,8 @@ def _with_lead_ins(pager: Pager, edges: set[int], terms: set[int]) -> Iterator[t
     for start, end in pairwise(cuts):
         is_followed = end < len(text) and end not in edges
         introduces_code = end in code_starts and start not in code_starts
-        opens = lead_in is None and (start in terms or _leads_in(text, start, end))
+        is_early = lead_in is None or start - lead_in < _LABEL_CHARS
+        opens = is_early and (start in terms or _leads_in(text, start, end))
         if is_followed and (introduces_code or opens):
             lead_in = start if lead_in is None else lead_in
             continue
