@@ -12,8 +12,8 @@ from webseam.web import WebError
 from . import _page_text as text
 from ._offsets import OffsetStore, offset_warning, record_offsets
 from ._outline_text import fitting_headings, outline_text
+from ._pages import Pages
 from ._results import PagePart, ToolResult
-from ._terms import Terms
 
 _FIND_CHARS = 4000
 _FIND_HINT_CHARS = 220  # The longest hint, and the line that ends a passage which was cut.
@@ -21,7 +21,6 @@ _SHARE_FOR_SCANS = 0.7  # Of the time for a fetch, when `find` has scans to look
 _OUTLINE_CHARS = 1500
 # A model pays about as much for one such character as for three of English.
 _DEAR_CHARACTER, _DEAR_CHARACTER_COST = re.compile(f"[{UNSPACED}]"), 3
-_WEB_URL = re.compile(r"\s*https?:", re.IGNORECASE)
 
 
 @attrs.frozen(kw_only=True)
@@ -61,21 +60,15 @@ class _View:
     notice: str | None = None
 
 
-async def fetch(reader: WebReader, offsets: OffsetStore, call: Fetch, terms: Terms) -> ToolResult:
-    if not is_web_url(call.url):
-        reader.web.choose("fetch", terms.provider)  # With no provider, no other URL would do.
-        message = "That is not an HTTP(S) URL. Give one that starts with https://."
-        raise WebError(message, "WEB_INVALID_URL")
-    page = await reader.read(
+async def fetch(pages: Pages, offsets: OffsetStore, call: Fetch) -> ToolResult:
+    page = await pages.read(
         call.url,
         full=call.full,
         fresh=call.fresh,
         allow_stale=call.reads_on,
         image=call.image,
         ocr_seconds=_SHARE_FOR_SCANS * call.timeout if call.find.strip() else None,
-        provider=terms.provider,
-        allowed_domains=terms.allowed_domains,
-        blocked_domains=terms.blocked_domains,
+        provider=pages.terms.provider,
     )
     warning, may_want_news, total = None, True, len(page.markdown)
     if call.offset and not call.find.strip():
@@ -84,16 +77,11 @@ async def fetch(reader: WebReader, offsets: OffsetStore, call: Fetch, terms: Ter
     age = text.age_to_tell(page.age, page.is_stale and may_want_news)
     notice = text.sentences(text.age_notice(age, call.fresh), warning, text.page_notice(page))
     try:
-        view = await _view(reader, page, call, notice)
+        view = await _view(pages.reader, page, call, notice)
     except WebError as error:  # An offset may be past the end of an old copy, or a changed page.
         raise WebError(text.sentences(error.message, notice), error.code) from None
     await record_offsets(offsets, page, call.full, view.offsets)
     return _result(page, view, age, text.sentences(notice, view.notice) or None)
-
-
-def is_web_url(url: str) -> bool:
-    """Tell whether a model may ask for this. A plugin may know other schemes, such as `file:`."""
-    return bool(_WEB_URL.match(url))
 
 
 async def _view(reader: WebReader, page: WebPage, call: Fetch, notice: str) -> _View:

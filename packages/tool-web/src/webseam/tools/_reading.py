@@ -4,15 +4,14 @@ import asyncio
 import time
 from collections.abc import Mapping
 
-from webseam.read import WebPage, WebReader
+from webseam.read import WebPage
 from webseam.read._finding.pieces import Matches
 from webseam.web import WebError
 
-from ._fetching import is_web_url
 from ._offsets import OffsetStore, record_offsets
 from ._page_text import passage_offsets
+from ._pages import Pages, may_be_read
 from ._search_text import Reading
-from ._terms import Terms
 
 _CHARS = 8000
 _CHARS_A_PAGE = 4000
@@ -20,14 +19,13 @@ _SHARE_FOR_PAGES = 0.8  # Of the time, if there are models to ask after the page
 
 
 async def read_all(
-    reader: WebReader,
+    pages: Pages,
     offsets: OffsetStore,
     words_by_url: Mapping[str, str],
-    terms: Terms,
     seconds: float,
 ) -> tuple[dict[str, Reading], str | None]:
     """Each page's reading, for the words that found it, and a notice that concerns them all."""
-    finder, urls = reader.finder, [url for url in words_by_url if is_web_url(url)]
+    finder, urls = pages.reader.finder, list(filter(may_be_read, words_by_url))
     room = min(_CHARS // max(len(urls), 1), _CHARS_A_PAGE)
     page_seconds = seconds * (_SHARE_FOR_PAGES if finder.ranker.is_on else 1)
     matched: dict[str, tuple[WebPage, Matches]] = {}
@@ -36,11 +34,7 @@ async def read_all(
     async def match(url: str) -> None:
         try:
             async with asyncio.timeout(page_seconds):
-                page = await reader.read(
-                    url,
-                    allowed_domains=terms.allowed_domains,
-                    blocked_domains=terms.blocked_domains,
-                )
+                page = await pages.read(url)
                 if page.status_code >= 400 or page.problem:
                     readings[url] = Reading.failed(f"{page.problem or f'HTTP {page.status_code}'}.")
                 else:
@@ -56,11 +50,11 @@ async def read_all(
     if not read:
         return readings, None
     query = " ".join(dict.fromkeys(words_by_url[url] for url in read))
-    pages = [matched[url] for url in read]
+    hits = [matched[url] for url in read]
     found, notice = await finder.in_pages(
-        pages, query, size=_CHARS, most=_CHARS_A_PAGE, seconds=ends_at - time.monotonic()
+        hits, query, size=_CHARS, most=_CHARS_A_PAGE, seconds=ends_at - time.monotonic()
     )
-    for url, (page, _), passages in zip(read, pages, found, strict=True):
+    for url, (page, _), passages in zip(read, hits, found, strict=True):
         await record_offsets(offsets, page, False, passage_offsets(passages))
         readings[url] = Reading.of(page, passages)
     return readings, notice

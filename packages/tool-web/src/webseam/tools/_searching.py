@@ -6,7 +6,6 @@ from typing import Any
 
 import attrs
 
-from webseam.read import WebReader
 from webseam.web import WebError, WebSearchResult, WebService
 from webseam.web._providers.site_operators import split_query
 
@@ -14,6 +13,7 @@ from ._definitions import MAX_PAGES_READ
 from ._merging import merged
 from ._offsets import OffsetStore
 from ._page_text import age_to_tell, passage_texts, sentences
+from ._pages import Pages
 from ._reading import read_all
 from ._results import ToolResult
 from ._search_cache import cached_search
@@ -36,9 +36,9 @@ class Search:
 
 
 async def search(
-    reader: WebReader, offsets: OffsetStore, settings: ToolSettings, call: Search, terms: Terms
+    pages: Pages, offsets: OffsetStore, settings: ToolSettings, call: Search
 ) -> ToolResult:
-    outcomes, age = await _ask_all(reader.web, settings, call, terms)
+    outcomes, age = await _ask_all(pages.reader.web, settings, call, pages.terms)
     results = {query: each for query, each in outcomes.items() if isinstance(each, WebSearchResult)}
     if not results:
         raise _failure_of_all(
@@ -50,7 +50,7 @@ async def search(
     count = min(max(call.read, 0), MAX_PAGES_READ)
     top = {url: _words_that_found(url, results) for url in urls[:count]}
     seconds = min(_READ_SECONDS, settings.fetch_timeout)
-    readings, notice = await read_all(reader, offsets, top, terms, seconds)
+    readings, notice = await read_all(pages, offsets, top, seconds)
 
     hint = sentences(search_hint(found, age, outcomes), notice) or None
     return ToolResult(

@@ -19,6 +19,7 @@ from ._fetching import Fetch, fetch
 from ._manuals import with_manuals
 from ._offsets import FolderStore, OffsetStore
 from ._page_text import content_notice
+from ._pages import Pages
 from ._results import ToolResult, failure
 from ._searching import Search, search
 from ._settings import ToolSettings
@@ -98,12 +99,14 @@ class WebTools:
         country: str | None = None,
         read: int = 0,
         max_chars: int | None = None,
+        search_provider: str | Sequence[str] | None = None,
     ) -> ToolResult:
         """Run a tool on a model's arguments, parsed or not. Only cancellation is raised.
 
         The domain lists bind every hop and cache hit, and can only narrow those of the settings.
         A search takes the filters of `WebService.search`, and reads `read` pages unless the model
-        gives a number. `max_chars` lowers `[tools] page_chars` for a fetch.
+        gives a number. `max_chars` lowers `[tools] page_chars` for a fetch. A fetch opens the files
+        of the indexes that a search reaches, so give it their `provider` as `search_provider`.
         """
         try:
             with logged_refusal("search" if name == SEARCH.name else "fetch"):
@@ -118,13 +121,19 @@ class WebTools:
                 language=language,
                 country=country,
             )
+            pages = Pages(
+                reader=self.reader,
+                terms=terms,
+                search_provider=provider if name == SEARCH.name else search_provider,
+                sites=self._settings.sites,
+            )
             if name == SEARCH.name:
                 call = Search(**{"read": read if self._settings.fetch else 0, **values})
-                return await search(self.reader, self._offsets, self._settings, call, terms)
+                return await search(pages, self._offsets, self._settings, call)
             size = min(max_chars or self._settings.page_chars, self._settings.page_chars)
             values.setdefault("links", self._settings.links)
             page = Fetch(**values, size=size, timeout=self._settings.fetch_timeout)
-            return await fetch(self.reader, self._offsets, page, terms)
+            return await fetch(pages, self._offsets, page)
         except WebError as error:
             return failure(error)
 

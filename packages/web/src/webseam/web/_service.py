@@ -17,6 +17,7 @@ from ._policy.domains import (
     domain_list,
     enforce,
     hosts_to_search,
+    may_be_source,
 )
 from ._policy.in_force import enforcing, rules_in_force
 from ._providers.aiming import INDEX, Aim, Reach, aim_of, is_address, narrowed, reach_of
@@ -142,6 +143,22 @@ class WebService:
     def reach(self, provider: str | Sequence[str] | None, indexes: Sequence[str]) -> Reach:
         """The indexes that a search with these keywords may use. This may read the index."""
         return reach_of(self._search, provider, indexes)
+
+    def _indexed_file(
+        self,
+        url: str,
+        provider: str | Sequence[str] | None,
+        indexes: Sequence[str],
+        allowed_domains: Iterable[str],
+        blocked_domains: Iterable[str],
+    ) -> bytes | None:
+        """The content of a file that a search with these keywords could give. This blocks."""
+        names = list(self.reach(provider, indexes).urls)
+        if not names or not may_be_source(url, self._narrowed(allowed_domains, blocked_domains)):
+            return None
+        index: Any = self._search.providers[INDEX]
+        content: bytes | None = index.open(url, names)
+        return content
 
     def scope(self, kind: Kind, provider: str | Sequence[str] | None = None) -> str:
         """A digest, for a cache's keys, of all but the request that decides what a call returns.

@@ -6,7 +6,7 @@ from typing import Literal, Protocol, TypeAlias
 
 import attrs
 
-from ._policy.domains import DomainRules, Rules, combined, enforce
+from ._policy.domains import DomainRules, Rules, combined, enforce, may_be_source
 from ._policy.in_force import rules_in_force
 
 
@@ -35,7 +35,7 @@ class WebSearchRequest:
 
     def permits(self, url: str) -> bool:
         """Tell whether the caller's domain lists, paths and all, will let a source through."""
-        return all(each.permits(url) for each in self._rules)
+        return may_be_source(url, self._rules)
 
 
 @attrs.frozen(kw_only=True)

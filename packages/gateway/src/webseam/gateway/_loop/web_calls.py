@@ -160,6 +160,7 @@ class WebCalls:
             allowed_domains=limits.allowed_domains,
             blocked_domains=limits.blocked_domains,
             max_chars=limits.max_characters,
+            search_provider=self.provider,
         )
         return _page(result, result.part) if result.part else _failed(result)
 

@@ -133,6 +133,12 @@ def combined(*rules: DomainRules) -> Rules:
     return tuple(dict.fromkeys(each for each in rules if each.allowed or each.blocked))
 
 
+def may_be_source(url: str, rules: Rules) -> bool:
+    """Tell whether a search may give this. An indexed file is of no domain, allowed or blocked."""
+    is_file = url.startswith("file:///")
+    return all(not each.allowed if is_file else each.permits(url) for each in rules)
+
+
 def enforce(url: str, rules: Iterable[DomainRules]) -> None:
     """Raise the reason why one of `rules` keeps the URL out, if one does."""
     for each in rules:

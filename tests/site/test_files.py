@@ -1,0 +1,184 @@
+"""A folder of documents is indexed as a site is, and a model opens only the files in the index."""
+
+import os
+import shutil
+
+import pytest
+
+from tests.site.troubles import prose
+from webseam.site import SiteIndex
+from webseam.tools import WebTools
+
+needs_posix = pytest.mark.skipif(os.name != "posix", reason="It needs links and pipes.")
+
+
+def fill(folder, files):
+    for name, content in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(content.encode() if isinstance(content, str) else content)
+
+
+@pytest.fixture
+def docs(tmp_path):
+    fill(
+        folder := tmp_path.resolve() / "docs",
+        {f"{name}.md": f"# {name}\n\n{prose(name)}" for name in "abcd"},
+    )
+    return folder
+
+
+def names(urls, folder):
+    return sorted(url.removeprefix(f"{folder.as_uri()}/") for url in urls)
+
+
+async def test_every_format_is_taken_but_nothing_hidden_or_ignored(crawler, docs, search):
+    taken = {
+        "page.html": "<title>Weir</title><p>It holds the river back.",
+        "sub/fees #1.csv": "zloty,fee\ngate,2",
+        "sub/keep.log": "Kept",
+        "README": "Plain text",
+    }
+    left = dict.fromkeys(
+        [".env", ".old/a.md", "build/a.md", "a.log", "sub/draft.md", "up.tmp"], "No"
+    )
+    left |= {"a.zip": "No", "data": bytes(99), "empty.md": "", "id": "-----BEGIN PRIVATE KEY-----"}
+    rules = {
+        ".gitignore": "\ufeffbuild/\r\n*.log\r\n!\r\n",
+        "sub/.gitignore": "/draft.md\n!keep.log",
+    }
+    fill(docs, taken | left | rules | {"../.git/HEAD": "", "../.gitignore": "*.tmp"})
+    report = await crawler().index(docs)
+    assert sorted(report.changes.added) == sorted(
+        (docs / name).as_uri() for name in [*taken, "a.md", "b.md", "c.md", "d.md"]
+    )
+    assert (report.skipped.total(), report.failed) == (len(left | rules), {})
+    assert [each.title for each in (await search("zloty")).values()] == ["fees #1.csv"]
+
+
+@needs_posix
+async def test_no_link_or_pipe_is_read(crawler, docs):
+    fill(docs.parent, {"private/secret.md": "Secret"})
+    (docs / "file.md").symlink_to(docs.parent / "private/secret.md")
+    (docs / "folder").symlink_to(docs.parent / "private")
+    os.mkfifo(docs / "pipe.md")
+    report = await crawler().index(docs)
+    assert (report.read, report.skipped) == (4, {"a link, or no plain file": 3})
+
+
+async def test_a_refresh_converts_only_what_has_changed(crawler, docs, index_file, monkeypatch):
+    await crawler().index(str(docs), exclude=["drafts"])
+    fill(docs, {"a.md": "Back soon", "e.md": "New", "drafts/f.md": "No", ".gitignore": "c.md"})
+    (docs / "b.md").unlink()
+    found = (await crawler().refresh(SiteIndex(index_file).find("docs"))).changes
+    assert [names(each, docs) for each in (found.added, found.changed, found.removed)] == [
+        ["e.md"], ["a.md"], ["b.md", "c.md"],
+    ]  # fmt: skip
+    monkeypatch.delattr("webseam.read._workers.jobs.convert")
+    assert (await crawler().index(docs)).read == 3
+
+
+async def test_a_folder_that_loses_much_keeps_its_index(crawler, docs, index_file, fails):
+    await crawler().index(docs)
+    index = SiteIndex(index_file)
+    fill(docs, dict.fromkeys(["a.md", "b.md"], ""))
+    with fails("WEB_SITE_CHANGED", "--force"):
+        await crawler().index(docs)
+    shutil.rmtree(docs)
+    with fails("WEB_INVALID_ARGUMENTS", "no folder"):
+        await crawler().refresh(index.find(docs))
+    docs.mkdir()
+    with fails("WEB_SITE_CHANGED", "unmounted"):
+        await crawler().index(docs)
+    assert index.find(docs).pages == 4
+    assert ((await crawler().index(docs, force=True)).removed, index.sites()) == (4, [])
+
+
+async def test_files_may_all_move(crawler, docs):
+    await crawler().index(docs)
+    (docs / "new").mkdir()
+    for file in list(docs.glob("*.md")):
+        file.rename(docs / "new" / file.name)
+    report = await crawler().index(docs)
+    assert (len(report.changes.added), report.removed) == (4, 4)
+
+
+async def test_a_limit_of_pages_stops_a_folder_and_removes_nothing(crawler, docs):
+    await crawler().index(docs)
+    (docs / "d.md").unlink()
+    report = await crawler().index(docs, max_pages=2)
+    assert (report.read, report.removed, "2 pages" in report.stopped) == (2, 0, True)
+
+
+@pytest.fixture
+async def tools(crawler, docs, index_file):
+    """Tools that offer `docs`, while the index also has `private`."""
+    fill(
+        docs.parent, {"private/secret.md": "Secret", "docs/.env": "Secret", "docs/x.log": "Secret"}
+    )
+    fill(
+        docs,
+        {".gitignore": "*.log", "sub/潮 汐.md": "# Tides\n\n## Neap\n\nWeak tides come twice."},
+    )
+    for folder in (docs, docs.parent / "private"):
+        await crawler().index(folder)
+    async with WebTools.load(
+        site={"path": str(index_file)}, tools={"sites": ["docs"], "workers": 1}
+    ) as loaded:
+        yield loaded
+
+
+async def test_a_model_opens_a_result_as_the_file_is_now(tools, docs):
+    query = {"query": "weak tides", "site": "docs", "read": 1}
+    found = await tools.call("web_search", query, blocked_domains=["e.org"])
+    source = found.data["sources"][0]
+    assert "come twice" in source["passages"][0]
+    for words in ("Weak tides come twice.", "Edited."):
+        fill(docs, {"sub/潮 汐.md": f"# Tides\n\n## Neap\n\n{words}"})
+        assert words in (await tools.call("web_fetch", {"url": source["url"]})).text
+    assert "Edited" in (await tools.call("web_fetch", {"url": f"file://{docs}/sub/潮 汐.md"})).text
+
+
+async def test_a_model_opens_no_other_file(tools, docs, index_file):
+    async def refusal(path, **options):
+        result = await tools.call("web_fetch", {"url": f"{docs.as_uri()}/{path}"}, **options)
+        assert "Secret" not in result.text
+        return result.error and result.error.code
+
+    fill(docs, {"later.md": "Secret"})
+    others = [
+        ".env",
+        "x.log",
+        "later.md",
+        "",
+        "absent",
+        "a.md%00",
+        "../private/secret.md",
+        "%2e%2e/private/secret.md",
+    ]
+    assert {await refusal(path) for path in others} == {"WEB_INVALID_URL"}
+    assert await refusal("a.md") is None
+    assert await refusal("a.md", allowed_domains=["e.org"]) == "WEB_INVALID_URL"
+    SiteIndex(index_file).remove("docs")
+    assert await refusal("a.md") == "WEB_INVALID_URL"
+
+
+@needs_posix
+async def test_a_link_that_takes_the_place_of_a_file_or_folder_is_not_followed(tools, docs):
+    fill(docs.parent, {"private/潮 汐.md": "Secret"})
+    (docs / "a.md").unlink()
+    (docs / "a.md").symlink_to(docs.parent / "private/secret.md")
+    shutil.rmtree(docs / "sub")
+    (docs / "sub").symlink_to(docs.parent / "private")
+    for name in ("a.md", "sub/潮 汐.md"):
+        result = await tools.call("web_fetch", {"url": (docs / name).as_uri()})
+        assert (result.error.code, "Secret" in result.text) == ("WEB_UNREADABLE", False)
+
+
+async def test_an_index_that_is_not_offered_opens_nothing(crawler, docs, index_file):
+    await crawler().index(docs)
+    call = ("web_fetch", {"url": (docs / "a.md").as_uri()})
+    async with WebTools.load(site={"path": str(index_file)}) as tools:
+        assert (await tools.call(*call)).error.code == "WEB_INVALID_URL"
+        assert not (await tools.call(*call, search_provider="site")).error
+    async with WebTools.load(site={"path": str(index_file)}, search_provider="site") as tools:
+        assert (await tools.call(*call, search_provider="searxng")).error.code == "WEB_INVALID_URL"
