@@ -128,6 +128,7 @@ async def tools(crawler, docs, index_file):
 
 
 async def test_a_model_opens_a_result_as_the_file_is_now(tools, docs):
+    assert "file:" in str(tools.schemas("openai")[1])
     query = {"query": "weak tides", "site": "docs", "read": 1}
     found = await tools.call("web_search", query, blocked_domains=["e.org"])
     source = found.data["sources"][0]

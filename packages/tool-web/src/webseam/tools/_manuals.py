@@ -1,4 +1,4 @@
-"""`web_search` as it is described to a model that can reach indexed sites."""
+"""The tools as they are described to a model that can reach indexed sites."""
 
 import re
 
@@ -33,6 +33,16 @@ def with_manuals(search: Tool, reach: Reach) -> Tool:
     site = {"type": "string", "description": "Only this manual's name, domain or address prefix."}
     properties = {**search.properties, "site": site}
     return attrs.evolve(search, description=description, guidance=guidance, properties=properties)
+
+
+def with_files(fetch: Tool, reach: Reach) -> Tool:
+    """The tool, with a word on `file:` if a folder is offered."""
+    if all(map(_WEB_ADDRESS.match, reach.urls.values())):
+        return fetch
+    url = fetch.properties["url"]
+    description = f"{url['description']} The file: address of a search result works too."
+    properties = {**fetch.properties, "url": {**url, "description": description}}
+    return attrs.evolve(fetch, properties=properties)
 
 
 def _listing(reach: Reach) -> str:

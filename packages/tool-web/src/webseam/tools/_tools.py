@@ -16,7 +16,7 @@ from webseam.web._runtime.wrapping import WrapTransport
 from ._arguments import checked_arguments
 from ._definitions import SEARCH, SHARED_GUIDANCE, SchemaFormat, Tool, offered_tools
 from ._fetching import Fetch, fetch
-from ._manuals import with_manuals
+from ._manuals import with_files, with_manuals
 from ._offsets import FolderStore, OffsetStore
 from ._page_text import content_notice
 from ._pages import Pages
@@ -198,7 +198,7 @@ class WebTools:
         except WebError:  # A search of the index will say what is wrong with it.
             return list(self._tools.values())
         return [
-            with_manuals(tool, reach) if name == SEARCH.name else tool
+            with_manuals(tool, reach) if name == SEARCH.name else with_files(tool, reach)
             for name, tool in self._tools.items()
         ]
 
