@@ -14,7 +14,11 @@ from webseam.extract import extract
 TEXT = "The miller keeps a spare key under the third stone from the door."
 LINK = '<link rel="stylesheet" href="/site.css">'
 
+PADDING = "@media (min-width:40em){.wide{margin:auto}}.pad{padding:1em}" * 700
+
 HIDDEN = {
+    "at the end of a long sheet": (LINK + '<p class="k">{}</p>', PADDING + ".k { display: none }"),
+    "off screen in a long sheet": (LINK + '<p class="k">{}</p>', f"{PADDING}.k{{position:absolute;left:-9999px}}{PADDING}"),
     "attribute": ("<p hidden>{}</p>", ""),
     "display in capitals": ('<p style="DISPLAY : NONE !important">{}</p>', ""),
     "visibility": ('<p style="visibility:hidden">{}</p>', ""),
@@ -184,6 +188,9 @@ VISIBLE = {
     "white, with a linked sheet": (LINK + '<p style="color:#fff">{}</p>', ""),
     "backdrop that a linked sheet may cover": (LINK + '<div style="background:#fff"><p class="hero" style="color:#fff">{}</p></div>', ""),
     "size that a linked sheet may restore": (LINK + '<div style="font-size:0"><p class="column">{}</p></div>', ""),
+    "hidden at one width by a long sheet": (LINK + '<p class="k">{}</p>', PADDING + "@media (max-width:40em){.a{display:none}.k{display:none}}"),
+    "hidden and shown by a long sheet": (LINK + '<p class="k">{}</p>', ".k{display:none}" + PADDING + ".open .k{display:block}"),
+    "shown at one width by another class": (LINK + '<p class="k md:on">{}</p>', ".k{display:none}" + PADDING + r"@media (min-width:40em){.md\:on{display:block}}"),
     "shown again by a long sheet": (LINK + "<style>" + " " * 30_000 + '.k.on{{display:block}}</style><p class="k">{}</p>', ".k{display:none}"),
 }  # fmt: skip
 

@@ -1,26 +1,39 @@
 """Collect a page's own style sheets."""
 
 from bisect import bisect_right
-from itertools import accumulate
+from itertools import accumulate, islice
 
 import attrs
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
+from webseam.extract._patterns import lazy_pattern
 from webseam.extract._visibility.css.media import Applies, media_applies
+from webseam.extract._visibility.css.sheets import occurrences
 
-# A page that links a script or a sheet can hide anything there. Searching all that it has inlined
-# as well would make it no safer, and cost more than all other stages.
+# A page that links a script or a sheet can hide anything there. Reading all that it has inlined
+# would cost more than all other stages, so its longest sheets give only the rules that hide.
 MAX_LENGTH = 2_000_000
 MAX_LENGTH_BESIDE_SCRIPT = 120_000
 MAX_LENGTH_BESIDE_SHEET = 30_000
 FRAMEWORK_LENGTH = 20_000
+MAX_RULE_LENGTH = 500
+MAX_HIDING_RULES = 500  # In a long sheet, counted from its end.
+
+# Starting from the colon and the value lets the search skip nearly everything.
+_HIDES = lazy_pattern(
+    r":(?=\s?[-nhtr0.1])(?:(?<=display:)\s?none|(?<=visibility:)\s?hidden|(?<=clip:)\s?rect"
+    r"|(?<=[{;\s]color:)\s?transparent|\s?-(?:999|\d{4})"
+    r"|(?:(?<=opacity:)|(?<=font-size:)|(?<=[{;\s]height:)|(?<=max-height:))"
+    r"\s?(?:0|1px|0px)\s?[;!}])"
+)
+_LAST_NAME = lazy_pattern(r"([.#][\w-]++)\s*\{")
 
 
 @attrs.frozen
 class Styles:
     """A page's own style sheets.
 
-    `sheets` are read, each with when it applies, and `unread` is the text of those too long.
+    `sheets` are read, each with when it applies, and `unread` is what was skipped of the long ones.
     `is_partial` says that the page may have other sheets too: it links some, or it uses a
     framework, whose scripts add their own.
     """
@@ -54,10 +67,43 @@ def take_styles(root: LexborHTMLParser | LexborNode) -> Styles:
 
     room = MAX_LENGTH_BESIDE_SCRIPT if links_script else MAX_LENGTH
     longest = _longest_readable(found, MAX_LENGTH_BESIDE_SHEET if links_sheet else room)
-    unread = "".join(css for css, _ in found if len(css) > longest)
-    sheets = [(css, applies) for css, applies in found if len(css) <= longest]
+    sheets, unread = [], ""
+    for css, applies in found:
+        if len(css) > longest:
+            css, rest = _split_off_hiding_rules(css)
+            unread += rest
+        sheets.append((css, applies))
     is_framework = sum(len(css) for css, _ in found) > FRAMEWORK_LENGTH
     return Styles(sheets, unread, is_partial=links_sheet or is_framework, emptied=emptied)
+
+
+def _split_off_hiding_rules(css: str) -> tuple[str, str]:
+    """The rules that may hide something whatever the screen, and the rest of the sheet."""
+    hiding: list[str] = []
+    rest: list[str] = []
+    taken = counted = depth = 0
+    for found in list(_HIDES.finditer(css))[-MAX_HIDING_RULES:]:
+        if found.start() < counted:
+            continue
+        start = max(css.rfind("}", counted, found.start()) + 1, counted)
+        end = css.find("}", found.start()) + 1 or len(css)
+        depth += css.count("{", counted, start) - css.count("}", counted, start)
+        opened = css.count("{", start, end)
+        if depth == 0 and opened == 1 and _stands_alone(css[start:end], css):
+            rest.append(css[taken:start])
+            hiding.append(css[start:end])
+            taken = end
+        depth, counted = depth + opened - 1, end
+    return "".join(hiding), "".join(rest) + css[taken:]
+
+
+def _stands_alone(rule: str, css: str) -> bool:
+    """Whether no other rule has the name that this one ends in. A menu's has one that shows it."""
+    name = _LAST_NAME.search(rule[-MAX_RULE_LENGTH:])
+    if name is None:
+        return False
+    following = (css[at + len(name[1]) : at + len(name[1]) + 1] for at in occurrences(name[1], css))
+    return len(list(islice((sign for sign in following if sign in "{,.:[ \n"), 2))) == 1
 
 
 def _longest_readable(sheets: list[tuple[str, Applies]], room: int) -> int:

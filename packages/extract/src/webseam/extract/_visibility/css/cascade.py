@@ -67,6 +67,7 @@ class Cascade:
         self.sheets = Sheets(styles.sheets)
         self.is_partial = styles.is_partial
         self._unread = styles.unread
+        self._set_in_unread: dict[tuple[str, str], bool] = {}
         self._claims: dict[tuple[str, frozenset[str], str], list[_Claim]] = {}
         self._values: dict[tuple[int, str], list[Value]] = {}
 
@@ -101,18 +102,26 @@ class Cascade:
             if is_firm(claim.rule, claim.selector) and matches(element, claim.selector.text):
                 rivals = (rival for rival in claims[:place] if _may_apply(rival, element, claim))
                 values = [claim.value, *(rival.value for rival in rivals)]
-                return [*values, UNKNOWN] if self._may_be_overruled(claim, name) else values
+                return (
+                    [*values, UNKNOWN] if self._may_be_overruled(element, claim, name) else values
+                )
         at_rest = inline.value if inline else _from_attribute(element, name)
         return [at_rest, *(claim.value for claim in claims if _may_apply(claim, element, None))]
 
-    def _may_be_overruled(self, claim: _Claim, name: str) -> bool:
-        """Whether a sheet too long to read has a rule for the same subject and property."""
-        for key in claim.selector.subject:
-            for position in occurrences(key, self._unread):
-                rule = _REST_OF_RULE.match(self._unread, position + len(key))
-                if rule and name in rule[1]:
-                    return True
-        return False
+    def _may_be_overruled(self, element: LexborNode, claim: _Claim, name: str) -> bool:
+        """Whether what was not read has a rule for the property, on the subject or a class."""
+        if not self._unread:
+            return False
+        classes = (element.attrs.get("class") or "").split()[:MAX_CLASSES]
+        written = (f".{each}".replace(":", "\\:") for each in classes)
+        return any(self._is_set_in_unread(key, name) for key in (*claim.selector.subject, *written))
+
+    def _is_set_in_unread(self, key: str, name: str) -> bool:
+        if (key, name) not in self._set_in_unread:
+            ends = (position + len(key) for position in occurrences(key, self._unread))
+            rules = filter(None, (_REST_OF_RULE.match(self._unread, end) for end in ends))
+            self._set_in_unread[key, name] = any(name in rule[1] for rule in rules)
+        return self._set_in_unread[key, name]
 
     def _claims_for(self, element: LexborNode, name: str) -> list[_Claim]:
         """The declarations that may set an element's property, from the highest rank down."""
