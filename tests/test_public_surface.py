@@ -18,7 +18,7 @@ from webseam.web import Settings
 RECORD = ROOT / "tests/public_surface.txt"
 PAGES = [ROOT / "README.md", *ROOT.glob("docs/*.md"), *ROOT.glob("packages/*/README.md")]
 PROJECTS = [tomllib.loads(file.read_text()) for file in ROOT.glob("packages/*/pyproject.toml")]
-WEB_MODULES = ["http", "robots", "testing"]
+WEB_MODULES = ["http", "robots", "routes", "testing"]
 
 
 def words_in_code(page):

@@ -10,6 +10,7 @@ import pytest
 from webseam.gateway._settings import GatewaySettings
 from webseam.mcp._http import McpSettings
 from webseam.read._settings import ReadSettings
+from webseam.routes._github import GitHub
 from webseam.semantic.catalogue import SemanticSettings
 from webseam.tools._settings import ToolSettings
 from webseam.web import WebService
@@ -21,6 +22,7 @@ from webseam.web._settings.layers import keys_of, variable
 ENTRIES = entry_points(group="webseam")
 OFFERS = [offer for entry in ENTRIES for offer in plugins.offers_of(entry)]
 OTHER_TABLES = {
+    "github": GitHub,
     "semantic": SemanticSettings,
     "": TopLevel,
     "read": ReadSettings,
@@ -40,9 +42,10 @@ def plain_install(monkeypatch):
 
 def test_the_catalogue_is_true_of_the_plugins():
     listed = {(catalogue.plugin_of(n), k, n) for k, names in catalogue.IDS.items() for n in names}
+    listed |= {(name, "route", name) for name in catalogue.ROUTE_HOSTS}
     assert listed == {(plugin, kind, cls.id) for plugin, kind, cls in OFFERS}
     assert all(catalogue.is_our_plugin(entry.name, entry.value) for entry in ENTRIES)
-    for _, kind, cls in OFFERS:
+    for _, kind, cls in (offer for offer in OFFERS if offer.kind != "route"):
         is_vendor = kind == "search" and cls.id in catalogue.KEY_VARIABLES
         is_ready = cls.id in catalogue.READY_WITH_NOTHING
         assert getattr(cls, "named_only", False) is not (is_vendor or is_ready)

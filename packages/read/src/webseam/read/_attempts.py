@@ -1,10 +1,12 @@
 """Getting the best page that the named providers can give.
 
+A site's route comes first, and whatever fails there leaves the plain page to be read.
 A script shell is fetched again through the browser. A bot challenge, a 403 or a shell that stays
 empty goes on to the next provider. Only the first download can fail the read: after that, what
 fails leaves the page in hand, with a notice. Nothing is tried after a guard's refusal.
 """
 
+import logging
 import re
 import time
 from collections.abc import Sequence
@@ -12,6 +14,7 @@ from collections.abc import Sequence
 import attrs
 
 from webseam.extract import Ocr
+from webseam.text.escaping import plain_line
 from webseam.web import Download, WebError, WebService
 from webseam.web._runtime.deadline import deadline
 from webseam.web._types import Validators
@@ -28,8 +31,12 @@ from ._workers.pool import Workers
 _GUARDS_REFUSALS = ("WEB_BLOCKED_URL", "WEB_REDIRECT_BLOCKED")
 # A further attempt must end while there is still time to return the page in hand.
 _SHARE_OF_TIME_LEFT = 0.9
+_SHARE_FOR_ROUTE = 0.5  # The plain page may still have to be read.
+_MAX_REASON = 300
 _NOT_LOADED = "The page did not load its content, even in a browser."
 _TITLE_AT_MOST = re.compile(r"(?:# .*+)?\s*")
+
+_log = logging.getLogger("webseam.web")
 
 
 @attrs.frozen
@@ -52,6 +59,35 @@ class Attempts:
     async def best(self, first: Download | None = None) -> Copy:
         """The best page, going on from the `first` download if that is already in hand."""
         self.workers.warm()
+        if first or not self.request.has_route:
+            return await self._plain(first)
+        try:
+            routed = await self._by_route()
+        except WebError as error:
+            _log.info("route failed: %s", error.code)
+            return _in_place_of_route(await self._plain(), error)
+        return routed or await self._plain()
+
+    async def _by_route(self) -> Copy | None:
+        request, asked_at = self.request, time.time()
+        seconds = self._time_left() * _SHARE_FOR_ROUTE
+        async with deadline(seconds, WebError("It took too long.", "WEB_FETCH_TIMEOUT")):
+            routed = await self.web._read_by_route(
+                request.url, request.providers[0], request.rules, self.max_age
+            )
+        if routed is None:
+            return None
+        download, thread = routed
+        if thread is None:
+            return await self._converted(download, asked_at, stands_for_page=True)
+        page = await jobs.convert_thread(self.workers, download, thread)
+        if self.outsides:
+            self.outsides.keep(page, download, is_full=True)
+        return Copy(
+            page=page, asked_at=asked_at, freshness=Freshness.of(download.headers, asked_at)
+        )
+
+    async def _plain(self, first: Download | None = None) -> Copy:
         providers = self.request.providers
         copy = await self._fetch(providers, self._time_left(), first)
         browser = None
@@ -105,11 +141,17 @@ class Attempts:
     async def _fetch(
         self, providers: Sequence[str], seconds: float, download: Download | None = None
     ) -> Copy:
-        request, asked_at = self.request, time.time()
-        download = download or await self.download(providers, seconds)
-        page, scans = await jobs.convert_download(self.workers, download, request, self.ocr)
+        asked_at = time.time()
+        return await self._converted(download or await self.download(providers, seconds), asked_at)
+
+    async def _converted(
+        self, download: Download, asked_at: float, stands_for_page: bool = False
+    ) -> Copy:
+        page, scans = await jobs.convert_download(
+            self.workers, download, self.request, self.ocr, stands_for_page
+        )
         if self.outsides:
-            self.outsides.keep(page, download, request.full)
+            self.outsides.keep(page, download, self.request.full)
         freshness = Freshness.of(download.headers, asked_at)
         copy = Copy(page=page, asked_at=asked_at, freshness=freshness, scans=scans)
         if page.problem == "script-shell" and page.provider == BROWSER:
@@ -136,6 +178,16 @@ def _fuller(shell: Copy, rendered: Copy) -> Copy:
     if after.status_code < 400 and (says_more or is_filled_in):
         return rendered
     return _after_failure(shell, _NOT_LOADED)
+
+
+def _in_place_of_route(copy: Copy, error: WebError) -> Copy:
+    if copy.page.status_code == 404:  # Then the API had nothing more to give.
+        return copy
+    notice = (
+        "This is the plain page, which may lack replies or files, because the site's API could "
+        f"not be used: {plain_line(error.message[:_MAX_REASON])}"
+    )
+    return attrs.evolve(copy, page=with_notice(copy.page, notice))
 
 
 def _after_failure(copy: Copy, notice: str) -> Copy:

@@ -5,6 +5,7 @@ The worker processes import this module, so it loads no more than they need.
 
 import json
 import re
+from itertools import islice
 from typing import Literal, Self
 from urllib.parse import unquote
 
@@ -71,6 +72,8 @@ class WebPage:
         for anchor in self.anchors:
             if anchor.name in (fragment, name):
                 return anchor
+        if not self.is_markdown:
+            return _lines(self.markdown, name)
         wanted = _loosely(name)
         if not wanted:
             return None
@@ -140,6 +143,17 @@ def sections(page: WebPage) -> list[Anchor]:
         found.append(Anchor(heading.title, heading.offset, end))
         later.append(heading)
     return found[::-1]
+
+
+def _lines(text: str, name: str) -> Anchor | None:
+    """The lines that a fragment such as `L10-L20` names, as sites that show code write it."""
+    if not (named := re.fullmatch(r"L(\d{1,9})(?:C\d+)?(?:-L?(\d{1,9})(?:C\d+)?)?", name)):
+        return None
+    first, last = sorted((int(named[1]), int(named[2] or named[1])))
+    starts = [0, *(end.end() for end in islice(re.finditer("\n", text), last)), len(text)]
+    if not 0 < first < len(starts):
+        return None
+    return Anchor(name, starts[first - 1], starts[min(last, len(starts) - 1)])
 
 
 def _loosely(name: str) -> str:

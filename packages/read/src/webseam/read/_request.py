@@ -32,6 +32,7 @@ class ReadRequest:
     prefers_html: bool
     renders_shells: bool
     digest: str
+    has_route: bool = False
     file: Download | None = attrs.field(default=None, eq=False, repr=False)
     """What to read in place of a download."""
 
@@ -76,7 +77,9 @@ class ReadRequest:
             providers = tuple(dict.fromkeys(BROWSER if n == LOCAL else n for n in providers))
         address, _ = split_fragment(url)
         renders_shells = settings.render == "auto" and LOCAL in providers
-        scope = web.scope("fetch", providers)
+        may_route = settings.routes and not prefers_html
+        route_scope = web._route_scope(address, providers[0]) if may_route else ""
+        scope = web.scope("fetch", providers) + route_scope
         return cls(
             url=address,
             providers=providers,
@@ -84,6 +87,7 @@ class ReadRequest:
             full=full,
             prefers_html=prefers_html or full,  # A site's Markdown has no menus to keep.
             renders_shells=renders_shells,
+            has_route=bool(route_scope),
             digest=digest_of(
                 [address, scope, rules, prefers_html, renders_shells, settings.ocr_languages]
             ),

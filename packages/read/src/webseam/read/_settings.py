@@ -17,6 +17,7 @@ def _apart(languages: Iterable[str]) -> tuple[str, ...]:
 @attrs.frozen(kw_only=True)
 class ReadSettings:
     render: Render = "auto"
+    routes: bool = True
     ocr_languages: tuple[str, ...] = attrs.field(default=(), converter=_apart)
 
 

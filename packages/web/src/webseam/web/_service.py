@@ -5,11 +5,12 @@ import os
 from collections.abc import Awaitable, Callable, Iterable, Sequence
 from contextlib import suppress
 from datetime import date
-from typing import Any, Self, TypeVar
+from typing import TYPE_CHECKING, Any, Self, TypeVar
 
 import attrs
 
 from ._policy.domains import (
+    DomainRules,
     Rules,
     as_judged,
     checked_rules,
@@ -23,9 +24,10 @@ from ._policy.in_force import enforcing, rules_in_force
 from ._providers.aiming import INDEX, Aim, Reach, aim_of, is_address, narrowed, reach_of
 from ._providers.catalogue import Kind
 from ._providers.failover import first_answer, logged_refusal
-from ._providers.fetching import download_from, fetch_from, robots_from
+from ._providers.fetching import download_from, fetch_from, offers, robots_from
 from ._providers.plugins import Plugins
 from ._providers.registry import ProviderStatus, Registry, provider_ids
+from ._providers.route_table import RouteTable
 from ._providers.search_request import checked_request
 from ._providers.searching import search_with
 from ._providers.site_operators import split_query
@@ -44,6 +46,9 @@ from ._types import (
     WebSearchProvider,
     WebSearchResult,
 )
+
+if TYPE_CHECKING:
+    from .routes._reading import Routed
 
 R = TypeVar("R")
 
@@ -86,6 +91,7 @@ class WebService:
         self._store = open_store(store_url)
         self._broken: dict[str, str] = {}
         self._slips: list[str] = []
+        self._routes = RouteTable()
         self._search = Registry[WebSearchProvider]("search", provider_ids(search_provider))
         self._fetch = Registry[WebFetchProvider]("fetch", provider_ids(fetch_provider))
         self._registries: dict[Kind, Registry[Any]] = {"search": self._search, "fetch": self._fetch}
@@ -116,6 +122,7 @@ class WebService:
         web._broken = plugins.broken
         web._search.install(plugins)
         web._fetch.install(plugins)
+        web._routes = RouteTable(plugins)
         web._slips = [*unused_tables(plugins), *unknown_variables(plugins)]
         return web
 
@@ -321,6 +328,25 @@ class WebService:
         """
         request = WebFetchRequest(url)
         return await self._retrieve(robots_from, request, None, self._narrowed(), FETCH_SECONDS)
+
+    def _route_scope(self, url: str, fetcher: str) -> str:
+        """A digest of the routes for a URL, or nothing if it has none that `fetcher` can serve.
+
+        A route sends through the fetcher, which may be the only way out that its user allows.
+        """
+        return self._routes.digest(url) if offers(self._fetch.get(fetcher), "download_api") else ""
+
+    async def _read_by_route(
+        self, url: str, fetcher: str, lists: DomainRules, max_age: float
+    ) -> "Routed | None":
+        """What a route makes of a page, or `None` if none takes its address."""
+        from .routes._reading import read_by
+
+        with enforcing(self._narrowed(lists.allowed, lists.blocked)):
+            routes, scope = self._routes.matching(url), self.scope("fetch", fetcher)
+            request = WebFetchRequest(url, max_age=max_age)
+            with wrapping_transports(self._wrap_transport):
+                return await read_by(routes, self._fetch.get(fetcher), request, self._store, scope)
 
     async def _retrieve(
         self,

@@ -140,6 +140,14 @@ class LocalFetch:
             await self._robots.learn(URL(url).origin, reply)
         return reply
 
+    async def download_api(self, request: WebFetchRequest, call: HttpCall) -> Download:
+        """The reply, with all its headers, to a call that a route makes for `request.url`.
+
+        The rules bind both the page and the call, which follows redirects only within its origin.
+        """
+        url = self.admit(request, call.url)
+        return await self._bounded(url, self._follow_api(request, call, url))
+
     async def aclose(self) -> None:
         await self._client.aclose()
 
@@ -185,10 +193,7 @@ class LocalFetch:
         `origin_headers` adds those that `headers` has for the call's origin. Ask for them only if
         no other origin has led to the call.
         """
-        url = URL(self.admit(request, call.url))
-        if self.respect_robots:
-            await self._robots.check(url, lambda: self._follow_robots(request, url.origin))
-        call = attrs.evolve(call, url=url.href)
+        call = attrs.evolve(call, url=await self._permitted(request, call.url))
         async with self._send(request, call, cookies, origin_headers) as response:
             yield response
 
@@ -216,6 +221,13 @@ class LocalFetch:
     async def decode(self, download: Download) -> WebFetchResult:
         """A download as `fetch` gives it, or `WEB_UNSUPPORTED_CONTENT_TYPE`."""
         return await asyncio.to_thread(decoded, download)
+
+    async def _permitted(self, request: WebFetchRequest, written: str) -> str:
+        """`admit`, and then the site's robots.txt if that binds."""
+        url = URL(self.admit(request, written))
+        if self.respect_robots:
+            await self._robots.check(url, lambda: self._follow_robots(request, url.origin))
+        return url.href
 
     async def _bounded(self, url: str, hops: Awaitable[Download]) -> Download:
         """Await `hops` within the timeout, and keep secrets out of the addresses that they give."""
@@ -250,6 +262,21 @@ class LocalFetch:
             redirects.append(reply)
             has_stayed = has_stayed and URL(url).origin == first_origin
 
+    async def _follow_api(self, request: WebFetchRequest, call: HttpCall, url: str) -> Download:
+        await self._permitted(request, request.url)
+        origin = URL(url).origin
+        redirects: list[HttpResponse] = []
+        while True:
+            call = attrs.evolve(call, url=await self._permitted(request, url))
+            async with self._send(request, call, None, logs_in=True, is_strict=True) as reply:
+                if not reply.location:
+                    download = await self.read(reply, url, redirects)
+                    return attrs.evolve(download, headers={**reply.headers, **download.headers})
+            if URL(redirect_target(url, reply.location)).origin != origin:
+                raise WebError(f"{origin} redirects to another site.", "WEB_REDIRECT_BLOCKED")
+            url = self.redirect(request, url, reply.location, len(redirects))
+            redirects.append(reply)
+
     async def _follow_robots(self, request: WebFetchRequest, origin: str) -> Download:
         """Follow redirects to any admitted host, as RFC 9309 asks. Too many mean no rules.
 
@@ -274,7 +301,12 @@ class LocalFetch:
         return Download(url=url, status_code=404, content=b"")
 
     def _send(
-        self, request: WebFetchRequest, call: HttpCall, cookies: CookieJar | None, logs_in: bool
+        self,
+        request: WebFetchRequest,
+        call: HttpCall,
+        cookies: CookieJar | None,
+        logs_in: bool,
+        is_strict: bool = False,
     ) -> AbstractAsyncContextManager[HttpResponse]:
         private = self._origin_headers.of(URL(call.url).origin) if logs_in else {}
         own = {name.lower(): value for name, value in call.headers.items()}
@@ -285,7 +317,7 @@ class LocalFetch:
         if request.max_age == 0:  # For the proxies on the way. Express answers no-cache in full.
             headers["cache-control"] = "max-age=0" if request.validators else "no-cache"
         call = attrs.evolve(call, headers=headers)
-        return self._client.open(call, cookies=cookies, lenient=not private)
+        return self._client.open(call, cookies=cookies, lenient=not (private or is_strict))
 
     def _require_no_leak(self, origin: str, target: str) -> None:
         """Refuse a redirect to another site whose address echoes a secret."""

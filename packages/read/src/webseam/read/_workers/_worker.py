@@ -65,6 +65,10 @@ def _run(job: str, arguments: dict[str, Any]) -> object:
         from webseam.extract._formats.skim import skim
 
         return skim(**arguments)
+    if job == "posts":
+        from webseam.extract._formats.posts import convert_posts
+
+        return _for_the_parent(convert_posts(**arguments), with_text=False)
     if job == "draw":
         from webseam.extract._formats.pdf.scans import page_picture
 
@@ -75,7 +79,10 @@ def _run(job: str, arguments: dict[str, Any]) -> object:
 
 
 def _convert(with_text: bool, **arguments: Any) -> extract.Document:
-    document = extract.extract_any(**arguments)
+    return _for_the_parent(extract.extract_any(**arguments), with_text)
+
+
+def _for_the_parent(document: extract.Document, with_text: bool) -> extract.Document:
     return attrs.evolve(
         document,
         text=document.text if with_text else "",

@@ -1,10 +1,11 @@
 """What can be asked of a worker, with the types that go in and come out."""
 
-from typing import Any, get_args
+from typing import TYPE_CHECKING, Any, get_args
 
 import attrs
 
 from webseam.extract import Document, Ocr, Picture, Scan
+from webseam.text.invisible import one_line
 from webseam.web import Download, WebError
 from webseam.web._runtime.install import install_hint
 
@@ -14,6 +15,9 @@ from .._page import Part, Problem, WebPage, with_notice
 from .._request import ReadRequest
 from .._urls import file_name, site_of
 from .pool import Workers
+
+if TYPE_CHECKING:
+    from webseam.web.routes import Post, Thread
 
 _HEAVY_SIZE = 2_000_000
 
@@ -37,9 +41,16 @@ async def convert(
 
 
 async def convert_download(
-    workers: Workers, download: Download, request: ReadRequest, ocr: Ocr
+    workers: Workers,
+    download: Download,
+    request: ReadRequest,
+    ocr: Ocr,
+    stands_for_page: bool = False,
 ) -> tuple[WebPage, tuple[Scan, ...]]:
-    """The page that a download holds, with what its provider said of it, and its scans."""
+    """The page that a download holds, with what its provider said of it, and its scans.
+
+    Markdown that `stands_for_page` loses its hidden text even if the address names a file.
+    """
     document = await convert(
         workers,
         download.content,
@@ -47,13 +58,33 @@ async def convert_download(
         name=file_name(download.url) if request.file else None,
         with_text=False,
         content_type=download.content_type,
-        requested_url=request.url,
+        requested_url="/" if stands_for_page else request.url,
         full=request.full,
         truncated=download.truncated,
         max_chars=download.max_chars,
         ocr=ocr,
     )
     return _page_of(download, document), document.scans
+
+
+async def convert_thread(workers: Workers, download: Download, thread: "Thread") -> WebPage:
+    """The page of a route's thread. A thread of the wrong shape is a `WebError` too."""
+    try:
+        posts = [_as_fields(post) for post in thread.posts]
+        is_heavy = sum(len(post.body) for post in thread.posts) >= _HEAVY_SIZE
+    except (TypeError, ValueError, AttributeError) as error:
+        raise WebError(f"The route gave a malformed post ({error}).") from None
+    arguments = {"title": thread.title, "posts": posts, "url": download.url}
+    value = await workers.run("posts", arguments, queue=site_of(download.url), is_heavy=is_heavy)
+    facts = attrs.asdict(thread, filter=attrs.filters.exclude("title", "posts"))
+    facts["author"] = thread.author and one_line(thread.author)
+    return _page_of(download, attrs.evolve(converter.structure(value, Document), **facts))
+
+
+def _as_fields(post: "Post") -> dict[str, Any]:
+    """A post in built-in types, which a worker can load without importing the client."""
+    byline = [(each, None) if isinstance(each, str) else tuple(each) for each in post.byline]
+    return attrs.asdict(post, recurse=False) | {"byline": byline}
 
 
 async def skim(workers: Workers, download: Download) -> WebPage | None:

@@ -29,6 +29,15 @@ IDS: dict[Kind, tuple[str, ...]] = {
     "fetch": ("local", "browser", "jina", "firecrawl", "exa", "ollama", "tavily"),
 }
 ALL_IDS = {*IDS["search"], *IDS["fetch"]}
+ROUTE_HOSTS = {
+    "github": ("github.com", "www.github.com"),
+    "stackexchange": (
+        *("stackoverflow.com", "superuser.com", "serverfault.com", "askubuntu.com"),
+        *("*.stackoverflow.com", "*.superuser.com", "*.serverfault.com", "*.askubuntu.com"),
+        *("stackapps.com", "mathoverflow.net", "*.stackapps.com", "*.mathoverflow.net"),
+        "*.stackexchange.com",
+    ),
+}
 READY_WITH_NOTHING = ("tavily-keyless", "local")
 _MODEL_VENDORS = ("deepseek", "glm", "ollama", "qwen")
 
@@ -40,6 +49,8 @@ def plugin_of(name: str) -> str:
 
 def is_our_plugin(name: str, module: str) -> bool:
     """Tell our entry points from those of a stranger, who may share the namespace."""
+    if module == f"webseam.routes._{name}":
+        return name in ROUTE_HOSTS
     modules = (f"webseam.search.{name}", f"webseam.fetch.{name}", f"webseam.{name}")
     return module in modules and name in ALL_IDS
 

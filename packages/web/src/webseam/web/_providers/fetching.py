@@ -26,7 +26,7 @@ async def fetch_from(provider: WebFetchProvider, request: WebFetchRequest) -> We
 
 
 async def download_from(provider: Any, request: WebFetchRequest) -> Download:
-    if not _offers_download(provider):
+    if not offers(provider, "download"):
         return _as_download(await fetch_from(provider, request))
     download = await provider.download(request)
     if not isinstance(download, Download) or not isinstance(download.content, bytes | str):
@@ -45,13 +45,13 @@ async def robots_from(provider: Any, request: WebFetchRequest) -> Download:
     return await download_from(provider, attrs.evolve(request, url=url, may_leave_site=True))
 
 
-def _offers_download(provider: Any) -> bool:
-    """Tell whether `download(request)` is there, and gets round no `fetch` that overrides it."""
+def offers(provider: Any, method: str) -> bool:
+    """Tell whether a method is there, and gets round no `fetch` or `download` that overrides it."""
     for owner in (provider, *type(provider).__mro__):
         members = getattr(owner, "__dict__", {})
-        if callable(members.get("download")):
+        if callable(members.get(method)):
             return True
-        if "fetch" in members:
+        if "fetch" in members or callable(members.get("download")):
             break
     return False
 

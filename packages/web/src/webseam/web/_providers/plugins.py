@@ -4,17 +4,25 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from importlib.metadata import EntryPoint, entry_points
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import attrs
 import pluggy
 
 from .._errors import SettingsError, WebError, describe, redact
 from .._settings.layers import Settings, Written, build, keys_of, variable, written
-from .catalogue import ALL_IDS, IDS, Kind, is_our_plugin, plugin_of
+from .catalogue import ALL_IDS, IDS, ROUTE_HOSTS, Kind, is_our_plugin, plugin_of
 
 hookimpl = pluggy.HookimplMarker("webseam")
 _hookspec = pluggy.HookspecMarker("webseam")
+
+OfferKind = Kind | Literal["route"]
+# The hook for each kind of class, and the method that such a class has.
+_CONTRACTS: dict[OfferKind, tuple[str, str]] = {
+    "search": ("webseam_search_providers", "search"),
+    "fetch": ("webseam_fetch_providers", "fetch"),
+    "route": ("webseam_routes", "read"),
+}
 
 
 class _Hooks:
@@ -26,12 +34,16 @@ class _Hooks:
     def webseam_fetch_providers(self) -> None:
         """The same, for fetch."""
 
+    @_hookspec
+    def webseam_routes(self) -> None:
+        """The same, for routes, which read a site's pages through its API."""
+
 
 class Offer(NamedTuple):
-    """A provider class that a plugin offers."""
+    """A class of provider or route that a plugin offers."""
 
     plugin: str
-    kind: Kind
+    kind: OfferKind
     cls: Any
 
 
@@ -63,6 +75,11 @@ class Plugins:
         ours = {name for name in (IDS[kind] if kind else ALL_IDS) if plugin_of(name) in self._ours}
         return ours | {each.cls.id.lower() for each in self.strangers if kind in (None, each.kind)}
 
+    def route_hosts(self) -> dict[str, Sequence[str]]:
+        """The hosts of each installed route, by its id, with ours last."""
+        theirs = {o.cls.id.lower(): o.cls.hosts for o in self.strangers if o.kind == "route"}
+        return theirs | {name: hosts for name, hosts in ROUTE_HOSTS.items() if name in self._ours}
+
     def variables(self, names: Iterable[str]) -> Iterator[str]:
         """The variables that these providers read. This imports their plugins."""
         for name in names:
@@ -71,7 +88,7 @@ class Plugins:
                     yield from key_variables(offer.cls)
                     yield from (variable(name, key) for key in keys_of(offer.cls))
 
-    def make(self, kind: Kind, name: str) -> Any:
+    def make(self, kind: OfferKind, name: str) -> Any:
         """The provider with this id, or a `WebError` that says why it cannot be made."""
         offers = self._offers_for(name)
         cls = _only_class(kind, name, offers)
@@ -100,7 +117,7 @@ def offers_of(entry: EntryPoint) -> list[Offer]:
         ) from None
 
 
-def _only_class(kind: Kind, name: str, offers: Sequence[Offer]) -> Any:
+def _only_class(kind: OfferKind, name: str, offers: Sequence[Offer]) -> Any:
     rivals = [offer for offer in offers if offer.kind == kind]
     if len(rivals) > 1:
         raise WebError(
@@ -120,13 +137,15 @@ def _call_hooks(entry: EntryPoint) -> Iterator[Offer]:
     manager.add_hookspecs(_Hooks)
     manager.register(entry.load())
     manager.check_pending()
-    for kind in IDS:
-        for classes in getattr(manager.hook, f"webseam_{kind}_providers")():
+    for kind, (hook, method) in _CONTRACTS.items():
+        for classes in getattr(manager.hook, hook)():
             for cls in classes:
-                if not (isinstance(cls, type) and attrs.has(cls) and hasattr(cls, kind)):
-                    raise TypeError(f"its hook must return attrs classes with a {kind}() method")
+                if not (isinstance(cls, type) and attrs.has(cls) and hasattr(cls, method)):
+                    raise TypeError(f"its hook must return attrs classes with a {method}() method")
                 if not isinstance(getattr(cls, "id", None), str):
                     raise TypeError(f'{cls.__name__} needs a class attribute such as id = "acme"')
+                if kind == "route" and not isinstance(getattr(cls, "hosts", None), tuple | list):
+                    raise TypeError(f'{cls.__name__} needs hosts, such as ("acme.example",)')
                 yield Offer(entry.name, kind, cls)
 
 

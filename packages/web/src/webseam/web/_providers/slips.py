@@ -12,7 +12,8 @@ _NOT_SETTINGS = ("WEBSEAM_CONFIG", "WEBSEAM_KEY")  # The manual gives the second
 
 KEYS = {
     TOP_LEVEL: "search_provider fetch_provider allowed_domains blocked_domains store_url",
-    "read": "render ocr_languages",
+    "read": "render routes ocr_languages",
+    "github": "token",
     "tools": """search fetch max_results search_timeout sites search_cache_seconds page_chars links
         fetch_timeout cache_bytes cache_seconds workers convert_timeout convert_memory""",
     "semantic": "enabled embedder reranker path timeout",
