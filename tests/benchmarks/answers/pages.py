@@ -5,6 +5,7 @@ right page at a random place among four others. Plain BM25 ranks each page's par
 headings, and takes what fits the same room.
 """
 
+import os
 import random
 import re
 from functools import cache
@@ -18,7 +19,7 @@ from webseam.extract import extract
 from webseam.text.markdown import without_addresses
 from webseam.text.words import letters
 from webseam.tools import WebTools
-from webseam.web import WebSearchResult, WebSearchSource
+from webseam.web import Settings, WebSearchResult, WebSearchSource
 from webseam.web.testing import FakeFetch
 
 from .questions import LANGUAGES
@@ -144,7 +145,7 @@ async def measured(name, pages, questions, language="en"):
     searches = [("`find`", find, 4000, "in 4,000 characters")]
     if len(pages) >= 5:
         searches.append(("`read=5`", read, 1600, "in 8,000 for five pages"))
-    async with WebTools(service(fetcher, chosen)) as tools:
+    async with WebTools(service(fetcher, chosen), Settings.load(os.devnull)) as tools:
         for page in pages:  # Converting a page is no part of a query's cost.
             await tools.call("web_fetch", {"url": address(page)})
         for label, search, room, measure in searches:

@@ -82,8 +82,9 @@ def _show_source(
         write((wrapped(notice, len(label)), "dim"))
     for passage in passages:
         write()
-        if passage.heading:
-            write(margin, (one_line(passage.heading), "bold"))
+        page = f"page {passage.page}" if passage.page else ""
+        if place := ", ".join(filter(None, (one_line(passage.heading), page))):
+            write(margin, (place, "bold"))
         for line in passage.text.splitlines():
             write(margin, ("│ ", "dim"), line)
     write()
