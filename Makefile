@@ -6,7 +6,7 @@ MANUALS ?= .tools/manuals
 export UV
 
 .PHONY: help setup demo test lint format test-live test-clients test-templates test-recipes \
-	test-model test-windows dist-test soak fuzz train bench bench-extract bench-manuals \
+	test-semantic test-model test-windows dist-test soak fuzz train bench bench-extract bench-manuals \
 	bench-reading bench-rules bench-start bench-browser bench-site bench-answers bench-gateway
 
 help: ## List these targets
@@ -49,6 +49,10 @@ test-templates: setup ## Render the gateway's requests through the vendors' real
 
 test-recipes: setup ## Run the recipes of docs/agents.md with the real frameworks
 	$(RUN) --isolated --group recipes pytest -q -m recipes tests/recipes
+
+test-semantic: setup ## Rank with the real small models, or with MODELS=--multilingual with all
+	WEBSEAM_SEMANTIC_PATH=.tools/models $(RUN) webseam models $(MODELS)
+	$(RUN) pytest -q -rs -m models tests/semantic
 
 test-model: setup ## Ask a small real model 20 questions through the gateway; needs llama.cpp
 	$(RUN) --group model python -m tests.model

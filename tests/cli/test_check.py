@@ -37,6 +37,7 @@ def test_with_nothing_set_up_no_vendor_is_called(check, site):
         "search tavily-keyless": "not tried",
         "fetch local": "ok",
         "fetch browser": "not tried",
+        "models": "not tried",
         "index": "not tried",
     }
 

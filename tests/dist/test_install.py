@@ -13,6 +13,7 @@ import zipfile
 import pytest
 
 from tests.extract import composed
+from tests.semantic.tiny import write_model
 from tests.support.command import ROOT, webseam
 from tests.support.servers import NOWHERE, reply
 
@@ -195,6 +196,7 @@ def test_the_wheels_search_and_fetch_and_say_how_to_get_an_extra(install, site):
         "mcp": ["mcp"],
         "gateway": ["serve"],
         "site": ["map", site.url],
+        "semantic": ["models"],
         "browser": ["fetch", site.url, "--provider=browser"],
         "jina": ["fetch", site.url, "--provider=jina"],
         "exa": ["search", "q", "--provider=exa"],
@@ -206,7 +208,7 @@ def test_the_wheels_search_and_fetch_and_say_how_to_get_an_extra(install, site):
 
 HEAVY = {
     "webseam-fetch-browser", "webseam-site", "playwright", "liteparse", "firecrawl-anydoc",
-    "valkey", "prometheus-client", "starlette", "uvicorn", "mcp",
+    "valkey", "prometheus-client", "starlette", "uvicorn", "mcp", "onnxruntime", "tokenizers",
 }  # fmt: skip
 WORDS = "The lock opens at noon."
 PDF = composed.pdf(composed.lines(WORDS))
@@ -238,6 +240,18 @@ def test_each_extra_brings_what_it_names_and_all_has_them_all(install):
     assert installed_in(folder) & HEAVY == {"liteparse", "firecrawl-anydoc", "valkey"}
     assert WORDS in webseam("extract", "-", input=DOCX, program=program).stdout
     assert webseam("providers", program=program, WEBSEAM_STORE_URL=f"valkey://{NOWHERE}").stdout
+
+
+def test_the_semantic_extra_runs_a_model_without_pytorch(install, tmp_path):
+    folder = install("webseam[semantic]")
+    assert "torch" not in installed_in(folder)
+    settings = {
+        "WEBSEAM_SEMANTIC_EMBEDDER": str(write_model(tmp_path / "embedder")),
+        "WEBSEAM_SEMANTIC_RERANKER": str(write_model(tmp_path / "reranker", logit=0)),
+        "WEBSEAM_SEMANTIC_PATH": str(tmp_path / "models"),
+    }
+    done = webseam("providers", "--check", program=folder / "webseam", **settings)
+    assert "Loaded and ran 2 models" in done.stdout
 
 
 @pytest.mark.browser

@@ -91,7 +91,7 @@ def test_the_settings_tables_are_true():
         (table, key): default
         for table, keys in settings_tables().items()
         for key, default in keys.items()
-        if key != "api_key" and table not in ("browser", "site")  # Those have their own pages.
+        if key != "api_key" and table not in ("browser", "semantic", "site")  # On their own pages.
     }
     assert documented.keys() == real.keys()
     for key, default in documented.items():

@@ -10,6 +10,7 @@ from tests.support.command import ROOT
 from webseam.gateway._settings import ClientKey, GatewaySettings, Route
 from webseam.mcp._http import McpSettings
 from webseam.read._settings import ReadSettings
+from webseam.semantic.catalogue import SemanticSettings
 from webseam.tools._settings import ToolSettings
 from webseam.web._providers.plugins import offers_of
 from webseam.web._service import TopLevel
@@ -26,6 +27,7 @@ def settings_tables(with_gateway=False):
     classes = [
         ("", TopLevel),
         ("read", ReadSettings),
+        ("semantic", SemanticSettings),
         ("tools", ToolSettings),
         ("mcp", McpSettings),
     ]

@@ -12,7 +12,7 @@ from attrs.validators import gt
 
 Role = Literal["embedder", "reranker"]
 
-ROLES: tuple[Role, ...] = ("embedder", "reranker")
+ROLES: tuple[Role, ...] = ("reranker", "embedder")
 
 # All four are under Apache-2.0.
 _ENGLISH = {

@@ -1,10 +1,9 @@
 """Getting a model from the Hugging Face hub. Only `webseam models` imports this."""
 
+import os
 import tempfile
 from functools import partial
 from pathlib import Path
-
-from huggingface_hub import hf_hub_download, model_info
 
 from .catalogue import Model, Unusable
 from .files import TOKENIZER
@@ -25,6 +24,9 @@ def download(model: Model) -> None:
 
 
 def _fetch(name: str, folder: Path) -> None:
+    os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")  # The import reads this.
+    from huggingface_hub import hf_hub_download, model_info
+
     repository = model_info(name, timeout=_ANSWER_SECONDS)
     offered = {file.rfilename for file in repository.siblings or ()}
     fetch = partial(hf_hub_download, name, revision=repository.sha, local_dir=folder)

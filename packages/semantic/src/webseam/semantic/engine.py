@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from .catalogue import Model, Models
 from .fusion import blended, fused
 from .loading import is_english, load, suited
-from .networks import Embedder, Reranker
+from .networks import Embedder, Floats, Reranker
 from .vocabulary import Vocabulary
 
 Candidates = Sequence[tuple[str, float]]
@@ -17,8 +17,11 @@ Candidates = Sequence[tuple[str, float]]
 _MAX_RERANKED = 30
 _MIN_RERANKED = 20  # The texts are cut so that the reranker's budget lasts for about this many.
 _QUERY_TOKENS = 15
-# Below this, a text in which no word matches is taken to be about something else.
-_RELEVANT_LOGIT = -5
+# The reranker is sure of an answer above this. Below it, it cannot tell a paraphrase from another
+# subject, so the embedder has a look at the best few.
+_SURE_LOGIT = 0
+_SECOND_LOOKS = 6
+_RELATED_COSINE = 0.25
 
 
 def embed(models: Models, texts: Sequence[str], of_queries: bool) -> object:
@@ -40,18 +43,26 @@ def order(models: Models, query: str, candidates: Candidates) -> object:
     scores = fused(by_words, reading.vocabulary.likeness(query, texts), weight=1)
     ranked = np.argsort(-scores, kind="stable")
     logits = reading.logits([texts[at] for at in ranked[:_MAX_RERANKED]])
-    first, rest = np.split(ranked, [len(logits)])
+    read = len(logits)
+    scores = blended(logits, scores[ranked[:read]])
+    ranked[:read], scores = _best_first(ranked[:read], scores)
 
-    is_supported = np.array(by_words) > 0
-    if logits.max() > _RELEVANT_LOGIT:  # The subject is there, so the runners-up may be on it too.
-        is_supported[first] = True
-    ranked = np.append(first[np.argsort(-blended(logits, scores[first]), kind="stable")], rest)
-    return ranked[is_supported[ranked]].tolist()
+    has_subject = logits.max() > _SURE_LOGIT
+    if not has_subject:
+        cosines = reading.cosines([texts[at] for at in ranked[:read][:_SECOND_LOOKS]])
+        if has_subject := cosines.max() > _RELATED_COSINE:
+            seen = len(cosines)
+            ranked[:seen], _ = _best_first(ranked[:seen], blended(cosines, scores[:seen]))
+    supported = read if has_subject else 0
+    return [at for place, at in enumerate(ranked.tolist()) if place < supported or by_words[at] > 0]
 
 
-def check(models: Models) -> None:
-    for model in (*models.embedders, *models.rerankers):
+def check(models: Models) -> object:
+    """How many models there are, if each works."""
+    every = [*models.embedders, *models.rerankers]
+    for model in every:
         try_out(model)
+    return len(every)
 
 
 def try_out(model: Model) -> None:
@@ -64,6 +75,13 @@ def try_out(model: Model) -> None:
         load(model, Reranker).logits(query, texts)
 
 
+def _best_first(
+    indexes: NDArray[np.intp], scores: NDArray[np.float64]
+) -> tuple[NDArray[np.intp], NDArray[np.float64]]:
+    places = np.argsort(-scores, kind="stable")
+    return indexes[places], scores[places]
+
+
 class _Reading:
     """A query, with the models that suit its language and that of the texts."""
 
@@ -71,10 +89,18 @@ class _Reading:
         for_english = is_english(query, texts)
         self._query = query
         self._reranker = load(suited(models.rerankers, for_english), Reranker)
-        self.vocabulary = load(suited(models.embedders, for_english), Vocabulary)
+        self._embedder = suited(models.embedders, for_english)
+        self.vocabulary = load(self._embedder, Vocabulary)
 
-    def logits(self, texts: Sequence[str]) -> NDArray[np.float32]:
-        """The reranker's view of the first texts, each by its part that has most of the query."""
+    def logits(self, texts: Sequence[str]) -> Floats:
+        """The reranker's view of as many of the first texts as its budget allows."""
+        return self._reranker.logits(self._query, self._excerpts(texts))
+
+    def cosines(self, texts: Sequence[str]) -> Floats:
+        embedder = load(self._embedder, Embedder)
+        [asked] = embedder.vectors([self._query], of_queries=True)
+        return np.asarray(embedder.vectors(self._excerpts(texts)) @ asked)
+
+    def _excerpts(self, texts: Sequence[str]) -> list[str]:
         size = self._reranker.budget // _MIN_RERANKED - _QUERY_TOKENS
-        excerpts = [self.vocabulary.excerpt(self._query, text, size) for text in texts]
-        return self._reranker.logits(self._query, excerpts)
+        return [self.vocabulary.excerpt(self._query, text, size) for text in texts]

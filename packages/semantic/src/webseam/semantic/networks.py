@@ -28,7 +28,9 @@ _threads = ThreadPoolExecutor(min(_CORES, 4))
 
 class _Network:
     def __init__(self, folder: Path) -> None:
-        os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # Or it reports to its maker. The import reads this.
+        os.environ["ORT_DISABLE_TELEMETRY"] = (
+            "1"  # Or it reports to its maker. The import reads this.
+        )
         import onnxruntime
 
         self._description = read_json(verified(folder, DESCRIPTION))

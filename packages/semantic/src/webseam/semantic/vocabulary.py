@@ -15,6 +15,8 @@ import numpy as np
 from numpy.typing import NDArray
 from tokenizers import CompiledTokenizer, Tokenizer
 
+from webseam.text.languages import CHINESE_QUESTION_WORDS, STOP_WORDS
+
 from .files import TOKENIZER, TOKENS, verified
 
 _MAX_QUERY_TOKENS = 64
@@ -24,6 +26,12 @@ _CLAUSE = re.compile(r".{1,150}?(?:[.!?;,]\s|[。！？；，\n]|\Z)|.{1,150}\s|
 @lru_cache(maxsize=4)
 def tokenizer_in(folder: Path) -> CompiledTokenizer:
     return Tokenizer.from_file(verified(folder, TOKENIZER)).compile()
+
+
+def _subject(query: str) -> str:
+    """The query without the frame of a question, which is a little like every text."""
+    words = re.sub(f"{CHINESE_QUESTION_WORDS}|[?？]", " ", query).split()
+    return " ".join(word for word in words if word.lower() not in STOP_WORDS["en"]) or query
 
 
 class Vocabulary:
@@ -58,7 +66,7 @@ class Vocabulary:
 
         A common token has a short vector, and the query's keep their length as their weight.
         """
-        asked = self._vectors[np.unique(self._tokens([query])[0][:_MAX_QUERY_TOKENS])]
+        asked = self._vectors[np.unique(self._tokens([_subject(query)])[0][:_MAX_QUERY_TOKENS])]
         distinct, places = np.unique(np.fromiter(chain(*texts), np.int64), return_inverse=True)
         met = self._vectors[distinct].astype(np.float32)
         met /= np.linalg.norm(met, axis=1, keepdims=True).clip(1)

@@ -11,6 +11,7 @@ from typing import Literal
 
 import attrs
 
+from webseam.read._meaning import ByWords, Ranker
 from webseam.read._settings import ReadSettings
 from webseam.web import ProviderStatus, Settings, WebError, WebService
 from webseam.web._providers.catalogue import has_settings, where_set_up
@@ -18,6 +19,7 @@ from webseam.web._providers.registry import provider_ids
 from webseam.web._service import TopLevel
 from webseam.web._settings.layers import TOP_LEVEL
 
+from ._models import ranking
 from ._own_page import read_own_page
 from ._running import Kind, why_none
 
@@ -122,6 +124,21 @@ async def _tesseract(setup: Setup) -> AsyncIterator[Finding]:
     yield finding
 
 
+async def _models(setup: Setup) -> AsyncIterator[Finding]:
+    state, detail = ranking(setup.settings)
+    if state != "usable":
+        yield Finding("models", "failed" if state == "failed" else "not tried", detail)
+        return
+    ranker = Ranker(setup.settings)
+    try:
+        finding = await _tried("models", ranker.check())
+    except ByWords as why:
+        finding = Finding("models", "failed", str(why))
+    finally:
+        await ranker.aclose()
+    yield finding
+
+
 async def _store(setup: Setup) -> AsyncIterator[Finding]:
     if not setup.top_level.store_url:
         return
@@ -167,6 +184,7 @@ _CHECKS: tuple[Callable[[Setup], AsyncIterator[Finding]], ...] = (
     _hosted_readers,
     _local_and_the_browser,
     _tesseract,
+    _models,
     _store,
     _index,
 )

@@ -30,11 +30,12 @@ def models(args: Namespace) -> None:
 
     settings = load_settings(args)
     table = settings.table("semantic", SemanticSettings)
-    for role in ROLES:
-        usual, *further = table.choices(role)
-        for model in (usual, *(each for each in further if args.multilingual or each.is_present)):
-            _make_ready(model)
-            write(f"The {role} {model.name} is ready.")
+    # The English pair comes first, so that a run that is cut short leaves something that works.
+    usual = [table.choices(role)[0] for role in ROLES]
+    further = [model for role in ROLES for model in table.choices(role)[1:]]
+    for model in (*usual, *(each for each in further if args.multilingual or each.is_present)):
+        _make_ready(model)
+        write(f"The {model.role} {model.name} is ready.")
     write((f"They are kept in {table.store}.", "dim"))
     if not table.enabled:
         warn([ranking(settings).detail])

@@ -10,6 +10,7 @@ from webseam.tools import WebTools
 from webseam.web import ProviderStatus, Settings, WebService
 
 from ._checks import Finding, Setup, findings
+from ._models import Ranking, ranking
 from ._running import load_settings, warn, why_none
 from ._terminal import Style, waiting, wrapped, write, write_json
 
@@ -33,9 +34,11 @@ def _list(web: WebService, settings: Settings, warnings: Sequence[str], as_json:
     problems = {"search": why_none(web, "search"), "fetch": why_none(web, "fetch")}
     if as_json:
         report = {"errors": problems, "warnings": warnings, "settings_file": str(settings.path)}
+        report["ranking"] = ranking(settings)._asdict()
         write_json({"providers": [attrs.asdict(row) for row in rows], **report})
     else:
         _show_providers(rows, problems)
+        _show_ranking(ranking(settings))
         state = "" if settings.path.exists() else " (not there, and not needed)"
         write((f"Settings file: {settings.path}{state}", "dim"))
 
@@ -70,6 +73,14 @@ def _show_providers(rows: Sequence[ProviderStatus], problems: Mapping[str, str |
         if problem := problems.get(kind):
             write((wrapped(problem, 2), "red"))
         write()
+
+
+def _show_ranking(models: Ranking) -> None:
+    styles: dict[str, Style] = {"usable": "green", "failed": "red"}
+    state = (models.state.ljust(15), styles.get(models.state, "dim"))
+    write(("Ranking", "bold"))
+    write("  models  ", state, wrapped(models.detail, 25).lstrip())
+    write()
 
 
 def _state(row: ProviderStatus) -> tuple[str, Style]:

@@ -45,7 +45,7 @@ class Reranked(NamedTuple):
     score: float
     """What to sort by. It means nothing beside the scores of another call."""
     relevance: float
-    """The reranker's own logit: above 0 for a plain answer, and about -10 for another subject."""
+    """The reranker's own logit: above 0 for a plain answer. A paraphrase may get far less."""
 
 
 class Ranker:
@@ -100,9 +100,9 @@ class Ranker:
 
         return fused(by_words, cosines, weight)
 
-    async def check(self) -> None:
-        """Load and run every model that is there."""
-        await self._run("check")
+    async def check(self) -> str:
+        """Load and run every model that is there, and say so."""
+        return f"Loaded and ran {await self._run('check')} models"
 
     async def aclose(self) -> None:
         await host.leave(self)
