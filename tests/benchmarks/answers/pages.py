@@ -70,12 +70,12 @@ def policies(sets):
     return pages, sets.sample(questions)
 
 
-def xquad(sets, language):
+def xquad(sets, language, asked_in=None):
     lines = sets.lines(f"xquad-{language}")
     questions = [
         Question(each["question"], "all", [line["paragraph"]])
-        for line in lines
-        for each in line["questions"]
+        for line, asked in zip(lines, sets.lines(f"xquad-{asked_in or language}"), strict=True)
+        for each in asked["questions"]
     ]
     return {"all": article([line["paragraph"] for line in lines], language)}, sets.sample(questions)
 
@@ -162,6 +162,7 @@ async def measured(name, pages, questions, language="en"):
 async def rows(sets):
     every = [("Python's library", *python(sets)), ("Policies", *policies(sets))]
     every += [(f"XQuAD, {each}", *xquad(sets, each), each) for each in LANGUAGES]
+    every += [("XQuAD, zh, asked in English", *xquad(sets, "zh", asked_in="en"))]
     for arguments in every:
         async for row in measured(*arguments):
             yield row
