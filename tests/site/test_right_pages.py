@@ -80,6 +80,13 @@ async def test_a_site_that_was_widened_stays_so(start, crawler, site, index_file
     assert [each.url for each in SiteIndex(index_file).sites()] == [f"{site.url}/ref/"]
 
 
+async def test_pages_that_were_once_included_do_not_widen_a_site(crawler, site):
+    site.routes = linked("/docs/", "/docs/a", "/docs/b", "/faq", "/shop")
+    await crawler().index(f"{site.url}/docs/", include=["/faq"])
+    report = await crawler().index(f"{site.url}/docs/", include=[])
+    assert (report.changes.added, report.changes.removed) == ([], [f"{site.url}/faq"])
+
+
 async def test_the_summary_tells_how_to_read_what_lies_outside(read, site):
     site.routes = linked("/papers/", "/papers/a", "/files/1/m", "/files/2/m", "/logo.png")
     _, report = await read("/papers/")

@@ -34,7 +34,9 @@ class Patterns:
         """Those of `include` that can match in the folder. The others only add pages outside it."""
 
         def reaches_in(glob: str) -> bool:
-            literal = _LITERAL_START.findall(unquote(glob).removeprefix(origin))[0]
+            literal = _LITERAL_START.findall(unquote(glob).removeprefix(origin).rstrip("/") + "/")[
+                0
+            ]
             if not literal.startswith("/"):
                 return True
             inside = f"{unquote(folder)}/"

@@ -13,6 +13,8 @@ from .reply import Reply
 from .report import CrawlReport
 from .sitemaps import Listing
 
+_WIDENED = "widened"
+
 
 @attrs.frozen(kw_only=True)
 class Arrival:
@@ -48,7 +50,7 @@ async def arrive(
     links = list(filter(None, map(scope.spelling, reply.links if reply else ())))
     parent = scope.parent if scope.starts_at_its_folder else None
     # A site does not shrink because its start is in trouble, or has gained a page beneath it.
-    was_wider = scope.start in past.urls and any(map(scope.is_beside, past.urls))
+    was_wider = past.memory.note(scope.url) == _WIDENED
     may_widen = was_wider or not any(map(scope.is_beneath, [*links, *past.urls]))
     widest = parent if parent and may_widen else scope
 
@@ -61,6 +63,7 @@ async def arrive(
     )
     if widest is not scope and (was_wider or is_lone):
         report.notes.append(f"{scope.start} is one page among others, so the site is {widest.url}.")
+        past.memory.set_note(scope.url, _WIDENED)
         scope = widest
         past.look_in(scope)
     return Arrival(

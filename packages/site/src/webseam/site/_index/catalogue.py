@@ -89,7 +89,7 @@ class SiteIndex:
 def start_of(source: str | os.PathLike[str]) -> str:
     """The address of a URL's page, or of a folder."""
     is_url = isinstance(source, str) and "://" in source and not is_file_address(source)
-    return Scope.of(str(source)).start if is_url else folder_address(source)
+    return Scope.of(str(source)).start if is_url or source == "" else folder_address(source)
 
 
 def site_at(start: str) -> str:
