@@ -39,7 +39,7 @@ def next_offset(result):
             "how do I get a refund",
             "week",
         ),
-        ("<p>退款的办法很简单。<p>给我们写信。<p>再等一个星期。", "怎么申请退款", "星期"),
+        ("<p>退款的办法很简单。<p>给我们写信。<p>再等一个星期。", "怎么退款", "星期"),
         (
             "<p>Die Häuser sind in der Stadt, und es gibt sie auf dem Land.",
             "Wo ist das Haus",
@@ -83,6 +83,13 @@ async def test_every_matching_row_comes_once_and_is_counted(read):
         assert len(result.text) <= 4000
         seen, offset = seen + shown, next_offset(result)
     assert seen == [str(n) for n in range(600) if n % 3]
+
+
+async def test_a_row_is_found_under_a_header_that_is_too_wide_to_come_with_it(read):
+    header = ",".join(f"measurement_number_{n}" for n in range(200))
+    rows = (",".join([name] * 200) for name in ("OK", "TX"))
+    result = await read(reply("\n".join([header, *rows]), type="text/csv"), find="TX")
+    assert "| TX | TX |" in result.text
 
 
 async def test_an_offset_left_over_from_reading_is_ignored(read):

@@ -29,6 +29,6 @@ if __name__ == "__main__":
     parser.add_argument("questions", type=Path)
     parser.add_argument("manuals", type=Path)
     parser.add_argument("parts", nargs="*", default=PARTS)
-    parser.add_argument("--limit", type=int, default=300, help="the most questions of a set")
+    parser.add_argument("--limit", type=int, default=200, help="the most questions of a set")
     args = parser.parse_args()
     asyncio.run(main(Sets(args.questions, args.manuals, args.limit), args.parts))

@@ -9,13 +9,6 @@ UNSPACED = f"\u0e00-\u0eff{KHMER_AND_BURMESE}\u3040-\u30ff\u3400-\u9fff\uac00-\u
 INDIC = "\u0900-\u0963\u0966-\u0dff"
 """The scripts of India with their vowel signs, at which a regular expression would end a word."""
 
-# The frame of a question is rare in a manual, so it would outweigh what the question is about.
-QUESTION_WORDS = frozenset(
-    "a about an and are as at be by can could did do does for from get has have how i if in into "  # noqa: SIM905
-    "is it its me my of on or our please should so tell that the their there this to us was we "
-    "were what when where which who why will with would you your".split()
-)
-
 
 def pairs(run: str) -> list[str]:
     """The neighbouring characters by which unspaced text is matched, or its only character."""

@@ -18,9 +18,13 @@ _HEADING_CHARS = 200
 
 
 class Cutter:
-    """Holds a page's `topics` and its `units`, none of which is longer than `longest`."""
+    """Holds a page's `topics` and its `units`, none of which is longer than `longest`.
 
-    def __init__(self, page: WebPage, longest: int) -> None:
+    A piece that would not fit in `room` goes without its heading, and then its table's header.
+    """
+
+    def __init__(self, page: WebPage, room: int, longest: int) -> None:
+        self._room = room
         self._pager = Pager(page.markdown, page.is_markdown)
         self._pages = [
             (anchor.start, int(number[1]))
@@ -37,6 +41,12 @@ class Cutter:
         return [(unit, self._pager.text[unit.start : unit.end]) for unit in self.units]
 
     def piece(self, unit: Unit, *, has_wording: bool = False) -> Piece:
+        piece = self._piece(unit, has_wording)
+        if piece.cost > self._room:
+            piece = attrs.evolve(piece, heading="")
+        return attrs.evolve(piece, opener="") if piece.cost > self._room and unit.header else piece
+
+    def _piece(self, unit: Unit, has_wording: bool = False) -> Piece:
         topic, text = unit.topic, self._pager.text[unit.start : unit.end]
         begun = self._pager.span_at(unit.start)
         table = self._pager.span_at(unit.end - 1) or begun if unit.header else None
@@ -61,27 +71,27 @@ class Cutter:
             wording=wording,
         )
 
-    def entries(self, named: Iterable[Topic | Unit], room: int, may_cut: bool) -> list[Piece]:
+    def entries(self, named: Iterable[Topic | Unit], may_cut: bool) -> list[Piece]:
         """The named entries in reading order, less any that lies in another.
 
-        One that is longer than `room` is cut. Unless it `may_cut`, an entry is only part of what
+        One that is longer than the room is cut. Unless it `may_cut`, an entry is only part of what
         was asked, so one that would take half the room gives just its opening.
         """
         pieces: list[Piece] = []
         for entry in sorted(named, key=lambda each: each.start):
             if pieces and entry.start < pieces[-1].end:
                 continue
-            piece = self.piece(_whole(entry) if isinstance(entry, Topic) else entry)
-            if may_cut and piece.cost > room:
-                piece = self._beginning(piece, room)
-            elif not may_cut and piece.cost > room // 2:
+            piece = self._piece(_whole(entry)) if isinstance(entry, Topic) else self.piece(entry)
+            if may_cut and piece.cost > self._room:
+                piece = self._beginning(piece)
+            elif not may_cut and piece.cost > self._room // 2:
                 opening = bisect_right(self.units, piece.start, key=lambda unit: unit.end)
                 piece = self.piece(self.units[opening]) if opening < len(self.units) else piece
             pieces.append(attrs.evolve(piece, is_named=True, is_match=True))
         return pieces
 
-    def _beginning(self, piece: Piece, room: int) -> Piece:
-        size = max(room - (piece.cost - len(piece.text)), 1)  # `part` leaves room for a fence.
+    def _beginning(self, piece: Piece) -> Piece:
+        size = max(self._room - (piece.cost - len(piece.text)), 1)  # `part` allows for a fence.
         end = self._pager.part(piece.start, size, piece.end).end
         text, closer = piece.text[: end - piece.start], self._pager.closer_at(end)
         return attrs.evolve(piece, end=end, text=text, closer=closer, is_cut=end < piece.end)

@@ -43,15 +43,15 @@ def matches_in(page: WebPage, outside: str, query: str, room: int, by_meaning: b
 
     `by_meaning` adds those that have no word of a question, for the models to judge.
     """
-    main = Cutter(page, longest=room * 3 // 4)
+    main = Cutter(page, room, longest=room * 3 // 4)
     rest = WebPage(url=page.url, status_code=page.status_code, markdown=outside)
-    around = Cutter(rest, longest=min(room // 2, _OUTSIDE_UNIT_CHARS))
+    around = Cutter(rest, room, longest=min(room // 2, _OUTSIDE_UNIT_CHARS))
     language = language_of(page.markdown, page.language)
     relevance = Relevance(main.texts() + around.texts(), query, language)
     scores, coverages, edge = relevance.scores(), relevance.coverages(), len(main.units)
 
     named = named_entries(page, main.topics, main.units, query)
-    entries = main.entries(named.entries[:_MAX_PIECES], room, may_cut=named.is_whole_query)
+    entries = main.entries(named.entries[:_MAX_PIECES], may_cut=named.is_whole_query)
     is_lookup = named.is_plain or relevance.is_lookup
     inside = _beside(entries, _scored(main.units, scores[:edge], is_lookup))
     beyond = [] if named.is_plain else _outdoing(around.units, scores, coverages)

@@ -14,6 +14,7 @@ from functools import cache
 from webseam.text.markdown import without_addresses
 from webseam.text.matching import (
     folded,
+    is_name,
     near_spellings,
     query_terms,
     rarity,
@@ -162,7 +163,8 @@ class _Query:
 
     def is_lookup(self, counts: Sequence[Counter[str]]) -> bool:
         """Whether the query is one word, or words that a text has just as they are written."""
-        unspaced = len(_UNSPACED_CHARACTER.findall(self._phrase))
-        if unspaced > _MAX_UNSPACED_NAME or (self.terms and _ASKS.search(self._phrase)):
-            return False
-        return " " not in self._phrase or any(f'"{self._phrase}"' in each for each in counts)
+        is_there = any(self._phrase in each or f'"{self._phrase}"' in each for each in counts)
+        if unspaced := len(_UNSPACED_CHARACTER.findall(self._phrase)):
+            return is_there and unspaced <= _MAX_UNSPACED_NAME and is_name(self._phrase)
+        is_asked = bool(self.terms and _ASKS.search(self._phrase))
+        return not is_asked and (is_there or " " not in self._phrase)
