@@ -5,7 +5,7 @@
 Debian's packages are unpacked into FOLDER. A manual's index is kept from the crawler, and a query
 is answered if a page that its entry points to is among the first five. The baseline is BM25 over
 the same pages, whole. With `--times` the site is that many copies of the manual, which shows how
-time and memory grow.
+time and memory grow. Ranking is by words, unless WEBSEAM_SEMANTIC_ENABLED is true.
 """
 
 import argparse
@@ -22,7 +22,7 @@ import tempfile
 import threading
 import time
 from collections import defaultdict
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
@@ -122,14 +122,18 @@ def build(url, file):
     return time.monotonic() - started, peak / 1e6
 
 
+def stored_texts(file):
+    """The address and the whole text of each page of an index."""
+    query = "SELECT url, group_concat(body, ' ') FROM pages JOIN sections ON page = id GROUP BY id"
+    with closing(sqlite3.connect(file)) as database:
+        yield from database.execute(query)
+
+
 def whole_page_baseline(file):
     """A search of the index's own text, with each page as one field and any word a match."""
     database = sqlite3.connect("")
-    database.execute("ATTACH ? AS site", (str(file),))
     database.execute("CREATE VIRTUAL TABLE whole USING fts5 (url UNINDEXED, body, tokenize=porter)")
-    database.execute(
-        "INSERT INTO whole SELECT url, body FROM pages JOIN page_text ON id = page_text.rowid"
-    )
+    database.executemany("INSERT INTO whole VALUES (?, ?)", stored_texts(file))
 
     async def search(query):
         match = " OR ".join(f'"{word}"' for word in re.findall(r"[^\W_]+", query))
@@ -186,5 +190,6 @@ if __name__ == "__main__":
     parser.add_argument("packages", nargs="*", default=INDEXES)
     parser.add_argument("--times", type=int, default=1)
     args = parser.parse_args()
+    os.environ.setdefault("WEBSEAM_SEMANTIC_ENABLED", "false")
     for each in args.packages:
         report(each, args.folder, args.times)

@@ -10,10 +10,10 @@ import argparse
 import asyncio
 from pathlib import Path
 
-from . import pages
+from . import pages, sites
 from .questions import Sets
 
-PARTS = {"pages": pages.rows}
+PARTS = {"pages": pages.rows, "sites": sites.rows}
 
 
 async def main(sets, parts):

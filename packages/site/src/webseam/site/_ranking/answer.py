@@ -35,7 +35,7 @@ async def answer(asked: Asked, search: Search, ranker: Callable[[], "Ranker"]) -
         from webseam.read._meaning import ByWords
 
         try:
-            hits, notes = await _by_meaning(asked, search, ranker())
+            hits, notes = await _by_meaning(asked, found.query.text, search, ranker())
         except ByWords as why:
             notes = [why.notice]
     if hits and found.query:
@@ -55,14 +55,14 @@ def _is_lookup(found: Found) -> bool:
 
 
 async def _by_meaning(
-    asked: Asked, search: Search, ranker: "Ranker"
+    asked: Asked, text: str, search: Search, ranker: "Ranker"
 ) -> tuple[list[Hit], list[str]]:
     from webseam.read._meaning import Candidate
 
-    meaning = Meaning(ranker.embedder(), await ranker.embed_query(asked.text))
+    meaning = Meaning(ranker.embedder(), await ranker.embed_query(text))
     found = await search(asked._replace(limit=max(asked.limit, RERANKED)), meaning)
     candidates = [Candidate(passage(hit.section), hit.match.score) for hit in found.hits[:RERANKED]]
-    views = await ranker.rerank(asked.text, candidates)
+    views = await ranker.rerank(text, candidates)
     order = sorted(range(len(views)), key=lambda place: views[place].score, reverse=True)
     hits = [found.hits[place] for place in order] + found.hits[len(views) :]
     notes = []

@@ -2,7 +2,7 @@
 
 import re
 
-from webseam.text.matching import terms
+from webseam.text.matching import query_terms, terms
 from webseam.text.words import UNSPACED
 
 from .corpus import Corpus
@@ -27,15 +27,20 @@ _OF_ANY_SITE = frozenset(
 
 
 def sites_named(text: str, corpus: Corpus) -> tuple[set[int], str]:
-    """The sites that the text names, and the text without their names."""
-    named = set()
+    """The sites that the text names, and what there is to seek in them.
 
-    def cut(word: re.Match[str]) -> str:
-        sites = [site.id for site in corpus.sites.values() if _names(word[0].lower(), site, corpus)]
-        named.update(sites)
-        return "" if sites else word[0]
-
-    return named, _LONE_WORD.sub(cut, text).strip(" :,")
+    Within a site its name tells nothing, so it is cut, unless it is all that was asked, or there
+    are several, as in `django with postgres`.
+    """
+    named = {
+        word: sites
+        for word in set(_LONE_WORD.findall(text.lower()))
+        if (sites := [site.id for site in corpus.sites.values() if _names(word, site, corpus)])
+    }
+    rest = _LONE_WORD.sub(lambda word: "" if word[0].lower() in named else word[0], text)
+    has_subject = not set(query_terms(text, "en")).isdisjoint(terms(rest, "en"))
+    subject = " ".join(rest.split()).strip(" :,") if len(named) == 1 and has_subject else text
+    return set().union(*named.values()), subject
 
 
 def _names(word: str, site: Site, corpus: Corpus) -> bool:

@@ -18,7 +18,6 @@ MAX_VOCABULARY = 8_000  # Of the words of one site that a misspelling is compare
 
 # Beside 1 for a word.
 HINT_WEIGHT = 0.3  # For two words in a row, and for a lone character of an unspaced script.
-SITE_NAME_WEIGHT = 0.2  # Within a site, its name tells little.
 ENDING_WEIGHT = 0.8  # For the last word of a heading, beside 1 for all of it.
 
 _ARGUMENTS = re.compile(r"(?<=.)\(.*", re.DOTALL)
@@ -31,6 +30,8 @@ class Sought(NamedTuple):
 
 
 class Query(NamedTuple):
+    text: str
+    """As it was typed, less the name of a site."""
     words: list[Sought]
     hints: list[Sought]
     """Terms that only set apart the pages that have the words."""
@@ -43,43 +44,38 @@ class Query(NamedTuple):
 
 
 def query_of(typed: str, corpus: Corpus) -> Query:
-    text = unicodedata.normalize("NFC", typed[:MAX_QUERY_CHARACTERS])
-    corpus.keys(term for language in corpus.languages for term in query_terms(text, language))
-    sites, rest = sites_named(text, corpus)
-    if not terms(rest, "en"):
-        rest = text
-    respelt = dict(_respellings(rest, corpus))
+    typed = unicodedata.normalize("NFC", typed[:MAX_QUERY_CHARACTERS])
+    corpus.keys(term for language in corpus.languages for term in query_terms(typed, language))
+    sites, subject = sites_named(typed, corpus)
+    respelt = dict(_respellings(subject, corpus))
+    text = subject
     for wrong, right in respelt.items():
-        word = re.compile(rf"(?<![a-z]){wrong}(?![a-z])", re.IGNORECASE)
-        text, rest = word.sub(right, text), word.sub(right, rest)
+        text = re.sub(rf"(?<![a-z]){wrong}(?![a-z])", right, text, flags=re.IGNORECASE)
 
-    subject = _words(rest, corpus)
-    words = [(each, 1 if each in subject else SITE_NAME_WEIGHT) for each in _words(text, corpus)]
+    words = _words(text, corpus)
     joined = _in_each(corpus, lambda language: joints(text, language))
     nearby = _in_each(corpus, lambda language: neighbours(terms(text, language)))
-    lone = _in_each(corpus, lambda _: characters("".join(_subject_terms(words))))
+    lone = _in_each(corpus, lambda _: characters("".join(query_terms(text, "en"))))
     hints = [(each, 1.0) for each in joined]
-    hints += [(each, HINT_WEIGHT) for each in nearby + lone if each not in joined + subject]
-    spellings = {_ARGUMENTS.sub("", each) for each in (text, rest)}
+    hints += [(each, HINT_WEIGHT) for each in nearby + lone if each not in joined + words]
+    spellings = {_ARGUMENTS.sub("", each) for each in (typed, text)}
     names = dict.fromkeys(map(whole_name, spellings), 1.0)
     names |= dict.fromkeys(map(name_ending, spellings), ENDING_WEIGHT)
-    corpus.keys([*names, *(term for forms, _ in words + hints for term in forms.values())])
-
-    def weighed(forms: dict[str, str], weight: float) -> Sought:
-        return Sought(forms, weight * corpus.rarity(forms.values()))
+    corpus.keys([*names, *(term for forms in words + joined + nearby + lone for term in forms.values())])
 
     return Query(
-        words=[weighed(*each) for each in words],
-        hints=[weighed(*each) for each in hints if corpus.holders(each[0].values())],
+        text=subject,
+        words=[Sought(forms, corpus.rarity(forms.values())) for forms in words],
+        hints=[
+            Sought(forms, weight * corpus.rarity(forms.values()))
+            for forms, weight in hints
+            if corpus.holders(forms.values())
+        ],
         names={term: weight for term, weight in names.items() if term[1:]},
-        is_name=is_name(rest),
+        is_name=is_name(text),
         sites=sites,
         respelt=respelt,
     )
-
-
-def _subject_terms(words: list[tuple[dict[str, str], float]]) -> list[str]:
-    return [next(iter(forms.values())) for forms, _ in words]
 
 
 def _words(text: str, corpus: Corpus) -> list[dict[str, str]]:
