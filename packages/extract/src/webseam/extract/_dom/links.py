@@ -9,11 +9,14 @@ MAX_LINKS = 50_000
 _WEB = ("https://", "http://")
 
 
-def find_links(tree: LexborHTMLParser, resolver: Resolver) -> tuple[str, ...]:
-    """Each distinct http(s) address of another page, in order. Call it before the walk."""
+def link_references(tree: LexborHTMLParser) -> list[str | None]:
+    """What each link, or else each frame, has as its address. Call it before the walk."""
     references = [link.attrs.get("href") for link in tree.tags("a")]
-    if not references:
-        references = [frame.attributes.get("src") for frame in tree.tags("frame")]
+    return references or [frame.attributes.get("src") for frame in tree.tags("frame")]
+
+
+def find_links(references: list[str | None], resolver: Resolver) -> tuple[str, ...]:
+    """Each distinct http(s) address of another page, in order."""
     addresses = dict.fromkeys(map(resolver.link_away, dict.fromkeys(references)))
     pages = [address for address in addresses if address and address.startswith(_WEB)]
     return tuple(pages[:MAX_LINKS])

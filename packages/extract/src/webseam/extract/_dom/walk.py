@@ -17,7 +17,7 @@ from webseam.extract._dom.builder import MAX_INLINE_NAMES, Builder, LayoutFull
 from webseam.extract._dom.furniture import FURNITURE_CLASSES, is_furniture, remove_furniture
 from webseam.extract._dom.layout import CELLS, HEADINGS, Attributes, Box, Layout, Style
 from webseam.extract._dom.tables import data_tables
-from webseam.extract._dom.widths import WidthCopies
+from webseam.extract._dom.widths import WIDTH_CLASSES, WidthCopies
 from webseam.extract._visibility.hidden import (
     HIDING_CLASSES,
     HIDING_TAGS,
@@ -76,6 +76,7 @@ _TELLING_CLASSES = frozenset().union(
     phrasing.TOOLTIP_CLASSES,
     _ACCEPTED_CLASSES,
     _PROTOTYPE_CLASSES,
+    WIDTH_CLASSES,
 )
 _TELLING_STYLE = re.compile(r"white-space|line-through|inline")
 
@@ -93,6 +94,17 @@ def walk(tree: LexborHTMLParser, *, furniture: bool = True) -> Layout:
     return _Walk(HiddenElements(tree, styles), line_classes, furniture).layout(tree)
 
 
+class _TellingClasses(dict[str | None, frozenset[str]]):
+    """The classes that matter in each `class` attribute. A page uses the same few over and over."""
+
+    def __init__(self, of_the_page: frozenset[str]) -> None:
+        self._all = _TELLING_CLASSES | of_the_page
+
+    def __missing__(self, written: str | None) -> frozenset[str]:
+        found = self[written] = self._all.intersection((written or "").split())
+        return found
+
+
 class _Walk:
     def __init__(
         self, hidden: HiddenElements, line_classes: frozenset[str], furniture: bool
@@ -101,7 +113,7 @@ class _Walk:
         self._line_classes = line_classes
         self._keeps_furniture = furniture
         self._copies = WidthCopies(hidden.at_some_widths)
-        self._telling_classes = _TELLING_CLASSES.union(line_classes, self._copies.classes)
+        self._telling = _TellingClasses(line_classes | hidden.at_some_widths)
         self._builder = Builder()
         self._on_one_line = False
         self._keeps_lines = False
@@ -162,9 +174,9 @@ class _Walk:
             return None
         attributes = node.attributes
         classes = attributes.get("class")
-        is_named = classes and not self._telling_classes.isdisjoint(classes.split())
+        telling = self._telling[classes]
         may_be_hidden = (
-            is_named
+            (telling and not HIDING_CLASSES.isdisjoint(telling))
             or node.mem_id in self._hidden.by_styles
             or "hidden" in attributes
             or "popover" in attributes
@@ -178,7 +190,7 @@ class _Walk:
             self._add_empty(node, tag, attributes)
             return None
         is_styled = "style" in attributes and _TELLING_STYLE.search(attributes["style"] or "")
-        if is_named or is_styled or "role" in attributes:
+        if telling or is_styled or "role" in attributes:
             if self._read_by_names(node, tag, attributes):
                 return None
             tag = _TAGS_BY_ROLE.get(attributes.get("role"), tag)

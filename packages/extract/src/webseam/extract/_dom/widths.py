@@ -18,17 +18,17 @@ _FORMS = (
 )  # fmt: skip
 # Conventions of the common frameworks, whose sheets are linked. The first few are here because an
 # element that has one, and is not hidden, shows at some width.
-_USUAL_CLASSES = frozenset(
+WIDTH_CLASSES = frozenset(
     ["d-none", "hidden", "is-hidden", "mobile", "desktop"]
     + [form.format(width) for form in _FORMS for width in _WIDTHS]
 )
 
 
 class WidthCopies:
-    """Remembers the elements that show only at some widths, by their `classes`."""
+    """Remembers the elements that show only at some widths, by their classes."""
 
     def __init__(self, from_sheets: frozenset[str]) -> None:
-        self.classes = _USUAL_CLASSES | from_sheets if from_sheets else _USUAL_CLASSES
+        self._from_sheets = from_sheets
         self._first: dict[tuple[int, str], frozenset[str]] = {}  # By parent and text.
         self._room = MAX_COMPARED_LENGTH
 
@@ -37,7 +37,7 @@ class WidthCopies:
 
         A copy elsewhere stays, since the first may be in a part that is not kept.
         """
-        widths = self.classes.intersection(classes)
+        widths = WIDTH_CLASSES.intersection(classes) | self._from_sheets.intersection(classes)
         if not widths or self._room <= 0 or node.tag in CELLS or node.parent is None:
             return False
         text = "".join(node.text().split())

@@ -8,7 +8,7 @@ from functools import partial
 import attrs
 
 from webseam.extract._document import Document
-from webseam.extract._dom.links import find_links
+from webseam.extract._dom.links import find_links, link_references
 from webseam.extract._dom.parser import first_elements, parse
 from webseam.extract._dom.walk import walk
 from webseam.extract._formats.omissions import prose_left_out
@@ -63,7 +63,8 @@ def convert(
     tree = parse(read)
     metadata = read_metadata(tree, url)
     resolver = Resolver(metadata.base, page=url)
-    links, signs = find_links(tree, resolver), read_signs(tree, resolver, metadata)
+    references = link_references(tree)
+    signs = read_signs(tree, references, resolver, metadata)
     layout = walk(tree, furniture=full)
     headline = find_headline(layout, metadata)
     byline = find_byline(tree, layout, headline, metadata)
@@ -109,7 +110,7 @@ def convert(
         modified_at=byline.modified_at,
         language=metadata.language,
         canonical_url=metadata.canonical_url,
-        links=links,
+        links=find_links(references, resolver),
         signs=signs,
         outline=navigator.outline(top),
         anchors=navigator.anchors(),

@@ -16,9 +16,13 @@ def prose_left_out(layout: Layout, unframed: list[int], shown: list[int]) -> int
     blocks = layout.blocks
     rest = set(unframed).difference(shown)
     texts = {blocks[i].text for i in rest if _is_prose(blocks[i]) and not _is_teaser(blocks, i)}
-    texts.difference_update(blocks[index].text for index in shown)
-    is_much = sum(len(text.encode()) for text in texts) >= MUCH_PROSE
-    return sum(map(len, texts)) if is_much else 0
+    if _is_much(texts):
+        texts.difference_update(blocks[index].text for index in shown)
+    return sum(map(len, texts)) if _is_much(texts) else 0
+
+
+def _is_much(texts: set[str]) -> bool:
+    return len("".join(texts).encode()) >= MUCH_PROSE
 
 
 def _is_prose(block: Block) -> bool:

@@ -1,7 +1,7 @@
 """Where a page leads, for a small part of what converting it costs."""
 
 from webseam.extract._document import Document
-from webseam.extract._dom.links import find_links
+from webseam.extract._dom.links import find_links, link_references
 from webseam.extract._dom.parser import first_elements, parse
 from webseam.extract._formats.source import Source
 from webseam.extract._metadata.problems import MAX_CHALLENGE_LENGTH
@@ -21,7 +21,9 @@ def skim(content: bytes | str, content_type: str | None, url: str) -> Document |
     tree = parse(read)
     metadata = read_metadata(tree, url)
     resolver = Resolver(metadata.base, page=url)
-    links, signs = find_links(tree, resolver), read_signs(tree, resolver, metadata)
+    references = link_references(tree)
+    links = find_links(references, resolver)
+    signs = read_signs(tree, references, resolver, metadata)
     tree.strip_tags(["script", "style"])
     text = " ".join(tree.body.text().split()) if tree.body else ""
     if metadata.has_scripts and len(text) <= MAX_CHALLENGE_LENGTH:

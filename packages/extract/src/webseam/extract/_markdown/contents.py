@@ -45,7 +45,7 @@ def _is_entry(block: Block, resolver: Resolver) -> bool:
     """Whether a block is a link to a place in its own page."""
     if block.linked <= len(block.text) / 2 or block.box.tag in HEADINGS or block.box.tag in CELLS:
         return False
-    links = [link for _, _, link in block.runs if link is not None]
+    links = {link for _, _, link in block.runs if link is not None}
     return all("#" in link and resolver.link_away(link) is None for link in links)
 
 

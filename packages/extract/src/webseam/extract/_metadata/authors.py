@@ -8,7 +8,7 @@ on an article: many sites put it on every page, but a person's site has the pers
 import re
 from collections import defaultdict
 from collections.abc import Iterator
-from itertools import islice
+from itertools import filterfalse, islice
 from typing import Any
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
@@ -50,6 +50,7 @@ _PERSON_ADDRESS = lazy_pattern(
     r"[/?](?:authors?|autor(?:en|in|innen)?|auteur|contributors?|writers?|staff|people|profiles?"
     r"|users?|u|members?)[/=][^/]|/@\w|memberlist|member\.php|profile\.php"
 )
+_EAST_ASIAN = lazy_pattern("[\u3040-\ud7af]")
 _DATELINE = lazy_pattern(r".{0,40}?(?:[记記]者.{2,20}?[）)】]|기자 ?=)")
 _SIGN_OFF = lazy_pattern(
     r"(?:written|posted|published|geschrieben|verfasst|veröffentlicht|erstellt|wurde am)\b.{0,40}"
@@ -100,12 +101,14 @@ def _signed(vicinity: Vicinity) -> list[str]:
 def _credited(vicinity: Vicinity) -> list[str]:
     """The writers that a line by the headline credits, or the dateline that opens the text."""
     lines = [line.text for line in vicinity.near] + [vicinity.opening]
-    openings = (text if len(text) <= MAX_CREDITS_LENGTH else _dateline(text) for text in lines)
+    openings = map(_credits_in, filter(_EAST_ASIAN.search, filterfalse(str.isascii, lines)))
     return next(filter(None, map(credited, openings)), [])
 
 
-def _dateline(paragraph: str) -> str:
-    found = _DATELINE.match(paragraph)
+def _credits_in(line: str) -> str:
+    if len(line) <= MAX_CREDITS_LENGTH:
+        return line
+    found = _DATELINE.match(line)
     return found[0] if found else ""
 
 

@@ -46,7 +46,8 @@ def page_title(layout: Layout, headline: int | None, metadata: Metadata) -> str 
     if headline is None:
         return _best_stated_title(metadata) or None
     block = layout.blocks[headline]
-    if metadata.social_title and _is_slogan(block.text, metadata):
+    is_stated = block.text in metadata.social_title or block.text in metadata.title
+    if metadata.social_title and not is_stated and _is_slogan(block.text, metadata):
         return _best_stated_title(metadata)
     return _without_labels(block, metadata)
 

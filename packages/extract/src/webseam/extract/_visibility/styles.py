@@ -26,7 +26,7 @@ _HIDES = lazy_pattern(
     r"|(?:(?<=opacity:)|(?<=font-size:)|(?<=[{;\s]height:)|(?<=max-height:))"
     r"\s?(?:0|1px|0px)\s?[;!}])"
 )
-_LAST_NAME = lazy_pattern(r"([.#][\w-]++)\s*\{")
+_LAST_NAME = lazy_pattern(r"([.#][a-zA-Z_][\w-]*+)\s*\{")
 
 
 @attrs.frozen
@@ -70,14 +70,14 @@ def take_styles(root: LexborHTMLParser | LexborNode) -> Styles:
     sheets, unread = [], ""
     for css, applies in found:
         if len(css) > longest:
-            css, rest = _split_off_hiding_rules(css)
+            css, rest = _split_off_hiding_rules(css, root)
             unread += rest
         sheets.append((css, applies))
     is_framework = sum(len(css) for css, _ in found) > FRAMEWORK_LENGTH
     return Styles(sheets, unread, is_partial=links_sheet or is_framework, emptied=emptied)
 
 
-def _split_off_hiding_rules(css: str) -> tuple[str, str]:
+def _split_off_hiding_rules(css: str, root: LexborHTMLParser | LexborNode) -> tuple[str, str]:
     """The rules that may hide something whatever the screen, and the rest of the sheet."""
     hiding: list[str] = []
     rest: list[str] = []
@@ -89,7 +89,7 @@ def _split_off_hiding_rules(css: str) -> tuple[str, str]:
         end = css.find("}", found.start()) + 1 or len(css)
         depth += css.count("{", counted, start) - css.count("}", counted, start)
         opened = css.count("{", start, end)
-        if depth == 0 and opened == 1 and _stands_alone(css[start:end], css):
+        if depth == 0 and opened == 1 and _decides_alone(css[start:end], css, root):
             rest.append(css[taken:start])
             hiding.append(css[start:end])
             taken = end
@@ -97,10 +97,10 @@ def _split_off_hiding_rules(css: str) -> tuple[str, str]:
     return "".join(hiding), "".join(rest) + css[taken:]
 
 
-def _stands_alone(rule: str, css: str) -> bool:
-    """Whether no other rule has the name that this one ends in. A menu's has one that shows it."""
+def _decides_alone(rule: str, css: str, root: LexborHTMLParser | LexborNode) -> bool:
+    """Whether the name that a rule ends in is used on the page, and by no rule that may show it."""
     name = _LAST_NAME.search(rule[-MAX_RULE_LENGTH:])
-    if name is None:
+    if name is None or root.css_first(name[1]) is None:
         return False
     following = (css[at + len(name[1]) : at + len(name[1]) + 1] for at in occurrences(name[1], css))
     return len(list(islice((sign for sign in following if sign in "{,.:[ \n"), 2))) == 1
