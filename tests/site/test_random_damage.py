@@ -10,6 +10,7 @@ import pytest
 from tests.site.shelves import Folder, Index
 from tests.site.troubles import LONG, catalogue, chinese, layout, name_of, prose
 from webseam.read import WebPage
+from webseam.read._visiting import Edition, Visited
 from webseam.site import Crawler
 from webseam.web import Download, Settings, WebError
 
@@ -27,6 +28,7 @@ class Mill:
     """A site in memory, which stands in for the reader so that many runs are quick."""
 
     url = ORIGIN
+    _settings = None
 
     def __init__(self, chance):
         self.chance = chance
@@ -55,7 +57,14 @@ class Mill:
 
     download_robots = download
 
-    async def read(self, url, **_):
+    async def _visit(self, url, earlier, *_, **__):
+        page = await self.read(url)
+        edition = Edition.of(Download(url=page.url, status_code=200, content=page.to_json()))
+        if page.status_code != 200:
+            return Visited(page, None)
+        return Visited(None if edition == earlier else page, edition)
+
+    async def read(self, url):
         self.on_request()
         for _ in range(self.chance.randint(1, 4)):  # Replies come in any order.
             await asyncio.sleep(0)
@@ -144,4 +153,4 @@ async def test_trouble_changes_nothing_and_a_sound_run_mends_all(seed, tmp_path)
             await kept.run()
         pages = kept.pages()
         assert all(letters(mill.text(path)) in letters(pages[path]) for path in mill.editions)
-        assert shelf is Folder or pages.keys() == mill.editions.keys()
+        assert pages.keys() == mill.editions.keys()
