@@ -230,6 +230,20 @@ def test_the_plain_install_is_light_and_reads_a_pdf_as_text(install):
     assert "webseam[valkey]" in webseam("providers", program=program, **store).stderr
 
 
+ROUTED = """
+import httpx
+from webseam.read import BlockingWebReader
+issue = {"number": 1, "title": "Late", "body": "In **March**.", "comments": 0}
+mock = httpx.MockTransport(lambda request: httpx.Response(200, json=issue))
+with BlockingWebReader.load(wrap_transport=lambda _: mock) as reader:
+    print(reader.read("https://github.com/port/tides/issues/1").markdown)
+"""
+
+
+def test_the_plain_install_reads_github_by_its_route(install):
+    assert run(install("webseam") / "python", "-c", ROUTED).endswith("\n\nIn **March**.\n")
+
+
 def test_each_extra_brings_what_it_names_and_all_has_them_all(install):
     extras = PROJECTS["webseam"]["project"]["optional-dependencies"]
     singles = {need for name, needs in extras.items() if name != "all" for need in needs}

@@ -122,6 +122,7 @@ BODIES = {
     "a named tag":       ("List<T> in <template> a",           "List\\<T> in \\<template> a"),
     "a script's link":   ("<a href='javascript:x'>a</a>",      "a"),
     "tasks":             ("- [x] a\n- [ ] b",                  "- ☑ a\n- ☐ b"),
+    "a footnote":        ("a[^1]\n\n[^1]: b",                  "a[^1]\n\n\\[^1]: b"),
     "folded details":    ("<details>\n\nlog\n</details>",      "log"),
 }  # fmt: skip
 
@@ -165,6 +166,7 @@ async def test_the_manuals_route_works_as_a_plugin(install, internet, reader, mo
         "'text'",
         "Thread('a', [1])",
         "Thread(1, [])",
+        "Thread('a', [], author=1)",
         "[await api.get(url) for _ in range(99)]",
     ],
 )

@@ -1,8 +1,11 @@
 """Stack Exchange's questions, from composed replies."""
 
+import asyncio
 import gzip
 import json
+import time
 
+import httpx
 import pytest
 
 SITE = "https://stackoverflow.com"
@@ -102,6 +105,16 @@ async def test_no_request_is_repeated_within_a_minute(internet, reader):
     assert len(internet.heard) == 2
     page = await reading.read(f"{SITE}/q/1", blocked_domains=["api.stackexchange.com"])
     assert page.provider == "local"
+
+
+async def test_no_second_has_thirty_requests(internet, reader):
+    reading, times = reader(), []
+    for number in range(100, 130):
+        internet.replies[question_url(number)] = lambda: (
+            times.append(time.monotonic()) or httpx.Response(200, json={"items": []})
+        )
+    await asyncio.gather(*(reading.read(f"{SITE}/q/{number}") for number in range(100, 130)))
+    assert times[29] - times[0] > 1
 
 
 async def test_a_missing_question_leaves_the_plain_page_to_say_so(internet, reader):

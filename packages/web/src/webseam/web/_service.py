@@ -92,6 +92,7 @@ class WebService:
         self._broken: dict[str, str] = {}
         self._slips: list[str] = []
         self._routes = RouteTable()
+        self._route_replies = open_store(None)
         self._search = Registry[WebSearchProvider]("search", provider_ids(search_provider))
         self._fetch = Registry[WebFetchProvider]("fetch", provider_ids(fetch_provider))
         self._registries: dict[Kind, Registry[Any]] = {"search": self._search, "fetch": self._fetch}
@@ -346,7 +347,8 @@ class WebService:
             routes, scope = self._routes.matching(url), self.scope("fetch", fetcher)
             request = WebFetchRequest(url, max_age=max_age)
             with wrapping_transports(self._wrap_transport):
-                return await read_by(routes, self._fetch.get(fetcher), request, self._store, scope)
+                stores = self._store, self._route_replies
+                return await read_by(routes, self._fetch.get(fetcher), request, *stores, scope)
 
     async def _retrieve(
         self,

@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 import attrs
 from markdown_it import MarkdownIt
+from markdown_it.rules_block import StateBlock, reference
 
 from webseam.extract._document import Anchor, Document
 from webseam.extract._dom.parser import parse
@@ -96,9 +97,16 @@ def _link(text: str, address: str | None) -> str:
     return f"[{plain_line(text)}]({address})" if address else plain_line(text)
 
 
+def _link_definition(state: StateBlock, line: int, end: int, silent: bool) -> bool:
+    """CommonMark's rule, but for a footnote of one word, which would pass for an address."""
+    is_footnote = state.src.startswith("[^", state.bMarks[line] + state.tShift[line])
+    return not is_footnote and reference(state, line, end, silent)
+
+
 def _as_html(markdown: str, *, breaks: bool) -> str:
     """Markdown as GitHub renders it. A tag that is only named, as in `List<String>`, is text."""
     parser = MarkdownIt("commonmark", {"breaks": breaks}).enable(["table", "strikethrough"])
+    parser.block.ruler.at("reference", _link_definition)
     tokens = parser.parse(markdown)
     closed = {name.lower() for name in _CLOSING_TAG.findall(markdown)}
 

@@ -37,6 +37,8 @@ class RouteApi:
 
     _send: Callable[[HttpCall], Awaitable[Download]]
     store: Store
+    _replies: Store
+    """What may be reused. It stays in this process, since a reply may be private."""
     _account: str
     """A digest of the route's settings, since each token has limits of its own."""
     _scope: str
@@ -65,13 +67,13 @@ class RouteApi:
         """A reply in JSON. A 200 also answers the same request for the next `reuse` seconds."""
         headers = {"accept": "application/json", **(headers or {})}
         key = f"route:1:{digest_of([self._account, self._scope, url, headers])}"
-        if reuse and isinstance(kept := await self.store.get(key), dict):
+        if reuse and isinstance(kept := await self._replies.get(key), dict):
             self._cache_controls.append(kept["headers"].get("cache-control", ""))
             return HttpReply(status=200, headers=kept["headers"], body=kept["body"])
         reply = await self.download(url, headers=headers)
         body = self._json(reply)
         if reuse and reply.status_code == 200:
-            await self.store.put(key, {"headers": dict(reply.headers), "body": body}, reuse)
+            await self._replies.put(key, {"headers": dict(reply.headers), "body": body}, reuse)
         return HttpReply(
             status=reply.status_code,
             headers=reply.headers,

@@ -23,12 +23,19 @@ class Routed(NamedTuple):
 
 
 async def read_by(
-    routes: Sequence[WebRoute], fetcher: Any, request: WebFetchRequest, store: Store, scope: str
+    routes: Sequence[WebRoute],
+    fetcher: Any,
+    request: WebFetchRequest,
+    store: Store,
+    replies: Store,
+    scope: str,
 ) -> Routed | None:
     """The page from the first route that takes its address. Any failure is a `WebError`."""
     url = fetcher.admit(request, request.url)
     for route in routes:
-        api = RouteApi(partial(fetcher.download_api, request), store, digest_of(route), scope)
+        api = RouteApi(
+            partial(fetcher.download_api, request), store, replies, digest_of(route), scope
+        )
         try:
             if (page := await route.read(url, api)) is None:
                 continue

@@ -4,11 +4,14 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, ClassVar, Literal, NamedTuple, Protocol
 
 import attrs
+from attrs.validators import instance_of, optional
 
 from .._types import Download
 
 if TYPE_CHECKING:
     from ._api import RouteApi
+
+_TEXT = optional(instance_of(str))
 
 
 class Link(NamedTuple):
@@ -46,12 +49,12 @@ class Thread:
 
     title: str
     posts: Sequence[Post]
-    canonical_url: str | None = attrs.field(default=None, kw_only=True)
-    author: str | None = attrs.field(default=None, kw_only=True)
-    published_at: str | None = attrs.field(default=None, kw_only=True)
-    modified_at: str | None = attrs.field(default=None, kw_only=True)
+    canonical_url: str | None = attrs.field(default=None, kw_only=True, validator=_TEXT)
+    author: str | None = attrs.field(default=None, kw_only=True, validator=_TEXT)
+    published_at: str | None = attrs.field(default=None, kw_only=True, validator=_TEXT)
+    modified_at: str | None = attrs.field(default=None, kw_only=True, validator=_TEXT)
     truncated: bool = attrs.field(default=False, kw_only=True)
-    notice: str | None = attrs.field(default=None, kw_only=True)
+    notice: str | None = attrs.field(default=None, kw_only=True, validator=_TEXT)
 
 
 class WebRoute(Protocol):
