@@ -90,7 +90,11 @@ RECYCLE = f"""if (!list.children.length) {REDRAW};
         node.firstChild.data = `Row ${{n}}.`; node.style.top = `${{n * 100}}px`;
     }}"""
 LATE = f"clearTimeout(window.t); window.t = setTimeout(() => {REDRAW}, 60)"
+# At the end it shows earlier rows again, as libraries do once scrolling stops.
+BACK = f"""{REDRAW}; clearTimeout(window.t);
+    window.t = setTimeout(() => first > 1 && (list.innerHTML += row(first - 2)), 99)"""
 VIRTUAL_LISTS = {
+    "with a margin":    (30, 100, BOX, BACK),
     "in the window":    (60, 200, "", REDRAW),
     "in a box":         (40, 100, BOX, REDRAW),
     "recycled":         (40, 100, BOX, RECYCLE),

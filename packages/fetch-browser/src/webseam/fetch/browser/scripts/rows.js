@@ -17,7 +17,7 @@ let virtualLists = [];
 
 class List {
   rows = []; // All that were seen, each with its `html`.
-  inView = []; // Those of them that were there last time.
+  textsInView = new Map(); // By node, as they were last time.
   length = 0;
 
   constructor(element, scroller) {
@@ -39,7 +39,7 @@ class List {
       .map((node) => ({ node, text: textOf(node).trim(), box: boxOf(node) }))
       .filter(({ text, box }) => text && box.height && !SKELETON.test(text))
       .map(({ node, text, box }) => ({ node, text, top: box.top - origin, left: box.left }))
-      .sort((one, other) => one.top - other.top);
+      .sort((one, other) => one.top - other.top || one.left - other.left);
   }
 
   hasMovedOn(rows) {
@@ -59,27 +59,30 @@ class List {
     const rows = this.currentRows();
     const isRewound = this.rows.length || !this.hasMovedOn(rows);
     if (!isRewound || !rows.length || this.length > maxChars) return false;
-    const countBefore = this.rows.length;
+    // A heading that sticks to the top is further down each time.
+    const added = this.afterLast(rows).filter((row) => this.textsInView.get(row.node) !== row.text);
     const context = contextOf(this.element);
-    this.inView = rows.map((row) => {
-      const entry = this.seenAs(row, rows) ?? this.rows[this.rows.push({ html: "" }) - 1];
+    for (const row of added) {
       const writer = new Writer(maxChars);
       writer.element(row.node, context);
-      const html = writer.pieces.join("");
-      this.length += html.length - entry.html.length;
-      return Object.assign(entry, { text: row.text, top: row.top, left: row.left, html });
-    });
+      this.rows.push({ ...row, html: writer.pieces.join("") });
+      this.length += this.rows.at(-1).html.length;
+    }
+    this.textsInView = new Map(rows.map((row) => [row.node, row.text]));
     scrollElementTo(this.scroller, { top: rows.at(-1).top, behavior: "instant" });
-    return this.rows.length > countBefore;
+    return added.length > 0;
   }
 
-  // Rows move when their heights are measured, and may share a text. So either can identify one.
-  seenAs(row, rows) {
-    const withText = (each) => each.filter(({ text }) => text === row.text);
-    const same = withText(this.inView);
-    if (same.length === 1 && withText(rows).length === 1) return same[0];
-    const distance = ({ top, left }) => Math.hypot(top - row.top, left - row.left);
-    return this.inView.find((seen) => distance(seen) <= SAME_PLACE_PIXELS);
+  // Rows move when their heights are measured, and may share a text. So both help to find the last.
+  afterLast(rows) {
+    const last = this.rows.at(-1);
+    if (!last) return rows;
+    const distance = ({ top, left }) => Math.hypot(top - last.top, left - last.left);
+    const [same] = rows
+      .filter(({ text }) => text === last.text)
+      .sort((one, other) => distance(one) - distance(other));
+    if (same) return rows.slice(rows.indexOf(same) + 1);
+    return rows.filter(({ top }) => top > last.top + SAME_PLACE_PIXELS);
   }
 }
 
