@@ -52,7 +52,7 @@ def defused(content: str) -> str:
 
 
 def opening(page: WebPage, notice: str | None) -> str:
-    facts = f"HTTP {page.status_code}"
+    facts = "an indexed file" if page.url.startswith("file:") else f"HTTP {page.status_code}"
     if page.page_count is not None:
         facts += f", PDF of {page.page_count} page{'' if page.page_count == 1 else 's'}"
     lines = [f"Fetched <{address(page.url)}> ({facts})", _byline(page)]

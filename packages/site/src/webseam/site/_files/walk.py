@@ -41,7 +41,8 @@ class _Rules(NamedTuple):
 
     def verdict(self, path: Path, is_folder: bool) -> bool | None:
         """Whether it ignores a path, or None if it says nothing of it."""
-        relative = path.relative_to(self.folder).as_posix()
+        # Its names are in UTF-8, whatever the locale.
+        relative = os.fsencode(path.relative_to(self.folder).as_posix()).decode(errors="replace")
         return self.spec.check_file(relative + "/" * is_folder).include
 
 
