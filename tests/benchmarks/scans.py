@@ -58,28 +58,23 @@ def cpu_seconds():
     return sum(os.times()[:4])
 
 
-def main(folder):
-    print(
-        "| Pages | Wrong | Median page | Worst page | CPU seconds a page |\n|---|---|---|---|---|"
-    )
-    for language, manuals in MANUALS.items():
-        for is_poor in (False, True):
-            counts, seconds = [], 0
-            for page in pages(manuals, folder):
-                wanted, scan = (
-                    letters(page.get_textpage().get_text_bounded()),
-                    scanned(page, is_poor),
-                )
-                started = cpu_seconds()
-                found = letters(extract_pdf(scan).text)
-                seconds += cpu_seconds() - started
-                counts.append((mistakes(wanted, found), len(wanted)))
-            wrong, total = map(sum, zip(*counts, strict=True))
-            shares = [each / length for each, length in counts]
-            name = f"{language}, {'poor' if is_poor else 'clean'}"
-            figures = f"{wrong / total:.1%} | {median(shares):.1%} | {max(shares):.1%}"
-            print(f"| {name} | {figures} | {seconds / len(counts):.1f} |", flush=True)
+def row(language, is_poor, folder):
+    counts, seconds = [], 0
+    for page in pages(MANUALS[language], folder):
+        wanted, scan = letters(page.get_textpage().get_text_bounded()), scanned(page, is_poor)
+        started = cpu_seconds()
+        found = letters(extract_pdf(scan).text)
+        seconds += cpu_seconds() - started
+        counts.append((mistakes(wanted, found), len(wanted)))
+    wrong, total = map(sum, zip(*counts, strict=True))
+    shares = [each / length for each, length in counts]
+    name = f"{language}, {'poor' if is_poor else 'clean'}"
+    figures = f"{wrong / total:.1%} | {median(shares):.1%} | {max(shares):.1%}"
+    return f"| {name} | {figures} | {seconds / len(counts):.1f} |"
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]))
+    print("| Pages | Wrong | Median page | Worst page | CPU seconds a page |")
+    for language in MANUALS:
+        for is_poor in (False, True):
+            print(row(language, is_poor, Path(sys.argv[1])), flush=True)

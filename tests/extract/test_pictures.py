@@ -149,6 +149,7 @@ def test_a_ruled_table_is_read_row_by_row_without_its_lines():
     image = Image.new("L", (600, 200), "white")
     for y in (10, 60, 110):
         image.paste(0, (10, y, 590, y + 2))
+    image.paste(0, (10, 59, 300, 60))  # The edge of a line, which is too faint further on.
     image.paste(0, (10, 150, 590, 190))  # A dark band, which may hold light letters.
     erased, rows = without_rules(image)
     assert (erased.getpixel((300, 60)), erased.getpixel((300, 170))) == (255, 0)

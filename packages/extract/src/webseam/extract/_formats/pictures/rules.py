@@ -59,7 +59,10 @@ def in_rows(words: Sequence[Word], rows: Sequence[Row]) -> list[Word]:
 
 
 def _rows(level: NDArray[np.bool_]) -> list[Row]:
-    lines = [(int(y), np.flatnonzero(level[y])) for y in np.flatnonzero(level.any(axis=1))]
+    # A line is several pixels thick, and those at its edge may be too faint to run its length.
+    heights = np.flatnonzero(level.any(axis=1))
+    bands = np.split(heights, np.flatnonzero(np.diff(heights) > 1) + 1)
+    lines = [(int(ys[0]), np.flatnonzero(level[ys].any(axis=0))) for ys in bands if len(ys)]
     rows: list[Row] = []
     for (top, above), (bottom, below) in pairwise(lines):
         are_alike = max(abs(above[0] - below[0]), abs(above[-1] - below[-1])) <= SLACK
