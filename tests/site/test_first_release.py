@@ -68,3 +68,39 @@ async def test_its_pages_are_guarded_and_refreshed(shelf, name, released, crawle
     site.routes = routes_of(LINKS, write, edition=2)
     await kept.run()
     assert [text != before[path] for path, text in kept.pages().items()] == [True] * 7
+
+
+async def test_its_index_is_migrated_once_if_it_cannot_be_written(
+    released, index_file, search, monkeypatch
+):
+    monkeypatch.setattr("webseam.site._index.database._may_write", lambda file: False)
+    before = index_file.read_bytes()
+    assert next(iter(await search("a1"))) == "/a/1"
+    monkeypatch.delattr("webseam.site._index.database.migrate")
+    assert next(iter(await search("a1"))) == "/a/1"
+    assert index_file.read_bytes() == before
+
+
+def test_a_migration_keeps_every_word_or_if_it_is_cut_off_changes_nothing(
+    released, index_file, monkeypatch
+):
+    def texts(query):
+        with closing(sqlite3.connect(index_file)) as database:
+            return {
+                (site, url): body.replace("\u200b", "")
+                for site, url, body in database.execute(query)
+            }
+
+    def interrupt(*_):
+        raise KeyboardInterrupt
+
+    old = "SELECT site, url, body FROM pages JOIN page_text ON page_text.rowid = id"
+    before = texts(old)
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr("webseam.site._index.migration.entry_of", interrupt)
+        SiteIndex(index_file).sites()
+    assert texts(old) == before
+
+    SiteIndex(index_file).sites()
+    new = "SELECT site, url, group_concat(body, char(10)) FROM pages JOIN sections ON page = id"
+    assert texts(f"{new} GROUP BY id") == before

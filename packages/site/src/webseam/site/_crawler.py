@@ -24,6 +24,8 @@ from ._crawling.report import CrawlReport
 from ._files.indexing import FolderRun
 from ._files.opening import is_file_address, path_of
 from ._index.catalogue import IndexedSite, SiteIndex, site_at, start_of
+from ._index.database import opened
+from ._index.vectors import FileVectors
 from ._index.writing import SiteWriter, writing
 from ._keeping.folder import Folder
 from ._keeping.held import HeldPages
@@ -31,6 +33,7 @@ from ._keeping.losses import RunRefused
 from ._keeping.mirror_memory import memory_of
 from ._keeping.refresh import Refresh
 from ._patterns import Patterns
+from ._ranking.embedding import embed
 from ._scope import Scope
 from ._settings import Identity, SiteSettings
 from ._setup import Setup, checked_name
@@ -171,6 +174,16 @@ class Crawler:
             raise _no_folder(site.url)
         return await self._index(site.url, site.setup, None, report or CrawlReport(), force)
 
+    async def embed(self, *, report: CrawlReport | None = None) -> CrawlReport:
+        """Add the vectors that the index lacks, from its own text, if the models are there.
+
+        `index` and `refresh` end with this. If the models fail, the report's notes say so.
+        """
+        report = report or CrawlReport()
+        with opened(self._settings.file) as database:
+            await embed(FileVectors(database), self.reader._ranker, report)
+        return report
+
     async def aclose(self) -> None:
         await self.reader.aclose()
 
@@ -205,7 +218,7 @@ class Crawler:
                 if isinstance(error, RunRefused):
                     site.end_run(was_taken=False)
                 raise
-        return report
+        return await self.embed(report=report)
 
     async def _index_site(
         self, site: SiteWriter, setup: Setup, report: CrawlReport, force: bool

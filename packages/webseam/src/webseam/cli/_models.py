@@ -39,6 +39,10 @@ def models(args: Namespace) -> None:
     write((f"They are kept in {table.store}.", "dim"))
     if not table.enabled:
         warn([ranking(settings).detail])
+    elif find_spec("webseam.site"):
+        from ._site import add_vectors
+
+        add_vectors(args)
 
 
 def ranking(settings: Settings) -> Ranking:

@@ -93,6 +93,19 @@ def index(args: Namespace) -> int | None:
     return None
 
 
+def add_vectors(args: Namespace) -> None:
+    """Give the index, if there is one, the vectors that it lacks."""
+
+    async def work(crawler: "Crawler", report: "CrawlReport") -> None:
+        await crawler.embed(report=report)
+
+    report = _run(Namespace(**vars(args), allow_private=False), work, prints=False)
+    if report.embedded:
+        write(f"The index has gained the vectors of {_pages(report.embedded)}.")
+    if report.unembedded:
+        raise WebError(" ".join(report.notes))
+
+
 def _refresh(args: Namespace, known: "SiteIndex") -> int:
     """Do every site, though some fail."""
     changes: dict[str, list[str]] = {"added": [], "changed": [], "removed": []}
@@ -180,13 +193,18 @@ def _run(
             await work(crawler, report)
 
     def progress() -> str:
+        if report.unembedded:
+            return f"Adding vectors, {_pages(report.unembedded)} to go. Words can be searched now"
         return f"{_counts(report)}, {report.waiting:,} to go"
 
     try:
         with nullcontext() if prints and sys.stdout.isatty() else waiting(progress):
             asyncio.run(run())
     except KeyboardInterrupt:
-        report.stopped = "it was interrupted"
+        if report.unembedded:
+            report.notes.append("Some pages lack vectors, which `webseam models` adds.")
+        else:
+            report.stopped = "it was interrupted"
         raise
     finally:
         if report.read or report.resumed or report.skipped or report.failed:

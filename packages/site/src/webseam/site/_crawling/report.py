@@ -27,7 +27,8 @@ class CrawlReport:
     reason. `stopped` says why the crawl ended before the site did. In an index, `resumed` counts
     the pages that an interrupted run had already read, and `removed` those that were gone. `kept`
     has the stored pages that now show a notice, and so keep their earlier text. `notes` are
-    sentences on what the crawl decided.
+    sentences on what the crawl decided. `embedded` counts the pages that got their vectors, and
+    `unembedded` those still to go.
     """
 
     read: int = 0
@@ -41,6 +42,8 @@ class CrawlReport:
     kept: list[str] = attrs.Factory(list)
     changes: Changes = attrs.Factory(Changes)
     notes: list[str] = attrs.Factory(list)
+    embedded: int = 0
+    unembedded: int = 0
 
     def count(self, url: str, reason: str, *, is_failure: bool = False) -> None:
         (self.failed if is_failure else self.skipped)[reason] += 1

@@ -12,9 +12,11 @@ import hashlib
 import os
 import sqlite3
 import stat
+import threading
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from webseam.web import WebError
 
@@ -43,6 +45,9 @@ _SCHEMA = (
     f"PRAGMA user_version = {VERSION}",
 )
 
+_copies: dict[tuple[Path, int], TemporaryDirectory[str]] = {}
+_copying = threading.Lock()
+
 
 @contextmanager
 def opened(file: Path, *, create: bool = False) -> Iterator[sqlite3.Connection]:
@@ -53,9 +58,8 @@ def opened(file: Path, *, create: bool = False) -> Iterator[sqlite3.Connection]:
             if has_tables or create:
                 _close_to_others(file)
             if has_tables and _is_version_1(database) and not _may_write(file):
-                with closing(sqlite3.connect("")) as copy:
-                    database.backup(copy)
-                    yield _migrated(copy)
+                with closing(sqlite3.connect(_migrated_copy(database, file))) as copy:
+                    yield copy
             elif has_tables:
                 database.execute("PRAGMA synchronous = NORMAL")
                 yield _migrated(database)
@@ -160,6 +164,21 @@ def _migrated(database: sqlite3.Connection) -> sqlite3.Connection:
             migrate(database)
             database.execute(f"PRAGMA user_version = {VERSION}")
     return database
+
+
+def _migrated_copy(database: sqlite3.Connection, file: Path) -> Path:
+    """A private copy of a file that cannot be written. It lasts as long as this process."""
+    state = (file.absolute(), file.stat().st_mtime_ns)
+    with _copying:
+        is_new = state not in _copies
+        folder = _copies.get(state) or TemporaryDirectory(ignore_cleanup_errors=True)
+        path = Path(folder.name, file.name)
+        if is_new:
+            with closing(sqlite3.connect(path)) as copy:
+                database.backup(copy)
+                _migrated(copy)
+            _copies[state] = folder
+    return path
 
 
 def _with_tables(database: sqlite3.Connection, file: Path) -> sqlite3.Connection:

@@ -28,8 +28,10 @@ class FileStore:
         self._select = database.execute
 
     def sites(self) -> list[Site]:
-        title = "SELECT title FROM pages WHERE site = sites.id ORDER BY length(pages.url) LIMIT 1"
-        query = f"SELECT id, name, url, ({title}) FROM sites ORDER BY name"
+        query = """SELECT id, name, url, coalesce(
+            (SELECT title FROM pages WHERE site = sites.id AND url = sites.url || 'index.html'),
+            (SELECT title FROM pages WHERE site = sites.id ORDER BY length(pages.url) LIMIT 1)
+        ) FROM sites ORDER BY name"""
         return [Site(*row) for row in self._select(query)]
 
     def holds(self, url: str, names: Collection[str]) -> bool:

@@ -4,7 +4,9 @@ from collections.abc import Awaitable, Callable
 from typing import TYPE_CHECKING, NamedTuple
 
 from .by_meaning import Meaning
+from .by_words import Fit
 from .pieces import passage
+from .query import Query
 from .search import Asked, Found, Hit
 from .store import Site
 
@@ -12,15 +14,15 @@ if TYPE_CHECKING:
     from webseam.read._meaning import Ranker
 
 RERANKED = 20
-MIN_COVERAGE = 0.0
-MIN_RELEVANCE = -99
+# The least cosine that shows a page to be on the subject, by how well the words fit.
+MIN_COSINE = {Fit.NONE: 0.35, Fit.WEAK: 0.25, Fit.GOOD: -1}
 
 Search = Callable[[Asked, Meaning | None], Awaitable[Found]]
 
 
 class Answer(NamedTuple):
     hits: list[Hit]
-    """None, if nothing is on the subject."""
+    """There are none if nothing is on the subject."""
     sites: list[Site]
     """Those that were searched."""
     notes: list[str]
@@ -29,29 +31,31 @@ class Answer(NamedTuple):
 async def answer(asked: Asked, search: Search, ranker: Callable[[], "Ranker"]) -> Answer:
     """`ranker` is called only if it could help, since it is slow to import."""
     found = await search(asked, None)
-    hits = found.hits if _words_fit(found) else []
-    notes: list[str] = []
-    if found.query and not _is_lookup(found) and ranker().is_on:
+    if not found.query:
+        return Answer([], found.sites, [])
+    hits = found.hits if found.fit > Fit.NONE else []
+    notes = _on_words(found.query, found.fit) if hits else []
+    if not _is_lookup(found.query, hits) and ranker().is_on:
         from webseam.read._meaning import ByWords
 
         try:
-            hits, notes = await _by_meaning(asked, found.query.text, search, ranker())
+            hits, remarks = await _by_meaning(asked, found.query.text, search, ranker())
         except ByWords as why:
-            notes = [why.notice]
-    if hits and found.query:
-        notes[:0] = [
-            f'No page has "{a}", so "{b}" was sought.' for a, b in found.query.respelt.items()
-        ]
+            remarks = [why.notice]
+        notes = (notes if hits else []) + remarks
     return Answer(hits[: asked.limit], found.sites, notes)
 
 
-def _words_fit(found: Found) -> bool:
-    return any(hit.match.is_named or hit.match.coverage >= MIN_COVERAGE for hit in found.hits)
+def _on_words(query: Query, fit: Fit) -> list[str]:
+    notes = [f'No page has "{a}", so "{b}" was sought.' for a, b in query.spellings.items()]
+    if query.unknown and fit < Fit.GOOD:
+        notes.append(f"""No page has "{'" or "'.join(query.unknown)}".""")
+    return notes
 
 
-def _is_lookup(found: Found) -> bool:
-    """Whether the query is the name of an entry. The models do harm to those."""
-    return bool(found.query and found.query.is_name and found.hits and found.hits[0].match.is_named)
+def _is_lookup(query: Query, hits: list[Hit]) -> bool:
+    """Whether the query is the name of an entry, or an identifier. The models do harm to those."""
+    return bool(hits) and query.is_name and (hits[0].match.is_named or query.is_code)
 
 
 async def _by_meaning(
@@ -61,11 +65,14 @@ async def _by_meaning(
 
     meaning = Meaning(ranker.embedder(), await ranker.embed_query(text))
     found = await search(asked._replace(limit=max(asked.limit, RERANKED)), meaning)
-    candidates = [Candidate(passage(hit.section), hit.match.score) for hit in found.hits[:RERANKED]]
-    views = await ranker.rerank(text, candidates)
+    notes = [f"Pages without vectors: {found.unembedded:,}. `webseam models` adds them."]
+    notes = notes if found.unembedded else []
+    first = found.hits[:RERANKED]
+    views = await ranker.rerank(text, [Candidate(passage(h.section), h.match.score) for h in first])
+
+    cosines = [hit.match.cosine for hit in first if hit.match.cosine is not None]
+    is_near = max(cosines) >= MIN_COSINE[found.fit] if cosines else found.fit > Fit.NONE
+    if not is_near and not any(view.relevance > 0 for view in views):
+        return [], notes
     order = sorted(range(len(views)), key=lambda place: views[place].score, reverse=True)
-    hits = [found.hits[place] for place in order] + found.hits[len(views) :]
-    notes = []
-    if found.unembedded:
-        notes.append(f"{found.unembedded:,} pages lack vectors, which `webseam models` adds.")
-    return hits, notes
+    return [first[place] for place in order] + found.hits[len(views) :], notes

@@ -47,7 +47,8 @@ def with_meaning(
     scores = Ranker.fuse(by_words, list(map(cosine, found)), WEIGHT_IN_PAGE)
     fused = {}
     for (number, match), score in zip(found.items(), scores, strict=True):
-        fused[number] = match._replace(score=float(score))
+        best_cosine = max(cosines[number]) if number in cosines else None
+        fused[number] = match._replace(score=float(score), cosine=best_cosine)
         if number in cosines and not match.is_named:
             sections = vectors[number].sections
             by_words = [match.sections.get(section, 0) for section in sections]

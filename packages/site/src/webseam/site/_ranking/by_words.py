@@ -7,12 +7,13 @@ A score adds up evidence of several kinds, each as a share of the best found. Wh
 miss an entry in a long reference; sections alone miss a page that is about a topic throughout.
 """
 
+import enum
 import math
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
-from webseam.text.matching import saturated
+from webseam.text.matching import rarity, saturated
 
 from .corpus import Corpus
 from .entry import Tally, uses_at
@@ -24,6 +25,20 @@ MAX_POSTINGS = 30_000
 USUAL_TITLE_LENGTH = 4
 OTHER_SITE_WEIGHT = 0.5  # If the query names a site.
 LINKS_WEIGHT = 0.1  # For the logarithm of how many pages link to one, which tells a chief page.
+
+# Of a query's subject, by weight, that a section has.
+GOOD_COVERAGE = 0.6
+MIN_COVERAGE = 0.37
+LARGE_CORPUS = 1_000_000  # In words. A smaller one lacks many ordinary words, so less is asked.
+MIN_RARE_WORDS = 1.2  # A section has enough if it has more than one rare word's worth.
+
+
+class Fit(enum.IntEnum):
+    """How much of a query's subject one section has."""
+
+    NONE = 0
+    WEAK = 1
+    GOOD = 2
 
 
 class Evidence(NamedTuple):
@@ -47,12 +62,12 @@ class Match(NamedTuple):
     sections: dict[int, float]
     """The scores of those that match, by number."""
     is_named: bool
-    coverage: float
-    """The share of the query's words, by weight, that the page has."""
+    fit: Fit
     section: int
     """The best one."""
     piece: int = 0
     """Which piece of that section is nearest in meaning."""
+    cosine: float | None = None
 
 
 def likely_pages(query: Query, corpus: Corpus) -> Iterator[int]:
@@ -108,18 +123,20 @@ def site_weight(site: int, query: Query) -> float:
 
 def _match(query: Query, corpus: Corpus, page: Page, tally: Tally) -> tuple[Evidence, Match]:
     lengths = tally.lengths
-    whole = title = covered = 0.0
+    whole = title = 0.0
+    covered: defaultdict[int, float] = defaultdict(float)
     sections: defaultdict[int, float] = defaultdict(float)
     for sought in query.words + query.hints:
         term = sought.forms.get(page.read_as)
         if not (uses := term and tally.of(term)):
             continue
-        covered += sought.weight * (sought in query.words)
+        of_subject = sought.weight if sought in query.subject else 0
         whole += sought.weight * saturated(uses.in_page(page.length / corpus.page_length), 1)
         title += sought.weight * saturated(uses.title, lengths.title / USUAL_TITLE_LENGTH, 0.75)
         for number, count in uses.sections.items():
             length = lengths.sections[number] / corpus.section_length
             sections[number] += sought.weight * saturated(count, length)
+            covered[number] += of_subject
     best = max(sections.values(), default=0)
     several = sum(score**4 for score in sections.values()) ** 0.25
 
@@ -132,6 +149,15 @@ def _match(query: Query, corpus: Corpus, page: Page, tally: Tally) -> tuple[Evid
     for number, weight in named.items():
         sections[number] += weight * (best or 1)
     evidence = Evidence(whole, best, several, title, max(named.values(), default=0))
-    coverage = covered / (sum(each.weight for each in query.words) or 1)
+    fit = Fit.GOOD if named else _fit(max(covered.values(), default=0), query, corpus)
     section = max(sorted(sections), key=sections.__getitem__, default=0)
-    return evidence, Match(0, sections, bool(named), coverage, section)
+    return evidence, Match(0, sections, bool(named), fit, section)
+
+
+def _fit(covered: float, query: Query, corpus: Corpus) -> Fit:
+    coverage = covered / (sum(each.weight for each in query.subject) or 1)
+    if coverage >= GOOD_COVERAGE:
+        return Fit.GOOD
+    least = MIN_COVERAGE * min(math.log1p(corpus.length) / math.log(LARGE_CORPUS), 1)
+    is_enough = coverage >= least or covered >= MIN_RARE_WORDS * rarity(1, corpus.pages.total())
+    return Fit.WEAK if is_enough else Fit.NONE

@@ -24,9 +24,9 @@ class Corpus:
             self.pages[each.site] += each.pages
             languages[each.read_as] += each.pages
         self.languages = [language for language, _ in languages.most_common()]
-        length = max(sum(each.length for each in totals), 1)
-        self.page_length = length / max(self.pages.total(), 1)
-        self.section_length = length / max(sum(each.sections for each in totals), 1)
+        self.length = max(sum(each.length for each in totals), 1)
+        self.page_length = self.length / max(self.pages.total(), 1)
+        self.section_length = self.length / max(sum(each.sections for each in totals), 1)
         self._keys: dict[str, dict[Key, int]] = {}
 
     def keys(self, terms: Iterable[str]) -> dict[Key, int]:

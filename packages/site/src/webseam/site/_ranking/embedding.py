@@ -1,15 +1,12 @@
 """Give the pages of an index their vectors, from the text that it holds."""
 
-from collections.abc import Callable
 from typing import Protocol
 
-from webseam.read._meaning import Ranker
+from webseam.read._meaning import ByWords, Ranker
 
+from .._crawling.report import CrawlReport
 from .pieces import pieces
 from .store import PageVectors, Section
-
-Progress = Callable[[int, int], object]
-"""It is told how many pages are done, and how many there are to do."""
 
 
 class Unembedded(Protocol):
@@ -24,15 +21,26 @@ class Unembedded(Protocol):
         """Keep them in place of another model's, unless the page has changed meanwhile."""
 
 
-async def embed(index: Unembedded, ranker: Ranker, progress: Progress | None = None) -> int:
+async def embed(index: Unembedded, ranker: Ranker, report: CrawlReport) -> None:
     """Each page is stored as it is done, so a later call goes on from one that was cut off."""
-    embedder = ranker.embedder()
+    if not ranker.is_on:
+        return
+    try:
+        embedder = ranker.embedder()
+    except ByWords:
+        return  # No model has been downloaded. A search says so.
     pages = index.pages(embedder)
-    for done, (page, digest) in enumerate(pages):
-        if progress:
-            progress(done, len(pages))
-        cut = [pieces(section) for section in index.sections(page)]
-        rows = await ranker.embed([text for texts in cut for text in texts])
-        sections = [number for number, texts in enumerate(cut) for _ in texts]
-        index.store(page, digest, embedder, PageVectors(rows, sections))
-    return len(pages)
+    report.unembedded = len(pages)
+    try:
+        for page, digest in pages:
+            index.store(page, digest, embedder, await _vectors(index.sections(page), ranker))
+            report.embedded += 1
+            report.unembedded -= 1
+    except ByWords as why:
+        report.notes.append(f"Pages left without vectors: {report.unembedded:,}. {why}")
+
+
+async def _vectors(sections: list[Section], ranker: Ranker) -> PageVectors:
+    cut = [pieces(section) for section in sections]
+    rows = await ranker.embed([text for texts in cut for text in texts])
+    return PageVectors(rows, [number for number, texts in enumerate(cut) for _ in texts])

@@ -2,25 +2,31 @@
 
 import re
 import unicodedata
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from typing import NamedTuple
 
-from webseam.text.matching import is_name, language_of, near_spellings, query_terms, terms
+from webseam.text.matching import is_name, language_of, looks_like_code, query_terms, terms
 
 from .corpus import Corpus
 from .pointing import sites_named
-from .terms import characters, joints, name_ending, neighbours, spelt_words, whole_name
+from .spelling import respelling, respelt, unknown_words
+from .terms import characters, joints, name_ending, neighbours, whole_name
 
 MAX_QUERY_CHARACTERS = 1_000
 MAX_WORDS = 32
-MAX_RESPELT = 3
-MAX_VOCABULARY = 8_000  # Of the words of one site that a misspelling is compared with.
 
 # Beside 1 for a word.
-HINT_WEIGHT = 0.3  # For two words in a row, and for a lone character of an unspaced script.
+HINT_WEIGHT = 0.3  # For two words in a row in a name, and for a character of an unspaced script.
 ENDING_WEIGHT = 0.8  # For the last word of a heading, beside 1 for all of it.
 
 _ARGUMENTS = re.compile(r"(?<=.)\(.*", re.DOTALL)
+# These are mostly the asker's own, such as a file, a value or a variable.
+_OWN = re.compile(
+    r"""`[^`]*` | "[^"]*" | (?<!\w)'[^']*'(?!\w)
+    | (?<![!-~]) [!-~]* [\d/\\] [!-~]*  # With a digit or a slash.
+    | \b[a-zA-Z]\b""",
+    re.VERBOSE,
+)
 
 
 class Sought(NamedTuple):
@@ -33,49 +39,79 @@ class Query(NamedTuple):
     text: str
     """As it was typed, less the name of a site."""
     words: list[Sought]
+    subject: list[Sought]
+    """The words that a page on the subject would have."""
     hints: list[Sought]
     """Terms that only set apart the pages that have the words."""
     names: dict[str, float]
     """The terms of a heading that is just what was typed, with their weights."""
     is_name: bool
+    is_code: bool
     sites: set[int]
     """Those that it names."""
-    respelt: dict[str, str]
+    spellings: dict[str, str]
+    """For a word that no page has, the one that is sought."""
+    unknown: list[str]
+    """The other words that no page has."""
 
 
 def query_of(typed: str, corpus: Corpus) -> Query:
     typed = unicodedata.normalize("NFC", typed[:MAX_QUERY_CHARACTERS])
     corpus.keys(term for language in corpus.languages for term in query_terms(typed, language))
-    sites, subject = sites_named(typed, corpus)
-    respelt = dict(_respellings(subject, corpus))
-    text = subject
-    for wrong, right in respelt.items():
-        text = re.sub(rf"(?<![a-z]){wrong}(?![a-z])", right, text, flags=re.IGNORECASE)
+    sites, asked = sites_named(typed, corpus)
+    is_alone = len(asked.split()) == 1
+    unknown = unknown_words(_without_own(asked), corpus)
+    near = {word: respelling(word, corpus, is_alone=is_alone) for word in unknown}
+    spellings = {word: other for word, other in near.items() if other}
+    text = respelt(asked, spellings)
 
-    words = _words(text, corpus)
-    joined = _in_each(corpus, lambda language: joints(text, language))
-    nearby = _in_each(corpus, lambda language: neighbours(terms(text, language)))
-    lone = _in_each(corpus, lambda _: characters("".join(query_terms(text, "en"))))
-    hints = [(each, 1.0) for each in joined]
-    hints += [(each, HINT_WEIGHT) for each in nearby + lone if each not in joined + words]
-    spellings = {_ARGUMENTS.sub("", each) for each in (typed, text)}
-    names = dict.fromkeys(map(whole_name, spellings), 1.0)
-    names |= dict.fromkeys(map(name_ending, spellings), ENDING_WEIGHT)
-    corpus.keys([*names, *(term for forms in words + joined + nearby + lone for term in forms.values())])
+    def sought(text: str) -> list[Sought]:
+        return [Sought(forms, corpus.rarity(forms.values())) for forms in _words(text, corpus)]
 
+    headings = {_ARGUMENTS.sub("", each) for each in (typed, text)}
+    names = dict.fromkeys(map(whole_name, headings), 1.0)
+    names |= dict.fromkeys(map(name_ending, headings), ENDING_WEIGHT)
     return Query(
-        text=subject,
-        words=[Sought(forms, corpus.rarity(forms.values())) for forms in words],
-        hints=[
-            Sought(forms, weight * corpus.rarity(forms.values()))
-            for forms, weight in hints
-            if corpus.holders(forms.values())
-        ],
+        text=asked,
+        words=sought(text),
+        subject=[_as_subject(each, corpus) for each in sought(_without_own(text))],
+        hints=_hints(text, corpus),
         names={term: weight for term, weight in names.items() if term[1:]},
         is_name=is_name(text),
+        is_code=is_alone and looks_like_code(text),
         sites=sites,
-        respelt=respelt,
+        spellings=spellings,
+        unknown=[word for word in unknown if word not in spellings],
     )
+
+
+def _without_own(text: str) -> str:
+    rest = _OWN.sub(" ", text)
+    return text if set(query_terms(text, "en")).isdisjoint(terms(rest, "en")) else rest
+
+
+def _as_subject(word: Sought, corpus: Corpus) -> Sought:
+    """A pair of characters that no page has is as likely to span two words as to be one."""
+    forms = word.forms.values()
+    is_doubtful = characters("".join(forms)) and not corpus.holders(forms)
+    return word._replace(weight=word.weight / 2) if is_doubtful else word
+
+
+def _hints(text: str, corpus: Corpus) -> list[Sought]:
+    joined = _in_each(corpus, lambda language: joints(text, language))
+    words = query_terms(text, "en")
+    lone = [each for each in characters("".join(words)) if each not in words]
+    weak = _in_each(corpus, lambda _: lone)
+    if is_name(text):
+        weak += _in_each(corpus, lambda language: neighbours(terms(text, language)))
+    hints = [(forms, 1.0) for forms in joined]
+    hints += [(forms, HINT_WEIGHT) for forms in weak if forms not in joined]
+    corpus.keys(term for forms, _ in hints for term in forms.values())
+    return [
+        Sought(forms, weight * corpus.rarity(forms.values()))
+        for forms, weight in hints
+        if corpus.holders(forms.values())
+    ]
 
 
 def _words(text: str, corpus: Corpus) -> list[dict[str, str]]:
@@ -97,28 +133,3 @@ def _in_each(
     """The distinct terms that `read` gives, each with its form in every language of the corpus."""
     distinct = dict.fromkeys(zip(*map(read, corpus.languages), strict=True))
     return [dict(zip(corpus.languages, forms, strict=True)) for forms in distinct][:limit]
-
-
-def _respellings(text: str, corpus: Corpus) -> Iterator[tuple[str, str]]:
-    """Words that no page has, each with the near spelling that most pages have."""
-
-    def holders(word: str) -> int:
-        return corpus.holders(term for each in corpus.languages for term in terms(word, each))
-
-    language = corpus.languages[0]
-    telling = set(query_terms(text, language))
-    words = (word for word in spelt_words(text) if telling.issuperset(terms(word, language)))
-    unknown = [word for word in dict.fromkeys(words) if not holders(word)]
-    for word in unknown[:MAX_RESPELT]:
-        known = {each for site in corpus.sites for each in _alike(word, site, corpus)}
-        if near := list(filter(holders, near_spellings(word, sorted(known)))):
-            yield word, max(near, key=holders)
-
-
-def _alike(word: str, site: int, corpus: Corpus) -> list[str]:
-    """The words of a site that begin as this one does: the larger the site, the more nearly."""
-    for length in (1, 2, 3):
-        found = corpus.store.vocabulary(site, word[:length], MAX_VOCABULARY)
-        if len(found) < MAX_VOCABULARY:
-            break
-    return found

@@ -5,7 +5,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from .by_meaning import Meaning, with_meaning
-from .by_words import Match, likely_pages, matches
+from .by_words import Fit, Match, likely_pages, matches
 from .corpus import Corpus
 from .pieces import cut
 from .query import Query, query_of
@@ -17,7 +17,7 @@ PAGES_BY_MEANING = 50
 NEAREST_PAGES = 500  # Filters may rule out many.
 PAGES_A_CALL = 100
 # A section with less text than this beside its name is shown with what follows it.
-MIN_TEXT_CHARACTERS = 40
+MIN_TEXT_CHARACTERS = 12
 SECTIONS_SHOWN = 4
 
 
@@ -43,6 +43,8 @@ class Found(NamedTuple):
     query: Query | None = None
     unembedded: int = 0
     """How many pages could not be compared by meaning."""
+    fit: Fit = Fit.NONE
+    """Of the page that fits best, though it be no hit."""
 
 
 def search(store: Store, asked: Asked, meaning: Meaning | None = None) -> Found:
@@ -67,7 +69,8 @@ def search(store: Store, asked: Asked, meaning: Meaning | None = None) -> Found:
         ranked.setdefault(pages[number].url, number)
     best = islice(ranked.values(), asked.limit)
     hits = [_hit(store, query, number, pages[number], found[number]) for number in best]
-    return Found(hits, sites, query, unembedded)
+    fit = max((match.fit for match in found.values()), default=Fit.NONE)
+    return Found(hits, sites, query, unembedded, fit)
 
 
 def _wanted(store: Store, numbers: Iterator[int], asked: Asked) -> Iterator[tuple[int, Page]]:

@@ -24,6 +24,7 @@ MAX_TRAIL_NAMES = 3
 ANCHORS_SEARCHED = 100
 
 _HASHES_OR_RULE = re.compile(r"^[ >]*+#{1,6} |^\|[-:| ]++$", re.MULTILINE)
+_CODE_OR_ROW = re.compile(r"(?P<row>^[ >]*+\|.*)|`[^`\n]++`", re.MULTILINE)
 _HEADING = re.compile(r"\A(#{1,6} .*[^.:?!？：\n])(?=\n+.)")  # It gets a colon before its text.
 
 
@@ -118,6 +119,8 @@ def _plain(page: WebPage, start: int, end: int, code: Sequence[Mark]) -> str:
 
 
 def _prose(markdown: str) -> str:
+    if "\\|" in markdown:  # `plain_text` reads that as a table's cell writes a pipe.
+        markdown = _CODE_OR_ROW.sub(lambda at: at["row"] or at[0].replace("\\|", "\\\\|"), markdown)
     return plain_text(_HASHES_OR_RULE.sub("", _HEADING.sub(r"\1:", markdown, count=1)))
 
 
