@@ -3,6 +3,7 @@
 import pytest
 
 from tests.support.command import ROOT
+from tests.support.servers import reply
 from webseam.read._meaning import Candidate
 
 pytestmark = pytest.mark.models
@@ -61,3 +62,21 @@ async def test_a_question_finds_an_answer_that_has_none_of_its_words(texts, rank
         assert (vectors @ await asked.embed_query(question)).argmax() == answer
         assert (await asked.order(question, candidates))[:1] == [answer], question
     assert await asked.order("How do I bake sourdough bread?", candidates) == []
+
+
+@pytest.mark.parametrize("texts", [ENGLISH, pytest.param(CHINESE, marks=multilingual)])
+async def test_find_answers_by_meaning_or_says_that_it_cannot(texts, load, site, monkeypatch):
+    paragraphs = [f"{each} ({n})" for n in range(50) for each in texts if each != texts[2]]
+    paragraphs.insert(170, texts[2])
+    url = site.add("/harbour", reply("\n\n".join(paragraphs), type="text/plain; charset=utf-8"))
+    arguments = {"url": url, "find": "Are dogs allowed?" if texts is CHINESE else "Can pets come?"}
+
+    monkeypatch.setenv("WEBSEAM_SEMANTIC_TIMEOUT", "60")
+    found = (await load().call("web_fetch", arguments)).text
+    assert texts[2] in found
+    assert "words alone" not in found
+
+    monkeypatch.setenv("WEBSEAM_SEMANTIC_PATH", str(STORE / "absent"))
+    found = (await load().call("web_fetch", arguments)).text
+    assert texts[2] not in found
+    assert "Ranked by words alone" in found

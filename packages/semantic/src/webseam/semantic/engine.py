@@ -22,6 +22,8 @@ _QUERY_TOKENS = 15
 _SURE_LOGIT = 0
 _SECOND_LOOKS = 6
 _RELATED_COSINE = 0.25
+_PARAGRAPH_TOKENS, _SENTENCE_TOKENS = 64, 16
+_SENTENCE_LUCK = 0.1  # A few words, picked for being like the query, are this much nearer to it.
 
 
 def embed(models: Models, texts: Sequence[str], of_queries: bool) -> object:
@@ -94,13 +96,16 @@ class _Reading:
 
     def logits(self, texts: Sequence[str]) -> Floats:
         """The reranker's view of as many of the first texts as its budget allows."""
-        return self._reranker.logits(self._query, self._excerpts(texts))
+        size = self._reranker.budget // _MIN_RERANKED - _QUERY_TOKENS
+        return self._reranker.logits(self._query, self._excerpts(texts, size))
 
     def cosines(self, texts: Sequence[str]) -> Floats:
+        """Each text's best of a paragraph and a sentence, which other subjects cannot dilute."""
         embedder = load(self._embedder, Embedder)
         [asked] = embedder.vectors([self._query], of_queries=True)
-        return np.asarray(embedder.vectors(self._excerpts(texts)) @ asked)
+        of_paragraphs = embedder.vectors(self._excerpts(texts, _PARAGRAPH_TOKENS)) @ asked
+        of_sentences = embedder.vectors(self._excerpts(texts, _SENTENCE_TOKENS)) @ asked
+        return np.asarray(np.maximum(of_paragraphs, of_sentences - _SENTENCE_LUCK))
 
-    def _excerpts(self, texts: Sequence[str]) -> list[str]:
-        size = self._reranker.budget // _MIN_RERANKED - _QUERY_TOKENS
+    def _excerpts(self, texts: Sequence[str], size: int) -> list[str]:
         return [self.vocabulary.excerpt(self._query, text, size) for text in texts]

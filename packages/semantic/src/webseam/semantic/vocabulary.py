@@ -39,11 +39,13 @@ class Vocabulary:
         self._tokenizer = tokenizer_in(folder)
         self._vectors = np.load(verified(folder, TOKENS), mmap_mode="r")
 
-    def likeness(self, query: str, texts: Sequence[str]) -> NDArray[np.float32]:
-        """How much of the query each text has, beyond what the usual text has."""
-        matches = self._matches(query, self._tokens(texts))
-        above_usual = matches - np.median(matches, axis=1, keepdims=True)
-        return np.asarray(above_usual.clip(0).sum(axis=0))
+    def likeness(self, query: str, texts: Sequence[str]) -> NDArray[np.float64]:
+        """How much of the query each text has, beyond what one of its length has by chance."""
+        tokens = self._tokens(texts)
+        matches = self._matches(query, tokens).T
+        lengths = np.column_stack([np.ones(len(texts)), np.log([*map(len, tokens)])])
+        by_chance = lengths @ np.linalg.lstsq(lengths, matches, rcond=None)[0]
+        return np.asarray((matches - by_chance).clip(0).sum(axis=1))
 
     def excerpt(self, query: str, text: str, max_tokens: int) -> str:
         """The first line, if it is a heading, and the run of clauses that has most of the query."""
