@@ -4,18 +4,17 @@ Each reply has one key: `value`, or `unusable` with the reason and its remedy, o
 """
 
 import json
-from importlib import import_module
 from typing import Any
 
 from webseam.read._workers.pipes import serve
-from webseam.semantic.catalogue import Unusable
-
-_ENGINE = "webseam.semantic.engine"
 
 
 def _reply(job: str, arguments: tuple[Any, ...]) -> bytes:
+    from webseam.semantic import engine  # Here, since the reader installs without it.
+    from webseam.semantic.catalogue import Unusable
+
     try:
-        reply = {"value": getattr(import_module(_ENGINE), job)(*arguments)}
+        reply = {"value": getattr(engine, job)(*arguments)}
     except Unusable as error:
         reply = {"unusable": str(error)}
     except Exception as error:
