@@ -33,6 +33,7 @@ def main() -> None:
         # Your own settings, index and proxy stay out of it.
         environ = {k: v for k, v in os.environ.items() if not k.startswith("WEBSEAM_")}
         environ |= {"WEBSEAM_CONFIG": os.devnull, "no_proxy": "*"}
+        environ["WEBSEAM_SEMANTIC_ENABLED"] = "false"  # The demo needs no model.
         environ["WEBSEAM_SITE_PATH"] = str(Path(folder, "sites.db"))
         for arguments in (
             ["index", f"{origin}/", "--allow-private"],
