@@ -9,7 +9,7 @@ from .query import Query
 from .store import Page, PageVectors, Vectors
 
 # Beside 1 for words.
-WEIGHT_IN_PAGE = 0.5
+WEIGHT_IN_PAGE = 1.0
 WEIGHT_IN_SECTION = 1.0
 
 
