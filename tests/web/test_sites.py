@@ -122,6 +122,22 @@ async def test_a_site_that_cannot_be_searched_reaches_nobody(query, site, said, 
     assert (vendor.requests, index.requests) == ([], [])
 
 
+@pytest.mark.parametrize(
+    ("query", "listed"),
+    [("mvn site:deploy fails", LISTED), ("drush site:install", LISTED), ("nginx site:default", [])],
+)
+async def test_words_that_only_look_like_the_operator_stay_words(query, listed, vendor, index):
+    await service(vendor, index).search(query, indexes=listed)
+    assert [request.query for request in vendor.requests] == [query]
+
+
+@pytest.mark.parametrize("query", ["pay site:secret", "pay site:secrt", "mvn site:Secret/hr"])
+async def test_a_query_for_an_index_that_is_not_listed_reaches_nobody(query, vendor, index):
+    with pytest.raises(WebError, match="no site"):
+        await service(vendor, index).search(query)
+    assert (vendor.requests, index.requests) == ([], [])
+
+
 async def test_a_vendor_leaves_out_a_domain_that_is_also_an_indexs_name(vendor):
     index = Index("site", urls={"a.org": "https://a.org/"})
     found = await service(vendor, index).search("q -site:a.org", indexes=["a.org"])

@@ -21,7 +21,16 @@ from ._policy.domains import (
     may_be_source,
 )
 from ._policy.in_force import enforcing, rules_in_force
-from ._providers.aiming import INDEX, Aim, Reach, aim_of, is_address, narrowed, reach_of
+from ._providers.aiming import (
+    INDEX,
+    Aim,
+    Reach,
+    aim_of,
+    index_names,
+    is_meant_as_site,
+    narrowed,
+    reach_of,
+)
 from ._providers.catalogue import Kind
 from ._providers.failover import first_answer, logged_refusal
 from ._providers.fetching import download_from, fetch_from, offers, robots_from
@@ -273,9 +282,8 @@ class WebService:
         if not site and not split_query(query).has_sites:
             return query, Aim()
         reach = await asyncio.to_thread(self.reach, provider, listed)
-        # Where there is no index to misname, the likes of `mvn site:deploy` are plain words.
-        has_index = listed or not self._search.obstacle(INDEX)
-        split = split_query(query, bool if has_index else is_address)
+        names = [*listed, *(await asyncio.to_thread(index_names, self._search))]
+        split = split_query(query, lambda word: is_meant_as_site(word, query, names, reach))
         return split.words, aim_of(site, split, reach)
 
     async def fetch(

@@ -3,10 +3,12 @@
 - A site is the name of an index, or else an address: a domain, with or without a path.
 - An address is one more domain list beside those in force, so it can only narrow them.
 - A search that names an index, or an address on its host, is for the index and no vendor.
-- So that a slip in a name cannot reach a vendor either, what is neither is refused.
+- So that a slip in a name cannot reach a vendor either, what is neither is refused, unless it
+  stands in a query and is plainly not meant as a site.
 - An index that the caller may not reach is treated, and reported, as one that does not exist.
 """
 
+import difflib
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
@@ -30,6 +32,9 @@ _ADDRESS = re.compile(
     """,
     re.IGNORECASE | re.VERBOSE,
 )
+# These programs have commands such as `site:deploy`.
+_PROGRAM = re.compile(r"\b(?:mvnw?|maven|drush|drupal|terminus|artisan|rake)\b", re.IGNORECASE)
+_NEARNESS = 0.8
 _MAX_NAMES_SHOWN = 30
 _MAX_SITE_CHARS = 2000
 
@@ -98,8 +103,24 @@ def narrowed(in_force: Rules, aim: Aim) -> Rules:
     return rules
 
 
-def is_address(site: str) -> bool:
-    return bool(_ADDRESS.fullmatch(site))
+def index_names(registry: Registry[Any]) -> list[str]:
+    """The names of all indexes, reachable or not. One that cannot be opened has none."""
+    try:
+        return list(reach_of(registry, INDEX, ()).urls)
+    except WebError:
+        return []
+
+
+def is_meant_as_site(word: str, query: str, names: Sequence[str], reach: Reach) -> bool:
+    """Whether the word after `site:` in a query is a site, or a try at one of the `names`.
+
+    A caller who was told of indexes may guess at any name, but `mvn site:deploy` is a command.
+    """
+    name = word[:_MAX_SITE_CHARS].partition("/")[0].casefold()
+    alike = difflib.get_close_matches(name, [*map(str.casefold, names)], 1, _NEARNESS)
+    if alike or _ADDRESS.fullmatch(word):
+        return True
+    return bool(reach.urls or reach.listed) and not _PROGRAM.search(query)
 
 
 def aim_of(site: str, query: SplitQuery, reach: Reach) -> Aim:
@@ -154,7 +175,7 @@ def _place(site: str, reach: Reach) -> _Place:
     under = {name: url for name, url in reach.urls.items() if _overlap(address, port, url)}
     if any(_host(url) == _host(f"//{address}") for url in under.values()):
         return _Place(frozenset(under), address.removeprefix("www."))
-    if not is_address(site):
+    if not _ADDRESS.fullmatch(site):
         raise _unknown(site, reach)
     return _Place(frozenset(under), address, is_for_index=False)
 
