@@ -85,6 +85,51 @@ async def test_every_matching_row_comes_once_and_is_counted(read):
     assert seen == [str(n) for n in range(600) if n % 3]
 
 
+@pytest.mark.parametrize("question", ["state TX", "which towns are in TX"])
+async def test_a_question_of_a_table_gets_no_rows_that_do_not_match(question, read):
+    rows = (f"{n},Town number {n},{'OK' if n % 5 else 'TX'}\n" for n in range(1000))
+    table = reply("id,town,state\n" + "".join(rows), type="text/csv")
+    seen, offset = [], 0
+    while offset is not None:
+        result = await read(table, find=question, offset=offset)
+        seen, offset = seen + re.findall(r"\| (\d+) \|", result.text), next_offset(result)
+    assert sorted(map(int, seen)) == list(range(0, 1000, 5))
+
+
+async def test_the_next_matches_of_a_question_come_once_and_with_no_filling(read):
+    notes = (f"<p>Berth {n} is {'very ' * (n * 37 % 90)}dear.<p>Gulls fly." for n in range(60))
+    page, seen, offset = reply("<main>" + "".join(notes)), [], 0
+    while offset is not None:
+        result = await read(page, find="which berth is dear", offset=offset)
+        assert not offset or "Gulls" not in result.text
+        seen, offset = seen + re.findall(r"Berth (\d+)", result.text), next_offset(result)
+    assert sorted(map(int, seen)) == list(range(60))
+
+
+VARIANTS = [
+    ("email",            "Send an e-mail.",         True),
+    ("wi-fi",            "The WiFi is free.",       True),
+    ("is there wifi",    "The Wi-Fi is free.",      True),
+    ("1250",             "It costs $1,250.00.",     True),
+    ("1,250",            "It costs $1250.",         True),
+    ("15kg",             "It weighs 15 kg.",        True),
+    ("1042",             "See error E1042.",        True),
+    ("element",          "Call getElementById.",    True),
+    ("steuer",           "Die Umsatzsteuer.",       True),
+    ("1250",             "Not 31,250 or 1,250,000", False),
+    ("1.5",              "It weighs 15 kg.",        False),
+    ("\u093e",           "A vowel sign alone.",     False),
+    ("cat",              "The location.",           False),
+    ("what is the rate", "They are separate.",      False),
+]  # fmt: skip
+
+
+@pytest.mark.parametrize(("query", "text", "is_found"), VARIANTS)
+async def test_a_word_is_found_however_the_page_joins_it(query, text, is_found, reader):
+    page = WebPage(url="https://a.org/", status_code=200, markdown=text)
+    assert bool(await reader.find(page, query)) == is_found
+
+
 async def test_a_row_is_found_under_a_header_that_is_too_wide_to_come_with_it(read):
     header = ",".join(f"measurement_number_{n}" for n in range(200))
     rows = (",".join([name] * 200) for name in ("OK", "TX"))
@@ -114,6 +159,15 @@ async def test_what_lies_outside_the_main_content_is_found_and_marked(tools, sit
     other = await tools.call("web_fetch", {"url": url, "find": "harbour office"})
     assert "Outside" not in other.text
     assert len(site.heard) == 1
+
+
+async def test_a_page_whose_html_is_gone_says_what_was_not_searched(tools, site):
+    url = site.add("/", reply(MANUAL))
+    await tools.call("web_fetch", {"url": url})
+    tools.reader.finder.outsides._held.clear()
+    result = await tools.call("web_fetch", {"url": url, "find": "ring the harbour master"})
+    assert result.data["content"]
+    assert "For its menus and footer, pass full=true" in result.data["hint"]
 
 
 async def test_a_page_cannot_feign_the_mark(read):
@@ -152,6 +206,17 @@ async def test_the_page_that_answers_gets_most_of_the_budget(tools, site):
     *others, fees = (len("".join(source["passages"])) for source in result.data["sources"])
     assert all(others)
     assert 3000 < fees <= 4000
+
+
+async def test_a_page_that_was_read_in_vain_says_so(tools, site):
+    result = await finding(tools, site.add("/", reply(MANUAL)))({"query": "helm", "read": 1})
+    assert "Note: The page was read, and no passage" in result.text
+
+
+async def test_a_command_that_looks_like_the_operator_is_looked_for_in_the_page(tools, site):
+    url = site.add("/", reply("<p>Then run site:deploy."))
+    result = await finding(tools, url)({"query": "mvn site:deploy", "read": 1})
+    assert result.passages[url]
 
 
 async def test_a_page_that_is_not_read_says_why(site):

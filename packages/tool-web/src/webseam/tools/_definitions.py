@@ -58,7 +58,7 @@ SEARCH = Tool(
         "key words work best."
     ),
     properties={
-        "query": {"type": "string", "description": "What to search for."},
+        "query": {"type": "string", "description": "What to search for. Every call needs a query."},
         "queries": {
             "type": "array",
             "items": {"type": "string"},

@@ -169,8 +169,8 @@ def section_hint(fragment: str, part: Part, section_end: int, total: int, full: 
 
 
 def find_hint(found: Found, total: int, full: bool) -> str:
+    rest = "" if found.is_whole or full else " For its menus and footer, pass full=true."
     if not found.passages:
-        rest = "" if found.is_whole or full else " For its menus and footer, pass full=true."
         advice = f"Try other words, or leave out find.{rest}"
         return f"[No passage in {total} characters matches. {advice}]"
     count = f": {found.shown} of {found.count}" if found.shown else ""
@@ -179,7 +179,7 @@ def find_hint(found: Found, total: int, full: bool) -> str:
         more = f" For the next, keep find and pass offset={total + found.next_rank}."
     return (
         f"[Best matches in {total} characters{count}.{more} "
-        f"To read on, drop find and pass offset{_also(full)}.]"
+        f"To read on, drop find and pass offset{_also(full)}.{rest}]"
     )
 
 

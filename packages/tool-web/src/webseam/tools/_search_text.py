@@ -32,13 +32,15 @@ class Reading:
 
     @classmethod
     def of(cls, page: WebPage, passages: tuple[Passage, ...]) -> Self:
-        """A note tells if the passages are old, or from another site than the source's."""
+        """A note tells if there are no passages, or if they are old or from another site."""
+        if not passages:
+            return cls((), "The page was read, and no passage of its main content matches.")
         notes = []
         if is_from_elsewhere(page):
             notes.append(f"The source redirects to another site, <{address(page.url)}>.")
         if seconds := age_to_tell(page.age):
             notes.append(f"The passages are from a cached copy, {duration(seconds)} old.")
-        return cls(passages, " ".join(notes) if notes and passages else None)
+        return cls(passages, " ".join(notes) or None)
 
 
 def search_text(found: WebSearchResult, readings: Mapping[str, Reading], hint: str | None) -> str:

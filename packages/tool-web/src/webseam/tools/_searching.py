@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Mapping, Sequence
+from itertools import starmap
 from typing import Any
 
 import attrs
@@ -94,8 +95,13 @@ def _failure_of_all(errors: Mapping[str, WebError]) -> WebError:
 
 
 def _words_that_found(url: str, results: Mapping[str, WebSearchResult]) -> str:
-    queries = (query for query, each in results.items() if url in (s.url for s in each.sources))
-    return " ".join(split_query(query).words for query in queries)[:_MAX_FIND_CHARS]
+    found = (pair for pair in results.items() if url in (s.url for s in pair[1].sources))
+    return " ".join(starmap(_words, found))[:_MAX_FIND_CHARS]
+
+
+def _words(query: str, found: WebSearchResult) -> str:
+    """The query less its operators. A `site:deploy` that named no site was searched for."""
+    return split_query(query, lambda site: bool(found.within) or "." in site).words
 
 
 def _data(

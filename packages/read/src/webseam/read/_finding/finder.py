@@ -62,12 +62,13 @@ class Finder:
             matches, is_whole = await self._matches_anywhere(page, query, size, links)
             ranked, notice = await self._ranked([matches], query)
         pieces = [piece for _, piece in ranked if piece.cost <= size]
-        selection = _filled(page, pieces, size, matches)
+        selection = _filled(page, pieces, size, matches.is_settled, may_skip=not matches.is_lookup)
         passed = set(selection.pieces)
         if 0 < rank < len(pieces):
             # The first answer to a question fills up with pieces of any rank.
             passed = {*pieces[:rank], *(() if matches.is_lookup else passed)}
-            selection = _filled(page, [p for p in pieces if p not in passed], size, matches)
+            rest = [p for p in pieces if p not in passed and (p.is_match or matches.is_lookup)]
+            selection = _filled(page, rest, size, matches.is_settled, may_skip=False)
             passed.update(selection.pieces)
         is_by_meaning = self.ranker.is_on and not matches.is_lookup and not notice
         caveat = None if is_by_meaning else matches.caveat
@@ -77,7 +78,7 @@ class Finder:
             shown=sum(piece.is_match for piece in selection.pieces),
             count=matches.count,
             next_rank=next(later, None),
-            is_whole=is_whole,
+            is_whole=is_whole or matches.is_settled,
             notice=" ".join(filter(None, (notice, caveat))) or None,
         )
 
@@ -165,12 +166,14 @@ def _with_essentials(ranked: Sequence[_OfPage], every: Sequence[_OfPage]) -> lis
     return list(dict.fromkeys(chain.from_iterable(groups)))
 
 
-def _filled(page: WebPage, pieces: Sequence[Piece], size: int, matches: Matches) -> Selection:
-    """The first pieces that fit. A lookup passes over none, so the next call goes on from there."""
+def _filled(
+    page: WebPage, pieces: Sequence[Piece], size: int, is_settled: bool, *, may_skip: bool
+) -> Selection:
+    """The first pieces that fit. Unless it `may_skip` some, a next call can go on from its end."""
     selection = Selection(len(page.markdown))
     for piece in pieces:
-        if matches.is_settled and piece.is_named != pieces[0].is_named:
+        if is_settled and piece.is_named != pieces[0].is_named:
             break
-        if not selection.add(piece, size) and matches.is_lookup:
+        if not selection.add(piece, size) and not may_skip:
             break
     return selection

@@ -43,6 +43,8 @@ class Outsides:
     async def of(self, page: WebPage) -> str | None:
         """The Markdown outside the page's main content, or `None` if that cannot be had."""
         held = self._get(page)
+        if held is None and (page.page_count is not None or not page.is_markdown):
+            return ""  # A PDF or plain text has no outside.
         if not isinstance(held, Download):
             return held
         try:

@@ -83,11 +83,18 @@ def _caveat(relevance: Relevance) -> str | None:
 
 
 def _scored(units: Sequence[Unit], scores: Sequence[float], is_lookup: bool) -> list[_Scored]:
-    """A lookup gets only its matches. A question also gets weaker ones, and their neighbours."""
+    """A lookup gets only its matches. A question also gets weaker ones, and their neighbours.
+
+    Where a row is the best match, the rows around it are other records, and no context.
+    """
     matching = [score >= _SHARE_OF_BEST for score in scores]
-    if is_lookup:
-        scores = [score * is_match for score, is_match in zip(scores, matching, strict=True)]
-    return list(map(_Scored, units, scores if is_lookup else with_context(units, scores), matching))
+    table = units[scores.index(max(scores))].header if any(matching) else ""
+    raised = scores if is_lookup else with_context(units, scores)
+    scored = []
+    for unit, score, is_match in zip(units, raised, matching, strict=True):
+        must_match = is_lookup or (table and unit.header == table)
+        scored.append(_Scored(unit, 0 if must_match and not is_match else score, is_match))
+    return scored
 
 
 def _beside(entries: Sequence[Piece], scored: Iterable[_Scored]) -> list[_Scored]:

@@ -10,6 +10,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import cache
+from itertools import pairwise
 
 from webseam.text.markdown import without_addresses
 from webseam.text.matching import (
@@ -21,7 +22,7 @@ from webseam.text.matching import (
     saturated,
     terms,
 )
-from webseam.text.words import UNSPACED
+from webseam.text.words import UNSPACED, letters
 
 from .units import Topic, Unit
 
@@ -32,6 +33,8 @@ _NEAR_SPELLING_WEIGHT = 0.5
 _CHARACTER_WEIGHT = 0.3  # In an unspaced script, beside 1 for a pair.
 _MAX_RESPELT_TERMS = 8
 _MAX_UNSPACED_NAME = 4
+_MAX_RESPELT_CHARS = 64
+_MIN_BURIED_CHARS = 4
 # An answer often stands beside the words that ask for it, and mostly after them.
 _SHARE_FOR_NEIGHBOUR = 0.2
 _HALVING_CHARS = 300
@@ -54,7 +57,8 @@ class Relevance:
         self._above = cache(self._terms_above)
         self._in_label = cache(self._terms_in_label)
         labels = {unit.topic.label for unit in self._units if unit.topic}
-        self.is_respelt = self._query.respell(set(terms(" ".join(labels), language)).union(*read))
+        known = set(terms(" ".join(labels), language)).union(*read)
+        self.is_respelt = self._query.respell(known, [*labels, *bare])
 
         self._counts = [
             self._query.count_in(markdown, text, found)
@@ -122,6 +126,25 @@ def with_context(units: Sequence[Unit], scores: Sequence[float]) -> list[float]:
     return raised
 
 
+def _variants_of(word: str, may_be_buried: bool) -> re.Pattern[str]:
+    """A word however it is joined: `email` and `e-mail`, `1250` and `1,250`, `15kg` and `15 kg`.
+
+    One that `may_be_buried` is also found inside a longer word, as a browser would find it.
+    A number is never part of a longer one.
+    """
+    if re.search(r"\d\W\d", re.sub(r",(?=\d{3}(?!\d))", "", word)):  # `1.5` is not `15`.
+        return re.compile(re.escape(word))
+    characters = letters(word)[:_MAX_RESPELT_CHARS]
+    pattern = characters[0]
+    for before, character in pairwise(characters):
+        digits = before.isdigit() + character.isdigit()
+        pattern += ("-?", "[- ]?", r"(?:,(?=\d{3}))?")[digits] + character
+    is_buried = may_be_buried and len(characters) >= _MIN_BURIED_CHARS
+    letter = "(?!)" if is_buried else r"[^\W\d_]"
+    first, last = (r"\d" if each.isdigit() else letter for each in (characters[0], characters[-1]))
+    return re.compile(f"(?<!{first}){pattern}(?!{last}|,\\d{{3}})")
+
+
 class _Query:
     """What to count in a text. A literal is kept in quotes, apart from a term of its spelling."""
 
@@ -139,13 +162,25 @@ class _Query:
         self.weights = dict.fromkeys(self.terms | self.literals, 1.0)
         self.weights |= dict.fromkeys(self.characters, _CHARACTER_WEIGHT)
         self._whole = sum(self.weights.values())
+        self._variants: dict[str, re.Pattern[str]] = {}
 
     def share_among(self, found: Iterable[str]) -> float:
         return math.fsum(self.weights[each] for each in found) / (self._whole or 1)
 
-    def respell(self, known: set[str]) -> bool:
-        """Add the near spellings of the terms that are not `known`, and tell if there were any."""
-        missing = sorted(self.terms - known)[:_MAX_RESPELT_TERMS]
+    def respell(self, known: set[str], texts: Sequence[str]) -> bool:
+        """Match the terms that are not `known` as the `texts` write them, or by near spellings.
+
+        The answer tells whether near spellings were needed, and found.
+        """
+        missing = set(sorted(self.terms - known)[:_MAX_RESPELT_TERMS])
+        words = self._phrase.split()
+        for word in dict.fromkeys(words):
+            own = self.terms.intersection(terms(word, self.language))
+            if own & missing and letters(word) and not _UNSPACED_CHARACTER.search(word):
+                variant = _variants_of(word, may_be_buried=len(words) == 1)
+                if any(variant.search(folded(text)) for text in texts):
+                    self._variants |= dict.fromkeys(own, variant)
+                missing -= own & self._variants.keys()
         near = {each for term in missing for each in near_spellings(term, known)}
         self.weights = dict.fromkeys(near, _NEAR_SPELLING_WEIGHT) | self.weights
         return bool(near)
@@ -154,9 +189,10 @@ class _Query:
         """The uses in some Markdown, which is `text` without addresses and has these terms."""
         count = {term: found[term] for term in self.weights if term in found}
         count |= {each: text.count(each) for each in self._singles if each in text}
-        if self.literals:
+        if self.literals or self._variants:
             text = folded(text)
             count |= {each: 1 for each in self.literals if each[1:-1] in text}
+            count |= {term: 1 for term, variant in self._variants.items() if variant.search(text)}
         if self._is_address and self._phrase in markdown.casefold():
             count[f'"{self._phrase}"'] = 1
         return Counter(count)
