@@ -2,9 +2,11 @@
 
 import pytest
 
+from tests.site.indexes import ask, fill, paths
 from tests.support.command import ROOT
 from tests.support.servers import reply
 from webseam.read._meaning import Candidate
+from webseam.site import Crawler
 
 pytestmark = pytest.mark.models
 
@@ -80,3 +82,15 @@ async def test_find_answers_by_meaning_or_says_that_it_cannot(texts, load, site,
     found = (await load().call("web_fetch", arguments)).text
     assert texts[2] not in found
     assert "Ranked by words alone" in found
+
+
+@pytest.mark.parametrize("texts", [ENGLISH, pytest.param(CHINESE, marks=multilingual)])
+async def test_an_index_gains_vectors_and_answers_by_them(texts, tmp_path, monkeypatch):
+    monkeypatch.setenv("WEBSEAM_SEMANTIC_TIMEOUT", "60")
+    pages = {str(number): f"<p>{text}</p>" for number, text in enumerate(texts)}
+    file = await fill(tmp_path / "sites.db", port=pages)
+    async with Crawler.load(site={"path": str(file)}) as crawler:
+        assert (await crawler.embed()).embedded == len(texts)
+        for question, answer in QUESTIONS.items():
+            assert paths(await ask(file, question))[:1] == [f"port/{answer}"], question
+        assert paths(await ask(file, "How do I bake sourdough bread?")) == []

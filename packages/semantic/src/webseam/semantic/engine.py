@@ -14,6 +14,7 @@ from .vocabulary import Vocabulary
 Candidates = Sequence[tuple[str, float]]
 """Texts, each with its score so far."""
 
+_INDEX_WEIGHT = 1.5  # Beside 1 for the reranker. An index's order comes from whole vectors.
 _MAX_RERANKED = 30
 _MIN_RERANKED = 20  # The texts are cut so that the reranker's budget lasts for about this many.
 _QUERY_TOKENS = 15
@@ -34,7 +35,7 @@ def rerank(models: Models, query: str, candidates: Candidates) -> object:
     """For each of the first candidates, its blended score and its logit."""
     texts, earlier = zip(*candidates, strict=True)
     logits = _Reading(models, query, texts).logits(texts)
-    scores = blended(logits, earlier[: len(logits)])
+    scores = blended(logits, earlier[: len(logits)], _INDEX_WEIGHT)
     return list(zip(scores.tolist(), logits.tolist(), strict=True))
 
 

@@ -17,8 +17,10 @@ def fused(by_words: Scores, by_meaning: Scores, weight: float) -> NDArray[np.flo
     return _share_of_best(by_words) + weight * _share_of_best(above_usual)
 
 
-def blended(reranked: Scores, earlier: Scores) -> NDArray[np.float64]:
-    return _standardized(reranked) + _EARLIER_WEIGHT * _standardized(earlier)
+def blended(
+    reranked: Scores, earlier: Scores, weight: float = _EARLIER_WEIGHT
+) -> NDArray[np.float64]:
+    return _standardized(reranked) + weight * _standardized(earlier)
 
 
 def _share_of_best(scores: Scores) -> NDArray[np.float64]:

@@ -14,8 +14,9 @@ if TYPE_CHECKING:
     from webseam.read._meaning import Ranker
 
 RERANKED = 20
-# The least cosine that shows a page to be on the subject, by how well the words fit.
-MIN_COSINE = {Fit.NONE: 0.35, Fit.WEAK: 0.25, Fit.GOOD: -1}
+# The least cosine that shows a page to be on the subject: in any corpus, and in a large one.
+MIN_COSINE = 0.24
+MIN_COSINE_IF_LARGE = 0.37
 
 Search = Callable[[Asked, Meaning | None], Awaitable[Found]]
 
@@ -70,9 +71,14 @@ async def _by_meaning(
     first = found.hits[:RERANKED]
     views = await ranker.rerank(text, [Candidate(passage(h.section), h.match.score) for h in first])
 
-    cosines = [hit.match.cosine for hit in first if hit.match.cosine is not None]
-    is_near = max(cosines) >= MIN_COSINE[found.fit] if cosines else found.fit > Fit.NONE
-    if not is_near and not any(view.relevance > 0 for view in views):
+    if not _is_on_subject(found) and not any(view.relevance > 0 for view in views):
         return [], notes
     order = sorted(range(len(views)), key=lambda place: views[place].score, reverse=True)
     return [first[place] for place in order] + found.hits[len(views) :], notes
+
+
+def _is_on_subject(found: Found) -> bool:
+    cosines = [hit.match.cosine for hit in found.hits if hit.match.cosine is not None]
+    is_near = max(cosines, default=0) >= max(MIN_COSINE, MIN_COSINE_IF_LARGE * found.largeness)
+    # Only if every page has vectors can they gainsay words that fit weakly.
+    return is_near or found.fit >= (Fit.WEAK if found.unembedded else Fit.GOOD)

@@ -28,8 +28,7 @@ LINKS_WEIGHT = 0.1  # For the logarithm of how many pages link to one, which tel
 
 # Of a query's subject, by weight, that a section has.
 GOOD_COVERAGE = 0.6
-MIN_COVERAGE = 0.37
-LARGE_CORPUS = 1_000_000  # In words. A smaller one lacks many ordinary words, so less is asked.
+MIN_COVERAGE = 0.37  # In a large corpus.
 MIN_RARE_WORDS = 1.2  # A section has enough if it has more than one rare word's worth.
 
 
@@ -158,6 +157,6 @@ def _fit(covered: float, query: Query, corpus: Corpus) -> Fit:
     coverage = covered / (sum(each.weight for each in query.subject) or 1)
     if coverage >= GOOD_COVERAGE:
         return Fit.GOOD
-    least = MIN_COVERAGE * min(math.log1p(corpus.length) / math.log(LARGE_CORPUS), 1)
+    least = MIN_COVERAGE * corpus.largeness
     is_enough = coverage >= least or covered >= MIN_RARE_WORDS * rarity(1, corpus.pages.total())
     return Fit.WEAK if is_enough else Fit.NONE

@@ -1,11 +1,14 @@
 """The sites that one search may draw on, and how common a term is in them."""
 
+import math
 from collections import Counter
 from collections.abc import Collection, Iterable
 
 from webseam.text.matching import rarity
 
 from .store import Key, Store
+
+LARGE = 1_000_000  # Words.
 
 
 class Corpus:
@@ -24,9 +27,11 @@ class Corpus:
             self.pages[each.site] += each.pages
             languages[each.read_as] += each.pages
         self.languages = [language for language, _ in languages.most_common()]
-        self.length = max(sum(each.length for each in totals), 1)
-        self.page_length = self.length / max(self.pages.total(), 1)
-        self.section_length = self.length / max(sum(each.sections for each in totals), 1)
+        length = max(sum(each.length for each in totals), 1)
+        self.page_length = length / max(self.pages.total(), 1)
+        self.section_length = length / max(sum(each.sections for each in totals), 1)
+        self.largeness = min(math.log1p(length) / math.log(LARGE), 1)
+        """Up to 1. The larger a corpus, the nearer some page comes to any query by chance."""
         self._keys: dict[str, dict[Key, int]] = {}
 
     def keys(self, terms: Iterable[str]) -> dict[Key, int]:

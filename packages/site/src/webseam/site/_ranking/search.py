@@ -45,6 +45,7 @@ class Found(NamedTuple):
     """How many pages could not be compared by meaning."""
     fit: Fit = Fit.NONE
     """Of the page that fits best, though it be no hit."""
+    largeness: float = 0
 
 
 def search(store: Store, asked: Asked, meaning: Meaning | None = None) -> Found:
@@ -70,7 +71,7 @@ def search(store: Store, asked: Asked, meaning: Meaning | None = None) -> Found:
     best = islice(ranked.values(), asked.limit)
     hits = [_hit(store, query, number, pages[number], found[number]) for number in best]
     fit = max((match.fit for match in found.values()), default=Fit.NONE)
-    return Found(hits, sites, query, unembedded, fit)
+    return Found(hits, sites, query, unembedded, fit, corpus.largeness)
 
 
 def _wanted(store: Store, numbers: Iterator[int], asked: Asked) -> Iterator[tuple[int, Page]]:
