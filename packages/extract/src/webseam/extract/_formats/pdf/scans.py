@@ -13,8 +13,8 @@ from webseam.extract._formats.limits import Budget, pdf_pages
 from webseam.extract._formats.pdf.plain import open_pdf
 from webseam.extract._formats.pictures import encoding, tesseract
 
-# Pixels to a point, of which an inch has 72.
-READING_SCALE = 200 / 72
+# Pixels to a point, of which an inch has 72. Chinese needs more of them than English does.
+READING_SCALE = 280 / 72
 MAX_VIEWING_SCALE = 4
 
 
@@ -42,7 +42,8 @@ def read_scans(
         new = engine.read(wanted, lambda number: _for_reading(pdf, number), budget, ocr.until)
     known |= {scan.page: scan for scan in new}
     scans = tuple(known.get(number, Scan(number)) for number in numbers)
-    return scans, list(_notices(scans, engine))
+    is_stuck = bool(new) and all(scan.text is None for scan in new)
+    return scans, [*_notices(scans, engine), *([tesseract.NO_TIME] if is_stuck else [])]
 
 
 def _for_reading(pdf: Any, number: int) -> Image.Image:
@@ -51,7 +52,7 @@ def _for_reading(pdf: Any, number: int) -> Image.Image:
         width, height = page.get_size()
         least, most = (
             math.sqrt(pixels / (width * height))
-            for pixels in (tesseract.USUAL_PIXELS / 2, tesseract.MAX_PIXELS)
+            for pixels in (tesseract.USUAL_PIXELS / 4, tesseract.MAX_PIXELS)
         )
         scale = min(max(READING_SCALE, least), most, tesseract.MAX_SIDE / max(width, height))
         image: Image.Image = page.render(scale=scale, grayscale=True).to_pil()

@@ -103,7 +103,7 @@ def _description(image: Image.Image, shown: Image.Image, has_more_frames: bool) 
 
 def _about_words(scan: Scan, engine: tesseract.Tesseract) -> str:
     if scan.text is None:
-        return "Time ran out before its words were recognised."
+        return tesseract.NO_TIME
     if scan.is_doubtful:
         return f"OCR could not make out all that may be words in it. {engine.advice}"
     if not scan.text:

@@ -20,6 +20,7 @@ from webseam.extract._document import Scan
 from webseam.extract._formats.limits import Budget
 from webseam.extract._formats.pictures.encoding import saved
 from webseam.extract._formats.pictures.rules import in_rows, without_rules
+from webseam.extract._formats.pictures.tilt import straightened
 from webseam.extract._formats.pictures.words import (
     LEGIBLE,
     SURE,
@@ -31,12 +32,13 @@ from webseam.extract._formats.pictures.words import (
     text_of,
 )
 
-USUAL_PIXELS = 4_000_000  # A sheet of A4 at 200 dots an inch.
+USUAL_PIXELS = 7_600_000  # A sheet of A4 at 280 dots an inch.
 MAX_PIXELS = 16_000_000
 MAX_SIDE = 32_000
 MAX_PAGES_AT_ONCE = 4
 # Each language takes time and memory, and some packages install over a hundred.
 MAX_DEFAULT_LANGUAGES = 6
+NO_TIME = "Time ran out before any words were recognised ([tools] convert_timeout)."
 
 _COMMONEST = ("eng", "chi_sim", "spa", "deu", "jpn", "fra", "rus", "por")
 _NO_LANGUAGES = ("osd", "equ", "snum")
@@ -71,7 +73,8 @@ class Tesseract:
     ) -> tuple[Scan, ...]:
         """A scan for each page, in order, with text for as many as there is time for.
 
-        `draw` is called on this thread alone.
+        The first is read alone, since a container may have far fewer cores than it sees, and then
+        none of several would end in time. `draw` is called on this thread alone.
         """
         ends_at = min(until, time.time() + budget.left)
         at_once = min(os.cpu_count() or 1, MAX_PAGES_AT_ONCE)
@@ -79,7 +82,7 @@ class Tesseract:
         done: list[Scan] = []
         with ThreadPoolExecutor(at_once) as threads:
             for page in pages:
-                if len(running) == at_once:
+                if len(running) == (at_once if done else 1):
                     done.append(running.popleft().result())
                 if time.time() >= ends_at or (done and not budget.allows()):
                     break
@@ -88,7 +91,7 @@ class Tesseract:
         return (*done, *map(Scan, pages[len(done) :]))
 
     def _scan(self, page: int, image: Image.Image, ends_at: float) -> Scan:
-        image, rows = without_rules(image)
+        image, rows = without_rules(straightened(image))
         try:
             words = self._words([image], ends_at)
         except subprocess.TimeoutExpired:
