@@ -7,7 +7,7 @@ export UV
 
 .PHONY: help setup demo test lint format test-live test-clients test-templates test-recipes \
 	test-semantic test-model test-windows dist-test soak fuzz train bench bench-extract bench-manuals \
-	bench-reading bench-rules bench-start bench-browser bench-site bench-answers bench-gateway
+	bench-reading bench-rules bench-start bench-browser bench-site bench-scans bench-answers bench-gateway
 
 help: ## List these targets
 	@sed -n 's/^\([a-z-]*\):.*## /\1|/p' Makefile | awk -F'|' '{printf "%-15s %s\n", $$1, $$2}'
@@ -98,6 +98,9 @@ bench-browser: setup ## Measure rendering beside Playwright; needs Chromium and 
 bench-site: setup ## Measure a site's index on real manuals; needs apt-get
 	$(RUN) python -m tests.benchmarks.sites "$(MANUALS)"
 	$(RUN) python -m tests.benchmarks.sites "$(MANUALS)" python-django-doc --times 10
+
+bench-scans: setup ## Measure OCR on real pages; needs apt-get, and tesseract with chi_sim
+	$(RUN) python -m tests.benchmarks.scans "$(MANUALS)"
 
 bench-answers: setup ## Measure answers to questions beside plain BM25; needs QUESTIONS and apt-get
 	$(RUN) python -m tests.benchmarks.answers "$(QUESTIONS)" "$(MANUALS)"

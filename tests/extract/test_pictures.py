@@ -11,6 +11,7 @@ from tests.support.pictures import needs_tesseract, opened, saved, scan, sign
 from webseam.extract import ExtractError, Ocr, Scan, extract_any
 from webseam.extract._formats.pictures import tesseract
 from webseam.extract._formats.pictures.rules import in_rows, without_rules
+from webseam.extract._formats.pictures.tilt import straightened
 from webseam.extract._formats.pictures.words import parse, runs_by_doubt, text_of
 
 ENGLISH = Ocr(languages=("eng",))
@@ -160,6 +161,35 @@ def test_a_ruled_table_is_read_row_by_row_without_its_lines():
         for word in reported((90, text))
     ]
     assert text_of(in_rows(words, rows)) == "Weir 8\nLock 4"
+
+
+def ruled_page(paper=255):
+    image = sign("\n".join(["The wheel turns whenever the sluice is open"] * 6), (700, 330), "L")
+    for y in (270, 320):
+        image.paste(0, (20, y, 680, y + 2))
+    return image.point(lambda grey: grey * paper / 255)
+
+
+@pytest.mark.parametrize("degrees", [0.6, -1.2, 7])
+def test_a_tilted_page_is_straightened_so_that_its_rows_are_found(degrees):
+    tilted = ruled_page().rotate(degrees, Image.Resampling.BICUBIC, expand=True, fillcolor=255)
+    erased, (row,) = without_rules(straightened(tilted))
+    assert row.bottom - row.top == pytest.approx(50, abs=2)
+    assert erased.crop((row.left + 5, row.top, row.right - 5, row.bottom)).getextrema()[0] > 150
+
+
+LEVEL = {
+    "a level page": ruled_page(),
+    "grey paper":   ruled_page(paper=170),
+    "one word":     sign("Weir", mode="L"),
+    "noise":        Image.frombytes("L", (300, 300), random.Random(0).randbytes(90_000)),
+    "one pixel":    Image.new("L", (1, 1)),
+}  # fmt: skip
+
+
+@pytest.mark.parametrize("image", LEVEL.values(), ids=list(LEVEL))
+def test_what_has_no_tilted_lines_is_not_turned(image):
+    assert straightened(image) is image
 
 
 def reported(*lines):

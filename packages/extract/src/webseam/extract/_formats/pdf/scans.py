@@ -13,8 +13,8 @@ from webseam.extract._formats.limits import Budget, pdf_pages
 from webseam.extract._formats.pdf.plain import open_pdf
 from webseam.extract._formats.pictures import encoding, tesseract
 
-# Pixels to a point, of which an inch has 72. Chinese needs more of them than English does.
-READING_SCALE = 280 / 72
+# Pixels to a point, of which an inch has 72.
+READING_SCALE = 200 / 72
 MAX_VIEWING_SCALE = 4
 
 
@@ -52,9 +52,11 @@ def _for_reading(pdf: Any, number: int) -> Image.Image:
         width, height = page.get_size()
         least, most = (
             math.sqrt(pixels / (width * height))
-            for pixels in (tesseract.USUAL_PIXELS / 4, tesseract.MAX_PIXELS)
+            for pixels in (tesseract.USUAL_PIXELS / 2, tesseract.MAX_PIXELS)
         )
         scale = min(max(READING_SCALE, least), most, tesseract.MAX_SIDE / max(width, height))
+        # PDFium rounds a side up, and stretching a scan by that one pixel blurs all its print.
+        scale -= 0.5 / max(width, height)
         image: Image.Image = page.render(scale=scale, grayscale=True).to_pil()
         return image
 

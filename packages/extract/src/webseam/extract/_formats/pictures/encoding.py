@@ -13,9 +13,10 @@ MAX_BYTES = 1_000_000
 
 
 def scaled(image: Image.Image) -> Image.Image:
-    smaller = image.copy()
-    smaller.thumbnail((MAX_SIDE, MAX_SIDE), Image.Resampling.LANCZOS)
-    return smaller
+    if (scale := MAX_SIDE / max(image.size)) >= 1:
+        return image
+    width, height = (max(round(side * scale), 1) for side in image.size)
+    return image.resize((width, height), Image.Resampling.LANCZOS, reducing_gap=2)
 
 
 def encoded(image: Image.Image, *, is_photograph: bool = False) -> Picture:

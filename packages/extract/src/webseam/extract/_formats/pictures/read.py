@@ -75,7 +75,7 @@ def _opaque(image: Image.Image) -> Image.Image:
     if image.mode.startswith("I"):  # Converting would clip 16 bits of grey, not scale them.
         image = image.convert("I").point(lambda value: value / 257)
     if not image.has_transparency_data:
-        return image.convert("RGB")
+        return image if image.mode == "RGB" else image.convert("RGB")
     drawing = image if image.mode == "RGBA" else image.convert("RGBA")
     alpha = drawing.getchannel("A")
     darkest, _ = ImageStat.Stat(drawing.convert("L"), alpha).extrema[0]

@@ -14,9 +14,9 @@ from PIL import Image
 
 from webseam.extract._formats.pictures.words import TABLE, Word
 
-# In pixels, at about 280 to the inch. No letter of ordinary print has so long and thin a stroke.
-MIN_LENGTH, MAX_THICKNESS = 120, 7
-MIN_ROW_HEIGHT, MAX_ROW_HEIGHT = 20, 300
+# In pixels, at about 200 to the inch. No letter of ordinary print has so long and thin a stroke.
+MIN_LENGTH, MAX_THICKNESS = 100, 5
+MIN_ROW_HEIGHT, MAX_ROW_HEIGHT = 15, 220
 SLACK = 20
 INK = 200
 

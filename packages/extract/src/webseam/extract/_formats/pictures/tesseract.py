@@ -32,7 +32,7 @@ from webseam.extract._formats.pictures.words import (
     text_of,
 )
 
-USUAL_PIXELS = 7_600_000  # A sheet of A4 at 280 dots an inch.
+USUAL_PIXELS = 4_000_000  # A sheet of A4 at 200 dots an inch.
 MAX_PIXELS = 16_000_000
 MAX_SIDE = 32_000
 MAX_PAGES_AT_ONCE = 4
