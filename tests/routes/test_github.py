@@ -107,6 +107,19 @@ async def test_a_folder_is_found_on_a_branch_with_a_slash(internet, reader):
     assert page.markdown.endswith("## README.rst\n\n```\nUse\n===\n```")
 
 
+@pytest.mark.parametrize(("name", "token"), [("docs", ""), ("v1.2", TOKEN)])
+async def test_a_folder_at_the_address_of_a_file_is_listed(name, token, internet, reader):
+    internet.add(f"{API}/contents/{name}?ref=main", [entry("a.py")])
+    page = await reader(github={"token": token}).read(f"{PAGE}/blob/main/{name}/")
+    assert page.markdown.endswith(f"- [a.py]({PAGE}/blob/main/a.py)")
+
+
+async def test_a_file_at_the_address_of_a_folder_is_read(internet, reader):
+    internet.add(f"{API}/contents/a.py?ref=main", entry("a.py"))
+    internet.add(f"{RAW}/main/a.py", "x = 1")
+    assert (await reader().read(f"{PAGE}/tree/main/a.py")).markdown == "x = 1"
+
+
 @pytest.mark.parametrize(("page", "call"), [("tag/v/1", "tags/v/1"), ("latest", "latest")])
 async def test_a_release_has_its_notes_and_assets(page, call, internet, reader):
     assets = [{"name": "t.zip", "browser_download_url": f"{PAGE}/t.zip"}]

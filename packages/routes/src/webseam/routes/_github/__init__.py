@@ -52,7 +52,8 @@ class GitHub:
             case [] if not re.search(r"\btab=(?!readme)", address.query):
                 return await files.front_page(repository)
             case ["tree", _, *_]:
-                return await files.folder(repository, steps[1:])
+                place = steps[1:]
+                return await files.folder(repository, place) or await files.file(repository, place)
             case ["blob", _, _, *_]:
                 return await files.file(repository, steps[1:])
             case ["issues", number] if number.isdecimal():

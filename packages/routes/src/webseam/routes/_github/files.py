@@ -4,6 +4,7 @@ import base64
 import re
 from collections.abc import Awaitable, Callable, Sequence
 from html import escape
+from pathlib import PurePosixPath
 from typing import TypeVar
 from urllib.parse import quote
 
@@ -71,9 +72,13 @@ async def front_page(repository: Repository) -> Thread:
     )
 
 
-async def folder(repository: Repository, steps: Sequence[str]) -> Thread:
-    async def read(place: str) -> Thread:
+async def folder(repository: Repository, steps: Sequence[str]) -> Thread | None:
+    """A folder's entries and README, or `None` if `steps` lead to a file."""
+
+    async def read(place: str) -> Thread | None:
         entries = await repository.get(f"/contents{place}")
+        if not isinstance(entries, list):
+            return None
         listing = _listing(entries)
         has_readme = any(entry["name"].lower().startswith("readme") for entry in entries)
         is_cut = len(entries) >= _MAX_ENTRIES
@@ -88,10 +93,16 @@ async def folder(repository: Repository, steps: Sequence[str]) -> Thread:
     return await _at_some_ref(steps, read)
 
 
-async def file(repository: Repository, steps: Sequence[str]) -> Download | None:
-    """A file from the raw host, which spends none of the API's limit and never sees the token."""
+async def file(repository: Repository, steps: Sequence[str]) -> Download | Thread | None:
+    """A file from the raw host, which spends none of the API's limit and never sees the token.
+
+    It may prove a folder, since a README's links to folders have a file's kind of address.
+    """
     reply = await repository.api.download(f"{_RAW}/{repository.name}/{quote('/'.join(steps))}")
-    if reply.status_code == 404 and repository.token:  # It may be private.
+    # Without a token requests are scarce, and none is spent on a name such as `gone.py`.
+    if reply.status_code == 404 and (repository.token or not PurePosixPath(steps[-1]).suffix):
+        if listing := await folder(repository, steps):
+            return listing
         reply = await _at_some_ref(steps, lambda place: repository.download(f"/contents{place}"))
     is_kept_elsewhere = reply.content[: len(_LFS_POINTER)] == _LFS_POINTER
     return None if is_kept_elsewhere else reply
