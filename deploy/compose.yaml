@@ -1,4 +1,4 @@
-# Two gateway replicas behind nginx, sharing one Valkey. See docs/operations.md.
+# Two gateway replicas behind nginx, sharing Valkey and PostgreSQL. See docs/operations.md.
 name: webseam
 
 services:
@@ -16,11 +16,13 @@ services:
     environment:
       WEBSEAM_CONFIG: /etc/webseam/config.toml
       WEBSEAM_STORE_URL: valkey://valkey:6379/0
+      WEBSEAM_SITE_URL: postgresql://webseam@postgres/webseam
+      PGPASSWORD: &password ${POSTGRES_PASSWORD:-webseam} # Its port is not published.
       TEAM_KEY: ${TEAM_KEY:?Set TEAM_KEY to a secret that clients will send}
       UPSTREAM_API_KEY: ${UPSTREAM_API_KEY:?Set UPSTREAM_API_KEY to the model vendor's key}
       TAVILY_API_KEY: ${TAVILY_API_KEY:-}
     volumes: ["./config.toml:/etc/webseam/config.toml:ro"]
-    depends_on: [valkey]
+    depends_on: [valkey, postgres]
     init: true
     read_only: true
     tmpfs: [/tmp]
@@ -34,3 +36,15 @@ services:
     # counters of limits have no expiry, so only an allkeys policy would evict them.
     command: [valkey-server, --save, "", --maxmemory, 512mb, --maxmemory-policy, volatile-lru]
     restart: unless-stopped
+
+  # The site index. Fill it with: docker compose run --rm gateway index URL
+  postgres:
+    image: pgvector/pgvector:pg17
+    environment:
+      POSTGRES_USER: webseam
+      POSTGRES_PASSWORD: *password
+    volumes: ["index:/var/lib/postgresql/data"]
+    restart: unless-stopped
+
+volumes:
+  index:

@@ -209,6 +209,7 @@ def test_the_wheels_search_and_fetch_and_say_how_to_get_an_extra(install, site):
 HEAVY = {
     "webseam-fetch-browser", "webseam-site", "playwright", "liteparse", "firecrawl-anydoc",
     "valkey", "prometheus-client", "starlette", "uvicorn", "mcp", "onnxruntime", "tokenizers",
+    "psycopg",
 }  # fmt: skip
 WORDS = "The lock opens at noon."
 PDF = composed.pdf(composed.lines(WORDS))
@@ -254,6 +255,13 @@ def test_each_extra_brings_what_it_names_and_all_has_them_all(install):
     assert installed_in(folder) & HEAVY == {"liteparse", "firecrawl-anydoc", "valkey"}
     assert WORDS in webseam("extract", "-", input=DOCX, program=program).stdout
     assert webseam("providers", program=program, WEBSEAM_STORE_URL=f"valkey://{NOWHERE}").stdout
+
+
+def test_the_postgres_extra_brings_a_driver_that_loads(install):
+    down = {"WEBSEAM_SITE_URL": f"postgresql://{NOWHERE}/index"}
+    for extra, words in {"site": "webseam[postgres]", "postgres": "Connection refused"}.items():
+        program = install(f"webseam[{extra}]") / "webseam"
+        assert words in webseam("index", "--list", program=program, **down).stderr
 
 
 def test_the_semantic_extra_runs_a_model_without_pytorch(install, tmp_path):

@@ -5,6 +5,7 @@ from contextlib import aclosing
 from webseam.extract import extract
 from webseam.read import WebPage
 from webseam.site import SiteSearch
+from webseam.site._index.places import index_at
 from webseam.site._index.writing import writing
 from webseam.web import WebSearchRequest
 
@@ -14,7 +15,7 @@ FIELDS = ("markdown", "title", "language", "outline", "anchors", "definitions", 
 async def fill(file, **sites):
     """Each site is at `https://NAME.example/`, and has its pages' HTML by their paths."""
     for name, pages in sites.items():
-        with writing(file, f"https://{name}.example/") as site:
+        with writing(index_at(file, None), f"https://{name}.example/") as site:
             for path, html in pages.items():
                 url = f"https://{name}.example/{path}"
                 document = extract(html, url=url)

@@ -1,6 +1,8 @@
 """An index and a folder, behind one face."""
 
-from webseam.site._index.database import opened
+from collections import defaultdict
+
+from webseam.site._index.places import index_at
 
 
 class Index:
@@ -12,9 +14,12 @@ class Index:
 
     def pages(self):
         """The stored text of each page, by its address less the site's."""
-        query = "SELECT url, group_concat(body) FROM pages JOIN sections ON page = id GROUP BY id"
-        with opened(self.file) as database:
-            return {url.removeprefix(self.site.url): body for url, body in database.execute(query)}
+        query = "SELECT url, body FROM pages JOIN sections ON page = id ORDER BY id, number"
+        texts = defaultdict(str)
+        with index_at(self.file, None).opened() as database:
+            for url, body in database.execute(query):
+                texts[url.removeprefix(self.site.url)] += f"{body} "
+        return dict(texts)
 
 
 class Folder(Index):

@@ -23,6 +23,9 @@ def write(seed):
     return chinese(seed) if seed.startswith("/b") else prose(seed)
 
 
+pytestmark = pytest.mark.sqlite
+
+
 @pytest.fixture
 def released(site, index_file):
     """The folder of the files, with the address of this test's site in them."""
@@ -73,10 +76,10 @@ async def test_its_pages_are_guarded_and_refreshed(shelf, name, released, crawle
 async def test_its_index_is_migrated_once_if_it_cannot_be_written(
     released, index_file, search, monkeypatch
 ):
-    monkeypatch.setattr("webseam.site._index.database._may_write", lambda file: False)
+    monkeypatch.setattr("webseam.site._index.file._may_write", lambda file: False)
     before = index_file.read_bytes()
     assert next(iter(await search("a1"))) == "/a/1"
-    monkeypatch.delattr("webseam.site._index.database.migrate")
+    monkeypatch.delattr("webseam.site._index.file.migrate")
     assert next(iter(await search("a1"))) == "/a/1"
     assert index_file.read_bytes() == before
 

@@ -165,6 +165,7 @@ SPOILED = {
 }  # fmt: skip
 
 
+@pytest.mark.sqlite
 @pytest.mark.parametrize(("spoil", "cause"), SPOILED.values(), ids=list(SPOILED))
 async def test_a_file_of_another_format_is_refused_and_left_alone(
     spoil, cause, refresh, search, index_file, fails

@@ -71,6 +71,7 @@ async def test_a_listed_name_that_is_not_indexed_is_a_warning(names):
     assert "--name habour" in warning
 
 
+@pytest.mark.sqlite
 async def test_the_command_reaches_its_owners_index_by_name(names, site):
     done = webseam("search", "berth", "--site", names[1])
     assert "crowns" in done.stdout and f"1 result from site, within {names[1]}." in done.stdout

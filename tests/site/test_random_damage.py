@@ -3,6 +3,7 @@
 import asyncio
 import random
 from contextlib import suppress
+from types import SimpleNamespace
 from urllib.parse import quote
 
 import pytest
@@ -29,6 +30,7 @@ class Mill:
 
     url = ORIGIN
     _settings = None
+    _ranker = SimpleNamespace(is_on=False)
 
     def __init__(self, chance):
         self.chance = chance

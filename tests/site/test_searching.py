@@ -100,6 +100,7 @@ async def test_no_query_is_taken_for_syntax(indexed, index_file):
     await asyncio.to_thread(check)
 
 
+@pytest.mark.sqlite
 async def test_it_is_used_only_when_named_and_says_how_to_get_an_index(index_file, fails):
     web = WebService.load(site={"path": str(index_file)})
     with fails("WEB_PROVIDER_CONFIGURED_UNAVAILABLE", "webseam index URL"):

@@ -54,6 +54,7 @@ def modes(folder):
     return {file.suffix: stat.S_IMODE(file.stat().st_mode) for file in folder.iterdir()}
 
 
+@pytest.mark.sqlite
 @pytest.mark.skipif(os.name == "nt", reason="Windows has no such modes")
 async def test_the_index_and_the_files_beside_it_are_private(under_way, index_file, search):
     private = dict.fromkeys([".db", ".db-wal", ".db-shm", ".lock"], 0o600)

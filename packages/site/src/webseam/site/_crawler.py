@@ -2,8 +2,8 @@
 
 import asyncio
 import os
-from collections.abc import AsyncGenerator, Iterable
-from contextlib import aclosing
+from collections.abc import AsyncGenerator, Iterable, Iterator
+from contextlib import aclosing, contextmanager
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any, Self
@@ -16,7 +16,8 @@ from webseam.web._runtime.wrapping import WrapTransport
 from webseam.web._settings.digest import digest_of
 
 from ._crawling.crawl import Crawl
-from ._crawling.frontier import Frontier, temporary_database
+from ._crawling.crew import Crew, EndedElsewhere
+from ._crawling.frontier import Frontier
 from ._crawling.memory import Memory
 from ._crawling.past import Past
 from ._crawling.polite import PoliteClient
@@ -24,9 +25,11 @@ from ._crawling.report import CrawlReport
 from ._files.indexing import FolderRun
 from ._files.opening import is_file_address, path_of
 from ._index.catalogue import IndexedSite, SiteIndex, site_at, start_of
-from ._index.database import opened
-from ._index.vectors import FileVectors
-from ._index.writing import SiteWriter, writing
+from ._index.database import Index
+from ._index.places import index_at
+from ._index.temporary import temporary_database
+from ._index.vectors import IndexVectors
+from ._index.writing import SiteWriter, crawling, writing
 from ._keeping.folder import Folder
 from ._keeping.held import HeldPages
 from ._keeping.losses import RunRefused
@@ -117,7 +120,7 @@ class Crawler:
         with temporary_database() as database, memory_of(root, scope.url) as memory:
             files = Folder(root, scope, memory)
             past = Past(memory, files, self._reader_name, starts_afresh=force)
-            crawl = self._crawl(scope, Frontier(database, 0), past, max_pages, report)
+            crawl = self._crawl(scope, Frontier(database, 0), past, Crew(), max_pages, report)
             refresh = Refresh(crawl, files, HeldPages(database, 0), force=force)
             try:
                 await refresh.run()
@@ -150,7 +153,7 @@ class Crawler:
         start = start_of(url)
         if is_file_address(start) and not path_of(start).is_dir():
             raise _no_folder(start)
-        known = SiteIndex(self._settings.file).find(start)
+        known = SiteIndex(self._settings.file, url=self._settings.url).find(start)
         earlier = known.setup if known else Setup(start=start)
         patterns = Patterns(
             earlier.include if include is None else include,
@@ -180,8 +183,8 @@ class Crawler:
         `index` and `refresh` end with this. If the models fail, the report's notes say so.
         """
         report = report or CrawlReport()
-        with opened(self._settings.file) as database:
-            await embed(FileVectors(database), self.reader._ranker, report)
+        with self._place.opened() as database:
+            await embed(IndexVectors(database), self.reader._ranker, report)
         return report
 
     async def aclose(self) -> None:
@@ -198,7 +201,9 @@ class Crawler:
     ) -> AsyncGenerator[WebPage, None]:
         with temporary_database() as database:
             past = Past(Memory(database, 0))
-            crawl = self._crawl(scope, Frontier(database, 0), past, max_pages, report, skims)
+            crawl = self._crawl(
+                scope, Frontier(database, 0), past, Crew(), max_pages, report, skims
+            )
             async with aclosing(crawl.pages()) as pages:
                 async for page in pages:
                     yield page
@@ -206,34 +211,43 @@ class Crawler:
     async def _index(
         self, url: str, setup: Setup, name: str | None, report: CrawlReport, force: bool
     ) -> CrawlReport:
-        with writing(self._settings.file, url) as site:
-            earlier = site.setup
-            if name is not None:
-                site.rename(checked_name(name))
-            run = self._index_folder if is_file_address(url) else self._index_site
+        if is_file_address(url):
+            with writing(self._place, url) as site, _setting_up(site, name):
+                await self._index_folder(site, setup, report, force)
+            return await self.embed(report=report)
+        async with crawling(self._place, url, self._settings.max_seconds) as site:
+            limits = attrs.evolve(self._limits(setup.max_pages), path=None, url=None)
+            terms = digest_of([setup.start, setup.include, setup.exclude, limits, force])
+            has_joined = site.crew.join(site.memory, site.frontier, terms)
             try:
-                await run(site, setup, report, force)
-            except WebError as error:
-                site.set_up(earlier)
-                if isinstance(error, RunRefused):
-                    site.end_run(was_taken=False)
-                raise
+                with _setting_up(site, name, has_joined):
+                    await self._index_site(site, setup, report, force, has_joined)
+            except EndedElsewhere as end:
+                report.stopped = end.stopped
+                report.notes.append("Another run has finished the crawl, and tells what changed.")
+                if end.refusal:
+                    raise RunRefused(end.refusal, "WEB_SITE_CHANGED") from None
+                return report
         return await self.embed(report=report)
 
     async def _index_site(
-        self, site: SiteWriter, setup: Setup, report: CrawlReport, force: bool
+        self, site: SiteWriter, setup: Setup, report: CrawlReport, force: bool, has_joined: bool
     ) -> None:
         scope = Scope.of(setup.start, Patterns(setup.include, setup.exclude))
         past = Past(site.memory, site, self._reader_name, starts_afresh=force)
-        crawl = self._crawl(scope, site.frontier, past, setup.max_pages, report)
+        crawl = self._crawl(scope, site.frontier, past, site.crew, setup.max_pages, report)
         refresh = Refresh(crawl, site, site.held, force=force)
-        has_same_patterns = scope.patterns == Patterns(site.setup.include, site.setup.exclude)
-        if site.can_resume and has_same_patterns and not await refresh.is_suspect():
-            site.frontier.reopen()
-        else:
-            site.begin_run()
-        site.set_up(setup)
+        if not has_joined:
+            has_same_patterns = scope.patterns == Patterns(site.setup.include, site.setup.exclude)
+            if site.can_resume and has_same_patterns and not await refresh.is_suspect():
+                site.frontier.reopen()
+            else:
+                site.begin_run()
+            site.set_up(setup)
         await refresh.run()
+        site.crew.end(stopped=report.stopped)
+        if (others := site.crew.progress.read - report.read - report.resumed) > 0:
+            report.notes.append(f"Pages that other runs have read: {others:,}.")
         if crawl.is_over:
             site.end_run(was_taken=True)
         if scope.parent and crawl.scope.url == scope.parent.url:
@@ -264,13 +278,14 @@ class Crawler:
         scope: Scope,
         frontier: Frontier,
         past: Past,
+        crew: Crew,
         max_pages: int | None,
         report: CrawlReport | None,
         skims: bool = False,
     ) -> Crawl:
         limits = self._limits(max_pages)
-        client = PoliteClient(self.reader, self._identity.user_agent, limits, past, skims)
-        return Crawl(scope, client, frontier, past, limits, report or CrawlReport())
+        client = PoliteClient(self.reader, self._identity.user_agent, limits, past, crew, skims)
+        return Crawl(scope, client, frontier, past, crew, limits, report or CrawlReport())
 
     def _limits(self, max_pages: int | None) -> SiteSettings:
         if max_pages is None:
@@ -278,6 +293,10 @@ class Crawler:
         if max_pages < 1:
             raise WebError("max_pages must be at least 1.", "WEB_INVALID_ARGUMENTS")
         return attrs.evolve(self._settings, max_pages=max_pages)
+
+    @property
+    def _place(self) -> Index:
+        return index_at(self._settings.file, self._settings.url)
 
     @property
     def _reader_name(self) -> str:
@@ -288,6 +307,24 @@ class Crawler:
             self.reader._settings,
         ]
         return digest_of([version("webseam-extract"), *map(repr, choices)])[:16]
+
+
+@contextmanager
+def _setting_up(site: SiteWriter, name: str | None, has_joined: bool = False) -> Iterator[None]:
+    """Name the site, and give it back its setup if the run fails."""
+    progress = site.crew.progress
+    progress.earlier_setup = progress.earlier_setup or site.setup.to_json()
+    if name is not None:
+        site.rename(checked_name(name))
+    try:
+        yield
+    except WebError as error:
+        if isinstance(error, RunRefused) or not has_joined:
+            site.set_up(Setup.from_json(progress.earlier_setup, site.setup.start))
+        if isinstance(error, RunRefused):
+            site.crew.end(refusal=error.message)
+            site.end_run(was_taken=False)
+        raise
 
 
 def _no_folder(url: str) -> WebError:

@@ -10,6 +10,8 @@ import attrs
 
 from webseam.web import Settings, WebSearchRequest, WebSearchResult, WebSearchSource
 
+from ._index.database import Index
+from ._index.places import index_at
 from ._index.reading import reading
 from ._ranking.answer import Answer, answer
 from ._ranking.by_meaning import Meaning
@@ -55,10 +57,10 @@ class SiteSearch(SiteSettings):
 
     @property
     def note(self) -> str:
-        return f"Searches the index {self.file}."
+        return f"Searches the index {self._index}."
 
     def available(self) -> bool:
-        return self.file.is_file()
+        return self._index.may_exist()
 
     def use_settings(self, settings: Settings) -> None:
         """Take `[semantic]` from these, and not from the environment alone."""
@@ -66,14 +68,14 @@ class SiteSearch(SiteSettings):
 
     def sites(self) -> dict[str, str]:
         """The address of each indexed site, by its name."""
-        with reading(self.file) as store:
+        with reading(self._index) as store:
             return {site.name: site.url for site in store.sites()}
 
     def open(self, url: str, names: Collection[str]) -> bytes | None:
         """The content of a file, if one of the sites with these names holds its address."""
         from ._files.opening import open_held
 
-        with reading(self.file) as store:
+        with reading(self._index) as store:
             return open_held(url, lambda address: store.holds(address, names))
 
     async def search(self, request: WebSearchRequest) -> WebSearchResult:
@@ -92,9 +94,13 @@ class SiteSearch(SiteSettings):
         if self._models.made:
             await self._models.made.aclose()
 
+    @property
+    def _index(self) -> Index:
+        return index_at(self.file, self.url)
+
     async def _search(self, asked: Asked, meaning: Meaning | None) -> Found:
         def run() -> Found:
-            with reading(self.file) as store:
+            with reading(self._index) as store:
                 return search(store, asked, meaning)
 
         return await asyncio.to_thread(run)

@@ -14,6 +14,7 @@ OCR_SECONDS = 1_800
 @attrs.frozen(kw_only=True)
 class SiteSettings:
     path: str | None = None
+    url: str | None = attrs.field(default=None, repr=False)  # It may hold a password.
     max_pages: int = attrs.field(default=10_000, validator=ge(1))
     max_depth: int = attrs.field(default=100, validator=ge(0))
     max_seconds: float = attrs.field(default=3_600, validator=gt(0))
@@ -30,7 +31,7 @@ class SiteSettings:
 
     @property
     def file(self) -> Path:
-        """Where the index is."""
+        """Where the index is, unless there is a `url`."""
         # This function of os.path never raises, unlike that of Path.
         return Path(os.path.expanduser(self.path or _usual_path()))  # noqa: PTH111
 

@@ -167,13 +167,13 @@ async def _index(setup: Setup) -> AsyncIterator[Finding]:
 
     try:
         index = SiteIndex.load(setup.config)
-        sites = index.sites() if index.path.exists() else []
+        sites = index.sites()
     except WebError as error:
         yield _failure("index", error)
         return
     if sites:
         counts = f"sites: {len(sites):,}, pages: {sum(site.pages for site in sites):,}"
-        yield Finding("index", "ok", f"Opened {index.path} ({counts}).")
+        yield Finding("index", "ok", f"Opened {index} ({counts}).")
     else:
         yield Finding("index", "not tried", "It has no site. Add one with `webseam index URL`.")
 

@@ -163,7 +163,7 @@ def _list(args: Namespace, known: "SiteIndex") -> None:
 
 def _sites(known: "SiteIndex") -> list["IndexedSite"]:
     if not (sites := known.sites()):
-        complain(f"The index {known.path} has no sites. Add one with `webseam index URL`.")
+        complain(f"The index {known} has no sites. Add one with `webseam index URL`.")
     return sites
 
 

@@ -18,6 +18,7 @@ from webseam.web import WebError
 from .._scope import Scope, identity, may_have_links, stem
 from .._settings import SiteSettings
 from .arrival import Arrival, arrive
+from .crew import Crew
 from .frontier import Frontier, State, Visit
 from .judge import Judge
 from .past import Past
@@ -46,6 +47,7 @@ class Crawl:
         client: PoliteClient,
         frontier: Frontier,
         past: Past,
+        crew: Crew,
         limits: SiteSettings,
         report: CrawlReport,
     ) -> None:
@@ -57,15 +59,15 @@ class Crawl:
         self.is_over = False
         """Whether it ran to its end, or to a limit at which it would stop again if resumed."""
         self._client = client
+        self._crew = crew
+        self._progress = crew.progress
         self._limits = limits
         self._under_way: dict[_Reading, Visit] = {}
         self._vouched_for: set[str] = set()
-        self._requests_left = REQUESTS_A_PAGE * limits.max_pages + SPARE_REQUESTS
-        self._ends_at = time.monotonic() + limits.max_seconds
+        self._ends_at = time.monotonic() + crew.seconds_left(limits.max_seconds)
 
     async def pages(self) -> AsyncGenerator[WebPage, None]:
         """Each page that is not known to be stored as it is. Unlinked stored ones come last."""
-        self.report.resumed = self.frontier.count(State.READ)
         try:
             async with aclosing(self._all_pages()) as pages:
                 async for page in pages:
@@ -79,31 +81,55 @@ class Crawl:
             for reading in self._under_way:
                 reading.cancel()
             await asyncio.gather(*self._under_way, return_exceptions=True)
-        if not self.report.read + self.report.resumed:
+        if not self._progress.read:
             raise self.report.nothing_read(self.scope.url)
 
     async def _all_pages(self) -> AsyncGenerator[WebPage, None]:
-        arriving = arrive(self.scope, self._client, self.past, self.report, self._requests_left)
-        arrival = await self._within_time(arriving)
-        self._settle_in(arrival)
-        start = Visit(self.scope.start, 0)
-        if arrival.reply and self.frontier.state(start.url) is not State.READ:
-            for page in self._judged(start, arrival.reply):
+        if self._progress.place:
+            await self._within_time(self._catch_up(*self._progress.place))
+        else:
+            for page in self._set_out(await self._within_time(self._arrive())):
                 yield page
-        self._judge.links.take_listed(arrival.listed)
         async for page in self._visit_all():
             yield page
-        if not self.report.stopped:
+        if not self.report.stopped and not self._progress.has_met_stored:
             self._judge.meet_stored(self._limits.max_depth)
             async for page in self._visit_all():
                 yield page
         self._judge.skip_deeper_than(self._limits.max_depth)
         self._judge.links.account(self.report)
 
+    async def _catch_up(self, origin: str, folder: str, start: str) -> None:
+        """Take part in a crawl whose start another run has read."""
+        self.scope = Scope(origin, folder, start, self.scope.patterns)
+        if self._progress.had_pages:
+            self.past.look_in(self.scope)
+        await self._client.arrive(start)
+        self._judge = self._new_judge()
+
+    async def _arrive(self) -> Arrival:
+        self._progress.read = self.report.resumed = self.frontier.count(State.READ)
+        requests = REQUESTS_A_PAGE * self._limits.max_pages + SPARE_REQUESTS
+        self._progress.requests_left = requests
+        return await arrive(self.scope, self._client, self.past, self.report, requests)
+
+    def _set_out(self, arrival: Arrival) -> Iterator[WebPage]:
+        self._settle_in(arrival)
+        start = Visit(self.scope.start, 0)
+        if arrival.reply and self.frontier.state(start.url) is not State.READ:
+            yield from self._judged(start, arrival.reply)
+        self._judge.links.take_listed(arrival.listed)
+
+    def _new_judge(self) -> Judge:
+        robots = self._client.robots
+        return Judge(self.scope, robots, self.frontier, self.past, self._progress, self.report)
+
     def _settle_in(self, arrival: Arrival) -> None:
         asked, self.scope = self.scope.start, arrival.scope
-        self._judge = Judge(self.scope, self._client.robots, self.frontier, self.past, self.report)
-        self._judge.links_were_hidden = arrival.may_lack_listed
+        self._judge = self._new_judge()
+        self._progress.place = (self.scope.origin, self.scope.folder, self.scope.start)
+        self._progress.had_pages = bool(self.past.urls)
+        self._progress.links_were_hidden = arrival.may_lack_listed
         self.frontier.add([self.scope.start], 0)
         if identity(asked) != identity(self.scope.start) and self.scope.address(asked):
             self.frontier.add([asked], 0)
@@ -121,39 +147,57 @@ class Crawl:
     async def _visit_all(self) -> AsyncGenerator[WebPage, None]:
         """The pages of all that waits, and of all that it leads to."""
         while self._begin_more():
-            first_done = asyncio.wait(self._under_way, return_when=asyncio.FIRST_COMPLETED)
-            await self._within_time(first_done)
+            await self._wait()
             for reading in [each for each in self._under_way if each.done()]:
                 visit = self._under_way.pop(reading)
                 for page in self._judged(visit, reading.result()):
                     yield page
-            if self._judge.outages >= MAX_OUTAGES:
+            if self._progress.outages >= MAX_OUTAGES:
                 raise Halt(f"{MAX_OUTAGES} requests in a row failed")
 
+    async def _wait(self) -> None:
+        """Wait for a reply, or until it is time to see what other runs have done."""
+        self._crew.give_way([visit.url for visit in self._under_way.values()])
+        seconds = min(self._crew.look_again_after, self._ends_at - time.monotonic())
+        if self._under_way:
+            await asyncio.wait(
+                self._under_way, timeout=seconds, return_when=asyncio.FIRST_COMPLETED
+            )
+        else:
+            await asyncio.sleep(seconds)
+        await self._crew.take_turn()
+        if time.monotonic() >= self._ends_at:
+            raise TimeoutError
+
     def _begin_more(self) -> bool:
-        """Start as many requests as the limits allow, and say whether any are under way."""
-        pages_left = self._limits.max_pages - self.report.read - self.report.resumed
-        at_once = min(self._limits.concurrency, pages_left)
-        while (visit := self._next()) and len(self._under_way) < at_once and self._requests_left:
-            self._requests_left -= 1
+        """Start as many requests as the limits allow, and say whether any run has one under way."""
+        progress = self._progress
+        pages_left = self._limits.max_pages - progress.read
+        room = self._crew.share_of(min(self._limits.concurrency, pages_left))
+        while (visit := self._next()) and len(self._under_way) < room and progress.requests_left:
+            progress.requests_left -= 1
             self._under_way[asyncio.create_task(self._read(visit.url))] = visit
         self.report.waiting = self.frontier.count(State.WAITING)
-        if visit and not self._under_way:
+        if visit and not self._taken:
             self.report.stopped = (
                 "too many addresses gave no page" if pages_left > 0 else self._limits.out_of_pages
             )
-        return bool(self._under_way)
+        return bool(self._taken)
+
+    @property
+    def _taken(self) -> set[str]:
+        return {*(visit.url for visit in self._under_way.values()), *self._crew.taken_elsewhere()}
 
     def _next(self) -> Visit | None:
         """The next address to request. Copies are put off until nothing else is left."""
         visit = self._next_waiting()
-        if visit is None and not self._under_way:
+        if visit is None and not self._taken:
             self._judge.settle_copies()
             visit = self._next_waiting()
         return visit
 
     def _next_waiting(self) -> Visit | None:
-        while visit := self.frontier.next(self._limits.max_depth, self._under_way.values()):
+        while visit := self.frontier.next(self._limits.max_depth, self._taken):
             if not self._judge.skips(visit):
                 break
         return visit

@@ -1,20 +1,19 @@
 """Every address that a crawl has met, and what became of it.
 
-It is a table, so that memory does not grow with the site. In an index it lies in the same file as
+It is a table, so that memory does not grow with the site. In an index it lies beside
 the pages, and a run that was killed goes on from it: an address stays `waiting` until all that
 came of it is written.
 """
 
 import enum
-import sqlite3
 from collections.abc import Collection, Iterable, Iterator
-from contextlib import closing, contextmanager
 from typing import Any, NamedTuple
 
 from .._scope import identity, stem
+from .._tables import Tables
 
 SCHEMA = (
-    """CREATE TABLE visits (
+    """CREATE TABLE IF NOT EXISTS visits (
         site INTEGER NOT NULL,
         identity TEXT NOT NULL,
         url TEXT NOT NULL,
@@ -24,16 +23,16 @@ SCHEMA = (
         fingerprint TEXT,  -- of a page that was read: its content and its address's stem
         UNIQUE (site, identity)
     )""",
-    "CREATE INDEX visits_in_turn ON visits (site, state, depth)",
-    "CREATE INDEX visits_by_content ON visits (site, fingerprint) WHERE fingerprint IS NOT NULL",
+    "CREATE INDEX IF NOT EXISTS visits_in_turn ON visits (site, state, depth)",
+    """CREATE INDEX IF NOT EXISTS visits_by_content ON visits (site, fingerprint)
+        WHERE fingerprint IS NOT NULL""",
+    """CREATE TABLE IF NOT EXISTS passed (
+        site INTEGER NOT NULL,
+        identity TEXT NOT NULL, -- of a link that was not followed, at least where it was met
+        reason TEXT NOT NULL,
+        UNIQUE (site, identity)
+    )""",
 )
-
-_PASSED = """CREATE TABLE IF NOT EXISTS passed (
-    site INTEGER NOT NULL,
-    identity TEXT NOT NULL, -- of a link that was not followed, at least where it was met
-    reason TEXT NOT NULL,
-    UNIQUE (site, identity)
-)"""
 
 
 class State(enum.StrEnum):
@@ -67,10 +66,9 @@ class Visit(NamedTuple):
 class Frontier:
     """The rows of one site."""
 
-    def __init__(self, database: sqlite3.Connection, site: int) -> None:
+    def __init__(self, database: Tables, site: int) -> None:
         self._database = database
         self._site = site
-        database.execute(_PASSED)
 
     def count(self, state: State) -> int:
         return int(self._value("SELECT count(*) FROM visits WHERE site = ? AND state = ?", state))
@@ -97,18 +95,17 @@ class Frontier:
             self._database.executemany(
                 "INSERT INTO visits (site, identity, url, depth) VALUES (?, ?, ?, ?) "
                 "ON CONFLICT (site, identity) DO UPDATE SET depth = excluded.depth "
-                "WHERE excluded.depth < depth",
+                "WHERE excluded.depth < visits.depth",
                 rows,
             )
 
-    def next(self, max_depth: int, under_way: Collection[Visit]) -> Visit | None:
-        """The waiting address that is fewest links from the start."""
+    def next(self, max_depth: int, taken: Collection[str]) -> Visit | None:
+        """The waiting address that is fewest links from the start, and is not taken."""
         rows = self._database.execute(
             "SELECT url, depth, original IS NOT NULL FROM visits "
             "WHERE site = ? AND state = ? AND depth <= ? ORDER BY depth, rowid LIMIT ?",
-            (self._site, State.WAITING, max_depth, len(under_way) + 1),
+            (self._site, State.WAITING, max_depth, len(taken) + 1),
         ).fetchall()
-        taken = {visit.url for visit in under_way}
         return next((Visit(*row) for row in rows if row[0] not in taken), None)
 
     def waiting_below(self, depth: int) -> Iterator[str]:
@@ -154,7 +151,8 @@ class Frontier:
     def pass_over(self, urls: Iterable[str], reason: str) -> None:
         if rows := [(self._site, identity(url), reason) for url in urls]:
             with self._database:
-                self._database.executemany("INSERT OR IGNORE INTO passed VALUES (?, ?, ?)", rows)
+                query = "INSERT INTO passed VALUES (?, ?, ?) ON CONFLICT DO NOTHING"
+                self._database.executemany(query, rows)
 
     def passed_over(self) -> Iterable[tuple[str, str]]:
         """Each link that was followed from nowhere, with the reason."""
@@ -180,6 +178,15 @@ class Frontier:
                 (State.WAITING, self._site, State.READ),
             )
 
+    def hand_back(self, url: str) -> None:
+        """Let an address wait again whose run has died, maybe halfway through judging it."""
+        with self._database:
+            self._database.execute(
+                "UPDATE visits SET state = ?, original = NULL "
+                "WHERE site = ? AND identity = ? AND state NOT IN (?, ?)",
+                (State.WAITING, self._site, identity(url), State.READ, State.WAITING),
+            )
+
     def clear(self) -> None:
         with self._database:
             self._database.execute("DELETE FROM visits WHERE site = ?", (self._site,))
@@ -188,12 +195,3 @@ class Frontier:
     def _value(self, query: str, *more: object) -> Any:
         row = self._database.execute(query, (self._site, *more)).fetchone()
         return row[0] if row else None
-
-
-@contextmanager
-def temporary_database() -> Iterator[sqlite3.Connection]:
-    """Room for the frontier of a crawl that has no index."""
-    with closing(sqlite3.connect("")) as database:  # It spills into a nameless file.
-        for statement in SCHEMA:
-            database.execute(statement)
-        yield database

@@ -12,6 +12,7 @@ from webseam.web.robots import RobotsTxt
 
 from .._scope import Scope, identity, may_be_document, stem
 from . import outcomes
+from .crew import Progress
 from .frontier import Frontier, State, Visit
 from .links import Links, twins_of
 from .outcomes import NoPage
@@ -31,18 +32,21 @@ class Judge:
     """Settles each address in the frontier, and counts it in the report."""
 
     def __init__(
-        self, scope: Scope, robots: RobotsTxt, frontier: Frontier, past: Past, report: CrawlReport
+        self,
+        scope: Scope,
+        robots: RobotsTxt,
+        frontier: Frontier,
+        past: Past,
+        progress: Progress,
+        report: CrawlReport,
     ) -> None:
         self.links = Links(scope, frontier)
-        self.links_were_hidden = False
-        self.outages = 0
-        """How many of the latest replies in a row were those of a site that is down."""
+        self._progress = progress
         self._scope = scope
         self._robots = robots
         self._frontier = frontier
         self._past = past
         self._report = report
-        self._has_seen_all_links = False
         self._dead_ends: Counter[str] = Counter()
         self._live_kinds = {_kind(url) for url in past.urls}
 
@@ -52,8 +56,11 @@ class Judge:
         # One that had a page, and now leads out of the site or is no page, had links too.
         is_any_unread = any(self._frontier.state(url) is State.UNREAD for url in inside)
         is_any_too_deep = self._frontier.count(State.WAITING) > 0
-        self._has_seen_all_links = not (is_any_unread or is_any_too_deep or self.links_were_hidden)
+        self._progress.has_seen_all_links = not (
+            is_any_unread or is_any_too_deep or self._progress.links_were_hidden
+        )
         self._frontier.add(sorted(inside), depth)
+        self._progress.has_met_stored = True
 
     def skips(self, visit: Visit) -> bool:
         """Settle an address that is not to be requested."""
@@ -68,10 +75,10 @@ class Judge:
 
     def accept(self, visit: Visit, answer: Reply | WebError) -> Reply | None:
         """The reply under its one address, if its page is to be looked at. Others are settled."""
-        self.outages = self.outages + 1 if _is_outage(answer) else 0
+        self._progress.outages = self._progress.outages + 1 if _is_outage(answer) else 0
         reply = self._arrived(visit, answer)
         if isinstance(reply, NoPage):
-            self.links_were_hidden |= reply.is_failure and visit.depth == 0
+            self._progress.links_were_hidden |= reply.is_failure and visit.depth == 0
             self._settle(visit.url, reply)
             return None
         self._past.remember(visit.url, reply)
@@ -93,6 +100,7 @@ class Judge:
             self._settle(visit.url, outcome)
         else:
             self._report.read += 1
+            self._progress.read += 1
             if identity(reply.url) != identity(visit.url):
                 self._frontier.settle(visit.url, State.MOVED, original=reply.url)
         return reply if is_shown else None
@@ -134,7 +142,7 @@ class Judge:
             return outcomes.failure(reply)
         if address != visit.url and (barred := self._bar(address)):
             return barred
-        self.links_were_hidden |= reply.truncated
+        self._progress.links_were_hidden |= reply.truncated
         if reply.problem:
             self.links.follow(reply, visit.depth + 1)
             return outcomes.BY_PROBLEM[reply.problem]
@@ -148,13 +156,17 @@ class Judge:
             return outcomes.EXCLUDED if self._scope.excludes(reply.url) else outcomes.UNWANTED
         if reply.is_noindex:
             # Logins and notices are marked so too, and they hide the links of what they replace.
-            self.links_were_hidden |= reply.url in self._past.urls
+            self._progress.links_were_hidden |= reply.url in self._past.urls
             is_diverted = self._is_stored(visit) and reply.url != visit.url
             return outcomes.LEADS_TO_NOINDEX if is_diverted else outcomes.NOINDEX
         is_read = self._frontier.state(reply.url) is State.READ
         if twin := reply.url if is_read else self._frontier.twin(reply.url, reply.digest):
             return outcomes.DUPLICATE._replace(successor=twin)
-        return outcomes.UNLINKED if self._has_seen_all_links and reply.url == visit.url else None
+        return (
+            outcomes.UNLINKED
+            if self._progress.has_seen_all_links and reply.url == visit.url
+            else None
+        )
 
     def _original(self, visit: Visit, reply: Reply) -> str | None:
         """The other page of which this one is a copy, where that can be believed."""
@@ -186,7 +198,7 @@ class Judge:
 
     def _settle(self, url: str, outcome: NoPage) -> None:
         self._frontier.settle(url, outcome.state, original=outcome.successor)
-        self.links_were_hidden |= outcome.is_failure and outcome.state is State.UNREAD
+        self._progress.links_were_hidden |= outcome.is_failure and outcome.state is State.UNREAD
         outcome.count_in(self._report, url)
 
 

@@ -5,7 +5,6 @@ its digest, and stands for it only while that very page is stored.
 """
 
 import json
-import sqlite3
 import zlib
 from collections.abc import Callable
 
@@ -15,9 +14,10 @@ from webseam.read._visiting import Edition
 from webseam.web._types import Validators
 
 from .._scope import identity
+from .._tables import Tables
 from .reply import Reply
 
-_SCHEMA = (
+SCHEMA = (
     """CREATE TABLE IF NOT EXISTS replies (
         site INTEGER NOT NULL,
         identity TEXT NOT NULL, -- of the address that was asked for
@@ -37,11 +37,9 @@ _SCHEMA = (
 class Memory:
     """The rows of one site."""
 
-    def __init__(self, database: sqlite3.Connection, site: int) -> None:
+    def __init__(self, database: Tables, site: int) -> None:
         self._database = database
         self._site = site
-        for statement in _SCHEMA:
-            database.execute(statement)
 
     def reply(self, url: str, reader: str) -> Reply | None:
         """What the address last gave, unless another `reader` might make more of it."""
@@ -51,7 +49,11 @@ class Memory:
 
     def set_reply(self, url: str, reader: str, reply: Reply) -> None:
         row = (identity(url), reader, _packed(reply))
-        self._write("INSERT OR REPLACE INTO replies VALUES (?, ?, ?, ?)", *row)
+        self._write(
+            "INSERT INTO replies VALUES (?, ?, ?, ?) ON CONFLICT (site, identity) "
+            "DO UPDATE SET reader = excluded.reader, reply = excluded.reply",
+            *row,
+        )
 
     def forget_reply(self, url: str) -> None:
         self._write("DELETE FROM replies WHERE site = ? AND identity = ?", identity(url))
@@ -71,7 +73,12 @@ class Memory:
         if note is None:
             self._write("DELETE FROM notes WHERE site = ? AND subject = ?", subject)
         else:
-            self._write("INSERT OR REPLACE INTO notes VALUES (?, ?, ?)", subject, note)
+            self._write(
+                "INSERT INTO notes VALUES (?, ?, ?) ON CONFLICT (site, subject) "
+                "DO UPDATE SET note = excluded.note",
+                subject,
+                note,
+            )
 
     def clear(self) -> None:
         self._write("DELETE FROM replies WHERE site = ?")

@@ -1,7 +1,6 @@
 """Every request of a crawl, made as the site's owner asks: robots.txt, delays and pauses."""
 
 import asyncio
-import time
 from collections.abc import Awaitable, Callable, Sequence
 from typing import TypeVar
 
@@ -13,6 +12,7 @@ from webseam.web.robots import RobotsTxt, product_token, rules_in
 
 from .._scope import Scope
 from .._settings import OCR_SECONDS, SiteSettings
+from .crew import Crew
 from .past import Past
 from .reply import Reply
 
@@ -37,8 +37,15 @@ class PoliteClient:
     """
 
     def __init__(
-        self, reader: WebReader, user_agent: str, settings: SiteSettings, past: Past, skims: bool
+        self,
+        reader: WebReader,
+        user_agent: str,
+        settings: SiteSettings,
+        past: Past,
+        crew: Crew,
+        skims: bool,
     ) -> None:
+        self._crew = crew
         self.skims = skims
         self._settings = settings
         self._past = past
@@ -50,9 +57,6 @@ class PoliteClient:
         self.robots = RobotsTxt(b"", user_agent)
         self.robots_were_withheld = False
         """Whether the site refused its robots.txt, and with it the sitemaps that it may name."""
-        self._quiet_until = 0.0
-        self._one_at_a_time = asyncio.Lock()
-        self._is_fenced = True
 
     async def arrive(self, start: str) -> None:
         """Learn the rules of a page's site. A server that fails to give them forbids all."""
@@ -72,7 +76,7 @@ class PoliteClient:
             )
         self.robots = rules
         self.robots_were_withheld = reply.status_code not in (200, *GONE_STATUSES)
-        self._pause(rules.delay or 0)
+        self._crew.pause(rules.delay or 0)
 
     async def download(self, url: str) -> Download:
         web = self._reader.web
@@ -89,7 +93,7 @@ class PoliteClient:
         # It went out and came back, as for a check of cookies, and so will the other pages.
         has_returned = page.url.startswith(site.url)
         if has_returned or page.provider == BROWSER:
-            self._is_fenced = False
+            self._crew.progress.is_fenced = False
         return page
 
     async def read(self, url: str, site: Scope) -> Reply:
@@ -97,13 +101,13 @@ class PoliteClient:
 
         The fence that ensures this would also keep a browser from the page's own scripts.
         """
-        if self._is_fenced:
+        if self._crew.progress.is_fenced:
             page = await self._page(url, fence=[site.fence])
             if not self._wants_scripts(page):
                 return page
         page = await self._page(url)
         if page.provider == BROWSER:
-            self._is_fenced = False
+            self._crew.progress.is_fenced = False
         return page
 
     async def _page(self, url: str, fence: Sequence[str] = ()) -> Reply:
@@ -143,24 +147,21 @@ class PoliteClient:
             seconds = reply.retry_after
             if seconds is not None and seconds > MAX_PAUSE_SECONDS:
                 raise Halt(f"the site asked for a pause of {seconds:,.0f} s")
-            self._pause(FIRST_PAUSE_SECONDS * 2**attempt if seconds is None else seconds)
+            self._crew.pause(FIRST_PAUSE_SECONDS * 2**attempt if seconds is None else seconds)
         return reply
 
     async def _in_turn(self, request: Callable[[], Awaitable[R]]) -> R:
         if not self.robots.delay:
             await self._quiet()
             return await request()
-        async with self._one_at_a_time:
+        async with self._crew.one_at_a_time():
             await self._quiet()
+            self._crew.pause(self.robots.delay)  # In case this run is killed meanwhile.
             try:
                 return await request()
             finally:
-                self._pause(self.robots.delay)
+                self._crew.pause(self.robots.delay)
 
     async def _quiet(self) -> None:
-        while (seconds := self._quiet_until - time.monotonic()) > 0:
+        while (seconds := self._crew.pause_left()) > 0:
             await asyncio.sleep(seconds)
-
-    def _pause(self, seconds: float) -> None:
-        """Hold back every request, not only the one that was refused."""
-        self._quiet_until = max(self._quiet_until, time.monotonic() + seconds)

@@ -14,7 +14,8 @@ from .._files.opening import folder_address, is_file_address
 from .._scope import Scope, stem
 from .._settings import SiteSettings
 from .._setup import Setup
-from .database import opened
+from .database import Index
+from .places import index_at
 from .writing import writing
 
 
@@ -36,17 +37,29 @@ class IndexedSite:
 
 @attrs.frozen
 class SiteIndex:
-    """The index in the file at `path`. `Crawler.index` writes it, and `SiteSearch` searches it."""
+    """The index in the file at `path`, or else in the PostgreSQL database at `url`.
 
-    path: Path = attrs.field(converter=Path)
+    `Crawler.index` writes it, and `SiteSearch` searches it. As a string it says where it is.
+    """
+
+    path: Path = attrs.field(factory=lambda: SiteSettings().file, converter=Path)
+    url: str | None = attrs.field(default=None, kw_only=True, repr=False)
+
+    def __str__(self) -> str:
+        return str(self._place)
+
+    @property
+    def _place(self) -> Index:
+        return index_at(self.path, self.url)
 
     @classmethod
     def load(cls, config: str | os.PathLike[str] | None = None, **overrides: Any) -> Self:
         """The index that the user's settings name; see `Settings.load`."""
-        return cls(Settings.load(config, **overrides).table("site", SiteSettings).file)
+        table = Settings.load(config, **overrides).table("site", SiteSettings)
+        return cls(table.file, url=table.url)
 
     def sites(self) -> list[IndexedSite]:
-        with opened(self.path) as database:
+        with self._place.opened() as database:
             rows = database.execute(
                 "SELECT url, (SELECT count(*) FROM pages WHERE site = sites.id), indexed_at, "
                 "started_at, name, setup FROM sites ORDER BY url"
@@ -80,7 +93,7 @@ class SiteIndex:
                 f"The index has no site {url}. `webseam index --list` shows those that it has.",
                 "WEB_INVALID_ARGUMENTS",
             )
-        with writing(self.path, site.url) as writer:
+        with writing(self._place, site.url) as writer:
             if changes:
                 changes.removed += writer.urls()
             return writer.drop()

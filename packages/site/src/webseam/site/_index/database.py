@@ -1,197 +1,61 @@
-"""The index file: its format, and opening it.
+"""What differs between the places where an index is kept: a SQLite file, or PostgreSQL.
 
-Invariants:
-- The file has a write-ahead log. So a search always sees whole pages, never waits for a writer, and
-  a kill loses no commit.
-- A file of another program, or of a later version of this format, is never written to.
-- Pages may come from behind a login, so the file is its owner's alone. SQLite gives its log the
-  same mode.
+All other SQL is written once, for both.
 """
 
-import hashlib
-import os
-import sqlite3
-import stat
-import threading
-from collections.abc import Iterator
-from contextlib import closing, contextmanager, suppress
-from pathlib import Path
-from tempfile import TemporaryDirectory
+from collections.abc import Collection
+from contextlib import AbstractAsyncContextManager, AbstractContextManager
+from typing import Protocol
 
-from webseam.web import WebError
+from .._crawling.crew import Crew
+from .._ranking.entry import Entry
+from .._ranking.store import Key, Vectors
+from .._tables import Tables
 
-from .._crawling import frontier
-from . import pages
-from .migration import migrate
-
-APPLICATION_ID = 0x7765_6273  # "webs"
 VERSION = 2
-BUSY_SECONDS = 30
-LOCK_SECONDS = 0.1  # Enough for one of two writers that start together to win.
-PRIVATE = 0o600
-
-_SCHEMA = (
-    """CREATE TABLE sites (
-        id INTEGER PRIMARY KEY,
-        url TEXT NOT NULL UNIQUE,
-        started_at REAL,  -- of a run that has not ended
-        indexed_at REAL,  -- of the last run that did
-        name TEXT,        -- every site has one, and no two differ only in case
-        setup TEXT        -- as JSON
-    )""",
-    *pages.SCHEMA,
-    *frontier.SCHEMA,
-    f"PRAGMA application_id = {APPLICATION_ID}",
-    f"PRAGMA user_version = {VERSION}",
-)
-
-_copies: dict[tuple[Path, int], TemporaryDirectory[str]] = {}
-_copying = threading.Lock()
+"""Of the tables. Each place migrates its own."""
 
 
-@contextmanager
-def opened(file: Path, *, create: bool = False) -> Iterator[sqlite3.Connection]:
-    """The index, which is empty if it is not there. Any failure of SQLite is a `WebError`."""
-    try:
-        with closing(_connect(file, create)) as database:
-            has_tables = _has_tables(database, file)
-            if has_tables or create:
-                _close_to_others(file)
-            if has_tables and _is_version_1(database) and not _may_write(file):
-                with closing(sqlite3.connect(_migrated_copy(database, file))) as copy:
-                    yield copy
-            elif has_tables:
-                database.execute("PRAGMA synchronous = NORMAL")
-                yield _migrated(database)
-            elif create:
-                database.execute("PRAGMA journal_mode = WAL")
-                database.execute("PRAGMA synchronous = NORMAL")
-                yield _with_tables(database, file)
-            else:
-                with closing(sqlite3.connect(":memory:")) as empty:
-                    yield _with_tables(empty, file)
-    except sqlite3.Error as error:
-        raise _unusable(file, f"cannot be used: {error}") from error
+class Database(Tables, Protocol):
+    """An open index: the shared tables, its locks, and its own ways to find pages."""
+
+    def exclusively(self) -> AbstractContextManager[object]:
+        """A transaction during which nobody else writes a site's row or any page."""
+
+    def sole_writer(self, site: str) -> AbstractContextManager[None]:
+        """Hold a site against every other writer, or raise `WEB_INDEX_BUSY`."""
+
+    def crew(self, site: str, max_seconds: float) -> AbstractAsyncContextManager[Crew]:
+        """Hold a site for a crawl, with others if this place can. It begins in this run's turn."""
+
+    def add_words(self, page: int, site: int, entry: Entry) -> None:
+        """List a page under its keys, and add to the table `vocabulary`."""
+
+    def remove_words(self, page: int) -> None: ...
+
+    def count(self, terms: Collection[str]) -> dict[Key, int]:
+        """As `Store.count`."""
+
+    def postings(self, keys: Collection[Key], limit: int) -> dict[Key, list[int]]:
+        """As `Store.postings`."""
+
+    def add_vectors(self, page: int, rows: Vectors) -> None:
+        """Let `nearest` find a page for as long as its new row in the table `vectors` lasts."""
+
+    def nearest(
+        self, embedder: str, vector: Vectors, sites: Collection[int], limit: int
+    ) -> list[int]:
+        """As `Store.nearest`."""
 
 
-@contextmanager
-def sole_writer(file: Path, site: str) -> Iterator[None]:
-    """Hold a site of the index against every other writer, in this process or another.
+class Index(Protocol):
+    """A place. As a string it says where that is, with no password."""
 
-    The lock is a transaction on an empty database beside the index, so the system lifts it when
-    its process dies. That file stays, as deleting it would let two writers lock different ones.
-    """
-    real = file.resolve()
-    lock = real.with_name(f"{real.name}-{hashlib.sha256(site.encode()).hexdigest()[:16]}.lock")
-    _make(lock)
-    with closing(sqlite3.connect(lock, timeout=LOCK_SECONDS)) as holder:
-        try:
-            holder.execute("PRAGMA journal_mode = OFF")
-            holder.execute("BEGIN IMMEDIATE")
-        except sqlite3.OperationalError as error:
-            if error.sqlite_errorcode != sqlite3.SQLITE_BUSY:
-                raise
-            raise WebError(
-                f"Another run is writing {site} in the index {file}. Wait for it to end, or stop "
-                "it, and try again.",
-                "WEB_INDEX_BUSY",
-            ) from None
-        yield
+    def may_exist(self) -> bool:
+        """This uses no network."""
 
+    def opened(self, *, create: bool = False) -> AbstractContextManager[Database]:
+        """An index that is not there is empty. Any failure of the database is a `WebError`."""
 
-def _make(file: Path) -> None:
-    """Create an empty private file. One that exists is not opened, which would drop its locks."""
-    try:
-        file.parent.mkdir(parents=True, exist_ok=True)
-        with suppress(FileExistsError):
-            file.touch(PRIVATE, exist_ok=False)
-    except OSError as error:
-        raise _unusable(file, f"cannot be made: {error.strerror}") from error
-
-
-def _close_to_others(file: Path) -> None:
-    """Make an index private if everyone can read it. One that is opened to a group stays so."""
-    real = file.resolve()
-    for each in (real, Path(f"{real}-wal"), Path(f"{real}-shm")):
-        with suppress(OSError):  # It is not there, or is another user's.
-            if each.stat().st_mode & stat.S_IROTH:
-                each.chmod(PRIVATE)
-
-
-def _connect(file: Path, create: bool) -> sqlite3.Connection:
-    if create:
-        _make(file)
-    elif not file.exists():
-        return sqlite3.connect(":memory:")
-    # The log cannot be made on a read-only disk, and no writer can be at work there.
-    is_fixed = (
-        not create and not os.access(file.parent, os.W_OK) and not Path(f"{file}-wal").exists()
-    )
-    address = file.absolute().as_uri() + ("?immutable=1" if is_fixed else "")
-    return sqlite3.connect(address, uri=True, timeout=BUSY_SECONDS, isolation_level="IMMEDIATE")
-
-
-def _has_tables(database: sqlite3.Connection, file: Path) -> bool:
-    owner, version, tables = database.execute(
-        "SELECT application_id, user_version, (SELECT count(*) FROM sqlite_master) "
-        "FROM pragma_application_id, pragma_user_version"
-    ).fetchone()
-    if tables and owner != APPLICATION_ID:
-        raise _unusable(file, "belongs to another program")
-    if tables and version not in (1, VERSION):
-        raise WebError(
-            f"The index {file} has format version {version}, and this webseam reads version "
-            f"{VERSION}. Upgrade webseam, or delete the file and index again.",
-            "WEB_INDEX_UNUSABLE",
-        )
-    return bool(tables)
-
-
-def _may_write(file: Path) -> bool:
-    return os.access(file, os.W_OK) and os.access(file.parent, os.W_OK)
-
-
-def _is_version_1(database: sqlite3.Connection) -> bool:
-    return bool(database.execute("PRAGMA user_version").fetchone()[0] == 1)
-
-
-def _migrated(database: sqlite3.Connection) -> sqlite3.Connection:
-    if not _is_version_1(database):
-        return database
-    with database:
-        database.execute("BEGIN IMMEDIATE")
-        if _is_version_1(database):  # Another process may have been quicker.
-            migrate(database)
-            database.execute(f"PRAGMA user_version = {VERSION}")
-    return database
-
-
-def _migrated_copy(database: sqlite3.Connection, file: Path) -> Path:
-    """A private copy of a file that cannot be written. It lasts as long as this process."""
-    state = (file.absolute(), file.stat().st_mtime_ns)
-    with _copying:
-        is_new = state not in _copies
-        folder = _copies.get(state) or TemporaryDirectory(ignore_cleanup_errors=True)
-        path = Path(folder.name, file.name)
-        if is_new:
-            with closing(sqlite3.connect(path)) as copy:
-                database.backup(copy)
-                _migrated(copy)
-            _copies[state] = folder
-    return path
-
-
-def _with_tables(database: sqlite3.Connection, file: Path) -> sqlite3.Connection:
-    with database:
-        database.execute("BEGIN IMMEDIATE")
-        if not _has_tables(database, file):  # Another process may have been quicker.
-            for statement in _SCHEMA:
-                database.execute(statement)
-    return database
-
-
-def _unusable(file: Path, problem: str) -> WebError:
-    return WebError(
-        f"The index {file} {problem}. Check the file and its disk, or set [site] path to another.",
-        "WEB_INDEX_UNUSABLE",
-    )
+    def snapshot(self) -> AbstractContextManager[Database]:
+        """The same, only to be read, as it is at one moment."""

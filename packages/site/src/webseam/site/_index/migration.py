@@ -1,11 +1,10 @@
 """An index of version 1 becomes one of version 2, from the text that it holds."""
 
-import sqlite3
-
 from .._ranking.entry import entry_of
 from .._ranking.store import Page, Section
 from .._setup import usual_name
-from . import pages
+from . import pages, sqlite
+from .sqlite import Sqlite
 
 # In version 1 a page's sections are numbered from its id times this, and a zero-width space stands
 # between the characters of a script that has no spaces.
@@ -13,7 +12,7 @@ _SECTIONS_A_PAGE = 1 << 14
 _GAP = "\u200b"
 
 
-def migrate(database: sqlite3.Connection) -> None:
+def migrate(database: Sqlite) -> None:
     """The caller holds the transaction, so a kill leaves version 1 as it was."""
     database.execute("ALTER TABLE sites ADD COLUMN name TEXT")
     database.execute("ALTER TABLE sites ADD COLUMN setup TEXT")
@@ -27,7 +26,7 @@ def migrate(database: sqlite3.Connection) -> None:
     ).fetchall()
     for table in ("pages", "page_text"):  # First, so that the new rows take their room.
         database.execute(f"DROP TABLE {table}")
-    for statement in pages.SCHEMA:
+    for statement in (*pages.SCHEMA, *sqlite.SCHEMA):
         database.execute(statement)
     for number, digest, *stated in old:
         page = Page(*stated)
@@ -36,7 +35,7 @@ def migrate(database: sqlite3.Connection) -> None:
         database.execute(f"DROP TABLE {table}")
 
 
-def _sections(database: sqlite3.Connection, page: int) -> list[Section]:
+def _sections(database: Sqlite, page: int) -> list[Section]:
     rows = database.execute(
         "SELECT text.name, trail, body, fragment FROM section_text AS text "
         "JOIN section_names AS names ON names.rowid = text.rowid "

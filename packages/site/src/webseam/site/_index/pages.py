@@ -2,16 +2,12 @@
 
 Invariants:
 - A page's rows in all of these tables change in one transaction, which the caller holds.
-- `postings` is FTS5 as a plain inverted index. A row is a page, and its words are the page's keys.
 - `vocabulary` may keep a word that no page has any more, until its site is dropped.
 """
 
-import json
-import sqlite3
-
 from .._ranking.entry import Entry
-from .._ranking.store import Key, Page
-from .._ranking.terms import MARKS
+from .._ranking.store import Page
+from .database import Database
 
 SCHEMA = (
     """CREATE TABLE pages (
@@ -40,10 +36,6 @@ SCHEMA = (
         UNIQUE (page, number)
     )""",
     "CREATE TABLE tallies (page INTEGER PRIMARY KEY, tally BLOB NOT NULL)",
-    f"""CREATE VIRTUAL TABLE postings USING fts5 (
-        keys, detail = none, columnsize = 0, tokenize = "ascii tokenchars '.{MARKS}'"
-    )""",
-    "CREATE VIRTUAL TABLE key_counts USING fts5vocab (postings, row)",
     """CREATE TABLE vocabulary (
         site INTEGER NOT NULL,
         word TEXT NOT NULL,
@@ -69,39 +61,33 @@ SCHEMA = (
 PAGE_COLUMNS = ", ".join(Page._fields)
 
 
-def token(key: Key) -> str:
-    return f"{key.term}.{key.site}.{key.level}"
-
-
-def insert_page(database: sqlite3.Connection, site: int, digest: str, entry: Entry) -> None:
+def insert_page(database: Database, site: int, digest: str, entry: Entry) -> None:
     page = entry.page._replace(site=site)
     query = f"INSERT INTO pages (digest, {PAGE_COLUMNS}) VALUES (?{', ?' * len(page)})"
-    number = database.execute(query, (digest, *page)).lastrowid
+    database.execute(query, (digest, *page))
+    query = "SELECT id FROM pages WHERE site = ? AND url = ?"
+    (number,) = database.execute(query, (site, page.url)).fetchone()
     database.executemany(
         "INSERT INTO sections VALUES (?, ?, ?, ?, ?, ?)",
         ((number, index, *section) for index, section in enumerate(entry.sections)),
     )
     database.execute("INSERT INTO tallies VALUES (?, ?)", (number, entry.tally))
-    keys = " ".join(token(Key(term, site, level)) for term, level in entry.levels.items())
-    database.execute("INSERT INTO postings (rowid, keys) VALUES (?, ?)", (number, keys))
-    database.execute(
-        "INSERT OR IGNORE INTO vocabulary SELECT ?, value FROM json_each(?)",
-        (site, json.dumps(sorted(entry.vocabulary))),
-    )
+    database.add_words(number, site, entry)
     _add_to_totals(database, site, page.read_as, 1, len(entry.sections), page.length)
 
 
-def delete_page(database: sqlite3.Connection, number: int) -> None:
+def delete_page(database: Database, number: int) -> None:
     query = "SELECT site, read_as, length FROM pages WHERE id = ?"
     site, read_as, length = database.execute(query, (number,)).fetchone()
     database.execute("DELETE FROM pages WHERE id = ?", (number,))
     sections = database.execute("DELETE FROM sections WHERE page = ?", (number,)).rowcount
-    for table in ("tallies", "postings", "vectors"):
-        database.execute(f"DELETE FROM {table} WHERE rowid = ?", (number,))
+    for table in ("tallies", "vectors"):
+        database.execute(f"DELETE FROM {table} WHERE page = ?", (number,))
+    database.remove_words(number)
     _add_to_totals(database, site, read_as, -1, -sections, -length)
 
 
-def delete_pages_of(database: sqlite3.Connection, site: int) -> int:
+def delete_pages_of(database: Database, site: int) -> int:
     """Remove all of a site from these tables, and say how many pages it had."""
     pages = database.execute("SELECT id FROM pages WHERE site = ?", (site,)).fetchall()
     for (number,) in pages:
@@ -111,10 +97,10 @@ def delete_pages_of(database: sqlite3.Connection, site: int) -> int:
     return len(pages)
 
 
-def _add_to_totals(database: sqlite3.Connection, site: int, read_as: str, *counts: int) -> None:
+def _add_to_totals(database: Database, site: int, read_as: str, *counts: int) -> None:
     database.execute(
         "INSERT INTO totals VALUES (?, ?, ?, ?, ?) ON CONFLICT (site, read_as) DO UPDATE SET "
-        "pages = pages + excluded.pages, sections = sections + excluded.sections, "
-        "length = length + excluded.length",
+        "pages = totals.pages + excluded.pages, sections = totals.sections + excluded.sections, "
+        "length = totals.length + excluded.length",
         (site, read_as, *counts),
     )

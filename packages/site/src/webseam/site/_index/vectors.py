@@ -1,9 +1,9 @@
-"""The vectors in the index file: a byte for each number, which moves a cosine by about 0.002."""
+"""The vectors in an index: a byte for each number, which moves a cosine by about 0.002."""
 
 import json
-import sqlite3
 
 from .._ranking.store import PageVectors, Section, Vectors
+from .database import Database
 
 _SCALE = 127
 
@@ -14,16 +14,16 @@ def unpacked(data: bytes) -> Vectors:
     return np.frombuffer(data, np.int8) * np.float32(1 / _SCALE)
 
 
-class FileVectors:
+class IndexVectors:
     """An `Unembedded`. Any number of processes may fill it at once, while sites are written."""
 
-    def __init__(self, database: sqlite3.Connection) -> None:
+    def __init__(self, database: Database) -> None:
         self._database = database
 
     def pages(self, embedder: str) -> list[tuple[int, str]]:
         return self._database.execute(
-            "SELECT id, digest FROM pages WHERE id NOT IN "
-            "(SELECT page FROM vectors WHERE embedder = ?) ORDER BY id",
+            "SELECT id, digest FROM pages WHERE NOT EXISTS "
+            "(SELECT 1 FROM vectors WHERE page = pages.id AND embedder = ?) ORDER BY id",
             (embedder,),
         ).fetchall()
 
@@ -33,9 +33,11 @@ class FileVectors:
 
     def store(self, page: int, digest: str, embedder: str, vectors: PageVectors) -> None:
         data = (vectors.rows * _SCALE).round().astype("int8").tobytes()
-        with self._database as database:
-            database.execute(
-                "INSERT OR REPLACE INTO vectors "
-                "SELECT id, site, ?, ?, ? FROM pages WHERE id = ? AND digest = ?",
-                (embedder, json.dumps(vectors.sections), data, page, digest),
-            )
+        database = self._database
+        with database.exclusively():
+            query = "SELECT site FROM pages WHERE id = ? AND digest = ?"
+            if found := database.execute(query, (page, digest)).fetchone():
+                row = (page, found[0], embedder, json.dumps(vectors.sections), data)
+                database.execute("DELETE FROM vectors WHERE page = ?", (page,))
+                database.execute("INSERT INTO vectors VALUES (?, ?, ?, ?, ?)", row)
+                database.add_vectors(page, vectors.rows)

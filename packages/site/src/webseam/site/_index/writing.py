@@ -2,16 +2,15 @@
 
 import asyncio
 import hashlib
-import sqlite3
 import time
-from collections.abc import Collection, Iterator
-from contextlib import contextmanager
-from pathlib import Path
+from collections.abc import AsyncIterator, Collection, Iterator
+from contextlib import asynccontextmanager, contextmanager
 from typing import Any, NamedTuple
 
 from webseam.read import WebPage
 from webseam.web import WebError
 
+from .._crawling.crew import Crew
 from .._crawling.frontier import Frontier, State
 from .._crawling.memory import Memory
 from .._keeping.held import HeldPages
@@ -21,7 +20,7 @@ from .._ranking.sections import links_of, sections_of, weight_of
 from .._ranking.store import Page
 from .._scope import Scope
 from .._setup import Setup, usual_name
-from .database import opened, sole_writer
+from .database import Database, Index
 from .pages import delete_page, delete_pages_of, insert_page
 
 # What an older run had read is too stale to go on from.
@@ -29,15 +28,34 @@ RESUME_SECONDS = 24 * 3_600
 
 
 @contextmanager
-def writing(file: Path, url: str) -> Iterator["SiteWriter"]:
-    """The only writer of a site. A site that it leaves with no pages is forgotten."""
-    with opened(file, create=True) as database, sole_writer(file, url):
-        writer = SiteWriter(database, url)
-        try:
-            yield writer
-        finally:
-            if writer.is_empty:
-                writer.drop()
+def writing(index: Index, url: str) -> Iterator["SiteWriter"]:
+    """The only writer of a site."""
+    with (
+        index.opened(create=True) as database,
+        database.sole_writer(url),
+        _writer(database, url, Crew()) as writer,
+    ):
+        yield writer
+
+
+@asynccontextmanager
+async def crawling(index: Index, url: str, max_seconds: float) -> AsyncIterator["SiteWriter"]:
+    """A writer that may be one of a crew."""
+    with index.opened(create=True) as database:
+        async with database.crew(url, max_seconds) as crew:
+            with _writer(database, url, crew) as writer:
+                yield writer
+
+
+@contextmanager
+def _writer(database: Database, url: str, crew: Crew) -> Iterator["SiteWriter"]:
+    """A site that is left with no pages is forgotten."""
+    writer = SiteWriter(database, url, crew)
+    try:
+        yield writer
+    finally:
+        if writer.is_empty and crew.is_last():
+            writer.drop()
 
 
 class _Copy(NamedTuple):
@@ -51,12 +69,13 @@ class _Copy(NamedTuple):
 class SiteWriter:
     """The pages of one site as a `Shelf`, and the state of its run."""
 
-    def __init__(self, database: sqlite3.Connection, url: str) -> None:
+    def __init__(self, database: Database, url: str, crew: Crew) -> None:
         self._database = database
-        with database:
-            database.execute("BEGIN IMMEDIATE")
+        self.crew = crew
+        with database.exclusively():
             name = usual_name(url, (each for (each,) in database.execute("SELECT name FROM sites")))
-            database.execute("INSERT OR IGNORE INTO sites (url, name) VALUES (?, ?)", (url, name))
+            query = "INSERT INTO sites (url, name) VALUES (?, ?) ON CONFLICT DO NOTHING"
+            database.execute(query, (url, name))
         query = "SELECT id, started_at, setup FROM sites WHERE url = ?"
         self._site, self._started_at, setup = database.execute(query, (url,)).fetchone()
         self._url = url
@@ -76,13 +95,12 @@ class SiteWriter:
 
     def set_up(self, setup: Setup) -> None:
         self.setup = setup
-        with self._database as database:
+        with self._exclusively() as database:
             query = "UPDATE sites SET setup = ? WHERE id = ?"
             database.execute(query, (setup.to_json(), self._site))
 
     def rename(self, name: str) -> None:
-        with self._database as database:
-            database.execute("BEGIN IMMEDIATE")
+        with self._exclusively() as database:
             for other, url in self._select("SELECT name, url FROM sites WHERE id != ?"):
                 if other.casefold() == name.casefold():
                     raise WebError(
@@ -94,12 +112,12 @@ class SiteWriter:
 
     def move_to(self, url: str) -> None:
         """List the site under a wider folder, unless another has that. A usual name follows."""
-        with self._database as database:
-            database.execute("BEGIN IMMEDIATE")
+        with self._exclusively() as database:
             others = [name for (name,) in self._select("SELECT name FROM sites WHERE id != ?")]
             database.execute(
-                "UPDATE OR IGNORE sites SET url = ?, name = iif(name = ?, ?, name) WHERE id = ?",
-                (url, usual_name(self._url, others), usual_name(url, others), self._site),
+                "UPDATE sites SET url = ?, name = CASE name WHEN ? THEN ? ELSE name END "
+                "WHERE id = ? AND NOT EXISTS (SELECT 1 FROM sites WHERE url = ?)",
+                (url, usual_name(self._url, others), usual_name(url, others), self._site, url),
             )
 
     def begin_run(self) -> None:
@@ -130,8 +148,7 @@ class SiteWriter:
     async def store(self, page: WebPage) -> None:
         """Write a page. An edit also reaches the other sites that hold the same earlier text."""
         entry, digest = await asyncio.to_thread(_entry, page), _digest(page)
-        with self._database as database:
-            database.execute("BEGIN IMMEDIATE")
+        with self._exclusively() as database:
             copies = self._copies(page.url)
             earlier = next((copy.digest for copy in copies if copy.site == self._site), None)
             if earlier is None:
@@ -143,8 +160,7 @@ class SiteWriter:
 
     def remove(self, urls: Collection[str], *, everywhere: Collection[str]) -> None:
         for url in urls:  # A transaction each, so that the writers of other sites never wait long.
-            with self._database as database:
-                database.execute("BEGIN IMMEDIATE")
+            with self._exclusively() as database:
                 for copy in self._copies(url):
                     if copy.site == self._site or url in everywhere:
                         delete_page(database, copy.number)
@@ -153,7 +169,7 @@ class SiteWriter:
         """Remove the whole site, and say how many pages it had."""
         self._reset_run()
         self.memory.clear()
-        with self._database as database:
+        with self._exclusively() as database:
             database.execute("DELETE FROM sites WHERE id = ?", (self._site,))
             pages = delete_pages_of(database, self._site)
         self._site = None  # Its number may go to another site.
@@ -163,11 +179,17 @@ class SiteWriter:
         # The frontier goes first: a page that it calls read must not be missing from those held.
         self.frontier.clear()
         self.held.clear()
-        with self._database as database:
+        with self._exclusively() as database:
             database.execute(
-                "UPDATE sites SET started_at = ?, indexed_at = ifnull(?, indexed_at) WHERE id = ?",
+                "UPDATE sites SET started_at = ?, indexed_at = coalesce(?, indexed_at) "
+                "WHERE id = ?",
                 (started_at, indexed_at, self._site),
             )
+
+    @contextmanager
+    def _exclusively(self) -> Iterator[Database]:
+        with self._database.exclusively():
+            yield self._database
 
     def _copies(self, url: str) -> list[_Copy]:
         in_any_site = "site IN (SELECT id FROM sites)"  # It lets SQLite use the key.

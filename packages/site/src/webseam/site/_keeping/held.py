@@ -1,6 +1,5 @@
 """The new and changed pages of a run, which no search sees until the run has been reviewed."""
 
-import sqlite3
 from collections.abc import Iterator
 
 import attrs
@@ -8,9 +7,9 @@ import attrs
 from webseam.read import WebPage
 
 from .._scope import identity
+from .._tables import Tables
 
-# An index of the first release lacks this table, and one that has it is of the same version.
-_SCHEMA = """CREATE TABLE IF NOT EXISTS held (
+SCHEMA = """CREATE TABLE IF NOT EXISTS held (
     site INTEGER NOT NULL,
     identity TEXT NOT NULL,
     page BLOB NOT NULL, -- as JSON
@@ -21,10 +20,9 @@ _SCHEMA = """CREATE TABLE IF NOT EXISTS held (
 class HeldPages:
     """They lie beside the frontier, so a run that goes on from a killed one still has them."""
 
-    def __init__(self, database: sqlite3.Connection, site: int) -> None:
+    def __init__(self, database: Tables, site: int) -> None:
         self._database = database
         self._site = site
-        database.execute(_SCHEMA)
 
     def __iter__(self) -> Iterator[WebPage]:
         return filter(None, map(self.get, self.identities()))
@@ -33,7 +31,8 @@ class HeldPages:
         data = attrs.evolve(page, links=()).to_json().encode(errors="surrogatepass")
         with self._database:
             self._database.execute(
-                "INSERT OR REPLACE INTO held VALUES (?, ?, ?)",
+                "INSERT INTO held VALUES (?, ?, ?) ON CONFLICT (site, identity) "
+                "DO UPDATE SET page = excluded.page",
                 (self._site, identity(page.url), data),
             )
 

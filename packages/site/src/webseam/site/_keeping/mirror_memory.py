@@ -13,7 +13,7 @@ from pathlib import Path
 
 import platformdirs
 
-from .._crawling.memory import Memory
+from .._crawling.memory import SCHEMA, Memory
 
 
 @contextmanager
@@ -24,6 +24,8 @@ def memory_of(folder: Path, site: str) -> Iterator[Memory]:
         if file and file.is_file():
             with suppress(sqlite3.Error), closing(sqlite3.connect(file)) as saved:
                 saved.backup(database)
+        for statement in SCHEMA:
+            database.execute(statement)
         try:
             yield Memory(database, 0)
         finally:

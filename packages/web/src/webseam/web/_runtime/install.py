@@ -23,6 +23,7 @@ _FOLDERS = {
     "valkey": ("web[valkey]",),
     "semantic": ("semantic",),
     "site": (*_READER, "site"),
+    "postgres": (*_READER, "site", "site-postgres"),
     "mcp": (*_READER, "tool-web", "mcp"),
     "gateway": (*_READER, "tool-web", "gateway"),
     "browser": ("fetch-local", "fetch-browser"),

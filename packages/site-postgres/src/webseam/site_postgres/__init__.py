@@ -1,0 +1,1 @@
+"""The site index in PostgreSQL. `webseam.site` uses it when `[site] url` is set."""

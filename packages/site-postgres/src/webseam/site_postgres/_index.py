@@ -1,0 +1,165 @@
+"""Opening the index in a PostgreSQL database.
+
+Invariants:
+- All tables are in the schema `webseam`. One that holds another program's, or a later version of
+  ours, is never written to.
+- No message has any part of the password.
+"""
+
+import atexit
+import time
+from collections import defaultdict, deque
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, closing, contextmanager, nullcontext, suppress
+from typing import Any
+
+import attrs
+import psycopg
+from psycopg.conninfo import conninfo_to_dict
+from psycopg.errors import ConnectionTimeout
+
+from webseam.site._index.database import VERSION, Database
+from webseam.site._index.file import empty_index
+from webseam.web import WebError
+
+from . import _schema
+from ._database import Postgres
+
+MAX_IDLE_CONNECTIONS = 4
+SILENT_SECONDS = 30  # For so long, nobody waits again for a server that did not answer.
+
+_SCHEMES = ("postgresql://", "postgres://")
+# Either side gives up on one that has vanished after half a minute. That frees a dead run's locks.
+_UNLESS_IN_URL: dict[str, Any] = {
+    "application_name": "webseam",
+    "connect_timeout": 5,
+    "keepalives_idle": 15,
+    "keepalives_interval": 5,
+    "keepalives_count": 3,
+    "tcp_user_timeout": 30_000,
+}
+_SESSION = """
+    SET tcp_keepalives_idle = 15; SET tcp_keepalives_interval = 5; SET tcp_keepalives_count = 3;
+    SET tcp_user_timeout = 30000;
+    SET synchronous_commit = off; -- A crash may cost the last commits, but leaves no half of one.
+    SET jit = off; SET random_page_cost = 1.1;
+    SELECT set_config('search_path', 'webseam, ' || current_setting('search_path'), false)
+"""
+
+_idle: defaultdict[str, deque[Postgres]] = defaultdict(deque)
+_silent_until: dict[str, float] = {}
+
+
+def _check(_index: object, _field: object, url: str) -> None:
+    """libpq quotes what it cannot parse, and takes a password's end for a host after `@` or `/`."""
+    login = url.partition("://")[2].rpartition("@")[0]
+    with suppress(psycopg.Error):
+        if url.startswith(_SCHEMES) and not {"@", "/", "?"} & set(login) and conninfo_to_dict(url):
+            return
+    raise WebError(
+        "[site] url is not a PostgreSQL URL. Write it as postgresql://USER:PASSWORD@HOST/DATABASE, "
+        "with any @, /, ? or % in a name or password as %40, %2F, %3F or %25.",
+        "WEB_INDEX_UNUSABLE",
+    )
+
+
+@attrs.frozen
+class PostgresIndex:
+    _url: str = attrs.field(repr=False, validator=_check)
+
+    def __str__(self) -> str:
+        return "postgresql://" + self._url.partition("://")[2].rpartition("@")[2].partition("?")[0]
+
+    def may_exist(self) -> bool:
+        return True
+
+    @contextmanager
+    def opened(self, *, create: bool = False) -> Iterator[Database]:
+        with self._coded_errors(), closing(self._connect()) as database:
+            if create and not self._has_tables(database):
+                with database.exclusively():
+                    if not self._has_tables(database):  # Another run may have been quicker.
+                        _schema.create(database)
+            with self._or_empty(database) as found:
+                yield found
+
+    @contextmanager
+    def snapshot(self) -> Iterator[Database]:
+        """Its connection is kept for the next search, as a new one takes longer than that does."""
+        with self._coded_errors():
+            database = self._in_snapshot()
+            try:
+                with self._or_empty(database) as found:
+                    yield found
+                database.execute("COMMIT")
+            except BaseException:
+                database.close()
+                raise
+        if len(idle := _idle[self._url]) < MAX_IDLE_CONNECTIONS:
+            idle.append(database)
+        else:
+            database.close()
+
+    def _or_empty(self, database: Postgres) -> AbstractContextManager[Database]:
+        return nullcontext(database) if self._has_tables(database) else empty_index()
+
+    def _in_snapshot(self) -> Postgres:
+        begin = "BEGIN ISOLATION LEVEL REPEATABLE READ, READ ONLY"
+        with suppress(IndexError):
+            while database := _idle[self._url].pop():
+                with suppress(psycopg.OperationalError):  # The server may have been restarted.
+                    database.execute(begin)
+                    return database
+                database.close()
+        database = self._connect()
+        database.execute(begin)
+        return database
+
+    def _connect(self) -> Postgres:
+        options: dict[str, Any] = _UNLESS_IN_URL | conninfo_to_dict(self._url)
+        options["client_encoding"] = "utf8"
+        if time.monotonic() < _silent_until.get(self._url, 0):
+            raise ConnectionTimeout("connection timeout expired")
+        try:
+            connection = psycopg.connect(autocommit=True, **options)
+        except ConnectionTimeout:
+            _silent_until[self._url] = time.monotonic() + SILENT_SECONDS
+            raise
+        if (encoding := connection.info.parameter_status("server_encoding")) != "UTF8":
+            connection.close()
+            raise self._unusable(f"has the encoding {encoding}, and needs UTF8")
+        connection.execute(_SESSION)
+        return Postgres(connection, str(self))
+
+    def _has_tables(self, database: Postgres) -> bool:
+        version = _schema.version(database)
+        if version == _schema.FOREIGN:
+            raise self._unusable("has another program's tables in its schema `webseam`")
+        if version not in (None, VERSION):
+            raise WebError(
+                f"The index {self} has format version {version}, and this webseam reads version "
+                f"{VERSION}. Upgrade webseam.",
+                "WEB_INDEX_UNUSABLE",
+            )
+        return version is not None
+
+    @contextmanager
+    def _coded_errors(self) -> Iterator[None]:
+        try:
+            yield
+        except psycopg.Error as error:
+            reason = str(error).partition("\n")[0].rpartition(" failed: ")[2]
+            raise self._unusable(f"cannot be used: {' '.join(reason.split())}") from None
+
+    def _unusable(self, problem: str) -> WebError:
+        return WebError(
+            f"The index {self} {problem.rstrip('.')}. Check the server, and [site] url.",
+            "WEB_INDEX_UNUSABLE",
+        )
+
+
+@atexit.register
+def close_idle() -> None:
+    for idle in _idle.values():
+        while idle:
+            idle.pop().close()

@@ -1,0 +1,111 @@
+"""A real PostgreSQL server on loopback. With --postgres, the tests of `site` keep indexes in it."""
+
+import functools
+import itertools
+import os
+import shutil
+import signal
+import socket
+import subprocess
+import tempfile
+from pathlib import Path
+
+import pytest
+
+from tests.support.servers import eventually
+
+
+class PostgresServer:
+    """Its programs are on the PATH. It runs as `nobody` in place of root, which it refuses."""
+
+    password = "open-sesame"
+
+    def __init__(self, **settings):
+        with socket.create_server(("127.0.0.1", 0)) as probe:
+            self.port = probe.getsockname()[1]
+        self._settings = {"listen_addresses": "127.0.0.1", "port": self.port, "fsync": "off"}
+        self._settings |= {"unix_socket_directories": "", "max_connections": 300} | settings
+        self._numbers = itertools.count()
+
+    def url(self, database="postgres"):
+        return f"postgresql://webseam:{self.password}@127.0.0.1:{self.port}/{database}"
+
+    def new_database(self):
+        name = f"index_{next(self._numbers)}"
+        self.run(self.url(), f"CREATE DATABASE {name}")
+        return self.url(name)
+
+    @staticmethod
+    def run(url, statement):
+        import psycopg
+
+        with psycopg.connect(url, autocommit=True) as connection:
+            cursor = connection.execute(statement)
+            return cursor.fetchall() if cursor.description else None
+
+    def start(self):
+        settings = [f"--{name}={value}" for name, value in self._settings.items()]
+        self.process = self._spawn("postgres", "-D", "data", *settings)
+        assert eventually(self._answers, 120), "The server did not start."
+
+    def stop(self):
+        self.process.send_signal(signal.SIGINT)
+        self.process.wait()
+
+    def _answers(self):
+        import psycopg
+
+        try:
+            return self.run(self.url(), "SELECT 1")
+        except psycopg.OperationalError:
+            return False
+
+    def _spawn(self, program, *arguments):
+        quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+        command = [shutil.which(program), *arguments]
+        return subprocess.Popen(command, cwd=self._folder, user=self._user, **quiet)
+
+    def __enter__(self):
+        assert shutil.which("initdb"), "PostgreSQL is not on the PATH; see `make test-postgres`."
+        self._folder = Path(tempfile.mkdtemp())
+        self._user = "nobody" if os.geteuid() == 0 else None
+        (self._folder / "password").write_text(self.password)
+        if self._user:
+            shutil.chown(self._folder, self._user)
+        login = ["--username=webseam", "--pwfile=password", "--auth=scram-sha-256"]
+        made = self._spawn("initdb", "data", "--no-sync", "--encoding=UTF8", "--locale=C", *login)
+        assert made.wait() == 0, "initdb failed."
+        self.start()
+        return self
+
+    def __exit__(self, *_):
+        self.stop()
+        shutil.rmtree(self._folder)
+
+
+def pytest_addoption(parser):
+    parser.addoption("--postgres", action="store_true", help="keep every index in PostgreSQL")
+
+
+def pytest_runtest_setup(item):
+    if item.config.getoption("postgres") and item.get_closest_marker("sqlite"):
+        pytest.skip("It is about the index as a file.")
+
+
+@pytest.fixture(scope="session")
+def postgres_server():
+    with PostgresServer() as server:
+        yield server
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _index_in_postgres(request):
+    """Each path of an index stands for a database of its own."""
+    with pytest.MonkeyPatch.context() as patch:
+        if request.config.getoption("postgres"):
+            from webseam.site_postgres._index import PostgresIndex
+
+            server = request.getfixturevalue("postgres_server")
+            index = functools.cache(lambda file: PostgresIndex(server.new_database()))
+            patch.setattr("webseam.site._index.places.FileIndex", index)
+        yield
