@@ -219,6 +219,13 @@ async def test_a_command_that_looks_like_the_operator_is_looked_for_in_the_page(
     assert result.passages[url]
 
 
+async def test_a_scan_among_the_hits_has_only_part_of_their_time(tools, site, monkeypatch):
+    asked, read = {}, tools.reader.read
+    monkeypatch.setattr(tools.reader, "read", lambda url, **k: asked.update(k) or read(url, **k))
+    await finding(tools, site.add("/", reply(MANUAL)))({"query": "fees", "read": 1})
+    assert 0 < asked["ocr_seconds"] < 15
+
+
 async def test_a_page_that_is_not_read_says_why(site):
     async with WebTools.load() as tools:
         result = await finding(tools, site.add("/", reply(MANUAL)))({"query": "fees", "read": 1})

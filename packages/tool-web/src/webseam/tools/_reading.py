@@ -34,7 +34,8 @@ async def read_all(
     async def match(url: str) -> None:
         try:
             async with asyncio.timeout(page_seconds):
-                page = await pages.read(url)
+                # A scan then gives what was recognised in time, and is not late as a whole.
+                page = await pages.read(url, ocr_seconds=page_seconds / 2)
                 if page.status_code >= 400 or page.problem:
                     readings[url] = Reading.failed(f"{page.problem or f'HTTP {page.status_code}'}.")
                 else:
