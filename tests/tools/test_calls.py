@@ -86,10 +86,23 @@ def test_a_snippet_from_the_index_is_text_or_code_and_loses_nothing(snippet):
     source = WebSearchSource(url="https://a.org/", title="t", snippet=snippet)
     text = search_text(WebSearchResult(sources=(source,), provider="site"), {}, None)
     parser = MarkdownIt("commonmark").enable(["table", "strikethrough"])
-    _, item = (token for token in parser.parse(text) if token.type == "inline")
-    assert {child.type for child in item.children[3:]} <= {"softbreak", "text", "code_inline"}
-    shown = "".join(child.content for child in item.children[3:])
+    _, item, *blocks = (token for token in parser.parse(text) if token.content)
+    parts = item.children[3:] + blocks
+    assert {part.type for part in parts} <= {"softbreak", "text", "code_inline", "fence"}
+    shown = "".join(part.content for part in parts)
     assert "".join(shown.split()) == "".join(visible(snippet).split())
+
+
+@pytest.mark.parametrize(
+    ("snippet", "shown"),
+    [
+        ("if dry:\n    soak()", "   ```\n   if dry:\n       soak()\n   ```"),
+        ("It gives ['a', 'b'].", "   `It gives ['a', 'b'].`"),
+    ],
+)
+def test_code_from_the_index_can_be_copied(snippet, shown):
+    source = WebSearchSource(url="https://a.org/", title="t", snippet=snippet)
+    assert shown in search_text(WebSearchResult(sources=(source,), provider="site"), {}, None)
 
 
 URL = "http://a.org/"

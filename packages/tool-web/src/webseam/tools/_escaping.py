@@ -3,12 +3,12 @@
 import re
 from urllib.parse import quote
 
-from webseam.text.escaping import code_span, plain_line
+from webseam.text.escaping import code_block, code_span, plain_line
 from webseam.text.invisible import one_line, visible
 
 _MAX_FIELD_CHARS = 2000  # Our providers keep well within this, but a plugin may not.
 _DAY_CHARS = len("2026-01-31")
-_ESCAPED_CODE = re.compile(r"\\[*_<\\]|\w\\\[")  # As in `**kwargs`, `<stdio.h>` or `argv[0]`.
+_ESCAPED_CODE = re.compile(r"\\[*_<\\\[]")  # As in `**kwargs`, `<stdio.h>` or `argv[0]`.
 _LINK_OR_ELEMENT = re.compile(r"\]\(|</|<!|<\w+\s[^<>]*=")
 
 
@@ -17,7 +17,10 @@ def escaped(text: str) -> str:
 
 
 def excerpt(text: str) -> str:
-    """A snippet. A model would copy backslashes into its code, so one with code is a code span."""
+    """A snippet. A model copies its code, so that keeps its lines and gets no backslashes."""
+    lines = visible(text[:_MAX_FIELD_CHARS]).strip().splitlines()
+    if len(lines) > 1:
+        return code_block("\n".join(lines), "")
     line = one_line(text[:_MAX_FIELD_CHARS])
     plain = plain_line(line)
     is_code = _ESCAPED_CODE.search(plain) and not _LINK_OR_ELEMENT.search(line)

@@ -115,7 +115,7 @@ def _entry(number: int, source: WebSearchSource, reading: Reading | None, *, is_
     if reading and reading.notice and not reading.passages:
         lines.append(f"{margin}Note: {escaped(reading.notice)}")
     if snippet := (excerpt if is_exact else escaped)(source.snippet or ""):
-        lines.append(margin + snippet)
+        lines += [margin + line for line in snippet.split("\n")]
     if reading and reading.passages:
         passages = "\n\n".join(passage_texts(reading.passages))
         if reading.notice:
