@@ -84,6 +84,20 @@ async def test_a_snippet_shows_why_it_matched_with_code_as_written(query, text, 
     assert len(snippet) < 450
 
 
+async def test_the_first_page_also_shows_the_sections_that_match_nearly_as_well(tmp_path):
+    page = """<h1>Care</h1><h2 id="wheel">Wheel</h2><p>Grease its bearing each week.</p>
+        <h2 id="hoist">Hoist</h2><p>Grease its bearing each month.</p>
+        <h2 id="roof">Roof</h2><p>Grease would ruin the thatch.</p>"""
+    file = await fill(tmp_path / "sites.db", mill={"a": page, "b": page})
+    first, second = (await ask(file, "when should I grease a bearing")).sources
+    assert first.snippet.splitlines() == [
+        "Wheel: Grease its bearing each week.",
+        "Also at #hoist: Hoist: Grease its bearing each month.",
+    ]
+    assert "Also" not in second.snippet
+    assert "Also" not in (await ask(file, "bearing")).sources[0].snippet
+
+
 NOTICES = {
     "sluice":            None,
     "sluise":            'No page has "sluise", so "sluice" was sought.',

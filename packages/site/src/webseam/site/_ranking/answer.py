@@ -7,7 +7,7 @@ from .by_meaning import Meaning
 from .by_words import Fit
 from .pieces import passage
 from .query import Query
-from .search import Asked, Found, Hit
+from .search import Asked, Found, Hit, with_rivals
 from .store import Site
 
 if TYPE_CHECKING:
@@ -44,7 +44,8 @@ async def answer(asked: Asked, search: Search, ranker: Callable[[], "Ranker"]) -
         except ByWords as why:
             remarks = [why.notice]
         notes = (notes if hits else []) + remarks
-    return Answer(hits[: asked.limit], found.sites, notes)
+    first = [with_rivals(hit, found.query) for hit in hits[:1]]
+    return Answer(first + hits[1 : asked.limit], found.sites, notes)
 
 
 def _on_words(query: Query, fit: Fit) -> list[str]:

@@ -50,9 +50,19 @@ def with_meaning(
         best_cosine = max(cosines[number]) if number in cosines else None
         fused[number] = match._replace(score=float(score), cosine=best_cosine)
         if number in cosines and not match.is_named:
-            sections = vectors[number].sections
-            by_words = [match.sections.get(section, 0) for section in sections]
-            best = int(Ranker.fuse(by_words, cosines[number], WEIGHT_IN_SECTION).argmax())
-            piece = best - sections.index(sections[best])
-            fused[number] = fused[number]._replace(section=sections[best], piece=piece)
+            fused[number] = _by_piece(fused[number], vectors[number].sections, cosines[number])
     return fused
+
+
+def _by_piece(match: Match, sections: list[int], cosines: list[float]) -> Match:
+    """The match, with each section scored as its best piece. `sections` has each piece's."""
+    from webseam.read._meaning import Ranker
+
+    by_words = [match.sections.get(section, 0) for section in sections]
+    scores = Ranker.fuse(by_words, cosines, WEIGHT_IN_SECTION)
+    best = int(scores.argmax())
+    return match._replace(
+        sections=dict(sorted(zip(sections, scores.tolist(), strict=True))),  # The last one stays.
+        section=sections[best],
+        piece=best - sections.index(sections[best]),
+    )

@@ -1,5 +1,6 @@
 """One pass over a store: the best pages for a query, each with its best section."""
 
+import heapq
 from collections.abc import Callable, Collection, Iterator
 from itertools import islice
 from typing import NamedTuple
@@ -19,6 +20,10 @@ PAGES_A_CALL = 100
 # A section with less text than this beside its name is shown with what follows it.
 MIN_TEXT_CHARACTERS = 12
 SECTIONS_SHOWN = 4
+# A long page is often the right one while its best section is not, so the first shows its rivals.
+MAX_RIVALS = 3
+MIN_RIVAL_SHARE = 0.7  # Of the best section's score.
+RIVAL_BYTES = 200
 
 
 class Asked(NamedTuple):
@@ -34,6 +39,8 @@ class Hit(NamedTuple):
     section: Section
     snippet: str
     match: Match
+    rivals: list[Section]
+    """The page's other sections that match nearly as well."""
 
 
 class Found(NamedTuple):
@@ -74,6 +81,16 @@ def search(store: Store, asked: Asked, meaning: Meaning | None = None) -> Found:
     return Found(hits, sites, query, unembedded, fit, corpus.largeness)
 
 
+def with_rivals(hit: Hit, query: Query) -> Hit:
+    """The hit, with a line in its snippet for each of its rivals."""
+    weights = _weights(query, hit.page)
+    lines = [hit.snippet]
+    for section in hit.rivals:
+        label = f"Also at #{section.fragment}" if section.fragment else "Also"
+        lines.append(f"{label}: {snippet(section, weights, hit.page.read_as, room=RIVAL_BYTES)}")
+    return hit._replace(snippet="\n".join(lines))
+
+
 def _wanted(store: Store, numbers: Iterator[int], asked: Asked) -> Iterator[tuple[int, Page]]:
     while batch := list(islice(numbers, PAGES_A_CALL)):
         pages = store.pages(batch)
@@ -82,15 +99,32 @@ def _wanted(store: Store, numbers: Iterator[int], asked: Asked) -> Iterator[tupl
 
 def _hit(store: Store, query: Query, number: int, page: Page, match: Match) -> Hit:
     section = _with_text(store.sections(number, match.section, match.section + SECTIONS_SHOWN))
-    weights = {
+    usual_start = sum(map(len, islice(cut(section.body), match.piece)))
+    # Whoever asks for an entry by its name wants its beginning.
+    weights = {} if match.is_named else _weights(query, page)
+    shown = snippet(section, weights, page.read_as, usual_start)
+    is_settled = query.is_name or match.is_named
+    rivals = () if is_settled else _rivals(store, number, match, section)
+    return Hit(page, section, shown, match, list(islice(rivals, MAX_RIVALS)))
+
+
+def _weights(query: Query, page: Page) -> dict[str, float]:
+    return {
         term: sought.weight
         for sought in query.words + query.hints
         if (term := sought.forms.get(page.read_as))
     }
-    usual_start = sum(map(len, islice(cut(section.body), match.piece)))
-    # Whoever asks for an entry by its name wants its beginning.
-    shown = snippet(section, {} if match.is_named else weights, page.read_as, usual_start)
-    return Hit(page, section, shown, match)
+
+
+def _rivals(store: Store, page: int, match: Match, shown: Section) -> Iterator[Section]:
+    scores = match.sections
+    least = MIN_RIVAL_SHARE * scores.get(match.section, 0)
+    for number in heapq.nlargest(2 * MAX_RIVALS, scores, key=scores.__getitem__):
+        if number != match.section and scores[number] > least:
+            [section] = store.sections(page, number, number + 1)
+            has_text = len(section.body) - len(section.name) >= MIN_TEXT_CHARACTERS
+            if has_text and section.body not in shown.body:
+                yield section
 
 
 def _with_text(sections: list[Section]) -> Section:

@@ -12,7 +12,13 @@ SNIPPET_BYTES = 400  # Of UTF-8, so that it says as much in any script.
 MAX_NAME_CHARACTERS = 100
 
 
-def snippet(section: Section, weights: Mapping[str, float], language: str, start: int = 0) -> str:
+def snippet(
+    section: Section,
+    weights: Mapping[str, float],
+    language: str,
+    start: int = 0,
+    room: int = SNIPPET_BYTES,
+) -> str:
     """The run of whole sentences that has most of the terms, under the section's name.
 
     Of runs that are as good, it is the one nearest to the offset `start`.
@@ -27,12 +33,12 @@ def snippet(section: Section, weights: Mapping[str, float], language: str, start
     usual = len(sentences(section.body[:start]))
 
     def worth(first: int) -> tuple[float, bool, bool]:
-        found = set().union(*held[first : _end(parts, first)])
+        found = set().union(*held[first : _end(parts, first, room)])
         return sum(map(weights.__getitem__, sorted(found))), first == usual, bool(held[first])
 
     first = max(range(len(parts)), key=worth, default=0)
-    end = _end(parts, first)
-    while first and end == len(parts) and _end(parts, first - 1) == end:
+    end = _end(parts, first, room)
+    while first and end == len(parts) and _end(parts, first - 1, room) == end:
         first -= 1
     text = "".join(parts[first:end]).strip() + (" …" if end < len(parts) else "")
     if first and 0 < len(section.name) <= MAX_NAME_CHARACTERS:
@@ -40,12 +46,12 @@ def snippet(section: Section, weights: Mapping[str, float], language: str, start
     return f"… {text}" if first else text
 
 
-def _end(parts: Sequence[str], first: int) -> int:
+def _end(parts: Sequence[str], first: int, room: int) -> int:
     """Where the run from `first` ends. One that is still short takes a sentence too many."""
     size = 0
     for end in range(first, len(parts)):
         added = len(parts[end].encode())
-        if size + added > SNIPPET_BYTES and size > SNIPPET_BYTES / 2:
+        if size + added > room and size > room / 2:
             return end
         size += added
     return len(parts)
