@@ -295,7 +295,7 @@ def test_uv_installs_the_tool_with_its_extras_from_a_git_url(clone, site, tmp_pa
     rows = json.loads(webseam("providers", "--json", program=program).stdout)["providers"]
     assert all(row["installed"] and not row["failed"] for row in rows)
     assert webseam("mcp", program=program).returncode == 0
-    assert "upstream" in webseam("serve", program=program).stderr
+    assert "http://" in webseam("serve", "--upstream", "x", program=program).stderr
 
     index = {"WEBSEAM_SITE_PATH": str(tmp_path / "index.db"), "program": program}
     assert webseam("index", f"{site.url}/page", "--allow-private", **index).returncode == 0

@@ -65,7 +65,7 @@ async def as_command(search_url, *flags, program=(COMMAND,), **variables):
     served = Served(process)
     try:
         served.url = (await served.read_until(r"Listening on (\S+)/v1"))[1]
-        await served.read_until("Route ")
+        await served.read_until("Route |has no upstream")
         served.log = asyncio.create_task(served.read_until(None))
         yield served
     finally:

@@ -33,7 +33,6 @@ def keys(*variables):
 
 
 BAD = {
-    "no upstream":      ({},                                      "--upstream"),
     "no scheme":        ({"upstream": "localhost:11434/v1"},      "http://"),
     "key in the URL":   ({"upstream": f"http://a:{SECRET}@h/"},   "api_key_env"),
     "open to all":      ({"upstream": URL, "host": "0.0.0.0"},    "WEBSEAM_GATEWAY_CLIENT_KEY"),

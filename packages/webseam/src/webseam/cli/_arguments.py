@@ -126,7 +126,7 @@ def _mcp(command: argparse.ArgumentParser) -> None:
 
 def _serve(command: argparse.ArgumentParser) -> None:
     add = command.add_argument
-    add("--upstream", metavar="BASE_URL", help="the model's OpenAI-style API")
+    add("--upstream", metavar="BASE_URL", help="the model's OpenAI-style API, if any")
     add("--tool-mode", choices=("native", "text"), help="text is for models without tool calling")
     _listening(command, usual_port=8080)
 
@@ -141,7 +141,7 @@ _COMMANDS: dict[str, tuple[str, Callable[[argparse.ArgumentParser], None]]] = {
     "models": ("download the models that rank by meaning", _models),
     "providers": ("show what is installed, usable and chosen", _providers),
     "mcp": ("serve the tools over MCP", _mcp),
-    "serve": ("run the gateway, which gives any model hosted-style search", _serve),
+    "serve": ("run the gateway, which gives any model or app web search", _serve),
 }
 _SHARED_FLAGS: dict[str, dict[str, Any]] = {
     "--config": {"metavar": "FILE", "help": _CONFIG_HELP},

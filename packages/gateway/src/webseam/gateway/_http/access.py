@@ -1,5 +1,7 @@
 """Who may use the gateway, and which key of theirs may travel on."""
 
+import re
+from base64 import b64decode
 from collections.abc import Mapping
 
 from webseam.web import SettingsError
@@ -35,6 +37,23 @@ class Admission:
             message = "Pages of this Origin may not use the gateway. Add it to allowed_origins."
             raise GatewayError(403, message, code="origin_not_allowed")
 
+    def admit_app(self, headers: Mapping[str, str]) -> Caller:
+        """Admit as `admit` does, but no web page that is not listed, and with Basic's password.
+
+        A page can send a GET with no `Origin`, as an image or a link. Browsers then tell of it in
+        `Sec-Fetch-Site`, which is `none` only for an address that the person opened.
+        """
+        if origin := headers.get("origin"):
+            is_welcome = bool(re.fullmatch(self.access.listed_origins, origin.lower()))
+        else:
+            is_welcome = headers.get("sec-fetch-site", "none") == "none"
+        if not is_welcome:
+            message = "A web page may call this path only from an Origin in allowed_origins."
+            raise GatewayError(403, message, code="origin_not_allowed")
+        if password := _basic_password(headers.get("authorization", "")):
+            headers = {**headers, "authorization": f"Bearer {password}"}
+        return self.admit(headers)
+
     def admit(self, headers: Mapping[str, str]) -> Caller:
         """Return the caller with none of the gateway's keys left on it, or refuse it."""
         sent = bearer_key(headers.get("authorization", "")), headers.get("x-api-key", "").strip()
@@ -48,6 +67,15 @@ class Admission:
         own_key = next((key for key, match in matches.items() if not match), None)
         harmless = {n: value for n, value in headers.items() if not self.access.reveals_key(value)}
         return Caller(own_key, harmless, self._named_keys.get(gateway_key))
+
+
+def _basic_password(authorization: str) -> str:
+    scheme, _, encoded = authorization.partition(" ")
+    try:
+        credentials = b64decode(encoded) if scheme.lower() == "basic" else b""
+    except ValueError:
+        return ""
+    return credentials.decode("latin-1").partition(":")[2]
 
 
 def _named_keys(settings: GatewaySettings) -> dict[str, ClientKey]:

@@ -16,6 +16,10 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 from webseam.web import Settings
 from webseam.web._runtime.wrapping import WrapTransport
 
+from .._apps import firecrawl, searxng
+from .._apps.offer import Offer, offer_to_apps
+from .._apps.web import AppWeb
+from .._apps.web import error_body as app_error
 from .._caller import Caller
 from .._conversation.values import Conversation
 from .._errors import GatewayError, bad_request
@@ -30,9 +34,9 @@ from .._protocols.responses import client_request as responses_request
 from .._protocols.responses.client_reply import ResponsesReply
 from .._settings import GatewaySettings
 from .._upstream.model_list import list_models
-from .._upstream.routes import describe
+from .._upstream.routes import NO_UPSTREAM, describe
 from .access import Admission
-from .deliver import Delivery, json_response
+from .deliver import Delivery, json_response, while_connected
 from .intake import Intake, Load
 from .log import CLIENT_LEFT, Record, logger
 from .metrics import Metrics
@@ -55,6 +59,7 @@ class _Exchange:
 
 _Handler = Callable[[_Exchange], Awaitable[ASGIApp]]
 _Decoder = Callable[[Json], Conversation]
+_ErrorBody = Callable[[GatewayError], Json]
 
 
 def create_app(settings: Settings, *, wrap_transport: WrapTransport | None = None) -> Starlette:
@@ -66,19 +71,36 @@ def create_app(settings: Settings, *, wrap_transport: WrapTransport | None = Non
     """
     options = settings.table("gateway", GatewaySettings)
     load = Load()
-    api = _Api(Admission(options), Gateway(settings, options, wrap_transport), load, Metrics(load))
+    admission, gateway = Admission(options), Gateway(settings, options, wrap_transport)
+    api = _Api(admission, gateway, offer_to_apps(settings, gateway), load, Metrics(load))
     chat = functools.partial(api.converse, chat_request.decode, ChatReply)
     responses = functools.partial(api.converse, responses_request.decode, ResponsesReply)
     messages = functools.partial(api.converse, messages_request.decode, MessagesReply)
-    paths: dict[str, tuple[type[Reply], dict[str, _Handler]]] = {
-        "/v1/chat/completions": (ChatReply, {"POST": chat}),
-        "/v1/responses": (ResponsesReply, {"POST": responses, "GET": api.refuse_websocket}),
-        "/v1/messages": (MessagesReply, {"POST": messages}),
-        "/v1/messages/count_tokens": (MessagesReply, {"POST": api.count_tokens}),
-        "/v1/models": (ChatReply, {"GET": api.models}),
-        "/healthz": (ChatReply, {"GET": api.health, "HEAD": api.health}),
-        "/metrics": (ChatReply, {"GET": api.show_metrics}),
-        _UNKNOWN_PATH: (ChatReply, {}),
+    search = functools.partial(api.serve_app, searxng.search, Intake.read_fields)
+    search_v2 = functools.partial(api.serve_app, firecrawl.search, Intake.read)
+    scrape = functools.partial(api.serve_app, firecrawl.scrape, Intake.read)
+    unsupported: dict[str, _Handler] = dict.fromkeys(("GET", "POST", "DELETE"), api.refuse_app)
+    openai, anthropic = ChatReply.error_body, MessagesReply.error_body
+    paths: dict[str, tuple[_ErrorBody, dict[str, _Handler]]] = {
+        "/v1/chat/completions": (openai, {"POST": chat}),
+        "/v1/responses": (
+            ResponsesReply.error_body,
+            {"POST": responses, "GET": api.refuse_websocket},
+        ),
+        "/v1/messages": (anthropic, {"POST": messages}),
+        "/v1/messages/count_tokens": (anthropic, {"POST": api.count_tokens}),
+        "/v1/models": (openai, {"GET": api.models}),
+        "/healthz": (openai, {"GET": api.health, "HEAD": api.health}),
+        "/metrics": (openai, {"GET": api.show_metrics}),
+        "/": (app_error, {"GET": search, "POST": search}),
+        "/search": (app_error, {"GET": search, "POST": search}),
+        "/config": (app_error, {"GET": api.searxng_config}),
+        "/v2/search": (app_error, {"POST": search_v2}),
+        "/v2/scrape": (app_error, {"POST": scrape}),
+        "/v2/{other:path}": (app_error, unsupported),
+        "/v1/search": (app_error, unsupported),
+        "/v1/scrape": (app_error, unsupported),
+        _UNKNOWN_PATH: (openai, {}),
     }
     routes: list[routing.BaseRoute] = [
         routing.Route(path, _Endpoint(api, path, *served)) for path, served in paths.items()
@@ -97,7 +119,7 @@ class _Endpoint:
 
     api: "_Api"
     path: str
-    reply: type[Reply]
+    error_body: _ErrorBody
     handlers: dict[str, _Handler]
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
@@ -119,11 +141,11 @@ class _Endpoint:
         except Malformed as problem:
             failure: Exception = bad_request(problem)
         except ClientDisconnect:
-            failure = GatewayError(CLIENT_LEFT, "The client left before it had sent its request.")
+            failure = GatewayError(CLIENT_LEFT, "The client left.")
         except Exception as other:
             failure = other
         error = exchange.record.failed(failure)
-        return json_response(self.reply.error_body(error), error.status, error.headers)
+        return json_response(self.error_body(error), error.status, error.headers)
 
     def _handler(self, method: str) -> _Handler:
         if method in self.handlers:
@@ -133,7 +155,8 @@ class _Endpoint:
             raise GatewayError(405, message, code="method_not_allowed", headers={"allow": allowed})
         message = (
             "There is no such path. The gateway serves /v1/chat/completions, /v1/responses, "
-            "/v1/messages and /v1/models; check the /v1 in the client's base URL."
+            "/v1/messages and /v1/models; check the /v1 in the client's base URL. As a SearXNG or "
+            "a Firecrawl, its base URL has no /v1."
         )
         raise GatewayError(404, message, code="not_found")
 
@@ -144,6 +167,7 @@ class _Api:
 
     admission: Admission
     gateway: Gateway
+    offer: Offer
     load: Load
     metrics: Metrics
 
@@ -152,6 +176,11 @@ class _Api:
         async with self.gateway.tools as tools, self.gateway.client:
             for warning in tools.warnings:
                 logger.warning("%s", warning)
+            if not self.gateway.targets:
+                logger.info(
+                    "SearXNG and Firecrawl, without /v1; %s", self.offer.describe(tools.web)
+                )
+                logger.info(NO_UPSTREAM)
             for target in self.gateway.targets:
                 line, can_search = describe(target, tools.web)
                 (logger.info if can_search else logger.warning)("Route %s", line)
@@ -189,6 +218,26 @@ class _Api:
         data = [usual | {"display_name": model["id"]} | model for model in found]
         return json_response({"object": "list", "data": data, "has_more": False})
 
+    async def serve_app(
+        self,
+        answer: Callable[[AppWeb, Json], Awaitable[Json]],
+        read: Callable[[Intake, Request], Awaitable[Json]],
+        exchange: _Exchange,
+    ) -> ASGIApp:
+        allowance = self.gateway.allowance(self._admit(exchange, is_app=True))
+        await allowance.take_request()
+        fields = await read(exchange.intake, exchange.request)
+        web = AppWeb(self.gateway.tools.reader, self.offer, allowance, exchange.record.tally)
+        return json_response(await while_connected(answer(web, fields), exchange.request.receive))
+
+    async def searxng_config(self, exchange: _Exchange) -> ASGIApp:
+        self._admit(exchange, is_app=True)
+        return json_response(searxng.CONFIG)
+
+    async def refuse_app(self, exchange: _Exchange) -> ASGIApp:
+        self._admit(exchange, is_app=True)
+        raise Malformed("of Firecrawl's API, only POST /v2/search and /v2/scrape are supported")
+
     async def health(self, _: _Exchange) -> ASGIApp:
         return json_response({"status": "ok"})
 
@@ -201,8 +250,9 @@ class _Api:
         message = "The gateway has no WebSocket. Send POST /v1/responses."
         raise GatewayError(426, message, code="websocket_not_supported")
 
-    def _admit(self, exchange: _Exchange) -> Caller:
-        caller = self.admission.admit(exchange.headers)
+    def _admit(self, exchange: _Exchange, *, is_app: bool = False) -> Caller:
+        admit = self.admission.admit_app if is_app else self.admission.admit
+        caller = admit(exchange.headers)
         exchange.record.key_name = caller.client_key.name if caller.client_key else None
         return caller
 

@@ -11,8 +11,10 @@ import asyncio
 import time
 from collections.abc import Awaitable, Callable, Mapping
 from contextlib import suppress
+from typing import TypeVar
 
 import attrs
+from starlette.requests import ClientDisconnect
 from starlette.responses import Response
 from starlette.types import Receive, Scope, Send
 
@@ -21,6 +23,8 @@ from .._errors import GatewayError
 from .._json import Json, dumps
 from .._protocols.reply import Reply
 from .log import CLIENT_LEFT, Record
+
+T = TypeVar("T")
 
 MAX_REQUEST_SECONDS = 3_600
 STATUS_WAIT_SECONDS = 15
@@ -38,6 +42,30 @@ def json_response(
     body: Json, status: int = 200, headers: Mapping[str, str] | None = None
 ) -> Response:
     return Response(dumps(body), status, headers, media_type="application/json")
+
+
+async def while_connected(work: Awaitable[T], receive: Receive) -> T:
+    """Await the work until the request's deadline, or raise `ClientDisconnect` when it leaves."""
+
+    async def expire_on_disconnect(deadline: asyncio.Timeout) -> None:
+        while (await receive())["type"] != "http.disconnect":
+            pass
+        if not deadline.expired():
+            deadline.reschedule(0)
+
+    try:
+        async with asyncio.timeout(MAX_REQUEST_SECONDS) as deadline:
+            watcher = asyncio.create_task(expire_on_disconnect(deadline))
+            try:
+                return await work
+            finally:
+                has_left = watcher.done()
+                watcher.cancel()
+    except TimeoutError:
+        if has_left:
+            raise ClientDisconnect from None
+        message = f"The request ran for {MAX_REQUEST_SECONDS} seconds, the most allowed."
+        raise GatewayError(504, message, code="request_timeout") from None
 
 
 @attrs.define
@@ -87,26 +115,12 @@ class Delivery:
     async def _run(self, emit: Emit, receive: Receive) -> Json | GatewayError:
         """Do the work, until its deadline or until the client leaves."""
         try:
-            async with asyncio.timeout(MAX_REQUEST_SECONDS) as deadline:
-                watcher = asyncio.create_task(self._expire_on_disconnect(receive, deadline))
-                try:
-                    return self.reply.finish(await self.work(emit))
-                finally:
-                    watcher.cancel()
-        except TimeoutError:
-            if self._client_left:
-                return self.record.failed(GatewayError(CLIENT_LEFT, "The client left."))
-            message = f"The request ran for {MAX_REQUEST_SECONDS} seconds, the most allowed."
-            return self.record.failed(GatewayError(504, message, code="request_timeout"))
+            return self.reply.finish(await while_connected(self.work(emit), receive))
+        except ClientDisconnect:
+            self._client_left = True
+            return self.record.failed(GatewayError(CLIENT_LEFT, "The client left."))
         except Exception as failure:
             return self.record.failed(failure)
-
-    async def _expire_on_disconnect(self, receive: Receive, deadline: asyncio.Timeout) -> None:
-        while (await receive())["type"] != "http.disconnect":
-            pass
-        self._client_left = True
-        if not deadline.expired():
-            deadline.reschedule(0)
 
     def _feed(self, event: Event) -> None:
         self.record.saw_output()

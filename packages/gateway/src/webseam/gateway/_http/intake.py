@@ -2,15 +2,17 @@
 
 import asyncio
 from typing import Self
+from urllib.parse import parse_qsl
 
 import attrs
 from starlette.requests import Request
 
 from .._errors import GatewayError
 from .._gateway import MAX_OPEN_REQUESTS
-from .._json import Json, load_object
+from .._json import Json, Malformed, load_object
 
 MAX_BODY_BYTES = 32 * 1024 * 1024
+MAX_FORM_BYTES = 64 * 1024
 MAX_BODY_SECONDS = 120
 MAX_HELD_BYTES = 192 * 1024 * 1024
 """The most that all open requests may hold, from their first bytes until their replies end."""
@@ -45,6 +47,24 @@ class Intake:
         self.load.held_bytes -= self._held_bytes
 
     async def read(self, request: Request) -> Json:
+        return load_object(await self._body(request))
+
+    async def read_fields(self, request: Request) -> Json:
+        """Return the fields of the query string, and over them those of a URL-encoded form."""
+        body, kind = await self._body(request), request.headers.get("content-type", "").lower()
+        if kind.startswith("multipart/"):
+            raise Malformed("a form must be URL-encoded, not multipart")
+        form = body if kind.startswith("application/x-www-form-urlencoded") else b""
+        if len(form) > MAX_FORM_BYTES:
+            raise Malformed(f"the form is over {MAX_FORM_BYTES >> 10} kB")
+        try:
+            return dict(
+                parse_qsl(b"&".join((request["query_string"], form)).decode(), errors="strict")
+            )
+        except UnicodeDecodeError:
+            raise Malformed("the fields must be in UTF-8") from None
+
+    async def _body(self, request: Request) -> bytes:
         if request.headers.get("content-encoding", "identity").lower() != "identity":
             raise GatewayError(415, "Send the request without compression.", code="invalid_request")
         if self.load.requests > MAX_OPEN_REQUESTS:
@@ -60,13 +80,12 @@ class Intake:
                     self._held_bytes += charge
                     self.load.held_bytes += charge
                     chunks.append(chunk)
-            body = b"".join(chunks)
+            return b"".join(chunks)
         except TimeoutError:
             message = f"The request did not arrive in {MAX_BODY_SECONDS} seconds. Send it again."
             raise GatewayError(408, message, code="request_timeout") from None
         finally:
             chunks.clear()  # A refusal's traceback would keep them until the next collection.
-        return load_object(body)
 
     def _charge_for(self, size: int) -> int:
         """Return what a body of this size would add to the load, or refuse it."""

@@ -61,7 +61,10 @@ class Record:
 
     def write(self) -> None:
         fields = {"status": self.status, "key": self.key_name, "model": self.model}
-        fields |= _work(self.tally) if self.tally.route else {}
+        if self.tally.route:
+            fields |= _work(self.tally)
+        elif uses := self.tally.uses:
+            fields |= {"searches": uses[SEARCH], "fetches": uses[FETCH]}
         if self.first_output_seconds is not None:
             fields["first_ms"] = round(self.first_output_seconds * 1000)
         fields |= {"total_ms": round(self.seconds * 1000), "error": self.error}

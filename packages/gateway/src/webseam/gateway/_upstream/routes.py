@@ -14,6 +14,11 @@ from .._json import readable
 from .._settings import GatewaySettings, Route, ToolMode, key_from
 from .vendors import other_issuer, own_search
 
+NO_UPSTREAM = (
+    "The gateway has no upstream, so it serves no model. For one, pass --upstream BASE_URL, or add "
+    "[[gateway.routes]] to the settings file."
+)
+
 # Their templates leave `tools` out without a word, so no refusal would tell of it.
 _IGNORES_TOOLS = re.compile(r"(?<![a-z])gemma[-_]?[23]n?(?![a-z0-9])", re.IGNORECASE)
 
@@ -47,11 +52,6 @@ class Target:
 
 def targets_for(settings: GatewaySettings, web: WebService, top_level: TopLevel) -> list[Target]:
     routes = settings.all_routes()
-    if not routes:
-        raise SettingsError(
-            "The gateway has no upstream. Pass --upstream BASE_URL, or add [[gateway.routes]] "
-            "to the settings file."
-        )
     targets = [Target(r, _key(r), _search_provider(r, web, top_level)) for r in routes]
     for name in (name for route in routes for name in route.fallback_models):
         if not any(target.serves(name) for target in targets):
@@ -87,6 +87,8 @@ def choose(targets: Sequence[Target], model: str) -> Target:
     for target in targets:
         if target.serves(model):
             return target
+    if not targets:
+        raise GatewayError(404, NO_UPSTREAM, code="model_not_found")
     served = ", ".join(pattern for target in targets for pattern in target.route.models)
     message = f"No route serves the model {readable(model[:100])}. Ask for one of: {served}."
     raise GatewayError(404, message, code="model_not_found")
