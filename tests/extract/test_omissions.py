@@ -31,11 +31,10 @@ def test_a_page_s_own_contents_go_with_their_label(contents):
     assert "Sluice\n" in read(contents, full=True).markdown.partition("## Wheel")[0]
 
 
-def test_contents_that_a_sentence_introduces_stay():
-    assert (
-        "- Sluice"
-        in read(f"<p>These parts were all rebuilt in oak last year:</p><ul>{ENTRIES}</ul>").markdown
-    )
+@pytest.mark.parametrize("after", ["", f'<ul id="toc">{FEW}</ul>'])
+def test_contents_that_a_sentence_introduces_stay(after):
+    top = f"<p>These parts were all rebuilt in oak last year:</p><ul>{ENTRIES}</ul>{after}"
+    assert "- Sluice" in read(top).markdown
 
 
 COMMENTS = each(

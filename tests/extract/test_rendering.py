@@ -99,6 +99,7 @@ LINKS = {
 }  # fmt: skip
 
 TABLES = {
+    "picture beside its name": ('<table><tr><td rowspan="2"><img alt="A boat" src="https://site.example/b.png"></td><td>Ferry</td></tr><tr><td>Built in 1950.</td></tr></table>', "| ![A boat](https://site.example/b.png) | Ferry |\n| --- | --- |\n| ![A boat](https://site.example/b.png) | Built in 1950. |"),
     "callout": ('<div class="note"><table><tr><td rowspan="2"><img alt="[Note]" src="note.png"></td><th>Note</th></tr><tr><td><p>Mind the wheel.</p></td></tr></table></div>', "Note\n\nMind the wheel."),
     "stacked headers": ('<table><tr><th rowspan="2">Day</th><th colspan="2">Sacks</th></tr><tr><th>Rye</th><th>Oat</th></tr><tr><td>Mon</td><td>1</td><td>2</td></tr></table>', "| Day | Sacks Rye | Sacks Oat |\n| --- | --- | --- |\n| Mon | 1 | 2 |"),
     "labels down the side": ("<table><tr><th>Built</th><td>1790</td></tr><tr><th>Floors</th><td>3</td></tr></table>", "|  |  |\n| --- | --- |\n| Built | 1790 |\n| Floors | 3 |"),
@@ -119,6 +120,7 @@ TABLES = {
 PROSE = {
     "tooltip": ('<p>Open the <span class="term">sluice<span role="tooltip">A gate for water</span></span> first.</p>', "Open the sluice (A gate for water) first."),
     "tooltip by its class": ('<p>Open the <span class="tooltip">sluice<span class="tooltiptext">a gate</span></span>.</p>', "Open the sluice (a gate)."),
+    "term that carries its tip": ('<p><span role="tooltip" aria-label="A gate">Sluices</span> come first.</p>', "Sluices come first."),
     "empty tooltip": ('<p>Open the sluice<span role="tooltip"> <i></i></span> first.</p>', "Open the sluice first."),
     "tooltip before its term": ('<p><span role="tooltip">A gate</span>Sluices come first.</p>', "Sluices come first."),
     "word processor's tags": ("<div><st1:place><st1:city>Leeds</st1:city></st1:place><span> has a mill.</span></div>", "Leeds has a mill."),
@@ -126,6 +128,8 @@ PROSE = {
     "wrapped Chinese": ("<p>磨坊的水轮\n  在开闸时转动，\n<b>带动</b>两对\n<b>石磨</b>和\nDebian。<br>完。</p>", "磨坊的水轮在开闸时转动，**带动**两对**石磨**和 Debian。  \n完。"),
     "Chinese fields": ("<p><span>小麦</span>\n<span>黑麦</span></p>", "小麦 黑麦"),
     "wrapped Korean": ("<p>물레방아가\n돈다、 돈다.</p>", "물레방아가 돈다、 돈다."),
+    "one word twice, at some widths": ('<div class="d-md-none">Yes</div><p>Oats?</p><div class="d-lg-none">Yes</div>', "Yes\n\nOats?\n\nYes"),
+    "one word for two widths": ('<p><b class="d-md-none">10</b> <b class="d-none d-md-inline">10</b></p>', "**10**"),
     "two widths": ('<div class="d-none d-md-block"><p>Rye.</p><p>Oats.</p></div><div class="d-md-none"><p>Rye.</p> <p>Oats.</p></div>', "Rye.\n\nOats."),
     "two widths by a sheet": ("<style>.slim{display:none}@media(max-width:600px){.slim{display:block}.broad{display:none}}</style><p class=broad>Rye.</p><p class=slim>Rye.</p>", "Rye."),
     "two widths that differ": ('<p class="hidden md:block">Rye and oats.</p><p class="md:hidden">Rye.</p>', "Rye and oats.\n\nRye."),
@@ -177,6 +181,7 @@ ICONS = {
     "rating": ('<p>Comfort: <span role="img" aria-label="3 of 5"><i class="star"></i><svg></svg></span></p>', "Comfort: 3 of 5"),
     "rating in glyphs": ('<div>Comfort <span class="stars" title="Rated 4.5 out of 5 stars">★★★★★</span></div>', "Comfort Rated 4.5 out of 5 stars"),
     "rating drawn by a sheet": ('<div>Comfort <span role="img" aria-label="4 stars"></span></div>', "Comfort 4 stars"),
+    "rating with other figures": ('<p>Food: <span class="rating" title="4 of 5">4.3 (1,208)</span></p>', "Food: 4.3 (1,208)"),
     "rating in words too": ('<p><span role="img" aria-label="4 of 5">Rated 4 out of 5</span></p>', "Rated 4 out of 5"),
     "value after a colon": ('<div>Parking: <svg aria-label="Free"></svg></div>', "Parking: Free"),
     "for screen readers": (CELL.format('<svg class="check"></svg><span class="sr-only">Yes</span>'), ROW.format("Yes")),

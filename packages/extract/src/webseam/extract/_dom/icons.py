@@ -29,6 +29,7 @@ _SCORE = re.compile(
     r"\d\D{1,15}\d|\d ?(?:stars?|Sterne?|étoiles?|estrel|stell|зв[её]зд|[星分점])|星\d"
 )
 _LETTER = re.compile(r"[^\W\d_]")
+_FIGURE = re.compile(r"\d+")
 _ICON_CLASS = re.compile(r"avatar|emoji|smilie|smiley|\bicon\b")
 _DRAWN_CLASS = re.compile(r"icon|check|tick|cross|\b(?:fa|bi|mdi|i)-|\b(?:yes|no)(?![\w-])", re.I)
 _PIXELS = re.compile(r"(\d{1,5})(?:px)?")
@@ -76,15 +77,16 @@ def add_rating(builder: Builder, node: LexborNode, attributes: Attributes) -> bo
         return False
     if min(_pixels(attributes), default=LEAST_PIXELS) < LEAST_PIXELS or not is_small(node):
         return False
-    if node.tag == "img" or (node.tag != "svg" and _says_more_than_stars(node)):
+    if node.tag == "img" or (node.tag != "svg" and _says_more_than(label, node)):
         return False
     builder.add_text(_spaced(label, node))
     return True
 
 
-def _says_more_than_stars(node: LexborNode) -> bool:
-    """Icon fonts and drawings spell each star's name, which is no text."""
-    return _LETTER.search(re.sub(r"(?i)star\w*", "", node.text())) is not None
+def _says_more_than(label: str, stars: LexborNode) -> bool:
+    """Whether the row has words or other figures. An icon font's name for a star is no word."""
+    text = re.sub(r"(?i)star\w*", "", stars.text())
+    return bool(_LETTER.search(text) or set(_FIGURE.findall(text)) - set(_FIGURE.findall(label)))
 
 
 def add_icon(builder: Builder, icon: LexborNode, attributes: Attributes) -> None:

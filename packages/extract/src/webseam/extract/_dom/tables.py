@@ -75,12 +75,14 @@ def count_header_rows(rows: list[list[Box]]) -> int:
 
 
 def _is_callout(rows: list[list[Box]], blocks: list[Block]) -> bool:
-    """Whether it is a note as DocBook sets one: an icon, and beside it a label above the text."""
+    """Whether it is a note as DocBook sets one: a "[Note]" icon, beside a label over the text."""
     if [len(row) for row in rows] != [2, 1]:
         return False
     icon = rows[0][0]
-    is_picture = icon.end == icon.start + 1 and not blocks[icon.start].text
-    return is_picture and icon.attributes.get("rowspan") == "2"
+    if icon.attributes.get("rowspan") != "2" or icon.end != icon.start + 1:
+        return False
+    block = blocks[icon.start]
+    return not block.text and all((image.get("alt") or "")[:1] == "[" for image in block.images)
 
 
 def _is_grid(rows: list[list[Box]]) -> bool:

@@ -300,6 +300,8 @@ class _Walk:
 
     def _read_tooltip(self, node: LexborNode, attributes: Attributes, classes: list[str]) -> bool:
         """Set a tooltip apart from its term. One that only a class names may be the term itself."""
+        if "aria-label" in attributes or "title" in attributes:  # That is the tip, on its term.
+            return False
         is_sure = attributes.get("role") == "tooltip"
         if not is_sure and phrasing.TOOLTIP_CLASSES.isdisjoint(classes):
             return False

@@ -5,6 +5,7 @@ from selectolax.lexbor import LexborNode
 from webseam.extract._dom.layout import CELLS
 
 MAX_COMPARED_LENGTH = 2_000_000  # In all, since each of many nested elements has the same text.
+LEAST_UNIQUE_LENGTH = 40  # A shorter text, such as "Yes", may recur without being a copy.
 
 _WIDTHS = (
     "xs", "sm", "md", "lg", "xl", "xxl", "small", "medium", "large", "phone", "mobile", "tablet",
@@ -42,4 +43,14 @@ class WidthCopies:
             return False
         text = "".join(node.text().split())
         self._room -= len(text)
-        return bool(text) and self._first.setdefault((node.parent.mem_id, text), widths) != widths
+        if not text or self._first.setdefault((node.parent.mem_id, text), widths) == widths:
+            return False
+        return len(text) >= LEAST_UNIQUE_LENGTH or text == _text_before(node)
+
+
+def _text_before(node: LexborNode) -> str:
+    """The text of the sibling before it, without white space."""
+    before = node.prev
+    while before is not None and (before.is_comment_node or before.is_empty_text_node):
+        before = before.prev
+    return "".join(before.text().split()) if before else ""

@@ -56,7 +56,7 @@ def _table_at(blocks: list[Block], start: int, end: int) -> range:
         return range(0)  # The list has other items too.
     before = blocks[start - 1].text if start else ""
     is_labelled = len(before) <= MAX_LABEL_LENGTH and _LABEL.fullmatch(before) is not None
-    own = [box for box in around if box.start >= start - 1 and box.end <= end]
+    own = [box for box in around if start - 1 <= box.start <= start and box.end <= end]
     named = [box for box in own if _NAME.search(box.names)]
     if is_labelled or named:
         is_within = len(before) <= MAX_LABEL_LENGTH and any(box.start < start for box in named)
