@@ -126,6 +126,10 @@ BYLINES = [
     ('<span class="author">查看更多</span>', None, None),
     ('<span class="author">Все статьи автора</span>', None, None),
     ("新华社记者 张三 摄", None, None),
+    ("记者：请问泊位何时开放？", None, None),
+    ("오늘 신입 기자 모집", None, None),
+    ("김훈 기자", "김훈", None),
+    ("みなと便り 文：佐藤 花子", "佐藤 花子", None),
     ("作者：佚名", None, None),
     ("记者从港务处获悉", None, None),
     ("港务处于2026年3月12日开会，排定了泊位。", None, None),
@@ -183,6 +187,8 @@ CHANGES = {
     "shown under a stated date": ({"head": post(datePublished="2026-05-03"), "top": "<p>Updated 9 June 2026</p>"}, "2026-05-03", "2026-06-09"),
     "footer": ({"end": "</article><footer>Zuletzt geändert: 09.06.2026</footer>"}, None, "2026-06-09"),
     "build": ({"end": "<address>Generated on Tue Jun 9 2026 10:12:01 for Mill by doxygen</address>"}, None, "2026-06-09"),
+    "in russian": ({"top": "<p>Изменено 09.06.2026</p>"}, None, "2026-06-09"),
+    "in polish": ({"top": "<p>Zaktualizowano 09.06.2026</p>"}, None, "2026-06-09"),
     "stamp of a build": ({"top": '<p class="pubdate">2026-06-09 03:52:48 UTC</p>'}, None, "2026-06-09"),
     "before the publication": ({"head": post(datePublished="2026-05-03", dateModified="2026-05-01")}, "2026-05-03", None),
 }  # fmt: skip
@@ -198,6 +204,7 @@ TITLES = {
     "headline": ("<title>Mill news</title><h1>The old mill</h1>", "The old mill"),
     "under the site's name": ("<title>Rye bread | Weir Trust</title><h1>Weir Trust</h1><h2>Rye bread</h2>", "Rye bread"),
     "under the site's name, which comes first": (f"{SITE}<title>Weir Trust: Rye</title><h1>Weir Trust</h1><h3>Rye</h3>", "Rye"),
+    "after the site's name, with an anchor": ('<title>Granary -- rye</title><h1 id="rye">rye</h1>', "rye"),
     "under a logo": ('<title>Rye bread</title><h1><a href="https://site.example/">Mill</a></h1><h2>Rye bread</h2>', "Rye bread"),
     "above sections that are all h1": ("<title>The file format</title><div>The file format</div><h1>1. The file</h1><h1>2. The log</h1>", "The file format"),
     "short, under a manual's name": ("<title>Net | Mill 2.0 Documentation</title><h1>Mill 2.0 documentation</h1><h2>Net</h2>", "Net"),
@@ -259,6 +266,13 @@ def test_the_date_is_that_of_publication(page, date):
 @pytest.mark.parametrize(("html", "title"), **table(TITLES))
 def test_the_title_is_the_pages_and_not_the_sites(html, title):
     assert extract(html + BODY, url=URL).title == title
+
+
+@pytest.mark.parametrize("top", ["<h1>Mill</h1><h2>Rye</h2>", "<h1 class=logo>M</h1><h2>Rye</h2>", "<h1>Rye</h1><h1>Rye</h1>"])  # fmt: skip
+def test_the_markdown_opens_with_the_title_alone(top):
+    assert extract(f"<title>Rye - Mill</title>{top}{BODY}").markdown.startswith(
+        f"# Rye\n\n{OPENING}"
+    )
 
 
 @pytest.mark.parametrize(("page", "language"), **table(LANGUAGES))

@@ -20,7 +20,7 @@ from webseam.extract._metadata.byline import find_byline
 from webseam.extract._metadata.problems import MAX_CHALLENGE_LENGTH, diagnose
 from webseam.extract._metadata.signs import read_signs
 from webseam.extract._metadata.tags import read_metadata
-from webseam.extract._metadata.titles import find_headline, page_title
+from webseam.extract._metadata.titles import find_headline, page_title, without_mastheads
 from webseam.extract._scoring.scorer import Scorer
 from webseam.extract._scoring.weights import packaged_scorer
 from webseam.extract._selection.choice import choose
@@ -74,6 +74,7 @@ def convert(
     content = text if len(text) > MAX_CHALLENGE_LENGTH else layout.text(choice.unframed)
     problem = diagnose(html, tree, metadata, content)
     stated, stated_text = missing_content(metadata, "" if problem else content)
+    title = page_title(layout, headline, metadata)
     if full:
         shown = list(range(len(layout.blocks)))
         text = layout.text(shown)
@@ -81,11 +82,11 @@ def convert(
         shown, text = [], ""
     elif choice.body or stated:
         shown = without_contents(layout, choice.shown, resolver)
+        shown = without_mastheads(layout, shown, headline, title, metadata)
     else:  # There is no main content, so show what there is.
         whole = convert(html, url, scorer, full=True, max_chars=max_chars)
         return attrs.evolve(whole, text="", problem=problem)
 
-    title = page_title(layout, headline, metadata)
     left_out = 0 if problem else prose_left_out(layout, choice.unframed, shown)
     top = title  # What opens the Markdown.
     if headline is not None and (title or "") in layout.blocks[headline].text:

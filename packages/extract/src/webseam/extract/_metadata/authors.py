@@ -8,7 +8,7 @@ on an article: many sites put it on every page, but a person's site has the pers
 import re
 from collections import defaultdict
 from collections.abc import Iterator
-from itertools import filterfalse, islice
+from itertools import islice
 from typing import Any
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
@@ -51,6 +51,7 @@ _PERSON_ADDRESS = lazy_pattern(
     r"|users?|u|members?)[/=][^/]|/@\w|memberlist|member\.php|profile\.php"
 )
 _EAST_ASIAN = lazy_pattern("[\u3040-\ud7af]")
+_HIRAGANA = lazy_pattern("[\u3041-\u3096]")
 _DATELINE = lazy_pattern(r".{0,40}?(?:[记記]者.{2,20}?[）)】]|기자 ?=)")
 _SIGN_OFF = lazy_pattern(
     r"(?:written|posted|published|geschrieben|verfasst|veröffentlicht|erstellt|wurde am)\b.{0,40}"
@@ -101,8 +102,10 @@ def _signed(vicinity: Vicinity) -> list[str]:
 def _credited(vicinity: Vicinity) -> list[str]:
     """The writers that a line by the headline credits, or the dateline that opens the text."""
     lines = [line.text for line in vicinity.near] + [vicinity.opening]
-    openings = map(_credits_in, filter(_EAST_ASIAN.search, filterfalse(str.isascii, lines)))
-    return next(filter(None, map(credited, openings)), [])
+    lines = [line for line in lines if not line.isascii() and _EAST_ASIAN.search(line)]
+    is_japanese = any(map(_HIRAGANA.search, lines))
+    credits = (credited(_credits_in(line), is_japanese=is_japanese) for line in lines)
+    return next(filter(None, credits), [])
 
 
 def _credits_in(line: str) -> str:

@@ -25,20 +25,22 @@ _REPORTERS = lazy_pattern(
     r"(?= ?(?:报道|報導|文/|通讯员|实习生|[）)】|｜\d]|[／/](?! ?[摄攝图圖])|$))"
 )
 _KOREAN_REPORTERS = lazy_pattern(
-    r"(?<!\w)(?!사진|취재|담당|전문|시민)([가-힣]{2,4}) "
+    r"(?<!\w)(?!사진|취재|담당|전문|시민|\w\w 기자 (?!입력)[가-힣])([가-힣]{2,4}) "
     r"(?:\w{2,4})?(?:기자|특파원)(?!\w| [가-힣]{2,}[.다])"
 )
+_INTERVIEW = lazy_pattern(r"[记記]者[:：].*[？?。]")
+_CHINESE_ROLE = lazy_pattern("作者|记者|撰|执|图?文 ?[/：]")
 _BETWEEN_NAMES = lazy_pattern(r"\s*[、,;；]\s*")
 
 
-def credited_writers(line: str) -> list[str]:
+def credited_writers(line: str, *, is_japanese: bool = False) -> list[str]:
     """The names that a line gives as those of its writers."""
-    if line.isascii():
+    if line.isascii() or _INTERVIEW.match(line):
         return []
     for credits in _OTHER_ROLE.split(line):
         if found := _AFTER_COLON.search(credits) or _REPORTERS.search(credits):
             # A space parts Chinese names, and joins the two parts of a Japanese one.
-            is_chinese = re.match("作者|记者|撰|执|图?文 ?[/：]", found[0]) is not None
+            is_chinese = not is_japanese and _CHINESE_ROLE.match(found[0])
             parts = _BETWEEN_NAMES.split(found[1].strip())
             names = [name for part in parts for name in (_apart(part) if is_chinese else [part])]
             if names := [name for name in names if not name.endswith(("记者", "記者"))]:

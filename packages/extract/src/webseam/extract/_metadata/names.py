@@ -92,9 +92,10 @@ def names_in_field(field: str) -> list[str]:
     return credited(text) or _split(_LEADING_LABEL.sub("", before_other_roles(text)))
 
 
-def credited(line: str) -> list[str]:
+def credited(line: str, *, is_japanese: bool = False) -> list[str]:
     """The writers that a Chinese, Japanese or Korean line names by their role."""
-    return [name for name in credited_writers(line) if name >= _FIRST_IDEOGRAPH and _is_name(name)]
+    names = credited_writers(line, is_japanese=is_japanese)
+    return [name for name in names if name >= _FIRST_IDEOGRAPH and _is_name(name)]
 
 
 def names_after_label(line: str) -> list[str]:

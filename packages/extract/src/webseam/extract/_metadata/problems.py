@@ -20,11 +20,13 @@ _CHALLENGE_TITLE = lazy_pattern(
     r"|security check|human verification|bot verification|checking your browser|client challenge"
     r"|are you a (?:robot|human)|pardon our interruption|access to this page has been denied"
     r"|making sure you.re not a bot|vercel security checkpoint|ddos-guard|captcha|robot or human"
-    r"|\w{0,4}(?:安全|人机|人機|访问)[验驗][证證]|验证码\w{0,2}|[请請]稍[候等]|[环環]境[异異]常"
+    r"|(?:\w{1,4}(?=\w{4}$))?(?:安全|人机|人機|访问)[验驗][证證]|验证码(?:拦截)?"
+    r"|[请請]稍[候等]|[环環]境[异異]常"
     r"|访问异常|しばらくお待ちください|セキュリティ(?:チェック|確認)"
     r"|잠시만 기다\w+(?: \w+)?|보안 (?:확인|검사)"
-    r"|вы не робот|один момент|проверка (?:браузера|безопасности)|доступ ограничен"
-    r"|nur einen moment|un (?:instant|momento)|um momento)\W*(?:[|–—:_-].*)?",
+    r"|вы не робот|проверка (?:браузера|безопасности)|доступ ограничен"
+    r"|(?:один момент|nur einen moment|un instant|u[nm] momento) ?(?:…|\.\.\.))"
+    r"\W*(?:[|–—:_-].*)?",
     re.I,
 )
 _CHALLENGE_REQUEST = lazy_pattern(
@@ -37,10 +39,14 @@ _CHALLENGE_REQUEST = lazy_pattern(
     r"|[请請]完成.{0,6}[验驗][证證]|滑块.{0,6}(?:验证|拼图)|[验驗][证證][后後].{0,4}[继繼][续續][访訪]"
     r"|(?:[确確][认認]|[验驗][证證])[您你](?:是真人|是人[类類]|不是[机機]器人)|正在(?:检查|验证)您的浏览器"
     r"|(?:ロボットでは?ない|人間である)ことを(?:確認|証明)|私はロボットではありません|ブラウザー?を確認して"
-    r"|로봇이 아[님닙]|사람인지 확인|자동 ?입력 ?방지|브라우저를 확인하"
-    r"|что вы (?:не ро?бот|не бот|человек)|запросы отправляли вы|проверяем ваш браузер"
+    r"|로봇이 아[님닙]|사람인지 확인|브라우저를 확인하"
+    r"|что вы не (?:ро)?бот|(?:подтверд|убеди|провер|докаж)\w+, что вы человек"
+    r"|запросы отправляли вы|проверяем ваш браузер|похожи на автоматические"
+    r"|(?:访问|请求)过于频繁|网络(?:环境)?存在异常|通常と異なるトラフィック"
+    r"|비정상적인 (?:접근|트래픽)"
     r"|dass sie (?:ein mensch|kein roboter)|que vous (?:êtes (?:un )?humain|n.êtes pas un robot)"
-    r"|que (?:usted )?(?:eres|es) (?:un (?:ser )?)?humano|que no (?:eres|es) un robot",
+    r"|(?:verifi|confirm|compr|dem[ou])\w+ que (?:usted )?(?:eres|es) (?:un (?:ser )?)?humano"
+    r"|que no (?:eres|es) un robot",
     re.I,
 )
 _CHALLENGE_MARKUP = lazy_pattern(

@@ -50,7 +50,8 @@ _PUBLISHED = lazy_pattern(
 )
 _CHANGED = lazy_pattern(
     r"updat|modif|edited|revised|reviewed|aktualis|geändert|änderung|bearbeitet|zuletzt|\bstand\b"
-    r"|mis à jour|actualiz|atualiz|aggiorna|bijgewerkt|обновлен|更新|修改|수정"
+    r"|mis à jour|actualiz|atualiz|aggiorna|bijgewerkt|aktualiz|[ou]p?pdater|päivitet|güncellen"
+    r"|обновл[её]н|измен[её]н|редактирован|оновлен|ενημ[εέ]ρ|تحديث|cập nhật|更新|修改|修[订訂]|수정"
     r"|generated|\bbuilt\b|\bbuild date|generiert|erzeugt|généré|generado|生成",
     re.I,
 )

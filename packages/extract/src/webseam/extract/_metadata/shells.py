@@ -62,8 +62,12 @@ def is_placeholder(tree: LexborHTMLParser, content: str) -> bool:
 
 
 def _only_loads(text: str) -> bool:
-    is_short = len(" ".join(text.split())) <= MAX_LEAD_LENGTH
-    return is_short and any(map(_LOADING.fullmatch, text.split("\n")))
+    """Whether a short text says so. A word that does not trail off may head what follows it."""
+    if not text or len(" ".join(text.split())) > MAX_LEAD_LENGTH:
+        return False
+    *earlier, last = map(str.strip, text.split("\n"))
+    trailing_off = [line for line in earlier if line.endswith(("...", "…"))]
+    return any(map(_LOADING.fullmatch, [*trailing_off, last]))
 
 
 def is_shell(html: str, tree: LexborHTMLParser, content: str) -> bool:

@@ -52,6 +52,24 @@ def page_title(layout: Layout, headline: int | None, metadata: Metadata) -> str 
     return _without_labels(block, metadata)
 
 
+def without_mastheads(
+    layout: Layout, shown: list[int], headline: int | None, title: str | None, metadata: Metadata
+) -> list[int]:
+    """The blocks shown, less an early `h1` that repeats the title or is the site's name."""
+
+    def is_masthead(index: int) -> bool:
+        block = layout.blocks[index]
+        if block.box.tag != "h1" or index == headline:
+            return False
+        if headline is None or index > headline:
+            return block.text == title
+        is_logo = _LOGO_NAME.search(block.box.names) is not None
+        return is_logo or block.text == title or _names_the_site(block, metadata)
+
+    opening = [index for index in shown[:MAX_BLOCKS_BEFORE_TEXT] if not is_masthead(index)]
+    return opening + shown[MAX_BLOCKS_BEFORE_TEXT:]
+
+
 def _best_stated_title(metadata: Metadata) -> str:
     title, social = (
         _without_site(text, metadata) for text in (metadata.title, metadata.social_title)
@@ -114,7 +132,7 @@ def find_headline(layout: Layout, metadata: Metadata) -> int | None:
         if score <= best_score or (must_resemble and likeness == 0):
             continue
         is_logo = likeness < LOOSELY_RELATED and _LOGO_NAME.search(box.names + block.inlines)
-        is_site = titles and (is_logo or _names_the_site(block.text, metadata))
+        is_site = titles and (is_logo or _names_the_site(block, metadata))
         if is_site or _leads_elsewhere(block, likeness):
             score += FOR_LOGO_OR_CARD
         if score > best_score:
@@ -150,14 +168,24 @@ def _leads_elsewhere(heading: Block, likeness: float) -> bool:
     return is_linked and (likeness < UNRELATED or any(map(_HOME_PAGE.fullmatch, links)))
 
 
-def _names_the_site(text: str, metadata: Metadata) -> bool:
-    """Whether a text is the site's name, or ends a title that has something else before it."""
+def _names_the_site(heading: Block, metadata: Metadata) -> bool:
+    """Whether a heading is the site's name, or ends a title that has something else before it."""
+    text = heading.text
     if metadata.is_site_name(text):
         return True
     segments = _SEPARATOR.split(metadata.title)
     last = segments[-1].lower().removesuffix("官网").removesuffix("官方网站")
-    is_last = len(segments) > 1 and last == text.lower()
-    return is_last and segments[-2].strip() != ":" and not metadata.is_site_name(segments[0])
+    if len(segments) == 1 or last != text.lower() or segments[-2].strip() == ":":
+        return False
+    return not (metadata.is_site_name(segments[0]) or _is_addressed(heading, metadata))
+
+
+def _is_addressed(heading: Block, metadata: Metadata) -> bool:
+    """Whether its anchor or the page's file is named after a heading, as none is after a logo."""
+    path = (metadata.canonical_url or metadata.base or "").split("/")[3:]
+    file = unquote(path[-1]).partition(".")[0] if path else ""
+    names = (file, heading.box.attributes.get("id") or "")
+    return _words(heading.text) in map(_words, filter(None, names))
 
 
 def _without_site(title: str, metadata: Metadata) -> str:
