@@ -160,7 +160,7 @@ TITLES = {
     "headline": (article(""), "The old mill"),
     "logo in an h1": (site(f'<h1><a href="/">Weir Trust</a></h1><h2>The old mill</h2><p>{OPENING}</p>'), "The old mill"),
     "social title": (site(f"<p>{OPENING}</p>", '<meta property="og:title" content="The old mill">'), "The old mill"),
-    "title alone": (site(f"<p>{OPENING}</p>"), "The old mill - Weir Trust"),
+    "title alone": (site(f"<p>{OPENING}</p>"), "The old mill"),
     "only a drawing's title": (f"<svg><title>Icon</title></svg><p>{OPENING}</p>", None),
 }  # fmt: skip
 
