@@ -28,7 +28,8 @@ LINKS_WEIGHT = 0.1  # For the logarithm of how many pages link to one, which tel
 
 # Of a query's subject, by weight, that a section has.
 GOOD_COVERAGE = 0.6
-MIN_COVERAGE = 0.37  # In a large corpus.
+MIN_COVERAGE = 0.15
+MIN_COVERAGE_IF_LARGE = 0.37  # A small corpus lacks many ordinary words.
 MIN_RARE_WORDS = 1.2  # A section has enough if it has more than one rare word's worth.
 
 
@@ -157,6 +158,6 @@ def _fit(covered: float, query: Query, corpus: Corpus) -> Fit:
     coverage = covered / (sum(each.weight for each in query.subject) or 1)
     if coverage >= GOOD_COVERAGE:
         return Fit.GOOD
-    least = MIN_COVERAGE * corpus.largeness
+    least = max(MIN_COVERAGE, MIN_COVERAGE_IF_LARGE * corpus.largeness**2)
     is_enough = coverage >= least or covered >= MIN_RARE_WORDS * rarity(1, corpus.pages.total())
     return Fit.WEAK if is_enough else Fit.NONE

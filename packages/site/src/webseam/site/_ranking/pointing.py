@@ -8,6 +8,7 @@ from webseam.text.words import UNSPACED
 from .corpus import Corpus
 from .store import Site
 
+MIN_PAGES = 3
 MIN_SHARE_OF_PAGES = 0.25
 # `postgres` is short for `postgresql`, and `post` is not.
 MIN_SHORT_FORM = 5
@@ -47,13 +48,15 @@ def _names(word: str, site: Site, corpus: Corpus) -> bool:
     """Whether it is the site's name, or is in its address or title and typical of its pages."""
     if word in _OF_ANY_SITE or len(word) < 3 or word.isdigit():
         return False
-    if word == site.name.lower() and len(corpus.sites) > 1:
+    # With one site, only a short form needs telling: it is rare there, and would seem important.
+    has_rivals = len(corpus.sites) > 1
+    if word == site.name.lower() and has_rivals:
         return True
     labels = re.findall(f"{_LETTER}+", f"{site.name} {site.url} {site.title or ''}".lower())
     return any(
         _is_typical(label, site, corpus)
         for label in set(labels) - _OF_ANY_SITE
-        if label == word or _is_short_for(word, label)
+        if (has_rivals if label == word else _is_short_for(word, label))
     )
 
 
@@ -64,6 +67,8 @@ def _is_short_for(word: str, label: str) -> bool:
 
 def _is_typical(label: str, site: Site, corpus: Corpus) -> bool:
     forms = [term for language in corpus.languages for term in terms(label, language)]
+    if corpus.holders(forms, site.id) < MIN_PAGES:
+        return False
     shares = {each: corpus.holders(forms, each) / pages for each, pages in corpus.pages.items()}
     # Two versions of one manual are both named, though one has the word a little more often.
     return shares.get(site.id, 0) >= max(MIN_SHARE_OF_PAGES, 0.8 * max(shares.values()))
