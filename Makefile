@@ -47,7 +47,7 @@ test-templates: setup ## Render the gateway's requests through the vendors' real
 	TRL_DIR="$(CURDIR)/.tools/trl" $(RUN) pytest -q tests/gateway/test_templates.py \
 		tests/gateway/text_mode/test_templates.py
 
-test-recipes: setup ## Run the recipes of docs/agents.md with the real frameworks
+test-recipes: setup ## Run the documented recipes with the real frameworks and clients
 	$(RUN) --isolated --group recipes pytest -q -m recipes tests/recipes
 
 test-semantic: setup ## Rank with the real small models, or with MODELS=--multilingual with all
