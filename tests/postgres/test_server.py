@@ -5,6 +5,7 @@ import socket
 import pytest
 
 from tests.site.pages import page
+from tests.site.test_meaning import models  # noqa: F401
 from tests.support.command import webseam
 from tests.support.postgres import PostgresServer
 from tests.support.servers import NOWHERE, reply
@@ -38,7 +39,7 @@ def test_the_command_keeps_and_searches_a_site_there(url, site, postgres_server)
     assert "2 added" in webseam("index", site.url, "--allow-private").stderr
     assert f"{site.url}/weir" in webseam("search", "weir", "--provider=site").stdout
     listed = webseam("providers", "--json").stdout
-    assert "postgresql://127.0.0.1" in listed
+    assert "in PostgreSQL" in listed
     assert postgres_server.password not in listed
 
 
@@ -126,6 +127,19 @@ async def test_text_that_postgresql_would_refuse_is_stored(url):
     await store(url, f"# {heading}\n\nThe weir\0 is 100% full?", title="Mi\0ll")
     assert await found(url, "weir\0 %s ?") == [MILL]
     assert SiteIndex(url=url).remove(MILL) == 1
+
+
+async def test_without_pgvector_words_answer_and_it_is_said(url, postgres_server, models):  # noqa: F811
+    postgres_server.run(url, "CREATE ROLE miller LOGIN PASSWORD 'open-sesame'")
+    postgres_server.run(url, "CREATE SCHEMA webseam AUTHORIZATION miller")
+    his = url.replace("webseam:", "miller:")
+    await store(his, "Delete the directory.")
+    async with Crawler.load(site={"url": his}) as crawler:
+        assert "CREATE EXTENSION vector" in (await crawler.embed()).notes[0]
+        assert await found(his, "how do I delete it") == [MILL]
+        postgres_server.run(url, "CREATE EXTENSION vector")
+        assert (await crawler.embed()).embedded == 1
+    assert await found(his, "how do I erase a folder") == [MILL]
 
 
 async def test_a_role_that_may_only_read_can_search(url, postgres_server):

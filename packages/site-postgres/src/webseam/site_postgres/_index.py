@@ -70,9 +70,6 @@ class PostgresIndex:
     def __str__(self) -> str:
         return "postgresql://" + self._url.partition("://")[2].rpartition("@")[2].partition("?")[0]
 
-    def may_exist(self) -> bool:
-        return True
-
     @contextmanager
     def opened(self, *, create: bool = False) -> Iterator[Database]:
         with self._coded_errors(), closing(self._connect()) as database:

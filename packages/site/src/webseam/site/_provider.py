@@ -57,10 +57,10 @@ class SiteSearch(SiteSettings):
 
     @property
     def note(self) -> str:
-        return f"Searches the index {self._index}."
+        return f"Searches the index {'in PostgreSQL' if self.url else self.file}."
 
     def available(self) -> bool:
-        return self._index.may_exist()
+        return bool(self.url) or self.file.is_file()
 
     def use_settings(self, settings: Settings) -> None:
         """Take `[semantic]` from these, and not from the environment alone."""

@@ -51,9 +51,6 @@ class Database(Tables, Protocol):
 class Index(Protocol):
     """A place. As a string it says where that is, with no password."""
 
-    def may_exist(self) -> bool:
-        """This uses no network."""
-
     def opened(self, *, create: bool = False) -> AbstractContextManager[Database]:
         """An index that is not there is empty. Any failure of the database is a `WebError`."""
 

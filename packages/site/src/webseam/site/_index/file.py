@@ -51,9 +51,6 @@ class FileIndex:
     def __str__(self) -> str:
         return str(self.file)
 
-    def may_exist(self) -> bool:
-        return self.file.is_file()
-
     @contextmanager
     def opened(self, *, create: bool = False) -> Iterator[Sqlite]:
         with _opened(self.file, create) as database:
