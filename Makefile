@@ -3,11 +3,13 @@ PYTHON ?= python3
 UV ?= $(or $(shell command -v uv),$(CURDIR)/.tools/uv/bin/uv)
 RUN = "$(UV)" run --quiet
 MANUALS ?= .tools/manuals
+POSTGRES ?= $(CURDIR)/.tools/postgres
 export UV
 
 .PHONY: help setup demo test lint format test-live test-clients test-templates test-recipes \
 	test-semantic test-model test-windows dist-test soak fuzz train bench bench-extract bench-manuals \
-	bench-reading bench-rules bench-start bench-browser bench-site bench-scans bench-answers bench-gateway
+	bench-reading bench-rules bench-start bench-browser bench-site bench-scans bench-answers bench-gateway \
+	test-postgres bench-stores
 
 help: ## List these targets
 	@sed -n 's/^\([a-z-]*\):.*## /\1|/p' Makefile | awk -F'|' '{printf "%-15s %s\n", $$1, $$2}'
@@ -53,6 +55,13 @@ test-recipes: setup ## Run the documented recipes with the real frameworks and c
 test-semantic: setup ## Rank with the real small models, or with MODELS=--multilingual with all
 	WEBSEAM_SEMANTIC_PATH=.tools/models $(RUN) webseam models $(MODELS)
 	$(RUN) pytest -q -rs -m models tests/semantic
+
+$(POSTGRES):
+	micromamba create --yes --quiet --prefix "$@" -c conda-forge postgresql 'pgvector>=0.8'
+
+test-postgres: setup $(POSTGRES) ## Run the site's tests on a real PostgreSQL; needs micromamba
+	PATH="$(POSTGRES)/bin:$$PATH" $(RUN) pytest -q -m postgres tests/postgres
+	PATH="$(POSTGRES)/bin:$$PATH" $(RUN) pytest -q -n auto --maxprocesses 8 --postgres tests/site
 
 test-model: setup ## Ask a small real model 20 questions through the gateway; needs llama.cpp
 	$(RUN) --group model python -m tests.model
@@ -101,6 +110,9 @@ bench-site: setup ## Measure a site's index on real manuals; needs apt-get
 
 bench-scans: setup ## Measure OCR on real pages; needs apt-get, and tesseract with chi_sim
 	$(RUN) python -m tests.benchmarks.scans "$(MANUALS)"
+
+bench-stores: setup $(POSTGRES) ## Measure the index in both stores; needs apt-get and micromamba
+	PATH="$(POSTGRES)/bin:$$PATH" $(RUN) python -m tests.benchmarks.stores "$(MANUALS)"
 
 bench-answers: setup ## Measure answers to questions beside plain BM25; needs QUESTIONS and apt-get
 	$(RUN) python -m tests.benchmarks.answers "$(QUESTIONS)" "$(MANUALS)"
