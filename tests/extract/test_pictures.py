@@ -10,7 +10,7 @@ from tests.extract.composed import lines, pdf
 from tests.support.pictures import needs_tesseract, opened, saved, scan, sign
 from webseam.extract import ExtractError, Ocr, Scan, extract_any
 from webseam.extract._formats.pictures import tesseract
-from webseam.extract._formats.pictures.rules import in_rows, without_rules
+from webseam.extract._formats.pictures.rules import Row, in_rows, without_rules
 from webseam.extract._formats.pictures.tilt import straightened
 from webseam.extract._formats.pictures.words import parse, runs_by_doubt, text_of
 
@@ -161,6 +161,12 @@ def test_a_ruled_table_is_read_row_by_row_without_its_lines():
         for word in reported((90, text))
     ]
     assert text_of(in_rows(words, rows)) == "Weir 8\nLock 4"
+
+
+def test_a_row_is_read_cell_by_cell_when_one_has_two_lines():
+    boxes = {"Shut": (300, 10, 380, 30), "Weir": (20, 25, 90, 45), "today": (300, 40, 390, 60)}
+    words = [word._replace(box=boxes[word.text]) for word in reported((90, " ".join(boxes)))]
+    assert text_of(in_rows(words, [Row(0, 0, 0, 600, 70)])) == "Weir Shut today"
 
 
 def ruled_page(paper=255):

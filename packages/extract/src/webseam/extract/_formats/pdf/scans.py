@@ -55,8 +55,6 @@ def _for_reading(pdf: Any, number: int) -> Image.Image:
             for pixels in (tesseract.USUAL_PIXELS / 2, tesseract.MAX_PIXELS)
         )
         scale = min(max(READING_SCALE, least), most, tesseract.MAX_SIDE / max(width, height))
-        # PDFium rounds a side up, and stretching a scan by that one pixel blurs all its print.
-        scale -= 0.5 / max(width, height)
         image: Image.Image = page.render(scale=scale, grayscale=True).to_pil()
         return image
 

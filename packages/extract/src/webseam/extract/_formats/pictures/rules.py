@@ -4,8 +4,9 @@ tesseract takes them for strokes of the letters that they touch, so they are era
 a table column by column, so the words are put back into the rows that the lines marked.
 """
 
+from bisect import bisect
 from collections.abc import Sequence
-from itertools import pairwise
+from itertools import groupby, pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -46,16 +47,32 @@ def without_rules(image: Image.Image) -> tuple[Image.Image, list[Row]]:
 
 def in_rows(words: Sequence[Word], rows: Sequence[Row]) -> list[Word]:
     """The words with each table as one paragraph, where it begins, and each row as one line."""
+    columns = {
+        table: _column_edges([word for row in its_rows for word in words if row.holds(word)])
+        for table, its_rows in groupby(rows, key=lambda row: row.table)
+    }
     starts: dict[int, int] = {}
     placed = []
     for number, word in enumerate(words):
         if row := next((row for row in rows if row.holds(word)), None):
             table = (TABLE, str(row.table))
             in_row = word._replace(paragraph=table, line=(*table, str(row.top)))
-            placed.append((starts.setdefault(row.table, number), row.top, number, in_row))
+            cell = bisect(columns[row.table], word.box[0])
+            placed.append((starts.setdefault(row.table, number), row.top, cell, number, in_row))
         else:
-            placed.append((number, 0, number, word))
+            placed.append((number, 0, 0, number, word))
     return [word for *_, word in sorted(placed)]
+
+
+def _column_edges(words: Sequence[Word]) -> list[int]:
+    """Where a table's columns begin: after each gap that runs through all of its rows."""
+    edges: list[int] = []
+    reached = 0
+    for left, _, right, _ in sorted(word.box for word in words):
+        if left > reached + SLACK:
+            edges.append(left)
+        reached = max(reached, right)
+    return edges
 
 
 def _rows(level: NDArray[np.bool_]) -> list[Row]:
