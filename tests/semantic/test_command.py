@@ -64,6 +64,10 @@ async def test_only_the_command_downloads_and_only_what_is_missing_or_damaged(hu
     asked, chinese = ranker(), [Candidate("潮水在中午最高。", 1)]
     with pytest.raises(ByWords, match="only English: run `webseam models --multilingual`"):
         await asked.order("When is high tide?", chinese)
+    english = [Candidate("The tide is highest at noon.", 1)]
+    assert len(await asked.rerank("When is high tide?", english * 2 + chinese)) == 3
+    with pytest.raises(ByWords, match="only English"):
+        await asked.rerank("When is high tide?", english + chinese * 2)
 
     assert downloads("--multilingual") == 2
     assert await asked.order("When is high tide?", chinese) == [0]

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from .catalogue import Model, Models
 from .fusion import blended, fused
-from .loading import is_english, load, suited
+from .loading import deciding, is_english, load, suited
 from .networks import Embedder, Floats, Reranker
 from .vocabulary import Vocabulary
 
@@ -34,7 +34,7 @@ def embed(models: Models, texts: Sequence[str], of_queries: bool) -> object:
 def rerank(models: Models, query: str, candidates: Candidates) -> object:
     """For each of the first candidates, its blended score and its logit."""
     texts, earlier = zip(*candidates, strict=True)
-    logits = _Reading(models, query, texts).logits(texts)
+    logits = _Reading(models, query, deciding(models.rerankers, texts)).logits(texts)
     scores = blended(logits, earlier[: len(logits)], _INDEX_WEIGHT)
     return list(zip(scores.tolist(), logits.tolist(), strict=True))
 

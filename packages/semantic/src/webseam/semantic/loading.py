@@ -24,6 +24,12 @@ def is_english(query: str, texts: Sequence[str]) -> bool:
     return is_english_text and not foreign_words and language_of(query) == "en"
 
 
+def deciding(models: Sequence[Model], texts: Sequence[str]) -> Sequence[str]:
+    """The texts whose language counts. A few foreign pages do not rule out the only models."""
+    plain = [text for text in texts if _foreign_share(text) < _MAX_FOREIGN_LETTERS]
+    return plain if models[-1].is_english_only and 2 * len(plain) > len(texts) else texts
+
+
 def _foreign_share(text: str) -> float:
     letters = [*filter(str.isalpha, text)]
     return sum(not letter.isascii() for letter in letters) / max(len(letters), 1)
