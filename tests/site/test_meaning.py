@@ -92,6 +92,13 @@ async def test_the_reranker_orders_a_question_and_leaves_a_name_alone(models, fi
     assert models.reranked == ["how is bread read in a week"]
 
 
+async def test_the_reranker_leaves_a_site_that_was_named_in_the_lead(models, tmp_path):
+    bakery, post = "<p>Bakery bread takes a week.</p>", "<p>A letter about bread takes a week.</p>"
+    file = await fill(tmp_path / "sites.db", bakery={"a": bakery}, post={"a": post})
+    assert paths(await ask(file, "does the bread take a week"))[0] == "post/a"
+    assert paths(await ask(file, "bakery does the bread take a week"))[0] == "bakery/a"
+
+
 async def test_a_page_is_no_answer_for_being_the_nearest(models, file):
     await embed(file)
     found = await ask(file, "which planet has rings")

@@ -40,7 +40,7 @@ async def answer(asked: Asked, search: Search, ranker: Callable[[], "Ranker"]) -
         from webseam.read._meaning import ByWords
 
         try:
-            hits, remarks = await _by_meaning(asked, found.query.text, search, ranker())
+            hits, remarks = await _by_meaning(asked, found.query, search, ranker())
         except ByWords as why:
             remarks = [why.notice]
         notes = (notes if hits else []) + remarks
@@ -61,21 +61,31 @@ def _is_lookup(query: Query, hits: list[Hit]) -> bool:
 
 
 async def _by_meaning(
-    asked: Asked, text: str, search: Search, ranker: "Ranker"
+    asked: Asked, query: Query, search: Search, ranker: "Ranker"
 ) -> tuple[list[Hit], list[str]]:
     from webseam.read._meaning import Candidate
 
-    meaning = Meaning(ranker.embedder(), await ranker.embed_query(text))
+    meaning = Meaning(ranker.embedder(), await ranker.embed_query(query.text))
     found = await search(asked._replace(limit=max(asked.limit, RERANKED)), meaning)
     notes = [f"Pages without vectors: {found.unembedded:,}. `webseam models` adds them."]
     notes = notes if found.unembedded else []
-    first = found.hits[:RERANKED]
-    views = await ranker.rerank(text, [Candidate(passage(h.section), h.match.score) for h in first])
+    first = [Candidate(passage(hit.section), hit.match.score) for hit in found.hits[:RERANKED]]
+    views = await ranker.rerank(query.text, first)
 
     if not _is_on_subject(found) and not any(view.relevance > 0 for view in views):
         return [], notes
-    order = sorted(range(len(views)), key=lambda place: views[place].score, reverse=True)
-    return [first[place] for place in order] + found.hits[len(views) :], notes
+    return _reordered(found.hits, [view.score for view in views], query.sites), notes
+
+
+def _reordered(hits: list[Hit], scores: list[float], named: set[int]) -> list[Hit]:
+    """The first hits by their scores. A site that the query names keeps the places that it has."""
+    reordered = list(hits)
+    for is_named in (True, False):
+        places = [at for at in range(len(scores)) if (hits[at].page.site in named) == is_named]
+        best_first = sorted(places, key=scores.__getitem__, reverse=True)
+        for place, taker in zip(places, best_first, strict=True):
+            reordered[place] = hits[taker]
+    return reordered
 
 
 def _is_on_subject(found: Found) -> bool:
