@@ -95,3 +95,11 @@ def test_one_command_refreshes_every_site_though_one_fails(site, tmp_path, monke
     changes = {"added": [f"{site.url}/weir"], "changed": [note.as_uri()], "removed": []}
     assert (done.returncode, json.loads(done.stdout)) == (1, changes)
     assert done.stderr.endswith("1 of 3 not refreshed: gone.\n")
+
+
+def test_code_in_a_snippet_keeps_its_lines(tmp_path):
+    (tmp_path / "docs").mkdir()
+    (tmp_path / "docs/gears.md").write_text("# Gears\n\n```\nif dry:\n    soak(gears)\n```\n")
+    webseam("index", tmp_path / "docs")
+    found = webseam("search", "soak", "--provider", "site")
+    assert "   if dry:\n       soak(gears)\n" in found.stdout

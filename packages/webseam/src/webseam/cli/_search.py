@@ -76,8 +76,8 @@ def _show_source(
     date = f"  {source.published_at[:10]}" if source.published_at else ""
     write(label, (one_line(source.title or host), "bold"), (date, "dim"))
     write(margin, (source.url, "cyan"))
-    if source.snippet:
-        write(wrapped(source.snippet, len(label)))
+    for line in (source.snippet or "").splitlines():  # Code from the index keeps its lines.
+        write(wrapped(line, len(label)))
     if notice:
         write((wrapped(notice, len(label)), "dim"))
     for passage in passages:
