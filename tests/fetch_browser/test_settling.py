@@ -93,7 +93,10 @@ LATE = f"clearTimeout(window.t); window.t = setTimeout(() => {REDRAW}, 60)"
 # At the end it shows earlier rows again, as libraries do once scrolling stops.
 BACK = f"""{REDRAW}; clearTimeout(window.t);
     window.t = setTimeout(() => first > 1 && (list.innerHTML += row(first - 2)), 99)"""
+WIDE = """list.innerHTML = [...Array(40).keys()]
+    .filter((n) => n > first - 25 && n < first + 30).map(row).join('')"""
 VIRTUAL_LISTS = {
+    "mostly drawn":     (40, 100, BOX, WIDE),
     "with a margin":    (30, 100, BOX, BACK),
     "in the window":    (60, 200, "", REDRAW),
     "in a box":         (40, 100, BOX, REDRAW),

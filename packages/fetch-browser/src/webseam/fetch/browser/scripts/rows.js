@@ -51,7 +51,10 @@ class List {
     const rows = this.currentRows();
     const texts = new Set(rows.map((row) => row.text));
     const gone = this.firstRows.filter((row) => !texts.has(row.text));
-    return gone.length > this.firstRows.length / 2 && this.hasMovedOn(rows);
+    // A list that draws far beyond the view loses only a few rows, from its top.
+    const startsLower = gone.length > 0 && rows[0]?.top > this.firstRows[0].top + MIN_SHIFT_PIXELS;
+    const isMostlyGone = gone.length > this.firstRows.length / 2;
+    return (startsLower || isMostlyGone) && this.hasMovedOn(rows);
   }
 
   // Writes down the rows that show, scrolls to the last, and tells whether any was new.
