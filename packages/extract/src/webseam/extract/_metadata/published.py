@@ -178,6 +178,13 @@ def _is_change(element: LexborNode, text: str) -> bool:
     return bool(_CHANGED.search(f"{own_names} {before} {text}"))
 
 
+def _is_clause(text: str) -> bool:
+    """Whether it has a word that is neither a name nor a particle, and is no byline."""
+    first, *rest = text.split() or [""]
+    is_byline = first.lower() in ("by", "von", "par", "por")
+    return not is_byline and any(len(word) > 3 and word.islower() for word in rest)
+
+
 def _in_line(line: str, language: str | None, *, is_cut: bool = False) -> Iterator[_Candidate]:
     """The page's own dates in a line. One in a sentence about something else is an event's."""
     start = 0
@@ -185,7 +192,8 @@ def _in_line(line: str, language: str | None, *, is_cut: bool = False) -> Iterat
         before = line[max(start, found.start - LABEL_REACH) : found.start]
         start = found.end
         words_beside = len(line.split()) - len(line[found.start : found.end].split())
-        is_closed = "。" in line or (line.endswith(".") and words_beside > MAX_WORDS_IN_LABEL)
+        is_wordy = words_beside > MAX_WORDS_IN_LABEL or _is_clause(line[: found.start])
+        is_closed = "。" in line or (is_wordy and line.endswith((".", "!", "?")))
         is_sentence = is_cut or is_closed or words_beside > MAX_WORDS_BESIDE
         is_labelled = _PUBLISHED.search(before) or _CHANGED.search(before)
         leads = len(line[: found.start].split()) <= MAX_WORDS_IN_LABEL
