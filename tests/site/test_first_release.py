@@ -50,6 +50,13 @@ async def test_its_index_is_listed_and_searched(released, index_file, search):
     assert next(iter(await search(chinese("/b/0 1")[:12]))) == "/b/0"
 
 
+async def test_a_long_migration_says_why_searches_wait(released, search, monkeypatch, caplog):
+    monkeypatch.setattr("webseam.site._index.migration.MANY_PAGES", 1)
+    await search("mill")
+    await search("mill")
+    assert caplog.text.count("Migrating an index of") == 1
+
+
 async def test_its_killed_run_is_finished(released, crawler, site, index_file):
     await crawler().index(f"{site.url}/a/")
     sites = SiteIndex(index_file).sites()

@@ -1,10 +1,16 @@
 """An index of version 1 becomes one of version 2, from the text that it holds."""
 
+import logging
+
 from .._ranking.entry import entry_of
 from .._ranking.store import Page, Section
 from .._setup import usual_name
 from . import pages, sqlite
 from .sqlite import Sqlite
+
+_log = logging.getLogger("webseam.site")
+
+MANY_PAGES = 500  # They take about five seconds.
 
 # In version 1 a page's sections are numbered from its id times this, and a zero-width space stands
 # between the characters of a script that has no spaces.
@@ -24,6 +30,8 @@ def migrate(database: Sqlite) -> None:
     old = database.execute(
         "SELECT id, digest, site, url, title, published_at, NULL, language, weight FROM pages"
     ).fetchall()
+    if len(old) > MANY_PAGES:
+        _log.warning("Migrating an index of %d pages, once. Searches wait or time out.", len(old))
     for table in ("pages", "page_text"):  # First, so that the new rows take their room.
         database.execute(f"DROP TABLE {table}")
     for statement in (*pages.SCHEMA, *sqlite.SCHEMA):
