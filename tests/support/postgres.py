@@ -1,6 +1,5 @@
 """A real PostgreSQL server on loopback. With --postgres, the tests of `site` keep indexes in it."""
 
-import functools
 import itertools
 import os
 import shutil
@@ -98,14 +97,40 @@ def postgres_server():
         yield server
 
 
-@pytest.fixture(scope="session", autouse=True)
-def _index_in_postgres(request):
-    """Each path of an index stands for a database of its own."""
-    with pytest.MonkeyPatch.context() as patch:
-        if request.config.getoption("postgres"):
-            from webseam.site_postgres._index import PostgresIndex
+class _Databases:
+    """A database for each path of an index. They are used again, as each is hundreds of files."""
 
-            server = request.getfixturevalue("postgres_server")
-            index = functools.cache(lambda file: PostgresIndex(server.new_database()))
-            patch.setattr("webseam.site._index.places.FileIndex", index)
-        yield
+    def __init__(self, server):
+        self._server = server
+        self._spare = []
+        self.urls = {}
+
+    def index_at(self, file):
+        from webseam.site_postgres._index import PostgresIndex
+
+        if file not in self.urls:
+            self.urls[file] = self._spare.pop() if self._spare else self._server.new_database()
+        return PostgresIndex(self.urls[file])
+
+    def clear(self, file):
+        self._server.run(self.urls[file], "DROP SCHEMA IF EXISTS webseam CASCADE")
+        self._spare.append(self.urls.pop(file))
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _databases(request):
+    if not request.config.getoption("postgres"):
+        yield None
+        return
+    databases = _Databases(request.getfixturevalue("postgres_server"))
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("webseam.site._index.places.FileIndex", databases.index_at)
+        yield databases
+
+
+@pytest.fixture(autouse=True)
+def _cleared_databases(_databases):
+    of_wider_fixtures = set(_databases.urls) if _databases else set()
+    yield
+    for file in set(_databases.urls) - of_wider_fixtures if _databases else ():
+        _databases.clear(file)

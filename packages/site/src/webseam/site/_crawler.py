@@ -224,7 +224,7 @@ class Crawler:
                     await self._index_site(site, setup, report, force, has_joined)
             except EndedElsewhere as end:
                 report.stopped = end.stopped
-                report.notes.append("Another run has finished the crawl, and tells what changed.")
+                report.notes.append("Another run has finished the crawl; see its summary too.")
                 if end.refusal:
                     raise RunRefused(end.refusal, "WEB_SITE_CHANGED") from None
                 return report
