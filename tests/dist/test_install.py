@@ -257,11 +257,13 @@ def test_each_extra_brings_what_it_names_and_all_has_them_all(install):
     assert webseam("providers", program=program, WEBSEAM_STORE_URL=f"valkey://{NOWHERE}").stdout
 
 
-def test_the_postgres_extra_brings_a_driver_that_loads(install):
+@pytest.mark.parametrize(
+    ("extra", "words"), [("site", "webseam[postgres]"), ("postgres", "Connection refused")]
+)
+def test_the_postgres_extra_brings_a_driver_that_loads(extra, words, install):
+    program = install(f"webseam[{extra}]") / "webseam"
     down = {"WEBSEAM_SITE_URL": f"postgresql://{NOWHERE}/index"}
-    for extra, words in {"site": "webseam[postgres]", "postgres": "Connection refused"}.items():
-        program = install(f"webseam[{extra}]") / "webseam"
-        assert words in webseam("index", "--list", program=program, **down).stderr
+    assert words in webseam("index", "--list", program=program, **down).stderr
 
 
 def test_the_semantic_extra_runs_a_model_without_pytorch(install, tmp_path):
