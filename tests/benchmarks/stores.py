@@ -1,6 +1,6 @@
 """The index in SQLite and in PostgreSQL, side by side: `make bench-stores`.
 
-    python -m tests.benchmarks.stores MANUALS [--pages 10000 100000] [--queries 200]
+    python -m tests.benchmarks.stores MANUALS [--pages 10000 100000] [--queries 100]
 
 PostgreSQL's manual is stored in both, and searched by words for the entries of its back-of-book
 index, and for as many of its own sentences. Each store is then filled up with copies of the pages,
@@ -181,7 +181,7 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("manuals", type=Path)
     parser.add_argument("--pages", type=int, nargs="*", default=[10_000, 100_000])
-    parser.add_argument("--queries", type=int, default=200, help="of each kind")
+    parser.add_argument("--queries", type=int, default=100, help="of each kind")
     args = parser.parse_args()
     os.environ |= {"WEBSEAM_CONFIG": os.devnull, "WEBSEAM_SEMANTIC_ENABLED": "false"}
     main(args.manuals, args.pages, args.queries)
