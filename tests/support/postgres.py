@@ -109,6 +109,8 @@ class _Databases:
         from webseam.site_postgres._index import PostgresIndex
 
         if file not in self.urls:
+            file.parent.mkdir(parents=True, exist_ok=True)
+            file.touch()  # With no `url`, the provider is usable only if its file is there.
             self.urls[file] = self._spare.pop() if self._spare else self._server.new_database()
         return PostgresIndex(self.urls[file])
 
