@@ -94,7 +94,9 @@ async def test_the_reranker_orders_a_question_and_leaves_a_name_alone(models, fi
 
 async def test_the_reranker_leaves_a_site_that_was_named_in_the_lead(models, tmp_path):
     bakery, post = "<p>Bakery bread takes a week.</p>", "<p>A letter about bread takes a week.</p>"
-    file = await fill(tmp_path / "sites.db", bakery={"a": bakery}, post={"a": post})
+    # A word names a site only if several of its pages have it.
+    others = {"b": "<p>Bakery hours.</p>", "c": "<p>Bakery prices.</p>"}
+    file = await fill(tmp_path / "sites.db", bakery={"a": bakery, **others}, post={"a": post})
     assert paths(await ask(file, "does the bread take a week"))[0] == "post/a"
     assert paths(await ask(file, "bakery does the bread take a week"))[0] == "bakery/a"
 
