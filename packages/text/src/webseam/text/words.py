@@ -3,9 +3,10 @@
 import re
 
 # Each of these is the inside of a character class.
-KHMER_AND_BURMESE = "\u1780-\u17ff\u1000-\u109f"
-UNSPACED = f"\u0e00-\u0eff{KHMER_AND_BURMESE}\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\uf900-\ufaff"
-"""With Thai, Lao, kana, Han and Hangul: the scripts that have no spaces to go by."""
+CJK = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\uf900-\ufaff"
+"""Kana, Han and Hangul."""
+UNSPACED = f"\u0e00-\u0eff\u1780-\u17ff\u1000-\u109f{CJK}"
+"""With Thai, Lao, Khmer and Burmese: the scripts that have no spaces to go by."""
 INDIC = "\u0900-\u0963\u0966-\u0dff"
 """The scripts of India with their vowel signs, at which a regular expression would end a word."""
 
