@@ -13,7 +13,8 @@ PAGE = (ROOT / "docs/providers.md").read_text("utf-8")
 LINES = PAGE.partition("## Who can do what")[2].partition("\n## ")[0].splitlines()
 HEAD, _, *CELLS = [re.split(r" *\| *", line)[1:-1] for line in LINES if line.startswith("|")]
 ROWS = {cells[0].strip("`"): dict(zip(HEAD, cells, strict=True)) for cells in CELLS}
-CLASSES = {(offer.kind, offer.cls.id): offer.cls for offer in installed_offers()}
+# A route, such as GitHub's, is no provider, and has its own page.
+CLASSES = {(each.kind, each.cls.id): each.cls for each in installed_offers() if each.kind in IDS}
 FILTERS = {
     "After": "published_after",
     "Before": "published_before",
