@@ -22,7 +22,7 @@ from .languages import (
     STOP_WORDS,
     STOP_WORDS_OF_OTHER_SCRIPTS,
 )
-from .words import INDIC, UNSPACED, pairs
+from .words import INDIC, UNSPACED, UNSPACED_CHARACTER, pairs
 
 _SAMPLE_CHARS = 20_000
 _MAX_WORD_CHARS = 64
@@ -34,7 +34,6 @@ _SATURATION = 1.2  # BM25's k1.
 
 _WORD = re.compile(rf"[{UNSPACED}]+|[{INDIC}]+|[^\W_{UNSPACED}{INDIC}]+")
 _ASCII_WORD = re.compile("[a-z0-9]+")
-_IS_UNSPACED = re.compile(f"[{UNSPACED}]").match
 # Accents, and the vowel points that Hebrew and Arabic mostly leave unwritten.
 _ACCENT = re.compile("[\u0300-\u036f\u0591-\u05bd\u05c1\u05c2\u064b-\u065f\u0670]")
 _CODE = re.compile(r"\w(?:[._#]|::)\w|^--?\w|^[^\w\s]+$|[a-z][A-Z]|\w\(\)", re.ASCII)
@@ -58,7 +57,7 @@ def terms(text: str, language: str) -> list[str]:
     """Every term of a text, in order. `language` is one that `language_of` gave."""
     found = []
     for word in _words(text):
-        if word.isascii() or not _IS_UNSPACED(word):
+        if word.isascii() or not UNSPACED_CHARACTER.match(word):
             found.append(_stem(word[:_MAX_WORD_CHARS], language))
         else:
             found += pairs(word)
@@ -77,7 +76,7 @@ def is_name(query: str) -> bool:
     if re.fullmatch(r"\s*[\w.:]+\(.*\)\s*", query):
         return True
     words = query.casefold().split()
-    unspaced = sum(len(word) for word in _words(query) if _IS_UNSPACED(word))
+    unspaced = sum(len(word) for word in _words(query) if UNSPACED_CHARACTER.match(word))
     if len(words) + unspaced // 2 > _MAX_WORDS_IN_NAME or re.search(CHINESE_QUESTION_WORDS, query):
         return False
     is_asked = query.rstrip().endswith(("?", "？", "؟")) or _is_stop_word("".join(words[:1]), "en")

@@ -10,6 +10,8 @@ UNSPACED = f"\u0e00-\u0eff\u1780-\u17ff\u1000-\u109f{CJK}"
 INDIC = "\u0900-\u0963\u0966-\u0dff"
 """The scripts of India with their vowel signs, at which a regular expression would end a word."""
 
+UNSPACED_CHARACTER = re.compile(f"[{UNSPACED}]")
+
 
 def pairs(run: str) -> list[str]:
     """The neighbouring characters by which unspaced text is matched, or its only character."""

@@ -1,12 +1,10 @@
 """`web_fetch`: read a page, and show the part that the call asked for."""
 
-import re
-
 import attrs
 
 from webseam.read import Part, WebPage, WebReader
 from webseam.read._urls import page_number, split_fragment
-from webseam.text.words import UNSPACED
+from webseam.text.words import UNSPACED_CHARACTER
 from webseam.web import WebError
 
 from . import _page_text as text
@@ -20,7 +18,7 @@ _FIND_HINT_CHARS = 220  # The longest hint, and the line that ends a passage whi
 _SHARE_FOR_SCANS = 0.7  # Of the time for a fetch, when `find` has scans to look through.
 _OUTLINE_CHARS = 1500
 # A model pays about as much for one such character as for three of English.
-_DEAR_CHARACTER, _DEAR_CHARACTER_COST = re.compile(f"[{UNSPACED}]"), 3
+_UNSPACED_COST = 3
 
 
 @attrs.frozen(kw_only=True)
@@ -145,7 +143,7 @@ async def _affordable_part(
     size = call.size
     while True:
         part = await reader.part(page, start, size, stop=stop, links=call.links)
-        cost = len(part.text) + (_DEAR_CHARACTER_COST - 1) * len(_DEAR_CHARACTER.findall(part.text))
+        cost = len(part.text) + (_UNSPACED_COST - 1) * len(UNSPACED_CHARACTER.findall(part.text))
         if cost <= call.size:
             return part
         size = len(part.text) * call.size // cost

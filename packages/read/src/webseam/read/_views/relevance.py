@@ -22,7 +22,7 @@ from webseam.text.matching import (
     saturated,
     terms,
 )
-from webseam.text.words import UNSPACED, letters
+from webseam.text.words import UNSPACED_CHARACTER, letters
 
 from .units import Topic, Unit
 
@@ -39,7 +39,6 @@ _MIN_BURIED_CHARS = 4
 _SHARE_FOR_NEIGHBOUR = 0.2
 _HALVING_CHARS = 300
 
-_UNSPACED_CHARACTER = re.compile(f"[{UNSPACED}]")
 _ASKS = re.compile(r"^(?:how|what|when|where|which|who|why) |[?؟]$")
 _ADDRESS = re.compile(r"\w[./]\w")
 # What terms do not capture: `os.path.join`, `max_size`, `C++`, `@>`.
@@ -157,7 +156,7 @@ class _Query:
         self.literals = {f'"{word}"' for word in words if _LITERAL.search(word)}
         if self._phrase and self.terms != {self._phrase}:
             self.literals.add(f'"{self._phrase}"')  # The very words in a row.
-        self._singles = set(_UNSPACED_CHARACTER.findall("".join(self.terms)))
+        self._singles = set(UNSPACED_CHARACTER.findall("".join(self.terms)))
         self.characters = self._singles - self.terms
         self.weights = dict.fromkeys(self.terms | self.literals, 1.0)
         self.weights |= dict.fromkeys(self.characters, _CHARACTER_WEIGHT)
@@ -176,7 +175,7 @@ class _Query:
         words = self._phrase.split()
         for word in dict.fromkeys(words):
             own = self.terms.intersection(terms(word, self.language))
-            if own & missing and letters(word) and not _UNSPACED_CHARACTER.search(word):
+            if own & missing and letters(word) and not UNSPACED_CHARACTER.search(word):
                 variant = _variants_of(word, may_be_buried=len(words) == 1)
                 if any(variant.search(folded(text)) for text in texts):
                     self._variants |= dict.fromkeys(own, variant)
@@ -200,7 +199,7 @@ class _Query:
     def is_lookup(self, counts: Sequence[Counter[str]]) -> bool:
         """Whether the query is one word, or words that a text has just as they are written."""
         is_there = any(self._phrase in each or f'"{self._phrase}"' in each for each in counts)
-        if unspaced := len(_UNSPACED_CHARACTER.findall(self._phrase)):
+        if unspaced := len(UNSPACED_CHARACTER.findall(self._phrase)):
             return is_there and unspaced <= _MAX_UNSPACED_NAME and is_name(self._phrase)
         is_asked = bool(self.terms and _ASKS.search(self._phrase))
         return not is_asked and (is_there or " " not in self._phrase)

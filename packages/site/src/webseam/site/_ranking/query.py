@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from webseam.text.matching import is_name, language_of, looks_like_code, query_terms, terms
-from webseam.text.words import UNSPACED
+from webseam.text.words import UNSPACED_CHARACTER
 
 from .corpus import Corpus
 from .pointing import sites_named
@@ -20,7 +20,6 @@ MAX_WORDS = 32
 HINT_WEIGHT = 0.3  # For two words in a row in a name, and for a lone Chinese character.
 ENDING_WEIGHT = 0.8  # For the last word of a heading, beside 1 for all of it.
 
-_UNSPACED = re.compile(f"[{UNSPACED}]")
 _ARGUMENTS = re.compile(r"(?<=.)\(.*", re.DOTALL)
 # These are mostly the asker's own, such as a file, a value or a variable.
 _OWN = re.compile(
@@ -95,7 +94,7 @@ def _without_own(text: str) -> str:
 def _as_subject(word: Sought, corpus: Corpus) -> Sought:
     """A pair of characters that no page has is as likely to span two words as to be one."""
     forms = word.forms.values()
-    is_doubtful = _UNSPACED.search("".join(forms)) and not corpus.holders(forms)
+    is_doubtful = UNSPACED_CHARACTER.search("".join(forms)) and not corpus.holders(forms)
     return word._replace(weight=word.weight / 2) if is_doubtful else word
 
 
