@@ -115,3 +115,14 @@ async def test_a_page_goes_only_to_the_login_that_fetched_it(replica, site, monk
         assert desk in (await replica(local=local).reader.read(site.url)).markdown
     assert "Sign in" in (await replica().reader.read(site.url)).markdown
     assert len(site.heard) == 3
+
+
+async def test_find_reaches_the_footer_of_a_page_that_another_replica_read(replica, site):
+    body = "<p>Spring tides are the strongest, and come twice in each month of the year." * 20
+    url = site.add("/tides", reply(f"<main>{body}</main><footer>Ring 555 0134.</footer>"))
+    assert "555" not in (await replica().call("web_fetch", {"url": url})).text
+    other = replica()
+    for _ in range(2):
+        result = await other.call("web_fetch", {"url": url, "find": "ring"})
+        assert "[Outside the main content]\n\nRing 555 0134." in result.text
+    assert len(site.heard) == 2

@@ -161,10 +161,11 @@ async def test_what_lies_outside_the_main_content_is_found_and_marked(tools, sit
     assert len(site.heard) == 1
 
 
-async def test_a_page_whose_html_is_gone_says_what_was_not_searched(tools, site):
+async def test_a_page_whose_html_cannot_be_had_again_says_what_was_not_searched(tools, site):
     url = site.add("/", reply(MANUAL))
     await tools.call("web_fetch", {"url": url})
     tools.reader.finder.outsides._held.clear()
+    site.add("/", reply("<p>Ring the harbour master later.", status=404))
     result = await tools.call("web_fetch", {"url": url, "find": "ring the harbour master"})
     assert result.data["content"]
     assert "For its menus and footer, pass full=true" in result.data["hint"]

@@ -15,6 +15,7 @@ import attrs
 
 from webseam.extract import Ocr
 from webseam.text.escaping import plain_line
+from webseam.text.sniffing import HTML, sniff
 from webseam.web import Download, WebError, WebService
 from webseam.web._runtime.deadline import deadline
 from webseam.web._types import Validators
@@ -81,8 +82,6 @@ class Attempts:
         if thread is None:
             return await self._converted(download, asked_at, stands_for_page=True)
         page = await jobs.convert_thread(self.workers, download, thread)
-        if self.outsides:
-            self.outsides.keep(page, download, is_full=True)
         return Copy(
             page=page, asked_at=asked_at, freshness=Freshness.of(download.headers, asked_at)
         )
@@ -115,18 +114,8 @@ class Attempts:
         seconds: float | None = None,
         validators: Validators | None = None,
     ) -> Download:
-        request = self.request
-        return request.file or await self.web.download(
-            request.url,
-            provider=providers or request.providers,
-            allowed_domains=request.rules.allowed,
-            blocked_domains=request.rules.blocked,
-            max_age=self.max_age,
-            prefers_html=request.prefers_html,
-            may_leave_site=True,
-            validators=validators,
-            timeout=self._time_left() if seconds is None else seconds,
-        )
+        seconds = self._time_left() if seconds is None else seconds
+        return await self.request.download(self.web, providers, seconds, self.max_age, validators)
 
     def _may_render(self, page: WebPage) -> bool:
         # A plugin may be the only way out that its user allows, so the browser follows only ours.
@@ -150,10 +139,16 @@ class Attempts:
         page, scans = await jobs.convert_download(
             self.workers, download, self.request, self.ocr, stands_for_page
         )
-        if self.outsides:
-            self.outsides.keep(page, download, self.request.full)
-        freshness = Freshness.of(download.headers, asked_at)
-        copy = Copy(page=page, asked_at=asked_at, freshness=freshness, scans=scans)
+        is_html = sniff(download.content_type, download.content) == HTML
+        copy = Copy(
+            page=page,
+            asked_at=asked_at,
+            freshness=Freshness.of(download.headers, asked_at),
+            has_outside=is_html and not self.request.full,
+            scans=scans,
+        )
+        if self.outsides and copy.has_outside:
+            self.outsides.keep(page, download)
         if page.problem == "script-shell" and page.provider == BROWSER:
             return _after_failure(copy, _NOT_LOADED)
         return attrs.evolve(copy, file=download) if needs_file(copy, self.will_draw) else copy

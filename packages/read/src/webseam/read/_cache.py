@@ -41,6 +41,8 @@ class Copy:
     """The `browser_digest`, if the page needed a browser."""
     is_lasting: bool = True
     """False when a second try might do better."""
+    has_outside: bool = False
+    """Whether the page is the main content of some HTML, which may show more."""
     scans: tuple[Scan, ...] = ()
     file: Download | None = None
     """The file, if it has unread scans or its pages are being drawn. It stays in this process."""

@@ -12,8 +12,8 @@ from typing import Any, Self
 import attrs
 
 from webseam.extract import Document, Ocr
-from webseam.web import Settings, WebError, WebService
-from webseam.web._runtime.deadline import abortable, deadline
+from webseam.web import Download, Settings, WebError, WebService
+from webseam.web._runtime.deadline import abortable, deadline, time_left
 from webseam.web._runtime.wrapping import WrapTransport
 
 from ._attempts import Attempts
@@ -33,6 +33,7 @@ from ._workers import jobs
 from ._workers.pool import Workers
 
 _SHARE_FOR_SCANS = 0.8  # Of a timeout. The rest is for returning what has been read.
+_SHARE_FOR_HTML = 0.3  # Of the time for `find`, which can do without it.
 # Of one site in `read_many`: more than there are workers, and fewer than it may have connections.
 _MIN_PER_SITE, _MAX_PER_SITE = 8, 24
 
@@ -284,10 +285,17 @@ class WebReader:
             copy = await with_more_scans(copy, again, ocr, just_once=not is_thorough)
             await self._cache.keep(request, copy)
         page = attrs.evolve(copy.page, requested_url=url, age=age, is_stale=is_stale)
+        html = request.file or partial(self._download_again, request, page.provider)
+        self._outsides.offer(page, html if copy.has_outside else "")
         if not image:
             return page
         async with _within(seconds):
             return await with_picture(self._workers, page, copy.file)
+
+    async def _download_again(self, request: ReadRequest, provider: str | None) -> Download:
+        seconds = _SHARE_FOR_HTML * time_left()
+        providers = [provider] if provider else []
+        return await request.download(self.web, providers, seconds, self._cache.seconds)
 
     async def _downloaded(
         self, request: ReadRequest, fresh: bool, seconds: float, ocr: Ocr, will_draw: bool

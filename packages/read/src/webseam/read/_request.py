@@ -9,6 +9,7 @@ import attrs
 from webseam.web import Download, WebError, WebService
 from webseam.web._policy.domains import DomainRules, checked_rules
 from webseam.web._settings.digest import digest_of
+from webseam.web._types import Validators
 
 from ._settings import ReadSettings
 from ._urls import split_fragment
@@ -91,6 +92,27 @@ class ReadRequest:
             digest=digest_of(
                 [address, scope, rules, prefers_html, renders_shells, settings.ocr_languages]
             ),
+        )
+
+    async def download(
+        self,
+        web: WebService,
+        providers: Sequence[str],
+        seconds: float,
+        max_age: float,
+        validators: Validators | None = None,
+    ) -> Download:
+        """No `providers` stands for the request's own."""
+        return self.file or await web.download(
+            self.url,
+            provider=providers or self.providers,
+            allowed_domains=self.rules.allowed,
+            blocked_domains=self.rules.blocked,
+            max_age=max_age,
+            prefers_html=self.prefers_html,
+            may_leave_site=True,
+            validators=validators,
+            timeout=seconds,
         )
 
 

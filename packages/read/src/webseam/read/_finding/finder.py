@@ -31,7 +31,7 @@ _OfPage = tuple[int, Piece]  # With the number of its page.
 class Found:
     """Passages that hold `shown` of a page's `count` matches. The next begin at `next_rank`.
 
-    `is_whole` is false if the page's HTML is no longer held, so only its main content was searched.
+    `is_whole` is false if the page's HTML could not be had, so only its main content was searched.
     """
 
     passages: tuple[Passage, ...]
