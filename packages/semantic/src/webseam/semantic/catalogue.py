@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import Literal
 
 import attrs
-import platformdirs
 from attrs.validators import gt
 
 Role = Literal["embedder", "reranker"]
@@ -86,7 +85,10 @@ class SemanticSettings:
 
     @property
     def store(self) -> Path:
-        return _absolute(self.path or _usual_store())
+        # The models' own process imports this module, and has no use for the interface.
+        from webseam.web._settings.folders import user_folder
+
+        return _absolute(self.path or user_folder("cache") / "models")
 
     def choices(self, role: Role) -> list[Model]:
         """The model that the user named, or else ours for English and ours for every language."""
@@ -107,13 +109,6 @@ class SemanticSettings:
         if choices[0].is_on_hub:
             raise Unusable("The models are missing: run `webseam models`.")
         raise Unusable(f"The {role}'s folder is missing: correct [semantic] {role}.")
-
-
-def _usual_store() -> Path:
-    try:
-        return platformdirs.user_cache_path("webseam", appauthor=False) / "models"
-    except (RuntimeError, KeyError):  # The user has no home, as in many containers.
-        return Path("~/.cache/webseam/models")
 
 
 def _absolute(path: str | Path) -> Path:

@@ -4,8 +4,9 @@ import os
 from pathlib import Path
 
 import attrs
-import platformdirs
 from attrs.validators import ge, gt, le
+
+from webseam.web._settings.folders import user_folder
 
 # How long the pages of one scan may take to be recognised.
 OCR_SECONDS = 1_800
@@ -32,15 +33,9 @@ class SiteSettings:
     @property
     def file(self) -> Path:
         """Where the index is, unless there is a `url`."""
+        path = self.path or user_folder("data") / "sites.db"
         # This function of os.path never raises, unlike that of Path.
-        return Path(os.path.expanduser(self.path or _usual_path()))  # noqa: PTH111
-
-
-def _usual_path() -> Path:
-    try:
-        return platformdirs.user_data_path("webseam", appauthor=False) / "sites.db"
-    except (RuntimeError, KeyError):  # The user has no home, as in many containers.
-        return Path("~/.local/share/webseam/sites.db")
+        return Path(os.path.expanduser(path))  # noqa: PTH111
 
 
 @attrs.frozen(kw_only=True)

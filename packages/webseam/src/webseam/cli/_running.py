@@ -10,10 +10,9 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, Literal
 
-import platformdirs
-
 from webseam.tools import ToolResult, WebTools
 from webseam.web import Settings, SettingsError, WebError, WebService
+from webseam.web._settings.folders import user_folder
 
 from ._terminal import complain, waiting
 
@@ -36,8 +35,9 @@ def load_tools(args: Namespace, **table: Any) -> WebTools:
 
 def _offsets_folder() -> Path | None:
     """A folder in the user's cache, or else a temporary one: sandboxes often lock the home."""
-    with suppress(OSError, RuntimeError, KeyError):  # The last two mean that there is no home.
-        return _private(platformdirs.user_cache_path("webseam", appauthor=False) / "offsets")
+    if (cache := user_folder("cache")).is_absolute():
+        with suppress(OSError):
+            return _private(cache / "offsets")
     with suppress(OSError):
         return _private(Path(tempfile.gettempdir(), f"webseam-offsets-{_USER_ID}"))
     return None

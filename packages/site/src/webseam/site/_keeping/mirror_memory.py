@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
-import platformdirs
+from webseam.web._settings.folders import user_folder
 
 from .._crawling.memory import SCHEMA, Memory
 
@@ -36,10 +36,8 @@ def memory_of(folder: Path, site: str) -> Iterator[Memory]:
 
 def _file_for(folder: Path, site: str) -> Path | None:
     name = hashlib.sha256(ascii((str(folder.resolve()), site)).encode()).hexdigest()[:32]
-    try:
-        return platformdirs.user_cache_path("webseam", appauthor=False) / "mirrors" / f"{name}.db"
-    except (RuntimeError, KeyError):  # The user has no home.
-        return None
+    cache = user_folder("cache")
+    return cache / "mirrors" / f"{name}.db" if cache.is_absolute() else None
 
 
 def _save(database: sqlite3.Connection, file: Path) -> None:

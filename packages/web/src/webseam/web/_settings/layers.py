@@ -8,6 +8,7 @@ from typing import Any, NamedTuple, Self, TypeVar, get_args, get_origin
 import attrs
 
 from .._errors import SettingsError
+from .folders import user_folder
 
 T = TypeVar("T")
 TOP_LEVEL = ""
@@ -40,7 +41,7 @@ class Settings:
         environ = {name: value.strip() for name, value in os.environ.items() if value.strip()}
         named = config or environ.get("WEBSEAM_CONFIG")
         # These functions of os.path never raise, unlike those of Path.
-        path = Path(os.path.expanduser(named)) if named else _usual_path()  # noqa: PTH111
+        path = Path(os.path.expanduser(named or user_folder("config") / "config.toml"))  # noqa: PTH111
         # Never the working directory: a cloned repository could redirect a key from there.
         found = named or (path.is_absolute() and os.path.exists(path))  # noqa: PTH110
         given = {name: value for name, value in overrides.items() if value is not None}
@@ -55,15 +56,6 @@ class Settings:
         if partial:
             keys += _keys_in_tables(self, name)
         return build(kind, written(self, name, keys), f"[{name}]")
-
-
-def _usual_path() -> Path:
-    import platformdirs
-
-    try:
-        return platformdirs.user_config_path("webseam", appauthor=False) / "config.toml"
-    except (RuntimeError, KeyError):  # The user has no home, as in many containers.
-        return Path("~/.config/webseam/config.toml")
 
 
 def keys_written(settings: Settings, table: str) -> list[str]:
