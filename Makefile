@@ -5,6 +5,8 @@ RUN = "$(UV)" run --quiet
 MANUALS ?= .tools/manuals
 POSTGRES ?= $(CURDIR)/.tools/postgres
 export UV
+# The tests start hundreds of processes, and without bytecode each would compile all it imports.
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: help setup demo test lint format test-live test-clients test-templates test-recipes \
 	test-semantic test-model test-windows dist-test soak fuzz train bench bench-extract bench-manuals \
