@@ -1,5 +1,6 @@
 """Keep every test away from the user's settings and keys, and on loopback."""
 
+import gc
 import ipaddress
 import os
 import socket
@@ -59,3 +60,14 @@ def _isolated(request, monkeypatch, tmp_path_factory):
 
     monkeypatch.setattr(socket.socket, "connect", guarded_connect)
     monkeypatch.setattr(socket, "getaddrinfo", guarded_getaddrinfo)
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_collection():
+    """Keep Python's collector off the SDKs' many classes, which live until the run ends."""
+    gc.disable()
+    try:
+        return (yield)
+    finally:
+        gc.freeze()
+        gc.enable()
