@@ -17,6 +17,8 @@ from webseam.web import Settings
 TEXT = "The Moon pulls the sea, and most coasts have two high tides a day. " * 8
 PAGE = f"<title>Tides</title><nav><a href=/>Harbour menu</a></nav><main><p>{TEXT}</p></main>"
 DEAD = f"http://{NOWHERE}"
+FIREFOX = "Mozilla/5.0 (X11; Linux x86_64; rv:140.0) Gecko/20100101 Firefox/140.0"
+POWERSHELL = "Mozilla/5.0 (Windows NT 10.0; Microsoft Windows 10.0.26100; en-US) PowerShell/7.5.0"
 MARKDOWN = {"formats": ["markdown"]}
 ASKS = {
     "/search":    ("GET",  {"params": {"q": "tides"}}),
@@ -105,11 +107,17 @@ async def test_a_scrape_gives_the_whole_page_and_obeys_no_header(serve, site):
     assert TEXT.strip() in data["markdown"]
     assert "Harbour menu" not in data["markdown"]
     assert data["metadata"] == {"title": "Tides", "sourceURL": url, "url": url, "statusCode": 200}
-    assert "headers" in data["warning"]
+    assert data["warning"] == "Not supported, and ignored: headers, formats other than markdown."
     assert "x-a" not in site.heard[-1].headers
     assert "Harbour menu" in (await scrape(app, url, onlyMainContent=False)).text
     long = await scrape(app, site.add("/long", plain(TEXT * 200)))
     assert long.json()["data"]["markdown"].strip() == (TEXT * 200).strip()
+
+
+async def test_an_address_may_lack_its_scheme(serve, tls_site):
+    url = tls_site.add("/tides", plain("Noon."))
+    scraped = await scrape(await serve(), url.removeprefix("https://"))
+    assert scraped.json()["data"]["metadata"]["url"] == url
 
 
 async def test_a_missing_page_is_a_success_that_says_so(serve, site):
@@ -219,7 +227,7 @@ async def test_a_client_that_leaves_ends_its_search(serve, site):
 
 @pytest.mark.parametrize("path", ASKS)
 async def test_no_web_page_may_call_unless_it_is_listed(path, serve, web):
-    app = await serve(gateway={"allowed_origins": ["https://app.test"]})
+    app = await serve(gateway={"allowed_origins": ["https://app.test"], "allowed_hosts": ["nas"]})
     for headers in (
         {"origin": "https://page.test"},
         {"origin": "http://localhost:3000"},
@@ -227,11 +235,14 @@ async def test_no_web_page_may_call_unless_it_is_listed(path, serve, web):
         {"sec-fetch-site": "cross-site"},
         {"sec-fetch-site": "same-site"},
         {"host": "rebound.test"},
+        {"host": "nas", "user-agent": FIREFOX},
+        {"user-agent": FIREFOX},  # Through a proxy that rewrites the name.
     ):
         assert (await ask(app, path, headers=headers)).status_code == 403, headers
     assert web.queries == []
     listed = {"origin": "https://app.test", "sec-fetch-site": "cross-site"}
-    for headers in (listed, {"sec-fetch-site": "none"}):
+    typed = {"sec-fetch-site": "none", "user-agent": FIREFOX}
+    for headers in (listed, typed, {"host": "nas", "user-agent": POWERSHELL}):
         assert (await ask(app, path, headers=headers)).status_code == 200
 
 
@@ -242,7 +253,7 @@ async def test_the_key_may_come_in_three_ways(path, serve):
         assert (await ask(app, path, **wrong)).status_code == 401
     for right in (
         {"auth": ("anyone", "se:cret")},
-        {"headers": {"x-api-key": "se:cret"}},
+        {"headers": {"x-api-key": "se:cret", "user-agent": FIREFOX}},
         {"headers": {"authorization": "Bearer se:cret"}},
     ):
         assert (await ask(app, path, **right)).status_code == 200

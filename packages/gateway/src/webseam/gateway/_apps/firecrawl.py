@@ -24,11 +24,13 @@ _RECENCY = {"": None, "qdr:d": "day", "qdr:w": "week", "qdr:m": "month", "qdr:y"
 _REFUSED = ("actions", "lockdown", "redactPII")
 # Without one of these the result is still of use, so the reply only warns.
 _IGNORED = ("headers", "includeTags", "excludeTags", "categories", "location")
+_SUPPORTED = {"formats": "markdown", "sources": "web"}  # The one entry that we have of each list.
 
 
 async def scrape(web: AppWeb, body: Json) -> Json:
     options = _reading_options(body)
-    page = await web.read(need(body, "url", str), **options)
+    url = need(body, "url", str).strip()
+    page = await web.read(url if "://" in url else f"https://{url}", **options)
     return {"success": True, "data": _document(page, options["max_age"], _ignored(body))}
 
 
@@ -39,7 +41,7 @@ async def search(web: AppWeb, body: Json) -> Json:
         raise Malformed(f"`limit` must be from 1 to {MAX_RESULTS}")
     if period not in _RECENCY:
         raise Malformed(f"`tbs` must be one of {', '.join(filter(None, _RECENCY))}")
-    _require(body, "sources", "web")
+    _require(body, "sources")
     scraping = child(body, "scrapeOptions")
     options = _reading_options(scraping) if scraping.get("formats") else None
     web = attrs.evolve(
@@ -72,7 +74,7 @@ def _reading_options(body: Json) -> Json:
     for name in _REFUSED:
         if body.get(name):
             raise Malformed(f"`{name}` is not supported; leave it out")
-    _require(body, "formats", "markdown")
+    _require(body, "formats")
     return {
         "full": get(body, "onlyMainContent", bool) is False,
         "max_age": _seconds(body, "maxAge"),
@@ -80,11 +82,16 @@ def _reading_options(body: Json) -> Json:
     }
 
 
-def _require(body: Json, name: str, supported: str) -> None:
-    """Refuse a list that asks only for what we lack. An entry is a name, or has one as `type`."""
-    entries = get(body, name, list) or [supported]
-    if supported not in (each.get("type") if isinstance(each, dict) else each for each in entries):
-        raise Malformed(f"`{name}` must include {supported}, the only one that is supported")
+def _require(body: Json, name: str) -> None:
+    """Refuse a list that asks only for what we lack."""
+    if (asked := _entries(body, name)) and _SUPPORTED[name] not in asked:
+        raise Malformed(f"`{name}` must include {_SUPPORTED[name]}, the only one that is supported")
+
+
+def _entries(body: Json, name: str) -> list[object]:
+    """Return the names in a list, where an entry is a name or has one as `type`."""
+    entries = get(body, name, list) or []
+    return [entry.get("type") if isinstance(entry, dict) else entry for entry in entries]
 
 
 def _seconds(body: Json, name: str) -> float | None:
@@ -98,6 +105,9 @@ def _seconds(body: Json, name: str) -> float | None:
 
 def _ignored(body: Json) -> str | None:
     names = [name for name in _IGNORED if body.get(name)]
+    for name, supported in _SUPPORTED.items():
+        if any(entry != supported for entry in _entries(body, name)):
+            names.append(f"{name} other than {supported}")
     return f"Not supported, and ignored: {', '.join(names)}." if names else None
 
 

@@ -38,18 +38,8 @@ class Admission:
             raise GatewayError(403, message, code="origin_not_allowed")
 
     def admit_app(self, headers: Mapping[str, str]) -> Caller:
-        """Admit as `admit` does, but no web page that is not listed, and with Basic's password.
-
-        A page can send a GET with no `Origin`, as an image or a link. Browsers then tell of it in
-        `Sec-Fetch-Site`, which is `none` only for an address that the person opened.
-        """
-        if origin := headers.get("origin"):
-            is_welcome = bool(re.fullmatch(self.access.listed_origins, origin.lower()))
-        else:
-            is_welcome = headers.get("sec-fetch-site", "none") == "none"
-        if not is_welcome:
-            message = "A web page may call this path only from an Origin in allowed_origins."
-            raise GatewayError(403, message, code="origin_not_allowed")
+        """Admit as `admit` does, but no web page that is not listed, and with Basic's password."""
+        self._refuse_unlisted_page(headers)
         if password := _basic_password(headers.get("authorization", "")):
             headers = {**headers, "authorization": f"Bearer {password}"}
         return self.admit(headers)
@@ -67,6 +57,24 @@ class Admission:
         own_key = next((key for key, match in matches.items() if not match), None)
         harmless = {n: value for n, value in headers.items() if not self.access.reveals_key(value)}
         return Caller(own_key, harmless, self._named_keys.get(gateway_key))
+
+    def _refuse_unlisted_page(self, headers: Mapping[str, str]) -> None:
+        """A page can send a GET with no `Origin`, as an image or a link.
+
+        Browsers then tell of it in `Sec-Fetch-Site`, which is `none` only for an address that the
+        person opened. To a plain-HTTP name they leave that out too, and only `User-Agent` remains:
+        a page cannot change it without sending `Origin`, and every browser's names Gecko.
+        """
+        message = "A web page may call this path only from an Origin in allowed_origins."
+        if origin := headers.get("origin"):
+            is_welcome = bool(re.fullmatch(self.access.listed_origins, origin.lower()))
+        elif sent_from := headers.get("sec-fetch-site"):
+            is_welcome = sent_from == "none"
+        else:
+            is_welcome = self.access.needs_key or "Gecko" not in headers.get("user-agent", "")
+            message += " An app with a browser's User-Agent needs a client key on the gateway."
+        if not is_welcome:
+            raise GatewayError(403, message, code="origin_not_allowed")
 
 
 def _basic_password(authorization: str) -> str:
