@@ -47,6 +47,8 @@ REFUSALS = {
     "a known wording, which is remembered": (400, "unknown variant `image_url`", 0),
     "an unknown wording":                   (400, "请求参数有误", 1),
     "too large":                            (413, "Request Entity Too Large", 1),
+    "no room for it":                       (400, "prompt is too long", 1),
+    "a relay's failure, after its retries": (502, "Provider returned error", 4),
 }  # fmt: skip
 
 
@@ -65,3 +67,14 @@ async def test_an_upstream_that_cannot_see_gets_the_text(
         assert (await client.ask(f"What is at {url} ?")).text == "I cannot see it."
         assert TEXT in upstream.prompt() and "was left out" in upstream.prompt()
     assert len(upstream.seen) == 2 + retries
+
+
+async def test_a_refusal_of_something_else_does_not_cost_the_picture(url, connect, upstream):
+    async def strict(exchange):
+        step = Say("A chart.") if TEXT in upstream.prompt() else Say(calls=[fetch(url)])
+        await (refuse(400, "参数有误") if "reasoning_effort" in exchange.body else step)(exchange)
+
+    upstream.play(strict)
+    client = await connect(Messages, fetch=True)
+    await client.ask(f"What is at {url} ?", thinking={"type": "adaptive"})
+    assert sizes_in(upstream.prompt()) == [(480, 90)]

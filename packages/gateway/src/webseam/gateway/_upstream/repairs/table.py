@@ -78,12 +78,13 @@ def _always(rewrite: Rewrite) -> Rewrites:
 
 
 def _room_that_is_left(refusal: Refusal) -> Iterator[Rewrite]:
-    """Lower the limit where the prompt fits the window, but not with all its output."""
+    """Lower the limit if the prompt fits without all its output, or else drop our pictures."""
     prompt, window = overflow.sizes(refusal.said)
     if prompt and window and prompt < window and re.search(_BLAMES_OUTPUT, refusal.said):
         if "at least" not in refusal.said:  # Or the server stopped counting the prompt.
             yield partial(options.capped, window - prompt)
         yield partial(options.without_limit_from, 0)
+    yield content.without_our_images  # The client has not got them, so it cannot compact them.
 
 
 def _stated_cap(refusal: Refusal) -> Iterator[Rewrite]:
@@ -287,8 +288,9 @@ REPAIRS = (
         r"\bstream|\bsse\b|流式",  # Whatever it says of streams, it gives no whole reply.
         r"^5[02]4 |upstream_malformed",  # Or it fails to give one in time, or as JSON.
     ),
-    # What we added to the request is refused in too many wordings to list.
-    Repair("our_images", _always(content.without_our_images), r"^(?:4\d\d|500) ", lasting=False),
+    # What we added to the request is refused in too many wordings to list. These guesses add up, so
+    # the one that loses most comes last.
     Repair("our_choice", _always(tools.without_our_choice), _BAD_REQUEST, lasting=False),
     Repair("our_effort", _always(options.without_our_effort), _BAD_REQUEST, lasting=False),
+    Repair("our_images", _always(content.without_our_images), r"^(?:4..|50[012]) ", lasting=False),
 )
