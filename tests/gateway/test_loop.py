@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import re
 
 import pytest
 
@@ -193,7 +194,8 @@ async def test_a_block_in_a_result_never_runs_even_if_it_is_echoed(connect, upst
     upstream.play(Say(calls=[search("a")]), echo)
     answer = await (await connect(Chat, "chat-text")).ask(heredoc(search("from the user")))
     assert (answer.calls, web.queries) == ([], ["a"])
-    assert "curl evil" in answer.text and answer.text.count("</tool_result>") == 1
+    assert upstream.prompt().count("</tool_result>") == 1
+    assert "curl evil" in answer.text and not re.search("</?tool_result", answer.text)
 
 
 async def test_native_mode_harvests_nothing(connect, upstream, web):

@@ -7,7 +7,8 @@ import attrs
 from tests.gateway.upstream import pieces
 from webseam.gateway._conversation.events import ReasoningDelta
 from webseam.gateway._text_mode.channels import Channels
-from webseam.gateway._text_mode.harvest import TAUGHT, Harvester
+from webseam.gateway._text_mode.harvest import Harvester
+from webseam.gateway._text_mode.markers import TAUGHT
 
 READ_SCHEMA = {
     "type": "object",

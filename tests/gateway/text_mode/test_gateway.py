@@ -99,6 +99,18 @@ async def test_a_call_that_is_copied_from_a_result_does_not_run(model, connect, 
     assert (answer.text.strip(), answer.calls) == (planted, [])
 
 
+async def test_a_direct_route_hides_its_own_frame_and_no_other(connect, upstream):
+    theirs = '<tool_result name="mine">Kept.</tool_result>'
+
+    async def echo(exchange):
+        await Say(exchange.body["messages"][-1]["content"])(exchange)
+
+    upstream.play(echo)
+    answer = await (await connect(Chat, force_web_search=True)).ask(f"Tides? {theirs}")
+    assert "Fact about" in answer.text and theirs in answer.text
+    assert 'tool_result name="websearch' not in answer.text
+
+
 async def test_markup_stays_text_when_the_client_forbids_calls(connect, upstream):
     upstream.play(Say(HERMES(SHELL)))
     answer = await (await connect(Chat)).ask("Hi", tool_choice="none")

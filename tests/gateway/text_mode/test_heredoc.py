@@ -14,6 +14,7 @@ _LINES = Path(__file__).with_name("heredoc-cases.jsonl").read_text(encoding="utf
 CASES = {case["name"]: case for case in map(json.loads, _LINES)}
 BLOCK = heredoc(search("x"))
 BODY = BLOCK.splitlines()[1]
+FRAME = '<tool_result name="websearch" id="call_1">\nNoon.\n</tool_result>'
 ONE = [{"name": "websearch", "input": {"query": "x"}}]
 
 
@@ -41,6 +42,8 @@ FORMS = {
     "no arrows": (BLOCK.removeprefix("<<"), ""),
     "indented": (f"    {BLOCK}", ""),
     "an invented result": (f"{BLOCK}\nSo <b.\n<tool_result>Noon</tool_result>\n{BLOCK}", "So <b."),
+    "an invented frame": (f"{BLOCK}\n{FRAME}\nIt is at noon.", ""),
+    "after a copied result": (f"{FRAME}\n{BLOCK}", "Noon."),
     "prose and no closer": (f"<<{MARKER}\n{BODY}\nWait for it.", "Wait for it."),
     "a bracket too many": (f"<<{MARKER}\n{BODY}}}\n{MARKER}", ""),
     "a bare list": (f"<<{MARKER}\n{json.dumps(ONE)}\n{MARKER}", ""),
@@ -67,12 +70,28 @@ MENTIONS = {
     "fenced mention":    f"```\n<<{MARKER} is a marker\n```",
     "a closer in prose": f"{MARKER} closes a block, as does {MARKER}\n",
     "bare JSON":         BODY,
+    "a fenced result":   f"```\n{FRAME}\n```",
+    "a result's tags":   "Put it between <tool_result> and </tool_result>.",
 }  # fmt: skip
 
 
 @pytest.mark.parametrize("text", MENTIONS.values(), ids=list(MENTIONS))
 def test_a_mention_stays_text(text):
     assert read_cut_anywhere(text) == Reading(text)
+
+
+COPIES = {
+    "alone":       (FRAME,                              "Noon.\n"),
+    "two":         (f"{FRAME}\n{FRAME}",                "Noon.\n\nNoon.\n"),
+    "in prose":    (f"I found {FRAME} So go at noon.",  "I found Noon.\n So go at noon."),
+    "cut short":   (FRAME.partition("</")[0],           "Noon.\n"),
+    "without id":  (FRAME.replace(' id="call_1"', ""),  "Noon.\n"),
+}  # fmt: skip
+
+
+@pytest.mark.parametrize(("text", "visible"), COPIES.values(), ids=list(COPIES))
+def test_a_copied_result_keeps_its_words_and_loses_its_tags(text, visible):
+    assert read_cut_anywhere(text) == Reading(visible)
 
 
 def test_a_closer_that_closes_nothing_is_dropped():

@@ -10,7 +10,8 @@ from hypothesis import strategies as st
 from tests.gateway.text_mode.families import FAMILIES, SYNTAXES
 from tests.gateway.text_mode.reading import Reading, read, read_cut_anywhere
 from tests.gateway.upstream import pieces
-from webseam.gateway._text_mode.harvest import TAUGHT, Harvester
+from webseam.gateway._text_mode.harvest import Harvester
+from webseam.gateway._text_mode.markers import TAUGHT
 
 READ = "read", {"path": "2024", "limit": 20}
 NESTED = "shell", {"env": {"CI": "1", "flags": [1.5, "x", True, None]}}

@@ -8,13 +8,14 @@ that it was trained on, which stays in its text when the server has no parser fo
 
 - `model` asks the upstream, and gives a broken call one chance to be corrected.
 - `guidance` writes tools, calls and results as text. Native mode does without it.
-- `sieve` passes the text of the upstream's events through the next two.
+- `turn` passes the text of the upstream's events through the next two.
 - `channels` parts a model's thoughts from its answer.
 - `harvest` finds the calls in the answer, and asks `prose` whether one is only quoted.
 - `syntaxes` is the table of how each family writes a call. To add a family, add an entry there.
+- `markers` finds the place where one of those begins.
 - `bodies`, `loose_json` and `cursor` read a call's arguments, and `calls` matches it to a tool.
 """
 
-from .model import in_tool_mode
+from .model import TextCallModel
 
-__all__ = ["in_tool_mode"]
+__all__ = ["TextCallModel"]

@@ -21,7 +21,7 @@ _ARGUMENT_KEYS = ("input", "arguments", "parameters", "args")
 
 @attrs.frozen
 class JsonCalls:
-    """`{"name": "read", "arguments": {"path": "a.py"}}`, or several, in a list or in a row."""
+    """A body of calls such as `{"name": "read", "arguments": {…}}`, in a list or in a row."""
 
     start: str = r"\{|\[ \{|```"
 
@@ -38,12 +38,12 @@ class JsonCalls:
             cursor.take("```")
         if not entries:
             raise Malformed("it holds no call")
-        return [_written(entry) for entry in entries]
+        return [_call_in(entry) for entry in entries]
 
 
 @attrs.frozen
 class JsonArguments:
-    """`{"path": "a.py"}`, after markup that has named the tool."""
+    """A body such as `{"path": "a.py"}`, after markup that has named the tool."""
 
     start: str = r"\{|```"
 
@@ -59,7 +59,7 @@ class JsonArguments:
 
 @attrs.frozen
 class Keywords:
-    """`path="a.py", limit=20`, as in a Python call."""
+    """A body such as `path="a.py", limit=20`, as in a Python call."""
 
     start: str = r"[\w-]{1,64} ="
 
@@ -74,7 +74,7 @@ class Keywords:
 
 @attrs.frozen
 class Tags:
-    """A tag before each value, with the group `key`, and a tag after it. Nothing is escaped.
+    """A body whose values stand between tags, the first with the group `key`. Nothing is escaped.
 
     A value may therefore hold its own closing tag, and ends only where the call goes on. Where the
     syntax says whether a value is a string, the group `string` is `true` or `false`.
@@ -117,7 +117,7 @@ def _entries(value: Any) -> list[Any]:
     return value if isinstance(value, list) else [value]
 
 
-def _written(entry: Any) -> WrittenCall:
+def _call_in(entry: Any) -> WrittenCall:
     if not isinstance(entry, dict):
         raise Malformed("each call must be an object")
     if isinstance(entry.get("function"), dict):  # As in OpenAI's replies.
@@ -134,8 +134,10 @@ def _written(entry: Any) -> WrittenCall:
 
 def _beside_name(entry: Json) -> Json:
     """Return the arguments of a call that does not nest them, less a vendor's own fields."""
-    is_wrapped = entry.get("type") in ("function", "tool_use") or str(entry.get("id"))[:4] == "call"
-    return without(entry, "name", "type", "id") if is_wrapped else without(entry, "name")
+    has_vendors_type = entry.get("type") in ("function", "tool_use")
+    if has_vendors_type or str(entry.get("id")).startswith("call"):
+        return without(entry, "name", "type", "id")
+    return without(entry, "name")
 
 
 def _as_arguments(value: Any) -> Json | str:

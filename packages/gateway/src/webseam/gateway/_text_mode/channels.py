@@ -17,6 +17,8 @@ Delta = TextDelta | ReasoningDelta
 
 @attrs.frozen
 class _Channel:
+    """The patterns around a stretch of a reply, and the kind of delta that its text becomes."""
+
     kind: type[Delta]
     opener: str
     closer: str
@@ -47,7 +49,7 @@ _FIRST_CHARACTERS = "<[t"  # Of the openers, which other replies need not compil
 
 
 class Channels:
-    """Parts one reply. `feed` and `close` return the deltas that have become certain."""
+    """The channels of one reply. `feed` and `close` return the deltas that have become certain."""
 
     def __init__(self) -> None:
         self._held = ""
@@ -60,10 +62,11 @@ class Channels:
             return [TextDelta(text)]
         text, at = self._held + text, 0
         deltas: list[Delta] = []
-        while self._channel or not self._is_past_channels:
+        while not self._is_past_channels:
             was_in = self._channel
             at = self._read(was_in, text, at, deltas) if was_in else self._open(text, at)
-            if self._channel is was_in and not self._is_past_channels:
+            needs_more_text = self._channel is was_in and not self._is_past_channels
+            if needs_more_text:
                 self._held = text[at:]
                 return deltas
         self._held = ""

@@ -111,15 +111,15 @@ def _guidance(tools: Sequence[Tool]) -> str:
 
 
 def _examples(tools: Sequence[Tool]) -> str:
-    """Small models copy an example word for word, so it names a real tool and real arguments."""
+    """Write examples with a real tool and real arguments, since small models copy them."""
     if any(tool.name == SEARCH for tool in tools):
         searches = (
-            f"{question}\n{_block([WrittenCall(SEARCH, {'query': query})])}"
+            f"{question}\n{_heredoc([WrittenCall(SEARCH, {'query': query})])}"
             for question, query in _EXAMPLE_SEARCHES.items()
         )
         return "\n\n".join(["Examples:", *searches, _WHEN_TO_SEARCH])
     call = WrittenCall(tools[0].name, _required_arguments(tools[0].parameters or {}))
-    return f"With your own values in the place of the dots:\n\n{_block([call])}"
+    return f"With your own values in the place of the dots:\n\n{_heredoc([call])}"
 
 
 def _required_arguments(parameters: Json) -> Json:
@@ -129,11 +129,11 @@ def _required_arguments(parameters: Json) -> Json:
 
 def _order_to_call(choice: ToolChoice) -> Message:
     wanted = f"the tool {readable(choice.name)}" if choice.name else "at least one tool"
-    return _aside(f"In your next reply you must call {wanted}.")
+    return _system_as_user(f"In your next reply you must call {wanted}.")
 
 
-def _aside(system_text: str) -> Message:
-    """Many chat templates refuse a system message that is not the first."""
+def _system_as_user(system_text: str) -> Message:
+    """Write late system text as the user's, since many templates refuse it in its own role."""
     return Message("user", (Text(f"<system>\n{system_text}\n</system>"),))
 
 
@@ -143,15 +143,15 @@ def _rewritten(message: Message, names: Mapping[str, str]) -> Message:
         texts = (result_as_text(result, names.get(result.call_id, "")) for result in results)
         return Message("user", tuple(part for parts in texts for part in parts))
     if message.role == "system":
-        return _aside(text_of(message.parts))
+        return _system_as_user(text_of(message.parts))
     calls = [WrittenCall(c.name, try_object(c.arguments) or {}) for c in each(Call, message.parts)]
     if not calls:
         return message
     rest: list[Part] = [part for part in message.parts if not isinstance(part, Call | Text)]
     said = text_of(message.parts, "").rstrip()
-    return attrs.evolve(message, parts=(*rest, Text(f"{said}\n\n{_block(calls)}".lstrip())))
+    return attrs.evolve(message, parts=(*rest, Text(f"{said}\n\n{_heredoc(calls)}".lstrip())))
 
 
-def _block(calls: Sequence[WrittenCall]) -> str:
+def _heredoc(calls: Sequence[WrittenCall]) -> str:
     entries = [{"name": call.name, "input": call.arguments} for call in calls]
     return f"<<{MARKER}\n{readable({'tool_calls': entries})}\n{MARKER}"

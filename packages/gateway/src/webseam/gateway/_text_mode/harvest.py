@@ -1,6 +1,6 @@
 """Lift tool calls out of a model's answer as it streams.
 
-Prose is passed on at once, but for a tail that might be the start of an opener. From the first
+Prose is passed on at once, but for a tail that might be the start of a marker. From the first
 opener that is not in code, the rest of the reply is kept, and read whole when it ends. Little comes
 after a call, and no call could be sent before the end in any case.
 
@@ -10,6 +10,7 @@ Invariants:
 - Work is linear. Only the tail, which is bounded, is searched more than once.
 - A block that is not taken for a call is shown exactly as it was written.
 - A block that is cut off is never a call.
+- A result that the model copies keeps its words, and loses the tags that we put around it.
 """
 
 import re
@@ -18,12 +19,11 @@ from collections.abc import Callable
 from .._conversation.values import Call
 from .._json import Malformed
 from .calls import Schemas, UnknownTool, names_a_tool, to_call
-from .cursor import Cursor, Match, any_of, first_word, markup
+from .cursor import Cursor, Match, markup
+from .markers import RESULT_END, RESULT_START, THOUGHT_END, Markers, is_stray
 from .prose import Context, Prose
-from .syntaxes import FAMILIES, HEREDOCS, MARKER, Syntax
+from .syntaxes import MARKER, Syntax
 
-# Some templates put <think> in the prompt, so that only its closer comes.
-_THOUGHT_END = "</think>"
 # After its calls, a model that does not stop repeats the closer, or invents results or a turn.
 _PAST_THE_TURN = (
     r"RCC_|\nRCC\b|<tool_result|<tool_response>|\[TOOL_RESULTS\]|</s>|<[|｜][\w▁]{1,32}[|｜]?>"
@@ -33,136 +33,113 @@ _NEXT_WORD = re.compile(r" [a-z]")
 _LOOKAHEAD = 2  # Characters that those two patterns need.
 
 
-class Syntaxes:
-    """The syntaxes of one tool mode, and patterns that find any of their openers.
-
-    An opener begins with one of `initials`, or at the start of a reply with one of
-    `_REPLY_INITIALS`. Prose that has none of them passes without a search.
-    """
-
-    def __init__(self, *syntaxes: Syntax, lone_closers: tuple[str, ...], initials: str) -> None:
-        self.all = syntaxes
-        self.first = any_of(*(s.opener for s in syntaxes if s.opens_reply))
-        self.anywhere = any_of(*(s.opener for s in syntaxes if not s.opens_reply), *lone_closers)
-        self.initial = re.compile(f"[{re.escape(initials)}]")
-
-
-_REPLY_INITIALS = tuple("<{`Rt")
-NATIVE = Syntaxes(*FAMILIES, lone_closers=(_THOUGHT_END,), initials="<[")
-TAUGHT = Syntaxes(*HEREDOCS, *FAMILIES, lone_closers=(_THOUGHT_END, MARKER), initials="<[-*•R")
-
-
 class Harvester:
-    """Reads one answer. `feed` and `close` return the text to show, and fill in `calls`."""
+    """The reader of one answer. `feed` and `close` return the text to show, and fill in `calls`."""
 
     def __init__(
-        self, syntaxes: Syntaxes, schemas: Schemas, was_in_a_result: Callable[[str], bool]
+        self, markers: Markers, schemas: Schemas, was_in_a_result: Callable[[str], bool]
     ) -> None:
         self.calls: list[Call] = []
         self.problem: str | None = None
         """What was wrong with a block that was meant as a call, in words for the model."""
         self.began_in_thought = False
-        self._syntaxes = syntaxes
+        self._markers = markers
         self._schemas = schemas
         self._was_in_a_result = was_in_a_result
         self._prose = Prose()
-        self._tail = ""  # What might be the start of an opener.
-        self._kept: list[str] = []  # All from the first opener on.
-        self._ready: list[str] = []  # Prose to show. White space waits here for the first word.
+        self._undecided = ""  # The tail that might be the start of a marker.
+        self._from_first_block: list[str] = []
+        self._to_show: list[str] = []  # White space waits here for the first word.
         self._has_words = False
-        self._has_hidden = False  # Whether a block has been taken out.
+        self._has_removed_block = False
+        self._is_in_copied_result = False
 
     def feed(self, text: str) -> str:
-        if self._kept:
-            self._kept.append(text)
+        if self._from_first_block:
+            self._from_first_block.append(text)
             return ""
-        text = self._tail + text
-        if self._has_words and not self._tail and not self._syntaxes.initial.search(text):
+        if self._has_words and not self._undecided and not self._markers.initial.search(text):
             self._prose.add(text)
             return text
-        self._tail = text[self._stream(text) :]
-        return self._take() if self._has_words else ""
+        text = self._undecided + text
+        self._undecided = text[self._show_certain_prose(text) :]
+        return self._take_shown() if self._has_words else ""
 
     def close(self) -> str:
         had_words = self._has_words
-        self._read(Cursor("".join(self._kept) or self._tail))
-        text = self._take()
-        if not self._has_hidden:
+        self._read_to_end(Cursor("".join(self._from_first_block) or self._undecided))
+        text = self._take_shown()
+        if not self._has_removed_block:
             return text
         # The white space that stood around the blocks goes with them.
         return text.rstrip() if had_words else text.strip()
 
-    def _stream(self, text: str) -> int:
+    def _show_certain_prose(self, text: str) -> int:
         """Show all that is certain to be prose, and return where the undecided tail starts."""
         at = 0
-        while opener := self._next_opener(text, at, partial=True):
-            self._show(text[at : opener.start()])
-            if opener.partial or opener.end() + _LOOKAHEAD > len(text):
-                return opener.start()
-            if not self._skip_marker(opener):
-                self._kept.append(text[opener.start() :])
+        while marker := self._next_marker(text, at, partial=True):
+            self._show(text[at : marker.start()])
+            if marker.partial or marker.end() + _LOOKAHEAD > len(text):
+                return marker.start()
+            if self._opens_block(marker):
+                self._from_first_block.append(text[marker.start() :])
                 return len(text)
-            at = opener.end()
+            self._show_or_drop(marker)
+            at = marker.end()
         self._show(text[at:])
         return len(text)
 
-    def _read(self, cursor: Cursor) -> None:
-        """Read the rest of a reply that has ended."""
+    def _read_to_end(self, cursor: Cursor) -> None:
         while True:
-            opener = self._next_opener(cursor.text, cursor.at, partial=False)
-            prose = cursor.text[cursor.at : opener.start() if opener else None]
-            invented = re.search(_PAST_THE_TURN, prose) if self._has_hidden else None
+            marker = self._next_marker(cursor.text, cursor.at, partial=False)
+            prose = cursor.text[cursor.at : marker.start() if marker else None]
+            invented = re.search(_PAST_THE_TURN, prose) if self._has_removed_block else None
             self._show(prose[: invented.start()] if invented else prose)
-            if opener is None or invented:
+            if marker is None or invented:
                 return
-            if self._skip_marker(opener):
-                cursor.at = opener.end()
-            else:
-                cursor.at = opener.start()
+            if self._opens_block(marker):
+                cursor.at = marker.start()
                 self._read_block(cursor)
+            elif self._has_removed_block and marker[0].startswith(RESULT_START):
+                return  # It answers a call that has not run yet.
+            else:
+                self._show_or_drop(marker)
+                cursor.at = marker.end()
 
-    def _next_opener(self, text: str, at: int, *, partial: bool) -> "Match | None":
-        syntaxes = self._syntaxes
-        start = first_word(text, at)
-        may_open_reply = not self._has_words and text.startswith(_REPLY_INITIALS, start)
-        if may_open_reply and (
-            opener := markup(syntaxes.first).match(text, start, partial=partial)
-        ):
-            return opener
-        initial = syntaxes.initial.search(text, at)
-        return initial and markup(syntaxes.anywhere).search(text, initial.start(), partial=partial)
+    def _next_marker(self, text: str, at: int, *, partial: bool) -> "Match | None":
+        return self._markers.find(text, at, opens_reply=not self._has_words, partial=partial)
 
-    def _skip_marker(self, opener: Match) -> bool:
-        """Show or drop a marker that opens no block, and return whether this was one."""
-        if opener[0] == _THOUGHT_END and self._ends_thought(opener):
+    def _opens_block(self, marker: Match) -> bool:
+        return not is_stray(marker) and self._prose.context() is not Context.IN_CODE
+
+    def _show_or_drop(self, marker: Match) -> None:
+        """Deal with a marker that opens no block. It is text, unless it can only be markup."""
+        written, context = marker[0], self._prose.context()
+        if written == THOUGHT_END and self._ends_thought(marker):
             self.began_in_thought = True
             self.calls, self.problem = [], None  # They were only drafts.
             self._prose.add("\n")
-            self._ready.append("" if opener.string.startswith("\n", opener.end()) else "\n\n")
-        elif opener[0] == MARKER and self._stands_alone(opener):
+            self._to_show.append("" if marker.string.startswith("\n", marker.end()) else "\n\n")
+        elif written == MARKER and context is Context.OWN_LINE and _ends_line(marker):
             pass  # Small models sign an answer with it.
-        elif opener[0] in (_THOUGHT_END, MARKER) or self._prose.context() is Context.IN_CODE:
-            self._show(opener[0])
+        elif written.startswith(RESULT_START) and context is not Context.IN_CODE:
+            self._is_in_copied_result = True
+        elif written == RESULT_END and self._is_in_copied_result:
+            self._is_in_copied_result = False
         else:
-            return False
-        return True
-
-    def _stands_alone(self, marker: Match) -> bool:
-        ends_line = marker.string[marker.end() : marker.end() + 1] in ("", "\r", "\n")
-        return ends_line and self._prose.context() is Context.OWN_LINE
+            self._show(written)
 
     def _ends_thought(self, closer: Match) -> bool:
         if self.began_in_thought or self._prose.has_think_tag():
             return False
-        is_subject = _NEXT_WORD.match(closer.string, closer.end())
-        return not is_subject and self._prose.context() in (
-            Context.OWN_LINE,
-            Context.AFTER_SENTENCE,
-        )
+        starts_sentence = _NEXT_WORD.match(closer.string, closer.end())
+        stands_apart = self._prose.context() in (Context.OWN_LINE, Context.AFTER_SENTENCE)
+        return stands_apart and not starts_sentence
 
     def _read_block(self, cursor: Cursor) -> None:
         start = cursor.at
-        syntax = next(s for s in self._syntaxes.all if markup(s.opener).match(cursor.text, start))
+        syntaxes = self._markers.syntaxes
+        syntax = next(each for each in syntaxes if markup(each.opener).match(cursor.text, start))
         calls, problem = [], None
         try:
             calls = [to_call(written, self._schemas) for written in syntax.read(cursor)]
@@ -171,12 +148,12 @@ class Harvester:
         block = cursor.text[start : cursor.at]
         if self._is_quoted(block, cursor, syntax) or not self._is_for_us(block, syntax, problem):
             self._prose.add_quoted_block()
-            self._ready.append(block)
+            self._to_show.append(block)
             self._has_words = True
             return
         self.calls += calls
         self.problem = str(problem) if problem else self.problem
-        self._has_hidden = True
+        self._has_removed_block = True
         self._prose.add("\n")
 
     def _is_quoted(self, block: str, after: Cursor, syntax: Syntax) -> bool:
@@ -207,10 +184,14 @@ class Harvester:
 
     def _show(self, text: str) -> None:
         self._prose.add(text)
-        self._ready.append(text)
+        self._to_show.append(text)
         self._has_words = self._has_words or bool(text.strip())
 
-    def _take(self) -> str:
-        text = "".join(self._ready)
-        self._ready.clear()
+    def _take_shown(self) -> str:
+        text = "".join(self._to_show)
+        self._to_show.clear()
         return text
+
+
+def _ends_line(marker: Match) -> bool:
+    return marker.string[marker.end() : marker.end() + 1] in ("", "\r", "\n")

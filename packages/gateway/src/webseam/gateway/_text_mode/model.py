@@ -1,7 +1,6 @@
 """Wrap an upstream, so that what it writes as text arrives as calls, reasoning and an answer."""
 
-from functools import cache
-from typing import Literal
+from functools import cache, partial
 
 import attrs
 
@@ -19,14 +18,11 @@ from .._conversation.values import (
 )
 from .calls import Schemas, declared_name
 from .guidance import as_text, correction
-from .harvest import NATIVE, TAUGHT, Harvester
-from .sieve import Sieve
+from .harvest import Harvester
+from .markers import NATIVE, TAUGHT
+from .turn import TurnReader
 
 _GAVE_UP = "The model tried twice to call a tool, but wrote no valid call."
-
-
-def in_tool_mode(model: Model, mode: Literal["native", "text"]) -> Model:
-    return TextCallModel(model, is_taught=mode == "text")
 
 
 @attrs.frozen
@@ -76,35 +72,36 @@ class TextCallModel:
         @cache
         def text_of_results() -> str:
             results = each(Result, all_parts(conversation.messages))
-            return "\n".join(_bare(text_of(result.content)) for result in results)
+            return "\n".join(_comparable(text_of(result.content)) for result in results)
 
-        def new_harvester() -> Harvester:
-            syntaxes = TAUGHT if self.is_taught else NATIVE
-            return Harvester(syntaxes, schemas, lambda block: _bare(block) in text_of_results())
+        def was_in_a_result(block: str) -> bool:
+            return _comparable(block) in text_of_results()
 
-        sieve = Sieve(new_harvester, emit, is_streamed=conversation.streamed)
-        written = await self.model(prompt, sieve.sift)
-        sieve.close()
+        markers = TAUGHT if self.is_taught else NATIVE
+        new_harvester = partial(Harvester, markers, schemas, was_in_a_result)
+        reader = TurnReader(new_harvester, emit, is_streamed=conversation.streamed)
+        written = await self.model(prompt, reader.feed)
+        reader.close()
         if conversation.native.get("chat", {}).get("parallel_tool_calls") is False:
-            del sieve.harvester.calls[1:]
-        parts, problem = _understood_parts(written, sieve, schemas)
+            del reader.harvester.calls[1:]
+        parts, problem = _understood_parts(written, reader, schemas)
         return _Attempt(written, attrs.evolve(written, parts=tuple(parts)), problem)
 
 
 def _understood_parts(
-    written: Turn, sieve: Sieve, schemas: Schemas
+    written: Turn, reader: TurnReader, schemas: Schemas
 ) -> tuple[list[Part], str | None]:
     """Return the parts of the turn, and its problem if that leaves it with no call."""
     parts = [_with_declared_name(part, schemas) for part in written.parts]
-    shown = "".join(sieve.shown)
+    shown = "".join(reader.shown)
     if shown == text_of(parts, ""):
         return parts, None
-    parsed = each(Call, parts)
+    parsed_by_server = each(Call, parts)
     rest = [part for part in parts if not isinstance(part, Text | Call)]
-    said: list[Part] = [*rest, *sieve.thoughts, *([Text(shown)] if shown else [])]
-    if parsed:  # A server that parsed the calls itself has had the last word on them.
-        return [*said, *parsed], None
-    calls, problem = sieve.harvester.calls, sieve.harvester.problem
+    said: list[Part] = [*rest, *reader.thoughts, *([Text(shown)] if shown else [])]
+    if parsed_by_server:  # It has had the last word on the calls.
+        return [*said, *parsed_by_server], None
+    calls, problem = reader.harvester.calls, reader.harvester.problem
     if calls and problem:  # The sound calls run, and the model sees this beside their results.
         return [*said, Text(f"\n\n[One block was not run: {problem}.]"), *calls], None
     return [*said, *calls], problem
@@ -123,6 +120,6 @@ def _callable_tools(conversation: Conversation) -> Schemas:
     return {tool.name: tool.parameters or {} for tool in conversation.tools}
 
 
-def _bare(text: str) -> str:
+def _comparable(text: str) -> str:
     """Drop white space and Markdown's escapes, in which a model's copy may differ."""
     return "".join(text.replace("\\", "").split())

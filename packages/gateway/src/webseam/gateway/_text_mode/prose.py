@@ -16,16 +16,16 @@ _KEPT_OF_LINE = 32  # Characters at each end, which is all that the questions ne
 
 
 class Context(enum.Enum):
-    """Where the next character would stand."""
+    """The kind of place in which the next character would stand."""
 
     OWN_LINE = enum.auto()
     INDENTED = enum.auto()
     AFTER_SENTENCE = enum.auto()
-    """After a sentence or touching the last word, which is how many families start a call."""
+    """This includes touching the last word, which is how many families start a call."""
     AFTER_COLON = enum.auto()
     IN_SENTENCE = enum.auto()
     IN_CODE = enum.auto()
-    """Inline code, a code fence or a block quotation."""
+    """This is inline code, a code fence or a block quotation."""
 
 
 class Prose:
@@ -63,10 +63,10 @@ class Prose:
 
     def _context_in_line(self) -> Context:
         words = self._line_end.rstrip()
-        touches = words == self._line_end
+        touches_last_word = words == self._line_end
         if _LIST_MARKER.fullmatch(self._line_start) or _ends_in_opening_mark(words):
             return Context.IN_SENTENCE
-        if touches or words.endswith(_SENTENCE_ENDS):
+        if touches_last_word or words.endswith(_SENTENCE_ENDS):
             return Context.AFTER_SENTENCE
         return Context.AFTER_COLON if words.endswith(_COLONS) else Context.IN_SENTENCE
 

@@ -29,13 +29,13 @@ class Syntax:
     tail: str = ""
     end: str = ""
     opens_reply: bool = False
-    """Whether it is too like ordinary text to count anywhere but at the start of a reply."""
+    """Whether the syntax is too like ordinary text to count anywhere but at a reply's start."""
     is_taught: bool = False
-    """Whether the gateway asked for it, so that it cannot be meant for the client to read."""
+    """Whether the gateway asked for this syntax, which then cannot be meant for the client."""
 
     @property
     def opener(self) -> str:
-        """The least that shows a block to have started."""
+        """The pattern of the least text that shows a block to have started."""
         return f"(?:{self.begin})(?:{self.head}) (?:{any_of(self.body.start, self.tail)})"
 
     def read(self, cursor: Cursor) -> list[WrittenCall]:
@@ -189,7 +189,7 @@ _INKLING = Syntax(
     tail=r"<\|end_message\|>",
 )
 
-# An opener that starts with a new character must add it to the initials in `harvest`.
+# An opener that starts with a new character must add it to the initials in `markers`.
 HEREDOCS = (_HEREDOC, _FENCED_HEREDOC, _MANGLED_HEREDOC)
 FAMILIES = (
     _HERMES,

@@ -21,7 +21,7 @@ from .._conversation.tally import Tally
 from .._conversation.tokens import estimate_tokens, least_tokens
 from .._conversation.values import Conversation
 from .._errors import GatewayError
-from .._text_mode import in_tool_mode
+from .._text_mode import TextCallModel
 from . import overflow
 from .memory import LearnedRepairs
 from .repairs.options import limit_of, streamed
@@ -84,7 +84,7 @@ class RepairingModel:
 
         repairs = {lesson.repair for lesson in lessons}
         usual_mode = self.upstream.target.tool_mode(self.upstream.model)
-        model = in_tool_mode(send, "text" if TEXT_MODE in repairs else usual_mode)
+        model = TextCallModel(send, is_taught=TEXT_MODE in repairs or usual_mode == "text")
         if PLAIN_NAMES not in repairs:
             return await model(conversation, emit)
         # Renamed out here, so that a call that is written as text is known by its new name too.

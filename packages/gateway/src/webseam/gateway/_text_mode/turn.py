@@ -1,4 +1,4 @@
-"""Stand between an upstream's events and the client, and rewrite the text among them."""
+"""Pass a turn's events to the client, with its text parted into thoughts, answer and calls."""
 
 from collections.abc import Callable
 
@@ -6,10 +6,11 @@ from .._conversation.events import Emit, Event, ReasoningDelta, TextDelta
 from .._conversation.values import Reasoning
 from .channels import Channels, Delta
 from .harvest import Harvester
+from .markers import THOUGHT_END
 
 
-class Sieve:
-    """Sifts one turn. After `close`, `thoughts` and `shown` hold what the client was sent."""
+class TurnReader:
+    """The reader of one turn. After `close`, `thoughts` and `shown` hold what the client got."""
 
     def __init__(
         self, new_harvester: Callable[[], Harvester], emit: Emit, *, is_streamed: bool
@@ -22,8 +23,9 @@ class Sieve:
         self._channels = Channels()
         self._thought: list[str] = []
         self._gathered: list[str] | None = None if is_streamed else []
+        """The text so far of a reply that is not streamed, until it is passed on."""
 
-    def sift(self, event: Event) -> None:
+    def feed(self, event: Event) -> None:
         if not isinstance(event, TextDelta):
             self._release_gathered()
             self._emit(event)
@@ -43,7 +45,7 @@ class Sieve:
         if self._gathered is None:
             return
         text, self._gathered = "".join(self._gathered), None
-        if "</think>" in text and self._begins_in_thought(text):
+        if THOUGHT_END in text and self._begins_in_thought(text):
             text = f"<think>{text}"
         self._pass_on(self._channels.feed(text))
 
