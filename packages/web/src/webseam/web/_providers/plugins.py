@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
+from functools import cache
 from importlib.metadata import EntryPoint, entry_points
 from typing import Any, Literal, NamedTuple
 
@@ -61,6 +62,7 @@ class Plugins:
         self.strangers: list[Offer] = []
         self._ours: dict[str, EntryPoint] = {}
         self._made: dict[type, Any] = {}
+        self._offers_of = cache(offers_of)
         for entry in sorted(entry_points(group="webseam"), key=lambda entry: entry.name):
             if is_our_plugin(entry.name, entry.value):
                 self._ours[entry.name] = entry
@@ -101,7 +103,7 @@ class Plugins:
     def _offers_for(self, name: str) -> list[Offer]:
         """The classes that have this id, of either kind."""
         entry = self._ours.get(plugin_of(name))
-        offers = [*(offers_of(entry) if entry else ()), *self.strangers]
+        offers = [*(self._offers_of(entry) if entry else ()), *self.strangers]
         return [offer for offer in offers if offer.cls.id.lower() == name.lower()]
 
 
