@@ -21,6 +21,7 @@ from ._scans import converted_again, has_unread, with_more_scans
 from ._workers import jobs
 
 NOT_MODIFIED = 304
+GONE_STATUSES = (404, 410)
 
 _RESTRICTION = re.compile(r"\b(noindex|nofollow|none)\b", re.IGNORECASE)
 _FIT_TO_SEND = re.compile(r"[ -~]{1,1000}")
@@ -63,6 +64,8 @@ async def visit(
         download = await _download(attempts, earlier)
         if earlier and download.status_code == NOT_MODIFIED:
             return Visited(None, earlier)
+        if (status := download.status_code) in GONE_STATUSES:  # No converter starts for a bad link.
+            return Visited(WebPage(url=download.url, status_code=status, markdown=""), None)
         edition = Edition.of(download) if download.status_code == 200 else None
         if earlier and edition and edition.digest == earlier.digest:
             return Visited(None, edition)
@@ -79,7 +82,6 @@ async def visit(
 
 async def _download(attempts: Attempts, earlier: Edition | None) -> Download:
     if not earlier:
-        attempts.workers.warm()
         return await attempts.download()
     download = await attempts.download(validators=earlier.validators)
     is_newly_restricted = download.status_code == NOT_MODIFIED and _robots_header(download)

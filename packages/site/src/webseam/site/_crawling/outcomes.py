@@ -2,10 +2,10 @@
 
 from typing import NamedTuple
 
+from webseam.read._visiting import GONE_STATUSES
 from webseam.web import Download, WebError
 
 from .frontier import State
-from .polite import GONE_STATUSES
 from .reply import Reply
 from .report import CrawlReport
 

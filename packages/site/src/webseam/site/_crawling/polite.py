@@ -7,6 +7,7 @@ from typing import TypeVar
 import attrs
 
 from webseam.read import WebReader
+from webseam.read._visiting import GONE_STATUSES
 from webseam.web import Download, WebError
 from webseam.web.robots import RobotsTxt, product_token, rules_in
 
@@ -21,7 +22,6 @@ FIRST_PAUSE_SECONDS = 1.0
 MAX_PAUSE_SECONDS = 300
 
 BROWSER = "browser"
-GONE_STATUSES = (404, 410)
 
 R = TypeVar("R", Reply, Download)
 
