@@ -1,13 +1,17 @@
 """A folder of documents is indexed as a site is, and a model opens only the files in the index."""
 
+import json
 import os
 import shutil
 
 import pytest
 
 from tests.site.troubles import prose
-from webseam.site import SiteIndex
+from webseam.site import Crawler, SiteIndex
 from webseam.tools import WebTools
+from webseam.web import Settings
+
+KEY = f"-----BEGIN RSA PRIVATE KEY-----\n{'Ab+/' * 16}\n-----END RSA PRIVATE KEY-----"
 
 needs_posix = pytest.mark.skipif(os.name != "posix", reason="It needs links and pipes.")
 
@@ -37,11 +41,13 @@ async def test_every_format_is_taken_but_nothing_hidden_or_ignored(crawler, docs
         "sub/fees #1.csv": "zloty,fee\ngate,2",
         "sub/keep.log": "Kept",
         "README": "Plain text",
+        "tls.md": "A key starts with `-----BEGIN PRIVATE KEY-----`.",
     }
     left = dict.fromkeys(
         [".env", ".old/a.md", "build/a.md", "a.log", "sub/draft.md", "up.tmp"], "No"
     )
-    left |= {"a.zip": "No", "data": bytes(99), "empty.md": "", "id": "-----BEGIN PRIVATE KEY-----"}
+    left |= {"a.zip": "No", "data": bytes(99), "empty.md": "", "a.md~": "No", "~$a.docx": "No"}
+    left |= {"id": KEY, "b.pem": f"Bag Attributes\n{KEY}", "sa.json": json.dumps({"key": KEY})}
     rules = {
         ".gitignore": "\ufeffbuild/\r\n*.log\r\n!\r\n",
         "sub/.gitignore": "/draft.md\n!keep.log",
@@ -53,6 +59,20 @@ async def test_every_format_is_taken_but_nothing_hidden_or_ignored(crawler, docs
     )
     assert (report.skipped.total(), report.failed) == (len(left | rules), {})
     assert [each.title for each in (await search("zloty")).values()] == ["fees #1.csv"]
+
+
+@pytest.mark.parametrize("rules", ["docs/\nkeys.yml", "*\n!*/\n!*.md"])
+async def test_a_repositorys_rules_hold_but_for_the_folder_asked_for(rules, crawler, docs):
+    fill(docs.parent, {".git/HEAD": "", ".gitignore": rules, "docs/keys.yml": "No"})
+    report = await crawler().index(docs)
+    assert (report.read, report.skipped) == (4, {"named by .gitignore": 1})
+
+
+async def test_our_own_settings_and_index_are_not_read(shared_reader, docs):
+    fill(docs, {"webseam.toml": '[exa]\napi_key = "secret"'})
+    settings = Settings.load(docs / "webseam.toml", site={"path": str(docs / "sites.db")})
+    report = await Crawler(shared_reader, settings).index(docs)
+    assert (report.read, list(report.skipped)) == (4, ["webseam's own settings or index"])
 
 
 @needs_posix
@@ -93,6 +113,26 @@ async def test_a_folder_that_loses_much_keeps_its_index(crawler, docs, index_fil
     assert ((await crawler().index(docs, force=True)).removed, index.sites()) == (4, [])
 
 
+SLIPS = {
+    "a .gitignore":  ({".gitignore": "*.md"}, {}, "named by --exclude or .gitignore"),
+    "a pattern":     ({}, {"exclude": ["*.md"]}, "Mend them"),
+    "a typo":        ({}, {"include": ["*.mdd"]}, "5 not matched by --include"),
+    "encryption":    (dict.fromkeys(["a.md", "b.md", "c.md"], bytes(99)), {}, "no document"),
+}  # fmt: skip
+
+
+@pytest.mark.parametrize(("files", "options", "cause"), SLIPS.values(), ids=list(SLIPS))
+async def test_a_slip_loses_no_folder(files, options, cause, crawler, docs, index_file, fails):
+    fill(docs, {"README": "Notes on the mill"})
+    await crawler().index(docs)
+    fill(docs, files)
+    with fails("WEB_SITE_CHANGED", cause, "--force"):
+        await crawler().index(docs, **options)
+    kept = SiteIndex(index_file).find(docs)
+    assert (kept.pages, kept.setup.exclude) == (5, ())
+    assert (await crawler().index(docs, force=True, **options)).removed >= 3
+
+
 async def test_files_may_all_move(crawler, docs):
     await crawler().index(docs)
     (docs / "new").mkdir()
@@ -102,11 +142,13 @@ async def test_files_may_all_move(crawler, docs):
     assert (len(report.changes.added), report.removed) == (4, 4)
 
 
-async def test_a_limit_of_pages_stops_a_folder_and_removes_nothing(crawler, docs):
+async def test_a_folder_that_is_cut_by_a_limit_loses_only_what_it_skips(crawler, docs):
+    fill(docs, {"e.md": "Secret"})
     await crawler().index(docs)
     (docs / "d.md").unlink()
-    report = await crawler().index(docs, max_pages=2)
-    assert (report.read, report.removed, "2 pages" in report.stopped) == (2, 0, True)
+    report = await crawler().index(docs, max_pages=2, exclude=["e.md"])
+    assert (report.read, "2 pages" in report.stopped) == (2, True)
+    assert names(report.changes.removed, docs) == ["e.md"]
 
 
 @pytest.fixture
@@ -145,8 +187,9 @@ async def test_a_model_opens_no_other_file(tools, docs, index_file):
         assert "Secret" not in result.text
         return result.error and result.error.code
 
-    fill(docs, {"later.md": "Secret"})
+    fill(docs, {"later.md": "Secret", "b.md": KEY})
     others = [
+        "b.md",
         ".env",
         "x.log",
         "later.md",

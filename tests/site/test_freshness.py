@@ -69,10 +69,12 @@ async def test_a_304_keeps_a_page_and_its_links(validator, kept, site):
 
 
 async def test_a_page_that_is_sent_again_as_it_was_is_not_converted(kept, site, monkeypatch):
-    site.routes |= {"/": page("Home", "a/", "b/", "index.html", "x"), "/x": page("X", head=NOINDEX)}
+    site.routes |= {"/": page("Home", "a/", "b/", "index.html", "x", "broken")}
+    site.routes["/x"] = page("X", head=NOINDEX)
     site.routes["/index.html"] = site.routes["/"]
     await kept.run()
     monkeypatch.delattr("webseam.read._workers.jobs.convert")
+    monkeypatch.delattr("webseam.read._workers.pool.Workers.warm")
     assert (await kept.run()).read == len(LINKS)
 
 
@@ -130,6 +132,8 @@ async def test_a_page_keeps_its_address_when_its_twin_is_met_first(kept, site):
 async def test_a_site_is_refreshed_as_it_was_set_up(crawler, site, index_file, fails):
     site.routes, index = routes_of(LINKS), SiteIndex(index_file)
     await crawler().index(site.url)
+    with fails("WEB_SITE_CHANGED", "6 matched by --exclude", "Mend them"):
+        await crawler().index(site.url, exclude=["/?/"])
     report = await crawler().index(site.url, name="Mill", exclude=["/b/"])
     assert changes(report, site) == {"removed": ["/b/", "/b/0", "/b/1"]}
     with fails("WEB_SITE_CHANGED", "not matched by --include"):

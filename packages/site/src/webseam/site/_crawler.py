@@ -52,6 +52,7 @@ class Crawler:
         self.reader = reader
         self._settings = settings.table("site", SiteSettings) if settings else SiteSettings()
         self._identity = settings.table("local", Identity, partial=True) if settings else Identity()
+        self._own_files = [self._settings.file, *([settings.path] if settings else [])]
         # A site remembers this, but not a setting of the file, which its owner may turn off again.
         self._was_told_to_allow_private = False
 
@@ -259,6 +260,7 @@ class Crawler:
         run = FolderRun(
             url=setup.start,
             patterns=Patterns(setup.include, setup.exclude),
+            own_files=[file.resolve() for file in self._own_files],
             reader=self.reader,
             reader_name=self._reader_name,
             shelf=site,

@@ -232,7 +232,8 @@ def _summarise(report: "CrawlReport", stores: bool) -> None:
     for note in report.notes:
         complain(note)
     if report.stopped:
-        complain(f"Stopped early: {report.stopped}.{' So nothing was removed.' if stores else ''}")
+        spared = " So nothing was removed." if stores and not report.removed else ""
+        complain(f"Stopped early: {report.stopped}.{spared}")
 
 
 def _some(urls: list[str], count: int) -> str:

@@ -1,16 +1,17 @@
 """One run over a folder of documents.
 
 An edit is the user's own, so no text is doubted. But a disk that is not mounted, or a copy that is
-half done, looks like many deletions: a run that would lose much is refused before it stores any.
+half done, looks like many deletions: a run that would lose much is refused, and removes nothing.
 """
 
 import asyncio
 import hashlib
 import os
 import time
-from collections.abc import AsyncGenerator
+from collections.abc import AsyncGenerator, Collection
 from contextlib import aclosing, suppress
 from itertools import islice
+from pathlib import Path
 
 import attrs
 
@@ -21,11 +22,11 @@ from .._crawling import outcomes
 from .._crawling.memory import Memory
 from .._crawling.outcomes import NoPage
 from .._crawling.report import CrawlReport
-from .._keeping.losses import Losses
+from .._keeping.losses import TOO_NARROW, Losses
 from .._keeping.shelf import Shelf
 from .._patterns import Patterns
 from .._settings import OCR_SECONDS, SiteSettings
-from .opening import path_of, read_file
+from .opening import is_private_key, path_of, read_file
 from .walk import IGNORED, UNREADABLE, walk
 
 # Files that are skipped may outnumber `max_pages` by only so much.
@@ -33,7 +34,6 @@ ENTRIES_A_PAGE = 10
 SPARE_ENTRIES = 100_000
 
 _KEY = NoPage("a private key")
-_BY_CHOICE = (outcomes.EXCLUDED, IGNORED)
 
 
 @attrs.frozen
@@ -53,6 +53,7 @@ class FolderRun:
 
     url: str
     patterns: Patterns
+    own_files: Collection[Path]
     reader: WebReader
     reader_name: str
     shelf: Shelf
@@ -65,45 +66,63 @@ class FolderRun:
     async def run(self) -> None:
         files, left_out = await asyncio.to_thread(self._listed)
         missing = {url: _reason_for(url, left_out) for url in self.stored.difference(files)}
-        gone = {url for url, reason in missing.items() if not (reason and reason.is_failure)}
-        if not self.force and not self.report.stopped:
-            await self._guard(files, {url for url in gone if missing[url] not in _BY_CHOICE})
+        skipped = {url for url, reason in missing.items() if reason and not reason.is_failure}
+        absent = {url for url, reason in missing.items() if not reason and not self.report.stopped}
+        emptied = await asyncio.to_thread(lambda: set(filter(_is_empty, self.stored - {*missing})))
+        await self._guard(files, absent | skipped | emptied, missing)
         for url, reason in left_out.items():
             reason.count_in(self.report, url)
 
-        async with aclosing(self._read_all(files)) as read:
-            async for file in read:
-                if isinstance(file.outcome, NoPage):
-                    file.outcome.count_in(self.report, file.url)
-                    gone |= set() if file.outcome.is_failure else {file.url} & self.stored
-                else:
-                    await self._keep(file)
-        if not self.report.read and not gone:
+        if spoilt := await self._store_all(files):
+            skipped |= spoilt
+            await self._guard(files, absent | skipped, missing)
+        if not self.report.read and not absent | skipped:
             raise self.report.nothing_read(self.url)
-        if not self.report.stopped:
-            self._remove(sorted(gone))
+        # A file that is reported as skipped must not stay open to a model, however the run ends.
+        self._remove(sorted(skipped if self.report.stopped else absent | skipped))
 
     def _listed(self) -> tuple[list[str], dict[str, NoPage]]:
         limit = ENTRIES_A_PAGE * self.limits.max_pages + SPARE_ENTRIES
-        entries = list(islice(walk(path_of(self.url), self.patterns), limit + 1))
+        entries = list(islice(walk(path_of(self.url), self.patterns, self.own_files), limit + 1))
         if len(entries) > limit:
             self.report.stopped = f"the folder has over {limit:,} files (--exclude, --max-pages)"
         left_out = {entry.url: entry.left_out for entry in entries if entry.left_out}
         return [entry.url for entry in entries if not entry.left_out], left_out
 
-    async def _guard(self, files: list[str], gone: set[str]) -> None:
-        """Refuse the run if much is gone or empty. A file that has only moved is no loss."""
-        present = self.stored.intersection(files)
-        emptied = await asyncio.to_thread(lambda: set(filter(_is_empty, present)))
-        sound, lost = present - emptied, gone | emptied
-        if not Losses(sound=sound, removed=lost).folder_in_trouble(self.url):
+    async def _guard(
+        self, files: list[str], leaving: set[str], reasons: dict[str, NoPage | None]
+    ) -> None:
+        """Refuse the run if too much is leaving. A file that has only moved is no loss."""
+        chosen = {url for url in leaving if reasons.get(url) in (outcomes.EXCLUDED, IGNORED)}
+        unwanted = {url for url in leaving if reasons.get(url) is outcomes.UNWANTED}
+        sound, lost = self.stored.intersection(files) - leaving, leaving - chosen
+        losses = Losses(sound=sound, removed=lost, left_out=chosen)
+        if self.force or not losses.folder_in_trouble(self.url):
             return
         new = [url for url in files if url not in self.stored]
         contents = await asyncio.to_thread(lambda: set(map(_digest_at, new)))
-        moved = {url for url in gone if (self.memory.note(url) or "").split(" ")[0] in contents}
-        losses = Losses(sound=sound | moved, removed=lost - moved)
-        kinds = {"gone or empty": losses.removed}
-        losses.refuse_if_much(self.url, len(self.stored), kinds, "unmounted, or half copied")
+        moved = {url for url in lost if (self.memory.note(url) or "").split(" ")[0] in contents}
+        losses = attrs.evolve(losses, sound=sound | moved, removed=lost - moved)
+        kinds = {
+            "gone, empty or no document": losses.removed - unwanted,
+            "not matched by --include": unwanted,
+            "named by --exclude or .gitignore": chosen,
+        }
+        guess = TOO_NARROW if unwanted else "unmounted, or half copied"
+        losses.refuse_if_much(self.url, len(self.stored), kinds, guess, "removed")
+
+    async def _store_all(self, files: list[str]) -> set[str]:
+        """Store what is new or changed, and give the stored files that are no document any more."""
+        spoilt = set()
+        async with aclosing(self._read_all(files)) as read:
+            async for file in read:
+                if not isinstance(file.outcome, NoPage):
+                    await self._keep(file)
+                    continue
+                file.outcome.count_in(self.report, file.url)
+                if file.url in self.stored and not file.outcome.is_failure:
+                    spoilt.add(file.url)
+        return spoilt
 
     async def _read_all(self, files: list[str]) -> AsyncGenerator[_File, None]:
         """Each file as it is ready, until a limit is reached."""
@@ -131,7 +150,7 @@ class FolderRun:
     async def _read(self, url: str) -> _File:
         try:
             content, digest = await asyncio.to_thread(_content_at, url)
-            if content.startswith(b"-----BEGIN") and b"PRIVATE KEY-----" in content:
+            if is_private_key(content):
                 return _File(url, _KEY)
             stored_as = self.shelf.digest_at(url)
             if not self.force and self.memory.note(url) == self._note(digest, stored_as):

@@ -2,6 +2,7 @@
 
 import errno
 import os
+import re
 import stat
 from collections.abc import Callable
 from pathlib import Path
@@ -10,6 +11,10 @@ from urllib.parse import unquote_to_bytes, urlsplit
 from webseam.web import WebError
 
 MAX_FILE_BYTES = 50_000_000
+MAX_KEY_FILE_BYTES = 20_000  # A longer file with a key in it is a manual with an example.
+
+# PEM, also with its lines escaped as in JSON. A mere mention of the header has no key after it.
+_PRIVATE_KEY = re.compile(rb"-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----(?s:.{0,200}?)[\w+/]{60}")
 
 # A link that has just taken a file's place is not followed, and a pipe is not waited for.
 _CAREFULLY = getattr(os, "O_NOFOLLOW", 0) | getattr(os, "O_NONBLOCK", 0)
@@ -46,13 +51,18 @@ def open_held(url: str, is_held: Callable[[str], bool]) -> bytes | None:
     except ValueError:
         return None
     try:
-        return read_file(path)
+        content = read_file(path)
     except OSError as error:
         raise WebError(
             f"The file is in the index, but cannot be opened here now: {error.strerror}. "
             "Use what the search gave, or another source.",
             "WEB_UNREADABLE",
         ) from None
+    return None if is_private_key(content) else content
+
+
+def is_private_key(content: bytes) -> bool:
+    return len(content) <= MAX_KEY_FILE_BYTES and bool(_PRIVATE_KEY.search(content))
 
 
 def read_file(path: Path) -> bytes:

@@ -2,19 +2,15 @@
 
 import os
 import re
-from collections.abc import Iterator
-from contextlib import suppress
+from collections.abc import Collection, Iterator
 from pathlib import Path
 from typing import NamedTuple
-
-from pathspec import GitIgnoreSpec
-
-from webseam.text.decoding import decode
 
 from .._crawling import outcomes
 from .._crawling.outcomes import NoPage
 from .._patterns import Patterns, matches
 from .._scope import may_be_document
+from .gitignore import Rule, is_ignored, rules_above, rules_in
 
 MAX_DEPTH = 100
 
@@ -22,8 +18,11 @@ DOT_FILE = NoPage("its name starts with a dot")
 IGNORED = NoPage("named by .gitignore")
 LINK = NoPage("a link, or no plain file")
 UNREADABLE = NoPage("could not be opened", is_failure=True)
+_OWN = NoPage("webseam's own settings or index")
+_TEMPORARY = NoPage("an editor's lock or backup")
 _TOO_DEEP = NoPage(f"over {MAX_DEPTH} folders deep", is_failure=True)
 
+_BESIDE = r"(-(wal|shm|journal|\w+\.lock))?"
 _MAY_BE_A_SCAN = re.compile(r"\.(png|jpe?g|tiff?|webp)$", re.IGNORECASE)
 
 
@@ -33,21 +32,13 @@ class Entry(NamedTuple):
     left_out: NoPage | None = None
 
 
-class _Rules(NamedTuple):
-    """One .gitignore."""
+def walk(root: Path, patterns: Patterns, own_files: Collection[Path]) -> Iterator[Entry]:
+    """The entries in the order of their names. No link is followed.
 
-    folder: Path
-    spec: GitIgnoreSpec
-
-    def verdict(self, path: Path, is_folder: bool) -> bool | None:
-        """Whether it ignores a path, or None if it says nothing of it."""
-        # Its names are in UTF-8, whatever the locale.
-        relative = os.fsencode(path.relative_to(self.folder).as_posix()).decode(errors="replace")
-        return self.spec.check_file(relative + "/" * is_folder).include
-
-
-def walk(root: Path, patterns: Patterns) -> Iterator[Entry]:
-    """In the order of their names. No link is followed."""
+    `own_files` are left out, with the files that SQLite and we keep beside them: the settings have
+    keys, and to close a database's file would lift this process's locks on it.
+    """
+    own = re.compile("|".join(re.escape(str(file)) + _BESIDE for file in own_files))
     root_url = root.as_uri().removesuffix("/")
 
     def fits(globs: tuple[str, ...], url: str) -> bool:
@@ -56,11 +47,15 @@ def walk(root: Path, patterns: Patterns) -> Iterator[Entry]:
         relative = url.removeprefix(root_url)
         return matches(globs, root_url, relative) or matches(is_absolute, "file://", absolute)
 
-    def objection(entry: os.DirEntry[str], url: str, rules: list[_Rules]) -> NoPage | None:
+    def objection(entry: os.DirEntry[str], url: str, rules: list[Rule]) -> NoPage | None:
         is_folder = entry.is_dir(follow_symlinks=False)
         if entry.name.startswith("."):
             return DOT_FILE
-        if _is_ignored(Path(entry.path), is_folder, rules):
+        if own.fullmatch(entry.path):
+            return _OWN
+        if entry.name.startswith("~$") or entry.name.endswith("~"):
+            return _TEMPORARY
+        if is_ignored(Path(entry.path), is_folder, rules):
             return IGNORED
         if fits(patterns.exclude, url.removesuffix("/")):
             return outcomes.EXCLUDED
@@ -72,9 +67,9 @@ def walk(root: Path, patterns: Patterns) -> Iterator[Entry]:
             return outcomes.UNWANTED
         return None if may_be_document(url) or _MAY_BE_A_SCAN.search(url) else outcomes.NO_DOCUMENT
 
-    def entries_of(folder: Path, rules: list[_Rules], depth: int) -> Iterator[Entry]:
+    def entries_of(folder: Path, rules: list[Rule], depth: int) -> Iterator[Entry]:
         try:
-            rules = [*rules, *_rules_in(folder)]
+            rules = [*rules, *rules_in(folder)]
             with os.scandir(folder) as found:
                 entries = sorted(found, key=lambda entry: entry.name)
         except OSError:
@@ -90,38 +85,4 @@ def walk(root: Path, patterns: Patterns) -> Iterator[Entry]:
             else:
                 yield from entries_of(Path(entry.path), rules, depth + 1)
 
-    return entries_of(root, _rules_above(root), 0)
-
-
-def _is_ignored(path: Path, is_folder: bool, rules: list[_Rules]) -> bool:
-    """The nearest .gitignore that speaks of a path decides."""
-    verdicts = (each.verdict(path, is_folder) for each in reversed(rules))
-    return next((verdict for verdict in verdicts if verdict is not None), False)
-
-
-def _rules_above(root: Path) -> list[_Rules]:
-    """Those of the repository that holds `root`, unless they ignore the very folder asked for."""
-    rules: list[_Rules] = []
-    for folder in (root, *root.parents):
-        with suppress(OSError):
-            rules[:0] = _rules_in(folder) if folder != root else ()
-            if (folder / ".git").exists():
-                return [each for each in rules if not each.verdict(root, is_folder=True)]
-    return []
-
-
-def _rules_in(folder: Path) -> list[_Rules]:
-    file = folder / ".gitignore"
-    if not file.is_file():
-        return []
-    lines = filter(_makes_sense, decode(file.read_bytes()).splitlines())
-    return [_Rules(folder, GitIgnoreSpec.from_lines(lines))]
-
-
-def _makes_sense(line: str) -> bool:
-    """Git passes over a line that does not, where pathspec would refuse the file."""
-    try:
-        GitIgnoreSpec.from_lines([line])
-    except ValueError:
-        return False
-    return True
+    return entries_of(root, rules_above(root), 0)

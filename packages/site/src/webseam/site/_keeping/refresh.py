@@ -14,7 +14,7 @@ from webseam.read import WebPage
 
 from .._crawling.crawl import Crawl
 from .held import HeldPages
-from .losses import Losses
+from .losses import TOO_NARROW, Losses
 from .notices import offspring
 from .review import Review
 from .shelf import Shelf
@@ -88,7 +88,8 @@ class Refresh:
         # Pages that this run would leave in place are no loss, but they discredit its changes.
         if self._crawl.report.stopped and sound and not found.rewritten & review.read:
             removed = set()
-        return Losses(sound=sound, removed=removed, replaced=replaced)
+        left_out = set() if self._crawl.report.stopped else review.excluded
+        return Losses(sound=sound, removed=removed, replaced=replaced, left_out=left_out)
 
     def _refuse_if_much_is_lost(self, review: Review) -> None:
         losses = self._losses(review)
@@ -96,10 +97,11 @@ class Refresh:
             "gone": losses.removed - review.withdrawn - review.unwanted,
             "marked noindex": losses.removed & review.withdrawn,
             "not matched by --include": losses.removed & review.unwanted,
+            "matched by --exclude": losses.left_out,
             "replaced by a notice or emptied": losses.replaced,
         }
-        guess = "more than the patterns allow for" if review.unwanted else "down, or behind a login"
-        losses.refuse_if_much(self._crawl.scope.url, len(self._stored), kinds, guess)
+        guess = TOO_NARROW if review.unwanted else "down, or behind a login"
+        losses.refuse_if_much(self._crawl.scope.url, len(self._stored), kinds, guess, "changed")
 
     async def _apply(self, review: Review) -> None:
         kept = set(self._crawl.report.kept)

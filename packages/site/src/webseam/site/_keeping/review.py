@@ -29,7 +29,7 @@ class Review:
     unwanted: set[str] = attrs.Factory(set)
     """Those of `strays` that `--include` no longer names."""
     excluded: set[str] = attrs.Factory(set)
-    """The user has named them, so they go and are no loss."""
+    """`--exclude` names them."""
     moved: dict[str, str] = attrs.Factory(dict)
     """Those of `gone` and `strays` in whose place another page was read, with its address."""
     diverted: set[str] = attrs.Factory(set)
