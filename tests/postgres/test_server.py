@@ -1,6 +1,9 @@
 """What is particular to an index on a server. `--postgres` runs the tests of both stores."""
 
+import os
+import signal
 import socket
+from contextlib import ExitStack, contextmanager, suppress
 
 import pytest
 
@@ -50,6 +53,8 @@ UNUSABLE = {
     "with a bare @":     (f"postgresql://mill:open@sesame@{NOWHERE}/db", "%40"),
     "with a bare /":     (f"postgresql://127.0.0.1:open/sesame@{NOWHERE}/db", "%2F"),
     "with a bare %":     (f"postgresql://mill:%sesame@{NOWHERE}/db", "%25"),
+    "with no host":      ("postgresql://127.0.0.1:sesame/db", "not a PostgreSQL URL"),
+    "with & for ?":      (f"postgresql://{NOWHERE}/db&password=sesame", "not a PostgreSQL URL"),
     "another's scheme":  (f"mysql://mill:sesame@{NOWHERE}/db", "not a PostgreSQL URL"),
 }  # fmt: skip
 
@@ -71,6 +76,40 @@ def test_a_server_that_never_answers_is_waited_for_once(fails):
             index.sites()
     with fails("WEB_INDEX_UNUSABLE", "timeout"):  # And not that it refuses now.
         index.sites()
+
+
+@pytest.fixture
+def frozen(url, postgres_server, monkeypatch):
+    """In its block, the server's processes for this database are stopped."""
+    for name in ("PATIENCE_SECONDS", "SEARCH_PATIENCE_SECONDS"):
+        monkeypatch.setattr(f"webseam.site_postgres._index.{name}", 1)
+
+    @contextmanager
+    def freeze():
+        query = f"SELECT pid FROM pg_stat_activity WHERE datname = '{url.rpartition('/')[2]}'"
+        processes = [pid for (pid,) in postgres_server.run(postgres_server.url(), query)]
+        with ExitStack() as thaw:
+            for pid in processes:
+                with suppress(ProcessLookupError):
+                    os.kill(pid, signal.SIGSTOP)
+                    thaw.callback(os.kill, pid, signal.SIGCONT)
+            yield
+
+    return freeze
+
+
+async def test_a_search_gives_up_on_a_server_that_freezes(url, frozen, fails):
+    await store(url, "The weir.")
+    assert await found(url, "weir") == [MILL]
+    with frozen(), fails("WEB_INDEX_UNUSABLE", "did not answer for 1 s"):
+        await found(url, "weir")
+
+
+async def test_a_run_gives_up_on_a_server_that_freezes(url, frozen, fails):
+    with ExitStack() as later, fails("WEB_INDEX_UNUSABLE", "did not answer for 1 s"):  # noqa: SIM117
+        with writing(PostgresIndex(url), MILL) as site:
+            later.enter_context(frozen())
+            await site.store(WebPage(url=MILL, status_code=200, markdown="The weir."))
 
 
 async def test_the_tools_start_and_search_the_web_while_it_is_down(site, monkeypatch):

@@ -153,6 +153,13 @@ async def test_a_killed_refresh_shows_the_old_pages_and_goes_on(refresh, site, s
     assert (list(await search("oak")), requested(site).count("/wheel")) == (["/wheel"], 2)
 
 
+def test_a_databases_url_is_not_taken_for_a_path(crawler, fails):
+    for make in (SiteIndex, lambda path: crawler(path=path)):
+        with fails("WEB_INVALID_SETTINGS", "[site] url") as caught:
+            make("postgresql://mill:sesame@127.0.0.1/db")
+        assert "sesame" not in caught.value.message
+
+
 def run_sql(file, statement):
     with closing(sqlite3.connect(file)) as database:
         database.execute(statement)

@@ -22,12 +22,11 @@ from webseam.site._crawling.crew import Crew, EndedElsewhere
 from webseam.site._crawling.frontier import Frontier, State
 from webseam.site._tables import Tables
 
-from ._locks import Locks
+from ._locks import MAX_WAIT_SECONDS, Locks
 
 if TYPE_CHECKING:
     from webseam.site._crawling.memory import Memory
 
-MIN_PATIENCE_SECONDS = 600  # A turn may take long: the last one stores all that has changed.
 MAX_TIMER_SECONDS = 1e9
 
 # The subjects of the site's notes.
@@ -134,7 +133,7 @@ class SharedCrew(Crew):
 
     async def _wait_for_turn(self) -> None:
         try:
-            async with asyncio.timeout(max(self._max_seconds, MIN_PATIENCE_SECONDS)):
+            async with asyncio.timeout(max(self._max_seconds, MAX_WAIT_SECONDS)):
                 await self._locks.wait_for(f"turn {self._site}")
         except TimeoutError:
             raise self._locks.busy(self._site, ", and seems to be stuck") from None

@@ -4,9 +4,11 @@ Invariants:
 - All tables are in the schema `webseam`. One that holds another program's, or a later version of
   ours, is never written to.
 - No message has any part of the password.
+- No wait is endless, for a server or for a run that has frozen.
 """
 
 import atexit
+import re
 import time
 from collections import defaultdict, deque
 from collections.abc import Iterator
@@ -18,17 +20,21 @@ import psycopg
 from psycopg.conninfo import conninfo_to_dict
 from psycopg.errors import ConnectionTimeout
 
-from webseam.site._index.database import VERSION, Database
+from webseam.site._index.database import VERSION, Database, later_version
 from webseam.site._index.file import empty_index
 from webseam.web import WebError
 
 from . import _schema
+from ._connection import Connection, Silence
 from ._database import Postgres
 
 MAX_IDLE_CONNECTIONS = 4
+SEARCH_PATIENCE_SECONDS = 10
+PATIENCE_SECONDS = 60
 SILENT_SECONDS = 30  # For so long, nobody waits again for a server that did not answer.
 
 _SCHEMES = ("postgresql://", "postgres://")
+_SHOWN = ("host", "dbname", "user")
 # Either side gives up on one that has vanished after half a minute. That frees a dead run's locks.
 _UNLESS_IN_URL: dict[str, Any] = {
     "application_name": "webseam",
@@ -40,22 +46,28 @@ _UNLESS_IN_URL: dict[str, Any] = {
 }
 _SESSION = """
     SET tcp_keepalives_idle = 15; SET tcp_keepalives_interval = 5; SET tcp_keepalives_count = 3;
-    SET tcp_user_timeout = 30000;
+    SET tcp_user_timeout = 30000; SET idle_in_transaction_session_timeout = '5min';
     SET synchronous_commit = off; -- A crash may cost the last commits, but leaves no half of one.
     SET jit = off; SET random_page_cost = 1.1;
     SELECT set_config('search_path', 'webseam, ' || current_setting('search_path'), false)
 """
 
 _idle: defaultdict[str, deque[Postgres]] = defaultdict(deque)
-_silent_until: dict[str, float] = {}
+_silences: dict[str, tuple[float, str]] = {}  # Until when, and the problem.
 
 
 def _check(_index: object, _field: object, url: str) -> None:
-    """libpq quotes what it cannot parse, and takes a password's end for a host after `@` or `/`."""
+    """Refuse a URL whose password would be shown.
+
+    libpq quotes what it cannot parse, and after a slip takes a password for a host, port or name.
+    """
     login = url.partition("://")[2].rpartition("@")[0]
     with suppress(psycopg.Error):
-        if url.startswith(_SCHEMES) and not {"@", "/", "?"} & set(login) and conninfo_to_dict(url):
-            return
+        if url.startswith(_SCHEMES) and not {"@", "/", "?"} & set(login):
+            parts = conninfo_to_dict(url)
+            has_ports = re.fullmatch(r"[\d,]*", str(parts.get("port", "")))
+            if parts and has_ports and not any("=" in str(parts.get(name)) for name in _SHOWN):
+                return
     raise WebError(
         "[site] url is not a PostgreSQL URL. Write it as postgresql://USER:PASSWORD@HOST/DATABASE, "
         "with any @, /, ? or % in a name or password as %40, %2F, %3F or %25.",
@@ -72,7 +84,7 @@ class PostgresIndex:
 
     @contextmanager
     def opened(self, *, create: bool = False) -> Iterator[Database]:
-        with self._coded_errors(), closing(self._connect()) as database:
+        with self._coded_errors(), closing(self._connect(PATIENCE_SECONDS)) as database:
             if create and not self._has_tables(database):
                 with database.exclusively():
                     if not self._has_tables(database):  # Another run may have been quicker.
@@ -104,24 +116,22 @@ class PostgresIndex:
         begin = "BEGIN ISOLATION LEVEL REPEATABLE READ, READ ONLY"
         with suppress(IndexError):
             while database := _idle[self._url].pop():
-                with suppress(psycopg.OperationalError):  # The server may have been restarted.
+                try:
                     database.execute(begin)
                     return database
-                database.close()
-        database = self._connect()
+                except Silence:
+                    raise
+                except psycopg.OperationalError:  # The server may have been restarted.
+                    database.close()
+        database = self._connect(SEARCH_PATIENCE_SECONDS)
         database.execute(begin)
         return database
 
-    def _connect(self) -> Postgres:
+    def _connect(self, patience: float) -> Postgres:
         options: dict[str, Any] = _UNLESS_IN_URL | conninfo_to_dict(self._url)
         options["client_encoding"] = "utf8"
-        if time.monotonic() < _silent_until.get(self._url, 0):
-            raise ConnectionTimeout("connection timeout expired")
-        try:
-            connection = psycopg.connect(autocommit=True, **options)
-        except ConnectionTimeout:
-            _silent_until[self._url] = time.monotonic() + SILENT_SECONDS
-            raise
+        connection = Connection.connect(autocommit=True, **options)
+        connection.patience = patience
         if (encoding := connection.info.parameter_status("server_encoding")) != "UTF8":
             connection.close()
             raise self._unusable(f"has the encoding {encoding}, and needs UTF8")
@@ -132,27 +142,36 @@ class PostgresIndex:
         version = _schema.version(database)
         if version == _schema.FOREIGN:
             raise self._unusable("has another program's tables in its schema `webseam`")
-        if version not in (None, VERSION):
-            raise WebError(
-                f"The index {self} has format version {version}, and this webseam reads version "
-                f"{VERSION}. Upgrade webseam.",
-                "WEB_INDEX_UNUSABLE",
-            )
+        if version is not None and version != VERSION:
+            raise later_version(self, version)
         return version is not None
 
     @contextmanager
     def _coded_errors(self) -> Iterator[None]:
+        until, problem = _silences.get(self._url, (0, ""))
+        if time.monotonic() < until:
+            raise self._unusable(problem)
         try:
             yield
         except psycopg.Error as error:
-            reason = str(error).partition("\n")[0].rpartition(" failed: ")[2]
-            raise self._unusable(f"cannot be used: {' '.join(reason.split())}") from None
+            cause = _first_cause(error)
+            reason = str(cause).partition("\n")[0].rpartition(" failed: ")[2]
+            problem = f"cannot be used: {' '.join(reason.split())}"
+            if isinstance(cause, Silence | ConnectionTimeout):
+                _silences[self._url] = (time.monotonic() + SILENT_SECONDS, problem)
+            raise self._unusable(problem) from None
 
     def _unusable(self, problem: str) -> WebError:
         return WebError(
             f"The index {self} {problem.rstrip('.')}. Check the server, and [site] url.",
             "WEB_INDEX_UNUSABLE",
         )
+
+
+def _first_cause(error: BaseException) -> BaseException:
+    """Tidying up after a failure finds the connection closed, which says nothing of why."""
+    earlier = error.__context__
+    return _first_cause(earlier) if isinstance(earlier, psycopg.Error) else error
 
 
 @atexit.register

@@ -6,15 +6,25 @@ from pathlib import Path
 import attrs
 from attrs.validators import ge, gt, le
 
+from webseam.web import WebError
 from webseam.web._settings.folders import user_folder
 
 # How long the pages of one scan may take to be recognised.
 OCR_SECONDS = 1_800
 
 
+def check_path(_owner: object, _field: object, path: str | Path | None) -> None:
+    """A database's URL would become a file's name, and be shown with its password."""
+    if str(path).startswith(("postgresql:", "postgres:")):
+        raise WebError(
+            "The index's path is a PostgreSQL URL. Give that as [site] url, or url= in Python.",
+            "WEB_INVALID_SETTINGS",
+        )
+
+
 @attrs.frozen(kw_only=True)
 class SiteSettings:
-    path: str | None = None
+    path: str | None = attrs.field(default=None, validator=check_path)
     url: str | None = attrs.field(default=None, repr=False)  # It may hold a password.
     max_pages: int = attrs.field(default=10_000, validator=ge(1))
     max_depth: int = attrs.field(default=100, validator=ge(0))

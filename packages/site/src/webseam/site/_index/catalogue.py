@@ -12,7 +12,7 @@ from webseam.web import Settings, WebError
 from .._crawling.report import Changes
 from .._files.opening import folder_address, is_file_address
 from .._scope import Scope, stem
-from .._settings import SiteSettings
+from .._settings import SiteSettings, check_path
 from .._setup import Setup
 from .database import Index
 from .places import index_at
@@ -42,7 +42,9 @@ class SiteIndex:
     `Crawler.index` writes it, and `SiteSearch` searches it. As a string it says where it is.
     """
 
-    path: Path = attrs.field(factory=lambda: SiteSettings().file, converter=Path)
+    path: Path = attrs.field(
+        factory=lambda: SiteSettings().file, converter=Path, validator=check_path
+    )
     url: str | None = attrs.field(default=None, kw_only=True, repr=False)
 
     def __str__(self) -> str:

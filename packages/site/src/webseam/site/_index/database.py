@@ -7,6 +7,8 @@ from collections.abc import Collection
 from contextlib import AbstractAsyncContextManager, AbstractContextManager
 from typing import Protocol
 
+from webseam.web import WebError
+
 from .._crawling.crew import Crew
 from .._ranking.entry import Entry
 from .._ranking.store import Key, Vectors
@@ -56,3 +58,19 @@ class Index(Protocol):
 
     def snapshot(self) -> AbstractContextManager[Database]:
         """The same, only to be read, as it is at one moment."""
+
+
+def busy(place: object, site: str, how: str = "") -> WebError:
+    return WebError(
+        f"Another run is writing {site} in the index {place}{how}. Wait for it to end, or stop it, "
+        "and try again.",
+        "WEB_INDEX_BUSY",
+    )
+
+
+def later_version(place: object, version: int) -> WebError:
+    return WebError(
+        f"The index {place} has format version {version}, and this webseam reads version "
+        f"{VERSION}. Upgrade webseam.",
+        "WEB_INDEX_UNUSABLE",
+    )

@@ -24,7 +24,7 @@ import attrs
 from webseam.web import WebError
 
 from . import schema, sqlite
-from .database import VERSION
+from .database import VERSION, busy, later_version
 from .migration import migrate
 from .sqlite import Sqlite
 
@@ -117,11 +117,7 @@ def _sole_writer(file: Path, site: str) -> Iterator[None]:
         except sqlite3.OperationalError as error:
             if error.sqlite_errorcode != sqlite3.SQLITE_BUSY:
                 raise
-            raise WebError(
-                f"Another run is writing {site} in the index {file}. Wait for it to end, or stop "
-                "it, and try again.",
-                "WEB_INDEX_BUSY",
-            ) from None
+            raise busy(file, site) from None
         yield
 
 
@@ -167,11 +163,7 @@ def _has_tables(database: Sqlite, file: Path) -> bool:
     if tables and owner != APPLICATION_ID:
         raise _unusable(file, "belongs to another program")
     if tables and version not in (1, VERSION):
-        raise WebError(
-            f"The index {file} has format version {version}, and this webseam reads version "
-            f"{VERSION}. Upgrade webseam, or delete the file and index again.",
-            "WEB_INDEX_UNUSABLE",
-        )
+        raise later_version(file, version)
     return bool(tables)
 
 
