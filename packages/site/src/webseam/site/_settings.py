@@ -2,6 +2,7 @@
 
 import os
 from pathlib import Path
+from typing import Any
 
 import attrs
 from attrs.validators import ge, gt, le
@@ -13,7 +14,7 @@ from webseam.web._settings.folders import user_folder
 OCR_SECONDS = 1_800
 
 
-def check_path(_owner: object, _field: object, path: str | Path | None) -> None:
+def check_path(_owner: object, _field: object, path: Any) -> None:
     """A database's URL would become a file's name, and be shown with its password."""
     if str(path).startswith(("postgresql:", "postgres:")):
         raise WebError(
