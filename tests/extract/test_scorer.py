@@ -12,7 +12,8 @@ from webseam.extract._metadata.tags import read_metadata
 from webseam.extract._metadata.titles import find_headline
 from webseam.extract._scoring import weights
 from webseam.extract._scoring.arrays import near
-from webseam.extract._scoring.context import describe_context
+from webseam.extract._scoring.boxes import candidates
+from webseam.extract._scoring.context import describe_context, describe_place
 from webseam.extract._scoring.features import describe
 from webseam.extract._scoring.forest import Forest
 from webseam.extract._scoring.names import MARKER, Names, number
@@ -38,6 +39,9 @@ FEATURES = {
     "length": [5, 10, 20, 5, 10],
     "linked": [0, 0, 0, 1, 1 / 3],
     "commas": [0, 1, 1, 0, 0],
+    "colons": [0] * 5,
+    "links from headline": [0, 0, 0, 0, 1],
+    "look length": [5, 15, 15, 7.5, 7.5],
     "stops": [0, 0, 2, 0, 0],
     "separators": [0, 0, 0, 0, 1],
     "depth": [3, 4, 4, 2, 2],
@@ -57,13 +61,9 @@ FEATURES = {
     "look size": [1, 2, 2, 2, 2],
     "next chance": [1, 0.8, 0.2, 0, 0],
     "chance of copies": [0.2, 0, 0, 0.4, 0],
-    "mass before": [0, 2 / 29, 12 / 29, 28 / 29, 1],
     "waste since headline": [0, 3, 3, 7, 11],
     "deepest fall": [0, 0, 0, 3, 13],
-    "density of next -4": [0, 2 / 6, 12 / 16, 28 / 36, 29 / 41],
     "best fit": 52 / 59,
-    "blocks from best box": [-1, 0, 0, 1, 2],
-    "flow density": [26 / 31, 16 / 21, 10 / 11, 0, 1 / 6],
     "blocks from main flow": [-1, 0, 0, 1, 2],
     "boxes up from main flow": [1, 0, 0, 3, 3],
     "boxes down from main flow": [1, 1, 1, 2, 2],
@@ -73,7 +73,6 @@ FEATURES = {
     "third box prices": [0.2] * 5,
     "linked under heading": [1 / 6] * 5,
     "relative length": np.array([5, 10, 20, 5, 10]) * 29 / 435,
-    "density of next 15": [27 / 46, 17 / 36, 1 / 16, 0, 0],
     "fourth box mass": [1] * 5,
     "main flow's mass": 26 / 29,
     "classes down from main flow": [0] * 5,
@@ -101,6 +100,32 @@ def test_distances_run_both_ways_from_the_headline(name, values):
     survey = survey_of("<title>Mill</title><p>Home</p><p>News</p><h1>Mill</h1><p>Text</p>")
     features = describe(survey) | describe_context(survey, np.full(4, 0.5))
     assert features[name] == pytest.approx(values)
+
+
+def test_text_echoes_the_title_in_any_script():
+    for title, own, other in (
+        ("Harbour closes", "The harbour is shut.", "Fares rise."),
+        ("大潮将至", "本周有大潮。", "地铁年底通车。"),
+    ):
+        survey = survey_of(f"<title>{title}</title><h1>{title}</h1><p>{other}</p><p>{own}</p>")
+        assert (survey.echoes > 0).tolist() == [False, False, True]
+
+
+def test_the_block_that_the_description_quotes_is_found():
+    head = '<meta name="description" content="The wheel turns whenever the sluice is…">'
+    html = "<h1>Mill</h1><p>Home</p><p>The wheel turns whenever the sluice is open.</p>"
+    assert survey_of(head + html).described == 2
+    assert survey_of(html).described is None
+
+
+def test_a_block_is_within_the_content_by_the_boxes_that_fit_best():
+    survey = survey_of(SMALL)
+    boxes = candidates(survey, survey.length * CHANCES)
+    is_text = np.array([survey.tree.boxes[box].classes == "text" for box in boxes])
+    place = describe_place(survey, CHANCES, boxes, 0.9 * is_text)
+    assert place["within"] == pytest.approx([0, 1, 1, 0, 0], abs=1e-3)
+    assert place["blocks from content's box"].tolist() == [-1, 0, 0, 1, 2]
+    assert place["content after"] == pytest.approx([26, 16, 0, 0, 0], abs=1e-3)
 
 
 def test_only_boxes_of_several_blocks_are_records():
@@ -186,7 +211,7 @@ def test_the_trees_improve_on_the_linear_model(monkeypatch):
         return wrong
 
     with_trees = error()
-    monkeypatch.setattr("webseam.extract._scoring.scorer.SURELY", 0)
+    monkeypatch.setattr("webseam.extract._scoring.scorer.SURELY_NOT", 1)
     assert with_trees < 0.9 * error()
 
 

@@ -1,4 +1,4 @@
-"""Rebuild the packaged weights from a WCXB split: `make train DATA=path/to/wcxb/dev`."""
+"""Rebuild the packaged weights from labelled pages: `make train DATA=path/to/pages`."""
 
 import sys
 
@@ -9,7 +9,7 @@ from packages.extract.training.weights import save
 from webseam.extract._scoring.weights import WEIGHTS
 
 samples = load(sys.argv[1])
-print(f"Training on {len(samples)} pages, which takes a minute or two.")
+print(f"Training on {len(samples)} pages, which takes a few minutes.")
 examples = make_examples(samples)
 save(train(examples), examples[0].survey, WEIGHTS)
 print(f"Wrote {WEIGHTS}.")

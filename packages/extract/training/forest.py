@@ -5,20 +5,19 @@ from typing import Any
 import lightgbm
 import numpy as np
 
+from packages.extract.training.sampling import thin
 from webseam.extract._scoring.arrays import Floats, Matrix
 from webseam.extract._scoring.forest import MAX_LEAVES, Forest
 
-TREES = 160
 BINS = 24
 BOOSTING = {
     "objective": "cross_entropy",
-    "learning_rate": 0.09,
     "num_leaves": MAX_LEAVES,
     "max_bin": BINS,
     "feature_fraction": 0.25,
     "bagging_fraction": 0.5,
     "bagging_freq": 1,
-    "min_data_in_leaf": 100,
+    "min_data_in_leaf": 60,
     "lambda_l2": 50,
     "use_missing": False,
     "force_col_wise": True,
@@ -27,13 +26,18 @@ BOOSTING = {
     "num_threads": 1,
     "verbose": -1,
 }
+# A page's blocks or boxes: a row of features, a label and a weight for each.
+Lesson = tuple[Matrix, Floats, Floats]
+
 _ALL_LEAVES = (1 << MAX_LEAVES) - 1
 
 
-def fit_forest(rows: Matrix, labels: Floats, weights: Floats) -> Forest:
-    """`rows` has the features of one block in each row."""
-    data = lightgbm.Dataset(rows, labels, weight=weights / weights.mean())
-    booster = lightgbm.train(BOOSTING, data, TREES)
+def fit_forest(lessons: list[Lesson], size: int, rate: float) -> Forest:
+    """Boost `size` trees, at a learning rate."""
+    rows, labels, weights = map(np.concatenate, zip(*lessons, strict=True))
+    drawn, weights = thin(weights / weights.mean())
+    data = lightgbm.Dataset(rows[drawn], labels[drawn], weight=weights)
+    booster = lightgbm.train(BOOSTING | {"learning_rate": rate}, data, size)
     trees = [tree["tree_structure"] for tree in booster.dump_model()["tree_info"]]
     forest = _tabulate(trees, rows.shape[1])
     expected = booster.predict(rows[::100], raw_score=True, num_threads=1)

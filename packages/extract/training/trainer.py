@@ -1,27 +1,31 @@
 """Fit a whole scorer.
 
 Invariants:
-- The trees learn from first scores as poor as those of an unseen site: each example is scored by
-  a linear model that was fitted without its fold.
+- Each stage learns from scores as poor as those of an unseen site: an example is scored by earlier
+  stages that were fitted without its fold.
 - The same pages and library versions give the same weights, bit for bit.
 """
+
+from collections.abc import Callable
+from typing import TypeVar
 
 import numpy as np
 from threadpoolctl import threadpool_limits
 
 from packages.extract.training.examples import Example
-from packages.extract.training.forest import fit_forest
+from packages.extract.training.forest import Lesson, fit_forest
 from packages.extract.training.linear import design, fit_lexicon, fit_linear
-from webseam.extract._scoring.arrays import Floats, Matrix
-from webseam.extract._scoring.features import stack
-from webseam.extract._scoring.linear import EncodedPage, Linear
-from webseam.extract._scoring.scorer import Scorer, first_pass
+from webseam.extract._scoring.features import Features, stack
+from webseam.extract._scoring.forest import Forest
+from webseam.extract._scoring.scorer import FirstPass, Scorer, first_pass, is_doubtful, second_pass
 
-# Articles have the cleanest labels.
-ARTICLE_WEIGHT = 1.5
-DISGUISE_WEIGHT = 0.5
 # The trees learn from a somewhat wider range of first chances than they are asked about.
 LEAST_TAUGHT, MOST_TAUGHT = 0.015, 0.97
+BOX_TREES, BOX_RATE = 64, 0.15
+BLOCK_TREES, BLOCK_RATE = 160, 0.09
+
+Item = TypeVar("Item")
+Model = TypeVar("Model")
 
 
 def train(examples: list[Example]) -> Scorer:
@@ -31,26 +35,45 @@ def train(examples: list[Example]) -> Scorer:
 
 
 def _train(examples: list[Example]) -> Scorer:
-    plain = [example for example in examples if not example.is_disguised]
-    lexicon = fit_lexicon(plain)
-    pages = {example: lexicon.encode(example.survey, example.features) for example in examples}
-    designs = [design(example, page, lexicon) for example, page in pages.items()]
-    without = {
-        fold: fit_linear([d for d in designs if d.example.sample.fold != fold])
-        for fold in sorted({example.sample.fold for example in examples})
+    lexicon = fit_lexicon([example for example in examples if not example.is_variant])
+    pages = {e: lexicon.encode(e.survey, e.features) for e in examples}
+    designs = {e: design(e, page, lexicon) for e, page in pages.items()}
+    linears = _without_each_fold(fit_linear, designs)
+    firsts = {e: first_pass(linears[e.sample.fold], page, e.features) for e, page in pages.items()}
+    box_lessons = {e: _box_lesson(e, first) for e, first in firsts.items()}
+    box_forests = _without_each_fold(_fit_box_forest, box_lessons)
+    lessons = [_lesson(e, second_pass(box_forests[e.sample.fold], f)) for e, f in firsts.items()]
+    return Scorer(
+        lexicon,
+        fit_linear(list(designs.values())),
+        _fit_box_forest(list(box_lessons.values())),
+        fit_forest(lessons, BLOCK_TREES, BLOCK_RATE),
+    )
+
+
+def _without_each_fold(
+    fit: Callable[[list[Item]], Model], items: dict[Example, Item]
+) -> dict[int, Model]:
+    return {
+        fold: fit([item for example, item in items.items() if example.sample.fold != fold])
+        for fold in sorted({example.sample.fold for example in items})
     }
-    lessons = [_lesson(e, page, without[e.sample.fold]) for e, page in pages.items()]
-    forest = fit_forest(*map(np.concatenate, zip(*lessons, strict=True)))
-    return Scorer(lexicon, fit_linear(designs), forest)
 
 
-def _lesson(example: Example, page: EncodedPage, linear: Linear) -> tuple[Matrix, Floats, Floats]:
-    """The features, label and weight of each block that the trees learn from."""
-    scores, features = first_pass(linear, page, example.features)
+def _fit_box_forest(lessons: list[Lesson]) -> Forest:
+    return fit_forest(lessons, BOX_TREES, BOX_RATE)
+
+
+def _box_lesson(example: Example, first: FirstPass) -> Lesson:
+    """A box's label is the F1 of taking it and nothing else."""
+    survey, count = example.survey, len(first.boxes)
+    content = survey.held(example.labels)
+    fits = 2 * content / (survey.box_length + content[0])
+    weights = np.full(count, example.weight / count**0.5)
+    return stack(first.box_features, count).T, fits[first.boxes].clip(0, 1), weights
+
+
+def _lesson(example: Example, features: Features) -> Lesson:
     weights = example.weights(0.9)
-    if example.sample.kind == "article":
-        weights *= ARTICLE_WEIGHT
-    if example.is_disguised:
-        weights *= DISGUISE_WEIGHT
-    taught = (scores.chance > LEAST_TAUGHT) & (scores.chance < MOST_TAUGHT)
+    taught = is_doubtful(features, LEAST_TAUGHT, MOST_TAUGHT)
     return stack(features, len(weights)).T[taught], example.labels[taught], weights[taught]

@@ -1,8 +1,9 @@
-"""Load WCXB, the Web Content eXtraction Benchmark (Murrough Foley, CC BY 4.0)."""
+"""Load labelled pages that are laid out as WCXB's, the Web Content eXtraction Benchmark."""
 
 import gzip
 import json
 import re
+import unicodedata
 import zlib
 from pathlib import Path
 from urllib.parse import urlsplit
@@ -10,6 +11,17 @@ from urllib.parse import urlsplit
 import attrs
 
 FOLDS = 5
+CREDIT = (
+    "Pages and labels: WCXB, by Murrough Foley (CC BY 4.0); magic-html's benchmark, by OpenDataLab "
+    "(Apache-2.0); Fundus, by its contributors (MIT)."
+)
+
+# What countries put between a site's name and their own code, as in `co.uk`.
+_SECOND_LEVELS = frozenset({
+    "ac", "co", "com", "edu", "go", "gob", "gouv", "gov", "govt", "ne", "net", "or", "org",
+})  # fmt: skip
+_UNSPACED = r"\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff"  # Thai, Japanese and Chinese.
+_WORD = re.compile(rf"[{_UNSPACED}]|[^\W_{_UNSPACED}]+")
 
 
 @attrs.frozen
@@ -17,6 +29,7 @@ class Sample:
     name: str
     url: str | None
     kind: str
+    writing: str | None  # The script or language. Only the multilingual set states it.
     html: str
     truth: str
     wanted: tuple[str, ...]  # Phrases that the content holds.
@@ -26,7 +39,7 @@ class Sample:
     def site(self) -> str:
         """The registered name, which all of a site's hosts and countries share."""
         labels = (urlsplit(self.url or "").hostname or self.name).split(".")
-        has_second_level = len(labels) > 2 and len(labels[-1]) == 2 and len(labels[-2]) <= 3
+        has_second_level = len(labels) > 2 and len(labels[-1]) == 2 and labels[-2] in _SECOND_LEVELS
         return labels[-3:][0] if has_second_level else labels[-2:][0]
 
     @property
@@ -55,6 +68,7 @@ def _sample(path: Path) -> Sample:
         name=path.stem,
         url=record.get("url") or None,
         kind=record["_internal"]["page_type"]["primary"],
+        writing=record["_internal"].get("writing"),
         html=data.decode("utf-8", "replace"),
         truth=labels["main_content"] or "",
         wanted=tuple(labels.get("with") or ()),
@@ -63,4 +77,5 @@ def _sample(path: Path) -> Sample:
 
 
 def words(text: str) -> list[str]:
-    return re.findall(r"\w+", text.lower())
+    """Runs of letters and digits. In a script without spaces, each character is a word."""
+    return _WORD.findall(unicodedata.normalize("NFKC", text).lower())

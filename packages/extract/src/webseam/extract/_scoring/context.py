@@ -11,7 +11,8 @@ from webseam.extract._scoring.features import Features
 from webseam.extract._scoring.survey import Survey
 
 _TINY = 1e-6
-_NEIGHBOURS = (-4, 15)
+# A box whose foretold fit is lower than another's by this much is less likely by a factor of e.
+_FIT_SCALE = 0.04
 
 
 def describe_context(survey: Survey, chance: Floats) -> Features:
@@ -28,14 +29,32 @@ def describe_context(survey: Survey, chance: Floats) -> Features:
     }
     return (
         own
-        | _in_sequence(survey, mass, total)
+        | _in_sequence(survey, mass)
         | _in_boxes(survey, mass, total)
         | _from_main_flow(survey, mass, total)
         | _in_groups(survey, mass, total)
     )
 
 
-def _in_sequence(survey: Survey, mass: Floats, total: float) -> Features:
+def describe_place(survey: Survey, chance: Floats, boxes: Indices, fits: Floats) -> Features:
+    """Where each block lies from the content's box, given the F1 foretold for some `boxes`."""
+    tree, best = survey.tree, boxes[fits.argmax()]
+    odds = np.zeros(len(tree.size))
+    odds[boxes] = np.exp((fits - fits.max()) / _FIT_SCALE)
+    within = tree.inherited(odds / odds.sum())
+    masses = running(survey.length * chance * within)
+    return {
+        "within": within,
+        "chance within": chance * within,
+        "foretold fit": fits.max(),
+        "blocks from content's box": _blocks_from(survey, best),
+        "content": masses[-1],
+        "content before": masses[:-1],
+        "content after": masses[-1] - masses[1:],
+    }
+
+
+def _in_sequence(survey: Survey, mass: Floats) -> Features:
     masses, lengths, headline = running(mass), running(survey.length), survey.headline or 0
     waste = lengths - masses
     # The balance rises through content and falls through clutter. Past its deepest fall, as past
@@ -43,33 +62,23 @@ def _in_sequence(survey: Survey, mass: Floats, total: float) -> Features:
     balance = (masses - waste)[headline + 1 :]
     deepest_fall = np.full(len(mass), -1.0)
     deepest_fall[headline:] = np.maximum.accumulate(np.maximum.accumulate(balance) - balance)
-    features: Features = {
-        "mass before": masses[:-1] / total,
+    return {
         "mass since headline": masses[:-1] - masses[headline],
         "waste since headline": np.abs(waste[:-1] - waste[headline]),
         "deepest fall": deepest_fall,
     }
-    for reach in _NEIGHBOURS:
-        edge = survey.index + (reach > 0)
-        near_mass = masses.take(edge + reach, mode="clip") - masses[edge]
-        near_length = lengths.take(edge + reach, mode="clip") - lengths[edge]
-        features[f"density of next {reach}"] = np.abs(near_mass) / (np.abs(near_length) + 1)
-    return features
 
 
 def _in_boxes(survey: Survey, mass: Floats, total: float) -> Features:
     held = survey.tree.within(mass)
     fit = 2 * held / (survey.box_length + total)  # The F1 of taking the box and nothing else.
-    best = fit.argmax()
-    around = held[survey.ancestors]
-    density = (around - mass) / (survey.box_length[survey.ancestors] - survey.length + 1)
+    best, fourth = fit.max(), survey.ancestors[3]
+    others = survey.box_length[fourth] - survey.length
     return {
-        "best fit": fit[best],
-        "blocks from best box": _blocks_from(survey, best),
-        "fit of own boxes": fit[survey.ancestors].max(axis=0) / (fit[best] + _TINY),
-        "flow density": density[0],
-        "fourth box density": density[3],
-        "fourth box mass": around[3] / total,
+        "best fit": best,
+        "fit of own boxes": fit[survey.ancestors].max(axis=0) / (best + _TINY),
+        "fourth box density": (held[fourth] - mass) / (others + 1),
+        "fourth box mass": held[fourth] / total,
     }
 
 

@@ -43,7 +43,10 @@ def _own(survey: Survey) -> Features:
         "commas": counts[Mark.COMMA],
         "stops": counts[Mark.STOP],
         "separators": counts[Mark.SEPARATOR],
+        "colons": counts[Mark.COLON],
+        "echoes": survey.echoes / length,
         "last character": survey.characters.last,
+        "from description": _FAR if survey.described is None else index - survey.described,
         "since copy": index - survey.first_copy,
         "copies": by_group(survey.first_copy),
         "since heading": index - survey.heading,
@@ -55,16 +58,17 @@ def _own(survey: Survey) -> Features:
 def _from_headline(survey: Survey) -> Features:
     headline, tree = survey.headline, survey.tree
     if headline is None:
-        names = ("blocks from headline", "text from headline", "share with headline")
-        return dict.fromkeys((*names, "boxes from headline", "in headline's article"), _FAR)
-    lengths = running(survey.length)
+        distances = (f"{what} from headline" for what in ("blocks", "text", "links", "boxes"))
+        return dict.fromkeys((*distances, "share with headline", "in headline's article"), _FAR)
+    lengths, links = running(survey.length), running(survey.linked > 0.5)
     around = survey.around_headline()
     shared = tree.inherited(around).astype(np.intp)
     return {
         "blocks from headline": survey.index - headline,
         "text from headline": lengths[:-1] - lengths[headline + 1],
-        "share with headline": survey.box_length[around][shared - 1] / lengths[-1],
+        "links from headline": links[:-1] - links[headline + 1],
         "boxes from headline": around.sum() - shared,
+        "share with headline": survey.box_length[around][shared - 1] / lengths[-1],
         "in headline's article": _inside_if_any(survey, around & (tree.tag == TAGS["article"])),
     }
 
@@ -86,6 +90,7 @@ def _of_boxes(survey: Survey) -> Features:
         "flow size": tree.size[flow],
         "flow linked": linked[flow],
         "flow mean length": mean_length[flow],
+        "flow echoes": (tree.within(survey.echoes) / length)[flow],
         "second box share": length[second] / length[0],
         "second box linked": linked[second],
         "second box mean length": mean_length[second],
@@ -104,6 +109,7 @@ def _of_groups(survey: Survey) -> Features:
     under_heading = by_group(survey.heading, length)
     return {
         "path share": by_group(survey.path, length) / page_length,
+        "look length": by_group(survey.look, length) / survey.look_size,
         "look size": survey.look_size,
         "look share": by_group(survey.look, length) / page_length,
         "length under heading": under_heading,

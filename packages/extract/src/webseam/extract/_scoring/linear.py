@@ -7,15 +7,22 @@ from webseam.extract._scoring.arrays import Floats, Indices, Matrix
 from webseam.extract._scoring.features import Features, stack
 from webseam.extract._scoring.forest import count_passed
 from webseam.extract._scoring.names import Bags, Vocabulary
+from webseam.extract._scoring.profile import profile_width, take_profile
 from webseam.extract._scoring.survey import Survey
 
 KINDS = ("article", "collection", "documentation", "forum", "listing", "product", "service")
+# A card or a comment is content on one kind of page, and clutter on another. So each family of
+# kinds has its own weights, and a page is scored with a blend of those that it may belong to.
+FAMILIES = (
+    ("article",), ("documentation",), ("forum",), ("collection", "listing"), ("product", "service"),
+)  # fmt: skip
 # The features that make a block's shape. Each is cut into `RANGES`, and each range has a weight.
 SHAPE = (
     "length", "linked", "link", "tag", "last character", "position", "since copy",
     "blocks from headline", "share with headline", "path share", "look share", "look size",
     "flow linked", "flow mean length", "second box linked", "second box mean length",
-    "third box prices", "third box images", "fellow records",
+    "third box prices", "third box images", "fellow records", "links from headline",
+    "flow echoes", "look length",
 )  # fmt: skip
 RANGES = 8
 # A word has a weight in each of these tables. The first three add to a block's odds: for the name
@@ -23,6 +30,7 @@ RANGES = 8
 # of a box that is content, and how far that share steps up or down from its parent's.
 TABLES = ("around", "own", "inline", "share", "step")
 
+_MEMBERS = np.array([[kind in family for kind in KINDS] for family in FAMILIES], np.float64)
 _LOW_SHARE = 0.25
 _SLIGHT_STEP = 0.05
 
@@ -57,59 +65,47 @@ class Lexicon:
 
     @property
     def profile_rows(self) -> int:
-        return 2 * self.word_rows + len(SHAPE) * RANGES
+        return profile_width(self.word_rows, len(SHAPE) * RANGES)
 
     def encode(self, survey: Survey, features: Features) -> EncodedPage:
         names = survey.names.look_up(self.words)
         shape = stack({name: features[name] for name in SHAPE}, len(survey.blocks))
         ranges = count_passed(shape, self.edges) + RANGES * np.arange(len(SHAPE))[:, None]
-        rows, values = self._profile(survey, names, ranges)
+        rows, values = take_profile(survey, names, ranges, self.word_rows, len(SHAPE) * RANGES)
         return EncodedPage(
             survey=survey, names=names, ranges=ranges, profile_rows=rows, profile_values=values
         )
-
-    def _profile(self, survey: Survey, names: Bags, ranges: Indices) -> tuple[Indices, Floats]:
-        """A page's profile: the words of its markup, those it says of itself, and its shapes."""
-        own = names.bag_of[-1]
-        stated = np.bincount(names.rows[names.starts[own] :][: names.sizes[own]]).nonzero()[0]
-        used = np.bincount(names.rows[: names.starts[own]]).nonzero()[0]
-        weights = np.sqrt(survey.length)[None].repeat(len(SHAPE), axis=0)
-        mix = np.bincount(ranges.ravel(), weights.ravel(), len(SHAPE) * RANGES)
-        rows = (used, self.word_rows + stated, 2 * self.word_rows + np.arange(len(mix)))
-        values = (
-            np.full(len(used), len(used) ** -0.5),
-            np.full(len(stated), len(stated) ** -0.5 / 2),
-            2 * np.sqrt(mix / mix.sum()),
-        )
-        return np.concatenate(rows), np.concatenate(values)
 
 
 @attrs.frozen(kw_only=True, eq=False)
 class Linear:
     """The weights of the first score, and of the guess at the kind of page."""
 
-    words: Floats  # For each of `TABLES` and each word.
-    ranges: Floats
+    words: Floats  # For each of `FAMILIES`, each of `TABLES` and each word.
+    ranges: Floats  # For each of `FAMILIES` and each range.
     kinds: Floats  # For each row of a profile and each of `KINDS`.
 
     def guess_kinds(self, page: EncodedPage) -> Floats:
-        """For each of `KINDS`, about 1 if the page is of that kind and about 0 if it is not."""
+        """For each of `KINDS`, the chance that the page is of that kind."""
         weights = self.kinds.take(page.profile_rows, axis=0)
         # Unlike `@`, this leaves the threads of the linear algebra library asleep.
-        return np.asarray(np.einsum("i,ij", page.profile_values, weights))
+        odds = np.exp(np.einsum("i,ij", page.profile_values, weights))
+        return np.asarray(odds / odds.sum())
 
-    def assess(self, page: EncodedPage) -> tuple[Floats, Features]:
+    def assess(self, page: EncodedPage, kinds: Floats) -> tuple[Floats, dict[str, Floats]]:
         """Each block's odds as a logarithm, and the evidence behind them for the trees to weigh."""
         survey, tree = page.survey, page.survey.tree
-        scores = page.names.score(self.words)
+        blend = (_MEMBERS * kinds).sum(axis=1)
+        scores = page.names.score(np.einsum("i,ijk", blend, self.words))
         around, own, _, share, step = scores[:, survey.box_names]
         terms = {
             "names around": tree.inherited(around * page.locality),
             "own name": own[survey.box],
             "inline names": scores[TABLES.index("inline"), survey.inline_names],
-            "shape": self.ranges[page.ranges].sum(axis=0),
+            "shape": np.einsum("i,ij", blend, self.ranges)[page.ranges].sum(axis=0),
         }
-        details: Features = {
+        details = {
+            "known words": np.full(1, (page.profile_rows < self.words.shape[-1]).sum(), np.float64),
             "good names around": tree.inherited(np.maximum(around, 0)),
             "own share": share[survey.box],
             "mean share": tree.inherited(share) / (tree.depth[survey.box] + 1),

@@ -8,7 +8,7 @@ Invariants:
 - Of several boxes around one block, the later is the inner.
 """
 
-from functools import cache
+from functools import cache, cached_property
 from itertools import compress
 
 import attrs
@@ -30,7 +30,15 @@ from webseam.extract._scoring.arrays import (
     running,
 )
 from webseam.extract._scoring.names import Names
-from webseam.extract._scoring.texts import Characters, Link, classify_links, count_characters
+from webseam.extract._scoring.texts import (
+    Characters,
+    Link,
+    Mark,
+    classify_links,
+    count_characters,
+    count_echoes,
+    find_description,
+)
 
 ANCESTORS = 4
 SMALL_PAGE_BLOCKS = 50
@@ -109,12 +117,17 @@ class Survey:
     blocks: list[Block]
     tree: Tree
     headline: int | None
+    described: int | None  # The block that the page's stated description quotes.
+    title: str  # As the page states it.
+    address_path: str  # The page's address after its host, without a last slash.
     index: Indices
     in_layout: Indices  # Its index among the layout's blocks, where pictures count too.
     box: Indices
+    innermost: Indices  # For each box, the innermost one around the same blocks.
     ancestors: Indices  # Row k is the kth box outwards that holds more than the one before.
     tag: Indices
     characters: Characters
+    echoes: Floats  # How many scraps of its text the title has too.
     length: Floats
     box_length: Floats  # For each box.
     linked: Floats  # The share of its text within links.
@@ -138,6 +151,13 @@ class Survey:
     def is_original(self) -> Flags:
         """The blocks whose text no earlier one has."""
         return np.equal(self.first_copy, self.index)
+
+    @cached_property
+    def is_sentence(self) -> Flags:
+        """Paragraphs, and the shorter blocks that end as a sentence does."""
+        is_prose = (self.length > PARAGRAPH_LENGTH) | (self.characters.last == Mark.STOP)
+        found: Flags = is_prose & (self.linked <= 0.5) & ~self.is_heading
+        return found
 
     @property
     def is_small(self) -> bool:
@@ -172,7 +192,12 @@ def take_survey(layout: Layout, headline: int | None, metadata: Metadata) -> Sur
     rank = running(has_text).astype(np.intp)
     tree, box_numbers = _survey_boxes(layout, rank)
     box = box_numbers[integers([block.box.index for block in blocks])]
-    characters = count_characters(texts)
+    joined, size = "".join(texts), integers(list(map(len, texts)))
+    characters = count_characters(joined, size)
+    title = metadata.title if headline is None else all_texts[headline]
+    descriptions = metadata.meta.get("description", []) + metadata.meta.get("og:description", [])
+    first_copy = first_equal(texts)
+    is_title = np.False_ if headline is None else first_copy == first_copy[rank[headline]]
     length, index, tag = characters.length, np.arange(len(blocks)), tree.tag[box]
     is_heading = is_one_of(tag, _HEADINGS)
     link = classify_links(blocks, metadata.base)
@@ -185,12 +210,17 @@ def take_survey(layout: Layout, headline: int | None, metadata: Metadata) -> Sur
         blocks=blocks,
         tree=tree,
         headline=None if headline is None else int(rank[headline]),
+        described=find_description(joined, size, title, descriptions),
+        title=metadata.title,
+        address_path="/".join(["", *(metadata.base or "").split("/")[3:]]).rstrip("/")[:200],
         index=index,
         in_layout=has_text.nonzero()[0],
         box=box,
+        innermost=_innermost(tree),
         ancestors=_ancestors(tree, box),
         tag=tag,
         characters=characters,
+        echoes=count_echoes(joined, size, title) * ~is_title,
         length=length,
         box_length=tree.within(length),
         linked=linked * ~is_own_anchor,
@@ -198,7 +228,7 @@ def take_survey(layout: Layout, headline: int | None, metadata: Metadata) -> Sur
         is_code=tag == TAGS["pre"],
         is_heading=is_heading,
         heading=np.maximum.accumulate(index * is_heading),
-        first_copy=first_equal(texts),
+        first_copy=first_copy,
         path=_paths(tree),
         look=look,
         look_size=by_group(look),
@@ -255,15 +285,25 @@ def _name_boxes(tree: Tree, is_heading: Flags) -> list[str]:
 
 
 def _self_description(metadata: Metadata) -> str:
-    """The words in which a page states its kind: its types and the start of its path."""
-    folders = (metadata.base or "").split("/")[3:5]
-    return " ".join([*sorted(metadata.types), metadata.kind, *(name[:20] for name in folders)])
+    """The words in which a page states its kind: its types, its software and its address."""
+    host, *folders = (metadata.base or "").split("/")[2:5] or [""]
+    software = metadata.meta.get("generator", [])[:1]
+    phrases = [phrase[:20] for phrase in (host.partition(".")[0], *folders, *software)]
+    tags = [name for name in metadata.meta if name.startswith(("article:", "product:"))]
+    return " ".join([*sorted(metadata.types), metadata.kind, *phrases, *tags[:3]])
 
 
 def _paths(tree: Tree) -> Indices:
     # A path is hashed as the sum of a scrambled number for each tag and depth along it.
     steps = (tree.tag + len(TAGS) * tree.depth + 1) ** 3 * 2_654_435_761 % 1_000_000_007
     return renumber(tree.inherited(steps).astype(np.intp))
+
+
+def _innermost(tree: Tree) -> Indices:
+    is_last = np.ones(len(tree.size), np.bool_)
+    is_last[:-1] = (tree.start[1:] != tree.start[:-1]) | (tree.end[1:] != tree.end[:-1])
+    last = is_last.nonzero()[0]
+    return last[last.searchsorted(np.arange(len(is_last)))]
 
 
 def _ancestors(tree: Tree, box: Indices) -> Indices:

@@ -11,6 +11,8 @@ from numpy.typing import NDArray
 from webseam.extract._dom.layout import Block
 from webseam.extract._scoring.arrays import Floats, Indices, integers
 
+DESCRIPTION_OPENING = 30
+
 
 class Mark:
     """Sorts of character. Letters of alphabets, and all else, are `OTHER`."""
@@ -30,9 +32,9 @@ class Link:
 
 _CHARACTERS = {
     Mark.COMMA: ",;，、；،",
-    Mark.STOP: ".!?。！？।؟",
+    Mark.STOP: ".!?。！？।؟۔",
     Mark.COLON: ":：",
-    Mark.QUOTE: "\"'”“’)」",
+    Mark.QUOTE: "\"'”“’」）",
     Mark.ELLIPSIS: "…",
     Mark.CURRENCY: "$€£¥₹￥₽₩₺",
     Mark.SEPARATOR: "|•·/»›©>",
@@ -66,14 +68,41 @@ class Characters:
         return np.asarray(1.0 + self.size + extra)
 
 
-def count_characters(texts: Sequence[str]) -> Characters:
-    size = integers(list(map(len, texts)))
+def count_characters(joined: str, size: Indices) -> Characters:
+    """Measure the texts, of the given sizes, that make up `joined`."""
     ends = size.cumsum()
-    marks = _MARK_OF.take(_code_points("".join(texts)), mode="clip")
+    marks = _MARK_OF.take(_code_points(joined), mode="clip")
     places = (marks != Mark.OTHER).nonzero()[0]
     owners = ends.searchsorted(places, side="right")
-    counts = np.bincount(owners * _MARK_COUNT + marks[places], minlength=len(texts) * _MARK_COUNT)
+    counts = np.bincount(owners * _MARK_COUNT + marks[places], minlength=len(size) * _MARK_COUNT)
     return Characters(size, counts.reshape(-1, _MARK_COUNT).T, marks[ends - 1].astype(np.intp))
+
+
+def count_echoes(joined: str, size: Indices, title: str) -> Floats:
+    """For each of the texts in `joined`, how many of its runs of a few letters the title has."""
+    is_known = np.zeros(1 << 16, np.bool_)
+    is_known[_hash_runs(title)] = True
+    places = is_known.take(_hash_runs(joined)).nonzero()[0]
+    owners = size.cumsum().searchsorted(places, side="right")
+    return np.bincount(owners, minlength=len(size)).astype(np.float64)
+
+
+def _hash_runs(text: str) -> NDArray[np.uint16]:
+    """A number for the run that starts at each character: two ideographs, or five letters."""
+    codes = np.frombuffer(f"{text}    ".encode("utf-32-le", "replace"), np.uint16)[::2] | 0x20
+    pair = codes[:-1] * 251 + codes[1:]
+    five = (pair[:-3] * 40_503 + pair[2:-1]) * 251 + codes[4:]
+    return np.asarray(np.where(codes[:-4] > 0x3040, pair[:-3], five), np.uint16)
+
+
+def find_description(joined: str, size: Indices, title: str, stated: list[str]) -> int | None:
+    """The first of the texts in `joined` that holds the opening of a stated description."""
+    for description in stated[:2]:
+        opening = " ".join(description[:DESCRIPTION_OPENING].split())
+        place = joined.find(opening)
+        if place >= 0 and len(opening) > DESCRIPTION_OPENING / 2 and opening not in title:
+            return int(size.cumsum().searchsorted(place, side="right"))
+    return None
 
 
 def classify_links(blocks: Sequence[Block], url: str | None) -> Indices:

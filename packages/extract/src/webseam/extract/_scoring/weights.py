@@ -1,12 +1,14 @@
 """Load the scorer's weights, an archive of numpy arrays that `make train` writes.
 
-The packaged weights were trained on WCXB (Murrough Foley, CC BY 4.0).
+The packaged weights were trained on WCXB (Murrough Foley, CC BY 4.0), and on pages labelled for
+magic-html (OpenDataLab, Apache-2.0) and Fundus (its contributors, MIT).
 """
 
 from functools import cache
 from pathlib import Path
 
 import numpy as np
+from numpy.lib.npyio import NpzFile
 
 from webseam.extract._scoring.forest import Forest
 from webseam.extract._scoring.linear import Lexicon, Linear
@@ -26,5 +28,10 @@ def packaged_scorer() -> Scorer:
                 ranges=arrays["range_weights"].astype(np.float64),
                 kinds=arrays["kind_weights"].astype(np.float64),
             ),
-            Forest(thresholds=arrays["thresholds"], masks=arrays["masks"], leaves=arrays["leaves"]),
+            _forest(arrays, "box"),
+            _forest(arrays, "block"),
         )
+
+
+def _forest(arrays: NpzFile, name: str) -> Forest:
+    return Forest(**{part: arrays[f"{name}_{part}"] for part in ("thresholds", "masks", "leaves")})

@@ -9,8 +9,9 @@ from webseam.extract._metadata.byline import Byline
 from webseam.extract._scoring.arrays import Flags, Floats, by_group, first_of, near
 from webseam.extract._scoring.survey import TAGS, Survey
 from webseam.extract._scoring.texts import Mark
-from webseam.extract._selection import clutter
+from webseam.extract._selection import clutter, headings
 from webseam.extract._selection.evidence import LEAST_REPEATS, Evidence
+from webseam.extract._selection.openings import opening_text
 from webseam.extract._selection.roles import Role, Roles
 
 # The story is the innermost box with this share of the body.
@@ -35,6 +36,14 @@ def without_comments(survey: Survey, chance: Floats, roles: Roles) -> Floats:
     return of_story if (survey.length * of_story).sum() > LEAST_STORY_MASS else chance
 
 
+def closing_teasers(page: Evidence) -> Flags:
+    """The cards after the box of a text that opens the page, though they outweigh that text."""
+    text = opening_text(page.survey)
+    if not text.any():
+        return text
+    return clutter.closing_cards(page, text) & ~page.survey.tree.blocks_of(page.box_around(text))
+
+
 def surroundings(page: Evidence, body: Flags) -> list[Flags]:
     """The sorts of block around and within an article that the scorer may take for its text."""
     survey, roles = page.survey, page.roles
@@ -47,6 +56,7 @@ def surroundings(page: Evidence, body: Flags) -> list[Flags]:
         page.controls & is_unsure,
         clutter.forms(page, body),
         _pointers(page, body),
+        headings.promoted_lists(page),
         roles.part(Role.CAPTION | Role.CREDIT),
         roles.part(Role.COMMENT),
         roles.part(Role.BIOGRAPHY) & is_unsure,
@@ -83,6 +93,19 @@ def settle_byline(page: Evidence, body: Flags, shown: Flags, byline: Byline) -> 
     if page.length_of(body & is_repeated) > page.length_of(body) / 2:
         return body, shown
     return body & ~is_repeated, shown & ~is_repeated
+
+
+def opening_sentences(page: Evidence, body: Flags) -> Flags:
+    """Whole sentences right under the headline, whatever stands between them and the text."""
+    survey, roles = page.survey, page.roles
+    if survey.headline is None:
+        return np.zeros_like(body)
+    # <h1>The old mill</h1><div>It turns again.</div><div><a href="…">Share</a></div><p>…</p>
+    is_under = (survey.headline < survey.index) & (survey.index <= survey.headline + BYLINE_REACH)
+    is_before_text = ((body & page.is_paragraph & is_under).cumsum() == 0) & is_under
+    is_named = roles.part(Role.NOISE | Role.COMMENT | Role.CAPTION) | roles.line(Role.BYLINE)
+    found: Flags = is_before_text & (survey.characters.last == Mark.STOP) & ~page.is_link
+    return found & ~is_named
 
 
 def named_clutter(page: Evidence) -> Flags:

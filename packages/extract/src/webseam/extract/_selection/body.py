@@ -15,7 +15,7 @@ LEAST_CHANCE = 0.15
 STRICTNESS = {
     Kind.ARTICLE: 1.0,
     Kind.MANUAL: 0.8,
-    Kind.THREAD: 1.15,
+    Kind.THREAD: 1.0,
     Kind.PRODUCT: 1.1,
     Kind.LISTING: 0.72,
     Kind.OTHER: 0.9,
@@ -34,6 +34,10 @@ def choose_body(page: Evidence, tables: list[Table]) -> Flags:
     body |= _gaps(page, body)
     if page.kind is Kind.PRODUCT:
         body |= shops.specifications(page, body)
+    elif page.kind is Kind.THREAD:
+        body |= threads.missed_replies(page, body)
+    elif page.kind is Kind.ARTICLE:
+        body &= ~articles.closing_teasers(page)
     for trimming in filter(np.count_nonzero, _trimmings(page, body)):
         # What holds most of the body is the content, whatever it is called.
         if page.length_of(body & trimming) < page.length_of(body) / 2:

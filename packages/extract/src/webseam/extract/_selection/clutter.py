@@ -12,11 +12,11 @@ from webseam.extract._selection.evidence import MAX_LABEL_LENGTH, Evidence
 from webseam.extract._selection.kinds import Kind
 from webseam.extract._selection.roles import Role
 
-MAX_NOTICE_LENGTH = 600
 MAX_CARD_LENGTH = 500
 LEAST_COPY_LENGTH = 60
 MAX_FOOTER_LENGTH = 200
 FOOTER_BLOCKS = 3
+LEAST_SENTENCES = 3
 MAX_FORM_SHARE = 0.25
 
 _COPYRIGHT = re.compile(r"©|all rights reserved|copyright \d|版权所有|ICP备|無断転載", re.I)
@@ -24,17 +24,8 @@ _COPYRIGHT = re.compile(r"©|all rights reserved|copyright \d|版权所有|ICP�
 
 def named_furniture(page: Evidence) -> Flags:
     """The blocks that are plainly the site's and not the page's, going by names alone."""
-    named = page.roles.part(Role.FRAME | Role.NOISE) | _consent_notices(page)
-    return named & ~page.roles.line(Role.NOTE)
-
-
-def _consent_notices(page: Evidence) -> Flags:
-    """A cookie notice, even where it is all the text that an empty page has."""
-    survey = page.survey
-    # <body><div id="cookie-bar">We use cookies.</div><div id="root"></div></body>
-    notices = page.roles.boxes(Role.CONSENT) & (survey.box_length < MAX_NOTICE_LENGTH)
-    notices[0] = False  # The body's class tells only whether consent was given.
-    return survey.tree.inside(notices & ~survey.around_headline()) & ~page.in_landmark
+    named = page.roles.part(Role.FRAME | Role.NOISE)
+    return (named & ~page.roles.line(Role.NOTE)) | page.ruled_out
 
 
 def unnamed_furniture(page: Evidence, body: Flags) -> Flags:
@@ -103,7 +94,7 @@ def closing_cards(page: Evidence, body: Flags) -> Flags:
     is_small = (tree.size > 1) & (survey.box_length < MAX_CARD_LENGTH)
     is_card = is_small & (tree.within(is_title) > 0) & (tree.tag != TAGS["tr"])
     in_cards = tree.inside(is_card & (by_group(tree.series, is_card) > 1))
-    text = (body & page.is_paragraph & ~in_cards).nonzero()[0]
+    text = (body & survey.is_sentence & ~in_cards).nonzero()[0]
     closing: Flags = in_cards & (survey.index > (text[-1] if len(text) else len(body)))
     return closing | (survey.is_heading & precedes(closing))
 
@@ -116,5 +107,7 @@ def teasers(page: Evidence, body: Flags) -> Flags:
     is_titled = ~page.is_link[tree.start] & (survey.length[tree.start] < 2 * MAX_LABEL_LENGTH)
     is_all_links = (tree.within(page.is_inward_link) == tree.size - 1) & (tree.size > 1)
     is_minor = survey.box_length < page.length_of(body & ~page.is_link)
+    # Beside a few sentences the links are the content, and beside an article they never are.
+    is_minor |= page.kind is Kind.ARTICLE and (body & survey.is_sentence).sum() >= LEAST_SENTENCES
     is_in_text = is_one_of(tree.tag, "li table tr") | survey.around_headline()
     return tree.inside(is_titled & is_all_links & is_minor & ~is_in_text)

@@ -6,10 +6,11 @@ from functools import cached_property
 import attrs
 import numpy as np
 
-from webseam.extract._scoring.arrays import Flags, Floats, by_group, near, pairs
+from webseam.extract._scoring.arrays import Flags, Floats, by_group, first_equal, near, pairs
 from webseam.extract._scoring.survey import PARAGRAPH_LENGTH, TAGS, Survey
 from webseam.extract._scoring.texts import Link
 from webseam.extract._selection.kinds import Kind
+from webseam.extract._selection.offers import offer_lines
 from webseam.extract._selection.roles import Role, Roles
 
 MAX_LABEL_LENGTH = 25
@@ -17,6 +18,7 @@ MAX_LABEL_LENGTH = 25
 LEAST_REPEATS, REPEATED_SHARE = 3, 0.7
 
 _UNFOLDING = frozenset({"aria-controls", "aria-expanded"})
+_COUNT = re.compile(r"[(（]\d+[)）]")
 _COPY_LABEL = re.compile(r"^(?:copy(?: code| to clipboard)?|copied!?|复制(?:代码)?)$", re.I)
 
 
@@ -28,6 +30,7 @@ class Evidence:
     chance: Floats
     roles: Roles
     kind: Kind
+    ruled_out: Flags  # The site's notices and rankings. Their chances are zero.
 
     @cached_property
     def is_link(self) -> Flags:
@@ -43,6 +46,15 @@ class Evidence:
     @cached_property
     def is_paragraph(self) -> Flags:
         return (self.survey.length > PARAGRAPH_LENGTH) & ~self.is_link
+
+    @cached_property
+    def is_source(self) -> Flags:
+        """Blocks that link to another site."""
+        return np.equal(self.survey.link, Link.ELSEWHERE)
+
+    @cached_property
+    def offers(self) -> Flags:
+        return offer_lines(self.survey, self.roles)
 
     @cached_property
     def in_landmark(self) -> Flags:
@@ -92,10 +104,15 @@ class Evidence:
         is_styled = is_short & roles.line(Role.CONTROL) & ~roles.line(Role.SWITCH)
         # <li><p>…</p><a href="/r/1">Reply</a></li>
         # <li><p>…</p><a href="/r/2">Reply</a></li>
-        items = by_group(survey.look, 1 / by_group(pairs(survey.look, survey.flow)))
-        is_on_most = self.copies >= np.maximum(LEAST_REPEATS, REPEATED_SHARE * items)
+        twins = pairs(survey.look, survey.path)
+        items = by_group(twins, 1 / by_group(pairs(twins, survey.flow)))
+        is_row = self.is_link & (survey.length < PARAGRAPH_LENGTH)
+        rows = [_COUNT.sub("", survey.blocks[index].text) for index in is_row.nonzero()[0].tolist()]
+        copies = np.zeros(len(items))
+        copies[is_row] = by_group(first_equal(rows))
+        is_on_most = copies >= np.maximum(LEAST_REPEATS, REPEATED_SHARE * items)
         may_recur = (survey.tag == TAGS["td"]) | roles.line(Role.AUTHOR)
-        is_repeated: Flags = self.is_label & is_on_most & ~may_recur
+        is_repeated: Flags = is_on_most & ~may_recur
         return (is_styled | is_repeated) & self.is_link & ~survey.is_heading
 
     def length_of(self, blocks: Flags) -> float:

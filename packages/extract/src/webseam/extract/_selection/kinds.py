@@ -8,8 +8,10 @@ import numpy as np
 from webseam.extract._metadata.tags import Metadata
 from webseam.extract._scoring.arrays import by_group, near
 from webseam.extract._scoring.scorer import Scores
-from webseam.extract._scoring.survey import PARAGRAPH_LENGTH, TAGS, Survey
+from webseam.extract._scoring.survey import PARAGRAPH_LENGTH, TAGS, Survey, is_one_of
 from webseam.extract._scoring.texts import Link, Mark
+from webseam.extract._selection.offers import by_headline, offer_lines, order_form
+from webseam.extract._selection.openings import opening_text, rankings
 from webseam.extract._selection.roles import Role, Roles
 
 
@@ -28,6 +30,7 @@ LEAST_TECHNICAL_SHARE = 0.1
 LEAST_ANCHORS, ANCHORED_SHARE = 3, 0.7
 DATE_REACH = 3
 ONE_TEXT_SHARE = 0.6
+MOST, MINOR_SHARE = 0.7, 0.05
 
 _GUESSES = {
     "article": Kind.ARTICLE,
@@ -54,20 +57,58 @@ def settle_kind(survey: Survey, scores: Scores, roles: Roles, metadata: Metadata
         return Kind.THREAD
     if "NewsArticle" in stated:
         return Kind.ARTICLE
+    if _is_text_among_links(survey, scores):
+        return Kind.ARTICLE
     guess = _GUESSES[max(scores.kinds, key=scores.kinds.__getitem__)]
     is_blog = roles.boxes(Role.STORY).sum() == 1 or roles.boxes(Role.BLOG).any()
     is_story = bool(is_blog or metadata.kind == "article" or stated & _STORY_TYPES)
     if not is_story and _has_replies(survey, scores, roles, metadata, guess):
         return Kind.THREAD
-    if scores.kinds["documentation"] > LEAST_MANUAL_GUESS:
+    # The guess goes by the names on a page, of which a small page has too few to be sure.
+    if scores.kinds["documentation"] > LEAST_MANUAL_GUESS and not _is_small_and_plain(survey):
         return Kind.MANUAL
     if not (is_story or stated) and _is_built_like_manual(survey, roles):
         return Kind.MANUAL
-    # The guess goes by the names on a page, of which a small page has too few to call it a thread.
+    if not is_story and _sells_one_thing(survey, roles, guess):
+        return Kind.PRODUCT
     if guess is Kind.THREAD:
         is_doubted = is_blog or (survey.is_small and not _has_posts(survey))
         return Kind.ARTICLE if is_doubted else Kind.THREAD
-    return Kind.ARTICLE if _is_one_text(survey, scores, roles) else guess
+    if guess is Kind.ARTICLE and metadata.kind == "product":
+        return Kind.PRODUCT
+    is_text = guess is Kind.MANUAL or _is_one_text(survey, scores, roles)
+    return Kind.ARTICLE if is_text else guess
+
+
+def _is_small_and_plain(survey: Survey) -> bool:
+    """Whether a small page has a text, and no code, term, cell or link to a neighbouring file."""
+    is_technical = is_one_of(survey.tag, "pre dt td") | (survey.link == Link.NEIGHBOUR)
+    if not survey.is_small or is_technical.any() or not opening_text(survey).any():
+        return False
+    return not any("<code" in block.inlines for block in survey.blocks)
+
+
+def _is_text_among_links(survey: Survey, scores: Scores) -> bool:
+    """Whether a text opens the page, and nearly all the other likely content is rankings."""
+    text = opening_text(survey)
+    if not text.any() or survey.is_code.any():
+        return False
+    mass = survey.length * scores.chance
+    rest = mass[survey.flow != survey.flow[text.argmax()]].sum()
+    return bool(mass[rankings(survey)].sum() > MOST * rest > MINOR_SHARE * mass.sum())
+
+
+def _sells_one_thing(survey: Survey, roles: Roles, guess: Kind) -> bool:
+    """Whether a price stands by the headline: in a form, or anywhere on a small page."""
+    if guess is Kind.LISTING and (not survey.is_small or _has_posts(survey)):
+        return False
+    if order_form(survey, roles).any():
+        return True
+    if not survey.is_small or _has_posts(survey):
+        return False
+    is_sentence = survey.characters.last == Mark.STOP
+    is_other = is_sentence | (survey.linked > 0.5) | is_one_of(survey.tag, "td li h1 h2 h3")
+    return bool((offer_lines(survey, roles) & by_headline(survey) & ~is_other).any())
 
 
 def _is_one_text(survey: Survey, scores: Scores, roles: Roles) -> bool:
@@ -125,9 +166,10 @@ def _is_dated_post(survey: Survey, roles: Roles) -> bool:
 
 
 def _has_posts(survey: Survey) -> bool:
-    """Whether boxes of several blocks, styled alike, hold most of the text between them."""
+    """Whether boxes of several blocks, styled alike, hold most of the text from the headline on."""
     tree = survey.tree
     # <article><p>ada</p><p>…</p></article><article><p>bob</p><p>…</p></article>
     is_marked = (tree.size > 1) & (tree.has_class | (tree.tag == TAGS["article"]))
     is_post = is_marked & (by_group(tree.style, is_marked) > 1)
-    return bool(survey.length[tree.inside(is_post)].sum() > survey.box_length[0] / 2)
+    length = survey.length[survey.headline :]
+    return bool(length @ tree.inside(is_post)[survey.headline :] > length.sum() / 2)

@@ -8,8 +8,9 @@ scorer. So the scores only say where the main element is, and all within it is k
 
 import numpy as np
 
-from webseam.extract._scoring.arrays import Flags
+from webseam.extract._scoring.arrays import Flags, by_group
 from webseam.extract._scoring.survey import TAGS, is_one_of
+from webseam.extract._scoring.texts import Link
 from webseam.extract._selection.evidence import Evidence
 from webseam.extract._selection.roles import Role
 
@@ -27,12 +28,23 @@ def whole_manual(page: Evidence, body: Flags) -> Flags:
     text = (is_kept_text | is_prose | survey.is_code) & ~is_suspect
     if not text.any():
         text = body
+    text = text | _true_title(page)
     landmark = _landmark(page, text)
     main = _unmarked_main(page, text) if landmark is None else survey.tree.blocks_of(landmark)
     is_at_edge = ~page.span(text & main)
     is_clutter = (is_suspect & is_at_edge) | _menus(page) | _masthead_links(page, text)
     is_wanted = ~is_clutter | _chapter_menus(page, text)
     return main & is_wanted & ~page.buttons
+
+
+def _true_title(page: Evidence) -> Flags:
+    """A line above the headline that is the stated title, if the headline is a section's."""
+    survey, found = page.survey, np.zeros(len(page.chance), np.bool_)
+    # <title>Rye</title><p>Rye</p><p>…</p><h1>Functions</h1>
+    if survey.headline and survey.blocks[survey.headline].text not in survey.title:
+        above = survey.blocks[: survey.headline]
+        found[: len(above)] = [block.text == survey.title for block in above]
+    return found & ~page.is_link
 
 
 def _suspects(page: Evidence) -> Flags:
@@ -57,7 +69,8 @@ def _insets(page: Evidence, has_prose: Flags) -> Flags:
     has_cells = tree.within(page.survey.tag == TAGS["td"]) > 0
     has_substance = (has_prose | has_cells) & (page.box_linked <= 0.5)
     is_in_content = (page.box_chance[tree.parent] > FAIR_CHANCE) & (tree.parent > 0)
-    return page.roles.boxes(Role.ASIDE) & has_substance & is_in_content
+    asides = page.roles.boxes(Role.ASIDE) & has_substance
+    return asides & (by_group(tree.style, asides & is_in_content) > 0)
 
 
 def _landmark(page: Evidence, text: Flags) -> int | None:
@@ -83,11 +96,22 @@ def _unmarked_main(page: Evidence, text: Flags) -> Flags:
     is_beside = (tree.parent == main) & ((tree.end <= first) | is_after)
     is_title = survey.is_heading[tree.start] & (tree.size == 1)
     # Paragraphs and lists that are siblings of the text's own are part of it.
-    holds_text = (text & (survey.flow == main)).any()
+    holds_text = ((text | (survey.index == survey.headline)) & (survey.flow == main)).any()
     is_typed = is_one_of(tree.tag, "p ul table") & holds_text & (is_after | (main > 0))
     least_chance = np.where(page.box_linked > 0.5, GOOD_CHANCE, SLIGHT_CHANCE)
-    is_foreign = is_beside & ~is_title & ~is_typed & (page.box_chance < least_chance)
+    is_own = is_title | is_typed | (is_after & (main > 0) & _continuations(page, text))
+    is_foreign = is_beside & ~is_own & (page.box_chance < least_chance)
     return tree.blocks_of(main) & ~tree.inside(is_foreign)
+
+
+def _continuations(page: Evidence, text: Flags) -> Flags:
+    """Boxes that are styled or titled as parts of the text are, or that list its chapters."""
+    survey, tree, within = page.survey, page.survey.tree, page.span(text)
+    is_styled = tree.has_class & (by_group(tree.series, within[tree.start]) > 0)
+    is_titled = (survey.is_heading & (by_group(survey.look, within) > 0))[tree.start]
+    is_chapter = (survey.tag == TAGS["li"]) & (survey.link == Link.NEIGHBOUR)
+    found: Flags = is_styled | is_titled | (tree.within(is_chapter) == tree.size)
+    return found
 
 
 def _menus(page: Evidence) -> Flags:

@@ -46,6 +46,7 @@ class Role:
     ASIDE = _role("<aside aside sidebar <header header")  # These may be set within the text.
     MENU = _role("menu")
     CONSENT = _role("cookie cookies consent gdpr")
+    ANNOUNCEMENT = _role("notice notices announce announcement announcements bulletin gonggao")
     PAGER = _role("pagination pager paging paginator next")
     BUTTON = _role("<button")
     CONTROL = _role("<button button buttons btn actions")
@@ -61,7 +62,7 @@ class Role:
     BIOGRAPHY = _role("author autor bio biography")
     COMMENT = _role("comment comments commentlist disqus respond kommentar kommentare")
     THREAD = _role("question accepted thread forum postbody topic discussion postprofile")
-    SIGNATURE = _role("signature")
+    SIGNATURE = _role("signature signoff")
     VERDICT = _role("accepted")
     OFFER = _role("price prices stock availability")
     QUALIFIER = _role("has with without no tag category")  # `has-footer` is no footer.
@@ -81,7 +82,7 @@ class Roles:
         self._tree = tree = survey.tree
         masks = _read_names(survey.names)
         self._boxes = masks[survey.box_names]
-        self._boxes[_are_sections(survey, self.boxes(Role.CLUTTER), mass)] &= ~Role.CLUTTER
+        self._boxes[_are_sections(survey, self._boxes, mass)] &= ~Role.CLUTTER
         # <body><footer>© Weir Trust</footer></body>, though that is all the text
         is_short_edge = self.boxes(Role.EDGE) & (survey.box_length < LINE_LENGTH)
         is_part = (tree.within(mass) <= MAX_PART_SHARE * mass.sum()) | is_short_edge
@@ -118,9 +119,9 @@ def _read_names(names: Names) -> Indices:
     return bags.union(masks)
 
 
-def _are_sections(survey: Survey, is_suspect: Flags, mass: Floats) -> Flags:
+def _are_sections(survey: Survey, masks: Indices, mass: Floats) -> Flags:
     """Titled boxes that are sections of the content, whatever they are called."""
-    tree = survey.tree
+    tree, is_suspect = survey.tree, _has(masks, Role.CLUTTER)
     is_titled = survey.is_heading[tree.start] & (tree.size > 1)
     if not (is_suspect & is_titled).any():
         return np.zeros_like(is_titled)
@@ -131,7 +132,8 @@ def _are_sections(survey: Survey, is_suspect: Flags, mass: Floats) -> Flags:
     series = pairs(pairs(tree.parent, tree.tag), survey.tag[tree.start])
     peers = by_group(series, is_titled & (chance > 0.5) & ~is_suspect)
     # <div id="comments"><h2>Comments in code</h2><p>scored high</p></div>
-    is_believed = ~tree.has_class & is_one_of(tree.tag, "div section") & (chance > BELIEVED_CHANCE)
+    is_likely = chance > np.where(_has(masks, Role.COMMENT), BELIEVED_CHANCE, 0.5)
+    is_believed = ~tree.has_class & is_one_of(tree.tag, "div section") & is_likely
     sections: Flags = is_titled & ((is_prose & (peers >= 2)) | is_believed)
     return sections
 

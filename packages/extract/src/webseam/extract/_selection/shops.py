@@ -3,34 +3,28 @@
 from webseam.extract._metadata.pagination import NEXT_LABEL
 from webseam.extract._scoring.arrays import Flags, by_group, first_of, pairs
 from webseam.extract._scoring.survey import is_one_of
-from webseam.extract._scoring.texts import Mark
 from webseam.extract._selection.evidence import Evidence
+from webseam.extract._selection.offers import MAX_PRICE_LENGTH, by_headline, order_form
 from webseam.extract._selection.roles import Role
 
-MAX_PRICE_LENGTH = 60
-# A product's own offer stands within so many blocks before and after its name.
-OFFER_BEFORE, OFFER_AFTER = 5, 30
 MAX_OFFER_LINES = 4
 LEAST_TWIN_SHARE = 0.4
 LEAST_CARDS, MAX_CARD_BLOCKS, LEAST_CARD_SHARE = 3, 12, 1 / 3
-
-
-def offers(page: Evidence) -> Flags:
-    """Lines that give a price or the stock."""
-    survey = page.survey
-    has_price = (survey.characters.counts[Mark.CURRENCY] > 0) & (survey.length < MAX_PRICE_LENGTH)
-    found: Flags = page.roles.line(Role.OFFER) | has_price
-    return found
 
 
 def own_offer(page: Evidence) -> Flags:
     """The first lines by the headline that give a price or the stock."""
     survey = page.survey
     # <h1>Rye flour</h1><div>£3.50</div><div class="stock">In stock</div>
-    distance = survey.index - (survey.headline or 0)
-    is_by_headline = (distance > -OFFER_BEFORE) & (distance < OFFER_AFTER)
     is_foreign = page.is_link | page.roles.part(Role.NOISE) | ~survey.is_original
-    return first_of(offers(page) & is_by_headline & ~is_foreign, MAX_OFFER_LINES)
+    return first_of(page.offers & by_headline(survey) & ~is_foreign, MAX_OFFER_LINES)
+
+
+def order_forms(page: Evidence) -> Flags:
+    """The lines of the first small form that gives a price, such as the time to delivery."""
+    # <form><p>£3.50</p><p>Ready in two days</p><button>Order</button></form>
+    found = order_form(page.survey, page.roles)
+    return found & ~page.is_link & page.survey.is_original
 
 
 def specifications(page: Evidence, body: Flags) -> Flags:
@@ -38,7 +32,7 @@ def specifications(page: Evidence, body: Flags) -> Flags:
     # <div><h1>Rye flour</h1><p>…</p><dl><dt>Weight</dt><dd>1 kg</dd></dl></div>
     is_cell = is_one_of(page.survey.tag, "td dt dd")
     is_beside = page.survey.tree.blocks_of(page.box_around(body))
-    is_other = page.roles.part(Role.CLUTTER) | page.is_link | offers(page)
+    is_other = page.roles.part(Role.CLUTTER) | page.is_link | page.offers
     return is_cell & is_beside & ~is_other
 
 
@@ -61,7 +55,7 @@ def titles_and_prices(page: Evidence, body: Flags) -> Flags:
     is_card = (by_group(tree.series) >= LEAST_CARDS) & (tree.size <= MAX_CARD_BLOCKS)
     is_kept = survey.held(body) > LEAST_CARD_SHARE * survey.box_length
     is_title = survey.is_heading & survey.is_original
-    return (is_title | offers(page)) & tree.inside(is_card & is_kept)
+    return (is_title | page.offers) & tree.inside(is_card & is_kept)
 
 
 def next_page_links(page: Evidence) -> Flags:

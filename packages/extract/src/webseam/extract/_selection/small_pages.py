@@ -7,7 +7,7 @@ import numpy as np
 
 from webseam.extract._scoring.arrays import Flags, by_group
 from webseam.extract._scoring.survey import TAGS
-from webseam.extract._selection import articles, clutter, shops
+from webseam.extract._selection import articles, clutter, headings
 from webseam.extract._selection.evidence import Evidence
 from webseam.extract._selection.kinds import Kind
 from webseam.extract._selection.roles import Role
@@ -27,6 +27,16 @@ def unmarked_text(page: Evidence, body: Flags) -> Flags:
     return rest if page.length_of(rest) < CHEAP_LENGTH else np.zeros_like(rest)
 
 
+def all_there_is(page: Evidence, body: Flags, unframed: Flags) -> Flags:
+    """The body of a page on which the scorer found next to nothing."""
+    survey = page.survey
+    found = unframed | (page.in_landmark & page.is_link)
+    is_under_headline = survey.index >= (survey.headline or 0)
+    if (found & is_under_headline & survey.is_sentence).any():
+        found &= is_under_headline | body
+    return found
+
+
 def _clutter(page: Evidence, body: Flags) -> Flags:
     """The blocks that count as clutter on this kind of page."""
     found = _named_clutter(page, body) | clutter.unnamed_furniture(page, body)
@@ -37,6 +47,7 @@ def _clutter(page: Evidence, body: Flags) -> Flags:
         found |= clutter.teasers(page, body)
     if page.kind is Kind.ARTICLE:
         found |= clutter.closing_cards(page, body) | articles.named_clutter(page)
+        found |= headings.promoted_lists(page)
     return found
 
 
@@ -64,5 +75,5 @@ def _named_clutter(page: Evidence, body: Flags) -> Flags:
     else:
         noise |= roles.part(Role.COMMENT)
     # <main><aside><p>£3.50</p><p>Ready in two days</p></aside></main>
-    holds_offer = by_group(page.survey.flow, shops.offers(page) & ~page.is_link) > 0
+    holds_offer = by_group(page.survey.flow, page.offers & ~page.is_link) > 0
     return noise | (frame & ~(holds_offer & page.in_landmark))

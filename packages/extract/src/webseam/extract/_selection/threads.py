@@ -28,13 +28,12 @@ def surroundings(page: Evidence, body: Flags) -> list[Flags]:
     is_field = is_short & (survey.look_size >= LEAST_POSTS) & ~survey.is_code
     is_typed = _typed_text(page, body)
     is_profile = is_field & ~is_typed & is_typed.any()
-    return [page.roles.part(Role.SIGNATURE), page.controls & ~is_typed, is_profile]
+    return [page.roles.part(Role.SIGNATURE), page.controls, is_profile]
 
 
 def companions(page: Evidence, body: Flags) -> Flags:
-    """The posts, those that the scorer missed too, with their authors and verdicts."""
-    posts = body | _missed_replies(page, body)
-    return posts | _authors(page, posts) | _verdicts(page)
+    """The authors of the posts, and the verdicts on them."""
+    return _authors(page, body) | _verdicts(page)
 
 
 def _typed_text(page: Evidence, body: Flags) -> Flags:
@@ -49,7 +48,7 @@ def _typed_text(page: Evidence, body: Flags) -> Flags:
     return tree.inside((by_group(tree.style, paragraphs) > 0) & is_mostly_kept & tree.has_class)
 
 
-def _missed_replies(page: Evidence, body: Flags) -> Flags:
+def missed_replies(page: Evidence, body: Flags) -> Flags:
     """Replies too short or too deeply nested for the scorer, and the comments on answers."""
     survey, roles = page.survey, page.roles
     is_twin = by_group(pairs(survey.path, survey.look), body & page.is_paragraph) > 0
@@ -91,7 +90,8 @@ def _possible_names(page: Evidence, posts: Flags) -> Flags:
     # <div class="a">bob</div><p>kept</p>
     is_varied = page.copies < np.maximum(2, MAX_SHARED * survey.look_size)
     is_between = (first < survey.index) & (survey.index < last)
-    recurs = is_varied & (survey.look_size > 1) & is_between & ~page.controls
+    is_first = is_near & (survey.index < first) & (by_group(survey.look, is_between) > 0)
+    recurs = is_varied & (survey.look_size > 1) & (is_between | is_first) & ~page.controls
     is_initial = survey.characters.size == 1  # It stands in for a portrait.
     is_other = posts | is_initial | roles.part(Role.NOISE | Role.SIGNATURE)
     is_line: Flags = (survey.length < LINE_LENGTH) & ~is_other

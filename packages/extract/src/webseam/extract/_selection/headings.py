@@ -1,0 +1,90 @@
+"""Keep a heading and what stands under it together: both are given, or neither."""
+
+import re
+
+import numpy as np
+
+from webseam.extract._dom.layout import HEADINGS, Layout
+from webseam.extract._patterns import lazy_pattern
+from webseam.extract._scoring.arrays import Flags, by_group, precedes
+from webseam.extract._scoring.survey import TAGS
+from webseam.extract._scoring.texts import Mark
+from webseam.extract._selection.evidence import MAX_LABEL_LENGTH, Evidence
+from webseam.extract._selection.kinds import Kind
+from webseam.extract._selection.roles import Role
+
+# What sites call the links to their other stories.
+_PROMOTION = lazy_pattern(
+    r"related|similar|popular|trending|recommend|latest|recent|most read|you m(?:ay|ight)"
+    r"|(?:read|check out) (?:more|next|also)|also read|^more\b|don.t miss|categories|tags|share"
+    r"|相[关關]|推[荐薦]|[热熱][点點门門]|排行|最新|関連|おすすめ|ランキング|관련|인기"
+    r"|читайте|похожие|по теме|популярн|zobacz|czytaj|διαβάστε|σχετικ"
+    r"|mehr zum|lesen sie|auch interessant|lire aussi|relacionad|leggi anche",
+    re.I,
+)
+
+
+def of_shown(page: Evidence, shown: Flags) -> Flags:
+    """The headings of what is shown."""
+    survey = page.survey
+    # <h2>Rye</h2><p>shown</p>
+    # but in an article not <h2><a href="/oats">Oats</a></h2><p>shown</p>
+    is_teaser = page.is_inward_link & (page.kind is Kind.ARTICLE)
+    is_above = survey.index < page.ends(shown)[0] - 1
+    is_foreign: Flags = page.roles.part(Role.NOISE | Role.FRAME) | is_teaser | is_above
+    return survey.is_heading & precedes(shown) & ~is_foreign
+
+
+def announced_lists(page: Evidence, body: Flags) -> Flags:
+    """Lists in the flow of the text, with the heading or the line that announces each."""
+    survey, tree = page.survey, page.survey.tree
+    # <div><p>kept</p><h2>Getting there</h2><ul><li><a href="/bus">By bus</a></li></ul></div>
+    labels = _labels_of(page, ~body)
+    if not labels.any():
+        return labels
+    is_text = np.bincount(survey.flow, body & survey.is_sentence, len(tree.boxes)) > 0
+    least_peers = np.where(tree.tag == TAGS["section"], 1, 2)
+    is_text |= by_group(tree.series, is_text) >= least_peers
+    labels &= is_text[survey.flow] & (survey.index > page.ends(body)[0])
+    found = _with_lists(page, labels & ~page.matching(_PROMOTION, labels))
+    return found & ~page.roles.part(Role.CLUTTER)
+
+
+def promoted_lists(page: Evidence) -> Flags:
+    """Lists of the site's other stories, with the label that calls them so."""
+    # <h2>Related stories</h2><ul><li><a href="/oats">Oats</a></li></ul>
+    labels = _labels_of(page, page.is_inward_link) & (page.survey.length < 2 * MAX_LABEL_LENGTH)
+    labels = page.matching(_PROMOTION, labels)
+    return labels | (_with_lists(page, labels) & page.is_inward_link)
+
+
+def _labels_of(page: Evidence, among: Flags) -> Flags:
+    """The headings, and lines that end in a colon, above lists that have any of some blocks."""
+    survey, tree = page.survey, page.survey.tree
+    is_item = survey.tag == TAGS["li"]
+    is_wanted = is_item & (tree.within(among)[tree.parent[survey.box]] > 0)
+    is_label: Flags = survey.is_heading | (survey.characters.last == Mark.COLON)
+    labels: Flags = is_label & precedes(is_wanted) & ~(is_item | page.is_link)
+    return labels
+
+
+def _with_lists(page: Evidence, labels: Flags) -> Flags:
+    survey, tree, found = page.survey, page.survey.tree, np.zeros_like(labels)
+    for index in labels.nonzero()[0].tolist():
+        items = tree.parent[survey.box[index + 1]]
+        if tree.start[items] > index and tree.end[items] <= tree.end[survey.flow[index]]:
+            found[index : tree.end[items]] = True
+    return found
+
+
+def without_bare_ending(layout: Layout, page: Evidence, shown: list[int]) -> list[int]:
+    """The layout's blocks that are shown, less the headings at the end with nothing under them.
+
+    A heading that is a link says something by itself, as the title of a listing's last card does.
+    """
+    for end in range(len(shown), 0, -1):
+        block = layout.blocks[shown[end - 1]]
+        is_card = block.linked > 0 and page.kind is not Kind.ARTICLE
+        if block.box.tag not in HEADINGS or is_card:
+            return shown[:end]
+    return shown
