@@ -47,7 +47,7 @@ def _one_cut(layout, headline, metadata, byline, scorer):
     survey = choice.take_survey(layout, headline, metadata)
     if survey is None:
         return choice.Choice([], [], [])
-    page = choice.Evidence(survey, scorer.score(survey).chance, None, kinds.Kind.ARTICLE)
+    page = choice.Evidence(survey, scorer.score(survey).chance, None, kinds.Kind.ARTICLE, None)
     kept = survey.in_layout[page.chance >= body._threshold(page)].tolist()
     return choice.Choice(kept, kept, survey.in_layout.tolist())
 

@@ -21,7 +21,7 @@ DAY = len("2026-05-03")
 
 
 def main(folder):
-    samples = load(folder)
+    samples = [sample for sample in load(folder) if not sample.writing]
     labels = [_labels(folder, sample) for sample in samples]
     answers = [list(map(tool, samples)) for tool in (_webseam, _trafilatura)]
     print(f"| Share of pages | webseam | trafilatura {version('trafilatura')} |\n|---|---|---|")

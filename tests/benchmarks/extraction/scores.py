@@ -1,5 +1,6 @@
-"""Score extracted text against WCXB's labels, as bags of words."""
+"""Score extracted text against its label, as bags of words or of runs of words."""
 
+import re
 from collections import Counter
 
 import attrs
@@ -19,8 +20,21 @@ class Score:
 
 
 def score(text, truth):
+    """WCXB's own score, to which a whole Chinese clause is one word."""
+    return _compare(*(Counter(re.findall(r"\w+", side.lower())) for side in (text, truth)))
+
+
+def score_runs(text, truth):
+    """The stricter score for any language, over runs of three words or ideographs."""
+    return _compare(_runs(words(text)), _runs(words(truth)))
+
+
+def _runs(words):
+    return Counter(zip(words, words[1:], words[2:], strict=False))
+
+
+def _compare(found, wanted):
     """An empty truth is met only by empty text."""
-    found, wanted = Counter(words(text)), Counter(words(truth))
     if not found or not wanted:
         return Score(float(found == wanted), float(found == wanted or not wanted))
     shared = (found & wanted).total()

@@ -12,9 +12,9 @@ from webseam.extract import extract
 PAGES_PER_TURN = 25
 
 
-def with_trafilatura(sample, form="markdown"):
-    text = trafilatura.extract(sample.html, sample.url, include_comments=False, output_format=form)
-    return text or ""
+def with_trafilatura(sample, form="markdown", comments=False):
+    options = {"include_comments": comments, "output_format": form}
+    return trafilatura.extract(sample.html, sample.url, **options) or ""
 
 
 def with_trafilatura_in_full(sample):
