@@ -73,7 +73,6 @@ CASES = {
     "table mostly chosen": story("<table><tr><th>[body0]</th><th>[body0]</th></tr><tr><td>[body9:]</td><td>[body0]</td></tr></table>"),
     "table barely chosen": story('<table class="t"><tr><th>[lost0:]</th><th>[lost0:]</th></tr><tr><td>[lost9]</td><td>[lost0:]</td></tr></table>'),
     "after the story": story(after="<div><p>[lost6]</p><p>[body9]</p></div>"),
-    "teasers": story(f"<div><h4>[lost6]</h4><p>{inward('[lost6]')}</p></div><div><h4>[body9]</h4><p>{inward('[body9]')}</p></div>"),
     "closing cards": story(end="<h2>[lost9]</h2>" + CARD.format("lost9", "lost9:") * 2),
     "cards within the text": story(CARD.format("body9", "body9:") * 2),
     "one closing card": story(end=CARD.format("body9", "body9:")),
@@ -84,10 +83,7 @@ CASES = {
     "captions": story(f'<figure><figcaption>[beside9:]</figcaption></figure><p class="credit">[lost9]</p><p class="caption">{inward("[lost0]")}</p><p class="caption">Photo: [beside0.]</p>', after='<p class="caption">[lost0:]</p>'),
     "caption that ends the story": story(end='<p class="caption">[beside0:]</p>'),
     "note": story('<div class="note">[beside0:]</div>'),
-    "author's box": story('<div class="bio">[lost6.]</div><div class="bio">[body9.]</div>'),
     "insert": story(f'<div class="promo">[lost9.]</div><div class="social">{TEXT}<p>{inward("[lost9]")}</p></div>'),
-    "dateline": story('<div class="date">[lost9]</div><div class="x date">[body9] came.</div><h2 class="date">[body9]</h2>'),
-    "dates of many entries": story('<div class="date">[body9]</div>' * 3),
     "standfirst": story(top=f'<div>{inward("[lost0:]")}</div><div>[lost0]</div><div>[lost0:] | a | b</div><div class="date">[lost0:]</div><div>[beside0:]</div><div>[lost0:]</div>'),
     "author in no known form": story(top='<div class="user">[beside0]</div>', after='<div class="user">[lost0]</div>'),
     "plain ending": story(end='<ul><li>[beside2]</li><li>[lost0]</li></ul><aside>[lost2]</aside><div><time>[lost2]</time></div>'),
@@ -105,6 +101,8 @@ CASES = {
     "named box within a manual": manual(f'<div class="share">[body0]</div><div class="toolbar"><p>{inward("[lost9]")}</p><p>{inward("[lost9]")}</p></div><div><button>[lost9]</button></div>{TEXT}'),
     "columns beside a manual": manual(tag="div", before=f"<div><p>{inward('[lost4]')}</p></div><p>{inward('[lost0]')}</p><h2>[body0]</h2><div>[body2]</div>", after=f"<div>[body9:]</div><div><p>{inward('[lost4]')}</p></div><div><p>{inward('[body6]')}</p></div>"),
     "links that open and close a manual": ("documentation", f"<div><p>{inward('[body0]')}</p>{TEXT}<ul><li>{inward('[body0]')}</li></ul></div>{FOOT}"),
+    "sections of links in a manual": ("documentation", "<div><div><h1>Mill</h1><p>[body9.]</p></div>" + f'<div><h2 id="a">[body0]</h2><ul><li>{inward("[body0]")}</li></ul></div>' * 2 + f"</div>{FOOT}"),
+    "facts beside a manual's true title": ("documentation", f'<div><div class="header"><table><tr><th>[body0]</th><td>[body0]</td></tr><tr><th>[body0]</th><td>[body0]</td></tr></table><p>Mill</p></div>{TEXT}<h1>Functions</h1><p>[body9.]</p></div>{FOOT}'),
     "manual by its links": ("service", manual('<p><a href="a.html">[body0]</a></p>')[1]),
     "manual by its headings": ("service", manual('<h2 id="a">[body0]</h2>' * 4)[1]),
     "manual by its code": ("service", manual("<pre>[body9]</pre><p><code>[body0]</code></p>" * 5)[1]),
@@ -146,3 +144,19 @@ def test_each_line_meets_its_fate(kind, template):
     html = SLOT.sub(lambda slot: f"{slot[1]}{next(numbers)}x{slot[2]}{WORDS[slot[3]]}", template)
     document = convert(f"<title>Mill</title>{html}", URL, Dictated(kind))
     assert ill_fated(MARK, html, document) == []
+
+
+ADDRESSES = {
+    "a dated story among relative links": ("/202405/t20240515_1.html", {"article": 0.7}, False),
+    "a dated story taken for a thread": ("/a/20240518A06", {"article": 0.3, "forum": 0.5}, False),
+    "a thread taken for a story": ("/forum.php?tid=38", {"article": 0.7, "forum": 0.25}, True),
+}  # fmt: skip
+
+
+@pytest.mark.parametrize(("path", "guesses", "has_replies"), **table(ADDRESSES))
+def test_the_address_settles_a_doubtful_kind(path, guesses, has_replies):
+    scorer = Dictated("article")
+    scorer.kinds |= guesses
+    text = f"<p>body1x9 {OPENING}</p>" * 2 + f'<div class="comment">body2x9 {OPENING}</div>'
+    html = f'<h1>Mill</h1><main>{text}<p><a href="a.html">Oats</a></p></main>{FOOT}'
+    assert ("body2x9" in convert(html, f"https://site.example{path}", scorer).text) == has_replies

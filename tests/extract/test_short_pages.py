@@ -34,7 +34,7 @@ PAGES = {
     "a ranking after the text": f"<h1>{{headline}}</h1>{TEXT}{RANKING}",
     "rankings on both sides": f'{MENU}<div class="left">{RANKING}</div><div class="mid"><h1>{{headline}}</h1><div>{TEXT}</div></div><div class="right">{RANKING * 2}{ROWS * 2}</div>',
     "rows of links in the text's column": f'{MENU}<div class="left"><h1>{{headline}}</h1><div class="zw">{TEXT}</div>{ROWS * 3}</div>',
-    "teasers with summaries": f'<meta property="og:type" content="article">{MENU}<div class="w"><div><h1>{{headline}}</h1><div class="nr">{TEXT}</div></div>{CARDS}</div>{RANKING * 3}',
+    "teasers with summaries": f'{MENU}<div class="w"><div><h1>{{headline}}</h1><div class="nr">{TEXT}</div></div>{CARDS}</div>{RANKING * 3}',
     "a table for a layout": f"<table><tr><td>{ROWS}</td><td><b>{{headline}}</b><br><br>{{text}}<br><br>{{text}}<br><br>{{text}}</td><td>{RANKING}</td></tr></table>",
     "a notice above a thread": f"{NOTICE}<h1>{{headline}}</h1>{POSTS}",
     "a notice above terse posts": f"{NOTICE}<h1>{{headline}}</h1>" + '<div class="post">{reply}</div>' * 3,
@@ -89,14 +89,20 @@ ENDINGS = {
     "a place and a time": ["地点：港务处三楼", "Time: 9.30"],
     "a note": ["Note: the stairs are steep."],
     "a sentence about an editor": ["编辑部昨天收到了三十封读者来信。"],
+    "an author's disclaimer": ["Disclaimer: I own shares in the mill, and this is no advice to buy them."],
+    "a statement": ["声明：港务处从未委托任何机构收取观潮费用。"],
+    "a paragraph on copyright": ["The court held that the words all rights reserved add nothing."],
+    "a paragraph on copyright, in Chinese": ["法院认定，照片的版权所有者已经注明不得转载，被告应当赔偿。"],
+    "an editor's reply": ["Editor: We got the date wrong, and are sorry."],
+    "keywords": ["关键词：潮汐；港口"],
     "a signature": ["Yours sincerely,", "Ada Reed"],
 }  # fmt: skip
 
 
-def ending_in(lines):
+def ending_in(lines=(), markup=""):
     paragraphs = [*islice(cycle(LANGUAGES["Chinese"][1]), 8)]
     text = "".join(f"<p>{number}，{line}</p>" for number, line in enumerate(paragraphs))
-    ending = "".join(f"<p>{line}</p>" for line in lines)
+    ending = "".join(f"<p>{line}</p>" for line in lines) + markup
     return extract(f"<title>大潮将至</title><h1>大潮将至</h1><div>{text}{ending}</div>", url=URL)
 
 
@@ -110,3 +116,15 @@ def test_a_colophon_is_dropped(lines):
 @pytest.mark.parametrize("lines", **table(ENDINGS))
 def test_an_ending_that_looks_like_a_colophon_stays(lines):
     assert ending_in(lines).markdown.endswith("\n\n".join(lines))
+
+
+LAST_THINGS = {
+    "code": ("<pre>tags: [rye, oats]</pre>", "tags: [rye, oats]"),
+    "a list of credits": ("<ul><li>Camera: Bo Weir</li><li>Editor: Ada Reed</li></ul>", "Editor: Ada Reed"),
+    "a picture under its label": ('<p>如下图所示：</p><p><img src="/tide.png" alt="潮位"></p>', "如下图所示："),
+}  # fmt: skip
+
+
+@pytest.mark.parametrize(("ending", "kept"), **table(LAST_THINGS))
+def test_code_lists_and_labels_of_pictures_are_no_colophon(ending, kept):
+    assert kept in ending_in(markup=ending).markdown

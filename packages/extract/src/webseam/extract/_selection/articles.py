@@ -10,7 +10,7 @@ from webseam.extract._scoring.arrays import Flags, Floats, by_group, first_of, n
 from webseam.extract._scoring.survey import TAGS, Survey
 from webseam.extract._scoring.texts import Mark
 from webseam.extract._selection import clutter, headings
-from webseam.extract._selection.evidence import LEAST_REPEATS, Evidence
+from webseam.extract._selection.evidence import Evidence
 from webseam.extract._selection.openings import opening_text
 from webseam.extract._selection.roles import Role, Roles
 
@@ -51,7 +51,6 @@ def surroundings(page: Evidence, body: Flags) -> list[Flags]:
     is_unsure = page.chance < SURE_CHANCE
     found = [
         is_after_story & is_unsure,
-        clutter.teasers(page, body) & is_unsure,
         clutter.closing_cards(page, body),
         page.controls & is_unsure,
         clutter.forms(page, body),
@@ -59,9 +58,7 @@ def surroundings(page: Evidence, body: Flags) -> list[Flags]:
         headings.promoted_lists(page),
         roles.part(Role.CAPTION | Role.CREDIT),
         roles.part(Role.COMMENT),
-        roles.part(Role.BIOGRAPHY) & is_unsure,
         _inserts(page),
-        _datelines(page),
     ]
     if survey.headline is not None:
         found.append(survey.first_copy == survey.first_copy[survey.headline])
@@ -124,15 +121,6 @@ def _inserts(page: Evidence) -> Flags:
     # <div class="newsletter"><p>Get our letter every Friday.</p></div>
     small = page.roles.boxes(Role.NOISE) & (page.survey.box_length < MAX_INSERT_LENGTH)
     return page.roles.part(Role.NOISE) & (page.survey.tree.inside(small) | page.is_link)
-
-
-def _datelines(page: Evidence) -> Flags:
-    """Lines that give the author, date or filing, unless each entry of a diary has one."""
-    survey = page.survey
-    # <div class="date">3 May</div>
-    is_text: Flags = (survey.characters.last == Mark.STOP) | survey.is_heading
-    is_rare: Flags = survey.look_size < LEAST_REPEATS
-    return is_rare & page.roles.line(Role.BYLINE) & ~is_text
 
 
 def _pointers(page: Evidence, among: Flags) -> Flags:

@@ -61,7 +61,7 @@ def choose(
     shown = shown | footnotes(layout, survey, shown) | headings.of_shown(page, shown)
     if page.kind is Kind.ARTICLE:
         body, shown = articles.settle_byline(page, body, shown, byline)
-        colophon = endings.colophon(page, shown)
+        colophon = endings.colophon(layout, page, shown)
         body, shown = body & ~colophon, shown & ~colophon
     given = with_images(layout, page, shown)
     if page.kind is not Kind.MANUAL:

@@ -19,7 +19,7 @@ FOOTER_BLOCKS = 3
 LEAST_SENTENCES = 3
 MAX_FORM_SHARE = 0.25
 
-_COPYRIGHT = re.compile(r"©|all rights reserved|copyright \d|版权所有|ICP备|無断転載", re.I)
+_COPYRIGHT = re.compile(r"©|All [Rr]ights [Rr]eserved|[Cc]opyright \d|版权所有\b|ICP备|無断転載")
 
 
 def named_furniture(page: Evidence) -> Flags:

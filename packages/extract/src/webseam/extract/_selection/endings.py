@@ -4,49 +4,74 @@ import re
 
 import numpy as np
 
+from webseam.extract._dom.layout import Layout
 from webseam.extract._patterns import lazy_pattern
 from webseam.extract._scoring.arrays import Flags
-from webseam.extract._scoring.survey import PARAGRAPH_LENGTH
-from webseam.extract._scoring.texts import Mark
+from webseam.extract._scoring.survey import PARAGRAPH_LENGTH, Survey, is_one_of
+from webseam.extract._scoring.texts import Link, Mark
 from webseam.extract._selection import clutter
 from webseam.extract._selection.evidence import Evidence
 from webseam.extract._selection.roles import Role
 
-MAX_COLOPHON_LINES, MAX_COLOPHON_LENGTH = 8, 500
+MAX_COLOPHON_LINES, MAX_CREDIT_LENGTH, MAX_NOTICE_LENGTH = 8, 100, 500
 MAX_SIGNATURE_LINES = 4
 
 _LABELS = (
     r"(?:[责責]任|值班|本文|[执執]行)?(?:[编編][辑輯集审]|[责責主][编編])|[审審]核|校[对對]|[监監][制製]"
-    r"|(?:文章|本文|稿件)?[来來]源|供稿|原[标標][题題]|(?:免[责責]|版[权權]|特[别別]|[郑鄭]重)?[声聲]明"
-    r"|分享[到至]?|[标標][签籤]|[关關][键鍵][词詞字]|[上下]一[篇条]|편집"
+    r"|(?:文章|本文|稿件)?[来來]源|供稿|原[标標][题題]|分享[到至]?|[标標][签籤]|[上下]一[篇条]|편집"
     r"|редактор|источник|теги|поделиться|źródło|tagi|πηγή|redaktion|schlagw\w+"
-    r"|editors?|disclaimer|tags|filed under|share(?: this\b.{0,10})?"
+    r"|editors?|tags|filed under|share(?: this\b.{0,10})?"
 )
-_COLOPHON = lazy_pattern(
-    rf"^\W*(?:(?:{_LABELS})\s*[:：|｜丨/】\]]|(?:editing|edited|reporting) by )"
-    r"|^[【\[]\D{2,6}[】\]]$|all rights reserved|все права защищены|無断転載|무단 ?전재"
-    r"|版[权權]所有|(?:不得|禁止|[谢謝][绝絕])[转轉][载載]|[转轉][载載][请請][注註]明"
-    r"|不代表本[站网網]|[仅僅]代表作者",
+_CREDIT = lazy_pattern(
+    rf"\W*(?:(?:{_LABELS})\s*[:：|｜丨/】\]]|(?:editing|reporting) by )|[【\[]\D{{2,6}}[】\]]$",
     re.I,
 )
+# A notice opens as one and has a set phrase. An author's own disclaimer has only the opening, and
+# a paragraph about copyright only the phrase.
+_NOTICE_OPENINGS = (
+    r"\w{0,2}[声聲]明[:：]|本[文站网網]|未[经經]|disclaimer:|[©ⓒ]|copyright\W+\d*|저작권자"
+)
+_SET_PHRASES = (
+    r"all rights reserved|(?:views|opinions) expressed|все права защищены|無断転載|무단 ?전재"
+    r"|版[权權]所有\b|(?:不得|禁止|[谢謝][绝絕])[转轉][载載]|[转轉][载載][请請][注註]明"
+    r"|不代表.{0,12}(?:[观觀][点點]|立[场場])|[仅僅]代表作者|[赞贊]同其[观觀][点點]|[仅僅]提供信息"
+)
+_NOTICE = lazy_pattern(rf"\W*(?:(?:{_NOTICE_OPENINGS}).*)?(?:{_SET_PHRASES})", re.I)
 
 
-def colophon(page: Evidence, kept: Flags) -> Flags:
-    """The editors, disclaimers and labels of nothing after a text's last paragraph."""
+def colophon(layout: Layout, page: Evidence, kept: Flags) -> Flags:
+    """The editors, notices and labels of nothing after a text's last paragraph."""
     survey, found = page.survey, np.zeros_like(kept)
     # <p>kept</p><p>(Editing by Ada Reed)</p><p>Share this:</p>
+    is_quoted_or_listed = is_one_of(survey.tag, "pre li td dd blockquote")
     is_last = True
     for index in kept.nonzero()[0][:0:-1][:MAX_COLOPHON_LINES].tolist():
-        length = survey.length[index]
-        is_label = survey.characters.last[index] == Mark.COLON and length < PARAGRAPH_LENGTH
-        is_credit = length < MAX_COLOPHON_LENGTH and _COLOPHON.search(survey.blocks[index].text)
-        if (is_credit and not page.is_source[index]) or (is_label and is_last):
+        if is_quoted_or_listed[index]:
+            break
+        if _is_credit(page, index) or (is_last and _labels_nothing(layout, survey, index)):
             found[index] = True
-        elif length > PARAGRAPH_LENGTH:
+        elif survey.length[index] > PARAGRAPH_LENGTH:
             break
         else:
             is_last = False
     return found
+
+
+def _is_credit(page: Evidence, index: int) -> bool:
+    """Whether a line is a set notice, or a label with names and neither a sentence nor a source."""
+    survey = page.survey
+    text, length = survey.blocks[index].text, survey.length[index]
+    if length < MAX_NOTICE_LENGTH and _NOTICE.match(text):
+        return True
+    is_more = survey.characters.last[index] == Mark.STOP or survey.link[index] == Link.ELSEWHERE
+    return bool(length < MAX_CREDIT_LENGTH and not is_more and _CREDIT.match(text))
+
+
+def _labels_nothing(layout: Layout, survey: Survey, index: int) -> bool:
+    """Whether a short line ends in a colon, and no picture follows it."""
+    if survey.characters.last[index] != Mark.COLON or survey.length[index] > PARAGRAPH_LENGTH:
+        return False
+    return not any(block.images for block in layout.blocks[survey.in_layout[index] :][:2])
 
 
 def signature(page: Evidence, body: Flags) -> Flags:

@@ -48,11 +48,6 @@ class Evidence:
         return (self.survey.length > PARAGRAPH_LENGTH) & ~self.is_link
 
     @cached_property
-    def is_source(self) -> Flags:
-        """Blocks that link to another site."""
-        return np.equal(self.survey.link, Link.ELSEWHERE)
-
-    @cached_property
     def offers(self) -> Flags:
         return offer_lines(self.survey, self.roles)
 

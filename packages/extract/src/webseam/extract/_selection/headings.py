@@ -13,13 +13,21 @@ from webseam.extract._selection.evidence import MAX_LABEL_LENGTH, Evidence
 from webseam.extract._selection.kinds import Kind
 from webseam.extract._selection.roles import Role
 
-# What sites call the links to their other stories.
+# What sites call the links to their other stories. It must be the whole label, since "Related work"
+# and "Latest releases" are an author's own.
+_STORIES = r"(?:stor(?:y|ies)|articles?|posts?|news|content|coverage|reads|topics|videos)"
 _PROMOTION = lazy_pattern(
-    r"related|similar|popular|trending|recommend|latest|recent|most read|you m(?:ay|ight)"
-    r"|(?:read|check out) (?:more|next|also)|also read|^more\b|don.t miss|categories|tags|share"
-    r"|相[关關]|推[荐薦]|[热熱][点點门門]|排行|最新|関連|おすすめ|ランキング|관련|인기"
-    r"|читайте|похожие|по теме|популярн|zobacz|czytaj|διαβάστε|σχετικ"
-    r"|mehr zum|lesen sie|auch interessant|lire aussi|relacionad|leggi anche",
+    rf"^\W*(?:(?:related|similar|popular|trending|recommended|latest|recent|more)(?: {_STORIES})?"
+    r"|most (?:read|popular)|(?:read|check out) (?:more|next|also)|also read|don.t miss"
+    r"|(?:you m(?:ay|ight)|more (?:from|on|in|like)|recommended for) .*"
+    r"|categories|tags|share(?: this)?|\w*(?:排行榜?|ランキング)|猜你喜[欢歡]"
+    r"|(?:相[关關]|推[荐薦]|[热熱][点點门門]|最新)"
+    r"(?:新[闻聞]|[阅閱][读讀]|文章|[报報]道|[资資][讯訊]|推[荐薦])?"
+    r"|(?:関連|おすすめ|人気)の?(?:記事|ニュース)|(?:관련|인기) ?(?:기사|뉴스)"
+    r"|читайте .*|похожие (?:новости|статьи)|(?:\w+ )?по теме|популярное"
+    r"|(?:zobacz|czytaj) (?:też|także|również|więcej)|διαβάστε .*|σχετικά άρθρα"
+    r"|mehr zum thema|lesen sie .*|auch interessant|.{0,2}lire aussi|\w+ relacionad[ao]s"
+    r"|leggi anche)\W*$",
     re.I,
 )
 

@@ -26,6 +26,8 @@ class Kind(Enum):
 
 # A lesser guess than the best is enough for a manual, since to take one for less loses content.
 LEAST_MANUAL_GUESS = 0.3
+# And for a kind that the address bears out.
+LEAST_BACKED_GUESS = 0.2
 LEAST_TECHNICAL_SHARE = 0.1
 LEAST_ANCHORS, ANCHORED_SHARE = 3, 0.7
 DATE_REACH = 3
@@ -45,8 +47,9 @@ _STORY_TYPES = frozenset({"Article", "BlogPosting"})
 _THREAD_TYPES = frozenset({"DiscussionForumPosting", "QAPage"})
 _THREAD_ADDRESS = re.compile(
     r"(?://|\.|/)(?:forums?|community|discuss|bbs)[./]|viewtopic|showthread"
-    r"|/(?:t|threads?|topics?|questions?|issues|item)[/?]"
+    r"|/(?:threads?|topics?|questions?|issues|item)[/?]|/t/(?:[^/]+/)?\d+\b"
 )
+_DATED_ADDRESS = re.compile(r"(?<!\d)20[0-3]\d(?:[-/]?[01]\d[-/]?[0-3]\d|/[01]\d/\w)")
 _REPLIES = re.compile(r"(?:\d+ )?(?:repl(?:y|ies)|answers?)\b.{0,12}", re.I)
 
 
@@ -57,6 +60,8 @@ def settle_kind(survey: Survey, scores: Scores, roles: Roles, metadata: Metadata
         return Kind.THREAD
     if "NewsArticle" in stated:
         return Kind.ARTICLE
+    if backed := _kind_by_address(survey, scores, metadata.base or ""):
+        return backed
     if _is_text_among_links(survey, scores):
         return Kind.ARTICLE
     guess = _GUESSES[max(scores.kinds, key=scores.kinds.__getitem__)]
@@ -78,6 +83,17 @@ def settle_kind(survey: Survey, scores: Scores, roles: Roles, metadata: Metadata
         return Kind.PRODUCT
     is_text = guess is Kind.MANUAL or _is_one_text(survey, scores, roles)
     return Kind.ARTICLE if is_text else guess
+
+
+def _kind_by_address(survey: Survey, scores: Scores, address: str) -> Kind | None:
+    """A thread at a forum's address, or an article at a dated one, if the scorer allows it."""
+    guesses = scores.kinds
+    if _THREAD_ADDRESS.search(address):
+        return Kind.THREAD if guesses["forum"] > LEAST_BACKED_GUESS else None
+    if not _DATED_ADDRESS.search(survey.address_path) or survey.is_code.any():
+        return None
+    is_allowed = guesses["article"] > LEAST_BACKED_GUESS > guesses["documentation"]
+    return Kind.ARTICLE if is_allowed else None
 
 
 def _is_small_and_plain(survey: Survey) -> bool:

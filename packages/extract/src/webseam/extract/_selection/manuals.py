@@ -25,7 +25,7 @@ def whole_manual(page: Evidence, body: Flags) -> Flags:
     is_suspect = _suspects(page)
     is_prose = page.is_paragraph & (page.chance > SLIGHT_CHANCE)
     is_kept_text = body & ~page.is_link
-    text = (is_kept_text | is_prose | survey.is_code) & ~is_suspect
+    text = (is_kept_text | is_prose | survey.is_code | _section_titles(page)) & ~is_suspect
     if not text.any():
         text = body
     text = text | _true_title(page)
@@ -37,13 +37,27 @@ def whole_manual(page: Evidence, body: Flags) -> Flags:
     return main & is_wanted & ~page.buttons
 
 
+def _section_titles(page: Evidence) -> Flags:
+    """Headings of one style that can each be linked to, though only links stand under them."""
+    survey = page.survey
+    # <h1>Mill</h1><h2 id="guides">Guides</h2><ul>…</ul><h2 id="tools">Tools</h2><ul>…</ul>
+    found: Flags = (survey.tag == TAGS["h2"]) & (survey.index > (survey.headline or 0))
+    for index in found.nonzero()[0].tolist():
+        found[index] = "id" in survey.blocks[index].box.attributes
+    return found & (by_group(survey.look, found) > 1)
+
+
 def _true_title(page: Evidence) -> Flags:
-    """A line above the headline that is the stated title, if the headline is a section's."""
+    """A line above the headline that is the stated title, and the facts that share its box."""
     survey, found = page.survey, np.zeros(len(page.chance), np.bool_)
-    # <title>Rye</title><p>Rye</p><p>…</p><h1>Functions</h1>
+    # <title>Rye</title><div><table>…</table><p>Rye</p></div><h1>Functions</h1>
     if survey.headline and survey.blocks[survey.headline].text not in survey.title:
         above = survey.blocks[: survey.headline]
         found[: len(above)] = [block.text == survey.title for block in above]
+        is_own_box = np.bincount(survey.flow, found & ~page.is_link, len(survey.tree.boxes)) > 0
+        found |= survey.tree.inside(is_own_box & ~survey.around_headline()) & is_one_of(
+            survey.tag, "td"
+        )
     return found & ~page.is_link
 
 
