@@ -3,7 +3,14 @@
 import pytest
 
 from webseam.text.languages import LATIN_STEMMERS
-from webseam.text.matching import is_name, language_of, near_spellings, query_terms, terms
+from webseam.text.matching import (
+    is_name,
+    language_of,
+    near_spellings,
+    query_characters,
+    query_terms,
+    terms,
+)
 
 SAME_WORD = [
     ("en", "deleting folders", "Deletes a folder"),
@@ -78,3 +85,7 @@ def test_a_name_is_told_from_a_question():
 )
 def test_an_unknown_word_has_near_spellings(term, near):
     assert near_spellings(term, ["subprocess", "strftim", "receive", "help", "20250"]) == near
+
+
+def test_a_lone_chinese_character_counts_and_a_thai_letter_does_not():
+    assert query_characters("如何退款 น้ำขึ้น 钱") == ["退", "款"]

@@ -110,6 +110,8 @@ VARIANTS = [
     ("email",            "Send an e-mail.",         True),
     ("wi-fi",            "The WiFi is free.",       True),
     ("is there wifi",    "The Wi-Fi is free.",      True),
+    ("which datasets",   "We use one data set.",    True),
+    ("how do I log in",  "The login is below.",     True),
     ("1250",             "It costs $1,250.00.",     True),
     ("1,250",            "It costs $1250.",         True),
     ("15kg",             "It weighs 15 kg.",        True),
@@ -128,6 +130,16 @@ VARIANTS = [
 async def test_a_word_is_found_however_the_page_joins_it(query, text, is_found, reader):
     page = WebPage(url="https://a.org/", status_code=200, markdown=text)
     assert bool(await reader.find(page, query)) == is_found
+
+
+PAPER = f"""<h2>Method</h2><p>This is a study of the tides in the harbour, which took nine years
+of work, and rests on<p>gauges of brass.<h2>Thanks</h2>{FILLER}<h2>References</h2>
+{"".join(f"<p>Moon A ({1900 + n}). A Study of Tides. Sea Letters 4, 1-9." for n in range(200))}"""
+
+
+async def test_a_bibliography_does_not_crowd_out_the_text(read):
+    result = await read(reply(PAPER), find="how were the tides studied", full=True)
+    assert "rests on\n\ngauges of brass." in result.text
 
 
 async def test_a_row_is_found_under_a_header_that_is_too_wide_to_come_with_it(read):

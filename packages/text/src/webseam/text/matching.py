@@ -12,6 +12,7 @@ import unicodedata
 from collections import Counter
 from collections.abc import Iterable
 from functools import lru_cache
+from itertools import pairwise
 
 import Stemmer
 
@@ -22,7 +23,10 @@ from .languages import (
     STOP_WORDS,
     STOP_WORDS_OF_OTHER_SCRIPTS,
 )
-from .words import INDIC, UNSPACED, UNSPACED_CHARACTER, pairs
+from .words import CJK, INDIC, UNSPACED, UNSPACED_CHARACTER, pairs
+
+CHARACTER_WEIGHT = 0.3
+"""Of one of `query_characters`, beside 1 for a term."""
 
 _SAMPLE_CHARS = 20_000
 _MAX_WORD_CHARS = 64
@@ -33,6 +37,7 @@ _NEARNESS = 0.8
 _SATURATION = 1.2  # BM25's k1.
 
 _WORD = re.compile(rf"[{UNSPACED}]+|[{INDIC}]+|[^\W_{UNSPACED}{INDIC}]+")
+_CHARACTER = re.compile(f"[{CJK}]")
 _ASCII_WORD = re.compile("[a-z0-9]+")
 # Accents, and the vowel points that Hebrew and Arabic mostly leave unwritten.
 _ACCENT = re.compile("[\u0300-\u036f\u0591-\u05bd\u05c1\u05c2\u064b-\u065f\u0670]")
@@ -69,6 +74,23 @@ def query_terms(query: str, language: str) -> list[str]:
     words = _words(re.sub(CHINESE_QUESTION_WORDS, " ", query))
     subject = " ".join(word for word in words if not _is_stop_word(word, language))
     return list(dict.fromkeys(terms(subject, language) or terms(query, language)))
+
+
+def compounds(query: str, language: str) -> list[str]:
+    """The terms of each two words in a row if written as one: `web site`, `log in`."""
+    joined = (a + b for a, b in pairwise(_words(query)) if not _is_stop_word(a, language))
+    return [_stem(word, language) for word in joined if word.isascii() and word.isalpha()]
+
+
+def characters(text: str) -> list[str]:
+    """The characters that may each be a word, as Chinese ones may and Thai letters may not."""
+    return [] if text.isascii() else _CHARACTER.findall(text)
+
+
+def query_characters(query: str) -> list[str]:
+    """The `characters` of a query's terms that are no terms themselves. They match paraphrases."""
+    whole = query_terms(query, "en")
+    return [each for each in dict.fromkeys(characters("".join(whole))) if each not in whole]
 
 
 def is_name(query: str) -> bool:

@@ -14,9 +14,13 @@ from itertools import pairwise
 
 from webseam.text.markdown import without_addresses
 from webseam.text.matching import (
+    CHARACTER_WEIGHT,
+    characters,
+    compounds,
     folded,
     is_name,
     near_spellings,
+    query_characters,
     query_terms,
     rarity,
     saturated,
@@ -27,19 +31,21 @@ from webseam.text.words import UNSPACED_CHARACTER, letters
 from .units import Topic, Unit
 
 _LENGTH_WEIGHT = 0.75
+_CITATION_WEIGHT = 0.4
 # On one page the subject's own words are common, so rarity says less than it does in a library.
 _RARITY_POWER = 0.7
 _NEAR_SPELLING_WEIGHT = 0.5
-_CHARACTER_WEIGHT = 0.3  # In an unspaced script, beside 1 for a pair.
 _MAX_RESPELT_TERMS = 8
 _MAX_UNSPACED_NAME = 4
 _MAX_RESPELT_CHARS = 64
 _MIN_BURIED_CHARS = 4
+_MIN_COMPOUND_CHARS = 6
 # An answer often stands beside the words that ask for it, and mostly after them.
 _SHARE_FOR_NEIGHBOUR = 0.2
 _HALVING_CHARS = 300
 
 _ASKS = re.compile(r"^(?:how|what|when|where|which|who|why) |[?؟]$")
+_BIBLIOGRAPHY = re.compile(r"(?i)[\d.\s]*(?:references|bibliography|works cited|参考文献)\W*")
 _ADDRESS = re.compile(r"\w[./]\w")
 # What terms do not capture: `os.path.join`, `max_size`, `C++`, `@>`.
 _LITERAL = re.compile(r"\w[\W_]+\w|\w[+#]|^\W\W")
@@ -82,7 +88,7 @@ class Relevance:
         for unit, count, length in zip(self._units, self._counts, self._lengths, strict=True):
             relative = 1 if unit.header else length / mean  # Rows that match alike stay in order.
             uses = (weights[t] * saturated(n, relative, _LENGTH_WEIGHT) for t, n in count.items())
-            scores.append(math.fsum(uses))
+            scores.append(math.fsum(uses) * (1 if self.is_lookup else _weight_as_answer(unit)))
         if self.is_lookup:  # Beside the very words, a text with only some of them is of little use.
             scores = list(map(operator.mul, scores, self.coverages()))
         best = max(scores)
@@ -109,6 +115,11 @@ class Relevance:
         )
 
 
+def _weight_as_answer(unit: Unit) -> float:
+    """The titles in a bibliography are full of a paper's words, and answer nothing."""
+    return _CITATION_WEIGHT if unit.topic and _BIBLIOGRAPHY.fullmatch(unit.topic.title) else 1
+
+
 def with_context(units: Sequence[Unit], scores: Sequence[float]) -> list[float]:
     """The scores, with a share for the unit before each match and a fading one for all after it."""
     raised = list(scores)
@@ -126,21 +137,23 @@ def with_context(units: Sequence[Unit], scores: Sequence[float]) -> list[float]:
 
 
 def _variants_of(word: str, may_be_buried: bool) -> re.Pattern[str]:
-    """A word however it is joined: `email` and `e-mail`, `1250` and `1,250`, `15kg` and `15 kg`.
+    """A word however joined: `email` as `e-mail`, `dataset` as `data set`, `1250` as `1,250`.
 
     One that `may_be_buried` is also found inside a longer word, as a browser would find it.
     A number is never part of a longer one.
     """
     if re.search(r"\d\W\d", re.sub(r",(?=\d{3}(?!\d))", "", word)):  # `1.5` is not `15`.
         return re.compile(re.escape(word))
-    characters = letters(word)[:_MAX_RESPELT_CHARS]
-    pattern = characters[0]
-    for before, character in pairwise(characters):
+    bare = letters(word)[:_MAX_RESPELT_CHARS]
+    pattern, is_long = bare[0], len(bare) >= _MIN_COMPOUND_CHARS
+    for before, character in pairwise(bare):
         digits = before.isdigit() + character.isdigit()
-        pattern += ("-?", "[- ]?", r"(?:,(?=\d{3}))?")[digits] + character
-    is_buried = may_be_buried and len(characters) >= _MIN_BURIED_CHARS
+        pattern += ("[- ]?" if is_long else "-?", "[- ]?", r"(?:,(?=\d{3}))?")[digits] + character
+    if is_long and bare.isalpha():
+        pattern = pattern.removesuffix("[- ]?s") + "s?"
+    is_buried = may_be_buried and len(bare) >= _MIN_BURIED_CHARS
     letter = "(?!)" if is_buried else r"[^\W\d_]"
-    first, last = (r"\d" if each.isdigit() else letter for each in (characters[0], characters[-1]))
+    first, last = (r"\d" if each.isdigit() else letter for each in (bare[0], bare[-1]))
     return re.compile(f"(?<!{first}){pattern}(?!{last}|,\\d{{3}})")
 
 
@@ -156,11 +169,12 @@ class _Query:
         self.literals = {f'"{word}"' for word in words if _LITERAL.search(word)}
         if self._phrase and self.terms != {self._phrase}:
             self.literals.add(f'"{self._phrase}"')  # The very words in a row.
-        self._singles = set(UNSPACED_CHARACTER.findall("".join(self.terms)))
-        self.characters = self._singles - self.terms
+        self._singles = set(characters("".join(self.terms)))
+        self.characters = set(query_characters(query))
         self.weights = dict.fromkeys(self.terms | self.literals, 1.0)
-        self.weights |= dict.fromkeys(self.characters, _CHARACTER_WEIGHT)
+        self.weights |= dict.fromkeys(self.characters, CHARACTER_WEIGHT)
         self._whole = sum(self.weights.values())
+        self.weights |= dict.fromkeys(compounds(query, language), 1.0)
         self._variants: dict[str, re.Pattern[str]] = {}
 
     def share_among(self, found: Iterable[str]) -> float:

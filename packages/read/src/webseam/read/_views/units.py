@@ -117,7 +117,12 @@ def _with_lead_ins(pager: Pager, edges: set[int], terms: set[int]) -> Iterator[t
 def _leads_in(text: str, start: int, end: int) -> bool:
     ending = text[max(start, end - _LABEL_CHARS) : end].rstrip()
     is_label = end - start < _LABEL_CHARS and not ending.endswith(_SENTENCE_ENDS)
-    return is_label or ending.endswith((":", "："))
+    return is_label or ending.endswith((":", "：")) or _breaks_off(ending, text[end : end + 1])
+
+
+def _breaks_off(ending: str, following: str) -> bool:
+    """Whether a sentence goes on in the next paragraph, as it often does in a PDF."""
+    return (ending[-1:].isalpha() or ending.endswith(",")) and following.islower()
 
 
 def _pieces(pager: Pager, start: int, end: int, longest: int) -> Iterator[tuple[int, int]]:

@@ -5,10 +5,10 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from webseam.text.matching import language_of, terms
+from webseam.text.matching import characters, language_of, terms
 
 from .store import Page, Section
-from .terms import characters, joints, link_to, name_terms, neighbours, spelt_words
+from .terms import joints, link_to, name_terms, neighbours, spelt_words
 
 # Beside 1 for a use in the text of a page of the usual length, or of a section.
 TITLE_WEIGHT = 2.4

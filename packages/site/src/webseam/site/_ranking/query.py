@@ -5,19 +5,27 @@ import unicodedata
 from collections.abc import Callable
 from typing import NamedTuple
 
-from webseam.text.matching import is_name, language_of, looks_like_code, query_terms, terms
+from webseam.text.matching import (
+    CHARACTER_WEIGHT,
+    is_name,
+    language_of,
+    looks_like_code,
+    query_characters,
+    query_terms,
+    terms,
+)
 from webseam.text.words import UNSPACED_CHARACTER
 
 from .corpus import Corpus
 from .pointing import sites_named
 from .spelling import respelling, respelt, unknown_words
-from .terms import characters, joints, name_ending, neighbours, whole_name
+from .terms import joints, name_ending, neighbours, whole_name
 
 MAX_QUERY_CHARACTERS = 1_000
 MAX_WORDS = 32
 
 # Beside 1 for a word.
-HINT_WEIGHT = 0.3  # For two words in a row in a name, and for a lone Chinese character.
+NEIGHBOURS_WEIGHT = 0.3  # For two words in a row in a name.
 ENDING_WEIGHT = 0.8  # For the last word of a heading, beside 1 for all of it.
 
 _ARGUMENTS = re.compile(r"(?<=.)\(.*", re.DOTALL)
@@ -100,13 +108,11 @@ def _as_subject(word: Sought, corpus: Corpus) -> Sought:
 
 def _hints(text: str, corpus: Corpus) -> list[Sought]:
     joined = _in_each(corpus, lambda language: joints(text, language))
-    words = query_terms(text, "en")
-    lone = [each for each in characters("".join(words)) if each not in words]
-    weak = _in_each(corpus, lambda _: lone)
+    lone = _in_each(corpus, lambda _: query_characters(text))
+    hints = [(forms, 1.0) for forms in joined] + [(forms, CHARACTER_WEIGHT) for forms in lone]
     if is_name(text):
-        weak += _in_each(corpus, lambda language: neighbours(terms(text, language)))
-    hints = [(forms, 1.0) for forms in joined]
-    hints += [(forms, HINT_WEIGHT) for forms in weak if forms not in joined]
+        in_a_row = _in_each(corpus, lambda language: neighbours(terms(text, language)))
+        hints += [(forms, NEIGHBOURS_WEIGHT) for forms in in_a_row if forms not in joined]
     corpus.keys(term for forms, _ in hints for term in forms.values())
     return [
         Sought(forms, weight * corpus.rarity(forms.values()))

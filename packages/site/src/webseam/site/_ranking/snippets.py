@@ -2,11 +2,11 @@
 
 from collections.abc import Mapping, Sequence
 
-from webseam.text.matching import terms
+from webseam.text.matching import characters, terms
 
 from .pieces import sentences
 from .store import Section
-from .terms import characters, joints
+from .terms import joints
 
 SNIPPET_BYTES = 400  # Of UTF-8, so that it says as much in any script.
 MAX_NAME_CHARACTERS = 100

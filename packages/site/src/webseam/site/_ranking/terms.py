@@ -9,13 +9,12 @@ import re
 from itertools import pairwise
 
 from webseam.text.matching import folded, terms
-from webseam.text.words import CJK, UNSPACED
+from webseam.text.words import UNSPACED
 
 MARKS = "_=$@"
 
 # Words with only marks between them, as in `os.path.join`, `max_size` or `x86-64`.
 _IDENTIFIER = re.compile(r"\b[a-z0-9]++(?:(?:[-./:]{1,2}|_++)[a-z0-9]++)+", re.I | re.ASCII)
-_CHARACTER = re.compile(f"[{CJK}]")
 # What surrounds the name proper in `2.1. Tides` or `join(path, *paths)`.
 _AROUND_NAME = re.compile(r"^[\d.]+\s|(?<=.)(?:[(\[]|\s=|:\s).*")
 _SPELT_WORD = re.compile(rf"(?<![^\W_{UNSPACED}])[^\W\d_{UNSPACED}]{{4,30}}(?![^\W_{UNSPACED}])")
@@ -30,11 +29,6 @@ def joints(text: str, language: str) -> list[str]:
     """The `neighbours` within identifiers, by which `max_size` is told from its two words."""
     names = _IDENTIFIER.findall(text)
     return [joint for name in names for joint in neighbours(terms(name, language))]
-
-
-def characters(text: str) -> list[str]:
-    """The characters that may each be a word, as Chinese ones may and Thai letters may not."""
-    return [] if text.isascii() else _CHARACTER.findall(text)
 
 
 def name_terms(name: str) -> list[str]:
