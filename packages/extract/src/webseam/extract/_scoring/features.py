@@ -61,7 +61,7 @@ def _from_headline(survey: Survey) -> Features:
         distances = (f"{what} from headline" for what in ("blocks", "text", "links", "boxes"))
         return dict.fromkeys((*distances, "share with headline", "in headline's article"), _FAR)
     lengths, links = running(survey.length), running(survey.linked > 0.5)
-    around = survey.around_headline()
+    around = survey.around_headline
     shared = tree.inherited(around).astype(np.intp)
     return {
         "blocks from headline": survey.index - headline,

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from webseam.extract._scoring.arrays import Floats, Indices, Matrix
 
 MAX_LEAVES = 16
-_BATCH = 512
+_BATCH = 48  # The masks of so many blocks stay in the processor's cache.
 _EXPONENT_SHIFT, _EXPONENT_BIAS = 23, 127  # Of a 32-bit float.
 
 
@@ -36,9 +36,9 @@ class Forest:
 
     def _predict(self, features: Matrix) -> Floats:
         passed = count_passed(features, self.thresholds)
-        standing = self.masks[0].take(passed[0], axis=0)
-        for masks, rows in zip(self.masks[1:], passed[1:], strict=True):
-            standing &= masks.take(rows, axis=0)
+        count, bins, trees = self.masks.shape
+        passed += bins * np.arange(count)[:, None]
+        standing = np.bitwise_and.reduce(self.masks.reshape(-1, trees).take(passed, axis=0))
         # The exponent of the lowest bit, read as a float, is that bit's position.
         leaf = (standing & -standing).astype(np.float32).view(np.int32) >> _EXPONENT_SHIFT
         leaf += np.arange(len(self.leaves), dtype=np.int32) * MAX_LEAVES - _EXPONENT_BIAS

@@ -44,6 +44,8 @@ ANCESTORS = 4
 SMALL_PAGE_BLOCKS = 50
 PARAGRAPH_LENGTH = 80
 MAX_NAME_LENGTH = 96
+# So many sentences in one flow, among so many blocks after the headline, open a text.
+LEAST_SENTENCES, OPENING_BLOCKS = 3, 8
 
 # The tags that the scorer and the rules tell apart. Trees split on ranges, so like stands by like.
 _TAG_GROUPS = (
@@ -92,7 +94,7 @@ class Tree:
         """For each block, the sum of `values` over the boxes around it."""
         size = int(self.end[0]) + 1
         changes = np.bincount(self.start, values, size) - np.bincount(self.end, values, size)
-        return np.asarray(changes[:-1].cumsum(), np.float64)
+        return np.asarray(np.add.accumulate(changes[:-1]), np.float64)
 
     def inside(self, boxes: Flags) -> Flags:
         """The blocks in any of the flagged boxes."""
@@ -147,7 +149,7 @@ class Survey:
         flow: Indices = self.ancestors[0]
         return flow
 
-    @property
+    @cached_property
     def is_original(self) -> Flags:
         """The blocks whose text no earlier one has."""
         return np.equal(self.first_copy, self.index)
@@ -159,6 +161,18 @@ class Survey:
         found: Flags = is_prose & (self.linked <= 0.5) & ~self.is_heading
         return found
 
+    @cached_property
+    def opening_text(self) -> Flags:
+        """The sentences right under the headline, if they are enough to be a text."""
+        found = np.zeros(len(self.blocks), np.bool_)
+        if self.headline is not None:
+            opening = slice(self.headline + 1, self.headline + 1 + OPENING_BLOCKS)
+            sentences = self.is_sentence[opening]
+            found[opening] = sentences & (
+                by_group(self.flow[opening], sentences) >= LEAST_SENTENCES
+            )
+        return found
+
     @property
     def is_small(self) -> bool:
         """Whether the page is smaller than most pages that the scorer learned from."""
@@ -168,6 +182,7 @@ class Survey:
         """For each box, the length of its blocks, each counted by its flag or share."""
         return self.tree.within(self.length * shares)
 
+    @cached_property
     def around_headline(self) -> Flags:
         """The boxes that hold the headline."""
         headline = -1 if self.headline is None else self.headline
@@ -200,8 +215,8 @@ def take_survey(layout: Layout, headline: int | None, metadata: Metadata) -> Sur
     is_title = np.False_ if headline is None else first_copy == first_copy[rank[headline]]
     length, index, tag = characters.length, np.arange(len(blocks)), tree.tag[box]
     is_heading = is_one_of(tag, _HEADINGS)
-    link = classify_links(blocks, metadata.base)
     linked = np.minimum(1, integers([block.linked for block in blocks]) / characters.size)
+    link = classify_links(blocks, linked > 0, metadata.base)
     is_own_anchor = is_heading & (link == Link.SAME_PAGE)  # A heading that links to itself.
     look = pairs(tree.style[box], tree.style[tree.parent[box]])
     box_names = _name_boxes(tree, is_heading)

@@ -2,14 +2,14 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import attrs
 import numpy as np
 from numpy.typing import NDArray
 
 from webseam.extract._dom.layout import Block
-from webseam.extract._scoring.arrays import Floats, Indices, integers
+from webseam.extract._scoring.arrays import Flags, Floats, Indices
 
 DESCRIPTION_OPENING = 30
 
@@ -105,23 +105,23 @@ def find_description(joined: str, size: Indices, title: str, stated: list[str]) 
     return None
 
 
-def classify_links(blocks: Sequence[Block], url: str | None) -> Indices:
+def classify_links(blocks: Sequence[Block], has_link: Flags, url: str | None) -> Indices:
     """A `Link` for each block. Without a `url`, the site is the host that is linked most."""
-    addresses = [_first_address(block) if block.linked else None for block in blocks]
+    addresses = {}
+    for index in has_link.nonzero()[0].tolist():
+        for _, _, address in blocks[index].runs:
+            if address is not None:
+                addresses[index] = address
+                break
     own = _HOST.match(url or "")
-    site = own[1] if own else _commonest_host(addresses)
-    return integers([Link.NONE if a is None else _classify(a, site) for a in addresses])
+    site = own[1] if own else _commonest_host(addresses.values())
+    links = np.zeros(len(blocks), np.intp)
+    links[list(addresses)] = [_classify(address, site) for address in addresses.values()]
+    return links
 
 
-def _first_address(block: Block) -> str | None:
-    for _, _, address in block.runs:
-        if address is not None:
-            return address
-    return None
-
-
-def _commonest_host(addresses: list[str | None]) -> str:
-    hosts = Counter(host[1] for address in addresses if (host := _HOST.match(address or "")))
+def _commonest_host(addresses: Iterable[str]) -> str:
+    hosts = Counter(host[1] for address in addresses if (host := _HOST.match(address)))
     return max(hosts, key=hosts.__getitem__, default="")
 
 

@@ -11,7 +11,6 @@ from webseam.extract._scoring.survey import TAGS, Survey
 from webseam.extract._scoring.texts import Mark
 from webseam.extract._selection import clutter, headings
 from webseam.extract._selection.evidence import Evidence
-from webseam.extract._selection.openings import opening_text
 from webseam.extract._selection.roles import Role, Roles
 
 # The story is the innermost box with this share of the body.
@@ -38,7 +37,7 @@ def without_comments(survey: Survey, chance: Floats, roles: Roles) -> Floats:
 
 def closing_teasers(page: Evidence) -> Flags:
     """The cards after the box of a text that opens the page, though they outweigh that text."""
-    text = opening_text(page.survey)
+    text = page.survey.opening_text
     if not text.any():
         return text
     return clutter.closing_cards(page, text) & ~page.survey.tree.blocks_of(page.box_around(text))

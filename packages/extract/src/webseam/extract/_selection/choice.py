@@ -79,7 +79,7 @@ def _gather_evidence(survey: Survey, scores: Scores, metadata: Metadata) -> Evid
     ruled_out = openings.notices(survey, roles)
     if kind is Kind.THREAD:
         ruled_out |= openings.around_thread(survey)
-    elif kind is Kind.ARTICLE and openings.opening_text(survey).any():
+    elif kind is Kind.ARTICLE and survey.opening_text.any():
         ruled_out |= openings.rankings(survey)
     chance = scores.chance * ~ruled_out
     if kind is Kind.ARTICLE:

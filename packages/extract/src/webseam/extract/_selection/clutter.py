@@ -57,8 +57,12 @@ def _closing_menu(page: Evidence, prose: Flags, last: int) -> Flags:
 
 def forms(page: Evidence, body: Flags) -> Flags:
     """Forms, other than one that wraps the content."""
-    tree, held = page.survey.tree, page.survey.held(body)
-    return tree.inside((tree.tag == TAGS["form"]) & (held < MAX_FORM_SHARE * held[0]))
+    tree = page.survey.tree
+    is_form = tree.tag == TAGS["form"]
+    if is_form.any():
+        held = page.survey.held(body)
+        is_form &= held < MAX_FORM_SHARE * held[0]
+    return tree.inside(is_form)
 
 
 def second_copies(page: Evidence, body: Flags) -> Flags:
@@ -109,5 +113,5 @@ def teasers(page: Evidence, body: Flags) -> Flags:
     is_minor = survey.box_length < page.length_of(body & ~page.is_link)
     # Beside a few sentences the links are the content, and beside an article they never are.
     is_minor |= page.kind is Kind.ARTICLE and (body & survey.is_sentence).sum() >= LEAST_SENTENCES
-    is_in_text = is_one_of(tree.tag, "li table tr") | survey.around_headline()
+    is_in_text = is_one_of(tree.tag, "li table tr") | survey.around_headline
     return tree.inside(is_titled & is_all_links & is_minor & ~is_in_text)

@@ -79,18 +79,26 @@ def signature(page: Evidence, body: Flags) -> Flags:
     survey, roles = page.survey, page.roles
     # <p>kept</p><div><p>Yours sincerely,</p><p>Ada Reed</p></div>
     found, last = np.zeros_like(body), page.ends(body)[1]
+    if last + 1 == len(body) or survey.length[last + 1] >= PARAGRAPH_LENGTH:
+        return found
+    lines = slice(last + 1, last + 1 + MAX_SIGNATURE_LINES)
+    if not (_opens_signature(page, body, last + 1) or roles.line(Role.SIGNATURE)[lines].any()):
+        return found
     is_named = roles.part(Role.CLUTTER & ~Role.FRAME)
     is_other = page.is_link | survey.is_heading | is_named | clutter.forms(page, body)
     is_line = (survey.length < PARAGRAPH_LENGTH) & ~is_other
-    lines = slice(last + 1, last + 1 + MAX_SIGNATURE_LINES)
     found[lines] = np.logical_and.accumulate(is_line[lines])
-    if not found.any():
-        return found
-    found &= (survey.flow == survey.flow[last + 1]) & (survey.flow > 0) | (survey.index == last + 1)
-    first = survey.blocks[last + 1]
-    is_farewell = Mark.COMMA in survey.characters.last[last : last + 2] or first.text[0] in "—–"
-    alignment = f"{first.box.attributes.get('align')} {first.box.attributes.get('style')}"
-    is_set_so = first.box.tag == "address" or "right" in alignment
-    is_signed = (found & roles.line(Role.SIGNATURE)).any()
-    is_beside = survey.is_small and survey.tree.blocks_of(page.box_around(body))[last + 1]
-    return found & bool(is_farewell or is_set_so or is_signed or is_beside)
+    is_with_first = (survey.flow == survey.flow[last + 1]) & (survey.flow > 0)
+    found &= is_with_first | (survey.index == last + 1)
+    return found
+
+
+def _opens_signature(page: Evidence, body: Flags, index: int) -> bool:
+    """Whether a line is a farewell or follows one, is set as a signature, or ends a small page."""
+    survey, line = page.survey, page.survey.blocks[index]
+    if Mark.COMMA in survey.characters.last[index - 1 : index + 1] or line.text[0] in "—–":
+        return True
+    alignment = f"{line.box.attributes.get('align')} {line.box.attributes.get('style')}"
+    if line.box.tag == "address" or "right" in alignment:
+        return True
+    return bool(survey.is_small and index < survey.tree.end[page.box_around(body)])

@@ -97,18 +97,23 @@ class Evidence:
         # <a class="btn" href="/cart">Buy now</a>
         is_short = survey.length < 2 * MAX_LABEL_LENGTH
         is_styled = is_short & roles.line(Role.CONTROL) & ~roles.line(Role.SWITCH)
+        return (is_styled | self._repeated_links()) & self.is_link & ~survey.is_heading
+
+    def _repeated_links(self) -> Flags:
+        survey = self.survey
         # <li><p>…</p><a href="/r/1">Reply</a></li>
         # <li><p>…</p><a href="/r/2">Reply</a></li>
-        twins = pairs(survey.look, survey.path)
-        items = by_group(twins, 1 / by_group(pairs(twins, survey.flow)))
         is_row = self.is_link & (survey.length < PARAGRAPH_LENGTH)
         rows = [_COUNT.sub("", survey.blocks[index].text) for index in is_row.nonzero()[0].tolist()]
-        copies = np.zeros(len(items))
+        copies = np.zeros(len(is_row))
         copies[is_row] = by_group(first_equal(rows))
-        is_on_most = copies >= np.maximum(LEAST_REPEATS, REPEATED_SHARE * items)
-        may_recur = (survey.tag == TAGS["td"]) | roles.line(Role.AUTHOR)
-        is_repeated: Flags = is_on_most & ~may_recur
-        return (is_styled | is_repeated) & self.is_link & ~survey.is_heading
+        may_recur = (survey.tag == TAGS["td"]) | self.roles.line(Role.AUTHOR)
+        found: Flags = (copies >= LEAST_REPEATS) & ~may_recur
+        if found.any():
+            twins = pairs(survey.look, survey.path)
+            items = by_group(twins, 1 / by_group(pairs(twins, survey.flow)))
+            found &= copies >= REPEATED_SHARE * items
+        return found
 
     def length_of(self, blocks: Flags) -> float:
         return float(self.survey.length @ blocks)

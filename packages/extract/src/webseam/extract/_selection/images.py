@@ -20,11 +20,13 @@ def with_images(layout: Layout, page: Evidence, shown: Flags) -> list[int]:
     has_text = np.zeros(len(layout.blocks), np.bool_)
     has_text[survey.in_layout] = True
     # For each block of the layout, the text blocks before it; for each of those, the shown ones.
-    ranks = running(has_text).astype(np.intp).tolist()
-    shown_before = running(shown | (survey.index == survey.headline)).tolist()
+    rank = running(has_text).astype(np.intp)
+    totals = running(shown | (survey.index == survey.headline))
+    is_by_shown = totals.take(rank[:-1] + 1, mode="clip") > totals.take(rank[:-1] - 1, mode="clip")
+    ranks, shown_before = rank.tolist(), totals.tolist()
     # In a text, the description of a missing picture is worth its words. On a card it is not.
     has_thumbnails = page.kind not in (Kind.ARTICLE, Kind.MANUAL) and not survey.is_small
-    for index in (~has_text).nonzero()[0].tolist():
+    for index in (is_by_shown & ~has_text).nonzero()[0].tolist():
         if has_thumbnails and _is_placeholder(layout.blocks[index]):
             continue
         start, end = _text_around(layout.blocks[index].box, ranks)

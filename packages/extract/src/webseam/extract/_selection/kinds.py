@@ -11,7 +11,7 @@ from webseam.extract._scoring.scorer import Scores
 from webseam.extract._scoring.survey import PARAGRAPH_LENGTH, TAGS, Survey, is_one_of
 from webseam.extract._scoring.texts import Link, Mark
 from webseam.extract._selection.offers import by_headline, offer_lines, order_form
-from webseam.extract._selection.openings import opening_text, rankings
+from webseam.extract._selection.openings import rankings
 from webseam.extract._selection.roles import Role, Roles
 
 
@@ -79,8 +79,8 @@ def settle_kind(survey: Survey, scores: Scores, roles: Roles, metadata: Metadata
     if guess is Kind.THREAD:
         is_doubted = is_blog or (survey.is_small and not _has_posts(survey))
         return Kind.ARTICLE if is_doubted else Kind.THREAD
-    if guess is Kind.ARTICLE and metadata.kind == "product":
-        return Kind.PRODUCT
+    if guess is Kind.ARTICLE:
+        return Kind.PRODUCT if metadata.kind == "product" else Kind.ARTICLE
     is_text = guess is Kind.MANUAL or _is_one_text(survey, scores, roles)
     return Kind.ARTICLE if is_text else guess
 
@@ -99,19 +99,19 @@ def _kind_by_address(survey: Survey, scores: Scores, address: str) -> Kind | Non
 def _is_small_and_plain(survey: Survey) -> bool:
     """Whether a small page has a text, and no code, term, cell or link to a neighbouring file."""
     is_technical = is_one_of(survey.tag, "pre dt td") | (survey.link == Link.NEIGHBOUR)
-    if not survey.is_small or is_technical.any() or not opening_text(survey).any():
+    if not survey.is_small or is_technical.any() or not survey.opening_text.any():
         return False
     return not any("<code" in block.inlines for block in survey.blocks)
 
 
 def _is_text_among_links(survey: Survey, scores: Scores) -> bool:
     """Whether a text opens the page, and nearly all the other likely content is rankings."""
-    text = opening_text(survey)
+    text = survey.opening_text
     if not text.any() or survey.is_code.any():
         return False
     mass = survey.length * scores.chance
     rest = mass[survey.flow != survey.flow[text.argmax()]].sum()
-    return bool(mass[rankings(survey)].sum() > MOST * rest > MINOR_SHARE * mass.sum())
+    return bool(MINOR_SHARE * mass.sum() < MOST * rest < mass[rankings(survey)].sum())
 
 
 def _sells_one_thing(survey: Survey, roles: Roles, guess: Kind) -> bool:
@@ -164,9 +164,11 @@ def _is_built_like_manual(survey: Survey, roles: Roles) -> bool:
         return True
     if _has_anchored_headings(survey):
         return True
+    if not survey.is_code.any():
+        return False
     technical = (survey.is_code | (survey.tag == TAGS["dt"])).sum()
     technical += sum("<code" in block.inlines for block in survey.blocks)
-    return bool(technical > LEAST_TECHNICAL_SHARE * len(survey.blocks) and survey.is_code.any())
+    return bool(technical > LEAST_TECHNICAL_SHARE * len(survey.blocks))
 
 
 def _has_anchored_headings(survey: Survey) -> bool:

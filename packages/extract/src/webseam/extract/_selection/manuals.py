@@ -55,7 +55,7 @@ def _true_title(page: Evidence) -> Flags:
         above = survey.blocks[: survey.headline]
         found[: len(above)] = [block.text == survey.title for block in above]
         is_own_box = np.bincount(survey.flow, found & ~page.is_link, len(survey.tree.boxes)) > 0
-        found |= survey.tree.inside(is_own_box & ~survey.around_headline()) & is_one_of(
+        found |= survey.tree.inside(is_own_box & ~survey.around_headline) & is_one_of(
             survey.tag, "td"
         )
     return found & ~page.is_link
@@ -144,7 +144,7 @@ def _masthead_links(page: Evidence, text: Flags) -> Flags:
     """The links in a header that also holds the headline."""
     survey, held = page.survey, page.survey.held(text)
     # <header><h1>Rye</h1><p><a href="index.html">Index</a></p></header>
-    is_header = page.roles.boxes(Role.FRAME) & survey.around_headline()
+    is_header = page.roles.boxes(Role.FRAME) & survey.around_headline
     return survey.tree.inside(is_header & (held < (1 - MOST) * held[0])) & page.is_link
 
 

@@ -2,24 +2,14 @@
 
 import numpy as np
 
-from webseam.extract._scoring.arrays import Flags, by_group, first_of, running
-from webseam.extract._scoring.survey import Survey, is_one_of
+from webseam.extract._scoring.arrays import Flags, running
+from webseam.extract._scoring.survey import LEAST_SENTENCES, OPENING_BLOCKS, Survey, is_one_of
 from webseam.extract._scoring.texts import Link
 from webseam.extract._selection.roles import Role, Roles
 
-# So many sentences in one flow, among so many blocks after the headline, open a text.
-LEAST_SENTENCES, OPENING_BLOCKS = 3, 8
 LEAST_TEASERS, LEAST_TEASER_LENGTH = 5, 20
 LINKED_SHARE = 0.6
 MAX_NOTICE_LENGTH, MAX_BANNER_LENGTH = 600, 3_000
-
-
-def opening_text(survey: Survey) -> Flags:
-    """The sentences right under the headline, if they are enough to be a text."""
-    if survey.headline is None:
-        return np.zeros(len(survey.blocks), np.bool_)
-    found = first_of(survey.index > survey.headline, OPENING_BLOCKS) & survey.is_sentence
-    return found & (by_group(survey.flow, found) >= LEAST_SENTENCES)
 
 
 def rankings(survey: Survey) -> Flags:
@@ -30,13 +20,13 @@ def rankings(survey: Survey) -> Flags:
     has_teasers = tree.within(is_link & (survey.length > LEAST_TEASER_LENGTH)) >= LEAST_TEASERS
     is_links = survey.held(is_link) > LINKED_SHARE * survey.box_length
     is_ranking = has_teasers & is_links & (tree.within(survey.is_sentence) == 0)
-    return tree.inside(is_ranking & ~is_one_of(tree.tag, "ul table tr") & ~survey.around_headline())
+    return tree.inside(is_ranking & ~is_one_of(tree.tag, "ul table tr") & ~survey.around_headline)
 
 
 def notices(survey: Survey, roles: Roles) -> Flags:
     """The boxes that are named as the site's notices, and stand apart from the page's own text."""
     tree, headline = survey.tree, survey.headline or 0
-    is_named = roles.boxes(Role.CONSENT | Role.ANNOUNCEMENT) & ~survey.around_headline()
+    is_named = roles.boxes(Role.CONSENT | Role.ANNOUNCEMENT) & ~survey.around_headline
     is_named &= survey.box_length < MAX_BANNER_LENGTH
     is_named[0] = False  # The body's class tells only whether consent was given.
     if not is_named.any():
@@ -46,7 +36,7 @@ def notices(survey: Survey, roles: Roles) -> Flags:
     # <div><h1>Wheel stops</h1><p>…</p><p>…</p><p>…</p></div><div class="notice">…</div>
     sentences = running(survey.is_sentence)
     is_enough = sentences[tree.end] - sentences[headline] >= LEAST_SENTENCES
-    has_text = survey.around_headline() & is_enough
+    has_text = survey.around_headline & is_enough
     is_below = tree.start >= tree.end[has_text].min(initial=len(survey.blocks))
     # <body><div id="cookie-bar">We use cookies.</div><div id="root"></div></body>
     has_button = tree.within(roles.anywhere(Role.CONTROL)) > 0

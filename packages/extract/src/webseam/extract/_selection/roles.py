@@ -86,7 +86,7 @@ class Roles:
         # <body><footer>© Weir Trust</footer></body>, though that is all the text
         is_short_edge = self.boxes(Role.EDGE) & (survey.box_length < LINE_LENGTH)
         is_part = (tree.within(mass) <= MAX_PART_SHARE * mass.sum()) | is_short_edge
-        self._lesser_boxes = self._boxes * (is_part & ~survey.around_headline())
+        self._lesser_boxes = self._boxes * (is_part & ~survey.around_headline)
         self._parts = _pass_down(self._lesser_boxes, tree.parent)[survey.box]
         self._lines = (self._parts | masks[survey.inline_names]) * (survey.length < LINE_LENGTH)
 
