@@ -81,7 +81,7 @@ soak: setup ## Run 100,000 faulty fetches, then gateway requests; needs Chromium
 fuzz: setup ## Run the property tests with many fresh examples
 	$(RUN) pytest -q -m hypothesis --hypothesis-profile=fuzz --timeout=0
 
-train: setup ## Rebuild the extractor's weights: make train DATA=path/to/wcxb/dev
+train: setup ## Rebuild the extractor's weights: make train DATA=path/to/labelled/pages
 	$(RUN) --group train python -m packages.extract.training "$(DATA)"
 
 bench: bench-extract bench-manuals bench-reading bench-start ## All on reading: make bench DATA=path/to/wcxb/dev

@@ -7,7 +7,7 @@ earns its place by moving a column on real pages, or by mending a whole kind in 
 import io
 import sys
 from contextlib import ExitStack, redirect_stdout
-from functools import cache
+from functools import partial
 from pathlib import Path
 from statistics import mean
 from unittest.mock import patch
@@ -15,24 +15,29 @@ from unittest.mock import patch
 import numpy as np
 import pytest
 
-from packages.extract.training.wcxb import FOLDS, load
+from packages.extract.training.wcxb import CREDIT, load
 from tests.benchmarks.extraction import manuals
-from tests.benchmarks.extraction.folds import convert_unseen, train_folds
+from tests.benchmarks.extraction.folds import train_folds
 from tests.benchmarks.extraction.plain import plain
-from tests.benchmarks.extraction.scores import score
+from tests.benchmarks.extraction.scores import score, score_runs
+from webseam.extract._formats import html
 from webseam.extract._selection import body, choice, kinds
 
-EVERY_NTH_PAGE = 3
+EVERY_NTH_PAGE = 4
 PAGES_PER_MANUAL = 12
 MANUALS = {
     "python3.11-doc", "postgresql-doc-15", "git-doc", "libcommons-lang3-java-doc", "mkdocs-doc",
     "nodejs-doc", "sqlite3-doc", "zsh-doc",
 }  # fmt: skip
-TESTS = [Path(__file__).parents[2] / "extract" / f"test_{n}.py" for n in ("choosing", "pages")]
+TESTS = [
+    Path(__file__).parents[2] / "extract" / f"test_{name}.py"
+    for name in ("belonging", "choosing", "pages", "short_pages")
+]
 
 
 def _no_blocks(page, *_):
-    return np.zeros(len(page.survey.blocks), np.bool_)
+    """A mask of nothing, for a rule that is given the evidence or only its survey."""
+    return np.zeros(len(getattr(page, "survey", page).blocks), np.bool_)
 
 
 def _finding_nothing(module, names):
@@ -62,45 +67,75 @@ WITHOUT = {
         "articles.without_comments": lambda survey, chance, roles: chance,
         "articles.surroundings": lambda page, kept: [],
         "articles.settle_byline": lambda page, kept, shown, byline: (kept, shown),
-        **_finding_nothing("articles", "companions named_clutter"),
+        **_finding_nothing(
+            "articles", "closing_teasers companions opening_sentences named_clutter"
+        ),
     },
     "`clutter`": _finding_nothing(
         "clutter", "named_furniture unnamed_furniture forms second_copies closing_cards teasers"
     ),
-    "`threads`": {"threads.surroundings": lambda page, kept: [], "threads.companions": _no_blocks},
+    "`openings`": _finding_nothing("openings", "rankings notices around_thread"),
+    "`endings`": {
+        "endings.colophon": lambda layout, page, kept: _no_blocks(page),
+        "endings.signature": _no_blocks,
+    },
+    "`headings`": {
+        "headings.without_bare_ending": lambda layout, page, shown: shown,
+        **_finding_nothing("headings", "of_shown announced_lists promoted_lists"),
+    },
+    "`threads`": {
+        "threads.surroundings": lambda page, kept: [],
+        **_finding_nothing("threads", "companions missed_replies"),
+    },
     "`shops`": _finding_nothing(
-        "shops", "own_offer specifications twins_of_body titles_and_prices next_page_links"
+        "shops",
+        "own_offer order_forms specifications twins_of_body titles_and_prices next_page_links",
     ),
     "`small_pages`": _finding_nothing("small_pages", "unmarked_text"),
     "`body.STRICTNESS`": {"body.STRICTNESS": dict.fromkeys(kinds.Kind, 1.0)},
 }
 
 
+class Page:
+    """A page's figure, which is measured again only where other blocks are chosen."""
+
+    def __init__(self, measure):
+        self._measure = measure
+        with patch.object(html, "choose", wraps=html.choose) as choose:
+            self._figure = measure()
+        self._arguments = choose.call_args_list[0].args
+        self._choice = html.choose(*self._arguments)
+
+    def figure(self):
+        is_same = html.choose(*self._arguments) == self._choice
+        return self._figure if is_same else self._measure()
+
+
 def main(folder, manuals_folder):
     samples = load(folder)
     scorers = train_folds(samples)
-    samples = samples[::EVERY_NTH_PAGE]
-    pages = [
-        (html, manual)
+    of_wcxb = [sample for sample in samples if not sample.writing][::EVERY_NTH_PAGE]
+    sets = {"WCXB": of_wcxb, "Multilingual": [sample for sample in samples if sample.writing]}
+    labelled = {
+        name: [Page(partial(_f1, sample, scorers[sample.fold])) for sample in members]
+        for name, members in sets.items()
+        if members
+    }
+    of_manuals = [
+        Page(partial(manuals.measure, source, manual))
         for manual in manuals.MANUALS
         if manual.package in MANUALS
-        for _, html in manuals.pages(manual, Path(manuals_folder), PAGES_PER_MANUAL)
+        for _, source in manuals.pages(manual, Path(manuals_folder), PAGES_PER_MANUAL)
     ]
-    print(
-        f"| Without | F1 of the Markdown, {len(samples)} pages | Folds of {FOLDS} that score lower "
-        f"| Manuals' pages that lose a block, of {len(pages)} | Tests that fail |"
-    )
-    print("|---|---:|---:|---:|---:|")
-    with_all = None
+    titles = [f"{name} ({len(pages)}): F1 of text, Markdown" for name, pages in labelled.items()]
+    titles += [f"Manuals' pages that lose a block, of {len(of_manuals)}", "Tests that fail"]
+    print(f"| Without | {' | '.join(titles)} |\n|---|{'---:|' * len(titles)}")
     for name, stand_ins in WITHOUT.items():
         with _patched(stand_ins):
-            f1, by_fold = _f1(samples, scorers)
-            losing = sum(bool(manuals.measure(*page).lost) for page in pages)
-            failing = _count_failing_tests()
-        with_all = with_all or by_fold
-        lower = sum(np.less(by_fold, with_all))
-        print(f"| {name} | {f1:.3f} | {lower} | {losing} | {failing} |", flush=True)
-    print("\nPages and labels: WCXB, by Murrough Foley (CC BY 4.0).")
+            cells = [*map(_mean_f1, labelled.values())]
+            cells += [sum(bool(page.figure().lost) for page in of_manuals), _count_failing_tests()]
+        print(f"| {name} | {' | '.join(map(str, cells))} |", flush=True)
+    print(f"\n{CREDIT}")
 
 
 def _patched(stand_ins):
@@ -112,17 +147,16 @@ def _patched(stand_ins):
     return patches
 
 
-def _f1(samples, scorers):
-    """The mean over all the pages, and that over each fold's."""
-    by_fold = [[] for _ in range(FOLDS)]
-    for sample, document in zip(samples, convert_unseen(samples, scorers), strict=True):
-        by_fold[sample.fold].append(_f1_of(document.markdown, sample.truth))
-    return mean(f1 for fold in by_fold for f1 in fold), list(map(mean, by_fold))
+def _f1(sample, scorer):
+    """That of the text and that of the Markdown, by the measure of the page's set."""
+    document = html.convert(sample.html, sample.url, scorer)
+    compare = score_runs if sample.writing else score
+    return [compare(text, sample.truth).f1 for text in (document.text, plain(document.markdown))]
 
 
-@cache
-def _f1_of(markdown, truth):
-    return score(plain(markdown), truth).f1
+def _mean_f1(pages):
+    columns = zip(*(page.figure() for page in pages), strict=True)
+    return ", ".join(f"{mean(column):.3f}" for column in columns)
 
 
 def _count_failing_tests():

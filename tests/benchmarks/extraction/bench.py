@@ -17,10 +17,11 @@ from tests.benchmarks.extraction.chart import draw
 from tests.benchmarks.extraction.folds import convert_unseen, train_folds
 from tests.benchmarks.extraction.plain import plain
 from tests.benchmarks.extraction.scores import score, score_runs
-from tests.benchmarks.extraction.speed import print_speeds, run_tools, with_trafilatura
+from tests.benchmarks.extraction.speed import TOOLS, print_speeds, time_tools, with_trafilatura
 from webseam.extract._scoring.linear import KINDS
 
 CHART = Path(__file__).parents[3] / "docs" / "extraction.svg"
+TIMED_EVERY = 5
 
 WRITINGS = {
     "zh": "Articles in Chinese",
@@ -39,7 +40,7 @@ GROUPS = ["All multilingual pages", *WRITINGS.values(), OTHER_SCRIPTS, "Threads"
 def main(folder):
     samples = load(folder)
     of_wcxb = [sample for sample in samples if not sample.writing]
-    outputs, milliseconds = run_tools(of_wcxb)
+    milliseconds = time_tools(of_wcxb[::TIMED_EVERY])
     print_speeds(milliseconds)
     documents = convert_unseen(samples, train_folds(samples))
     peer = f"trafilatura {version('trafilatura')}"
@@ -50,7 +51,7 @@ def main(folder):
     }
     in_wcxb = [not sample.writing for sample in samples]
     wcxb_texts = {name: list(compress(found, in_wcxb)) for name, found in texts.items()}
-    wcxb_texts[f"resiliparse {version('resiliparse')}"] = outputs["resiliparse"]
+    wcxb_texts[f"resiliparse {version('resiliparse')}"] = list(map(TOOLS["resiliparse"], of_wcxb))
     _report_wcxb(of_wcxb, wcxb_texts, milliseconds)
     _print_table({name: by_group(samples, found) for name, found in texts.items()})
     bare = mean(map(ends_in_heading, documents))
@@ -131,7 +132,7 @@ def _print_table(columns):
         rows.append([label, *(column[label] for column in columns.values())])
     for cells in rows:
         print(f"| {' | '.join(cells)} |")
-    print()
+    print(flush=True)
 
 
 if __name__ == "__main__":

@@ -32,20 +32,21 @@ TOOLS = {
 }
 
 
-def run_tools(samples):
-    """Each tool's outputs, and its mean CPU milliseconds a page.
+def time_tools(samples):
+    """Each tool's mean CPU milliseconds a page.
 
     The tools take turns, so that other load falls on all alike.
     """
-    outputs, milliseconds = {name: [] for name in TOOLS}, dict.fromkeys(TOOLS, 0.0)
+    milliseconds = dict.fromkeys(TOOLS, 0.0)
     for run in TOOLS.values():
         run(samples[0])
     for start in range(0, len(samples), PAGES_PER_TURN):
         for name, run in TOOLS.items():
             began = time.process_time()
-            outputs[name] += map(run, samples[start : start + PAGES_PER_TURN])
+            for sample in samples[start : start + PAGES_PER_TURN]:
+                run(sample)
             milliseconds[name] += 1000 * (time.process_time() - began) / len(samples)
-    return outputs, milliseconds
+    return milliseconds
 
 
 def print_speeds(milliseconds):
@@ -55,4 +56,4 @@ def print_speeds(milliseconds):
 
 
 if __name__ == "__main__":
-    print_speeds(run_tools(load(sys.argv[1]))[1])
+    print_speeds(time_tools(load(sys.argv[1])))
