@@ -1,4 +1,6 @@
-"""The commands `map`, `crawl` and `index`, run as a user runs them."""
+"""The commands `map`, `crawl` and `index`, as a user types them."""
+
+# ruff: noqa: F811
 
 import json
 import signal
@@ -6,8 +8,9 @@ import subprocess
 
 import pytest
 
+from tests.site.in_process import converts_in_process, webseam  # noqa: F401
 from tests.site.pages import page, requested
-from tests.support.command import WEBSEAM, webseam
+from tests.support.command import WEBSEAM
 from tests.support.servers import drip
 from webseam.read import WebPage
 
@@ -19,7 +22,7 @@ def mill(site, tmp_path, monkeypatch):
     site.routes = {"/": page("Home", "wheel"), "/wheel": page("Wheel", "weir", "map.png")}
 
 
-def test_map_prints_addresses_and_ends_with_a_count(site):
+def test_map_prints_addresses_and_ends_with_a_count(webseam, site):
     done = webseam("map", site.url, "--allow-private")
     assert (done.returncode, done.stdout) == (0, f"{site.url}/\n{site.url}/wheel\n")
     assert done.stderr.splitlines() == [
@@ -29,7 +32,7 @@ def test_map_prints_addresses_and_ends_with_a_count(site):
     ]
 
 
-def test_crawl_prints_a_page_a_line(site):
+def test_crawl_prints_a_page_a_line(webseam, site):
     done = webseam("crawl", site.url, "--allow-private", "--max-pages", 1)
     assert [WebPage.from_json(line).title for line in done.stdout.splitlines()] == ["Home"]
     assert "Stopped early" in done.stderr
@@ -50,7 +53,7 @@ def test_ctrl_c_keeps_the_files_that_are_done(site, tmp_path):
     assert sorted(file.name for file in (tmp_path / "out").iterdir()) == ["index.md", "wheel.md"]
 
 
-def test_an_index_that_is_killed_goes_on_and_is_searched_listed_and_removed(site):
+def test_an_index_that_is_killed_goes_on_and_is_searched_listed_and_removed(webseam, site):
     stopped_at_the_weir(site, signal.SIGKILL, "index")
     assert webseam("index", "--list").stdout == f"{site.url}/  2 pages, unfinished\n"
     site.routes["/weir"] = page("Weir")
@@ -62,7 +65,7 @@ def test_an_index_that_is_killed_goes_on_and_is_searched_listed_and_removed(site
 
 
 @pytest.mark.parametrize("command", [["index"], ["crawl", "--out", "out"]], ids=" ".join)
-def test_a_run_that_would_lose_the_site_needs_force(command, site, tmp_path, monkeypatch):
+def test_a_run_that_would_lose_the_site_needs_force(webseam, command, site, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     command = [*command, site.url, "--allow-private"]
     webseam(*command)
@@ -72,7 +75,7 @@ def test_a_run_that_would_lose_the_site_needs_force(command, site, tmp_path, mon
     assert webseam(*command, "--force").returncode == 0
 
 
-def test_crawl_prints_a_section_a_line(site):
+def test_crawl_prints_a_section_a_line(webseam, site):
     done = webseam("crawl", site.url, "--allow-private", "--chunks", "--exclude", "wheel")
     [chunk] = map(json.loads, done.stdout.splitlines())
     assert (list(chunk), chunk["headings"]) == (
@@ -81,7 +84,7 @@ def test_crawl_prints_a_section_a_line(site):
     )
 
 
-def test_one_command_refreshes_every_site_though_one_fails(site, tmp_path, monkeypatch):
+def test_one_command_refreshes_every_site_though_one_fails(webseam, site, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     for name in ("gone", "notes"):
         (tmp_path / name).mkdir()
@@ -97,7 +100,7 @@ def test_one_command_refreshes_every_site_though_one_fails(site, tmp_path, monke
     assert done.stderr.endswith("1 of 3 not refreshed: gone.\n")
 
 
-def test_code_in_a_snippet_keeps_its_lines(tmp_path):
+def test_code_in_a_snippet_keeps_its_lines(webseam, tmp_path):
     (tmp_path / "docs").mkdir()
     (tmp_path / "docs/gears.md").write_text("# Gears\n\n```\nif dry:\n    soak(gears)\n```\n")
     webseam("index", tmp_path / "docs")

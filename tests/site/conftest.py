@@ -1,9 +1,10 @@
-"""Sites on loopback, and a crawler whose workers the tests share."""
+"""Sites on loopback, and a crawler whose reader the tests share."""
 
 import asyncio
 
 import pytest
 
+from tests.site.in_process import converts_in_process, webseam  # noqa: F401
 from webseam.site import Crawler, CrawlReport, SiteSearch
 from webseam.web import Settings, WebService
 

@@ -2,6 +2,7 @@
 
 import asyncio
 from contextlib import suppress
+from itertools import product
 
 import pytest
 
@@ -65,22 +66,27 @@ TROUBLES = {
 }  # fmt: skip
 
 
-@pytest.mark.parametrize("trouble", TROUBLES.values(), ids=list(TROUBLES))
-async def test_a_run_that_would_lose_much_is_refused(trouble, kept, site, fails):
-    before = await fill(kept, SMALL)
-    site.routes |= trouble
-    with fails("WEB_SITE_CHANGED", "--force"):
-        await kept.run()
-    assert kept.pages() == before
+async def assert_each_is_refused(troubles, kept, links):
+    """A refused run changes nothing, so one first run serves them all."""
+    before = await fill(kept, links)
+    sound, codes = kept.site.routes, dict.fromkeys(troubles)
+    for name, trouble in troubles.items():
+        kept.site.routes = sound | trouble
+        try:
+            await kept.run()
+        except WebError as error:
+            codes[name] = "--force" in error.message and error.code
+        assert kept.pages() == before, name
+    assert codes == dict.fromkeys(troubles, "WEB_SITE_CHANGED")
 
 
-@pytest.mark.parametrize("notice", NOTICES.values(), ids=list(NOTICES))
-async def test_any_notice_on_every_page_is_refused(notice, index, site, fails):
-    before = await fill(index, layout("ab", 1))
-    site.routes |= under("/", notice)
-    with fails("WEB_SITE_CHANGED", "--force"):
-        await index.run()
-    assert index.pages() == before
+async def test_a_run_that_would_lose_much_is_refused(kept):
+    await assert_each_is_refused(TROUBLES, kept, SMALL)
+
+
+async def test_any_notice_on_every_page_is_refused(index):
+    troubles = {name: under("/", notice) for name, notice in NOTICES.items()}
+    await assert_each_is_refused(troubles, index, layout("ab", 1))
 
 
 TINY = {size: {"/": [f"/{n}" for n in range(1, size)]} for size in (1, 2, 3, 5)}
@@ -97,23 +103,20 @@ TINY_TROUBLES = {
 }  # fmt: skip
 
 
-@pytest.mark.parametrize(("size", "trouble"), TINY_TROUBLES.values(), ids=list(TINY_TROUBLES))
-async def test_a_tiny_site_is_guarded_too(size, trouble, kept, site, fails):
-    before = await fill(kept, TINY[size])
-    site.routes |= trouble
-    with fails("WEB_SITE_CHANGED", "--force"):
-        await kept.run()
-    assert kept.pages() == before
+@pytest.mark.parametrize("size", TINY)
+async def test_a_tiny_site_is_guarded_too(size, kept):
+    troubles = {name: routes for name, (pages, routes) in TINY_TROUBLES.items() if pages == size}
+    await assert_each_is_refused(troubles, kept, TINY[size])
 
 
-@pytest.mark.parametrize("route", [NOT_FOUND, saying(LONG)], ids=["not found", "a notice"])
-async def test_one_folder_of_a_large_site_is_guarded(route, index, site, fails):
+async def test_one_folder_of_a_large_site_is_guarded(index, site, fails):
     links = layout("abcde", 4)
     before = await fill(index, links)
-    site.routes |= under("/c/", route, links)
-    with fails("WEB_SITE_CHANGED", f"So {site.url}/c/ may be down"):
-        await index.run()
-    assert index.pages() == before
+    for route in (NOT_FOUND, saying(LONG)):
+        site.routes |= under("/c/", route, links)
+        with fails("WEB_SITE_CHANGED", f"So {site.url}/c/ may be down"):
+            await index.run()
+        assert index.pages() == before
 
 
 async def test_a_few_notices_replace_no_page_and_the_rest_is_stored(kept, site):
@@ -204,13 +207,12 @@ async def test_every_page_may_move_by_a_redirect(index, site):
 
 
 @pytest.mark.parametrize("links", [TINY[1], SMALL], ids=len)
-@pytest.mark.parametrize("landing", ["/", "/authorize?state=1"])
-async def test_a_redirect_to_a_login_host_loses_nothing(landing, links, kept, site, fails):
+async def test_a_redirect_to_a_login_host_loses_nothing(links, kept, site, fails):
     before = await fill(kept, links)
     with Site() as login:
         login.routes = {"/": saying(LONG, "/help"), "/authorize": saying(LONG), "/help": NGINX}
-        site.routes = {"*": redirect(login.url + landing)}
-        for table in ({}, {"max_pages": 1}):
+        for landing, table in product(["/", "/authorize?state=1"], [{}, {"max_pages": 1}]):
+            site.routes = {"*": redirect(login.url + landing)}
             with fails("WEB_SITE_CHANGED", "--force"):
                 await kept.run(**table)
     assert kept.pages() == before
@@ -235,12 +237,10 @@ UNREADABLE = {
 }  # fmt: skip
 
 
-@pytest.mark.parametrize("route", UNREADABLE.values(), ids=list(UNREADABLE))
-async def test_a_hub_that_cannot_be_read_may_have_hidden_links(route, index, site):
+async def test_a_hub_that_cannot_be_read_may_have_hidden_links(index, site):
     before = await fill(index, layout("abc", 1))
-    site.routes["/a/"] = route
-    assert (await index.run()).removed == 0
-    assert index.pages() == before
+    for name, site.routes["/a/"] in UNREADABLE.items():
+        assert ((await index.run()).removed, index.pages()) == (0, before), name
 
 
 async def test_a_hub_that_is_cut_at_the_limit_of_size_may_have_hidden_links(index, site):
@@ -251,15 +251,15 @@ async def test_a_hub_that_is_cut_at_the_limit_of_size_may_have_hidden_links(inde
     assert (await index.run()).removed == 0
 
 
-@pytest.mark.parametrize("route", [*UNREADABLE.values(), NGINX], ids=[*UNREADABLE, "a page"])
-async def test_a_sitemap_that_cannot_be_read_may_have_hidden_links(route, index, site):
+async def test_a_sitemap_that_cannot_be_read_may_have_hidden_links(index, site):
     site.routes = routes_of(TINY[2] | {"/listed": []})
     site.routes["/robots.txt"] = text(f"Sitemap: {site.url}/sitemap.xml")
     site.routes["/sitemap.xml"] = text(f"<urlset><loc>{site.url}/listed</loc></urlset>")
     await index.run()
-    site.routes["/sitemap.xml"] = route
-    report = await index.run()
-    assert (report.removed, report.failed.total(), "/listed" in index.pages()) == (0, 1, True)
+    for name, site.routes["/sitemap.xml"] in (UNREADABLE | {"a page": NGINX}).items():
+        report = await index.run()
+        assert (report.removed, report.failed.total()) == (0, 1), name
+        assert "/listed" in index.pages()
 
 
 @pytest.mark.parametrize("missing", [reply("No", 403), NGINX], ids=["403", "a page"])

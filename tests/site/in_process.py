@@ -1,0 +1,70 @@
+"""The converter and the command in the test's own process, where processes are not the subject."""
+
+import json
+import re
+from concurrent.futures import Future
+from functools import lru_cache
+from types import SimpleNamespace
+
+import pytest
+
+from tests.support.servers import NOWHERE
+from webseam.cli import main
+from webseam.read._workers import _worker, pool
+
+_LOOPBACK = re.compile(r"http://127\.0\.0\.1:\d+")
+_ANY_PORT = "http://127.0.0.1:1"
+
+
+def _done(value=None):
+    future = Future()
+    future.set_result(value)
+    return future
+
+
+@lru_cache(maxsize=500)
+def _reply(job, **arguments):
+    return _worker._reply(job, arguments, 0).decode()
+
+
+def _is_small_page(content, content_type=None, **_):
+    return "html" in (content_type or "") and len(content) < 10_000
+
+
+class _Converter:
+    """A `Worker` that runs the real jobs. Many tests serve one page, each on a port of its own."""
+
+    is_alive = True
+    started = _done()
+
+    def ask(self, job, arguments, megabytes):
+        origin = _LOOPBACK.match(arguments.get("url") or "")
+        if not origin or not _is_small_page(**arguments):
+            return _done(json.loads(_worker._reply(job, arguments, megabytes)))
+        url = arguments["url"].replace(origin[0], _ANY_PORT, 1)
+        arguments.pop("ocr", None)  # It holds a time, and HTML has no scans.
+        reply = _reply(job, **arguments | {"url": url})
+        return _done(json.loads(reply.replace(f"{_ANY_PORT}/", f"{origin[0]}/")))
+
+    def kill(self):
+        return _done()
+
+
+@pytest.fixture(autouse=True)
+def converts_in_process(monkeypatch):
+    monkeypatch.setattr(pool, "new_worker", _Converter)
+    monkeypatch.setattr(_worker, "_limit_memory", lambda megabytes: None)
+
+
+@pytest.fixture
+def webseam(capsys, monkeypatch):
+    """As `tests.support.command.webseam`."""
+    monkeypatch.setenv("WEBSEAM_TAVILY_BASE_URL", f"http://{NOWHERE}")
+    monkeypatch.setattr("gc.freeze", lambda: None)
+
+    def run(*args):
+        status = main(list(map(str, args)))
+        said = capsys.readouterr()
+        return SimpleNamespace(returncode=status, stdout=said.out, stderr=said.err)
+
+    return run
