@@ -67,6 +67,7 @@ _IN_CHARACTERS = lazy_pattern(
 _CHARACTER_DIGITS = str.maketrans("〇○零元一二三四五六七八九", "0001123456789")
 _OTHER_DIGITS = str.maketrans("٠١٢٣٤٥٦٧٨٩０１２３４５６７８９،", "01234567890123456789,")
 _DATE_DIGITS = lazy_pattern(r"19\d\d|20\d\d|\.\d\d\.\d\d|/\d\d?/\d\d")
+_TWO_NUMBERS = lazy_pattern(r"\d\D{1,25}\d")  # As far apart as a month's name can set them.
 _WITH_TIME = lazy_pattern(r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d")
 _COMPACT = lazy_pattern(r"((?:19|20)\d\d)(\d\d)(\d\d)(?:T?\d{4,6}Z?)?")
 _SECONDS_SINCE_1970 = lazy_pattern(r"(1\d{9})(?:\d{3})?")
@@ -112,7 +113,8 @@ def dates_in(text: str, language: str | None) -> tuple[WrittenDate, ...]:
 
 def may_hold_date(text: str) -> bool:
     """Whether a line has the digits for a date. This quickly rules out most lines."""
-    return _DATE_DIGITS.search(text) is not None or "月" in text or "٢٠" in text
+    has_year = _DATE_DIGITS.search(text) or "٢٠" in text
+    return bool(has_year and _TWO_NUMBERS.search(text)) or "月" in text
 
 
 def date_in_address(path: str) -> str | None:
