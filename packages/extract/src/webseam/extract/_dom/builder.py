@@ -34,6 +34,8 @@ class Builder:
         self.inlines = ""
         self._images: list[Attributes] = []
         self._linked = 0
+        # Most boxes have no attribute but a class, which they share. That keeps the layout small.
+        self._class_only: dict[str, tuple[str, Attributes]] = {}
 
     def open_box(self, tag: str, attributes: Attributes) -> None:
         if self.runs:
@@ -42,7 +44,11 @@ class Builder:
         if index == MAX_BOXES:
             raise LayoutFull(f"Only the first {MAX_BOXES:,} paragraphs, items and cells were read.")
         classes = attributes.get("class") or ""
-        all_names = classes if len(attributes) == bool(classes) else names(attributes)
+        if len(attributes) == bool(classes):
+            classes, attributes = self._class_only.setdefault(classes, (classes, attributes))
+            all_names = classes
+        else:
+            all_names = names(attributes)
         depth, start = parent.depth + 1, len(self.blocks)
         self.box = box = Box(tag, attributes, classes, all_names, parent, index, depth, start)
         self.boxes.append(box)

@@ -11,7 +11,7 @@ from itertools import pairwise
 from selectolax.lexbor import LexborNode
 
 from webseam.extract._dom.builder import Builder
-from webseam.extract._dom.layout import Attributes, Block
+from webseam.extract._dom.layout import Attributes, Block, Classes
 from webseam.extract._dom.phrasing import MAX_WRAPPERS
 from webseam.extract._dom.white_space import keeps_lines
 from webseam.extract._visibility.hidden import HiddenElements
@@ -59,7 +59,7 @@ _LANGUAGE_NAME = re.compile(r"[\w+#.-]{1,24}")
 _NO_LANGUAGE = frozenset({"none", "default", "plaintext", "plain", "nohighlight", "undefined"})
 
 
-def is_named_sample(node: LexborNode, classes: list[str], style: str) -> bool:
+def is_named_sample(node: LexborNode, classes: Classes, style: str) -> bool:
     """Whether its class or style makes an element other than `pre` a sample."""
     if "fragment" in classes:  # Doxygen's name for a sample, and a slide show's for anything.
         return node.css_first("div.line") is not None

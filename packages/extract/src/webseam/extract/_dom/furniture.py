@@ -9,7 +9,8 @@ from itertools import islice
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from webseam.extract._dom.layout import HEADINGS, Attributes, names
+from webseam.extract._dom.layout import HEADINGS, Attributes, Classes, names
+from webseam.extract._dom.page import Page
 
 MAX_MENUS = 100
 LEAST_LINKS = 5
@@ -26,18 +27,22 @@ FURNITURE_CLASSES = frozenset({
 })  # fmt: skip
 
 
-def remove_furniture(tree: LexborHTMLParser) -> None:
+def remove_furniture(page: Page) -> None:
     """Remove what its tag or place gives away. The walk skips the rest as it meets it."""
-    header = tree.css_first("header")
+    header = page.tree.css_first("header")
     if header is not None and header.css_first("nav") and _is_dispensable(header):
         header.decompose(recursive=False)
-    # A nameless `nav` directly in `main` may be all that a page of contents has to offer.
-    menus = [n for n in tree.tags("nav") if len(n.attrs) or not n.parent or n.parent.tag != "main"]
-    footers = filter(_is_outside_content, tree.tags("footer")[-1:])
+    menus = [nav for nav in page.by_tag["nav"] if not _may_be_contents(nav)]
+    footers = filter(_is_outside_content, page.by_tag["footer"][-1:])
     for node in filter(_is_dispensable, (*footers, *menus[:MAX_MENUS])):
         node.decompose(recursive=False)
-    for node in list(islice(_menus_around_content(tree), MAX_MENUS)):
+    for node in list(islice(_menus_around_content(page.tree), MAX_MENUS)):
         node.decompose(recursive=False)
+
+
+def _may_be_contents(nav: LexborNode) -> bool:
+    """A nameless `nav` directly in `main` may be all that a page of contents has to offer."""
+    return not nav.attrs and nav.parent is not None and nav.parent.tag == "main"
 
 
 def _menus_around_content(tree: LexborHTMLParser) -> Iterator[LexborNode]:
@@ -68,7 +73,7 @@ def _is_section(node: LexborNode) -> bool:
     return any(child.tag in HEADINGS for child in islice(node.iter(), OPENING_ELEMENTS))
 
 
-def is_furniture(node: LexborNode, attributes: Attributes, classes: list[str]) -> bool:
+def is_furniture(node: LexborNode, attributes: Attributes, classes: Classes) -> bool:
     is_named = attributes.get("role") in _ROLES or not FURNITURE_CLASSES.isdisjoint(classes)
     return is_named and _is_dispensable(node)
 

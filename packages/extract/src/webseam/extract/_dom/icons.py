@@ -15,6 +15,7 @@ from webseam.text.invisible import one_line
 
 ICON_PIXELS = 32
 LEAST_PIXELS = 6  # Nobody sees a smaller one, so its label would be hidden text.
+MAX_SIZE_DIGITS = 5
 MAX_LABEL_LENGTH = 40
 MAX_LABEL_WORDS = 5
 
@@ -32,7 +33,6 @@ _LETTER = re.compile(r"[^\W\d_]")
 _FIGURE = re.compile(r"\d+")
 _ICON_CLASS = re.compile(r"avatar|emoji|smilie|smiley|\bicon\b")
 _DRAWN_CLASS = re.compile(r"icon|check|tick|cross|\b(?:fa|bi|mdi|i)-|\b(?:yes|no)(?![\w-])", re.I)
-_PIXELS = re.compile(r"(\d{1,5})(?:px)?")
 _AVATAR = re.compile(r"(?:user |\S{1,40}'s )avatar", re.I)
 _READER_ONLY = re.compile(r"sr-only|visually-?hidden|screen-?reader|show-for-sr|element-invisible")
 _SAYS_NOTHING = re.compile(
@@ -124,8 +124,9 @@ def _pixels(attributes: Attributes) -> list[int]:
     """The width and the height, as far as they are stated."""
     pixels = []
     for name in ("width", "height"):
-        if (size := attributes.get(name)) and (found := _PIXELS.fullmatch(size)):
-            pixels.append(int(found[1]))
+        size = (attributes.get(name) or "").removesuffix("px")
+        if size.isdecimal() and len(size) <= MAX_SIZE_DIGITS:
+            pixels.append(int(size))
     return pixels
 
 

@@ -9,6 +9,7 @@ from collections.abc import Container, Iterable, Mapping
 import attrs
 
 Attributes = Mapping[str, str | None]
+Classes = frozenset[str]
 
 HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})
 CELLS = frozenset({"td", "th"})

@@ -1,7 +1,6 @@
 """List the addresses that a page links to."""
 
-from selectolax.lexbor import LexborHTMLParser
-
+from webseam.extract._dom.page import Page
 from webseam.extract._urls import Resolver
 
 MAX_LINKS = 50_000
@@ -9,10 +8,10 @@ MAX_LINKS = 50_000
 _WEB = ("https://", "http://")
 
 
-def link_references(tree: LexborHTMLParser) -> list[str | None]:
-    """What each link, or else each frame, has as its address. Call it before the walk."""
-    references = [link.attrs.get("href") for link in tree.tags("a")]
-    return references or [frame.attributes.get("src") for frame in tree.tags("frame")]
+def link_references(page: Page) -> list[str | None]:
+    """What each link, or else each frame, has as its address."""
+    references = [link.attrs.get("href") for link in page.by_tag["a"]]
+    return references or [frame.attributes.get("src") for frame in page.by_tag["frame"]]
 
 
 def find_links(references: list[str | None], resolver: Resolver) -> tuple[str, ...]:

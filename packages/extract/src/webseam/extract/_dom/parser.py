@@ -7,7 +7,8 @@ from itertools import islice
 from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, SelectolaxError
 
 from webseam.extract._document import ExtractError
-from webseam.extract._dom.streaming import place_segments
+from webseam.extract._dom.page import Page
+from webseam.extract._dom.streaming import with_segments_placed
 
 # Converting takes about 1 kB for each element, and 2.5 kB for one that is a block of text.
 MAX_ELEMENTS = 400_000
@@ -32,7 +33,7 @@ def first_elements(html: str) -> tuple[str, str | None]:
     return html, None
 
 
-def parse(html: str) -> LexborHTMLParser:
+def parse(html: str) -> Page:
     if _XHTML_NAMESPACE in html[:MAX_PROLOGUE] or html.startswith("<?xml"):
         html = _from_xhtml(html)
     try:
@@ -41,8 +42,7 @@ def parse(html: str) -> LexborHTMLParser:
             # An unclosed frame swallowed the page, which a browser running scripts never sees.
             tree = LexborHTMLParser(html, options=LexborDocumentOptions.WO_EVENTS, scripting=True)
             tree.strip_tags(["noscript"])
-        place_segments(tree)
-        return tree
+        return with_segments_placed(Page(tree))
     except SelectolaxError as error:
         raise ExtractError(
             "The HTML parser gave up on this page, most likely for lack of memory. "

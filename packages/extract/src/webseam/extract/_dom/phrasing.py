@@ -8,7 +8,7 @@ from itertools import islice
 
 from selectolax.lexbor import LexborNode
 
-from webseam.extract._dom.layout import CELLS, HEADINGS, Attributes, Box
+from webseam.extract._dom.layout import CELLS, HEADINGS, Attributes, Box, Classes
 
 MAX_PHRASE_LENGTH = 100
 MAX_PHRASE_ELEMENTS = 50
@@ -90,7 +90,7 @@ def continues_sentence(node: LexborNode, box: Box) -> bool:
     return is_phrase and is_small(node) and node.css_first(_LINE_BREAKERS) is None
 
 
-def is_set_inline(node: LexborNode, style: str, classes: list[str]) -> bool:
+def is_set_inline(node: LexborNode, style: str, classes: Classes) -> bool:
     """Whether a `div` is styled to be a few words of the sentence around it."""
     if INLINE_CLASSES.isdisjoint(classes) and not _INLINE_DISPLAY.search(style):
         return False

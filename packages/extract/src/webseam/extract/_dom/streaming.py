@@ -10,6 +10,8 @@ from itertools import islice, pairwise
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
+from webseam.extract._dom.page import Page
+
 MAX_SEGMENTS = 2_000
 MAX_DEPTH = 200
 MAX_SCRIPT_LENGTH = 2_000
@@ -27,15 +29,20 @@ _OPENINGS = frozenset({"$", "$?", "$!", "$~"})
 _CLOSING = "/$"
 
 
-def place_segments(tree: LexborHTMLParser) -> None:
+def with_segments_placed(page: Page) -> Page:
+    """The page itself if it was not streamed. Otherwise its tree is changed, and listed anew."""
+    tree = page.tree
     children = list(tree.body.iter()) if tree.body else []
-    placeholders = {node.id: node for node in tree.tags("template") if node.id}
-    if placeholders or any("S:" in (child.id or "") for child in children):
+    placeholders = {node.id: node for node in page.by_tag["template"] if node.id}
+    has_templates = bool(placeholders) or any("S:" in (child.id or "") for child in children)
+    if has_templates:
         _fill_templates(tree, placeholders)
-    for segment, slot_id in list(islice(_late_segments(children), MAX_LOOKUPS)):
+    late_segments = list(islice(_late_segments(children), MAX_LOOKUPS))
+    for segment, slot_id in late_segments:
         slot = tree.css_first(f'[id="{slot_id}"]')
         if slot is not None and slot.tag in _SLOTS and not _may_hold(segment, slot):
             _fill_slot(slot, segment)
+    return Page(tree) if has_templates or late_segments else page
 
 
 def _fill_templates(tree: LexborHTMLParser, placeholders: dict[str, LexborNode]) -> None:

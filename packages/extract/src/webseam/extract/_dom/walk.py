@@ -8,6 +8,7 @@ an element whose class, style or role may change how it is read.
 """
 
 import re
+import sys
 from collections.abc import Callable
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
@@ -15,7 +16,8 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 from webseam.extract._dom import code, embeds, fields, icons, math, phrasing, white_space
 from webseam.extract._dom.builder import MAX_INLINE_NAMES, Builder, LayoutFull
 from webseam.extract._dom.furniture import FURNITURE_CLASSES, is_furniture, remove_furniture
-from webseam.extract._dom.layout import CELLS, HEADINGS, Attributes, Box, Layout, Style
+from webseam.extract._dom.layout import CELLS, HEADINGS, Attributes, Box, Classes, Layout, Style
+from webseam.extract._dom.page import Page
 from webseam.extract._dom.tables import data_tables
 from webseam.extract._dom.widths import WIDTH_CLASSES, WidthCopies
 from webseam.extract._visibility.hidden import (
@@ -81,26 +83,25 @@ _TELLING_CLASSES = frozenset().union(
 _TELLING_STYLE = re.compile(r"white-space|line-through|inline")
 
 
-def walk(tree: LexborHTMLParser, *, furniture: bool = True) -> Layout:
+def walk(page: Page, *, furniture: bool = True) -> Layout:
     """Read the body, with or without what is plainly the site's furniture.
 
     This removes parts of the tree, so read the metadata and links first.
     """
-    styles = take_styles(tree)
-    sheets = [*(css for css, _ in styles.sheets), styles.unread]
-    line_classes = white_space.classes_that_keep_lines(sheets)
+    styles = take_styles(page)
+    line_classes = white_space.classes_that_keep_lines(css for css, _ in styles.sheets)
     if not furniture:
-        remove_furniture(tree)
-    return _Walk(HiddenElements(tree, styles), line_classes, furniture).layout(tree)
+        remove_furniture(page)
+    return _Walk(HiddenElements(page, styles), line_classes, furniture).layout(page.tree)
 
 
-class _TellingClasses(dict[str | None, frozenset[str]]):
+class _TellingClasses(dict[str | None, Classes]):
     """The classes that matter in each `class` attribute. A page uses the same few over and over."""
 
     def __init__(self, of_the_page: frozenset[str]) -> None:
         self._all = _TELLING_CLASSES | of_the_page
 
-    def __missing__(self, written: str | None) -> frozenset[str]:
+    def __missing__(self, written: str | None) -> Classes:
         found = self[written] = self._all.intersection((written or "").split())
         return found
 
@@ -169,12 +170,11 @@ class _Walk:
 
     def _enter(self, node: LexborNode) -> LexborNode | None:
         """Open an element, and return its first child if the children are still to be read."""
-        tag = node.tag or ""
+        tag = sys.intern(node.tag or "")  # Boxes share it, and each later stage looks it up.
         if tag in _IGNORED:
             return None
         attributes = node.attributes
-        classes = attributes.get("class")
-        telling = self._telling[classes]
+        telling = self._telling[attributes.get("class")]
         may_be_hidden = (
             (telling and not HIDING_CLASSES.isdisjoint(telling))
             or node.mem_id in self._hidden.by_styles
@@ -191,7 +191,7 @@ class _Walk:
             return None
         is_styled = "style" in attributes and _TELLING_STYLE.search(attributes["style"] or "")
         if telling or is_styled or "role" in attributes:
-            if self._read_by_names(node, tag, attributes):
+            if self._read_by_names(node, tag, attributes, telling):
                 return None
             tag = _TAGS_BY_ROLE.get(attributes.get("role"), tag)
         if tag in _BOXES and not self._on_one_line:
@@ -201,10 +201,11 @@ class _Walk:
             return child if self._open_inline(node, tag, attributes) else None
         return child if self._open_special(node, tag, attributes) else None
 
-    def _read_by_names(self, node: LexborNode, tag: str, attributes: Attributes) -> bool:
-        """Act on an element's classes, style and role. True if that has dealt with all of it."""
+    def _read_by_names(
+        self, node: LexborNode, tag: str, attributes: Attributes, classes: Classes
+    ) -> bool:
+        """Act on an element's telling classes, style and role. True if that has dealt with it."""
         builder = self._builder
-        classes = (attributes.get("class") or "").split()
         style = attributes.get("style") or ""
         if not self._keeps_furniture and is_furniture(node, attributes, classes):
             return True
@@ -229,7 +230,7 @@ class _Walk:
         return not self._on_one_line and self._read_in_mode(node, tag, attributes, classes)
 
     def _read_in_mode(
-        self, node: LexborNode, tag: str, attributes: Attributes, classes: list[str]
+        self, node: LexborNode, tag: str, attributes: Attributes, classes: Classes
     ) -> bool:
         """Read an element on one line, or with its line feeds kept. False if it needs neither."""
         style = attributes.get("style") or ""
@@ -298,7 +299,7 @@ class _Walk:
         """Set a note apart from the sentence that it stands in. False if it is no such note."""
         return phrasing.is_sidenote(node, name) and self._add_in_parentheses(node)
 
-    def _read_tooltip(self, node: LexborNode, attributes: Attributes, classes: list[str]) -> bool:
+    def _read_tooltip(self, node: LexborNode, attributes: Attributes, classes: Classes) -> bool:
         """Set a tooltip apart from its term. One that only a class names may be the term itself."""
         if "aria-label" in attributes or "title" in attributes:  # That is the tip, on its term.
             return False

@@ -2,7 +2,7 @@
 
 from selectolax.lexbor import LexborNode
 
-from webseam.extract._dom.layout import CELLS
+from webseam.extract._dom.layout import CELLS, Classes
 
 MAX_COMPARED_LENGTH = 2_000_000  # In all, since each of many nested elements has the same text.
 LEAST_UNIQUE_LENGTH = 40  # A shorter text, such as "Yes", may recur without being a copy.
@@ -29,16 +29,16 @@ class WidthCopies:
     """Remembers the elements that show only at some widths, by their classes."""
 
     def __init__(self, from_sheets: frozenset[str]) -> None:
-        self._from_sheets = from_sheets
+        self._widths = WIDTH_CLASSES | from_sheets
         self._first: dict[tuple[int, str], frozenset[str]] = {}  # By parent and text.
         self._room = MAX_COMPARED_LENGTH
 
-    def is_second(self, node: LexborNode, classes: list[str]) -> bool:
+    def is_second(self, node: LexborNode, classes: Classes) -> bool:
         """Whether a sibling for other widths has had the same text.
 
         A copy elsewhere stays, since the first may be in a part that is not kept.
         """
-        widths = WIDTH_CLASSES.intersection(classes) | self._from_sheets.intersection(classes)
+        widths = classes & self._widths
         if not widths or self._room <= 0 or node.tag in CELLS or node.parent is None:
             return False
         text = "".join(node.text().split())

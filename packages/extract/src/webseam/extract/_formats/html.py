@@ -60,19 +60,19 @@ def convert(
     The Markdown is cut at `max_chars`, and in any case at `MAX_MARKDOWN_LENGTH`.
     """
     read, cut_notice = first_elements(html)
-    tree = parse(read)
-    metadata = read_metadata(tree, url)
+    page = parse(read)
+    metadata = read_metadata(page, url)
     resolver = Resolver(metadata.base, page=url)
-    references = link_references(tree)
-    signs = read_signs(tree, references, resolver, metadata)
-    layout = walk(tree, furniture=full)
+    references = link_references(page)
+    signs = read_signs(page, references, resolver, metadata)
+    layout = walk(page, furniture=full)
     headline = find_headline(layout, metadata)
-    byline = find_byline(tree, layout, headline, metadata)
+    byline = find_byline(page.tree, layout, headline, metadata)
     choice = choose(layout, headline, metadata, byline, scorer)
     text = layout.text(choice.body)
     # Only a page with little text can be a challenge or a shell, or need its JSON-LD.
     content = text if len(text) > MAX_CHALLENGE_LENGTH else layout.text(choice.unframed)
-    problem = diagnose(html, tree, metadata, content)
+    problem = diagnose(html, page.tree, metadata, content)
     stated, stated_text = missing_content(metadata, "" if problem else content)
     title = page_title(layout, headline, metadata)
     if full:

@@ -151,9 +151,9 @@ def _paragraphs(markdown: str, start: int, end: int) -> Iterator[_Piece]:
             yield _Piece(first, first, first, opener)
 
 
-def _offsets_shown(page: str) -> set[int]:
-    tree = parse(page)
-    hidden = HiddenElements(tree, take_styles(tree))
+def _offsets_shown(markup: str) -> set[int]:
+    page = parse(markup)
+    tree, hidden = page.tree, HiddenElements(page, take_styles(page))
     never_shown = {node.mem_id for node in tree.css(_NEVER_SHOWN)}
     offsets: list[str] = []
     pending = [tree.root] if tree.root else []

@@ -18,14 +18,15 @@ def skim(content: bytes | str, content_type: str | None, url: str) -> Document |
     """
     html, _ = Source(content=content, content_type=content_type, url=url).text(HTML)
     read, cut_notice = first_elements(html)
-    tree = parse(read)
-    metadata = read_metadata(tree, url)
+    page = parse(read)
+    metadata = read_metadata(page, url)
     resolver = Resolver(metadata.base, page=url)
-    references = link_references(tree)
+    references = link_references(page)
     links = find_links(references, resolver)
-    signs = read_signs(tree, references, resolver, metadata)
+    signs = read_signs(page, references, resolver, metadata)
+    tree = page.tree
     tree.strip_tags(["script", "style"])
-    text = " ".join(tree.body.text().split()) if tree.body else ""
+    text = " ".join(page.body.text().split()) if tree.body else ""
     if metadata.has_scripts and len(text) <= MAX_CHALLENGE_LENGTH:
         return None
     return Document(

@@ -173,6 +173,8 @@ def _is_bare_note_number(text: str, style: int, before: Run) -> bool:
 
 def _join(runs: list[Run]) -> list[Run]:
     """Make one run of neighbours with the same style and link."""
+    if len(runs) == 1:
+        return runs
     groups = groupby(runs, _SETTING)
     return [("".join(map(_TEXT, group)), style, link) for (style, link), group in groups]
 

@@ -2,8 +2,9 @@
 
 import re
 
-from selectolax.lexbor import LexborHTMLParser, LexborNode
+from selectolax.lexbor import LexborNode
 
+from webseam.extract._dom.page import Page
 from webseam.extract._patterns import lazy_pattern
 
 MAX_PAGERS = 20
@@ -17,9 +18,9 @@ NEXT_LABEL = lazy_pattern(
 _PAGED = lazy_pattern(r"[?&][\w.\[\]%-]+=|page|[/_-]p?\d{1,4}(?:/|\.\w+)?(?:#.*)?$", re.I)
 
 
-def find_next_page(tree: LexborHTMLParser) -> str | None:
-    menus = [menu for menu in tree.tags("nav") if "pag" in str(menu.attributes).lower()]
-    for pager in (tree.css("[rel~=next]") + menus)[:MAX_PAGERS]:
+def find_next_page(page: Page) -> str | None:
+    menus = [menu for menu in page.by_tag["nav"] if "pag" in str(menu.attributes).lower()]
+    for pager in (page.by_relation["next"] + menus)[:MAX_PAGERS]:
         for link in [pager] if pager.tag in ("a", "link") else pager.css("a")[-4:]:
             reference = link.attrs.get("href") or ""
             if not reference.startswith("#") and _PAGED.search(reference) and _leads_on(link):

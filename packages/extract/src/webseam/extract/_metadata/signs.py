@@ -3,10 +3,11 @@
 from collections import Counter
 from collections.abc import Iterable
 
-from selectolax.lexbor import LexborHTMLParser, LexborNode
+from selectolax.lexbor import LexborNode
 
 from webseam.extract._document import Signs
 from webseam.extract._dom.links import MAX_LINKS
+from webseam.extract._dom.page import Page
 from webseam.extract._metadata.tags import Metadata
 from webseam.extract._patterns import lazy_pattern
 from webseam.extract._urls import Resolver
@@ -15,18 +16,18 @@ _RESTRICTION = lazy_pattern(r"(?i)\b(noindex|nofollow|none)\b")
 
 
 def read_signs(
-    tree: LexborHTMLParser, references: list[str | None], resolver: Resolver, metadata: Metadata
+    page: Page, references: list[str | None], resolver: Resolver, metadata: Metadata
 ) -> Signs:
-    """`references` are those of all links. Call it before the walk, which prunes the tree."""
+    """`references` are those of all links."""
 
     def addresses(written: Iterable[str | None]) -> tuple[str, ...]:
         return tuple(filter(None, map(resolver.link_away, dict.fromkeys(written))))[:MAX_LINKS]
 
-    marked = Counter(link.attrs.get("href") for link in tree.css("a[rel*=nofollow i]"))
+    marked = Counter(a.attrs.get("href") for a in page.by_relation["nofollow"] if a.tag == "a")
     uses = Counter(references) if marked else marked
-    frames = [frame.attrs.get("src") for frame in tree.tags("iframe") + tree.tags("frame")]
-    areas = [area.attrs.get("href") for area in tree.tags("area") if not _is(area, "nofollow")]
-    sitemaps = [link.attrs.get("href") for link in tree.tags("link") if _is(link, "sitemap")]
+    frames = [frame.attrs.get("src") for frame in page.by_tag["iframe"] + page.by_tag["frame"]]
+    areas = [area.attrs.get("href") for area in page.by_tag["area"] if not _is(area, "nofollow")]
+    sitemaps = [link.attrs.get("href") for link in page.by_tag["link"] if _is(link, "sitemap")]
     return Signs(
         robots=tuple(
             f"{name}: {content}"

@@ -7,8 +7,9 @@ from functools import cached_property
 from typing import Any
 
 import attrs
-from selectolax.lexbor import LexborHTMLParser
+from selectolax.lexbor import LexborHTMLParser, LexborNode
 
+from webseam.extract._dom.page import Page
 from webseam.extract._metadata.pagination import find_next_page
 from webseam.extract._patterns import lazy_pattern
 from webseam.extract._urls import Resolver
@@ -79,13 +80,13 @@ class Metadata:
         return _letters(text) in self.site_names
 
 
-def read_metadata(tree: LexborHTMLParser, url: str | None) -> Metadata:
-    meta = _meta_tags(tree)
-    scripts = tree.tags("script")
-    sources = [s.text() for s in scripts if "ld+json" in (s.attrs.get("type") or "")]
+def read_metadata(page: Page, url: str | None) -> Metadata:
+    tree, scripts = page.tree, page.by_tag["script"]
+    meta = _meta_tags(page.by_tag["meta"])
+    sources = [s.text() for s in scripts if "ld+json" in (s.attributes.get("type") or "")]
     records = [record for source in sources for record in _records(source)][:MAX_RECORDS]
     # A tracking pixel in the head ends it, so what belongs there may stand in the body.
-    bases = (element.attrs.get("href") for element in tree.tags("base"))
+    bases = (element.attrs.get("href") for element in page.by_tag["base"])
     base = Resolver(url).link(next(filter(None, bases), None)) or url
     canonical_url = _canonical_url(tree, meta, base)
     return Metadata(
@@ -95,11 +96,11 @@ def read_metadata(tree: LexborHTMLParser, url: str | None) -> Metadata:
         language=_language(tree, meta, records),
         canonical_url=canonical_url,
         base=base,
-        next_page=find_next_page(tree),
+        next_page=find_next_page(page),
         meta=meta,
         records=records,
         site_names=_site_names(meta, records, url or canonical_url),
-        footer=_footer(tree),
+        footer=_footer(page.by_tag["footer"]),
         has_scripts=len(scripts) > len(sources),
     )
 
@@ -120,9 +121,9 @@ def language_tag(stated: str) -> str | None:
     return "-".join([found[1].lower(), *cased])
 
 
-def _meta_tags(tree: LexborHTMLParser) -> dict[str, list[str]]:
+def _meta_tags(elements: list[LexborNode]) -> dict[str, list[str]]:
     meta: dict[str, list[str]] = {}
-    for element in tree.tags("meta")[:MAX_META_TAGS]:
+    for element in elements[:MAX_META_TAGS]:
         get = element.attributes.get
         name = get("property") or get("name") or get("http-equiv")
         if name and (content := get("content")):
@@ -172,9 +173,8 @@ def _site_names(
     return frozenset(filter(None, map(_letters, names)))
 
 
-def _footer(tree: LexborHTMLParser) -> list[str]:
+def _footer(footers: list[LexborNode]) -> list[str]:
     """The lines of the last footer, if it is short. A long one is the site's."""
-    footers = tree.tags("footer")
     text = footers[-1].text() if footers else ""
     return list(map(one_line, text.splitlines())) if len(text) <= MAX_FOOTER_LENGTH else []
 

@@ -12,14 +12,14 @@ import time
 from collections.abc import Callable, Iterator
 from itertools import islice
 
-import attrs
-from selectolax.lexbor import LexborHTMLParser, LexborNode
+from selectolax.lexbor import LexborNode
 
+from webseam.extract._dom.page import Page
 from webseam.extract._patterns import lazy_pattern
 from webseam.extract._visibility import boxes, ink, shadow
 from webseam.extract._visibility.css.cascade import Cascade
 from webseam.extract._visibility.reach import Reach
-from webseam.extract._visibility.styles import Styles, take_styles
+from webseam.extract._visibility.styles import Styles, take_shadow_styles
 from webseam.extract._visibility.suspects import (
     PICTURES,
     Clue,
@@ -61,20 +61,20 @@ class HiddenElements:
     That changes the tree: unreadable text is deleted, and shadow roots take their place.
     """
 
-    def __init__(self, tree: LexborHTMLParser, styles: Styles) -> None:
+    def __init__(self, page: Page, styles: Styles) -> None:
+        tree = page.tree
         self.by_styles: set[int] = set()
         self.at_some_widths: frozenset[str] = frozenset()
         self._reach = Reach(tree)
         self._deadline = time.thread_time() + MAX_SECONDS
         if tree.root is not None:
             self._examine(tree.root, styles)
-        templates = tree.tags("template")
+        templates = tree.tags("template") if page.by_tag["template"] else []  # Those that are left.
         for template in templates:  # The list grows with the templates within templates.
             content = next(iter(template.template_fragments()), None)
             is_shadow_root = "shadowrootmode" in template.attrs or "shadowroot" in template.attrs
             if content and (is_shadow_root or self._reach.is_page_in_waiting(template, content)):
-                # Its text inherits from elements that are out of its reach.
-                self._examine(content, attrs.evolve(take_styles(content), is_partial=True))
+                self._examine(content, take_shadow_styles(content))
                 templates += content.css("template")
                 if is_shadow_root:
                     shadow.fill_slots(template, content)
@@ -86,11 +86,11 @@ class HiddenElements:
     def _examine(self, root: LexborNode, styles: Styles) -> None:
         """Judge a document or a shadow root, each of which has styles of its own."""
         if time.thread_time() < self._deadline:
-            cascade = Cascade(styles)
+            cascade = Cascade(root, styles)
             self._apply(root, cascade, self._deadline)
             self.at_some_widths |= classes_hidden_at_times(cascade.sheets)
         if time.thread_time() >= self._deadline:  # Crafted sheets must not shield inline styles.
-            self._apply(root, Cascade(Styles([], "", is_partial=True)), math.inf)
+            self._apply(root, Cascade(root, Styles([], 0, is_partial=True)), math.inf)
         for element in styles.emptied:
             element.decompose(recursive=False)
 

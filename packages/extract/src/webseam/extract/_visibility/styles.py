@@ -1,11 +1,13 @@
 """Collect a page's own style sheets."""
 
 from bisect import bisect_right
+from functools import cached_property
 from itertools import accumulate, islice
 
 import attrs
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
+from webseam.extract._dom.page import Page
 from webseam.extract._patterns import lazy_pattern
 from webseam.extract._visibility.css.media import Applies, media_applies
 from webseam.extract._visibility.css.sheets import occurrences
@@ -29,31 +31,68 @@ _HIDES = lazy_pattern(
 _LAST_NAME = lazy_pattern(r"([.#][a-zA-Z_][\w-]*+)\s*\{")
 
 
+class NamesInUse:
+    """The classes and ids under a root. Ask with `in`, for `.class` or `#id` in any case."""
+
+    def __init__(self, root: LexborNode) -> None:
+        self._root = root
+
+    def __contains__(self, name: str) -> bool:
+        return name[1:].lower() in (self.classes if name[0] == "." else self._ids)
+
+    @cached_property
+    def classes(self) -> set[str]:
+        written = {element.attrs["class"] or "" for element in self._root.css("[class]")}
+        return set(" ".join(written).lower().split())
+
+    @cached_property
+    def _ids(self) -> set[str]:
+        return {(element.id or "").lower() for element in self._root.css("[id]")}
+
+
 @attrs.frozen
 class Styles:
-    """A page's own style sheets.
+    """A page's own style sheets, each with when it applies.
 
-    `sheets` are read, each with when it applies, and `unread` is what was skipped of the long ones.
-    `is_partial` says that the page may have other sheets too: it links some, or it uses a
-    framework, whose scripts add their own.
+    A sheet longer than `longest_read` is not read whole. `is_partial` says that the page may have
+    other sheets too: it links some, or it uses a framework, whose scripts add their own.
     """
 
     sheets: list[tuple[str, Applies]]
-    unread: str
+    longest_read: int
     is_partial: bool
     emptied: list[LexborNode] = attrs.Factory(list)
 
+    def read_and_unread(self, names: NamesInUse) -> tuple[list[tuple[str, Applies]], str]:
+        """What is to be read of each sheet, and what is skipped of the long ones."""
+        read, unread = [], ""
+        for css, applies in self.sheets:
+            if len(css) > self.longest_read:
+                css, rest = _split_off_hiding_rules(css, names)
+                unread += rest
+            read.append((css, applies))
+        return read, unread
 
-def take_styles(root: LexborHTMLParser | LexborNode) -> Styles:
+
+def take_styles(page: Page) -> Styles:
     """Collect the sheets, and empty them and the scripts, whose source would count as text.
 
     Their elements stay, for selectors that count siblings, until the styles are worked out.
     """
+    return _take(page.tree, page.by_tag["style"] + page.by_tag["script"])
+
+
+def take_shadow_styles(content: LexborNode) -> Styles:
+    """`take_styles` for a template, whose text inherits from elements that are out of its reach."""
+    return attrs.evolve(_take(content, content.css("style, script")), is_partial=True)
+
+
+def _take(root: LexborHTMLParser | LexborNode, elements: list[LexborNode]) -> Styles:
     found: list[tuple[str, Applies]] = []
     emptied = []
     links_script = False
-    for element in root.css("style, script"):
-        attributes = element.attrs
+    for element in elements:
+        attributes = element.attributes
         if (attributes.get("type") or "").startswith("math/tex"):
             continue
         emptied.append(element)
@@ -67,17 +106,11 @@ def take_styles(root: LexborHTMLParser | LexborNode) -> Styles:
 
     room = MAX_LENGTH_BESIDE_SCRIPT if links_script else MAX_LENGTH
     longest = _longest_readable(found, MAX_LENGTH_BESIDE_SHEET if links_sheet else room)
-    sheets, unread = [], ""
-    for css, applies in found:
-        if len(css) > longest:
-            css, rest = _split_off_hiding_rules(css, root)
-            unread += rest
-        sheets.append((css, applies))
     is_framework = sum(len(css) for css, _ in found) > FRAMEWORK_LENGTH
-    return Styles(sheets, unread, is_partial=links_sheet or is_framework, emptied=emptied)
+    return Styles(found, longest, is_partial=links_sheet or is_framework, emptied=emptied)
 
 
-def _split_off_hiding_rules(css: str, root: LexborHTMLParser | LexborNode) -> tuple[str, str]:
+def _split_off_hiding_rules(css: str, names: NamesInUse) -> tuple[str, str]:
     """The rules that may hide something whatever the screen, and the rest of the sheet."""
     hiding: list[str] = []
     rest: list[str] = []
@@ -89,7 +122,7 @@ def _split_off_hiding_rules(css: str, root: LexborHTMLParser | LexborNode) -> tu
         end = css.find("}", found.start()) + 1 or len(css)
         depth += css.count("{", counted, start) - css.count("}", counted, start)
         opened = css.count("{", start, end)
-        if depth == 0 and opened == 1 and _decides_alone(css[start:end], css, root):
+        if depth == 0 and opened == 1 and _decides_alone(css[start:end], css, names):
             rest.append(css[taken:start])
             hiding.append(css[start:end])
             taken = end
@@ -97,10 +130,10 @@ def _split_off_hiding_rules(css: str, root: LexborHTMLParser | LexborNode) -> tu
     return "".join(hiding), "".join(rest) + css[taken:]
 
 
-def _decides_alone(rule: str, css: str, root: LexborHTMLParser | LexborNode) -> bool:
+def _decides_alone(rule: str, css: str, names: NamesInUse) -> bool:
     """Whether the name that a rule ends in is used on the page, and by no rule that may show it."""
     name = _LAST_NAME.search(rule[-MAX_RULE_LENGTH:])
-    if name is None or root.css_first(name[1]) is None:
+    if name is None or name[1] not in names:
         return False
     following = (css[at + len(name[1]) : at + len(name[1]) + 1] for at in occurrences(name[1], css))
     return len(list(islice((sign for sign in following if sign in "{,.:[ \n"), 2))) == 1

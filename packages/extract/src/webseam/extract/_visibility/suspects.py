@@ -102,7 +102,7 @@ def find_suspects(root: LexborNode, cascade: Cascade) -> Iterator[Suspects]:
         if clues := _clues_in(block, backdrops):
             yield elements, clues
     # Without all the sheets, only a rule's own background says what is behind its text.
-    yield from _suspects_of_rules(root, cascade.sheets, () if cascade.is_partial else backdrops)
+    yield from _suspects_of_rules(root, cascade, () if cascade.is_partial else backdrops)
 
 
 def classes_hidden_at_times(sheets: Sheets) -> frozenset[str]:
@@ -115,11 +115,11 @@ def classes_hidden_at_times(sheets: Sheets) -> frozenset[str]:
 
 
 def _suspects_of_rules(
-    root: LexborNode, sheets: Sheets, backdrops: tuple[str, ...]
+    root: LexborNode, cascade: Cascade, backdrops: tuple[str, ...]
 ) -> Iterator[Suspects]:
-    marked = sheets.rules_with(_SIGN, _INK, _ESCAPE, _BLANK_VARIABLE)
+    marked = cascade.sheets.rules_with(_SIGN, _INK, _ESCAPE, _BLANK_VARIABLE)
     rules = [rule for rule in marked if rule.applies is Applies.ALWAYS]
-    classes = _classes_under(root) if len(rules) > FEW_RULES else None
+    classes = cascade.names.classes if len(rules) > FEW_RULES else None
     by_clues: dict[frozenset[Clue], list[str]] = defaultdict(list)
     for rule in rules:
         texts = [text for text in rule.selectors if classes is None or _may_match(text, classes)]
@@ -164,11 +164,6 @@ def _backdrops(root: LexborNode, cascade: Cascade, inline: list[str]) -> tuple[s
             if any(element.first_child for element in _select(root, _firm(rule, rule.selectors))):
                 stated += _BACKDROP.findall(rule.block)
     return tuple(dict.fromkeys(stated))[:MAX_BACKDROPS]
-
-
-def _classes_under(root: LexborNode) -> set[str]:
-    written = {element.attrs["class"] or "" for element in root.css("[class]")}
-    return set(" ".join(written).lower().split())
 
 
 def _may_match(selector: str, classes: set[str]) -> bool:

@@ -15,6 +15,7 @@ from functools import lru_cache
 import attrs
 from selectolax.lexbor import LexborNode, SelectolaxError
 
+from webseam.extract._dom.layout import Attributes
 from webseam.extract._visibility.css.media import Applies
 from webseam.extract._visibility.css.selectors import (
     COMMON_ATTRIBUTES,
@@ -36,7 +37,7 @@ from webseam.extract._visibility.css.values import (
     Value,
     declared,
 )
-from webseam.extract._visibility.styles import Styles
+from webseam.extract._visibility.styles import NamesInUse, Styles
 
 MAX_ANCESTORS = 64
 MAX_CLASSES = 100
@@ -60,15 +61,26 @@ class _Claim:
         return self.is_important, layer, self.selector.specificity, self.rule.order
 
 
+@attrs.define
+class _Subject:
+    """What selectors can call an element by, and its inline style."""
+
+    tag: str
+    names: frozenset[str]
+    style: str
+
+
 class Cascade:
     """Works out the values of properties in one document or shadow root."""
 
-    def __init__(self, styles: Styles) -> None:
-        self.sheets = Sheets(styles.sheets)
+    def __init__(self, root: LexborNode, styles: Styles) -> None:
+        self.names = NamesInUse(root)
+        read, self._unread = styles.read_and_unread(self.names)
+        self.sheets = Sheets(read)
         self.is_partial = styles.is_partial
-        self._unread = styles.unread
         self._set_in_unread: dict[tuple[str, str], bool] = {}
         self._claims: dict[tuple[str, frozenset[str], str], list[_Claim]] = {}
+        self._subjects: dict[int, _Subject] = {}
         self._values: dict[tuple[int, str], list[Value]] = {}
 
     def always(self, element: LexborNode, name: str, test: Callable[[Value], object]) -> bool:
@@ -91,11 +103,11 @@ class Cascade:
         return self._values[key]
 
     def _declared(self, element: LexborNode, name: str) -> list[Value]:
-        style = element.attrs.get("style")
-        inline = declared(inline_block(style), name) if style else None
+        subject = self._subject(element)
+        inline = declared(subject.style, name) if subject.style else None
         if inline and (inline.is_important or not self.sheets.may_insist_on(name)):
             return [inline.value]
-        claims = self._claims_for(element, name)
+        claims = self._claims_for(subject, name)
         if inline:
             claims = [claim for claim in claims if claim.is_important]
         for place, claim in enumerate(claims):
@@ -107,6 +119,13 @@ class Cascade:
                 )
         at_rest = inline.value if inline else _from_attribute(element, name)
         return [at_rest, *(claim.value for claim in claims if _may_apply(claim, element, None))]
+
+    def _subject(self, element: LexborNode) -> _Subject:
+        if element.mem_id not in self._subjects:
+            attributes = element.attributes
+            style = inline_block(attributes.get("style") or "")
+            self._subjects[element.mem_id] = _Subject(element.tag or "*", _names(attributes), style)
+        return self._subjects[element.mem_id]
 
     def _may_be_overruled(self, element: LexborNode, claim: _Claim, name: str) -> bool:
         """Whether what was not read has a rule for the property, on the subject or a class."""
@@ -123,11 +142,11 @@ class Cascade:
             self._set_in_unread[key, name] = any(name in rule[1] for rule in rules)
         return self._set_in_unread[key, name]
 
-    def _claims_for(self, element: LexborNode, name: str) -> list[_Claim]:
+    def _claims_for(self, subject: _Subject, name: str) -> list[_Claim]:
         """The declarations that may set an element's property, from the highest rank down."""
         if not self.sheets.may_set(name):
             return []
-        key = (element.tag or "*", _names_of(element), name)
+        key = (subject.tag, subject.names, name)
         if key not in self._claims:
             self._claims[key] = sorted(_claims(self.sheets, *key), key=_Claim.rank, reverse=True)
         return self._claims[key]
@@ -188,8 +207,7 @@ def _claims(sheets: Sheets, tag: str, names: frozenset[str], name: str) -> Itera
                 yield _Claim(declaration.value, declaration.is_important, rule, selector)
 
 
-def _names_of(element: LexborNode) -> frozenset[str]:
-    attributes = element.attributes
+def _names(attributes: Attributes) -> frozenset[str]:
     classes = (attributes.get("class") or "").lower().split()[:MAX_CLASSES]
     names = {f".{name}" for name in classes}
     names.update(f"[{name}" for name in attributes if name not in COMMON_ATTRIBUTES)
