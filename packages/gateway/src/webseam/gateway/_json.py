@@ -115,6 +115,13 @@ def child(source: Mapping[str, Any], key: str) -> Json:
     return get(source, key, dict) or {}
 
 
+def nested(value: Any, *path: str) -> Any:
+    """Return what lies at a path of keys, or `None`. Unlike `child`, this refuses no shape."""
+    for key in path:
+        value = value.get(key) if isinstance(value, dict) else None
+    return value
+
+
 def _each(source: Mapping[str, Any], key: str, kind: type[T]) -> list[T]:
     values = get(source, key, list) or []
     for value in values:

@@ -2,7 +2,6 @@
 
 import asyncio
 import signal
-import socket
 import sys
 import threading
 
@@ -10,8 +9,9 @@ import uvicorn
 
 from mcp.server.stdio import stdio_server
 from webseam.tools import WebTools
-from webseam.web import Settings, SettingsError, WebError
+from webseam.web import Settings, WebError
 from webseam.web._policy.access import url_host
+from webseam.web._runtime.listening import listen
 
 from ._http import McpSettings, http_app
 from ._server import create_server
@@ -59,16 +59,8 @@ async def _serve_http(tools: WebTools, options: McpSettings) -> None:
         log_level="warning",
         timeout_graceful_shutdown=_SHUTDOWN_SECONDS,  # Clients hold a stream open for ever.
     )
-    family = socket.AF_INET6 if ":" in options.host else socket.AF_INET
-    try:
-        listener = socket.create_server((options.host, options.port), family=family)
-    except OSError as error:
-        raise SettingsError(
-            f"Cannot listen on {options.host} port {options.port}: "
-            f"{str(error.strerror).partition(' (while')[0]}. Choose another with --host or --port."
-        ) from None
     async with tools:
-        with listener:
+        with listen(options.host, options.port) as listener:
             url = f"http://{url_host(options.host)}:{listener.getsockname()[1]}/mcp"
             print(f"Serving MCP at {url}", file=sys.stderr, flush=True)
             await uvicorn.Server(config).serve([listener])

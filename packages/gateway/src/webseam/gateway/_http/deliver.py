@@ -22,7 +22,7 @@ from .._conversation.events import Emit, Event, Turn
 from .._errors import GatewayError
 from .._json import Json, dumps
 from .._protocols.reply import Reply
-from .log import CLIENT_LEFT, Record
+from .log import Record
 
 T = TypeVar("T")
 
@@ -116,10 +116,8 @@ class Delivery:
         """Do the work, until its deadline or until the client leaves."""
         try:
             return self.reply.finish(await while_connected(self.work(emit), receive))
-        except ClientDisconnect:
-            self._client_left = True
-            return self.record.failed(GatewayError(CLIENT_LEFT, "The client left."))
         except Exception as failure:
+            self._client_left = isinstance(failure, ClientDisconnect)
             return self.record.failed(failure)
 
     def _feed(self, event: Event) -> None:

@@ -6,6 +6,7 @@ import time
 import traceback
 
 import attrs
+from starlette.requests import ClientDisconnect
 
 from .._conversation.tally import Tally
 from .._conversation.values import FETCH, SEARCH
@@ -14,8 +15,7 @@ from .._json import dumps
 
 logger = logging.getLogger("webseam.gateway")
 
-CLIENT_LEFT = 499
-
+_CLIENT_LEFT = 499
 _MAX_ERROR_CHARACTERS = 2_000
 _MAX_FIELD_CHARACTERS = 80
 _CUT_PROMPT = (
@@ -49,7 +49,9 @@ class Record:
 
     def failed(self, failure: Exception) -> GatewayError:
         """Note the failure, and return what the client is to be told."""
-        if not isinstance(failure, GatewayError):
+        if isinstance(failure, ClientDisconnect):
+            failure = GatewayError(_CLIENT_LEFT, "The client left.")
+        elif not isinstance(failure, GatewayError):
             # Its message is left out, since it could quote the request.
             frames = "".join(traceback.format_tb(failure.__traceback__))
             logger.error("Unexpected %s\n%s", type(failure).__name__, frames)

@@ -3,15 +3,15 @@
 import gc
 import logging
 import signal
-import socket
 import sys
 import threading
 from contextlib import suppress
 
 import uvicorn
 
-from webseam.web import Settings, SettingsError
+from webseam.web import Settings
 from webseam.web._policy.access import url_host
+from webseam.web._runtime.listening import listen
 
 from .._settings import GatewaySettings
 from .app import create_app
@@ -46,25 +46,11 @@ def serve(settings: Settings) -> None:
     if threading.current_thread() is threading.main_thread():
         for stop in uvicorn.server.HANDLED_SIGNALS:  # On Windows, Ctrl-Break is one.
             signal.signal(stop, signal.default_int_handler)
-    with _listen(options.host, options.port) as listener, suppress(KeyboardInterrupt):
+    with listen(options.host, options.port) as listener, suppress(KeyboardInterrupt):
         logger.info(
             "Listening on http://%s:%d/v1", url_host(options.host), listener.getsockname()[1]
         )
         uvicorn.Server(config).run([listener])
-
-
-def _listen(host: str, port: int) -> socket.socket:
-    try:
-        family = socket.AF_INET6 if ":" in host else socket.AF_INET
-        bound = socket.create_server((host, port), family=family, backlog=2_048)
-    except (OSError, TypeError) as error:
-        reason = str(getattr(error, "strerror", error)).partition(" (while")[0]
-        raise SettingsError(
-            f"The gateway cannot listen on {host} port {port}: {reason}. Choose another with "
-            "--host or --port."
-        ) from None
-    # asyncio turns Nagle's delay off only for sockets that say they are TCP.
-    return socket.socket(family, socket.SOCK_STREAM, socket.IPPROTO_TCP, bound.detach())
 
 
 def _log_to_stderr() -> None:

@@ -1,7 +1,7 @@
 """Read an upstream's error, whichever protocol it speaks."""
 
 from .._errors import ERROR_TYPES, GatewayError
-from .._json import Json, readable
+from .._json import Json, nested, readable
 
 _MESSAGE_FIELDS = ("message", "msg", "detail")
 _PASSING_STATUSES = (429, 502, 503, 529)
@@ -46,6 +46,5 @@ def _error_fields(payload: object) -> Json:
 
 def _relayed(fields: Json) -> str:
     """Return the words of OpenRouter's provider, which its own message leaves out."""
-    metadata = fields.get("metadata")
-    raw = metadata.get("raw") if isinstance(metadata, dict) else None
+    raw = nested(fields, "metadata", "raw")
     return raw[:_MAX_ERROR_CHARACTERS] if isinstance(raw, str) else ""

@@ -4,7 +4,7 @@ import abc
 
 from .._conversation.events import Emit, ReasoningDelta, TextDelta, Turn
 from .._conversation.values import Native, Opaque, Part, Reasoning, Text
-from .._json import Json, readable
+from .._json import Json, nested, readable
 
 LIMIT_FIELDS = ("max_completion_tokens", "max_tokens")
 
@@ -77,7 +77,5 @@ def note_for(part: Opaque) -> str:
 
 def count(source: Json, *path: str) -> int:
     """Return a token count, or 0. A reply is never failed over its usage."""
-    value: object = source
-    for key in path:
-        value = value.get(key) if isinstance(value, dict) else None
+    value = nested(source, *path)
     return value if type(value) is int and 0 <= value < 2**53 else 0

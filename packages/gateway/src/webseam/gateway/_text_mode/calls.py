@@ -7,7 +7,7 @@ from typing import Any
 import attrs
 
 from .._conversation.values import Call, new_id, resolve
-from .._json import Json, Malformed, readable
+from .._json import Json, Malformed, nested, readable
 from .cursor import Cursor
 from .loose_json import read_value
 
@@ -86,7 +86,7 @@ def _typed(text: str, types: set[str]) -> Any:
 def _types_of(key: str, parameters: Json) -> set[str]:
     """Return the types that a parameter admits. A schema is the client's, and may be anything."""
     types: set[str] = set()
-    schemas = [_at(parameters, "properties", key)]
+    schemas = [nested(parameters, "properties", key)]
     for schema in schemas:  # The list grows as it is walked.
         if not isinstance(schema, dict):
             continue
@@ -102,7 +102,7 @@ def _types_of(key: str, parameters: Json) -> set[str]:
 def _parts_of(schema: Json, root: Json) -> list[Any]:
     parts = [part for word in ("anyOf", "oneOf", "allOf") for part in _listed(schema.get(word))]
     if isinstance(reference := schema.get("$ref"), str):
-        parts.append(_at(root, *reference.removeprefix("#/").split("/")))
+        parts.append(nested(root, *reference.removeprefix("#/").split("/")))
     return parts
 
 
@@ -110,9 +110,3 @@ def _listed(value: Any) -> list[Any]:
     if value is None:
         return []
     return value if isinstance(value, list) else [value]
-
-
-def _at(value: Any, *path: str) -> Any:
-    for key in path:
-        value = value.get(key) if isinstance(value, dict) else None
-    return value

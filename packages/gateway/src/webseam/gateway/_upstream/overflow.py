@@ -5,12 +5,12 @@ import re
 from .._errors import ContextOverflow, GatewayError
 
 
-def any_of(*patterns: str) -> str:
+def any_wording(*patterns: str) -> str:
     """Join patterns, whatever their case. None is compiled until an upstream refuses something."""
     return f"(?i:{'|'.join(patterns)})"
 
 
-WORDING = any_of(
+WORDING = any_wording(
     r"maximum (?:context|prompt) length",  # OpenAI, vLLM, OpenRouter, Mistral, xAI
     r"exceed\w* .{0,30}context(?! cancel| deadline)",  # llama-server, OpenAI; not Go's timeouts
     r"context.(?:length|window|size)(?:.has.been)?.exceeded",

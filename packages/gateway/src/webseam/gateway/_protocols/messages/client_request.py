@@ -1,11 +1,9 @@
 """Read an Anthropic Messages request."""
 
-from collections.abc import Callable
 from contextlib import suppress
 
 import attrs
 
-from ..._conversation.question import question
 from ..._conversation.values import (
     FETCH,
     SEARCH,
@@ -19,8 +17,6 @@ from ..._conversation.values import (
     Text,
     Tool,
     ToolChoice,
-    ToolLimits,
-    UrlSources,
     resolve,
     text_of,
 )
@@ -39,14 +35,12 @@ from ..._json import (
 )
 from .. import state
 from ..history import History, content_blocks
-from ..tools import NO_PARAMETERS, simple_choice, tool_limits
+from ..tools import NO_PARAMETERS, simple_choice
+from .hosted_tools import hosted_limits, our_name, with_ordered_search
 from .upstream_request import BUDGETS
 from .web_results import as_made, read_server_id, read_web_result
 
 _READ = ("model", "messages", "system", "tools", "tool_choice", "stream")
-_HOSTED = {"web_search_": SEARCH, "web_fetch_": FETCH}
-_ALL = {"type": "all"}
-_SEARCH_ORDER = "Perform a web search for the query: "
 
 
 def decode(body: Json) -> Conversation:
@@ -54,69 +48,17 @@ def decode(body: Json) -> Conversation:
     history.say("system", *_content(body, "system"))
     for message in children(body, "messages"):
         _message(message, history)
-    tools: list[Tool] = []
-    hosted: dict[str, ToolLimits | None] = {}
-    for tool in children(body, "tools"):
-        kind = string(tool, "type")
-        if ours := next((name for start, name in _HOSTED.items() if kind.startswith(start)), None):
-            hosted[ours] = attrs.evolve(
-                tool_limits(tool),
-                url_sources=_url_sources(child(tool, "url_sources"), children(body, "tools")),
-                use_cache=get(tool, "use_cache", bool) is not False,
-            )
-        else:
-            tools.append(_tool(tool))
+    tools = children(body, "tools")
+    hosted = {name: hosted_limits(tool, tools) for tool in tools if (name := our_name(tool))}
     conversation = Conversation(
         model=need(body, "model", str),
         messages=history.messages(),
-        tools=tuple(tools),
+        tools=tuple(_tool(tool) for tool in tools if not our_name(tool)),
         choice=_choice(child(body, "tool_choice")),
         native={"messages": without(body, *_READ), "chat": _as_chat_options(body)},
         hosted=hosted,
     )
-    return _with_ordered_search(conversation)
-
-
-def _url_sources(sources: Json, tools: list[Json]) -> UrlSources | None:
-    """Read a fetch tool's `url_sources`, where a source that is left out counts in full."""
-    if not sources:
-        return None
-    if without(sources, "user_input", "client_tool_results", "server_tool_results"):
-        raise Malformed("`url_sources` takes user_input, client_tool_results, server_tool_results")
-    user_input = child(sources, "user_input") or _ALL
-    if user_input.get("type") not in ("all", "none"):
-        raise Malformed("in `url_sources`, the type of `user_input` must be all or none")
-    declared = {string(tool, "name") for tool in tools}
-    return UrlSources(
-        user_input=user_input["type"] == "all",
-        client_tool=_tool_filter(child(sources, "client_tool_results") or _ALL, declared),
-        our_tool=_tool_filter(child(sources, "server_tool_results") or _ALL, declared),
-    )
-
-
-def _tool_filter(rule: Json, declared: set[str]) -> Callable[[str], bool]:
-    named = {need(tool, "name", str) for tool in children(rule, "tools")}
-    if not named <= declared:
-        raise Malformed("`url_sources` names a tool that is not among the tools")
-    match kind := rule.get("type"):
-        case "all" | "none":
-            return lambda _: kind == "all"
-        case "only" | "except":
-            return lambda name: (name in named) == (kind == "only")
-    raise Malformed("in `url_sources`, a type must be all, none, only or except")
-
-
-def _with_ordered_search(conversation: Conversation) -> Conversation:
-    """Force the search in a request of Claude Code's WebSearch, which does not always do so."""
-    limits = conversation.hosted.get(SEARCH)
-    is_first_turn = all(message.role in ("system", "user") for message in conversation.messages)
-    if not limits or not is_first_turn or conversation.tools or conversation.forbids_calls:
-        return conversation
-    _, order, query = question(conversation.messages).partition(_SEARCH_ORDER)
-    if not order:
-        return conversation
-    hosted = {**conversation.hosted, SEARCH: attrs.evolve(limits, query=query)}
-    return attrs.evolve(conversation, hosted=hosted, choice=ToolChoice("required", SEARCH))
+    return with_ordered_search(conversation)
 
 
 def _as_chat_options(body: Json) -> Json:

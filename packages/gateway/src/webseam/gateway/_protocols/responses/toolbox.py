@@ -27,7 +27,7 @@ class Toolbox:
 
     def flat_name(self, item: Json) -> str:
         """Return the name under which the model knows a declared or called tool."""
-        if is_search(item):
+        if _is_search(item):
             return SEARCH
         searches_tools = string(item, "type").startswith(TOOL_SEARCH)
         key = string(item, "namespace"), TOOL_SEARCH if searches_tools else need(item, "name", str)
@@ -49,7 +49,7 @@ class Toolbox:
     def _declare(self, tool: Json, group: Json) -> None:
         kind = string(tool, "type")
         client_searches_tools = kind == TOOL_SEARCH and tool.get("execution") == "client"
-        if is_search(tool):
+        if _is_search(tool):
             self._declare_search(tool)
         elif kind == "namespace":
             for member in children(tool, "tools"):
@@ -67,7 +67,7 @@ class Toolbox:
             self.hosted[FETCH] = None
 
 
-def is_search(tool: Json) -> bool:
+def _is_search(tool: Json) -> bool:
     return string(tool, "type").startswith("web_search")
 
 

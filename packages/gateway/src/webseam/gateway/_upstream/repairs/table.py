@@ -16,7 +16,7 @@ import attrs
 
 from ..._conversation.values import Conversation
 from .. import overflow
-from ..overflow import any_of
+from ..overflow import any_wording
 from . import content, options, roles, tools
 
 Rewrite = Callable[[Conversation], Conversation]
@@ -26,9 +26,9 @@ _LEAST_CAP = 600  # A smaller number in a refusal is a status, an index or a low
 _NUMBER = re.compile(r"(?<![\w.-])\d{1,3}(?:,?\d{3}){1,2}(?![\w-])")
 _LIMIT = r"max_?(?:completion_?|output_?|new_)?tokens"
 _TOO_HIGH = r"too (?:large|high|big)|range|at most|maximum|exceed|less than|between|not be|<=| > "
-_BLAMES_OUTPUT = any_of(_LIMIT, r"output tokens", r"(?:in|for) the (?:completion|output)")
-_MOST_IMAGES = any_of(r"at most (\d{1,4}) image\(s\)")
-_KEYWORD = any_of(
+_BLAMES_OUTPUT = any_wording(_LIMIT, r"output tokens", r"(?:in|for) the (?:completion|output)")
+_MOST_IMAGES = any_wording(r"at most (\d{1,4}) image\(s\)")
+_KEYWORD = any_wording(
     r'Unknown name \\?"([\w$-]{1,64})\\?" at [^\s]{1,500} Cannot find field',  # Gemini
     r"'([\w$-]{1,64})' is not permitted",  # OpenAI
 )
@@ -60,7 +60,7 @@ class Repair:
     ) -> None:
         self.name = name
         self.rewrites = rewrites
-        self.wording = any_of(*wordings)
+        self.wording = any_wording(*wordings)
         self.lasting = lasting
         self.final = final
 
