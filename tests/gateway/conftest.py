@@ -1,12 +1,22 @@
 from contextlib import AsyncExitStack
+from functools import cache
 
-import httpx2
 import pytest
 
-from tests.gateway.running import in_process
+from tests.gateway.running import in_process, new_client
 from tests.gateway.upstream import Upstream, Web
 from webseam.gateway._upstream import retry
 from webseam.web import Settings
+from webseam.web._providers import plugins
+
+_entry_points, _offers_of = cache(plugins.entry_points), cache(plugins.offers_of)
+
+
+@pytest.fixture(autouse=True)
+def _quick_start(shared_workers, monkeypatch):
+    """Spare each gateway a process of its own, and a search through all that is installed."""
+    monkeypatch.setattr(plugins, "entry_points", _entry_points)
+    monkeypatch.setattr(plugins, "offers_of", _offers_of)
 
 
 @pytest.fixture(autouse=True)
@@ -28,7 +38,7 @@ async def web():
 
 @pytest.fixture
 async def http():
-    async with httpx2.AsyncClient(verify=False, trust_env=False) as client:
+    async with new_client() as client:
         yield client
 
 

@@ -7,11 +7,17 @@ import sys
 from contextlib import asynccontextmanager
 from pathlib import Path
 
+import httpx2
 import uvicorn
 
 from webseam.gateway import create_app
 
 COMMAND = Path(sys.executable).with_name("webseam")
+
+
+def new_client(**options):
+    """A client that loads no certificates, and outwaits a worker's start on a busy machine."""
+    return httpx2.AsyncClient(verify=False, trust_env=False, timeout=60, **options)
 
 
 @asynccontextmanager

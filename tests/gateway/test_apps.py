@@ -4,12 +4,11 @@ import asyncio
 import logging
 from contextlib import AsyncExitStack
 
-import httpx2
 import pytest
 
-from tests.gateway.running import in_process
+from tests.gateway.running import in_process, new_client
 from tests.gateway.upstream import page_for
-from tests.support.servers import NOWHERE, after, drip, in_turn, redirect, reply
+from tests.support.servers import NOWHERE, drip, in_turn, redirect, reply
 from webseam.gateway._apps import firecrawl
 from webseam.site import Crawler
 from webseam.web import Settings
@@ -39,8 +38,7 @@ async def serve(web):
     async def start(**settings):
         usual = {"tavily": {"base_url": web.url}, "local": {"allow_private": True}}
         url = await stack.enter_async_context(in_process(Settings.load(**usual | settings)))
-        client = httpx2.AsyncClient(base_url=url, verify=False, trust_env=False)
-        return await stack.enter_async_context(client)
+        return await stack.enter_async_context(new_client(base_url=url))
 
     async with AsyncExitStack() as stack:
         yield start
@@ -140,22 +138,28 @@ async def test_max_age_bounds_a_copy_and_an_old_one_says_so(serve, site):
     assert texts == [old, "One", "Two", "Two", "Three"]
 
 
-async def test_a_search_reads_the_hits_that_it_can(serve, site, monkeypatch):
-    monkeypatch.setattr(firecrawl, "MAX_PAGES_READ", 3)
-    routes = plain("Noon."), plain("Gone.", status=404), after(30, plain("Late.")), plain("More.")
-    urls = [site.add(f"/{number}", route) for number, route in enumerate(routes)]
+async def read_hits(serve, site, urls, **options):
     site.add("/search", reply({"results": [{"url": url, "title": "T"} for url in urls]}))
     app = await serve(tavily={"base_url": site.url})
-    await scrape(app, urls[0])  # The first read starts a worker, which may take a while.
-    body = {"query": "tides", "scrapeOptions": MARKDOWN | {"timeout": 500}}
-    found = (await app.post("/v2/search", json=body)).json()
-    read, gone, late, unread = found["data"]["web"]
+    body = {"query": "tides", "scrapeOptions": MARKDOWN | options}
+    return (await app.post("/v2/search", json=body)).json()
+
+
+async def test_a_search_reads_the_hits_that_it_can(serve, site, monkeypatch):
+    monkeypatch.setattr(firecrawl, "MAX_PAGES_READ", 3)
+    urls = [site.add("/1", plain("Noon.")), site.add("/2", plain("Gone.", status=404)), DEAD]
+    found = await read_hits(serve, site, [*urls, site.add("/4", plain("More."))], timeout=60_000)
+    read, gone, dead, unread = found["data"]["web"]
     assert (read["markdown"].strip(), read["metadata"]["sourceURL"]) == ("Noon.", urls[0])
     assert read["metadata"]["title"] == "T"
-    assert "HTTP 404" in gone["warning"]
-    assert "took over" in late["warning"]
-    assert not any("markdown" in hit for hit in (gone, late, unread))
+    assert "HTTP 404" in gone["warning"] and "not read" in dead["warning"]
+    assert not any("markdown" in hit for hit in (gone, dead, unread))
     assert "first 3 pages" in found["warning"]
+
+
+async def test_a_search_does_not_wait_for_a_slow_hit(serve, site):
+    found = await read_hits(serve, site, [site.add("/slow", drip())], timeout=20)
+    assert "took over" in found["data"]["web"][0]["warning"]
 
 
 async def test_a_search_keeps_to_its_limit_and_domains(serve):

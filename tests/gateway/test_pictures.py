@@ -7,8 +7,6 @@ from tests.gateway.upstream import Say, fetch, refuse
 from tests.support.pictures import saved, sign, sizes_in
 from tests.support.servers import reply
 
-pytestmark = pytest.mark.usefixtures("shared_workers")
-
 TEXT = "This is a picture of 480 by 90 pixels"
 
 

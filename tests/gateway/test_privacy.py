@@ -3,7 +3,6 @@
 import pytest
 
 from tests.gateway.clients import FAILURES, SHELL, SHELL_SCHEMA, Chat, Messages, Responses
-from tests.gateway.running import as_command
 from tests.gateway.upstream import Say, fetch, refuse, search
 from webseam.gateway._conversation.query import query_from
 from webseam.gateway._upstream.vendors import other_issuer
@@ -227,9 +226,9 @@ async def test_a_page_is_read_anew_on_request(options, arguments, reads, connect
     assert web.fetched.count("/status") == reads
 
 
-async def test_a_local_model_is_not_reached_through_the_proxy(upstream, web, http):
+async def test_a_local_model_is_not_reached_through_the_proxy(connect, upstream, web, monkeypatch):
     """The search engine stands in for the proxy, as it records what it is sent."""
-    proxies = dict.fromkeys(("HTTP_PROXY", "ALL_PROXY"), web.url)
-    async with as_command(web.url, "--upstream", f"{upstream.url}/v1", **proxies) as served:
-        assert (await Chat(served.url, http, "chat-native").ask("Hi")).text == "Hello."
+    for name in ("HTTP_PROXY", "ALL_PROXY"):
+        monkeypatch.setenv(name, web.url)
+    assert (await (await connect(Chat)).ask("Hi")).text == "Hello."
     assert len(upstream.seen) == 1 and not web.requests

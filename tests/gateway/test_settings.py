@@ -4,7 +4,6 @@ import asyncio
 import json
 import logging
 import re
-import sys
 import tomllib
 
 import attrs
@@ -12,7 +11,7 @@ import pytest
 
 from tests.gateway.clients import Chat
 from tests.gateway.documents import example, examples, sections, table
-from tests.gateway.running import clean_environment, in_process
+from tests.gateway.running import in_process
 from tests.gateway.upstream import Say, page_for, search
 from tests.support.surface import gateway_error_codes
 from webseam import gateway as public
@@ -184,19 +183,13 @@ def searching_once(mode):
     return step
 
 
-async def test_the_first_example_runs(gateway, upstream):
+async def test_the_first_example_runs(gateway, upstream, monkeypatch, capsys):
     upstream.play(searching_once("native"))
     url = await gateway(models=["*"])
     code = example("gateway.md", "Start it", "python").replace("http://127.0.0.1:8080", url)
-    process = await asyncio.create_subprocess_exec(
-        sys.executable,
-        "-c",
-        code,
-        stdout=asyncio.subprocess.PIPE,
-        env=clean_environment(DEEPSEEK_API_KEY=SECRET),
-    )
-    output, _ = await process.communicate()
-    assert f"About tides {page_for('tides')}" in output.decode()
+    monkeypatch.setenv("DEEPSEEK_API_KEY", SECRET)
+    await asyncio.to_thread(exec, code, {})
+    assert f"About tides {page_for('tides')}" in capsys.readouterr().out
 
 
 def test_every_error_code_is_documented():

@@ -2,9 +2,10 @@
 
 import asyncio
 import base64
-import contextlib
 import os
+import re
 import subprocess
+from collections import Counter
 
 import httpx2
 import pytest
@@ -13,77 +14,116 @@ from mcp.client.stdio import stdio_client
 from mcp.client.streamable_http import streamable_http_client
 from mcp.types import Implementation
 
-from tests.support.command import WEBSEAM, webseam
+from tests.gateway.running import clean_environment, new_client
+from tests.support.command import WEBSEAM
 from tests.support.pictures import opened, saved, sign
-from tests.support.servers import drip, reply
-from webseam.mcp import create_server
+from tests.support.servers import Site, drip, reply
+from webseam.mcp import create_server, serve
 from webseam.mcp._http import McpSettings, http_app
 from webseam.tools import WebTools
+from webseam.web import Settings
+
+pytestmark = pytest.mark.usefixtures("shared_workers")
+
+FOUND = {"results": [{"url": "https://a.org/", "title": "Tides"}]}
+TOKEN = {"authorization": "Bearer sesame"}
 
 
 @pytest.fixture(autouse=True)
 def _vendor(site, monkeypatch):
-    site.add("/search", reply({"results": [{"url": "https://a.org/", "title": "Tides"}]}))
+    site.add("/search", reply(FOUND))
     monkeypatch.setenv("WEBSEAM_TAVILY_BASE_URL", site.url)
     monkeypatch.setenv("WEBSEAM_LOCAL_ALLOW_PRIVATE", "1")
 
 
-@contextlib.contextmanager
-def over_http():
-    command = [WEBSEAM, "mcp", "--http", "--port", "0"]
-    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as server:
-        try:
-            yield next(line for line in server.stderr if "Serving" in line).split()[-1]
-        finally:
-            server.terminate()
-        assert "Traceback" not in server.stderr.read()
+@pytest.fixture(scope="module")
+def served():
+    """The command over HTTP, with a token. It takes over a second to start, so tests share it."""
+    with Site() as vendor:
+        vendor.add("/search", reply(FOUND))
+        environ = clean_environment(
+            WEBSEAM_TAVILY_BASE_URL=vendor.url,
+            WEBSEAM_LOCAL_ALLOW_PRIVATE="1",
+            WEBSEAM_SEMANTIC_ENABLED="false",
+            WEBSEAM_TOOLS_SEARCH_CACHE_SECONDS="0",
+            WEBSEAM_MCP_TOKEN="sesame",
+        )
+        command = [WEBSEAM, "mcp", "--http", "--port", "0"]
+        with subprocess.Popen(command, stderr=subprocess.PIPE, text=True, env=environ) as server:
+            try:
+                yield next(line for line in server.stderr if "Serving" in line).split()[-1]
+            finally:
+                server.terminate()
+            assert "Traceback" not in server.stderr.read()
 
 
-def over_stdio():
-    server = StdioServerParameters(command=WEBSEAM, args=["mcp"], env=dict(os.environ))
-    return contextlib.nullcontext(server)
+@pytest.fixture
+async def http(served):
+    async with new_client(base_url=served.removesuffix("/mcp")) as client:
+        yield client
 
 
-@pytest.mark.parametrize("mode", ["auto", "legacy"])
-@pytest.mark.parametrize("transport", [over_stdio, over_http])
-async def test_a_client_sees_what_the_tools_give_and_can_cancel(transport, mode, site):
+def with_token(http):
+    http.headers.update(TOKEN)
+    return streamable_http_client(str(http.base_url.join("/mcp")), http_client=http)
+
+
+async def use_every_feature(client, site):
+    """Check that a client sees what the tools give, and can cancel."""
     calls = [
         ("web_search", {"query": "tides"}),
         ("web_fetch", {"url": site.add("/", reply("<h1>Tides</h1><p>Twice a day."))}),
         ("web_fetch", {"url": "ftp://a.org/"}),
         ("web_search", {}),
     ]
-    with transport() as server:
-        async with Client(server, mode=mode) as client, WebTools.load() as tools:
-            assert client.instructions == tools.guidance
-            listed = (await client.list_tools()).tools
-            for tool, schema in zip(listed, tools.schemas("anthropic"), strict=True):
-                assert {key: getattr(tool, key) for key in schema} == schema
-                assert tool.annotations.read_only_hint
-            assert "fresh" in listed[1].input_schema["properties"]
+    async with WebTools.load() as tools:
+        assert client.instructions == tools.guidance
+        listed = (await client.list_tools()).tools
+        for tool, schema in zip(listed, tools.schemas("anthropic"), strict=True):
+            assert {key: getattr(tool, key) for key in schema} == schema
+            assert tool.annotations.read_only_hint
+        assert "fresh" in listed[1].input_schema["properties"]
 
-            arguments = {"url": site.add("/slow", route := drip())}
-            download = asyncio.create_task(client.call_tool("web_fetch", arguments))
-            assert await asyncio.to_thread(route.started.wait, 20)
-            download.cancel()
-            assert await asyncio.to_thread(route.left.wait, 10)
+        arguments = {"url": site.add("/slow", route := drip())}
+        download = asyncio.create_task(client.call_tool("web_fetch", arguments))
+        assert await asyncio.to_thread(route.started.wait, 20)
+        download.cancel()
+        assert await asyncio.to_thread(route.left.wait, 10)
 
-            outputs = {tool.name: tool.output_schema["properties"] for tool in listed}
-            for number, (name, arguments) in enumerate(calls):
-                got, expected = (
-                    await client.call_tool(name, arguments),
-                    await tools.call(name, arguments),
-                )
-                assert (got.content[0].text, got.structured_content) == (
-                    expected.text,
-                    expected.data,
-                )
-                assert got.is_error == (number >= 2)
-                assert got.is_error or set(got.structured_content) == set(outputs[name]) - {"error"}
+        outputs = {tool.name: tool.output_schema["properties"] for tool in listed}
+        for number, (name, arguments) in enumerate(calls):
+            got = await client.call_tool(name, arguments)
+            expected = await tools.call(name, arguments)
+            assert (got.content[0].text, got.structured_content) == (expected.text, expected.data)
+            assert got.is_error == (number >= 2)
+            assert got.is_error or set(got.structured_content) == set(outputs[name]) - {"error"}
 
-            with pytest.raises(MCPError, match="web_search, web_fetch") as unknown:
-                await client.call_tool("web_browse", {})
-            assert unknown.value.code == -32602
+    with pytest.raises(MCPError, match="web_search, web_fetch") as unknown:
+        await client.call_tool("web_browse", {})
+    assert unknown.value.code == -32602
+
+
+@pytest.mark.parametrize("mode", ["auto", "legacy"])
+async def test_every_feature_works_over_http(mode, http, site):
+    async with Client(with_token(http), mode=mode) as client:
+        await use_every_feature(client, site)
+
+
+@pytest.mark.parametrize("mode", ["auto", "legacy"])
+async def test_over_stdio_too_where_the_log_has_only_the_failures(
+    mode, site, tmp_path, monkeypatch
+):
+    monkeypatch.setenv("TAVILY_API_KEY", "tvly-secret")
+    server = StdioServerParameters(command=WEBSEAM, args=["mcp"], env=dict(os.environ))
+    with (tmp_path / "log").open("w") as log:
+        async with Client(stdio_client(server, log), mode=mode) as client:
+            await use_every_feature(client, site)
+            site.add("/search", reply({"detail": "No such key: tvly-secret"}, 401))
+            assert (await client.call_tool("web_search", {"query": "moon"})).is_error
+    said = (tmp_path / "log").read_text()
+    codes = [re.search(r"WARNING .*?WEB_(\w+)", line)[1] for line in said.splitlines()]
+    assert codes == ["INVALID_ARGUMENTS", "UNKNOWN_TOOL", "PROVIDER_AUTH"]
+    assert "provider=tavily" in said and "tvly-secret" not in said
 
 
 @pytest.mark.parametrize(("name", "has_data"), [("mine", True), ("codex-mcp-client", False)])
@@ -99,23 +139,6 @@ async def test_a_picture_has_no_data_beside_it_for_a_client_that_would_drop_it(
     assert (image.mime_type, opened(base64.b64decode(image.data)).size) == ("image/png", (480, 90))
 
 
-def test_the_start_tells_when_searches_go_to_the_fallback():
-    assert "Warning: Searches go to tavily-keyless." in webseam("mcp").stderr
-    assert webseam("mcp", TAVILY_API_KEY="tvly-secret").stderr == ""
-
-
-async def test_a_failed_search_is_a_warning_for_the_operator(site, tmp_path):
-    site.add("/search", reply({"detail": "No such key: tvly-secret"}, 401))
-    environ = {**os.environ, "TAVILY_API_KEY": "tvly-secret"}
-    server = StdioServerParameters(command=WEBSEAM, args=["mcp"], env=environ)
-    with (tmp_path / "log").open("w") as log:
-        async with Client(stdio_client(server, log)) as client:
-            assert (await client.call_tool("web_search", {"query": "tides"})).is_error
-    [line] = (tmp_path / "log").read_text().splitlines()
-    assert all(word in line for word in ("WARNING", "WEB_PROVIDER_AUTH", "provider=tavily"))
-    assert "tvly-secret" not in line
-
-
 async def test_the_structured_content_alone_tells_a_model_how_to_go_on(site):
     url = site.add("/", reply("The tide turns twice a day.\n\n" * 2000, type="text/plain"))
     async with WebTools.load() as tools, Client(create_server(tools)) as client:
@@ -125,41 +148,36 @@ async def test_the_structured_content_alone_tells_a_model_how_to_go_on(site):
     assert "No passage" in unmatched.structured_content["hint"]
 
 
-async def test_http_checks_token_host_and_origin(monkeypatch):
-    monkeypatch.setenv("WEBSEAM_MCP_TOKEN", "sesame")
-    token = {"authorization": "Bearer sesame"}
+async def test_http_checks_token_host_and_origin(http):
     refusals = [
         ({}, 401),
         ({"authorization": "Bearer sesam"}, 401),
-        ({**token, "host": "evil.test"}, 421),
-        ({**token, "origin": "https://evil.test"}, 403),
+        ({**TOKEN, "host": "evil.test"}, 421),
+        ({**TOKEN, "origin": "https://evil.test"}, 403),
     ]
-    with over_http() as url:
-        async with httpx2.AsyncClient() as http:
-            for headers, status in refusals:
-                assert (await http.post(url, json={}, headers=headers)).status_code == status
-            http.headers.update(token)
-            async with Client(streamable_http_client(url, http_client=http)) as client:
-                assert len((await client.list_tools()).tools) == 2
+    for headers, status in refusals:
+        assert (await http.post("/mcp", json={}, headers=headers)).status_code == status
 
 
-async def test_metrics_need_the_token_and_count_only_listed_tools(monkeypatch):
-    monkeypatch.setenv("WEBSEAM_MCP_TOKEN", "sesame")
-    with over_http() as url:
-        async with httpx2.AsyncClient(base_url=url.removesuffix("/mcp")) as http:
-            assert (await http.get("/healthz")).json() == {"status": "ok"}
-            assert (await http.get("/metrics")).status_code == 401
-            http.headers["authorization"] = "Bearer sesame"
-            async with Client(streamable_http_client(url, http_client=http)) as client:
-                await client.call_tool("web_search", {"query": "tides"})
-                await client.call_tool("web_fetch", {})
-                with pytest.raises(MCPError):
-                    await client.call_tool("invented", {})
-            scraped = (await http.get("/metrics")).text
-    assert 'webseam_mcp_calls_total{outcome="ok",tool="web_search"} 1.0' in scraped
-    assert 'webseam_mcp_calls_total{outcome="error",tool="web_fetch"} 1.0' in scraped
-    assert 'webseam_searches_total{outcome="ok",provider="tavily-keyless"} 1.0' in scraped
-    assert "invented" not in scraped
+async def test_metrics_need_the_token_and_count_only_listed_tools(http):
+    async def counts():
+        lines = (await http.get("/metrics", headers=TOKEN)).text.splitlines()
+        samples = (line.rpartition(" ") for line in lines if line.startswith("webseam_"))
+        return Counter({name: float(value) for name, _, value in samples})
+
+    assert (await http.get("/healthz")).json() == {"status": "ok"}
+    assert (await http.get("/metrics")).status_code == 401
+    before = await counts()
+    async with Client(with_token(http)) as client:
+        await client.call_tool("web_search", {"query": "tides"})
+        await client.call_tool("web_fetch", {})
+        with pytest.raises(MCPError):
+            await client.call_tool("invented", {})
+    added = await counts() - before
+    assert added['webseam_mcp_calls_total{outcome="ok",tool="web_search"}'] == 1
+    assert added['webseam_mcp_calls_total{outcome="error",tool="web_fetch"}'] == 1
+    assert added['webseam_searches_total{outcome="ok",provider="tavily-keyless"}'] == 1
+    assert "invented" not in str(added)
 
 
 def in_process(**settings):
@@ -207,7 +225,7 @@ def test_another_address_needs_a_token(fails):
         http_app(WebTools.load(), McpSettings(host="0.0.0.0"))
 
 
-def test_a_port_in_use_is_explained(site):
-    done = webseam("mcp", "--http", "--port", site.port)
-    assert done.returncode == 2
-    assert "--port" in done.stderr
+def test_the_start_tells_of_a_fallback_and_of_a_port_in_use(site, fails, capsys):
+    with fails("WEB_INVALID_SETTINGS", "--port"):
+        serve(Settings.load(mcp={"port": site.port}), http=True)
+    assert "Warning: Searches go to tavily-keyless." in capsys.readouterr().err

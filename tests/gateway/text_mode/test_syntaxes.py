@@ -23,9 +23,11 @@ every_family = pytest.mark.parametrize("write", FAMILIES.values(), ids=list(FAMI
 
 @every_syntax
 def test_calls_are_read_wherever_the_text_is_cut(write):
-    text = f"Looking.\n{write(READ, BARE, NESTED)}"
+    text = f"Looking.\n{write(READ)}"
     for at in range(len(text)):
-        assert read([text[:at], text[at:]]) == Reading("Looking.\n", [READ, BARE, NESTED])
+        assert read([text[:at], text[at:]]) == Reading("Looking.\n", [READ])
+    several = [READ, BARE, NESTED]
+    assert read_cut_anywhere(f"Looking.\n{write(*several)}") == Reading("Looking.\n", several)
 
 
 # What stands before and after a call, and what is then shown.
