@@ -1,7 +1,5 @@
 """The manual's examples run, and its tables and links are true."""
 
-import ast
-import inspect
 import json
 import re
 import shlex
@@ -14,12 +12,13 @@ from tests.support.command import ROOT, webseam
 from tests.support.servers import reply
 from tests.support.surface import error_codes, settings_tables
 from webseam.cli._arguments import parser
+from webseam.gateway._settings import GatewaySettings
 from webseam.mcp._http import McpSettings
 from webseam.tools import WebTools
 from webseam.web import Settings
 
 DOCS = ROOT / "docs"
-FILES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted(DOCS.glob("*.md"))]
+FILES = [*sorted(ROOT.glob("README*.md")), ROOT / "CHANGELOG.md", *sorted(DOCS.glob("*.md"))]
 PAGES = {file: file.read_text(encoding="utf-8") for file in FILES}
 
 
@@ -34,17 +33,17 @@ def blocks(info, but=None):
 
 
 @pytest.mark.parametrize("block", blocks("python", but="gateway"))
-async def test_python_examples_run(block, network, sites, authority, monkeypatch):
-    hosts = ("api.tavily.com", "example.org")
+def test_python_examples_run_as_pasted_in_a_file(block, network, sites, authority, monkeypatch):
+    hosts = ("api.tavily.com", "example.org", "en.wikipedia.org", "docs.python.org")
     network.names = {host: ["93.184.216.34"] for host in hosts}
     network.ports[443] = web = sites(authority.issue_cert(*hosts))
     web.add("/search", reply({"results": [{"url": "https://example.org/tides"}]}))
-    web.add("/tides", reply((DOCS / "examples/site/tides.html").read_bytes()))
+    for path in ("/tides", "/wiki/Tide", "/3/tutorial/"):
+        web.add(path, reply((DOCS / "examples/site/tides.html").read_bytes()))
     monkeypatch.setenv("SSL_CERT_FILE", authority.file)
     printed = []
-    code = compile(block[0], "example", "exec", ast.PyCF_ALLOW_TOP_LEVEL_AWAIT)
-    if inspect.iscoroutine(running := eval(code, {"print": lambda *args: printed.append(args)})):
-        await running
+    exec(block[0], {"print": lambda *args: printed.append(args)})
+    assert bool(printed) == ("print(" in block[0])
     assert "WEB_" not in str(printed)
 
 
@@ -57,10 +56,11 @@ def test_a_quoted_file_is_current(block):
 def test_settings_examples_load(block):
     settings = Settings.load(**tomllib.loads(block[0]))
     settings.table("mcp", McpSettings)
+    settings.table("gateway", GatewaySettings)
     assert WebTools.from_settings(settings).web.warnings == []
 
 
-def test_the_commands_shown_are_valid_and_every_flag_is_described():
+def test_the_commands_shown_are_valid_and_every_flag_is_listed():
     lines = [line for block in blocks("sh") for line in block.values[0][0].splitlines()]
     commands = [line for line in lines if line.startswith("webseam ") and line[-1] != "\\"]
     assert len(commands) > 5
@@ -69,9 +69,7 @@ def test_the_commands_shown_are_valid_and_every_flag_is_described():
     recorded = re.findall(
         r"^command .* (--\S+)$", (ROOT / "tests/public_surface.txt").read_text(), re.M
     )
-    assert set(re.findall(r"\B--[a-z-]*[a-z]", PAGES[DOCS / "command-line.md"])) == {*recorded} - {
-        "--help"
-    }
+    assert set(re.findall(r"\B--[a-z-]*[a-z]", PAGES[DOCS / "command-line.md"])) == {*recorded}
 
 
 def test_the_readme_shows_the_real_output_of_the_demo():

@@ -10,7 +10,7 @@ import re
 import pytest
 
 from tests.gateway.clients import CLIENTS, FAILURES, Chat, Messages, Responses
-from tests.gateway.documents import table
+from tests.gateway.documents import sections
 from tests.gateway.upstream import Say, chunk, heredoc, refuse, search, stream
 from webseam.gateway._json import without
 from webseam.gateway._upstream import memory
@@ -466,4 +466,5 @@ async def test_a_prompt_that_was_cut_in_silence_is_logged(
 
 
 def test_every_repair_is_documented():
-    assert set(table("gateway-upstreams.md", "Refusals")) == {repair.name for repair in REPAIRS}
+    first_cells = re.findall(r"^\| (`.*?) \|", sections("gateway-upstreams.md")["Refusals"], re.M)
+    assert set(re.findall(r"\w+", " ".join(first_cells))) == {repair.name for repair in REPAIRS}

@@ -193,4 +193,4 @@ async def test_the_first_example_runs(gateway, upstream, monkeypatch, capsys):
 
 
 def test_every_error_code_is_documented():
-    assert gateway_error_codes() == set(table("gateway.md", "Errors"))
+    assert gateway_error_codes() == set(table("gateway-reference.md", "Errors"))
