@@ -26,7 +26,7 @@ def skim(content: bytes | str, content_type: str | None, url: str) -> Document |
     signs = read_signs(page, references, resolver, metadata)
     tree = page.tree
     tree.strip_tags(["script", "style"])
-    text = " ".join(page.body.text().split()) if tree.body else ""
+    text = " ".join(tree.body.text().split()) if tree.body else ""
     if metadata.has_scripts and len(text) <= MAX_CHALLENGE_LENGTH:
         return None
     return Document(
