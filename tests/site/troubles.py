@@ -2,6 +2,7 @@
 
 import random
 import uuid
+from functools import cache
 from urllib.parse import quote
 
 from tests.site.pages import page
@@ -19,10 +20,12 @@ HAN = (
 )
 
 
+@cache
 def prose(seed, count=50):
     return " ".join(random.Random(seed).choices(WORDS, k=count)).capitalize() + "."
 
 
+@cache
 def chinese(seed):
     return "".join(random.Random(seed).choices(HAN, k=90)) + "。"
 

@@ -2,44 +2,34 @@
 
 import asyncio
 import os
-from collections.abc import AsyncGenerator, Iterable, Iterator
-from contextlib import aclosing, contextmanager
-from importlib.metadata import version
+from collections.abc import AsyncGenerator, Iterable
+from contextlib import aclosing
 from pathlib import Path
 from typing import Any, Self
-
-import attrs
 
 from webseam.read import WebPage, WebReader
 from webseam.web import Settings, WebError
 from webseam.web._runtime.wrapping import WrapTransport
-from webseam.web._settings.digest import digest_of
 
-from ._crawling.crawl import Crawl
-from ._crawling.crew import Crew, EndedElsewhere
+from ._crawling.crew import Crew
 from ._crawling.frontier import Frontier
 from ._crawling.memory import Memory
 from ._crawling.past import Past
-from ._crawling.polite import PoliteClient
 from ._crawling.report import CrawlReport
-from ._files.indexing import FolderRun
 from ._files.opening import is_file_address, path_of
 from ._index.catalogue import IndexedSite, SiteIndex, site_at, start_of
-from ._index.database import Index
-from ._index.places import index_at
 from ._index.temporary import temporary_database
 from ._index.vectors import IndexVectors
-from ._index.writing import SiteWriter, crawling, writing
+from ._index_run import IndexRun
 from ._keeping.folder import Folder
 from ._keeping.held import HeldPages
-from ._keeping.losses import RunRefused
 from ._keeping.mirror_memory import memory_of
 from ._keeping.refresh import Refresh
+from ._means import Means
 from ._patterns import Patterns
 from ._ranking.embedding import embed
 from ._scope import Scope
-from ._settings import Identity, SiteSettings
-from ._setup import Setup, checked_name
+from ._setup import Setup
 
 
 class Crawler:
@@ -50,9 +40,7 @@ class Crawler:
 
     def __init__(self, reader: WebReader, settings: Settings | None = None) -> None:
         self.reader = reader
-        self._settings = settings.table("site", SiteSettings) if settings else SiteSettings()
-        self._identity = settings.table("local", Identity, partial=True) if settings else Identity()
-        self._own_files = [self._settings.file, *([settings.path] if settings else [])]
+        self._means = Means.of(reader, settings)
         # A site remembers this, but not a setting of the file, which its owner may turn off again.
         self._was_told_to_allow_private = False
 
@@ -120,8 +108,8 @@ class Crawler:
         scope, root = Scope.of(url, Patterns(include, exclude)), Path(folder)
         with temporary_database() as database, memory_of(root, scope.url) as memory:
             files = Folder(root, scope, memory)
-            past = Past(memory, files, self._reader_name, starts_afresh=force)
-            crawl = self._crawl(scope, Frontier(database, 0), past, Crew(), max_pages, report)
+            past = Past(memory, files, self._means.reader_name, starts_afresh=force)
+            crawl = self._means.crawl(scope, Frontier(database, 0), past, Crew(), max_pages, report)
             refresh = Refresh(crawl, files, HeldPages(database, 0), force=force)
             try:
                 await refresh.run()
@@ -152,9 +140,7 @@ class Crawler:
         that would lose much of the site raises `WEB_SITE_CHANGED`.
         """
         start = start_of(url)
-        if is_file_address(start) and not path_of(start).is_dir():
-            raise _no_folder(start)
-        known = SiteIndex(self._settings.file, url=self._settings.url).find(start)
+        known = SiteIndex(self._means.settings.file, url=self._means.settings.url).find(start)
         earlier = known.setup if known else Setup(start=start)
         patterns = Patterns(
             earlier.include if include is None else include,
@@ -168,15 +154,13 @@ class Crawler:
             allow_private=self._was_told_to_allow_private,
         )
         site = known.url if known else site_at(start)
-        return await self._index(site, setup, name, report or CrawlReport(), force)
+        return await self._index(site, setup, name, report, force)
 
     async def refresh(
         self, site: IndexedSite, *, report: CrawlReport | None = None, force: bool = False
     ) -> CrawlReport:
         """Index one of `SiteIndex.sites` again, as it was set up."""
-        if is_file_address(site.url) and not path_of(site.url).is_dir():
-            raise _no_folder(site.url)
-        return await self._index(site.url, site.setup, None, report or CrawlReport(), force)
+        return await self._index(site.url, site.setup, None, report, force)
 
     async def embed(self, *, report: CrawlReport | None = None) -> CrawlReport:
         """Add the vectors that the index lacks, from its own text, if the models are there.
@@ -184,7 +168,7 @@ class Crawler:
         `index` and `refresh` end with this. If the models fail, the report's notes say so.
         """
         report = report or CrawlReport()
-        with self._place.opened() as database:
+        with self._means.index.opened() as database:
             await embed(IndexVectors(database), self.reader._ranker, report)
         return report
 
@@ -202,7 +186,7 @@ class Crawler:
     ) -> AsyncGenerator[WebPage, None]:
         with temporary_database() as database:
             past = Past(Memory(database, 0))
-            crawl = self._crawl(
+            crawl = self._means.crawl(
                 scope, Frontier(database, 0), past, Crew(), max_pages, report, skims
             )
             async with aclosing(crawl.pages()) as pages:
@@ -210,127 +194,13 @@ class Crawler:
                     yield page
 
     async def _index(
-        self, url: str, setup: Setup, name: str | None, report: CrawlReport, force: bool
+        self, url: str, setup: Setup, name: str | None, report: CrawlReport | None, force: bool
     ) -> CrawlReport:
-        if is_file_address(url):
-            with writing(self._place, url) as site, _setting_up(site, name):
-                await self._index_folder(site, setup, report, force)
-            return await self.embed(report=report)
-        async with crawling(self._place, url, self._settings.max_seconds) as site:
-            limits = attrs.evolve(self._limits(setup.max_pages), path=None, url=None)
-            terms = digest_of([setup.start, setup.include, setup.exclude, limits, force])
-            has_joined = site.crew.join(site.memory, site.frontier, terms)
-            try:
-                with _setting_up(site, name, has_joined):
-                    await self._index_site(site, setup, report, force, has_joined)
-            except EndedElsewhere as end:
-                report.stopped = end.stopped
-                report.notes.append("Another run has finished the crawl; see its summary too.")
-                if end.refusal:
-                    raise RunRefused(end.refusal, "WEB_SITE_CHANGED") from None
-                return report
-        return await self.embed(report=report)
-
-    async def _index_site(
-        self, site: SiteWriter, setup: Setup, report: CrawlReport, force: bool, has_joined: bool
-    ) -> None:
-        scope = Scope.of(setup.start, Patterns(setup.include, setup.exclude))
-        past = Past(site.memory, site, self._reader_name, starts_afresh=force)
-        crawl = self._crawl(scope, site.frontier, past, site.crew, setup.max_pages, report)
-        refresh = Refresh(crawl, site, site.held, force=force)
-        if not has_joined:
-            has_same_patterns = scope.patterns == Patterns(site.setup.include, site.setup.exclude)
-            if site.can_resume and has_same_patterns and not await refresh.is_suspect():
-                site.frontier.reopen()
-            else:
-                site.begin_run()
-            site.set_up(setup)
-        await refresh.run()
-        site.crew.end(stopped=report.stopped)
-        if (others := site.crew.progress.read - report.read - report.resumed) > 0:
-            report.notes.append(f"Pages that other runs have read: {others:,}.")
-        if crawl.is_over:
-            site.end_run(was_taken=True)
-        if scope.parent and crawl.scope.url == scope.parent.url:
-            site.move_to(crawl.scope.url)
-
-    async def _index_folder(
-        self, site: SiteWriter, setup: Setup, report: CrawlReport, force: bool
-    ) -> None:
-        run = FolderRun(
-            url=setup.start,
-            patterns=Patterns(setup.include, setup.exclude),
-            own_files=[file.resolve() for file in self._own_files],
-            reader=self.reader,
-            reader_name=self._reader_name,
-            shelf=site,
-            stored=set(site.urls()),
-            memory=site.memory,
-            limits=self._limits(setup.max_pages),
-            report=report,
-            force=force,
-        )
-        site.begin_run()
-        site.set_up(setup)
-        await run.run()
-        site.end_run(was_taken=True)
-
-    def _crawl(
-        self,
-        scope: Scope,
-        frontier: Frontier,
-        past: Past,
-        crew: Crew,
-        max_pages: int | None,
-        report: CrawlReport | None,
-        skims: bool = False,
-    ) -> Crawl:
-        limits = self._limits(max_pages)
-        client = PoliteClient(self.reader, self._identity.user_agent, limits, past, crew, skims)
-        return Crawl(scope, client, frontier, past, crew, limits, report or CrawlReport())
-
-    def _limits(self, max_pages: int | None) -> SiteSettings:
-        if max_pages is None:
-            return self._settings
-        if max_pages < 1:
-            raise WebError("max_pages must be at least 1.", "WEB_INVALID_ARGUMENTS")
-        return attrs.evolve(self._settings, max_pages=max_pages)
-
-    @property
-    def _place(self) -> Index:
-        return index_at(self._settings.file, self._settings.url)
-
-    @property
-    def _reader_name(self) -> str:
-        """It changes with all that could make another page of the same download."""
-        choices = [
-            self._settings.heed_robots_tags,
-            self._identity.user_agent,
-            self.reader._settings,
-        ]
-        return digest_of([version("webseam-extract"), *map(repr, choices)])[:16]
-
-
-@contextmanager
-def _setting_up(site: SiteWriter, name: str | None, has_joined: bool = False) -> Iterator[None]:
-    """Name the site, and give it back its setup if the run fails."""
-    progress = site.crew.progress
-    progress.earlier_setup = progress.earlier_setup or site.setup.to_json()
-    if name is not None:
-        site.rename(checked_name(name))
-    try:
-        yield
-    except WebError as error:
-        if isinstance(error, RunRefused) or not has_joined:
-            site.set_up(Setup.from_json(progress.earlier_setup, site.setup.start))
-        if isinstance(error, RunRefused):
-            site.crew.end(refusal=error.message)
-            site.end_run(was_taken=False)
-        raise
-
-
-def _no_folder(url: str) -> WebError:
-    return WebError(
-        f"There is no folder {path_of(url)}. Give a folder, or a URL that starts with https://.",
-        "WEB_INVALID_ARGUMENTS",
-    )
+        if is_file_address(url) and not path_of(url).is_dir():
+            raise WebError(
+                f"There is no folder {path_of(url)}. Give a folder, or a URL that starts with "
+                "https://.",
+                "WEB_INVALID_ARGUMENTS",
+            )
+        run = IndexRun(self._means, setup, name, report or CrawlReport(), force)
+        return await self.embed(report=run.report) if await run.write(url) else run.report

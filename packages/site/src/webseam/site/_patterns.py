@@ -12,7 +12,7 @@ from webseam.web import WebError
 
 MAX_PATTERNS = 1_000
 
-_LITERAL_START = re.compile(r"[^*?\[]*")
+_WILDCARD = re.compile(r"[*?\[]")
 
 
 def _globs(written: Iterable[str] | None) -> tuple[str, ...]:
@@ -34,9 +34,8 @@ class Patterns:
         """Those of `include` that can match in the folder. The others only add pages outside it."""
 
         def reaches_in(glob: str) -> bool:
-            literal = _LITERAL_START.findall(unquote(glob).removeprefix(origin).rstrip("/") + "/")[
-                0
-            ]
+            path = unquote(glob).removeprefix(origin).rstrip("/") + "/"
+            literal = _WILDCARD.split(path)[0]
             if not literal.startswith("/"):
                 return True
             inside = f"{unquote(folder)}/"

@@ -1,51 +1,21 @@
-"""Which addresses belong to a site, and which of them are the same page."""
+"""Which addresses belong to a site."""
 
 import re
 from collections.abc import Iterator
 from functools import cached_property
 from typing import Self
-from urllib.parse import quote, unquote
 
 import attrs
 from ada_url import URL
 
-from webseam.web import DomainRules, WebError
+from webseam.web import DomainRules
 
+from ._addresses import may_be_document, parse, path_in, stem, tidied, without_query
 from ._patterns import Patterns, matches
 
 MAX_URL_LENGTH = 2_000
 
-_TRACKING = re.compile(
-    r"(utm_\w+|mtm_\w+|pk_(campaign|kwd|source|medium)|[gd]clid|[gw]braid|gad_source|fbclid|msclkid"
-    r"|yclid|twclid|ttclid|igshid|srsltid|mc_[ce]id|mkt_tok|_g[al]|_hs(enc|mi)|ref_src|phpsessid"
-    r"|jsessionid)(=.*)?",
-    re.IGNORECASE,
-)
-_SESSION_IN_PATH = re.compile(r";jsessionid=[^/]*", re.IGNORECASE)
-_ESCAPE = re.compile(r"%[0-9a-fA-F]{2}")
 _FILE_NAME = re.compile(r"[^/]*\.([sx]?html?|php|aspx?|jsp|md|txt|xml|xml\.gz|pdf)$", re.IGNORECASE)
-_FOLDER_PAGE = re.compile(r"/((index|default)\.(html?|php|aspx?))?(?=\?|$)", re.IGNORECASE)
-_NO_DOCUMENT = re.compile(
-    r"\.(png|jpe?g|gif|svg|webp|avif|ico|bmp|tiff?|mp[34]|m4[av]|mov|avi|mkv|webm|ogg|wav|flac|css"
-    r"|woff2?|[ot]tf|eot|zip|t?gz|bz2|xz|zst|tar|7z|rar|exe|msi|dmg|pkg|deb|rpm|apk|iso|jar|whl"
-    r"|wasm|bin|min\.js)$",
-    re.IGNORECASE,
-)
-_LEADS_NOWHERE = re.compile(
-    r"\.(pdf|docx?|xls[xmb]?|pptx?|od[tsp]|rtf|epub|[ct]sv)$", re.IGNORECASE
-)
-
-
-def parse(url: str) -> URL:
-    try:
-        parsed = URL(url)
-    except ValueError:
-        parsed = None
-    if parsed is None or parsed.protocol not in ("http:", "https:"):
-        raise WebError(
-            "That is not an HTTP(S) URL. Give one that starts with https://.", "WEB_INVALID_URL"
-        )
-    return parsed
 
 
 @attrs.frozen
@@ -62,7 +32,7 @@ class Scope:
     def of(cls, url: str, patterns: Patterns | None = None) -> Self:
         """The folder that the URL names, or that holds the file that it names."""
         parsed = parse(url)
-        scope = cls(parsed.origin, _FILE_NAME.sub("", _path(parsed)).rstrip("/"))
+        scope = cls(parsed.origin, _FILE_NAME.sub("", path_in(parsed)).rstrip("/"))
         start = scope.address(url) or parsed.href
         return attrs.evolve(scope, start=start, patterns=patterns or Patterns())
 
@@ -111,10 +81,7 @@ class Scope:
             return None
         if len(url) > MAX_URL_LENGTH or not self._is_own(parsed):
             return None
-        pairs = [pair for pair in parsed.search[1:].split("&") if not _TRACKING.fullmatch(pair)]
-        query = "&".join(filter(None, pairs))
-        route = parsed.hash.partition("?")[0] if parsed.hash.startswith(("#/", "#!")) else ""
-        return self.origin + _path(parsed) + (query and f"?{query}") + (route if route[2:] else "")
+        return self.origin + tidied(parsed)
 
     def reaches(self, address: str) -> bool:
         """Whether an address is in the folder, or is included from outside it."""
@@ -138,7 +105,7 @@ class Scope:
 
     def is_beneath(self, address: str) -> bool:
         """Whether this is a page in the folder, other than the folder's own."""
-        path = _without_query(address)
+        path = without_query(address)
         is_deeper = "#" in address or stem(path) != stem(self.url)
         return is_deeper and self._holds(address) and may_be_document(address)
 
@@ -150,12 +117,12 @@ class Scope:
         parent = self.parent
         if not parent or self.reaches(address) or not may_be_document(address):
             return False
-        levels = stem(_without_query(address)).removeprefix(self.origin).count("/")
+        levels = stem(without_query(address)).removeprefix(self.origin).count("/")
         return parent._holds(address) and (bool(parent.folder) or levels == 1)
 
     def branch_to(self, address: str) -> str | None:
         """A pattern for the part of the host in which an address lies, unless it is just above."""
-        names = _without_query(address).removeprefix(self.origin).split("/")
+        names = without_query(address).removeprefix(self.origin).split("/")
         for length in range(2, len(names) + 1):
             branch = "/".join(names[:length])
             if names[length - 1] and not f"{self.folder}/".startswith(f"{branch}/"):
@@ -167,7 +134,7 @@ class Scope:
         return bool(self.patterns.narrowing(self.origin, self.folder))
 
     def _holds(self, address: str) -> bool:
-        path = _without_query(address)
+        path = without_query(address)
         if not f"{path}/".startswith(self.url):
             return False
         if ".." not in path:
@@ -186,35 +153,3 @@ class Scope:
         host = self.origin.partition("://")[2]
         is_web = url.protocol in ("http:", "https:")
         return is_web and url.host.removeprefix("www.") == host.removeprefix("www.")
-
-
-def identity(address: str) -> str:
-    """What is the same for addresses that differ only in the order of their parameters."""
-    path, mark, query = address.partition("?")
-    return path + mark + "&".join(sorted(query.split("&")))
-
-
-def stem(address: str) -> str:
-    """What is the same for `/a`, `/a/` and `/a/index.html`, which are mostly one page."""
-    return _FOLDER_PAGE.sub("", identity(address))
-
-
-def may_be_document(address: str) -> bool:
-    return not _NO_DOCUMENT.search(address.partition("?")[0])
-
-
-def may_have_links(address: str) -> bool:
-    return not _LEADS_NOWHERE.search(address.partition("?")[0])
-
-
-def _without_query(address: str) -> str:
-    return address.partition("?")[0].partition("#")[0]
-
-
-def _path(url: URL) -> str:
-    return _ESCAPE.sub(_one_spelling, _SESSION_IN_PATH.sub("", url.pathname))
-
-
-def _one_spelling(escape: re.Match[str]) -> str:
-    character = unquote(escape[0])
-    return character if quote(character, safe="") == character else escape[0].upper()

@@ -11,6 +11,8 @@ import attrs
 
 from webseam.web import WebError
 
+from ._patterns import Patterns
+
 MAX_NAME_LENGTH = 64
 
 _NOT_IN_NAMES = re.compile(r"[^\w.-]+")
@@ -25,6 +27,10 @@ class Setup:
     exclude: tuple[str, ...] = ()
     max_pages: int | None = None
     allow_private: bool = False
+
+    @property
+    def patterns(self) -> Patterns:
+        return Patterns(self.include, self.exclude)
 
     def to_json(self) -> str:
         return json.dumps(attrs.asdict(self))

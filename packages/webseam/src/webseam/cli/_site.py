@@ -16,12 +16,11 @@ from webseam.web import WebError
 from ._arguments import _url
 from ._loading import quick_imports
 from ._running import require_extra, warn
+from ._site_summary import counts, in_pages, summarise
 from ._terminal import complain, waiting, write, write_json
 
 if TYPE_CHECKING:
     from webseam.site import Crawler, CrawlReport, IndexedSite, SiteIndex
-
-_SHOWN = 3
 
 
 def map_site(args: Namespace) -> None:
@@ -101,7 +100,7 @@ def add_vectors(args: Namespace) -> None:
 
     report = _run(Namespace(**vars(args), allow_private=False), work, prints=False)
     if report.embedded:
-        write(f"The index has gained the vectors of {_pages(report.embedded)}.")
+        write(f"The index has gained the vectors of {in_pages(report.embedded)}.")
     if report.unembedded:
         raise WebError(" ".join(report.notes))
 
@@ -140,7 +139,7 @@ def _remove(args: Namespace, known: "SiteIndex") -> None:
 
     changes = Changes()
     site = args.remove if known.find(args.remove) else _url(args.remove)
-    complain(f"Removed {_pages(known.remove(site, changes=changes))}.")
+    complain(f"Removed {in_pages(known.remove(site, changes=changes))}.")
     if args.json:
         write_json(attrs.asdict(changes))
 
@@ -154,7 +153,7 @@ def _list(args: Namespace, known: "SiteIndex") -> None:
         return
     for site in sites:
         state = "unfinished" if site.is_unfinished else f"indexed {site.indexed_at}"
-        details = [_pages(site.pages), state]
+        details = [in_pages(site.pages), state]
         details += [f"--name {site.name}"] if site.name != usual_name(site.url, ()) else ()
         details += (f"--include {glob}" for glob in site.setup.include)
         details += (f"--exclude {glob}" for glob in site.setup.exclude)
@@ -194,8 +193,8 @@ def _run(
 
     def progress() -> str:
         if report.unembedded:
-            return f"Adding vectors, {_pages(report.unembedded)} to go. Words can be searched now"
-        return f"{_counts(report)}, {report.waiting:,} to go"
+            return f"Adding vectors, {in_pages(report.unembedded)} to go. Words can be searched now"
+        return f"{counts(report)}, {report.waiting:,} to go"
 
     try:
         with nullcontext() if prints and sys.stdout.isatty() else waiting(progress):
@@ -208,43 +207,5 @@ def _run(
         raise
     finally:
         if report.read or report.resumed or report.skipped or report.failed:
-            _summarise(report, stores=args.command == "index" or bool(getattr(args, "out", None)))
+            summarise(report, stores=args.command == "index" or bool(getattr(args, "out", None)))
     return report
-
-
-def _summarise(report: "CrawlReport", stores: bool) -> None:
-    if report.resumed:
-        complain(f"Went on from a run that had read {_pages(report.resumed)}.")
-    changes = attrs.asdict(report.changes) if stores else {}
-    tally = "".join(f", {len(urls):,} {kind}" for kind, urls in changes.items())
-    complain(f"{_counts(report)}{tally}.")
-    for kind, urls in changes.items():
-        if urls and len(urls) != report.read:
-            complain(f"  {len(urls):,} {kind}: {_some(urls, len(urls))}")
-    for verb, reasons in (("skipped", report.skipped), ("failed", report.failed)):
-        for reason, count in reasons.most_common():
-            complain(f"  {count:,} {verb}, {reason}: {_some(report.examples[reason], count)}")
-    if report.kept:
-        complain(
-            f"  {len(report.kept):,} left as before, as the new text looks like a notice (--force "
-            f"stores it): {_some(report.kept, len(report.kept))}"
-        )
-    for note in report.notes:
-        complain(note)
-    if report.stopped:
-        spared = " So nothing was removed." if stores and not report.removed else ""
-        complain(f"Stopped early: {report.stopped}.{spared}")
-
-
-def _some(urls: list[str], count: int) -> str:
-    return ", ".join(urls[:_SHOWN]) + (", …" if count > _SHOWN else "")
-
-
-def _counts(report: "CrawlReport") -> str:
-    # The spinner's thread calls this while the crawl adds reasons, and a copy is made at once.
-    skipped, failed = (sum(list(each.values())) for each in (report.skipped, report.failed))
-    return f"{_pages(report.read)} read, {skipped:,} skipped, {failed:,} failed"
-
-
-def _pages(count: int) -> str:
-    return "1 page" if count == 1 else f"{count:,} pages"

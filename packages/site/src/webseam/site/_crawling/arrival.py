@@ -5,7 +5,8 @@ from contextlib import aclosing
 
 import attrs
 
-from .._scope import Scope, stem
+from .._addresses import stem
+from .._scope import Scope
 from .listings import Listings
 from .past import Past
 from .polite import PoliteClient

@@ -15,7 +15,8 @@ from typing import TypeVar
 from webseam.read import WebPage
 from webseam.web import WebError
 
-from .._scope import Scope, identity, may_have_links, stem
+from .._addresses import identity, may_have_links, stem
+from .._scope import Scope
 from .._settings import SiteSettings
 from .arrival import Arrival, arrive
 from .crew import Crew

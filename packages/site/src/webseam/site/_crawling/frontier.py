@@ -9,7 +9,7 @@ import enum
 from collections.abc import Collection, Iterable, Iterator
 from typing import Any, NamedTuple
 
-from .._scope import identity, stem
+from .._addresses import identity, stem
 from .._tables import Tables
 
 SCHEMA = (

@@ -10,7 +10,8 @@ from collections import Counter
 from webseam.web import WebError
 from webseam.web.robots import RobotsTxt
 
-from .._scope import Scope, identity, may_be_document, stem
+from .._addresses import identity, may_be_document, stem
+from .._scope import Scope
 from . import outcomes
 from .crew import Progress
 from .frontier import Frontier, State, Visit

@@ -5,7 +5,8 @@ import shlex
 from collections import Counter
 from collections.abc import Iterable
 
-from .._scope import Scope, may_be_document, stem
+from .._addresses import may_be_document, stem
+from .._scope import Scope
 from .frontier import Frontier
 from .outcomes import NO_DOCUMENT, NOFOLLOW, OUTSIDE
 from .reply import Reply

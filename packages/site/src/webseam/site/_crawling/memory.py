@@ -13,7 +13,7 @@ import attrs
 from webseam.read._visiting import Edition
 from webseam.web._types import Validators
 
-from .._scope import identity
+from .._addresses import identity
 from .._tables import Tables
 from .reply import Reply
 

@@ -8,7 +8,8 @@ import attrs
 
 from webseam.read import WebPage
 
-from .._scope import Scope, stem
+from .._addresses import stem
+from .._scope import Scope
 from .memory import Memory
 from .reply import Reply
 

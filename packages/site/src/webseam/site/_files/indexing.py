@@ -8,14 +8,13 @@ import asyncio
 import hashlib
 import os
 import time
-from collections.abc import AsyncGenerator, Collection
+from collections.abc import AsyncGenerator
 from contextlib import aclosing, suppress
 from itertools import islice
-from pathlib import Path
 
 import attrs
 
-from webseam.read import WebPage, WebReader
+from webseam.read import WebPage
 from webseam.web import WebError
 
 from .._crawling import outcomes
@@ -24,6 +23,7 @@ from .._crawling.outcomes import NoPage
 from .._crawling.report import CrawlReport
 from .._keeping.losses import TOO_NARROW, Losses
 from .._keeping.shelf import Shelf
+from .._means import Means
 from .._patterns import Patterns
 from .._settings import OCR_SECONDS, SiteSettings
 from .opening import is_private_key, path_of, read_file
@@ -53,9 +53,7 @@ class FolderRun:
 
     url: str
     patterns: Patterns
-    own_files: Collection[Path]
-    reader: WebReader
-    reader_name: str
+    means: Means
     shelf: Shelf
     stored: set[str]
     memory: Memory
@@ -83,7 +81,9 @@ class FolderRun:
 
     def _listed(self) -> tuple[list[str], dict[str, NoPage]]:
         limit = ENTRIES_A_PAGE * self.limits.max_pages + SPARE_ENTRIES
-        entries = list(islice(walk(path_of(self.url), self.patterns, self.own_files), limit + 1))
+        entries = list(
+            islice(walk(path_of(self.url), self.patterns, self.means.own_files), limit + 1)
+        )
         if len(entries) > limit:
             self.report.stopped = f"the folder has over {limit:,} files (--exclude, --max-pages)"
         left_out = {entry.url: entry.left_out for entry in entries if entry.left_out}
@@ -155,7 +155,7 @@ class FolderRun:
             stored_as = self.shelf.digest_at(url)
             if not self.force and self.memory.note(url) == self._note(digest, stored_as):
                 return _File(url, None if stored_as else outcomes.NO_TEXT)
-            page = await self.reader._read_file(url, content, ocr_seconds=OCR_SECONDS)
+            page = await self.means.reader._read_file(url, content, ocr_seconds=OCR_SECONDS)
         except OSError:
             return _File(url, UNREADABLE)
         except WebError as error:
@@ -184,7 +184,7 @@ class FolderRun:
             self.memory.set_note(url, None)
 
     def _note(self, content: str, page: str | None) -> str:
-        return f"{content} {page} {self.reader_name}"
+        return f"{content} {page} {self.means.reader_name}"
 
 
 def _reason_for(url: str, left_out: dict[str, NoPage]) -> NoPage | None:

@@ -6,10 +6,10 @@ from collections.abc import Collection, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
+from .._addresses import may_be_document
 from .._crawling import outcomes
 from .._crawling.outcomes import NoPage
 from .._patterns import Patterns, matches
-from .._scope import may_be_document
 from .gitignore import Rule, is_ignored, rules_above, rules_in
 
 MAX_DEPTH = 100

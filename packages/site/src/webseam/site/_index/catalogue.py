@@ -9,9 +9,10 @@ import attrs
 
 from webseam.web import Settings, WebError
 
+from .._addresses import stem
 from .._crawling.report import Changes
 from .._files.opening import folder_address, is_file_address
-from .._scope import Scope, stem
+from .._scope import Scope
 from .._settings import SiteSettings, check_path
 from .._setup import Setup
 from .database import Index

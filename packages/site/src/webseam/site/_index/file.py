@@ -4,34 +4,27 @@ Invariants:
 - The file has a write-ahead log. So a search always sees whole pages, never waits for a writer, and
   a kill loses no commit.
 - A file of another program, or of a later version of this format, is never written to.
-- Pages may come from behind a login, so the file is its owner's alone. SQLite gives its log the
-  same mode.
 """
 
-import hashlib
 import os
 import sqlite3
-import stat
 import threading
 from collections.abc import Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import closing, contextmanager
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import attrs
 
-from webseam.web import WebError
-
 from . import schema, sqlite
-from .database import VERSION, busy, later_version
+from .database import VERSION, later_version
+from .file_access import close_to_others, make, sole_writer, unusable
 from .migration import migrate
 from .sqlite import Sqlite
 
 APPLICATION_ID = 0x7765_6273  # "webs"
 BUSY_SECONDS = 30
-LOCK_SECONDS = 0.1  # Enough for one of two writers that start together to win.
-PRIVATE = 0o600
 
 _SCHEMA = (
     *schema.TABLES,
@@ -55,7 +48,7 @@ class FileIndex:
     def opened(self, *, create: bool = False) -> Iterator[Sqlite]:
         with _opened(self.file, create) as database:
             if create:
-                database.lock = partial(_sole_writer, self.file)
+                database.lock = partial(sole_writer, self.file)
                 for statement in schema.crawl_tables():
                     database.execute(statement)
             yield database
@@ -80,7 +73,7 @@ def _opened(file: Path, create: bool) -> Iterator[Sqlite]:
         with closing(_connect(file, create)) as database:
             has_tables = _has_tables(database, file)
             if has_tables or create:
-                _close_to_others(file)
+                close_to_others(file)
             if has_tables and _is_version_1(database) and not _may_write(file):
                 with closing(
                     sqlite3.connect(_migrated_copy(database, file), factory=Sqlite)
@@ -97,52 +90,12 @@ def _opened(file: Path, create: bool) -> Iterator[Sqlite]:
                 with empty_index() as empty:
                     yield empty
     except sqlite3.Error as error:
-        raise _unusable(file, f"cannot be used: {error}") from error
-
-
-@contextmanager
-def _sole_writer(file: Path, site: str) -> Iterator[None]:
-    """Hold a site of the index against every other writer, in this process or another.
-
-    The lock is a transaction on an empty database beside the index, so the system lifts it when
-    its process dies. That file stays, as deleting it would let two writers lock different ones.
-    """
-    real = file.resolve()
-    lock = real.with_name(f"{real.name}-{hashlib.sha256(site.encode()).hexdigest()[:16]}.lock")
-    _make(lock)
-    with closing(sqlite3.connect(lock, timeout=LOCK_SECONDS)) as holder:
-        try:
-            holder.execute("PRAGMA journal_mode = OFF")
-            holder.execute("BEGIN IMMEDIATE")
-        except sqlite3.OperationalError as error:
-            if error.sqlite_errorcode != sqlite3.SQLITE_BUSY:
-                raise
-            raise busy(file, site) from None
-        yield
-
-
-def _make(file: Path) -> None:
-    """Create an empty private file. One that exists is not opened, which would drop its locks."""
-    try:
-        file.parent.mkdir(parents=True, exist_ok=True)
-        with suppress(FileExistsError):
-            file.touch(PRIVATE, exist_ok=False)
-    except OSError as error:
-        raise _unusable(file, f"cannot be made: {error.strerror}") from error
-
-
-def _close_to_others(file: Path) -> None:
-    """Make an index private if everyone can read it. One that is opened to a group stays so."""
-    real = file.resolve()
-    for each in (real, Path(f"{real}-wal"), Path(f"{real}-shm")):
-        with suppress(OSError):  # It is not there, or is another user's.
-            if each.stat().st_mode & stat.S_IROTH:
-                each.chmod(PRIVATE)
+        raise unusable(file, f"cannot be used: {error}") from error
 
 
 def _connect(file: Path, create: bool) -> Sqlite:
     if create:
-        _make(file)
+        make(file)
     elif not file.exists():
         return sqlite3.connect(":memory:", factory=Sqlite)
     # The log cannot be made on a read-only disk, and no writer can be at work there.
@@ -161,7 +114,7 @@ def _has_tables(database: Sqlite, file: Path) -> bool:
         "FROM pragma_application_id, pragma_user_version"
     ).fetchone()
     if tables and owner != APPLICATION_ID:
-        raise _unusable(file, "belongs to another program")
+        raise unusable(file, "belongs to another program")
     if tables and version not in (1, VERSION):
         raise later_version(file, version)
     return bool(tables)
@@ -206,10 +159,3 @@ def _with_tables(database: Sqlite, file: Path) -> Sqlite:
             for statement in _SCHEMA:
                 database.execute(statement)
     return database
-
-
-def _unusable(file: Path, problem: str) -> WebError:
-    return WebError(
-        f"The index {file} {problem}. Check the file and its disk, or set [site] path to another.",
-        "WEB_INDEX_UNUSABLE",
-    )

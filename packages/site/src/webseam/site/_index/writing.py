@@ -95,12 +95,12 @@ class SiteWriter:
 
     def set_up(self, setup: Setup) -> None:
         self.setup = setup
-        with self._exclusively() as database:
+        with self._database.exclusively():
             query = "UPDATE sites SET setup = ? WHERE id = ?"
-            database.execute(query, (setup.to_json(), self._site))
+            self._database.execute(query, (setup.to_json(), self._site))
 
     def rename(self, name: str) -> None:
-        with self._exclusively() as database:
+        with self._database.exclusively():
             for other, url in self._select("SELECT name, url FROM sites WHERE id != ?"):
                 if other.casefold() == name.casefold():
                     raise WebError(
@@ -108,13 +108,13 @@ class SiteWriter:
                         f"with `webseam index --remove {other}`.",
                         "WEB_INVALID_ARGUMENTS",
                     )
-            database.execute("UPDATE sites SET name = ? WHERE id = ?", (name, self._site))
+            self._database.execute("UPDATE sites SET name = ? WHERE id = ?", (name, self._site))
 
     def move_to(self, url: str) -> None:
         """List the site under a wider folder, unless another has that. A usual name follows."""
-        with self._exclusively() as database:
+        with self._database.exclusively():
             others = [name for (name,) in self._select("SELECT name FROM sites WHERE id != ?")]
-            database.execute(
+            self._database.execute(
                 "UPDATE sites SET url = ?, name = CASE name WHEN ? THEN ? ELSE name END "
                 "WHERE id = ? AND NOT EXISTS (SELECT 1 FROM sites WHERE url = ?)",
                 (url, usual_name(self._url, others), usual_name(url, others), self._site, url),
@@ -148,30 +148,30 @@ class SiteWriter:
     async def store(self, page: WebPage) -> None:
         """Write a page. An edit also reaches the other sites that hold the same earlier text."""
         entry, digest = await asyncio.to_thread(_entry, page), _digest(page)
-        with self._exclusively() as database:
+        with self._database.exclusively():
             copies = self._copies(page.url)
             earlier = next((copy.digest for copy in copies if copy.site == self._site), None)
             if earlier is None:
-                insert_page(database, self._site, digest, entry)
+                insert_page(self._database, self._site, digest, entry)
             for copy in copies:
                 if copy.digest == earlier:
-                    delete_page(database, copy.number)
-                    insert_page(database, copy.site, digest, entry)
+                    delete_page(self._database, copy.number)
+                    insert_page(self._database, copy.site, digest, entry)
 
     def remove(self, urls: Collection[str], *, everywhere: Collection[str]) -> None:
         for url in urls:  # A transaction each, so that the writers of other sites never wait long.
-            with self._exclusively() as database:
+            with self._database.exclusively():
                 for copy in self._copies(url):
                     if copy.site == self._site or url in everywhere:
-                        delete_page(database, copy.number)
+                        delete_page(self._database, copy.number)
 
     def drop(self) -> int:
         """Remove the whole site, and say how many pages it had."""
         self._reset_run()
         self.memory.clear()
-        with self._exclusively() as database:
-            database.execute("DELETE FROM sites WHERE id = ?", (self._site,))
-            pages = delete_pages_of(database, self._site)
+        with self._database.exclusively():
+            self._database.execute("DELETE FROM sites WHERE id = ?", (self._site,))
+            pages = delete_pages_of(self._database, self._site)
         self._site = None  # Its number may go to another site.
         return pages
 
@@ -179,17 +179,12 @@ class SiteWriter:
         # The frontier goes first: a page that it calls read must not be missing from those held.
         self.frontier.clear()
         self.held.clear()
-        with self._exclusively() as database:
-            database.execute(
+        with self._database.exclusively():
+            self._database.execute(
                 "UPDATE sites SET started_at = ?, indexed_at = coalesce(?, indexed_at) "
                 "WHERE id = ?",
                 (started_at, indexed_at, self._site),
             )
-
-    @contextmanager
-    def _exclusively(self) -> Iterator[Database]:
-        with self._database.exclusively():
-            yield self._database
 
     def _copies(self, url: str) -> list[_Copy]:
         in_any_site = "site IN (SELECT id FROM sites)"  # It lets SQLite use the key.

@@ -6,7 +6,7 @@ import attrs
 
 from webseam.read import WebPage
 
-from .._scope import identity
+from .._addresses import identity
 from .._tables import Tables
 
 SCHEMA = """CREATE TABLE IF NOT EXISTS held (

@@ -5,7 +5,6 @@ everything, and errs towards keeping files.
 """
 
 import hashlib
-import os
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
@@ -14,6 +13,7 @@ from pathlib import Path
 from webseam.web._settings.folders import user_folder
 
 from .._crawling.memory import SCHEMA, Memory
+from .folder import replacing
 
 
 @contextmanager
@@ -42,10 +42,5 @@ def _file_for(folder: Path, site: str) -> Path | None:
 
 def _save(database: sqlite3.Connection, file: Path) -> None:
     file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-    draft = file.with_suffix(f".{os.urandom(8).hex()}")
-    try:
-        with closing(sqlite3.connect(draft)) as copy:
-            database.backup(copy)
-        draft.replace(file)
-    finally:
-        draft.unlink(missing_ok=True)
+    with replacing(file) as draft, closing(sqlite3.connect(draft)) as copy:
+        database.backup(copy)

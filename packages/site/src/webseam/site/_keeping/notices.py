@@ -21,7 +21,7 @@ from webseam.read import WebPage
 from webseam.text.markdown import plain_text
 from webseam.text.words import UNSPACED
 
-from .._scope import parse
+from .._addresses import parse
 
 MAX_CHARACTERS = 50_000
 MOST = 2 / 3

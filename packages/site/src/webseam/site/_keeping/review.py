@@ -6,8 +6,9 @@ from typing import Self
 
 import attrs
 
+from .._addresses import identity
 from .._crawling.frontier import Frontier, State
-from .._scope import Scope, identity
+from .._scope import Scope
 from .held import HeldPages
 from .notices import Findings, Text, examine, template_of
 from .shelf import Shelf
