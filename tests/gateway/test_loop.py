@@ -6,7 +6,7 @@ import re
 
 import pytest
 
-from tests.gateway.clients import CLIENTS, SHELL_SCHEMA, Chat, Messages, Responses
+from tests.gateway.clients import CLIENTS, FAILURES, SHELL_SCHEMA, Chat, Messages, Responses
 from tests.gateway.upstream import MARKER, Say, fetch, heredoc, page_for, refuse, search
 
 FORCED = {"type": "function", "function": {"name": "web_search"}}
@@ -209,6 +209,13 @@ async def test_a_direct_route_lets_the_upstream_search(connect, upstream, web):
     body = upstream.bodies[0]
     assert body["enable_search"] is True and not {"tools", "tool_choice"} & set(body)
     assert body["messages"] == [{"role": "user", "content": "Tides?"}] and not web.queries
+
+
+async def test_the_upstreams_own_search_cannot_promise_a_list_of_domains(connect, upstream):
+    client = await connect(Messages, force_web_search=True, extra_body={"enable_search": True})
+    with pytest.raises(FAILURES, match="list of domains"):
+        await client.ask("Tides?", tools=[Messages.SEARCH | {"blocked_domains": ["a.test"]}])
+    assert not upstream.seen
 
 
 @pytest.mark.parametrize("model", ["chat-native", "chat-text", "messages-native"])

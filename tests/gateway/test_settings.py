@@ -7,6 +7,7 @@ import re
 import tomllib
 
 import attrs
+import httpx
 import pytest
 
 from tests.gateway.clients import Chat
@@ -83,6 +84,37 @@ async def test_start_up_says_how_each_route_searches(
         (record,) = [record for record in caplog.records if record.name == "webseam.gateway"]
     assert said in record.getMessage() and SECRET not in record.getMessage()
     assert (record.levelname == "WARNING") == (said == "cannot search")
+
+
+CHINA, ABROAD = "https://open.bigmodel.cn/api/anthropic", "https://dashscope-intl.aliyuncs.com/v1"
+REGIONS = {
+    "GLM in China":    (CHINA,  "ZAI_API_KEY",       None,        {}, "open.bigmodel.cn"),
+    "Qwen abroad": (ABROAD, "DASHSCOPE_API_KEY", "DASHSCOPE_API_KEY", {},
+                    "dashscope-intl.aliyuncs.com"),
+    "another key":     (CHINA,  "ZAI_API_KEY",       "ROUTE_KEY", {}, "api.z.ai"),
+    "no vendor's key": (CHINA,  "NO_API_KEY",        None,        {}, "api.tavily.com"),
+    "set": (CHINA, "ZAI_API_KEY", None, {"glm": {"base_url": "https://mine.test"}}, "mine.test"),
+}  # fmt: skip
+
+
+@pytest.mark.parametrize(
+    ("url", "variable", "own_key", "tables", "host"), REGIONS.values(), ids=list(REGIONS)
+)
+async def test_a_vendor_searches_in_its_routes_region(
+    url, variable, own_key, tables, host, http, monkeypatch
+):
+    def refuse(request):
+        hosts.append(request.url.host)
+        return httpx.Response(400)
+
+    hosts = []
+    monkeypatch.setenv(variable, SECRET)
+    monkeypatch.setenv("ROUTE_KEY", "another")
+    direct = route(base_url=url, api_key_env=own_key, force_web_search=True)
+    settings = Settings.load(gateway=direct, **tables)
+    async with in_process(settings, wrap_transport=lambda _: httpx.MockTransport(refuse)) as served:
+        await http.post(f"{served}/v1/responses", json={"model": "m", "input": "Tides?"})
+    assert hosts[0] == host
 
 
 @pytest.mark.parametrize(("named", "chosen"), [(None, "searxng"), ("deepseek", "deepseek")])

@@ -29,6 +29,7 @@ from ._upstream.repairing import RepairingModel
 from ._upstream.retry import WithFallbacks
 from ._upstream.routes import Target, choose, targets_for
 from ._upstream.send import Upstream
+from ._upstream.vendors import with_search_regions
 
 MAX_OPEN_REQUESTS = 4_096
 
@@ -55,6 +56,7 @@ class Gateway:
         self, settings: Settings, options: GatewaySettings, wrap_transport: WrapTransport | None
     ) -> None:
         self.options = options
+        settings = with_search_regions(settings, options.all_routes())
         self.tools = WebTools.from_settings(settings, wrap_transport=wrap_transport)
         self.targets = targets_for(options, self.tools.web, settings.table(TOP_LEVEL, TopLevel))
         self.client = HttpClient(max_connections=MAX_OPEN_REQUESTS, wrap_transport=wrap_transport)

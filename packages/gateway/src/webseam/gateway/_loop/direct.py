@@ -16,16 +16,24 @@ from .._conversation.values import (
     merged,
     opening_length,
 )
+from .._errors import GatewayError
 from .._settings import Route
 from .._text_mode.guidance import result_as_text
 from .offer import HOW_TO_USE, search_limits, whereabouts
 from .rounds import Loop
+
+_NO_DOMAIN_LISTS = (
+    "On this route the upstream searches by itself, so a list of domains cannot be kept to. "
+    "Leave the list out, or ask for a model of another route."
+)
 
 
 async def run_direct(loop: Loop, conversation: Conversation, route: Route) -> Turn:
     limits = search_limits(conversation, route)
     conversation = attrs.evolve(conversation, tools=(), choice=None, hosted={SEARCH: limits})
     upstream_searches = bool(route.extra_body)
+    if upstream_searches and (limits.allowed_domains or limits.blocked_domains):
+        raise GatewayError(400, _NO_DOMAIN_LISTS, code="invalid_request")
     if not upstream_searches and (call := loop.web.search_for_question(conversation)):
         results = await loop.web.answer([call], conversation, loop.emit)
         searched = Message("assistant", (call,)), Message("tool", tuple(results))
