@@ -1,12 +1,17 @@
 """Keep every test away from the user's settings and keys, and on loopback."""
 
+import functools
 import gc
 import ipaddress
 import os
 import socket
+import sys
+from importlib.metadata import entry_points
 
 import pytest
 from hypothesis import HealthCheck, settings
+
+from webseam.web._providers import plugins
 
 pytest_plugins = [
     "tests.support.fixtures",
@@ -60,6 +65,19 @@ def _isolated(request, monkeypatch, tmp_path_factory):
 
     monkeypatch.setattr(socket.socket, "connect", guarded_connect)
     monkeypatch.setattr(socket, "getaddrinfo", guarded_getaddrinfo)
+
+
+@functools.cache
+def _installed(group, path):
+    return entry_points(group=group)
+
+
+@pytest.fixture(autouse=True, scope="session")
+def _plugins_found_once():
+    """Spare every `load` a search through all that is installed. `install` changes the path."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(plugins, "entry_points", lambda group: _installed(group, tuple(sys.path)))
+        yield
 
 
 @pytest.hookimpl(wrapper=True)

@@ -1,10 +1,10 @@
 import json
 import os
 import shutil
+import socket
 
 import pytest
 
-from tests.support.command import webseam
 from tests.support.pictures import needs_tesseract
 from tests.support.servers import NOWHERE, reply
 
@@ -12,8 +12,21 @@ HITS = reply({"results": [{"url": "https://a.org/"}]})
 WITHOUT_A_BROWSER = {"PATH": "/nowhere"}
 
 
+@pytest.fixture(autouse=True)
+def _public_page(monkeypatch):
+    """A hosted reader is asked for a public page, whose name is first looked up."""
+    look_up = socket.getaddrinfo
+
+    def getaddrinfo(host, *args, **options):
+        if host == "example.com":
+            return [(socket.AF_INET, socket.SOCK_STREAM, 6, "", ("93.184.215.14", 0))]
+        return look_up(host, *args, **options)
+
+    monkeypatch.setattr(socket, "getaddrinfo", getaddrinfo)
+
+
 @pytest.fixture
-def check(site, tmp_path):
+def check(site, tmp_path, command):
     """Run the checks, for the exit status and each one's state and detail.
 
     Any vendor that has no address on loopback would be called through `site`, as the proxy.
@@ -21,7 +34,7 @@ def check(site, tmp_path):
 
     def run(**environ):
         usual = {"HTTPS_PROXY": site.url, "WEBSEAM_SITE_PATH": str(tmp_path / "sites.db")}
-        done = webseam("providers", "--check", "--json", **WITHOUT_A_BROWSER | usual | environ)
+        done = command("providers", "--check", "--json", **WITHOUT_A_BROWSER | usual | environ)
         assert "secret" not in done.stdout + done.stderr
         checks = json.loads(done.stdout)["checks"]
         return done.returncode, {c["name"]: f"{c['state']}: {c['detail']}" for c in checks}
@@ -93,14 +106,14 @@ def test_each_failure_has_its_remedy_and_stops_no_other_check(check, site, tmp_p
 
 @pytest.mark.browser
 @pytest.mark.valkey
-def test_a_real_browser_store_and_index_pass(site, valkey_server, tmp_path, monkeypatch):
+def test_a_real_browser_store_and_index_pass(site, valkey_server, tmp_path, monkeypatch, command):
     if not shutil.which("chromium"):
         pytest.skip("Chromium is not on the PATH.")
     monkeypatch.setenv("WEBSEAM_SITE_PATH", str(tmp_path / "sites.db"))
     monkeypatch.setenv("HTTPS_PROXY", site.url)
-    webseam("index", site.add("/", reply("<p>Fine weather.")), "--allow-private")
+    command("index", site.add("/", reply("<p>Fine weather.")), "--allow-private")
     monkeypatch.setenv("WEBSEAM_STORE_URL", valkey_server.url)
-    done = webseam("providers", "--check", WEBSEAM_TAVILY_BASE_URL="")
+    done = command("providers", "--check", WEBSEAM_TAVILY_BASE_URL="")
     lines = {" ".join(line.split()) for line in done.stdout.splitlines()}
     assert done.returncode == 0
     for start in ("fetch browser ok Rendered", "store ok", "search site ok Found", "index ok"):

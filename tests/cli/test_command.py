@@ -11,6 +11,8 @@ from tests.support.command import ROOT, WEBSEAM, webseam
 from tests.support.servers import NOWHERE, after, drip, reply
 from webseam.cli._arguments import parser
 
+pytestmark = pytest.mark.usefixtures("shared_workers")
+
 ESCAPES = "\x1b]0;owned\x07\x1b[2J\x9b31m\r\u202e"
 HITS = [
     {"url": "https://a.org/1", "title": f"Tides{ESCAPES}", "content": "The Moon pulls."},
@@ -38,8 +40,8 @@ def test_a_new_user_searches_with_no_account(vendor):
     assert vendor.heard[0].json["query"] == "how tides work"
 
 
-def test_search_as_json(vendor):
-    done = webseam("search", "tides", "--json", "--max-results", 1, "--provider", "Tavily-Keyless")
+def test_search_as_json(vendor, command):
+    done = command("search", "tides", "--json", "--max-results", 1, "--provider", "Tavily-Keyless")
     data = json.loads(done.stdout)
     assert (data["content"], data["truncated"], data["provider"]) == (None, True, "tavily-keyless")
     assert list(data["sources"][0]) == ["url", "title", "snippet", "published_at"]
@@ -53,10 +55,10 @@ def test_fetch_reads_a_page_and_a_404_is_a_result(site):
     assert f"Café, and [more]({site.url}/next)" in done.stdout
 
 
-def test_fetch_mirrors_the_tool_and_lets_no_control_character_through(site):
+def test_fetch_mirrors_the_tool_and_lets_no_control_character_through(site, command):
     body = f"one{ESCAPES}.\n\ntwo."
     fetch = ("fetch", site.add("/", reply(body, type="text/plain")), "--allow-private")
-    plain, as_json = webseam(*fetch, "--find", "one"), webseam(*fetch, "--json", "--offset", 1)
+    plain, as_json = command(*fetch, "--find", "one"), command(*fetch, "--json", "--offset", 1)
     assert not has_controls(plain.stdout + as_json.stdout)
     assert "two" not in plain.stdout
     data = json.loads(as_json.stdout)
@@ -92,9 +94,9 @@ SAVED = {
 
 
 @pytest.mark.parametrize("data", SAVED.values(), ids=list(SAVED))
-def test_extract_reads_a_page_however_it_was_saved(data, tmp_path):
+def test_extract_reads_a_page_however_it_was_saved(data, tmp_path, command):
     (file := tmp_path / "Saved Page.HTM").write_bytes(data)
-    done = webseam("extract", file, "--url", "example.org/a")
+    done = command("extract", file, "--url", "example.org/a")
     assert done.stdout == "# Tides\n\nCafé, and [more](https://example.org/next) about the tides.\n"
 
 
@@ -122,16 +124,16 @@ FAILURES = [
 
 
 @pytest.mark.parametrize(("args", "environ", "status", "start"), FAILURES)
-def test_errors_go_to_stderr_with_their_status(args, environ, status, start):
-    done = webseam(*args, **environ)
+def test_errors_go_to_stderr_with_their_status(args, environ, status, start, command):
+    done = command(*args, **environ)
     assert (done.returncode, done.stdout) == (status, "")
     assert done.stderr.startswith(start)
 
 
-def test_providers_reports_what_is_broken_and_shows_no_key(install, vendor):
+def test_providers_reports_what_is_broken_and_shows_no_key(install, vendor, command):
     install("cracked", "raise ImportError('no libfoo')")
     environ = {"EXA_API_KEY": "sk-secret", "WEBSEAM_BRAVE_BASE_URL": "nowhere"}
-    plain, as_json = webseam("providers", **environ), webseam("providers", "--json", **environ)
+    plain, as_json = command("providers", **environ), command("providers", "--json", **environ)
     listed = json.loads(as_json.stdout)["providers"]
     rows = {row["id"]: row for row in listed if row["kind"] == "search"}
     assert (plain.returncode, rows["exa"]["chosen"], rows["brave"]["failed"]) == (0, True, True)

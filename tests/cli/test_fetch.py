@@ -8,6 +8,8 @@ from tests.support.command import WEBSEAM, webseam
 from tests.support.servers import after, in_turn, reply
 from webseam.cli._markdown import render
 
+pytestmark = pytest.mark.usefixtures("shared_workers")
+
 LONG = "# Log\n\n" + "".join(f"## Day {n}\n\n{'[Calm](/c) sea. ' * 99}\n\n" for n in range(30))
 RECORD_IMPORTS = """
 import os, sys
@@ -20,52 +22,52 @@ sys.addaudithook(record)
 """
 
 
-def test_several_urls_come_in_their_order_and_a_failure_costs_one(site):
+def test_several_urls_come_in_their_order_and_a_failure_costs_one(site, command):
     urls = [site.add("/1", after(0.3, reply("<p>One."))), "ftp://a/", site.add("/2", reply("Two."))]
-    done = webseam("fetch", *urls, "--allow-private", "--json")
+    done = command("fetch", *urls, "--allow-private", "--json")
     first, failure, last = map(json.loads, done.stdout.splitlines())
     assert (first["content"].strip(), last["content"].strip()) == ("One.", "Two.")
     assert (failure["url"], failure["error"]["code"]) == (urls[1], "WEB_INVALID_URL")
     assert (done.returncode, done.stderr[:25]) == (1, "ftp://a/: WEB_INVALID_URL")
 
 
-def test_all_gives_every_part_and_outline_every_heading(site):
+def test_all_gives_every_part_and_outline_every_heading(site, command):
     url = site.add("/", reply(LONG, type="text/markdown"))
-    whole = webseam("fetch", url, "--allow-private", "--all", "--no-links").stdout
+    whole = command("fetch", url, "--allow-private", "--all", "--no-links").stdout
     assert whole == f"Fetched <{url}> (HTTP 200)\n\n{LONG.replace('[Calm](/c)', 'Calm')[:-1]}"
-    lines = webseam("fetch", url, "--allow-private", "--outline").stdout.splitlines()
+    lines = command("fetch", url, "--allow-private", "--outline").stdout.splitlines()
     assert len(lines) == 32
     assert lines[-1].split() == [str(LONG.index("## Day 29")), "Day", "29"]
 
 
-def test_an_outline_tells_why_it_is_empty(site):
-    done = webseam("fetch", site.add("/", reply("Wait", 429)), "--allow-private", "--outline")
+def test_an_outline_tells_why_it_is_empty(site, command):
+    done = command("fetch", site.add("/", reply("Wait", 429)), "--allow-private", "--outline")
     assert "(HTTP 429)" in done.stdout
     assert "rate limiting" in done.stderr
 
 
-def test_search_passes_its_filters_and_reads_the_top_page(site):
+def test_search_passes_its_filters_and_reads_the_top_page(site, command):
     hit = {"url": site.add("/page", reply("<p>A mooring costs 14 crowns."))}
     site.add("/search", reply({"results": [hit, {"url": "x:", "published_date": "2001-01-01"}]}))
     flags = ("--after", "2026-01-15", "--read", 1, "--allow-private")
     environ = {"WEBSEAM_TAVILY_BASE_URL": site.url, "WEBSEAM_TOOLS_FETCH": "false"}
-    done = webseam("search", "mooring", *flags, **environ)
+    done = command("search", "mooring", *flags, **environ)
     assert "   │ A mooring costs 14 crowns.\n\n1 result" in done.stdout
 
 
 @pytest.mark.valkey
-@pytest.mark.parametrize("command", ["fetch", "search"])
-def test_fresh_passes_the_shared_caches_by(command, site, valkey_server, monkeypatch):
+@pytest.mark.parametrize("verb", ["fetch", "search"])
+def test_fresh_passes_the_shared_caches_by(verb, site, valkey_server, monkeypatch, command):
     url = site.add("/", in_turn(reply("<p>The build is running."), reply("<p>The build failed.")))
     site.add("/search", reply({"results": [{"url": url}]}))
     monkeypatch.setenv("WEBSEAM_TAVILY_BASE_URL", site.url)
     monkeypatch.setenv("WEBSEAM_STORE_URL", valkey_server.url)
     monkeypatch.setenv("WEBSEAM_TOOLS_SEARCH_CACHE_SECONDS", "600")
-    args = (command, url) if command == "fetch" else (command, "build", "--read", 1)
-    webseam(*args, "--allow-private")
+    args = (verb, url) if verb == "fetch" else (verb, "build", "--read", 1)
+    command(*args, "--allow-private")
     requests = len(site.heard)
-    assert "is running" in webseam(*args, "--allow-private").stdout
-    assert "build failed" in webseam(*args, "--allow-private", "--fresh").stdout
+    assert "is running" in command(*args, "--allow-private").stdout
+    assert "build failed" in command(*args, "--allow-private", "--fresh").stdout
     assert len(site.heard) == 2 * requests
 
 

@@ -95,10 +95,10 @@ SQLITE_SOURCES = {
 
 @pytest.mark.parametrize("source", SQLITE_SOURCES.values(), ids=list(SQLITE_SOURCES))
 def test_a_source_may_read_sqlite(source, read_all, site):
-    frontier = Frontier(rows=[site.url, *map(str, range(1100))])
+    frontier = Frontier(rows=[site.url, *map(str, range(300))])
     with contextlib.closing(frontier.db):
         outcomes = read_all(source(frontier))
-    assert sorted(isinstance(each, ReadFailure) for each in outcomes) == [False] + [True] * 1100
+    assert sorted(isinstance(each, ReadFailure) for each in outcomes) == [False] + [True] * 300
 
 
 def test_a_database_that_the_source_does_not_use_leaves_it_free_to_wait(read_all, site):

@@ -20,9 +20,17 @@ HUNGRY = "".join(f"<p><font color=#{n:06x}>x</p>" for n in range(6000))
 SLOW = "<p " + " ".join(f"a{n}" for n in range(400_000)) + ">x"
 
 
+_EARLIER = set()
+
+
+@pytest.fixture(autouse=True)
+def _note_earlier_processes():
+    _EARLIER.update(psutil.Process().children())  # Such as the pool that other tests share.
+
+
 def workers(parent=None):
     found = []
-    for child in psutil.Process(parent).children():
+    for child in set(psutil.Process(parent).children()) - _EARLIER:
         if child.status() != psutil.STATUS_ZOMBIE and "_worker.py" in " ".join(child.cmdline()):
             found.append(child)
     return found

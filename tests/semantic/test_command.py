@@ -1,7 +1,9 @@
 """`webseam models` and `webseam providers`, with a hub on loopback that has tiny models."""
 
+import contextlib
 import hashlib
 import json
+import os
 
 import pytest
 
@@ -17,6 +19,7 @@ COMMIT = "1" * 40
 @pytest.fixture(autouse=True)
 def hub(site, monkeypatch, tmp_path):
     monkeypatch.setenv("HF_ENDPOINT", site.url)
+    monkeypatch.setenv("HF_HUB_DISABLE_TELEMETRY", "1")
     monkeypatch.setenv("HF_HOME", str(tmp_path / "hf"))
     handler = site.RequestHandlerClass
     monkeypatch.setattr(handler, "do_HEAD", handler.do_GET, raising=False)
@@ -38,29 +41,50 @@ def hub_file(path):
     return lambda handler: routes[handler.command](handler)
 
 
-def ranking():
-    return json.loads(webseam("providers", "--json").stdout)["ranking"]
+@pytest.fixture
+def command(command, monkeypatch):
+    """The hub's client reads HF_ENDPOINT once in a process, so here each call is given it."""
+    import huggingface_hub as client
+
+    download = client.hf_hub_download
+
+    def model_info(*args, **options):
+        return client.HfApi(os.environ["HF_ENDPOINT"]).model_info(*args, **options)
+
+    def hf_hub_download(*args, **options):
+        return download(*args, endpoint=os.environ["HF_ENDPOINT"], **options)
+
+    monkeypatch.setattr(client, "model_info", model_info)
+    monkeypatch.setattr(client, "hf_hub_download", hf_hub_download)
+    return command
+
+
+def ranking(command):
+    return json.loads(command("providers", "--json").stdout)["ranking"]
 
 
 def checked():
-    checks = json.loads(webseam("providers", "--check", "--json", PATH="/nowhere").stdout)["checks"]
+    done = webseam("providers", "--check", "--json", PATH="/nowhere", WEBSEAM_TAVILY_BASE_URL="")
+    checks = json.loads(done.stdout)["checks"]
     return next(f"{each['state']}: {each['detail']}" for each in checks if each["name"] == "models")
 
 
-def downloads(*flags):
-    done = webseam("models", *flags)
+def downloads(run, *flags):
+    done = run("models", *flags)
     assert done.returncode == 0, done.stderr
     return done.stderr.count("Downloading ")
 
 
-async def test_only_the_command_downloads_and_only_what_is_missing_or_damaged(hub, store, ranker):
-    assert ranking()["state"] == "not set up"
-    assert "Ranking is by words" in webseam("providers").stdout
+async def test_only_the_command_downloads_and_only_what_is_missing_or_damaged(
+    hub, store, ranker, command
+):
+    assert ranking(command)["state"] == "not set up"
+    assert "Ranking is by words" in command("providers").stdout
     assert hub.heard == []
 
-    assert downloads() == 2
+    assert downloads(command) == 2
     assert all("MiniLM" in each.path for each in hub.heard)
-    assert "--multilingual" in ranking()["detail"]
+    assert "--multilingual" in ranking(command)["detail"]
     asked, chinese = ranker(), [Candidate("潮水在中午最高。", 1)]
     with pytest.raises(ByWords, match="only English: run `webseam models --multilingual`"):
         await asked.order("When is high tide?", chinese)
@@ -69,18 +93,18 @@ async def test_only_the_command_downloads_and_only_what_is_missing_or_damaged(hu
     with pytest.raises(ByWords, match="only English"):
         await asked.rerank("When is high tide?", english + chinese * 2)
 
-    assert downloads("--multilingual") == 2
+    assert downloads(command, "--multilingual") == 2
     assert await asked.order("When is high tide?", chinese) == [0]
 
     next(store.glob("mmarco*/model.onnx")).write_bytes(b"")
     assert checked().startswith("failed: The reranker is damaged: run `webseam models`")
-    assert downloads() == 1
+    assert downloads(webseam) == 1  # This process holds the model as it was.
     assert checked().startswith("ok: ")
     assert len([*store.iterdir()]) == 4
 
 
-def test_a_folder_needs_no_hub(folders, hub):
-    assert (downloads(), hub.heard) == (0, [])
+def test_a_folder_needs_no_hub(folders, hub, command):
+    assert (downloads(command), hub.heard) == (0, [])
 
 
 FAILURES = {
@@ -93,8 +117,9 @@ FAILURES = {
 
 
 @pytest.mark.parametrize(("environ", "said"), FAILURES.values(), ids=list(FAILURES))
-def test_a_failure_has_its_remedy_and_leaves_nothing(environ, said, store, tmp_path):
-    done = webseam("models", cwd=tmp_path, **environ)
+def test_a_failure_has_its_remedy_and_leaves_nothing(environ, said, store, command):
+    with contextlib.chdir(store.parent):
+        done = command("models", **environ)
     assert (done.returncode, [*store.glob("*")]) == (1, [])
     assert said in done.stderr
     assert "secret" not in done.stderr

@@ -12,9 +12,13 @@ ROOT = Path(__file__).parents[2]
 WEBSEAM = str(Path(sys.executable).with_name("webseam"))
 
 
-def webseam(*args, input=None, program=WEBSEAM, cwd=None, **environ):
+def environment(**environ):
     # A search that falls back by mistake still stays on loopback.
-    environ = {"WEBSEAM_TAVILY_BASE_URL": f"http://{NOWHERE}", **os.environ, **environ}
+    return {"WEBSEAM_TAVILY_BASE_URL": f"http://{NOWHERE}", **os.environ, **environ}
+
+
+def webseam(*args, input=None, program=WEBSEAM, cwd=None, **environ):
+    environ = environment(**environ)
     done = subprocess.run(
         [program, *map(str, args)], input=input or b"", capture_output=True, env=environ, cwd=cwd
     )
