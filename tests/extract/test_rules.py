@@ -73,6 +73,9 @@ CASES = {
     "table mostly chosen": story("<table><tr><th>[body0]</th><th>[body0]</th></tr><tr><td>[body9:]</td><td>[body0]</td></tr></table>"),
     "table barely chosen": story('<table class="t"><tr><th>[lost0:]</th><th>[lost0:]</th></tr><tr><td>[lost9]</td><td>[lost0:]</td></tr></table>'),
     "after the story": story(after="<div><p>[lost6]</p><p>[body9]</p></div>"),
+    "text that teasers cut off": story(after=f'<div><p>{inward("[lost0]")}</p></div><div class="text"><p>[body1.] {OPENING}</p><p class="bio">[lost1.] {OPENING}</p></div>'),
+    "last paragraph with a class of its own": story(end=f'<p class="end">[body1.] {OPENING}</p>'),
+    "summary that the page states": story(top='<meta name="description" content="The summary, as the page states it"><div>The summary, as the page states it [body0:]</div>'),
     "closing cards": story(end="<h2>[lost9]</h2>" + CARD.format("lost9", "lost9:") * 2),
     "cards within the text": story(CARD.format("body9", "body9:") * 2),
     "one closing card": story(end=CARD.format("body9", "body9:")),
@@ -160,3 +163,22 @@ def test_the_address_settles_a_doubtful_kind(path, guesses, has_replies):
     text = f"<p>body1x9 {OPENING}</p>" * 2 + f'<div class="comment">body2x9 {OPENING}</div>'
     html = f'<h1>Mill</h1><main>{text}<p><a href="a.html">Oats</a></p></main>{FOOT}'
     assert ("body2x9" in convert(html, f"https://site.example{path}", scorer).text) == has_replies
+
+
+def test_what_a_reply_quotes_is_in_the_markdown_again_and_in_the_text_once():
+    said, foreign = (
+        "body1x9 The sluice is shut all winter.",
+        "body2x9 A manual says to oil the axle.",
+    )
+    quotes = f"<blockquote>{said}</blockquote><blockquote>{foreign}</blockquote>"
+    _, html = thread(f"<p>{said} {OPENING}</p>", f"{quotes}<p>body3x9 {OPENING}</p>")
+    document = convert(html, URL, Dictated("forum"))
+    assert (document.markdown.count(said), document.text.count(said)) == (2, 1)
+    assert foreign in document.text
+
+
+def test_the_title_of_a_last_card_with_nothing_under_it_is_a_plain_link():
+    cards = f"<div><h3>{inward('body1x9 Rye')}</h3><p>body1x9 {OPENING}</p></div>" * 2
+    html = f"<h1>Mill</h1>{cards}<h3>{inward('body2x9 Oats')}</h3>{FOOT}"
+    markdown = convert(html, URL, Dictated("listing")).markdown
+    assert markdown.rpartition("\n")[2].startswith("[body2x9 Oats](")

@@ -87,6 +87,8 @@ class Writer:
         }
         self._labels = column_labels(layout)
         self._titles = find_titles(layout, set(chosen).difference(self._tables), headline)
+        if chosen and layout.blocks[chosen[-1]].linked > len(layout.blocks[chosen[-1]].text) / 2:
+            self._titles.pop(chosen[-1], None)  # The last card's title heads nothing.
         self._inline = InlineRenderer(resolver, [layout.blocks[index] for index in chosen])
         self._indenter = Indenter(layout.boxes, list(self._titles))
         self._pieces = [opening]

@@ -7,7 +7,7 @@ import numpy as np
 
 from webseam.extract._metadata.byline import Byline
 from webseam.extract._scoring.arrays import Flags, Floats, by_group, first_of, near
-from webseam.extract._scoring.survey import TAGS, Survey
+from webseam.extract._scoring.survey import LEAST_SENTENCES, TAGS, Survey
 from webseam.extract._scoring.texts import Mark
 from webseam.extract._selection import clutter, headings
 from webseam.extract._selection.evidence import Evidence
@@ -17,6 +17,8 @@ from webseam.extract._selection.roles import Role, Roles
 STORY_SHARE = 0.85
 SURE_CHANCE = 0.8
 FAIR_CHANCE = 0.15
+SLIGHT_CHANCE = 0.1
+LEAST_STRAY_LENGTH = 150
 # Text of this expected length is the article, however many comments follow.
 LEAST_STORY_MASS = 150
 LEAST_STANDFIRST_LENGTH = 50
@@ -41,6 +43,25 @@ def closing_teasers(page: Evidence) -> Flags:
     if not text.any():
         return text
     return clutter.closing_cards(page, text) & ~page.survey.tree.blocks_of(page.box_around(text))
+
+
+def missed_text(page: Evidence, body: Flags) -> Flags:
+    """Paragraphs that a box of teasers cuts off from the text, and the summary above it."""
+    survey = page.survey
+    # <div><p class="t">kept</p></div><div>teasers</div><div><p class="t">…</p></div>
+    is_long = page.is_paragraph & (survey.length > LEAST_STRAY_LENGTH) & (survey.tag == TAGS["p"])
+    found: Flags = is_long & (page.chance > SLIGHT_CHANCE) & survey.is_original & ~body
+    if found.any():
+        kept = body & page.is_paragraph
+        least_alike = np.maximum(2, by_group(survey.look, page.is_paragraph) / 2)
+        is_alike = by_group(survey.look, kept) >= least_alike
+        is_beside = (by_group(survey.flow, kept) >= LEAST_SENTENCES) & (survey.flow > 0)
+        is_foreign = page.roles.part(Role.FRAME) | (survey.index < page.ends(body)[0])
+        found &= (is_alike | is_beside) & ~is_foreign
+    # <meta name="description" content="It turns again"><h1>Mill</h1><div>It turns again</div>
+    if survey.described is not None and not body[survey.described]:
+        found[survey.described] |= _standfirst(page, body)[survey.described]
+    return found & ~page.roles.part(Role.NOISE | Role.COMMENT | Role.CAPTION | Role.BIOGRAPHY)
 
 
 def surroundings(page: Evidence, body: Flags) -> list[Flags]:

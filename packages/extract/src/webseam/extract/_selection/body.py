@@ -10,14 +10,14 @@ from webseam.extract._selection.kinds import Kind
 from webseam.extract._selection.manuals import whole_manual
 from webseam.extract._selection.roles import Role
 
-LEAST_CHANCE = 0.15
+LEAST_CHANCE = 0.1
 # The cut, as a share of the one that the chances call for. They run low for a listing's cards.
 STRICTNESS = {
     Kind.ARTICLE: 1.0,
     Kind.MANUAL: 0.8,
     Kind.THREAD: 1.0,
-    Kind.PRODUCT: 1.1,
-    Kind.LISTING: 0.72,
+    Kind.PRODUCT: 1.2,
+    Kind.LISTING: 0.55,
     Kind.OTHER: 0.9,
 }
 CODE_REACH = 3
@@ -33,7 +33,7 @@ def choose_body(page: Evidence, tables: list[Table]) -> Flags:
         return whole_tables(page, whole_manual(page, body), tables)
     body |= _gaps(page, body)
     if page.kind is Kind.PRODUCT:
-        body |= shops.specifications(page, body)
+        body |= shops.specifications(page, body) | (page.survey.index == page.survey.headline)
     elif page.kind is Kind.THREAD:
         body |= threads.missed_replies(page, body)
     elif page.kind is Kind.ARTICLE:
@@ -42,6 +42,8 @@ def choose_body(page: Evidence, tables: list[Table]) -> Flags:
         # What holds most of the body is the content, whatever it is called.
         if page.length_of(body & trimming) < page.length_of(body) / 2:
             body &= ~trimming
+    if page.kind is Kind.ARTICLE:
+        body |= articles.missed_text(page, body)
     return whole_tables(page, body, tables)
 
 
@@ -80,6 +82,8 @@ def _trimmings(page: Evidence, body: Flags) -> list[Flags]:
         trimmings += threads.surroundings(page, body)
     elif page.kind is Kind.PRODUCT:
         trimmings += [page.controls, clutter.closing_cards(page, body)]
+    elif page.kind is Kind.LISTING:
+        trimmings += [page.controls, clutter.forms(page, body), page.roles.part(Role.NOISE)]
     else:
         trimmings.append(page.controls)
     if page.survey.is_small:

@@ -63,6 +63,8 @@ def choose(
         body, shown = articles.settle_byline(page, body, shown, byline)
         colophon = endings.colophon(layout, page, shown)
         body, shown = body & ~colophon, shown & ~colophon
+    elif page.kind is Kind.THREAD:
+        body = body & ~threads.repeats(page, body)
     given = with_images(layout, page, shown)
     if page.kind is not Kind.MANUAL:
         given = headings.without_bare_ending(layout, page, given)

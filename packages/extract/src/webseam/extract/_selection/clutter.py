@@ -6,7 +6,7 @@ import numpy as np
 
 from webseam.extract._metadata.pagination import NEXT_LABEL
 from webseam.extract._scoring.arrays import Flags, by_group, precedes
-from webseam.extract._scoring.survey import TAGS, is_one_of
+from webseam.extract._scoring.survey import LEAST_SENTENCES, TAGS, is_one_of
 from webseam.extract._scoring.texts import Link
 from webseam.extract._selection.evidence import MAX_LABEL_LENGTH, Evidence
 from webseam.extract._selection.kinds import Kind
@@ -16,7 +16,6 @@ MAX_CARD_LENGTH = 500
 LEAST_COPY_LENGTH = 60
 MAX_FOOTER_LENGTH = 200
 FOOTER_BLOCKS = 3
-LEAST_SENTENCES = 3
 MAX_FORM_SHARE = 0.25
 
 _COPYRIGHT = re.compile(r"©|All [Rr]ights [Rr]eserved|[Cc]opyright \d|版权所有\b|ICP备|無断転載")

@@ -11,6 +11,7 @@ from webseam.extract._scoring.survey import PARAGRAPH_LENGTH, Survey, is_one_of
 from webseam.extract._scoring.texts import Link, Mark
 from webseam.extract._selection import clutter
 from webseam.extract._selection.evidence import Evidence
+from webseam.extract._selection.headings import PROMOTION
 from webseam.extract._selection.roles import Role
 
 MAX_COLOPHON_LINES, MAX_CREDIT_LENGTH, MAX_NOTICE_LENGTH = 8, 100, 500
@@ -68,9 +69,11 @@ def _is_credit(page: Evidence, index: int) -> bool:
 
 
 def _labels_nothing(layout: Layout, survey: Survey, index: int) -> bool:
-    """Whether a short line ends in a colon, and no picture follows it."""
-    if survey.characters.last[index] != Mark.COLON or survey.length[index] > PARAGRAPH_LENGTH:
+    """Whether a short line announces teasers, or ends in a colon with no picture after it."""
+    if survey.length[index] > PARAGRAPH_LENGTH:
         return False
+    if survey.characters.last[index] != Mark.COLON:
+        return bool(PROMOTION.match(survey.blocks[index].text)) and not survey.is_sentence[index]
     return not any(block.images for block in layout.blocks[survey.in_layout[index] :][:2])
 
 

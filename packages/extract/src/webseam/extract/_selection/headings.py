@@ -16,7 +16,7 @@ from webseam.extract._selection.roles import Role
 # What sites call the links to their other stories. It must be the whole label, since "Related work"
 # and "Latest releases" are an author's own.
 _STORIES = r"(?:stor(?:y|ies)|articles?|posts?|news|content|coverage|reads|topics|videos)"
-_PROMOTION = lazy_pattern(
+PROMOTION = lazy_pattern(
     rf"^\W*(?:(?:related|similar|popular|trending|recommended|latest|recent|more)(?: {_STORIES})?"
     r"|most (?:read|popular)|(?:read|check out) (?:more|next|also)|also read|don.t miss"
     r"|(?:you m(?:ay|ight)|more (?:from|on|in|like)|recommended for) .*"
@@ -54,7 +54,7 @@ def announced_lists(page: Evidence, body: Flags) -> Flags:
     least_peers = np.where(tree.tag == TAGS["section"], 1, 2)
     is_text |= by_group(tree.series, is_text) >= least_peers
     labels &= is_text[survey.flow] & (survey.index > page.ends(body)[0])
-    found = _with_lists(page, labels & ~page.matching(_PROMOTION, labels))
+    found = _with_lists(page, labels & ~page.matching(PROMOTION, labels))
     return found & ~page.roles.part(Role.CLUTTER)
 
 
@@ -62,7 +62,7 @@ def promoted_lists(page: Evidence) -> Flags:
     """Lists of the site's other stories, with the label that calls them so."""
     # <h2>Related stories</h2><ul><li><a href="/oats">Oats</a></li></ul>
     labels = _labels_of(page, page.is_inward_link) & (page.survey.length < 2 * MAX_LABEL_LENGTH)
-    labels = page.matching(_PROMOTION, labels)
+    labels = page.matching(PROMOTION, labels)
     return labels | (_with_lists(page, labels) & page.is_inward_link)
 
 

@@ -60,7 +60,7 @@ def settle_kind(survey: Survey, scores: Scores, roles: Roles, metadata: Metadata
         return Kind.THREAD
     if "NewsArticle" in stated:
         return Kind.ARTICLE
-    if backed := _kind_by_address(survey, scores, metadata.base or ""):
+    if backed := _kind_by_address(survey, scores, metadata):
         return backed
     if _is_text_among_links(survey, scores):
         return Kind.ARTICLE
@@ -85,12 +85,13 @@ def settle_kind(survey: Survey, scores: Scores, roles: Roles, metadata: Metadata
     return Kind.ARTICLE if is_text else guess
 
 
-def _kind_by_address(survey: Survey, scores: Scores, address: str) -> Kind | None:
+def _kind_by_address(survey: Survey, scores: Scores, metadata: Metadata) -> Kind | None:
     """A thread at a forum's address, or an article at a dated one, if the scorer allows it."""
-    guesses = scores.kinds
+    # A `base` element hides the page's own address, and many forums have one.
+    guesses, address = scores.kinds, f"{metadata.base} {metadata.canonical_url}"
     if _THREAD_ADDRESS.search(address):
         return Kind.THREAD if guesses["forum"] > LEAST_BACKED_GUESS else None
-    if not _DATED_ADDRESS.search(survey.address_path) or survey.is_code.any():
+    if not _DATED_ADDRESS.search(address) or survey.is_code.any():
         return None
     is_allowed = guesses["article"] > LEAST_BACKED_GUESS > guesses["documentation"]
     return Kind.ARTICLE if is_allowed else None

@@ -14,6 +14,7 @@ from webseam.extract._selection.roles import Role
 
 # Up to this many characters of doubtful text cost too little to risk dropping them.
 CHEAP_LENGTH = 2_500
+FAINT_CHANCE = 0.03
 # So many paragraphs show where an article is, with or without a landmark.
 LEAST_PARAGRAPHS = 3
 
@@ -24,6 +25,8 @@ def unmarked_text(page: Evidence, body: Flags) -> Flags:
     if page.kind is Kind.ARTICLE:
         is_in_text = page.span(body) | (by_group(page.survey.flow, body) > 1)
         rest &= is_in_text | (page.chance > articles.FAIR_CHANCE)
+    elif page.kind is Kind.THREAD:  # Its ranks, counts and labels come again with every post.
+        rest &= page.survey.is_sentence | page.survey.is_heading | (page.chance > FAINT_CHANCE)
     return rest if page.length_of(rest) < CHEAP_LENGTH else np.zeros_like(rest)
 
 

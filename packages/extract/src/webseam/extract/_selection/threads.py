@@ -14,6 +14,8 @@ from webseam.extract._selection.roles import LINE_LENGTH, Role
 
 MAX_FIELD_LENGTH = 30
 LEAST_POSTS = 3
+# Each is sought in the whole thread, so their number is bounded.
+MAX_QUOTATIONS = 200
 # A line that more of the posts than this share is a label, and no name.
 MAX_SHARED = 0.7
 # The first author may stand so many blocks before the first post, and the last after the last.
@@ -34,6 +36,21 @@ def surroundings(page: Evidence, body: Flags) -> list[Flags]:
 def companions(page: Evidence, body: Flags) -> Flags:
     """The authors of the posts, and the verdicts on them."""
     return _authors(page, body) | _verdicts(page)
+
+
+def repeats(page: Evidence, body: Flags) -> Flags:
+    """What posts quote or copy from earlier ones. The Markdown needs it, and the text does not."""
+    survey, tree = page.survey, page.survey.tree
+    # <div class="post"><p>The wheel stops. Why?</p></div>
+    # <div class="post"><blockquote>The wheel stops.</blockquote><p>kept</p></div>
+    is_quoted = tree.inside(tree.tag == TAGS["blockquote"])
+    is_long = body & (survey.length > MAX_FIELD_LENGTH) & ~survey.is_code
+    found: Flags = is_long & ~survey.is_original & body[survey.first_copy] & page.is_paragraph
+    quotations = (is_long & is_quoted).nonzero()[0][:MAX_QUOTATIONS].tolist()
+    if quotations:
+        typed = " ".join(survey.blocks[i].text for i in (body & ~is_quoted).nonzero()[0].tolist())
+        found[quotations] |= [survey.blocks[index].text in typed for index in quotations]
+    return found
 
 
 def _typed_text(page: Evidence, body: Flags) -> Flags:
