@@ -59,7 +59,6 @@ FEATURES = {
     "second box share": [1, 0.7, 0.7, 1, 1],
     "path share": [0.1, 0.6, 0.6, 0.3, 0.3],
     "look size": [1, 2, 2, 2, 2],
-    "next chance": [1, 0.8, 0.2, 0, 0],
     "chance of copies": [0.2, 0, 0, 0.4, 0],
     "waste since headline": [0, 3, 3, 7, 11],
     "deepest fall": [0, 0, 0, 3, 13],
@@ -68,14 +67,10 @@ FEATURES = {
     "boxes up from main flow": [1, 0, 0, 3, 3],
     "boxes down from main flow": [1, 1, 1, 2, 2],
     "look density": [0.4, 26 / 30, 26 / 30, 1 / 15, 1 / 15],
-    "fourth box share": [1, 1, 1, 1, 1],
     "third box images": [0, 0, 0, 0, 0],
     "third box prices": [0.2] * 5,
-    "linked under heading": [1 / 6] * 5,
-    "relative length": np.array([5, 10, 20, 5, 10]) * 29 / 435,
     "fourth box mass": [1] * 5,
     "main flow's mass": 26 / 29,
-    "classes down from main flow": [0] * 5,
     "path mass": [2 / 29, 26 / 29, 26 / 29, 1 / 29, 1 / 29],
 }
 

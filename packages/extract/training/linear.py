@@ -140,6 +140,8 @@ def _by_family(weights: Floats) -> Floats:
 
 def _fit_kinds(designs: list[Design]) -> Floats:
     kinds = [KINDS.index(d.example.sample.kind) for d in designs]
+    if len(set(kinds)) < len(KINDS):
+        raise SystemExit(f"Training needs pages of each kind, from several sites: {KINDS}.")
     # Articles and threads have most variants, which must not make those kinds seem commoner.
     versions = Counter(d.example.sample.name for d in designs)
     weights = np.array([d.example.weight / versions[d.example.sample.name] ** 0.5 for d in designs])

@@ -21,10 +21,8 @@ def describe_context(survey: Survey, chance: Floats) -> Features:
     own: Features = {
         "chance": chance,
         "relative chance": chance / (chance.max() + _TINY),
-        "next chance": chance.take(survey.index + 1, mode="clip"),
         "heading's chance": chance[survey.heading],
         "chance of copies": by_group(survey.first_copy, chance) - chance,
-        "relative length": survey.length * total / ((survey.length * mass).sum() + _TINY),
         "page mass": total,
     }
     return (
@@ -49,7 +47,6 @@ def describe_place(survey: Survey, chance: Floats, boxes: Indices, fits: Floats)
         "foretold fit": fits.max(),
         "blocks from content's box": _blocks_from(survey, best),
         "content": masses[-1],
-        "content before": masses[:-1],
         "content after": masses[-1] - masses[1:],
     }
 
@@ -94,7 +91,6 @@ def _from_main_flow(survey: Survey, mass: Floats, total: float) -> Features:
         "blocks from main flow": _blocks_from(survey, main),
         "boxes up from main flow": around.sum() - shared,
         "boxes down from main flow": tree.depth[survey.box] + 1 - shared,
-        "classes down from main flow": tree.inherited(tree.has_class & ~around),
     }
 
 
@@ -105,15 +101,12 @@ def _blocks_from(survey: Survey, box: np.intp) -> Indices:
 
 
 def _in_groups(survey: Survey, mass: Floats, total: float) -> Features:
-    groupings = {
-        "path": survey.path,
-        "look": survey.look,
-        "siblings'": survey.flow,
-        "under heading": survey.heading,
+    of_path, of_look = by_group(survey.path, mass), by_group(survey.look, mass)
+    return {
+        "path density": of_path / by_group(survey.path, survey.length),
+        "path mass": of_path / total,
+        "look density": of_look / by_group(survey.look, survey.length),
+        "look mass": of_look / total,
+        "siblings' mass": by_group(survey.flow, mass) / total,
+        "under heading mass": by_group(survey.heading, mass) / total,
     }
-    features: Features = {}
-    for name, groups in groupings.items():
-        held = by_group(groups, mass)
-        features[f"{name} density"] = held / by_group(groups, survey.length)
-        features[f"{name} mass"] = held / total
-    return features

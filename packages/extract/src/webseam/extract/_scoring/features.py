@@ -38,7 +38,6 @@ def _own(survey: Survey) -> Features:
         "linked": survey.linked,
         "link": survey.link,
         "tag": survey.tag,
-        "next tag": survey.tag.take(index + 1, mode="clip"),
         "depth": survey.tree.depth[survey.box],
         "commas": counts[Mark.COMMA],
         "stops": counts[Mark.STOP],
@@ -96,7 +95,6 @@ def _of_boxes(survey: Survey) -> Features:
         "second box mean length": mean_length[second],
         "third box images": (tree.images / tree.size)[third],
         "third box prices": (tree.within(has_price) / tree.size)[third],
-        "fourth box share": length[fourth] / length[0],
         "fourth box linked": linked[fourth],
         "fourth box mean length": mean_length[fourth],
         "fellow records": tree.inherited(siblings * is_record),
@@ -106,12 +104,11 @@ def _of_boxes(survey: Survey) -> Features:
 
 def _of_groups(survey: Survey) -> Features:
     length, page_length = survey.length, survey.box_length[0]
-    under_heading = by_group(survey.heading, length)
+    of_look = by_group(survey.look, length)
     return {
         "path share": by_group(survey.path, length) / page_length,
-        "look length": by_group(survey.look, length) / survey.look_size,
+        "look length": of_look / survey.look_size,
         "look size": survey.look_size,
-        "look share": by_group(survey.look, length) / page_length,
-        "length under heading": under_heading,
-        "linked under heading": by_group(survey.heading, length * survey.linked) / under_heading,
+        "look share": of_look / page_length,
+        "length under heading": by_group(survey.heading, length),
     }

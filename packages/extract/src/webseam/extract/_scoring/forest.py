@@ -12,7 +12,8 @@ from numpy.typing import NDArray
 from webseam.extract._scoring.arrays import Floats, Indices, Matrix
 
 MAX_LEAVES = 16
-_BATCH = 48  # The masks of so many blocks stay in the processor's cache.
+_BATCH = 512
+_GROUP = 16  # The masks of so many blocks stay in the processor's cache.
 _EXPONENT_SHIFT, _EXPONENT_BIAS = 23, 127  # Of a 32-bit float.
 
 
@@ -37,8 +38,9 @@ class Forest:
     def _predict(self, features: Matrix) -> Floats:
         passed = count_passed(features, self.thresholds)
         count, bins, trees = self.masks.shape
-        passed += bins * np.arange(count)[:, None]
-        standing = np.bitwise_and.reduce(self.masks.reshape(-1, trees).take(passed, axis=0))
+        masks, rows = self.masks.reshape(-1, trees), passed + bins * np.arange(count)[:, None]
+        groups = (rows[:, at : at + _GROUP] for at in range(0, rows.shape[1], _GROUP))
+        standing = np.concatenate([np.bitwise_and.reduce(masks.take(g, axis=0)) for g in groups])
         # The exponent of the lowest bit, read as a float, is that bit's position.
         leaf = (standing & -standing).astype(np.float32).view(np.int32) >> _EXPONENT_SHIFT
         leaf += np.arange(len(self.leaves), dtype=np.int32) * MAX_LEAVES - _EXPONENT_BIAS

@@ -95,7 +95,7 @@ class Linear:
     def assess(self, page: EncodedPage, kinds: Floats) -> tuple[Floats, dict[str, Floats]]:
         """Each block's odds as a logarithm, and the evidence behind them for the trees to weigh."""
         survey, tree = page.survey, page.survey.tree
-        blend = (_MEMBERS * kinds).sum(axis=1)
+        blend = (_MEMBERS * kinds).sum(axis=1, dtype=self.words.dtype)
         scores = page.names.score(np.einsum("i,ijk", blend, self.words))
         around, own, _, share, step = scores[:, survey.box_names]
         terms = {

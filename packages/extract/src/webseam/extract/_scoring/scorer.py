@@ -16,7 +16,7 @@ from webseam.extract._scoring.linear import KINDS, EncodedPage, Lexicon, Linear
 from webseam.extract._scoring.survey import Survey
 
 # The trees seldom overturn a first chance outside these bounds, and so are not asked.
-SURELY_NOT, SURELY = 0.03, 0.92
+SURELY_NOT, SURELY = 0.05, 0.92
 # That holds for a high chance only where the block is this likely to be in the content's box.
 SURELY_WITHIN = 0.9
 

@@ -24,7 +24,7 @@ def packaged_scorer() -> Scorer:
         return Scorer(
             Lexicon(words=number(arrays["words"].tobytes().split()), edges=arrays["edges"]),
             Linear(
-                words=arrays["word_weights"].astype(np.float64),
+                words=arrays["word_weights"].astype(np.float32),
                 ranges=arrays["range_weights"].astype(np.float64),
                 kinds=arrays["kind_weights"].astype(np.float64),
             ),
