@@ -80,6 +80,15 @@ async def test_its_pages_are_guarded_and_refreshed(shelf, name, released, crawle
     assert [text != before[path] for path, text in kept.pages().items()] == [True] * 7
 
 
+async def test_its_file_that_is_edited_later_outlives_its_page(released, crawler, site):
+    await crawler().save(site.url, released / "out")
+    edited, unedited = released / "out/a/1.md", released / "out/b/1.md"
+    edited.write_bytes(edited.read_bytes() + b"My note")
+    del site.routes["/a/1"], site.routes["/b/1"]
+    await crawler().save(site.url, released / "out")
+    assert (edited.exists(), unedited.exists()) == (True, False)
+
+
 async def test_its_index_is_migrated_once_if_it_cannot_be_written(
     released, index_file, search, monkeypatch
 ):

@@ -31,19 +31,24 @@ class Folder:
         self._memory = memory
 
     def urls(self, scope: Scope) -> Iterator[str]:
-        """Files that the patterns leave out are not among them, as they may be another crawl's."""
+        """The pages that have a file, less any that the patterns leave out for another crawl.
+
+        A file that was written with no memory of it is taken to be unedited as it is now.
+        """
         for file in self._root.rglob("*.md"):
             url = url_in(file) if file.is_file() else None
             is_of_site = url and any(s.address(url) and s.wants(url) for s in (scope, self._asked))
             if url and is_of_site and file_for(url, self._root) == file:
+                if not self._memory.note(_subject(url)):
+                    self._memory.set_note(_subject(url), _digest(file.read_bytes()))
                 yield url
 
     def digest_at(self, url: str) -> str | None:
         file = file_for(url, self._root)
-        return hashlib.sha256(file.read_bytes()).hexdigest() if file.is_file() else None
+        return _digest(file.read_bytes()) if file.is_file() else None
 
     def digest_of(self, page: WebPage) -> str:
-        return hashlib.sha256(_content(page)).hexdigest()
+        return _digest(_content(page))
 
     def text(self, url: str) -> Text:
         file = file_for(url, self._root)
@@ -54,16 +59,16 @@ class Folder:
 
     async def store(self, page: WebPage) -> None:
         save_page(page, self._root)
-        self._memory.set_note(f"file of {page.url}", self.digest_of(page))
+        self._memory.set_note(_subject(page.url), self.digest_of(page))
 
     def remove(self, urls: Collection[str], *, everywhere: Collection[str]) -> None:
         """Delete the files, and the folders that this empties, but none that the user edited."""
         for url in urls:
-            if self._memory.note(f"file of {url}") not in (None, self.digest_at(url)):
+            if self._memory.note(_subject(url)) not in (None, self.digest_at(url)):
                 continue
             file = file_for(url, self._root)
             file.unlink(missing_ok=True)
-            self._memory.set_note(f"file of {url}", None)
+            self._memory.set_note(_subject(url), None)
             with suppress(OSError):  # The folder has more in it.
                 for folder in folders_to(file, self._root):
                     folder.rmdir()
@@ -86,6 +91,15 @@ def replacing(file: Path) -> Iterator[Path]:
         draft.replace(file)
     finally:
         draft.unlink(missing_ok=True)
+
+
+def _subject(url: str) -> str:
+    """That of the note with the digest of the page's file, as we left it."""
+    return f"file of {url}"
+
+
+def _digest(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()
 
 
 def _content(page: WebPage) -> bytes:
