@@ -6,6 +6,7 @@ import pytest
 
 from tests.site.indexes import ask, fill, paths
 from webseam.site import SiteIndex
+from webseam.site._ranking import corpus
 
 MILL = {
     "": "<h1>Millwright documentation</h1><p>Millwright runs a water mill.</p>",
@@ -115,6 +116,32 @@ async def test_with_nothing_on_the_subject_it_says_what_is_indexed(manuals):
     found = await ask(manuals, "kubernetes helm chart ingress values for the night")
     assert found.sources == ()
     assert "bakery.example (Bakehouse guide), mill.example (Millwright doc" in found.notice
+
+
+@pytest.mark.parametrize(("uses", "found"), [(1, []), (9, ["mill/a"])])
+async def test_a_passing_mention_is_not_the_subject(uses, found, tmp_path, monkeypatch):
+    monkeypatch.setattr(corpus, "LARGE", 2_000)
+    filler = "<p>The wheel turns the stones. " * 20
+    pages = dict.fromkeys("bcd", filler) | {"a": f"{filler}<p>{'Chart. ' * uses}"}
+    pages = {path: f"<p>Part {path}.{html}" for path, html in pages.items()}
+    file = await fill(tmp_path / "sites.db", mill=pages)
+    assert paths(await ask(file, "helm chart")) == found
+
+
+async def test_a_question_of_one_name_with_a_digit_is_answered_in_any_language(tmp_path):
+    pages = {"a": "<html lang=de><p>Internet2 verbindet die Hochschulen."}
+    file = await fill(tmp_path / "sites.db", netz=pages)
+    assert paths(await ask(file, "Was ist Internet2?")) == ["netz/a"]
+
+
+async def test_a_listing_of_code_comes_after_the_page_that_explains_it(tmp_path):
+    code = "def grind_flour(grain):\n    return grind(grain) or flour\n" * 9
+    pages = {
+        "source": f"<h1>mill.stones</h1><pre>{code}</pre>",
+        "guide": "<h1>The stones</h1><p>To grind grain into flour, lower the upper stone.",
+    }
+    file = await fill(tmp_path / "sites.db", mill=pages)
+    assert paths(await ask(file, "how do I grind flour")) == ["mill/guide", "mill/source"]
 
 
 @pytest.mark.parametrize("query", ["sourdough", "sourdoguh", "bakehouse"])

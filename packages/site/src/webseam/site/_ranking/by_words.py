@@ -13,11 +13,11 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
-from webseam.text.matching import rarity, saturated
+from webseam.text.matching import saturated
 
 from .corpus import Corpus
-from .entry import Tally, uses_at
-from .query import Query
+from .entry import Tally, Uses, uses_at
+from .query import Query, Sought
 from .store import Key, Page
 from .terms import link_to
 
@@ -28,17 +28,20 @@ LINKS_WEIGHT = 0.1  # For the logarithm of how many pages link to one, which tel
 
 # Of a query's subject, by weight, that a section has.
 GOOD_COVERAGE = 0.6
-MIN_COVERAGE = 0.15
-MIN_COVERAGE_IF_LARGE = 0.37  # A small corpus lacks many ordinary words.
-MIN_RARE_WORDS = 1.2  # A section has enough if it has more than one rare word's worth.
+MIN_COVERAGE_OF_ONE_WORD = 0.15
+# A page's support is its share of the highest possible score, and a little for words in company.
+SUPPORT_OF_A_COMPANION = 0.09
+MIN_SUPPORT_IF_LARGE = 0.53  # A small corpus lacks many ordinary words, and a large one has all.
 
 
 class Fit(enum.IntEnum):
-    """How much of a query's subject one section has."""
+    """Whether a page is on a query's subject."""
 
     NONE = 0
     WEAK = 1
+    """It dwells on some of the words."""
     GOOD = 2
+    """One section has most of them."""
 
 
 class Evidence(NamedTuple):
@@ -121,43 +124,64 @@ def site_weight(site: int, query: Query) -> float:
     return OTHER_SITE_WEIGHT if query.sites and site not in query.sites else 1
 
 
-def _match(query: Query, corpus: Corpus, page: Page, tally: Tally) -> tuple[Evidence, Match]:
-    lengths = tally.lengths
-    whole = title = 0.0
-    covered: defaultdict[int, float] = defaultdict(float)
-    sections: defaultdict[int, float] = defaultdict(float)
+class _Held(NamedTuple):
+    """A word or hint that a page has."""
+
+    sought: Sought
+    uses: Uses
+    score: float
+    """For the page as a whole."""
+
+
+def _held(query: Query, corpus: Corpus, page: Page, tally: Tally) -> Iterator[_Held]:
     for sought in query.words + query.hints:
-        term = sought.forms.get(page.read_as)
-        if not (uses := term and tally.of(term)):
-            continue
-        of_subject = sought.weight if sought in query.subject else 0
-        whole += sought.weight * saturated(uses.in_page(page.length / corpus.page_length), 1)
+        if (term := sought.forms.get(page.read_as)) and (uses := tally.of(term)):
+            count = uses.in_page(page.length / corpus.page_length)
+            yield _Held(sought, uses, sought.weight * saturated(count, 1))
+
+
+def _match(query: Query, corpus: Corpus, page: Page, tally: Tally) -> tuple[Evidence, Match]:
+    held, lengths = list(_held(query, corpus, page, tally)), tally.lengths
+    whole = sum(each.score for each in held)
+    title = 0.0
+    sections: defaultdict[int, float] = defaultdict(float)
+    for sought, uses, _ in held:
         title += sought.weight * saturated(uses.title, lengths.title / USUAL_TITLE_LENGTH, 0.75)
         for number, count in uses.sections.items():
             length = lengths.sections[number] / corpus.section_length
             sections[number] += sought.weight * saturated(count, length)
-            covered[number] += of_subject
     best = max(sections.values(), default=0)
     several = sum(score**4 for score in sections.values()) ** 0.25
 
     named = {
         number: weight
         for term, weight in sorted(query.names.items(), key=lambda each: each[1])
-        if (uses := tally.of(term))
-        for number in uses.sections
+        if (of_name := tally.of(term))
+        for number in of_name.sections
     }
     for number, weight in named.items():
         sections[number] += weight * (best or 1)
     evidence = Evidence(whole, best, several, title, max(named.values(), default=0))
-    fit = Fit.GOOD if named else _fit(max(covered.values(), default=0), query, corpus)
+    fit = Fit.GOOD if named else _fit(held, query, corpus)
     section = max(sorted(sections), key=sections.__getitem__, default=0)
     return evidence, Match(0, sections, bool(named), fit, section)
 
 
-def _fit(covered: float, query: Query, corpus: Corpus) -> Fit:
-    coverage = covered / (sum(each.weight for each in query.subject) or 1)
+def _fit(held: list[_Held], query: Query, corpus: Corpus) -> Fit:
+    """Some page of a large corpus mentions any word, so a weak fit takes more than a mention."""
+    weight = sum(each.weight for each in query.subject) or 1
+    shares: defaultdict[int, list[float]] = defaultdict(list)  # Of each section's words.
+    support = 0.0
+    for sought, uses, score in held:
+        if sought in query.subject:
+            support += score / weight
+            for number in uses.sections:
+                shares[number].append(sought.weight / weight)
+    coverage = max(map(sum, shares.values()), default=0)
     if coverage >= GOOD_COVERAGE:
         return Fit.GOOD
-    least = max(MIN_COVERAGE, MIN_COVERAGE_IF_LARGE * corpus.largeness**2)
-    is_enough = coverage >= least or covered >= MIN_RARE_WORDS * rarity(1, corpus.pages.total())
-    return Fit.WEAK if is_enough else Fit.NONE
+    companions = max(map(len, shares.values()), default=1) - 1
+    if not companions and coverage < MIN_COVERAGE_OF_ONE_WORD:
+        return Fit.NONE
+    support += SUPPORT_OF_A_COMPANION * companions
+    return Fit.WEAK if support >= MIN_SUPPORT_IF_LARGE * corpus.largeness**4 else Fit.NONE

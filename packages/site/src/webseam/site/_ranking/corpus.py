@@ -4,7 +4,7 @@ import math
 from collections import Counter
 from collections.abc import Collection, Iterable
 
-from webseam.text.matching import rarity
+from webseam.text.matching import query_terms, rarity, terms
 
 from .store import Key, Store
 
@@ -47,6 +47,11 @@ class Corpus:
     def holders(self, terms: Iterable[str], site: int | None = None) -> int:
         """How many pages have one of these terms, which are one word in several languages."""
         return sum(pages for key, pages in self.keys(terms).items() if site in (None, key.site))
+
+    def keeps_subject(self, query: str, rest: str) -> bool:
+        """Whether the `rest` of a query is more than a question's frame, in English and here."""
+        languages = {"en", self.languages[0]}
+        return all(set(query_terms(query, each)) & set(terms(rest, each)) for each in languages)
 
     def rarity(self, terms: Iterable[str]) -> float:
         return rarity(min(self.holders(terms), self.pages.total()), self.pages.total())

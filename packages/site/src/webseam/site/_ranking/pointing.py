@@ -2,7 +2,7 @@
 
 import re
 
-from webseam.text.matching import query_terms, terms
+from webseam.text.matching import terms
 from webseam.text.words import UNSPACED
 
 from .corpus import Corpus
@@ -39,8 +39,8 @@ def sites_named(text: str, corpus: Corpus) -> tuple[set[int], str]:
         if (sites := [site.id for site in corpus.sites.values() if _names(word, site, corpus)])
     }
     rest = _LONE_WORD.sub(lambda word: "" if word[0].lower() in named else word[0], text)
-    has_subject = not set(query_terms(text, "en")).isdisjoint(terms(rest, "en"))
-    subject = " ".join(rest.split()).strip(" :,") if len(named) == 1 and has_subject else text
+    may_cut = len(named) == 1 and corpus.keeps_subject(text, rest)
+    subject = " ".join(rest.split()).strip(" :,") if may_cut else text
     return set().union(*named.values()), subject
 
 

@@ -25,7 +25,7 @@ MAX_QUERY_CHARACTERS = 1_000
 MAX_WORDS = 32
 
 # Beside 1 for a word.
-NEIGHBOURS_WEIGHT = 0.3  # For two words in a row in a name.
+NEIGHBOURS_WEIGHT = 0.3  # For two words in a row that are no identifier.
 ENDING_WEIGHT = 0.8  # For the last word of a heading, beside 1 for all of it.
 
 _ARGUMENTS = re.compile(r"(?<=.)\(.*", re.DOTALL)
@@ -69,7 +69,7 @@ def query_of(typed: str, corpus: Corpus) -> Query:
     corpus.keys(term for language in corpus.languages for term in query_terms(typed, language))
     sites, asked = sites_named(typed, corpus)
     is_alone = len(asked.split()) == 1
-    unknown = unknown_words(_without_own(asked), corpus)
+    unknown = unknown_words(_without_own(asked, corpus), corpus)
     near = {word: respelling(word, corpus, is_alone=is_alone) for word in unknown}
     spellings = {word: other for word, other in near.items() if other}
     text = respelt(asked, spellings)
@@ -83,7 +83,7 @@ def query_of(typed: str, corpus: Corpus) -> Query:
     return Query(
         text=asked,
         words=sought(text),
-        subject=[_as_subject(each, corpus) for each in sought(_without_own(text))],
+        subject=[_as_subject(each, corpus) for each in sought(_without_own(text, corpus))],
         hints=_hints(text, corpus),
         names={term: weight for term, weight in names.items() if term[1:]},
         is_name=is_name(text),
@@ -94,9 +94,9 @@ def query_of(typed: str, corpus: Corpus) -> Query:
     )
 
 
-def _without_own(text: str) -> str:
+def _without_own(text: str, corpus: Corpus) -> str:
     rest = _OWN.sub(" ", text)
-    return text if set(query_terms(text, "en")).isdisjoint(terms(rest, "en")) else rest
+    return rest if corpus.keeps_subject(text, rest) else text
 
 
 def _as_subject(word: Sought, corpus: Corpus) -> Sought:
@@ -107,12 +107,17 @@ def _as_subject(word: Sought, corpus: Corpus) -> Sought:
 
 
 def _hints(text: str, corpus: Corpus) -> list[Sought]:
-    joined = _in_each(corpus, lambda language: joints(text, language))
-    lone = _in_each(corpus, lambda _: query_characters(text))
-    hints = [(forms, 1.0) for forms in joined] + [(forms, CHARACTER_WEIGHT) for forms in lone]
+    joined = in_a_row = _in_each(corpus, lambda language: joints(text, language))
     if is_name(text):
         in_a_row = _in_each(corpus, lambda language: neighbours(terms(text, language)))
-        hints += [(forms, NEIGHBOURS_WEIGHT) for forms in in_a_row if forms not in joined]
+    else:
+        # `well-known` and `GNU/Linux` are no identifiers, and their words count already.
+        code = " ".join(filter(looks_like_code, re.findall("[!-~]+", text)))
+        joined = _in_each(corpus, lambda language: joints(code, language))
+    lone = _in_each(corpus, lambda _: query_characters(text))
+    hints = [(forms, 1.0) for forms in joined]
+    hints += [(forms, NEIGHBOURS_WEIGHT) for forms in in_a_row if forms not in joined]
+    hints += [(forms, CHARACTER_WEIGHT) for forms in lone]
     corpus.keys(term for forms, _ in hints for term in forms.values())
     return [
         Sought(forms, weight * corpus.rarity(forms.values()))

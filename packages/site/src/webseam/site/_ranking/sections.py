@@ -19,6 +19,8 @@ MAX_SECTION_CHARACTERS = 3_000
 MIN_PIECE_CHARACTERS = 100
 # An anchor around this much of a page is on a wrapper, and leads nowhere in particular.
 WRAPPER_SHARE = 0.9
+LISTING_SHARE = 0.85  # Of a page, in one block of code.
+LISTING_WEIGHT = 0.5
 MAX_NAME_CHARACTERS = 200
 MAX_TRAIL_NAMES = 3
 ANCHORS_SEARCHED = 100
@@ -41,13 +43,15 @@ def sections_of(page: WebPage) -> list[Section]:
 
 
 def weight_of(page: WebPage) -> float:
-    """A page weighs less than 1 if it is a list of links, which has words and explains none."""
+    """A list of links or a listing of code has words and explains none, so it weighs below 1."""
     links = [mark for mark in marks(page.markdown) if mark.kind in ("link", "image")]
     labels = (page.markdown[slice(*link.inner)] for link in links)
     linked = sum(len(label) for label in labels if "](" not in label)  # An image counts once.
     addresses = sum(link.end - link.inner[1] for link in links)
-    share = linked / max(len(page.markdown) - addresses, 1)
-    return min(1, 1.2 - share)
+    length = max(len(page.markdown) - addresses, 1)
+    code = (block.end - block.start for block in blocks(page.markdown) if block.kind == "block")
+    is_listing = max(code, default=0) > LISTING_SHARE * length
+    return min(LISTING_WEIGHT if is_listing else 1, 1.2 - linked / length)
 
 
 def links_of(page: WebPage) -> list[str]:

@@ -41,7 +41,7 @@ class Page(NamedTuple):
     language: str | None
     """As the page declares it."""
     weight: float
-    """Below 1 for a page that is mostly links."""
+    """Below 1 for a page that is mostly links, or one block of code."""
     read_as: str = ""
     """The language of its terms."""
     length: int = 0
