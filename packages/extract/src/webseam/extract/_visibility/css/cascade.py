@@ -15,7 +15,6 @@ from functools import lru_cache
 import attrs
 from selectolax.lexbor import LexborNode, SelectolaxError
 
-from webseam.extract._dom.layout import Attributes
 from webseam.extract._visibility.css.media import Applies
 from webseam.extract._visibility.css.selectors import (
     COMMON_ATTRIBUTES,
@@ -61,15 +60,6 @@ class _Claim:
         return self.is_important, layer, self.selector.specificity, self.rule.order
 
 
-@attrs.define
-class _Subject:
-    """What selectors can call an element by, and its inline style."""
-
-    tag: str
-    names: frozenset[str]
-    style: str
-
-
 class Cascade:
     """Works out the values of properties in one document or shadow root."""
 
@@ -80,7 +70,6 @@ class Cascade:
         self.is_partial = styles.is_partial
         self._set_in_unread: dict[tuple[str, str], bool] = {}
         self._claims: dict[tuple[str, frozenset[str], str], list[_Claim]] = {}
-        self._subjects: dict[int, _Subject] = {}
         self._values: dict[tuple[int, str], list[Value]] = {}
 
     def always(self, element: LexborNode, name: str, test: Callable[[Value], object]) -> bool:
@@ -103,11 +92,11 @@ class Cascade:
         return self._values[key]
 
     def _declared(self, element: LexborNode, name: str) -> list[Value]:
-        subject = self._subject(element)
-        inline = declared(subject.style, name) if subject.style else None
+        style = element.attrs.get("style")
+        inline = declared(inline_block(style), name) if style else None
         if inline and (inline.is_important or not self.sheets.may_insist_on(name)):
             return [inline.value]
-        claims = self._claims_for(subject, name)
+        claims = self._claims_for(element, name)
         if inline:
             claims = [claim for claim in claims if claim.is_important]
         for place, claim in enumerate(claims):
@@ -119,13 +108,6 @@ class Cascade:
                 )
         at_rest = inline.value if inline else _from_attribute(element, name)
         return [at_rest, *(claim.value for claim in claims if _may_apply(claim, element, None))]
-
-    def _subject(self, element: LexborNode) -> _Subject:
-        if element.mem_id not in self._subjects:
-            attributes = element.attributes
-            style = inline_block(attributes.get("style") or "")
-            self._subjects[element.mem_id] = _Subject(element.tag or "*", _names(attributes), style)
-        return self._subjects[element.mem_id]
 
     def _may_be_overruled(self, element: LexborNode, claim: _Claim, name: str) -> bool:
         """Whether what was not read has a rule for the property, on the subject or a class."""
@@ -142,11 +124,11 @@ class Cascade:
             self._set_in_unread[key, name] = any(name in rule[1] for rule in rules)
         return self._set_in_unread[key, name]
 
-    def _claims_for(self, subject: _Subject, name: str) -> list[_Claim]:
+    def _claims_for(self, element: LexborNode, name: str) -> list[_Claim]:
         """The declarations that may set an element's property, from the highest rank down."""
         if not self.sheets.may_set(name):
             return []
-        key = (subject.tag, subject.names, name)
+        key = (element.tag or "*", _names_of(element), name)
         if key not in self._claims:
             self._claims[key] = sorted(_claims(self.sheets, *key), key=_Claim.rank, reverse=True)
         return self._claims[key]
@@ -207,7 +189,8 @@ def _claims(sheets: Sheets, tag: str, names: frozenset[str], name: str) -> Itera
                 yield _Claim(declaration.value, declaration.is_important, rule, selector)
 
 
-def _names(attributes: Attributes) -> frozenset[str]:
+def _names_of(element: LexborNode) -> frozenset[str]:
+    attributes = element.attributes
     classes = (attributes.get("class") or "").lower().split()[:MAX_CLASSES]
     names = {f".{name}" for name in classes}
     names.update(f"[{name}" for name in attributes if name not in COMMON_ATTRIBUTES)
