@@ -9,13 +9,12 @@ from webseam.gateway._upstream import retry
 from webseam.web import Settings
 from webseam.web._providers import plugins
 
-_entry_points, _offers_of = cache(plugins.entry_points), cache(plugins.offers_of)
+_offers_of = cache(plugins.offers_of)
 
 
 @pytest.fixture(autouse=True)
 def _quick_start(shared_workers, monkeypatch):
-    """Spare each gateway a process of its own, and a search through all that is installed."""
-    monkeypatch.setattr(plugins, "entry_points", _entry_points)
+    """Spare each gateway a process of its own, and the calling of each plugin's hooks."""
     monkeypatch.setattr(plugins, "offers_of", _offers_of)
 
 

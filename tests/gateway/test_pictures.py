@@ -1,18 +1,30 @@
 """A fetched picture reaches the upstream in its own form, or else the text alone does."""
 
+import asyncio
+
 import pytest
 
 from tests.gateway.clients import Chat, Messages, Responses
 from tests.gateway.upstream import Say, fetch, refuse
 from tests.support.pictures import saved, sign, sizes_in
 from tests.support.servers import reply
+from webseam.read._settings import ReadLimits
+from webseam.read._workers.pool import Workers
 
 TEXT = "This is a picture of 480 by 90 pixels"
 
 
+@pytest.fixture(scope="module")
+def lasting_workers(lasting_workers):
+    """A pool that finds no tesseract, since recognising words would only take time."""
+    workers = type(lasting_workers)(ReadLimits())
+    workers._PATH = ""
+    yield workers
+    asyncio.run(Workers.aclose(workers))
+
+
 @pytest.fixture
-def url(site, monkeypatch):
-    monkeypatch.setenv("PATH", "")  # Words would only take time.
+def url(site):
     return site.add("/chart", reply(saved(sign("Tides")), type="image/png"))
 
 
