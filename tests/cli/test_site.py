@@ -1,15 +1,13 @@
 """The commands `map`, `crawl` and `index`, as a user types them."""
 
-# ruff: noqa: F811
-
 import json
 import signal
 import subprocess
 
 import pytest
 
-from tests.site.in_process import converts_in_process, webseam  # noqa: F401
 from tests.site.pages import page, requested
+from tests.site.savings import converts_in_process  # noqa: F401
 from tests.support.command import WEBSEAM
 from tests.support.servers import drip
 from webseam.read import WebPage
@@ -22,8 +20,8 @@ def mill(site, tmp_path, monkeypatch):
     site.routes = {"/": page("Home", "wheel"), "/wheel": page("Wheel", "weir", "map.png")}
 
 
-def test_map_prints_addresses_and_ends_with_a_count(webseam, site):
-    done = webseam("map", site.url, "--allow-private")
+def test_map_prints_addresses_and_ends_with_a_count(command, site):
+    done = command("map", site.url, "--allow-private")
     assert (done.returncode, done.stdout) == (0, f"{site.url}/\n{site.url}/wheel\n")
     assert done.stderr.splitlines() == [
         "2 pages read, 1 skipped, 1 failed.",
@@ -32,16 +30,16 @@ def test_map_prints_addresses_and_ends_with_a_count(webseam, site):
     ]
 
 
-def test_crawl_prints_a_page_a_line(webseam, site):
-    done = webseam("crawl", site.url, "--allow-private", "--max-pages", 1)
+def test_crawl_prints_a_page_a_line(command, site):
+    done = command("crawl", site.url, "--allow-private", "--max-pages", 1)
     assert [WebPage.from_json(line).title for line in done.stdout.splitlines()] == ["Home"]
     assert "Stopped early" in done.stderr
 
 
 def stopped_at_the_weir(site, sent, *args):
     site.routes["/weir"] = stuck = drip()
-    command = [WEBSEAM, *args, site.url, "--allow-private"]
-    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
+    typed = [WEBSEAM, *args, site.url, "--allow-private"]
+    with subprocess.Popen(typed, stderr=subprocess.PIPE, text=True) as process:
         stuck.started.wait(60)
         process.send_signal(sent)
         return process.wait(), process.stderr.read()
@@ -53,30 +51,30 @@ def test_ctrl_c_keeps_the_files_that_are_done(site, tmp_path):
     assert sorted(file.name for file in (tmp_path / "out").iterdir()) == ["index.md", "wheel.md"]
 
 
-def test_an_index_that_is_killed_goes_on_and_is_searched_listed_and_removed(webseam, site):
+def test_an_index_that_is_killed_goes_on_and_is_searched_listed_and_removed(command, site):
     stopped_at_the_weir(site, signal.SIGKILL, "index")
-    assert webseam("index", "--list").stdout == f"{site.url}/  2 pages, unfinished\n"
+    assert command("index", "--list").stdout == f"{site.url}/  2 pages, unfinished\n"
     site.routes["/weir"] = page("Weir")
-    assert webseam("index", site.url, "--allow-private").returncode == 0
+    assert command("index", site.url, "--allow-private").returncode == 0
     assert requested(site).count("/wheel") == 1
-    found = json.loads(webseam("search", "weir", "--provider", "site", "--json").stdout)
+    found = json.loads(command("search", "weir", "--provider", "site", "--json").stdout)
     assert [source["url"] for source in found["sources"]] == [f"{site.url}/weir"]
-    assert webseam("index", "--remove", site.url).stderr == "Removed 3 pages.\n"
+    assert command("index", "--remove", site.url).stderr == "Removed 3 pages.\n"
 
 
-@pytest.mark.parametrize("command", [["index"], ["crawl", "--out", "out"]], ids=" ".join)
-def test_a_run_that_would_lose_the_site_needs_force(webseam, command, site, tmp_path, monkeypatch):
+@pytest.mark.parametrize("verb", [["index"], ["crawl", "--out", "out"]], ids=" ".join)
+def test_a_run_that_would_lose_the_site_needs_force(command, verb, site, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    command = [*command, site.url, "--allow-private"]
-    webseam(*command)
+    typed = [*verb, site.url, "--allow-private"]
+    command(*typed)
     site.routes = dict.fromkeys(site.routes, page("Back soon", "wheel"))
-    refused = webseam(*command)
+    refused = command(*typed)
     assert (refused.returncode, "add --force" in refused.stderr) == (1, True)
-    assert webseam(*command, "--force").returncode == 0
+    assert command(*typed, "--force").returncode == 0
 
 
-def test_crawl_prints_a_section_a_line(webseam, site):
-    done = webseam("crawl", site.url, "--allow-private", "--chunks", "--exclude", "wheel")
+def test_crawl_prints_a_section_a_line(command, site):
+    done = command("crawl", site.url, "--allow-private", "--chunks", "--exclude", "wheel")
     [chunk] = map(json.loads, done.stdout.splitlines())
     assert (list(chunk), chunk["headings"]) == (
         ["id", "url", "headings", "text", "digest"],
@@ -84,25 +82,25 @@ def test_crawl_prints_a_section_a_line(webseam, site):
     )
 
 
-def test_one_command_refreshes_every_site_though_one_fails(webseam, site, tmp_path, monkeypatch):
+def test_one_command_refreshes_every_site_though_one_fails(command, site, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     for name in ("gone", "notes"):
         (tmp_path / name).mkdir()
         (tmp_path / name / "a.txt").write_text("Oil the gate.")
     for source in ("gone", "./notes", site.url):
-        assert webseam("index", source, "--allow-private").returncode == 0
+        assert command("index", source, "--allow-private").returncode == 0
     (tmp_path / "gone").rename("moved")
     (note := tmp_path.resolve() / "notes/a.txt").write_text("Grease the gate.")
     site.routes["/weir"] = page("Weir")
-    done = webseam("index", "--refresh", "--json")
+    done = command("index", "--refresh", "--json")
     changes = {"added": [f"{site.url}/weir"], "changed": [note.as_uri()], "removed": []}
     assert (done.returncode, json.loads(done.stdout)) == (1, changes)
     assert done.stderr.endswith("1 of 3 not refreshed: gone.\n")
 
 
-def test_code_in_a_snippet_keeps_its_lines(webseam, tmp_path):
+def test_code_in_a_snippet_keeps_its_lines(command, tmp_path):
     (tmp_path / "docs").mkdir()
     (tmp_path / "docs/gears.md").write_text("# Gears\n\n```\nif dry:\n    soak(gears)\n```\n")
-    webseam("index", tmp_path / "docs")
-    found = webseam("search", "soak", "--provider", "site")
+    command("index", tmp_path / "docs")
+    found = command("search", "soak", "--provider", "site")
     assert "   if dry:\n       soak(gears)\n" in found.stdout

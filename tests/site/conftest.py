@@ -4,7 +4,7 @@ import asyncio
 
 import pytest
 
-from tests.site.in_process import converts_in_process, webseam  # noqa: F401
+from tests.site.savings import converts_in_process, many_runs  # noqa: F401
 from webseam.site import Crawler, CrawlReport, SiteSearch
 from webseam.web import Settings, WebService
 

@@ -13,6 +13,8 @@ from tests.support.servers import redirect, reply
 from webseam.read import WebPage
 from webseam.site import SiteIndex, chunks_of, save_page
 
+pytestmark = pytest.mark.usefixtures("many_runs")
+
 LINKS = layout("ab", 2)
 NOINDEX = '<meta name="robots" content="noindex, nofollow">'
 

@@ -12,6 +12,8 @@ from tests.support.servers import raw, redirect, reply
 from webseam.site import SiteIndex
 from webseam.web import WebError
 
+pytestmark = pytest.mark.usefixtures("many_runs")
+
 
 @pytest.fixture
 async def refresh(crawler, site):

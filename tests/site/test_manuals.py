@@ -1,6 +1,5 @@
 """A real index beside a vendor: what a model is told of, and what it reaches."""
 
-import asyncio
 import json
 
 import pytest
@@ -72,7 +71,7 @@ async def test_a_listed_name_that_is_not_indexed_is_a_warning(names):
 
 
 @pytest.mark.sqlite
-async def test_the_command_reaches_its_owners_index_by_name(names, site, webseam):
-    done = await asyncio.to_thread(webseam, "search", "berth", "--site", names[1])
+async def test_the_command_reaches_its_owners_index_by_name(names, site, command):
+    done = command("search", "berth", "--site", names[1])
     assert "crowns" in done.stdout and f"1 result from site, within {names[1]}." in done.stdout
     assert asked_of_vendor(site) == []

@@ -15,6 +15,8 @@ from webseam.read._visiting import Edition, Visited
 from webseam.site import Crawler
 from webseam.web import Download, Settings, WebError
 
+pytestmark = pytest.mark.usefixtures("many_runs")
+
 ORIGIN = "https://mill.example"
 NOTICES = (
     "Back soon. Request id {id:x}",
@@ -61,7 +63,8 @@ class Mill:
 
     async def _visit(self, url, earlier, *_, **__):
         page = await self.read(url)
-        edition = Edition.of(Download(url=page.url, status_code=200, content=page.to_json()))
+        content = repr((page.title, page.markdown, page.links))
+        edition = Edition.of(Download(url=page.url, status_code=200, content=content))
         if page.status_code != 200:
             return Visited(page, None)
         return Visited(None if edition == earlier else page, edition)

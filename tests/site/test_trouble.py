@@ -23,6 +23,8 @@ from tests.support.servers import Site, drip, redirect, reply
 from webseam.site import SiteIndex
 from webseam.web import WebError
 
+pytestmark = pytest.mark.usefixtures("many_runs")
+
 MILL, SMALL = layout("ab", 9), layout("ab", 2)
 
 

@@ -30,6 +30,7 @@ def chinese(seed):
     return "".join(random.Random(seed).choices(HAN, k=90)) + "。"
 
 
+@cache
 def catalogue(seed):
     """Pages that differ in little but their numbers."""
     chance = random.Random(seed)

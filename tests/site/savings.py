@@ -1,16 +1,15 @@
-"""The converter and the command in the test's own process, where processes are not the subject."""
+"""Fixtures that spare a test the work which is not its subject."""
 
 import json
 import re
 from concurrent.futures import Future
 from functools import lru_cache
-from types import SimpleNamespace
 
 import pytest
 
-from tests.support.servers import NOWHERE
-from webseam.cli import main
 from webseam.read._workers import _worker, pool
+from webseam.site._crawling import listings
+from webseam.site._keeping import notices
 
 _LOOPBACK = re.compile(r"http://127\.0\.0\.1:\d+")
 _ANY_PORT = "http://127.0.0.1:1"
@@ -56,15 +55,11 @@ def converts_in_process(monkeypatch):
     monkeypatch.setattr(_worker, "_limit_memory", lambda megabytes: None)
 
 
+_words = lru_cache(maxsize=2_000)(notices._words)
+
+
 @pytest.fixture
-def webseam(capsys, monkeypatch):
-    """As `tests.support.command.webseam`."""
-    monkeypatch.setenv("WEBSEAM_TAVILY_BASE_URL", f"http://{NOWHERE}")
-    monkeypatch.setattr("gc.freeze", lambda: None)
-
-    def run(*args):
-        status = main(list(map(str, args)))
-        said = capsys.readouterr()
-        return SimpleNamespace(returncode=status, stdout=said.out, stderr=said.err)
-
-    return run
+def many_runs(monkeypatch):
+    """No run tries a sitemap's rarer names, and a text is split into words only once."""
+    monkeypatch.setattr(listings, "_OTHER_NAMES", ())
+    monkeypatch.setattr(notices, "_words", _words)
