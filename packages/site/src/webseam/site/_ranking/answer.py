@@ -17,6 +17,7 @@ RERANKED = 20
 # The least cosine that shows a page to be on the subject: in any corpus, and in a large one.
 MIN_COSINE = 0.24
 MIN_COSINE_IF_LARGE = 0.37
+MIN_COSINE_AGAINST_WORDS = 0.42  # In a large one, if no page fits by its words.
 
 Search = Callable[[Asked, Meaning | None], Awaitable[Found]]
 
@@ -90,6 +91,7 @@ def _reordered(hits: list[Hit], scores: list[float], named: set[int]) -> list[Hi
 
 def _is_on_subject(found: Found) -> bool:
     cosines = [hit.match.cosine for hit in found.hits if hit.match.cosine is not None]
-    is_near = max(cosines, default=0) >= max(MIN_COSINE, MIN_COSINE_IF_LARGE * found.largeness)
+    if_large = MIN_COSINE_IF_LARGE if found.fit else MIN_COSINE_AGAINST_WORDS
+    is_near = max(cosines, default=0) >= max(MIN_COSINE, if_large * found.largeness)
     # Only if every page has vectors can they gainsay words that fit weakly.
     return is_near or found.fit >= (Fit.WEAK if found.unembedded else Fit.GOOD)
