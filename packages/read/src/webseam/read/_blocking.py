@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 from typing import Any, Self
 
-from webseam.web._runtime.loop_thread import LoopThread
+from webseam.web._runtime.loop_thread import Blocking
 
 from ._many import ReadFailure
 from ._page import WebPage
@@ -17,37 +17,27 @@ _URLS_AHEAD = 1000
 _END: Any = object()
 
 
-class BlockingWebReader:
+class BlockingWebReader(Blocking):
     """Runs a `WebReader` on a thread of its own, so any thread or notebook may call it."""
 
     def __init__(self, reader: WebReader) -> None:
         self._reader = reader
-        self._thread = LoopThread(reader.aclose)
+        super().__init__(reader.aclose)
 
     @classmethod
     def load(cls, config: str | os.PathLike[str] | None = None, **overrides: Any) -> Self:
-        """As `WebReader.load`, with `wrap_transport` among the keywords."""
+        """The blocking form of `WebReader.load`, with `wrap_transport` among the keywords."""
         return cls(WebReader.load(config, **overrides))
 
     def read(self, url: str, **options: Any) -> WebPage:
-        """As `WebReader.read`."""
+        """The blocking form of `WebReader.read`."""
         return self._thread.run(lambda: self._reader.read(url, **options))
 
     def read_many(self, urls: Iterable[str], **options: Any) -> Iterator[WebPage | ReadFailure]:
-        """As `WebReader.read_many`."""
+        """The blocking form of `WebReader.read_many`."""
         if is_bound_to_thread(urls):
             return self._fed_from_this_thread(urls, options)
         return self._thread.iterate(self._reader.read_many(urls, **options))
-
-    def close(self) -> None:
-        """Close the reader and end the thread."""
-        self._thread.close()
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, error_type: object, *_: object) -> None:
-        self._thread.close(cancel=error_type is not None)
 
     def _fed_from_this_thread(
         self, urls: Iterable[str], options: dict[str, Any]

@@ -5,11 +5,11 @@ Where two readings are possible, or a directive is repeated, the stricter one ho
 
 import re
 from collections.abc import Mapping
-from datetime import UTC
-from email.utils import parsedate_to_datetime
 from typing import Self
 
 import attrs
+
+from webseam.web._providers.dates import http_time
 
 _DIRECTIVE = re.compile(r'([\w-]+)\s*(?:=\s*(?:"([^"]*)"|([^\s,;]*)))?')
 _MAX_SECONDS = 2**31
@@ -33,7 +33,7 @@ class Freshness:
         found = _DIRECTIVE.findall(headers.get("cache-control", "").lower())
         directives = [(name, quoted or bare) for name, quoted, bare in found]
         names = {name for name, _ in directives}
-        sent_at = timestamp(headers.get("date", "")) or now
+        sent_at = http_time(headers.get("date", "")) or now
         age = _seconds(headers.get("age", "").partition(",")[0])
         lifetime = _lifetime(directives, headers, sent_at)
         return cls(
@@ -55,17 +55,9 @@ def _lifetime(
     if "no-cache" in headers.get("pragma", "").lower():
         return 0
     if "expires" in headers:  # A date that cannot be read, such as 0, lies in the past.
-        return (timestamp(headers["expires"]) or sent_at) - sent_at
+        return (http_time(headers["expires"]) or sent_at) - sent_at
     return None
 
 
 def _seconds(written: str) -> float:
     return min(float(written), _MAX_SECONDS) if written.strip().isdecimal() else 0
-
-
-def timestamp(written: str) -> float | None:
-    try:
-        moment = parsedate_to_datetime(written)
-        return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()
-    except (ValueError, OverflowError):
-        return None

@@ -13,6 +13,7 @@ import attrs
 
 from webseam.extract import Document, Ocr
 from webseam.web import Download, Settings, WebError, WebService
+from webseam.web._loadable import Loadable
 from webseam.web._runtime.deadline import abortable, deadline, time_left
 from webseam.web._runtime.wrapping import WrapTransport
 
@@ -38,7 +39,7 @@ _SHARE_FOR_HTML = 0.3  # Of the time for `find`, which can do without it.
 _MIN_PER_SITE, _MAX_PER_SITE = 8, 24
 
 
-class WebReader:
+class WebReader(Loadable):
     """Reads pages through a `WebService`, which is closed with it.
 
     Any thread, event loop or forked child may use it. Without `settings` the defaults hold.
@@ -53,17 +54,6 @@ class WebReader:
         self._ranker = Ranker(settings)
         self._begin()
         _readers.add(self)
-
-    @classmethod
-    def load(
-        cls,
-        config: str | os.PathLike[str] | None = None,
-        *,
-        wrap_transport: WrapTransport | None = None,
-        **overrides: Any,
-    ) -> Self:
-        """Use the installed plugins and the user's settings; see `WebService.load`."""
-        return cls.from_settings(Settings.load(config, **overrides), wrap_transport=wrap_transport)
 
     @classmethod
     def from_settings(
@@ -200,12 +190,6 @@ class WebReader:
             await asyncio.gather(self._workers.aclose(), self._ranker.aclose())
         finally:
             await self.web.aclose()
-
-    async def __aenter__(self) -> Self:
-        return self
-
-    async def __aexit__(self, *_: object) -> None:
-        await self.aclose()
 
     def _begin(self) -> None:
         """Make the workers, cache and flights, which belong to one process."""

@@ -11,10 +11,10 @@ import attrs
 
 from webseam.text.sniffing import HTML, sniff
 from webseam.web import Download
+from webseam.web._providers.dates import http_time
 from webseam.web._types import Validators
 
 from ._attempts import Attempts
-from ._freshness import timestamp
 from ._page import WebPage
 from ._request import LOCAL
 from ._scans import converted_again, has_unread, with_more_scans
@@ -107,9 +107,9 @@ def _validators(download: Download) -> Validators:
     if _robots_header(download):  # A 304 would not show that it has been lifted.
         return Validators(download.url)
     etag, modified = (download.headers.get(name, "") for name in ("etag", "last-modified"))
-    sent_at = timestamp(download.headers.get("date", "")) or time.time()
+    sent_at = http_time(download.headers.get("date", "")) or time.time()
     # A page may change again within the second that its date names (RFC 9110, 8.8.2.2).
-    is_settled = (timestamp(modified) or sent_at) + 1 <= sent_at
+    is_settled = (http_time(modified) or sent_at) + 1 <= sent_at
     return Validators(
         download.url,
         etag=etag if _FIT_TO_SEND.fullmatch(etag) else None,

@@ -6,6 +6,7 @@ from urllib.parse import quote, unquote
 from ada_url import URL
 
 from webseam.web import WebError
+from webseam.web._policy.urls import web_url
 
 _TRACKING = re.compile(
     r"(utm_\w+|mtm_\w+|pk_(campaign|kwd|source|medium)|[gd]clid|[gw]braid|gad_source|fbclid|msclkid"
@@ -28,11 +29,7 @@ _LEADS_NOWHERE = re.compile(
 
 
 def parse(url: str) -> URL:
-    try:
-        parsed = URL(url)
-    except ValueError:
-        parsed = None
-    if parsed is None or parsed.protocol not in ("http:", "https:"):
+    if (parsed := web_url(url)) is None:
         raise WebError(
             "That is not an HTTP(S) URL. Give one that starts with https://.", "WEB_INVALID_URL"
         )

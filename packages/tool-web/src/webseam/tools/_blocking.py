@@ -5,48 +5,38 @@ from collections.abc import Mapping
 from typing import Any, Self
 
 from webseam.web import WebFetchBody
-from webseam.web._runtime.loop_thread import LoopThread
+from webseam.web._runtime.loop_thread import Blocking
 
 from ._definitions import SchemaFormat
 from ._results import ToolResult
 from ._tools import WebTools
 
 
-class BlockingWebTools:
+class BlockingWebTools(Blocking):
     """Runs `WebTools` on a thread of their own, so any thread or notebook may call them."""
 
     def __init__(self, tools: WebTools) -> None:
         self._tools = tools
-        self._thread = LoopThread(tools.aclose)
+        super().__init__(tools.aclose)
 
     @classmethod
     def load(cls, config: str | os.PathLike[str] | None = None, **overrides: Any) -> Self:
-        """As `WebTools.load`, with `wrap_transport` among the keywords."""
+        """The blocking form of `WebTools.load`, with `wrap_transport` among the keywords."""
         return cls(WebTools.load(config, **overrides))
 
     def schemas(self, format: SchemaFormat, **options: Any) -> list[dict[str, Any]]:
-        """As `WebTools.schemas`."""
+        """The blocking form of `WebTools.schemas`."""
         return self._tools.schemas(format, **options)
 
     @property
     def guidance(self) -> str:
-        """As `WebTools.guidance`."""
+        """The blocking form of `WebTools.guidance`."""
         return self._tools.guidance
 
     def call(self, name: str, arguments: Mapping[str, Any] | str, **options: Any) -> ToolResult:
-        """As `WebTools.call`."""
+        """The blocking form of `WebTools.call`."""
         return self._thread.run(lambda: self._tools.call(name, arguments, **options))
 
     def convert(self, body: WebFetchBody | bytes, **options: Any) -> ToolResult:
-        """As `WebTools.convert`."""
+        """The blocking form of `WebTools.convert`."""
         return self._thread.run(lambda: self._tools.convert(body, **options))
-
-    def close(self) -> None:
-        """Close the tools and end the thread."""
-        self._thread.close()
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, error_type: object, *_: object) -> None:
-        self._thread.close(cancel=error_type is not None)

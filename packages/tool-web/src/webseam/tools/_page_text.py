@@ -10,7 +10,7 @@ from webseam.read._finding.finder import Found
 from webseam.read._finding.selection import shown_headings
 from webseam.read._page import TRUNCATION_NOTICE
 from webseam.text.invisible import one_line
-from webseam.web._policy.domains import is_same_site
+from webseam.web._policy.urls import is_same_site
 
 from ._escaping import address, day, escaped
 

@@ -1,13 +1,13 @@
 """`WebTools`: takes a model's call, and gives back something that the model can act on."""
 
-import os
 from collections.abc import Mapping, Sequence
 from datetime import date
 from pathlib import Path
 from typing import Any, Self
 
 from webseam.read import WebReader
-from webseam.web import HtmlBody, Settings, TextBody, WebError, WebFetchBody, WebService
+from webseam.web import Settings, WebError, WebFetchBody, WebService
+from webseam.web._loadable import Loadable
 from webseam.web._policy.domains import checked_rules
 from webseam.web._providers.aiming import not_indexed
 from webseam.web._providers.failover import logged_refusal
@@ -26,7 +26,7 @@ from ._settings import ToolSettings
 from ._terms import Terms
 
 
-class WebTools:
+class WebTools(Loadable):
     """`web_search` and `web_fetch` over a `WebService`, which is closed with them.
 
     `settings` are those of `[tools]` and `[read]`. Without them the defaults hold. A program
@@ -42,17 +42,6 @@ class WebTools:
         self._settings = settings.table("tools", ToolSettings) if settings else ToolSettings()
         self._tools = {tool.name: tool for tool in offered_tools(self._settings)}
         self.reader = WebReader(web, settings)
-
-    @classmethod
-    def load(
-        cls,
-        config: str | os.PathLike[str] | None = None,
-        *,
-        wrap_transport: WrapTransport | None = None,
-        **overrides: Any,
-    ) -> Self:
-        """Use the installed plugins and the user's settings; see `WebService.load`."""
-        return cls.from_settings(Settings.load(config, **overrides), wrap_transport=wrap_transport)
 
     @classmethod
     def from_settings(
@@ -151,8 +140,7 @@ class WebTools:
         The format of bytes is told from their start and from `name`, that of their file.
         """
         content = body if isinstance(body, bytes) else body.content
-        usual_type = "text/html" if isinstance(body, HtmlBody) else None  # A PDF has a signature.
-        media_type = body.media_type if isinstance(body, TextBody) else usual_type
+        media_type = None if isinstance(body, bytes) else body.media_type
         try:
             document = await self.reader.convert(
                 content,
@@ -180,12 +168,6 @@ class WebTools:
     async def aclose(self) -> None:
         """Stop the worker processes and close the service."""
         await self.reader.aclose()
-
-    async def __aenter__(self) -> Self:
-        return self
-
-    async def __aexit__(self, *_: object) -> None:
-        await self.aclose()
 
     @property
     def _offsets(self) -> OffsetStore:

@@ -23,17 +23,11 @@ class SettingsError(WebError):
         super().__init__(message, code)
 
 
+def invalid_arguments(message: str) -> WebError:
+    return WebError(message, "WEB_INVALID_ARGUMENTS")
+
+
 def describe(error: BaseException) -> str:
     """Name an exception of someone else's code in a bounded line."""
     text = " ".join(str(error).split())
     return f"{type(error).__name__}: {text}"[:2000] if text else type(error).__name__
-
-
-def key_of(provider: object) -> str:
-    return str(getattr(provider, "api_key", None) or "").strip()
-
-
-def redact(text: str, key: str) -> str:
-    """Remove a key, which vendors and libraries like to quote in errors."""
-    # Replacing a placeholder key such as "k" would only garble the message.
-    return text.replace(key, "[key]") if len(key) >= 6 else text

@@ -1,7 +1,6 @@
 """`WebService`: chooses a provider for each call and holds it to the caller's bounds."""
 
 import asyncio
-import os
 from collections.abc import Awaitable, Callable, Iterable, Sequence
 from contextlib import suppress
 from datetime import date
@@ -9,6 +8,7 @@ from typing import TYPE_CHECKING, Any, Self, TypeVar
 
 import attrs
 
+from ._loadable import Loadable
 from ._policy.domains import (
     DomainRules,
     Rules,
@@ -78,7 +78,7 @@ class TopLevel:
     store_url: str | None = attrs.field(default=None, repr=False)  # It may hold a password.
 
 
-class WebService:
+class WebService(Loadable):
     """Search and fetch through whichever providers are registered.
 
     `load()` registers the installed plugins; the constructor starts with none. A provider is
@@ -105,20 +105,6 @@ class WebService:
         self._search = Registry[WebSearchProvider]("search", provider_ids(search_provider))
         self._fetch = Registry[WebFetchProvider]("fetch", provider_ids(fetch_provider))
         self._registries: dict[Kind, Registry[Any]] = {"search": self._search, "fetch": self._fetch}
-
-    @classmethod
-    def load(
-        cls,
-        config: str | os.PathLike[str] | None = None,
-        *,
-        wrap_transport: WrapTransport | None = None,
-        **overrides: Any,
-    ) -> Self:
-        """Use the installed plugins and the user's settings; see `Settings.load`.
-
-        `wrap_transport` is given each httpx transport of ours, and returns the one to send with.
-        """
-        return cls.from_settings(Settings.load(config, **overrides), wrap_transport=wrap_transport)
 
     @classmethod
     def from_settings(
@@ -353,10 +339,11 @@ class WebService:
 
         with enforcing(self._narrowed(lists.allowed, lists.blocked)):
             routes, scope = self._routes.matching(url), self.scope("fetch", fetcher)
-            request = WebFetchRequest(url, max_age=max_age)
+            provider, request = self._fetch.get(fetcher), WebFetchRequest(url, max_age=max_age)
             with wrapping_transports(self._wrap_transport):
-                stores = self._store, self._route_replies
-                return await read_by(routes, self._fetch.get(fetcher), request, *stores, scope)
+                return await read_by(
+                    routes, provider, request, self._store, self._route_replies, scope
+                )
 
     async def _retrieve(
         self,
@@ -387,9 +374,3 @@ class WebService:
                 if hasattr(provider, "aclose"):
                     await provider.aclose()
         await self._store.aclose()
-
-    async def __aenter__(self) -> Self:
-        return self
-
-    async def __aexit__(self, *_: object) -> None:
-        await self.aclose()

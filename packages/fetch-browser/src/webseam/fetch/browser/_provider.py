@@ -10,6 +10,7 @@ from attrs.validators import ge, gt
 
 from webseam.fetch.local import LocalFetch
 from webseam.web import Download, WebError, WebFetchRequest
+from webseam.web._keys import redacted_error
 
 from ._background import in_background
 from ._executable import find_executable, how_to_install
@@ -55,8 +56,7 @@ class BrowserFetch(LocalFetch):
         try:
             page = await in_background(self._render(request, url))
         except WebError as error:
-            message = self.redact(error.message)
-            raise (error if message == error.message else WebError(message, error.code)) from None
+            raise redacted_error(error, self.redact) from None
         # A script can fetch an echo of any origin's headers, and show it or put it in a URL.
         if isinstance(page.content, str):
             page = attrs.evolve(page, content=self.redact(page.content))

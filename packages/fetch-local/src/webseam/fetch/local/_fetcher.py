@@ -20,7 +20,8 @@ from ada_url import URL
 from attrs.validators import ge, gt, in_, matches_re, optional
 
 from webseam.web import DomainRules, Download, WebError, WebFetchRequest, WebFetchResult
-from webseam.web._policy.domains import is_same_site
+from webseam.web._keys import redacted_error
+from webseam.web._policy.urls import is_same_site
 from webseam.web.http import AddressGuard, HttpCall, HttpClient, HttpResponse, proxy_in_use
 from webseam.web.robots import RobotsTxt
 
@@ -241,8 +242,7 @@ class LocalFetch:
                 "WEB_FETCH_TIMEOUT",
             ) from None
         except WebError as error:
-            message = self.redact(error.message)
-            raise (error if message == error.message else WebError(message, error.code)) from None
+            raise redacted_error(error, self.redact) from None
         return attrs.evolve(download, url=self.redact(download.url))
 
     async def _follow(self, request: WebFetchRequest, url: str) -> Download:

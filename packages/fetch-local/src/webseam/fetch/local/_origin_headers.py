@@ -7,12 +7,10 @@ import hashlib
 import os
 import re
 from collections.abc import Iterator, Mapping
-from contextlib import suppress
 from typing import AnyStr
 
-from ada_url import URL
-
 from webseam.web import SettingsError
+from webseam.web._policy.urls import web_url
 
 Table = Mapping[str, Mapping[str, str]]
 
@@ -42,11 +40,9 @@ def checked_table(written: Mapping[str, object]) -> Table:
 
 
 def _origin(written: str) -> str:
-    with suppress(ValueError):
-        url = URL(written.strip())
-        is_bare = url.href == f"{url.origin}/" and "*" not in url.host
-        if is_bare and url.protocol in ("http:", "https:"):
-            return url.origin
+    url = web_url(written.strip())
+    if url and url.href == f"{url.origin}/" and "*" not in url.host:
+        return url.origin
     raise ValueError(f"name each origin by its scheme and host alone, in quotes: {_EXAMPLE}")
 
 
@@ -109,7 +105,9 @@ class OriginHeaders:
                 found.update([value, *variables.values(), *_LONG_WORD.findall(value)])
             elif not _names_a_label(header):  # When in doubt, a variable holds a secret.
                 found.update(text for name, text in variables.items() if not _names_a_label(name))
-        return sorted((each for each in found if len(each) >= _SHORTEST_SECRET), key=len)[::-1]
+        return sorted(
+            (each for each in found if len(each) >= _SHORTEST_SECRET), key=len, reverse=True
+        )
 
 
 def _names_a_secret(name: str) -> bool:

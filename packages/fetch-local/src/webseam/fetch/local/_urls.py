@@ -10,7 +10,7 @@ from typing import Literal
 from ada_url import URL
 
 from webseam.web import WebError
-from webseam.web._policy.domains import is_same_site
+from webseam.web._policy.urls import is_same_site, web_url
 from webseam.web.http import page_url
 
 RedirectRule = Literal["same-site", "same-origin", "any"]
@@ -27,11 +27,7 @@ def checked_url(written: str, max_length: int) -> URL:
 
 
 def redirect_target(origin: str, location: str) -> str:
-    try:
-        target = URL(location, base=origin)
-    except ValueError:
-        target = None
-    if target is None or target.protocol not in ("http:", "https:"):
+    if (target := web_url(location, base=origin)) is None:
         shown = re.sub("//[^/]*@", "//", location[:300])  # Less any password.
         raise WebError(
             f"{origin} redirects to {shown!r}, which is not an HTTP(S) URL. Use another source.",

@@ -6,6 +6,7 @@ from urllib.parse import unquote, urlsplit
 import attrs
 
 from webseam.web import Download, hookimpl
+from webseam.web._keys import pasted_key
 from webseam.web._providers.catalogue import ROUTE_HOSTS
 from webseam.web.routes import RouteApi, Thread
 
@@ -22,14 +23,6 @@ _NO_OWNER = re.compile(
 )
 
 
-def _token(written: str) -> str:
-    # Quotes survive when an env file is read by something other than a shell.
-    token = written.strip().strip("\"'")
-    if not re.fullmatch("[!-~]*", token):
-        raise ValueError("a token holds no spaces or non-ASCII characters. Copy it again")
-    return token
-
-
 @attrs.frozen(kw_only=True)
 class GitHub:
     """`GITHUB_TOKEN` is not read unasked: a token opens private repositories to every caller."""
@@ -37,7 +30,7 @@ class GitHub:
     id = "github"
     hosts = ROUTE_HOSTS["github"]
 
-    token: str = attrs.field(default="", converter=_token, repr=False)
+    token: str = attrs.field(default="", converter=pasted_key, repr=False)
 
     async def read(self, url: str, api: RouteApi) -> Thread | Download | None:
         address = urlsplit(url)

@@ -14,9 +14,10 @@ from urllib.parse import quote, unquote
 import attrs
 from ada_url import URL
 
-from .._errors import WebError
+from .._errors import WebError, invalid_arguments
 from .addresses import unwrapped
 from .path_readings import Segments, loosely, readings
+from .urls import web_url
 
 _MAX_DOMAINS = 2000
 _MAX_LABELS = 127  # Of a name in the DNS.
@@ -38,8 +39,7 @@ class _Destination:
 
     @classmethod
     def of(cls, url: str) -> Self:
-        parsed = URL(url)
-        if parsed.protocol not in ("http:", "https:"):
+        if (parsed := web_url(url)) is None:
             raise ValueError("not an HTTP(S) URL")
         return cls(_one_spelling(parsed.hostname), parsed.pathname)
 
@@ -122,7 +122,7 @@ def checked_rules(allowed: Iterable[str] | None, blocked: Iterable[str] | None) 
     try:
         return DomainRules(allowed or (), blocked or ())
     except ValueError as error:
-        raise WebError(f"Bad domain list: {error}.", "WEB_INVALID_ARGUMENTS") from None
+        raise invalid_arguments(f"Bad domain list: {error}.") from None
 
 
 Rules = tuple[DomainRules, ...]
@@ -170,15 +170,6 @@ def _refusal(url: str, rules: DomainRules) -> WebError | None:
 def as_judged(url: str) -> str:
     """A URL that passed the lists, spelled so that any client goes where they saw it lead."""
     return URL(url).href if _MENDED_BY_BROWSERS.search(url) else url
-
-
-def is_same_site(asked: str, reached: str) -> bool:
-    """Tell whether a redirect did no more than move to https, or add or drop `www.`."""
-    start, end = URL(asked), URL(reached)
-    is_same_host = start.hostname.removeprefix("www.") == end.hostname.removeprefix("www.")
-    is_upgraded = (start.protocol, end.protocol) == ("http:", "https:")
-    is_same_service = (start.protocol, start.port) == (end.protocol, end.port)
-    return is_same_host and (is_upgraded or is_same_service)
 
 
 def hosts_to_search(rules: Rules) -> tuple[tuple[str, ...], tuple[str, ...]] | None:

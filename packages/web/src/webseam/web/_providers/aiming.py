@@ -16,7 +16,7 @@ from urllib.parse import urlsplit
 
 import attrs
 
-from .._errors import WebError
+from .._errors import WebError, invalid_arguments
 from .._policy.domains import DomainRules, Rules, combined, domain_list, hosts_to_search
 from .registry import Registry, provider_ids
 from .site_operators import SplitQuery
@@ -144,7 +144,7 @@ def aim_of(site: str, query: SplitQuery, reach: Reach) -> Aim:
             names &= {name for place in group for name in place.indexes}
     uses_index = is_for_index or reach.has_no_vendor
     if (uses_index and reach.urls and not names) or hosts_to_search(rules) is None:
-        raise _invalid("The sites that are given leave nothing to search. Give just one.")
+        raise invalid_arguments("The sites that are given leave nothing to search. Give just one.")
     return Aim(
         is_for_index=is_for_index,
         indexes=tuple(sorted(names)),
@@ -157,7 +157,7 @@ def _refuse_mixture(places: Sequence[_Place], reach: Reach) -> None:
     """One search cannot keep to either a name or an address, nor ask both an index and a vendor."""
     kinds = {(bool(each.address), each.is_for_index or reach.has_no_vendor) for each in places}
     if len(kinds) > 1:
-        raise _invalid("These sites cannot be searched together. Make a query for each.")
+        raise invalid_arguments("These sites cannot be searched together. Make a query for each.")
 
 
 def _place(site: str, reach: Reach) -> _Place:
@@ -211,12 +211,8 @@ def not_indexed(name: str) -> WebError:
 
 def _unknown(site: str, reach: Reach) -> WebError:
     names = ", ".join(list(reach.urls)[:_MAX_NAMES_SHOWN])
-    return _invalid(
+    return invalid_arguments(
         f"There is no site {site[:100]!r}. Give a domain such as example.org or .de, or the start "
         f"of an address{f', or one of these names: {names}' if names else ''}. To search for the "
         "words site:…, put them in double quotes."
     )
-
-
-def _invalid(message: str) -> WebError:
-    return WebError(message, "WEB_INVALID_ARGUMENTS")

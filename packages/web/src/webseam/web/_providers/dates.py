@@ -1,7 +1,7 @@
-"""Reading the dates that vendors put on their results."""
+"""Reading the dates that vendors put on their results, and servers in their headers."""
 
 import re
-from datetime import date, datetime
+from datetime import UTC, date, datetime
 from email.utils import parsedate_to_datetime
 
 _ISO_TIME = re.compile(r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(\.\d+)?(Z|[+-]\d\d:\d\d)?")
@@ -27,6 +27,15 @@ def stated_day(written: str | None) -> date | None:
     """The day that a source gives, in its own time zone."""
     iso = iso_date(written)
     return date.fromisoformat(iso[:10]) if iso else None
+
+
+def http_time(written: str) -> float | None:
+    """The date of an HTTP header, in seconds since 1970; `None` for anything unreadable."""
+    try:
+        moment = parsedate_to_datetime(written)
+        return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()
+    except (ValueError, OverflowError):
+        return None
 
 
 def _english_day(text: str) -> date:

@@ -9,7 +9,8 @@ from typing import TypeVar
 
 from webseam.text.invisible import one_line
 
-from .._errors import WebError, describe, key_of, redact
+from .._errors import WebError, describe
+from .._keys import key_of, redact, redacted_error
 from .._runtime import metrics
 from .._runtime.deadline import deadline
 from .._types import WebFetchRequest, WebSearchRequest
@@ -106,8 +107,7 @@ def _late(kind: Kind, name: str, seconds: float) -> WebError:
 def _as_web_error(failure: Exception, provider: P) -> WebError:
     """Give any failure a code, and leave behind whatever quotes the provider's key."""
     if isinstance(failure, WebError):
-        message = redact(failure.message, key_of(provider))
-        return failure if message == failure.message else WebError(message, failure.code)
+        return redacted_error(failure, lambda message: redact(message, key_of(provider)))
     detail = redact(describe(failure), key_of(provider))
     error = WebError(f"The provider {provider.id} failed: {detail}. Report this to its author.")
     return error.with_traceback(failure.__traceback__)

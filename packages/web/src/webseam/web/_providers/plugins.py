@@ -1,6 +1,5 @@
 """Finding installed providers and configuring each, so that one failure breaks no other."""
 
-import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import cache
@@ -10,7 +9,8 @@ from typing import Any, Literal, NamedTuple
 import attrs
 import pluggy
 
-from .._errors import SettingsError, WebError, describe, redact
+from .._errors import SettingsError, WebError, describe
+from .._keys import pasted_key, redact
 from .._settings.layers import Settings, Written, build, keys_of, variable, written
 from .catalogue import ALL_IDS, IDS, ROUTE_HOSTS, Kind, is_our_plugin, plugin_of
 
@@ -192,11 +192,7 @@ def _settle_key(cls: Any, values: dict[str, Written]) -> None:
         return
     key, where = values["api_key"]
     if isinstance(key, str):
-        # Quotes survive when an env file is read by something other than a shell.
-        key = key.strip().strip("\"'")
-        if not re.fullmatch(r"[!-~]*", key):
-            raise SettingsError(
-                f"Bad value for {where}: a key holds no spaces, line breaks or non-ASCII "
-                "characters. Copy it again."
-            )
-        values["api_key"] = Written(key, where)
+        try:
+            values["api_key"] = Written(pasted_key(key), where)
+        except ValueError as error:
+            raise SettingsError(f"Bad value for {where}: {error}.") from None

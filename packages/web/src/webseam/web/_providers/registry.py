@@ -10,7 +10,8 @@ from typing import Generic, Literal, TypeVar
 
 import attrs
 
-from .._errors import SettingsError, WebError, describe, key_of, redact
+from .._errors import SettingsError, WebError, describe
+from .._keys import key_of, redact
 from .._runtime.install import install_hint
 from .._settings.digest import digest_of
 from .._settings.layers import variable

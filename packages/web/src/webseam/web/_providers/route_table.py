@@ -1,14 +1,12 @@
 """The installed routes, by host. One of ours is imported when its host is first read."""
 
 from collections.abc import Callable, Sequence
-from contextlib import suppress
 from fnmatch import fnmatchcase
 from functools import partial
 from typing import Any
 
-from ada_url import URL
-
 from .._errors import WebError
+from .._policy.urls import web_url
 from .._settings.digest import digest_of
 from .plugins import Plugins
 
@@ -38,6 +36,5 @@ class RouteTable:
 
 def _host(url: str) -> str:
     """The host, with any unusual port: another service may listen there."""
-    with suppress(ValueError):
-        return URL(url).host.removesuffix(".")
-    return ""
+    parsed = web_url(url)
+    return parsed.host.removesuffix(".") if parsed else ""

@@ -8,7 +8,7 @@ from .._policy.domains import as_judged
 from .._types import WebSearchProvider, WebSearchRequest, WebSearchResult, WebSearchSource
 from .citations import renumber_citations
 from .dates import stated_day
-from .search_request import FILTERS
+from .search_request import unapplied_filters
 
 
 async def search_with(provider: WebSearchProvider, request: WebSearchRequest) -> WebSearchResult:
@@ -33,7 +33,7 @@ async def search_with(provider: WebSearchProvider, request: WebSearchRequest) ->
         truncated=found.truncated or len(shown) < len(kept),
         provider=provider.id,
         cites_by_number=cites_by_number,
-        unapplied_filters=_unapplied(provider, request, found),
+        unapplied_filters=unapplied_filters(provider, request, found.unapplied_filters),
     )
 
 
@@ -51,12 +51,3 @@ def _is_wanted(source: WebSearchSource, request: WebSearchRequest) -> bool:
     day = stated_day(source.published_at)
     is_in_range = day is None or first <= day <= last
     return is_in_range and request.permits(source.url)
-
-
-def _unapplied(
-    provider: WebSearchProvider, request: WebSearchRequest, found: WebSearchResult
-) -> tuple[str, ...]:
-    """The filters asked for that the provider has no way to pass on, or could not this time."""
-    asked = [name for name in FILTERS if getattr(request, name)]
-    declared = getattr(provider, "search_filters", ())
-    return tuple(name for name in asked if name not in declared or name in found.unapplied_filters)

@@ -12,7 +12,7 @@ import sys
 import threading
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
 from concurrent.futures import Future
-from typing import TypeVar
+from typing import Self, TypeVar
 
 from .._errors import WebError
 from .locks import fork_safe_lock
@@ -21,6 +21,23 @@ T = TypeVar("T")
 
 _lock = fork_safe_lock()
 _inherited: list["_Runner"] = []  # Collected, their calls would clean up the parent's sockets.
+
+
+class Blocking:
+    """The base of an object that calls an async one on a `LoopThread`, and that `with` closes."""
+
+    def __init__(self, aclose: Callable[[], Awaitable[object]]) -> None:
+        self._thread = LoopThread(aclose)
+
+    def close(self) -> None:
+        """Close the async object and end the thread."""
+        self._thread.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, error_type: object, *_: object) -> None:
+        self._thread.close(cancel=error_type is not None)
 
 
 class LoopThread:

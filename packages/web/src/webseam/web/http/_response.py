@@ -3,15 +3,15 @@
 import asyncio
 import io
 import math
+import time
 from collections.abc import AsyncGenerator, AsyncIterator, Mapping
-from datetime import UTC, datetime
-from email.utils import parsedate_to_datetime
 from typing import cast
 from urllib.parse import quote_from_bytes
 
 import httpx
 
 from .._errors import WebError
+from .._providers.dates import http_time
 from ._codings import Damaged, Decoder, NotOffered
 from ._failures import Dropped, as_web_errors
 
@@ -55,11 +55,9 @@ class HttpResponse:
         try:
             seconds = float(written)
         except ValueError:
-            try:
-                then = parsedate_to_datetime(written)
-            except (ValueError, OverflowError):
+            if (then := http_time(written)) is None:
                 return None
-            seconds = (then.replace(tzinfo=then.tzinfo or UTC) - datetime.now(UTC)).total_seconds()
+            seconds = then - time.time()
         return max(0.0, seconds) if math.isfinite(seconds) else None
 
     def iter_bytes(self) -> AsyncIterator[bytes]:

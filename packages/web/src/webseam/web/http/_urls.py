@@ -10,6 +10,7 @@ import attrs
 from ada_url import URL
 
 from .._errors import WebError
+from .._policy.urls import web_url
 
 _DEFAULT_PORTS = {"http": 80, "https": 443, "socks5": 1080}
 _CREDENTIALS = re.compile(r"^(\w*:?//)?[^/]*@")
@@ -75,11 +76,7 @@ def http_url(written: str) -> str:
 
 def page_url(written: str) -> str:
     """The URL as a browser reads it. Only HTTP(S) without credentials passes."""
-    try:
-        url = URL(written.strip())
-    except ValueError:
-        url = None
-    if url is None or url.protocol not in ("http:", "https:"):
+    if (url := web_url(written.strip())) is None:
         shown = _CREDENTIALS.sub(r"\1", written.strip())[:300]
         raise WebError(
             f"{shown!r} is not an HTTP(S) URL. Give one that starts with https://.",

@@ -12,7 +12,8 @@ from typing import Any
 import attrs
 from ada_url import URL
 
-from .._errors import WebError, redact
+from .._errors import WebError
+from .._keys import redact
 from .._settings.digest import digest_of
 from .._store import Store
 from .._types import Download

@@ -10,7 +10,8 @@ from typing import ClassVar
 
 import attrs
 
-from ..._errors import WebError, describe, key_of, redact
+from ..._errors import WebError, describe
+from ..._keys import key_of, redact
 from ..._providers.plugins import key_variables
 from ..._runtime.deadline import time_left
 from ..._runtime.retries import with_retries

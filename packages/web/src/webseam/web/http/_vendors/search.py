@@ -7,7 +7,7 @@ from typing import ClassVar
 import attrs
 
 from ..._errors import WebError
-from ..._providers.search_request import FILTERS
+from ..._providers.search_request import unapplied_filters
 from ..._runtime.deadline import deadline, time_left
 from ..._types import WebSearchRequest, WebSearchResult
 from .._call import HttpCall
@@ -59,9 +59,8 @@ class HttpSearch(HttpProvider):
             reply = await self._send(lambda: call, self._refusal)
         with self._parsing(reply, "a search result"):
             found = tidy(self.parse(reply.body), self.cites_by_number)
-        passed_on = set(self.search_filters) - set(self.unapplied(request))
-        left_out = (name for name in FILTERS if getattr(request, name) and name not in passed_on)
-        return attrs.evolve(found, unapplied_filters=tuple(left_out))
+        unapplied = unapplied_filters(self, request, self.unapplied(request))
+        return attrs.evolve(found, unapplied_filters=unapplied)
 
 
 def _with_spare_results(request: WebSearchRequest) -> WebSearchRequest:

@@ -4,10 +4,10 @@ import html
 import re
 
 import attrs
-from ada_url import URL
 
 from webseam.text.invisible import one_line, visible
 
+from ..._policy.urls import web_url
 from ..._providers.citations import MAX_ANSWER, renumber_citations
 from ..._providers.dates import iso_date
 from ..._types import WebSearchResult, WebSearchSource
@@ -77,11 +77,7 @@ def _cut(text: str, limit: int) -> str:
 
 def _usable(url: str | None) -> str | None:
     url = (url or "").strip()
-    try:
-        parsed = URL(url)
-    except ValueError:
-        return None
-    if parsed.protocol not in ("http:", "https:") or len(url) > _MAX_URL:
+    if len(url) > _MAX_URL or (parsed := web_url(url)) is None:
         return None
     # Keep the vendor's spelling, unless other parsers could read it differently.
     return url if url.isprintable() and not re.search(r'[ \\<>"]', url) else parsed.href
