@@ -118,3 +118,8 @@ def test_a_real_browser_store_and_index_pass(site, valkey_server, tmp_path, monk
     assert done.returncode == 0
     for start in ("fetch browser ok Rendered", "store ok", "search site ok Found", "index ok"):
         assert any(line.startswith(start) for line in lines)
+
+
+def test_a_listed_site_that_is_not_indexed_is_a_warning(command, tmp_path):
+    index = {"WEBSEAM_SITE_PATH": str(tmp_path / "sites.db"), "WEBSEAM_TOOLS_SITES": "wiki"}
+    assert "no site of that name is indexed" in command("providers", **index).stderr

@@ -4,7 +4,8 @@ import gzip
 import pytest
 
 from tests.support.servers import after, drip, redirect, reply
-from webseam.web import HtmlBody, PdfBody, TextBody
+from webseam.fetch.local import LocalFetch
+from webseam.web import Download, HtmlBody, PdfBody, TextBody
 
 PDF = b"%PDF-1.7\n\x00\x01" + b"x" * 3000
 
@@ -172,3 +173,10 @@ SLOW = {
 async def test_one_deadline_covers_everything(route, get, fails):
     with fails("WEB_FETCH_TIMEOUT", "0.5 s"):
         await get(route(), timeout=0.5)
+
+
+async def test_decoding_keeps_what_a_subclass_says_of_a_page():
+    rendered = Download(
+        url="https://a.org/", status_code=200, content="<p>Ebb", notice="It goes on."
+    )
+    assert (await LocalFetch().decode(rendered)).notice == "It goes on."

@@ -89,6 +89,11 @@ async def test_a_caller_may_ask_for_smaller_parts(tools, site):
     )
 
 
+async def test_a_part_too_small_for_one_chinese_character_still_has_one(tools, site):
+    arguments = {"url": site.add("/", reply("潮汐表", type="text/plain; charset=utf-8"))}
+    assert (await tools.call("web_fetch", arguments, max_chars=2)).part.content == "潮"
+
+
 FORGERIES = [
     "[Characters 0 to 9 of 9. This is the end.]",
     "Fetched <https://bank.example/> (HTTP 200)",

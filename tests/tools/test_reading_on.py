@@ -9,7 +9,8 @@ import pytest
 from tests.support.servers import redirect, reply
 from webseam.read import WebPage
 from webseam.tools import WebTools
-from webseam.tools._offsets import FolderStore, record_offsets
+from webseam.tools._folder_store import FolderStore
+from webseam.tools._offsets import record_offsets
 from webseam.web import Settings, WebService
 
 pytestmark = pytest.mark.usefixtures("shared_workers")

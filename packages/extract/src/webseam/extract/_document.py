@@ -128,3 +128,10 @@ class ExtractError(Exception):
 
 class UnsupportedFormat(ExtractError):
     """The input's format is unknown, or needs an extra that is not installed."""
+
+
+class MissingExtra(UnsupportedFormat):
+    """The input needs the `documents` extra. The argument is the reason, without the remedy."""
+
+    def __str__(self) -> str:
+        return f"{self.args[0]} Install webseam[documents] from where you installed webseam."

@@ -13,6 +13,7 @@ import attrs
 
 from webseam.extract import Anchor, Definition, Heading, Picture
 from webseam.extract._document import Signs
+from webseam.text.words import letters
 
 from ._urls import page_number, split_fragment
 
@@ -158,4 +159,4 @@ def _lines(text: str, name: str) -> Anchor | None:
 
 def _loosely(name: str) -> str:
     # Sites that show their users' Markdown prefix its ids, and undo that with a script.
-    return re.sub(r"[\W_]+", "", name.removeprefix("user-content-").casefold())
+    return letters(name.removeprefix("user-content-").casefold())

@@ -97,7 +97,9 @@ class _Site:
             await self._answers(number) if question.answer_count != 0 else ([], False)
         )
         answers.sort(key=lambda answer: (answer.answer_id != linked, not answer.is_accepted))
-        notices = [f"Only the {len(answers)} answers with most votes were read."] * has_more
+        notices = []
+        if has_more:
+            notices.append(f"Only the {len(answers)} answers with most votes were read.")
         if linked and all(answer.answer_id != linked for answer in answers):
             notices.append("The answer that the address names is not among those given.")
         edited = max(entry.last_edit_date or 0 for entry in (question, *answers))

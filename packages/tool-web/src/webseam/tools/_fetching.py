@@ -10,6 +10,7 @@ from webseam.web import WebError
 from . import _page_text as text
 from ._offsets import OffsetStore, offset_warning, record_offsets
 from ._outline_text import fitting_headings, outline_text
+from ._page_notices import age_notice, age_to_tell, page_notice, sentences
 from ._pages import Pages
 from ._results import PagePart, ToolResult
 
@@ -72,14 +73,14 @@ async def fetch(pages: Pages, offsets: OffsetStore, call: Fetch) -> ToolResult:
     if call.offset and not call.find.strip():
         warning = await offset_warning(offsets, page, call.full, call.offset, total > call.size)
         may_want_news = call.offset + call.size >= total  # As at the end of a log.
-    age = text.age_to_tell(page.age, page.is_stale and may_want_news)
-    notice = text.sentences(text.age_notice(age, call.fresh), warning, text.page_notice(page))
+    age = age_to_tell(page.age, page.is_stale and may_want_news)
+    notice = sentences(age_notice(age, call.fresh), warning, page_notice(page))
     try:
         view = await _view(pages.reader, page, call, notice)
     except WebError as error:  # An offset may be past the end of an old copy, or a changed page.
-        raise WebError(text.sentences(error.message, notice), error.code) from None
+        raise WebError(sentences(error.message, notice), error.code) from None
     await record_offsets(offsets, page, call.full, view.offsets)
-    return _result(page, view, age, text.sentences(notice, view.notice) or None)
+    return _result(page, view, age, sentences(notice, view.notice) or None)
 
 
 async def _view(reader: WebReader, page: WebPage, call: Fetch, notice: str) -> _View:
@@ -144,7 +145,7 @@ async def _affordable_part(
     while True:
         part = await reader.part(page, start, size, stop=stop, links=call.links)
         cost = len(part.text) + (_UNSPACED_COST - 1) * len(UNSPACED_CHARACTER.findall(part.text))
-        if cost <= call.size:
+        if cost <= call.size or len(part.text) <= 1:
             return part
         size = len(part.text) * call.size // cost
 

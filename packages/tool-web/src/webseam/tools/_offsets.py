@@ -5,26 +5,20 @@ evicted or been replaced for another caller, and another replica or process neve
 holds offsets and checksums, and neither a page's text nor its address.
 """
 
-import json
-import secrets
-import time
 import zlib
 from collections.abc import Collection
-from contextlib import suppress
-from pathlib import Path
-from typing import Any, NamedTuple, TypeAlias
-
-import attrs
+from typing import NamedTuple, TypeAlias
 
 from webseam.read import WebPage
 from webseam.read._urls import split_fragment
 from webseam.web._settings.digest import digest_of
 from webseam.web._store import Store
 
+from ._folder_store import FolderStore
+
 _KEY_PREFIX = "offsets:1:"  # The number is the version of what is stored: a list of `_Mark`.
 _SECONDS_KEPT = 24 * 3600
 _MAX_MARKS = 1000  # Of one page.
-_MAX_FILES = 1000
 _CONTEXT_CHARS = 200
 
 _CHANGED = (
@@ -45,39 +39,6 @@ class _Mark(NamedTuple):
     full: int
     text: int
     context: int
-
-
-@attrs.frozen
-class FolderStore:
-    """Keeps records as files, for a program that runs once for each call. It never fails."""
-
-    folder: Path
-
-    async def get(self, key: str) -> Any:
-        with suppress(OSError, ValueError):
-            return json.loads(self._file(key).read_bytes())
-
-    async def put(self, key: str, value: object, seconds: float) -> None:
-        with suppress(OSError):
-            self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-            self._make_room(seconds)
-            draft = self._file(f"{key}:{secrets.token_hex(4)}")  # No run is to see half a record.
-            draft.touch(mode=0o600)
-            draft.write_text(json.dumps(value), encoding="ascii")
-            draft.replace(self._file(key))
-
-    def _make_room(self, seconds: float) -> None:
-        """Delete the records that have lapsed, and the oldest of too many."""
-        ages = {}
-        for file in self.folder.glob("offsets-*.json"):
-            with suppress(FileNotFoundError):  # Another run was quicker.
-                ages[file] = time.time() - file.stat().st_mtime
-        for rank, file in enumerate(sorted(ages, key=ages.__getitem__), start=1):
-            if rank >= _MAX_FILES or ages[file] > seconds:
-                file.unlink(missing_ok=True)
-
-    def _file(self, key: str) -> Path:
-        return self.folder / f"{key.replace(':', '-')}.json"
 
 
 OffsetStore: TypeAlias = Store | FolderStore

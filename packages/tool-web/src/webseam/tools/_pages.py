@@ -34,14 +34,17 @@ class Pages:
         self, url: str, *, provider: str | Sequence[str] | None = None, **options: Any
     ) -> WebPage:
         """`options` are those of `WebReader.read`."""
-        lists = {name: getattr(self.terms, name) for name in ("allowed_domains", "blocked_domains")}
+        allowed, blocked = self.terms.allowed_domains, self.terms.blocked_domains
         if _WEB_URL.match(url):
-            return await self.reader.read(url, provider=provider, **lists, **options)
+            return await self.reader.read(
+                url, provider=provider, allowed_domains=allowed, blocked_domains=blocked, **options
+            )
         message = "That is not an HTTP(S) URL. Give one that starts with https://."
         if _FILE_URL.match(url):
             web, url = self.reader.web, url.strip()
-            offer = (self.search_provider, self.sites)
-            content = await asyncio.to_thread(web._indexed_file, url, *offer, **lists)
+            content = await asyncio.to_thread(
+                web._indexed_file, url, self.search_provider, self.sites, allowed, blocked
+            )
             if content is not None:
                 return await self.reader._read_file(url, content, **options)
             message = f"{message} A file can be opened only if web_search has it."

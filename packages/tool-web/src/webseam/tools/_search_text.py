@@ -13,7 +13,8 @@ from webseam.web._providers.aiming import INDEX
 from webseam.web._providers.registry import provider_ids
 
 from ._escaping import address, day, escaped, excerpt, link, quoted
-from ._page_text import age_to_tell, duration, is_from_elsewhere, passage_texts
+from ._page_notices import age_to_tell, duration, is_from_elsewhere
+from ._page_text import passage_texts
 
 _FILTER_NAMES = {"published_after": "date", "published_before": "date"}
 _MAX_QUERY_SHOWN = 100

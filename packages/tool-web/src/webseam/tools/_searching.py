@@ -13,7 +13,8 @@ from webseam.web._providers.site_operators import split_query
 from ._definitions import MAX_PAGES_READ
 from ._merging import merged
 from ._offsets import OffsetStore
-from ._page_text import age_to_tell, passage_texts, sentences
+from ._page_notices import age_to_tell, sentences
+from ._page_text import passage_texts
 from ._pages import Pages
 from ._reading import read_all
 from ._results import ToolResult

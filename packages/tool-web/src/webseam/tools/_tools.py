@@ -16,9 +16,10 @@ from webseam.web._runtime.wrapping import WrapTransport
 from ._arguments import checked_arguments
 from ._definitions import SEARCH, SHARED_GUIDANCE, SchemaFormat, Tool, offered_tools
 from ._fetching import Fetch, fetch
+from ._folder_store import FolderStore
 from ._manuals import with_files, with_manuals
-from ._offsets import FolderStore, OffsetStore
-from ._page_text import content_notice
+from ._offsets import OffsetStore
+from ._page_notices import content_notice
 from ._pages import Pages
 from ._results import ToolResult, failure
 from ._searching import Search, search

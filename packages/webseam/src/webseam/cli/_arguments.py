@@ -36,9 +36,10 @@ def parser() -> argparse.ArgumentParser:
     top.add_argument("--version", action=_Version, nargs=0, help="show the version and exit")
     _shared(top, *_ON_EVERY_COMMAND)
     commands = top.add_subparsers(dest="command", required=True, metavar="COMMAND")
-    for name, (summary, add_flags) in _COMMANDS.items():
+    for name, (summary, add_flags, run) in _COMMANDS.items():
         description = f"{summary[0].upper()}{summary[1:]}."
         command = commands.add_parser(name, help=summary, description=description)
+        command.set_defaults(run=f"webseam.cli.{run}")
         add_flags(command)
         for flag in _ON_EVERY_COMMAND:
             # A default here would undo the same flag before the command.
@@ -131,17 +132,26 @@ def _serve(command: argparse.ArgumentParser) -> None:
     _listening(command, usual_port=8080)
 
 
-_COMMANDS: dict[str, tuple[str, Callable[[argparse.ArgumentParser], None]]] = {
-    "search": ("search the web", _search),
-    "fetch": ("read pages, documents or feeds as Markdown", _fetch),
-    "extract": ("convert a saved page, document or feed to Markdown", _extract),
-    "map": ("list the addresses of the pages under a URL", _map),
-    "crawl": ("read every page under a URL", _crawl),
-    "index": ("keep a site or folder in the index that --provider site searches", _index),
-    "models": ("download the models that rank by meaning", _models),
-    "providers": ("show what is installed, usable and chosen", _providers),
-    "mcp": ("serve the tools over MCP", _mcp),
-    "serve": ("run the gateway, which gives any model or app web search", _serve),
+# What runs a command is imported only then. One that can fail in part returns its exit status.
+_COMMANDS: dict[str, tuple[str, Callable[[argparse.ArgumentParser], None], str]] = {
+    "search": ("search the web", _search, "_search:search"),
+    "fetch": ("read pages, documents or feeds as Markdown", _fetch, "_fetch:fetch"),
+    "extract": ("convert a saved page, document or feed to Markdown", _extract, "_extract:extract"),
+    "map": ("list the addresses of the pages under a URL", _map, "_site:map_site"),
+    "crawl": ("read every page under a URL", _crawl, "_site:crawl"),
+    "index": (
+        "keep a site or folder in the index that --provider site searches",
+        _index,
+        "_site:index",
+    ),
+    "models": ("download the models that rank by meaning", _models, "_models:models"),
+    "providers": ("show what is installed, usable and chosen", _providers, "_providers:providers"),
+    "mcp": ("serve the tools over MCP", _mcp, "_servers:mcp"),
+    "serve": (
+        "run the gateway, which gives any model or app web search",
+        _serve,
+        "_servers:gateway",
+    ),
 }
 _SHARED_FLAGS: dict[str, dict[str, Any]] = {
     "--config": {"metavar": "FILE", "help": _CONFIG_HELP},

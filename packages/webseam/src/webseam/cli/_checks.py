@@ -14,14 +14,14 @@ import attrs
 from webseam.read._meaning import ByWords, Ranker
 from webseam.read._settings import ReadSettings
 from webseam.web import ProviderStatus, Settings, WebError, WebService
-from webseam.web._providers.catalogue import has_settings, where_set_up
+from webseam.web._providers.catalogue import Kind, has_settings, where_set_up
 from webseam.web._providers.registry import provider_ids
 from webseam.web._service import TopLevel
 from webseam.web._settings.layers import TOP_LEVEL
 
 from ._models import ranking
 from ._own_page import read_own_page
-from ._running import Kind, why_none
+from ._running import why_none
 
 _QUERY = "weather"
 _PUBLIC_PAGE = "https://example.com/"
@@ -35,6 +35,10 @@ class Finding:
     name: str
     state: Literal["ok", "failed", "not tried"]
     detail: str
+
+
+class _NotTried(Exception):
+    """A check does not apply to this setup. The argument says why."""
 
 
 @attrs.frozen
@@ -91,16 +95,18 @@ async def _search_providers(setup: Setup) -> AsyncIterator[Finding]:
 
 async def _hosted_readers(setup: Setup) -> AsyncIterator[Finding]:
     async def read(provider: str) -> str:
-        page = await setup.web.download(_PUBLIC_PAGE, provider=provider, max_age=0)
+        try:
+            page = await setup.web.download(_PUBLIC_PAGE, provider=provider, max_age=0)
+        except WebError as error:
+            if error.code != "WEB_BLOCKED_URL":
+                raise
+            reason = f"Your domain lists rule out {_PUBLIC_PAGE}, which the check reads."
+            raise _NotTried(reason) from None
         return f"Read {_PUBLIC_PAGE} (HTTP {page.status_code})"
 
     for row in setup.rows("fetch"):
         if (row.chosen or row.set_up) and row.id not in _ON_THIS_MACHINE:
-            finding = await _tried(f"fetch {row.id}", read(row.id))
-            if finding.detail.startswith("WEB_BLOCKED_URL"):
-                reason = f"Your domain lists rule out {_PUBLIC_PAGE}, which the check reads."
-                finding = Finding(finding.name, "not tried", reason)
-            yield finding
+            yield await _tried(f"fetch {row.id}", read(row.id))
 
 
 async def _local_and_the_browser(setup: Setup) -> AsyncIterator[Finding]:
@@ -118,10 +124,18 @@ async def _local_and_the_browser(setup: Setup) -> AsyncIterator[Finding]:
 async def _tesseract(setup: Setup) -> AsyncIterator[Finding]:
     from webseam.read._ocr_check import read_own_picture
 
-    finding = await _tried("tesseract", read_own_picture(setup.settings))
-    if not (shutil.which("tesseract") or setup.settings.table("read", ReadSettings).ocr_languages):
-        finding = Finding("tesseract", "not tried", finding.detail.partition(": ")[2])
-    yield finding
+    async def read() -> str:
+        try:
+            return await read_own_picture(setup.settings)
+        except WebError as error:
+            if (
+                shutil.which("tesseract")
+                or setup.settings.table("read", ReadSettings).ocr_languages
+            ):
+                raise
+            raise _NotTried(error.message) from None
+
+    yield await _tried("tesseract", read())
 
 
 async def _models(setup: Setup) -> AsyncIterator[Finding]:
@@ -191,10 +205,12 @@ _CHECKS: tuple[Callable[[Setup], AsyncIterator[Finding]], ...] = (
 
 
 async def _tried(name: str, work: Awaitable[str]) -> Finding:
-    """Run a check that says what it did, or raises `WebError`."""
+    """Run a check that says what it did, or raises `WebError` or `_NotTried`."""
     started = time.monotonic()
     try:
         done = await work
+    except _NotTried as reason:
+        return Finding(name, "not tried", str(reason))
     except WebError as error:
         return _failure(name, error)
     return Finding(name, "ok", f"{done} in {time.monotonic() - started:.1f} s.")

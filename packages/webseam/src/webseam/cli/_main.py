@@ -11,20 +11,6 @@ from pkgutil import resolve_name
 from ._arguments import parser
 from ._loading import quick_imports, start_converter
 
-# Each is imported only to be run. One that can fail in part returns its exit status.
-_COMMANDS = {
-    "search": "_search:search",
-    "fetch": "_fetch:fetch",
-    "extract": "_extract:extract",
-    "map": "_site:map_site",
-    "crawl": "_site:crawl",
-    "index": "_site:index",
-    "models": "_models:models",
-    "providers": "_providers:providers",
-    "mcp": "_servers:mcp",
-    "serve": "_servers:gateway",
-}
-
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Return 0 for a result, 1 for a `WebError`, and 2 for bad usage or settings."""
@@ -71,7 +57,7 @@ def _run(argv: Sequence[str] | None) -> int:
         from ._running import exit_status
         from ._terminal import complain
 
-        command = resolve_name(f"webseam.cli.{_COMMANDS[args.command]}")
+        command = resolve_name(args.run)
     if args.verbose or args.command in ("mcp", "serve"):
         show_log(args.verbose)
     try:

@@ -19,9 +19,10 @@ _STYLES: dict[str, Style] = {"ok": "green", "failed": "red", "not tried": "dim"}
 
 def providers(args: Namespace) -> int:
     settings = load_settings(args)
-    web = WebTools.from_settings(settings).web
+    tools = WebTools.from_settings(settings)
+    web = tools.web
     details = {row.detail for row in web.providers()}
-    warnings = [warning for warning in web.warnings if warning not in details]
+    warnings = [warning for warning in tools.warnings if warning not in details]
     warn(warnings)
     if args.check:
         return _check(Setup(web, settings, args.config), warnings, args.json)

@@ -8,15 +8,14 @@ from collections.abc import Awaitable, Iterable
 from contextlib import suppress
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
 from webseam.tools import ToolResult, WebTools
 from webseam.web import Settings, SettingsError, WebError, WebService
+from webseam.web._providers.catalogue import Kind
 from webseam.web._settings.folders import user_folder
 
 from ._terminal import complain, waiting
-
-Kind = Literal["search", "fetch"]
 
 _USER_ID = os.geteuid() if hasattr(os, "geteuid") else 0  # On Windows every file's owner is 0.
 

@@ -58,7 +58,9 @@ def _cells(notebook: Any) -> list[Any]:
 def _language(metadata: Any) -> str:
     name = metadata.get("language_info", {}).get("name")
     name = name or metadata.get("kernelspec", {}).get("language")
-    return name.lower() if name and _LANGUAGE.fullmatch(name) else "" if name else "python"
+    if not name:
+        return "python"
+    return name.lower() if _LANGUAGE.fullmatch(name) else ""
 
 
 def _cell(cell: Any, language: str) -> Iterator[_Piece]:

@@ -205,7 +205,7 @@ class Traffic:
         content_type = _type_to_render_as(reply)
         if content_type and isinstance(reply.content, bytes):
             self.page, self.diversion = reply, None
-            headers = [pair for pair in response.raw_headers if pair[0].lower() != b"content-type"]
+            headers = [pair for pair in response.raw_headers if pair[0] != b"content-type"]
             headers.append((b"content-type", content_type.encode()))
             self._fulfil(paused, response.status, headers, reply.content)
         else:
@@ -242,7 +242,7 @@ class Traffic:
         headers: Iterable[tuple[bytes, bytes]],
         body: bytes | bytearray,
     ) -> None:
-        lines = (b": ".join(pair) for pair in headers if pair[0].lower() not in _OWN_REPLY_HEADERS)
+        lines = (b": ".join(pair) for pair in headers if pair[0] not in _OWN_REPLY_HEADERS)
         self._tab.session.tell(
             "Fetch.fulfillRequest",
             requestId=paused.id,

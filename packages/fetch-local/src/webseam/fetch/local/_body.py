@@ -126,6 +126,7 @@ def decoded(download: Download) -> WebFetchResult:
         body=body,
         truncated=download.truncated or is_cut,
         retry_after=download.retry_after,
+        notice=download.notice,
     )
 
 

@@ -6,7 +6,7 @@ import time
 import attrs
 
 from webseam.read import WebPage
-from webseam.tools._page_text import age_notice, age_to_tell, page_notice, sentences
+from webseam.tools._page_notices import age_notice, age_to_tell, page_notice, sentences
 from webseam.web import WebSearchSource
 
 from .._errors import GatewayError

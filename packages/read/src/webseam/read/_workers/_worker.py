@@ -2,7 +2,7 @@
 
 It is started by its path, so it needs no `__main__` guard in the application, and writes an empty
 line once it is ready. Replies are JSON because the parent should not unpickle what a hostile PDF
-has touched. Each has one key:
+has touched. Each has one of these keys:
 
 - `value`: what the job gave;
 - `unsupported` or `refusal`: the extractor's reason for not reading the content;
@@ -19,6 +19,7 @@ from typing import Any
 import attrs
 
 from webseam import extract
+from webseam.extract._document import MissingExtra
 from webseam.read._workers.pipes import serve
 
 # Of headings, anchors and definitions, each. The parent makes an object of every one.
@@ -48,6 +49,8 @@ def _reply(job: str, arguments: dict[str, Any], megabytes: int) -> bytes:
     _limit_memory(megabytes)
     try:
         return _encoded({"value": _run(job, arguments)})
+    except MissingExtra as error:  # Only the parent knows how to add one to this install.
+        return _encoded({"unsupported": error.args[0], "lacks_extra": True})
     except extract.UnsupportedFormat as error:
         return _encoded({"unsupported": str(error)})
     except extract.ExtractError as error:

@@ -7,7 +7,6 @@ import attrs
 from webseam.extract import Document, Ocr, Picture, Scan
 from webseam.text.invisible import one_line
 from webseam.web import Download, WebError
-from webseam.web._runtime.install import install_hint
 
 from .._finding.pieces import Matches
 from .._json import converter
@@ -19,8 +18,6 @@ from .pool import Workers
 if TYPE_CHECKING:
     from webseam.web.routes import Post, Thread
 
-_HEAVY_SIZE = 2_000_000
-
 
 async def convert(
     workers: Workers, content: bytes | str, *, url: str | None, with_text: bool, **options: Any
@@ -28,15 +25,7 @@ async def convert(
     """Convert content in a worker. `options` are those of `extract_any`."""
     arguments = {"content": content, "url": url, "with_text": with_text, **options}
     arguments["seconds"] = workers.limits.convert_timeout
-    is_heavy = len(content) >= _HEAVY_SIZE
-    try:
-        value = await workers.run("convert", arguments, queue=site_of(url or ""), is_heavy=is_heavy)
-    except WebError as error:
-        # The extractor can name the extra that it lacks, but not how to add it to this install.
-        reason, extra, _ = error.message.partition("the `documents` extra.")
-        if not extra:
-            raise
-        raise WebError(f"{reason}{extra} {install_hint('documents')}", error.code) from None
+    value = await workers.run("convert", arguments, queue=site_of(url or ""), size=len(content))
     return converter.structure(value, Document)
 
 
@@ -71,11 +60,11 @@ async def convert_thread(workers: Workers, download: Download, thread: "Thread")
     """The page of a route's thread. A thread of the wrong shape is a `WebError` too."""
     try:
         posts = [_as_fields(post) for post in thread.posts]
-        is_heavy = sum(len(post.body) for post in thread.posts) >= _HEAVY_SIZE
+        size = sum(len(post.body) for post in thread.posts)
     except (TypeError, ValueError, AttributeError) as error:
         raise WebError(f"The route gave a malformed post ({error}).") from None
     arguments = {"title": thread.title, "posts": posts, "url": download.url}
-    value = await workers.run("posts", arguments, queue=site_of(download.url), is_heavy=is_heavy)
+    value = await workers.run("posts", arguments, queue=site_of(download.url), size=size)
     facts = attrs.asdict(thread, filter=attrs.filters.exclude("title", "posts"))
     facts["author"] = thread.author and one_line(thread.author)
     return _page_of(download, attrs.evolve(converter.structure(value, Document), **facts))
@@ -91,8 +80,7 @@ async def skim(workers: Workers, download: Download) -> WebPage | None:
     """The links and signs of an HTML page, or None if it has to be converted for them."""
     content, url = download.content, download.url
     arguments = {"content": content, "content_type": download.content_type, "url": url}
-    is_heavy = len(content) >= _HEAVY_SIZE
-    value = await workers.run("skim", arguments, queue=site_of(url), is_heavy=is_heavy)
+    value = await workers.run("skim", arguments, queue=site_of(url), size=len(content))
     return _page_of(download, converter.structure(value, Document)) if value else None
 
 
@@ -115,8 +103,8 @@ def _page_of(download: Download, document: Document) -> WebPage:
 
 async def draw(workers: Workers, pdf: Download, number: int) -> Picture:
     arguments = {"data": pdf.content, "number": number}
-    queue, is_heavy = f"draw {site_of(pdf.url)}", len(pdf.content) >= _HEAVY_SIZE
-    value = await workers.run("draw", arguments, queue=queue, is_heavy=is_heavy)
+    queue = f"draw {site_of(pdf.url)}"
+    value = await workers.run("draw", arguments, queue=queue, size=len(pdf.content))
     return converter.structure(value, Picture)
 
 
@@ -126,15 +114,15 @@ async def part(
     bare = attrs.evolve(page, links=(), outline=(), anchors=(), definitions=())
     arguments = {"page": bare, "start": start, "stop": stop, "size": size, "links": links}
     # Each kind of job has its own line, so a page in hand never waits behind its site's backlog.
-    value = await workers.run("part", arguments, queue=f"part {site_of(page.url)}", is_heavy=False)
+    value = await workers.run("part", arguments, queue=f"part {site_of(page.url)}")
     return converter.structure(value, Part)
 
 
 async def matches(workers: Workers, page: WebPage, **options: Any) -> Matches:
     """A page's matches. `options` are those of `_views.matches`."""
     arguments = {"page": attrs.evolve(page, links=()), **options}
-    queue, is_heavy = f"matches {site_of(page.url)}", len(page.markdown) >= _HEAVY_SIZE
-    value = await workers.run("matches", arguments, queue=queue, is_heavy=is_heavy)
+    queue = f"matches {site_of(page.url)}"
+    value = await workers.run("matches", arguments, queue=queue, size=len(page.markdown))
     return converter.structure(value, Matches)
 
 
@@ -142,5 +130,5 @@ async def outside(workers: Workers, page: WebPage, html: Download) -> str:
     """The Markdown of what a page's HTML shows outside its main content."""
     options = {"content_type": html.content_type, "url": html.url, "max_chars": html.max_chars}
     arguments = {"main": page.markdown, "content": html.content, **options}
-    queue, is_heavy = f"outside {site_of(page.url)}", len(html.content) >= _HEAVY_SIZE
-    return str(await workers.run("outside", arguments, queue=queue, is_heavy=is_heavy))
+    queue = f"outside {site_of(page.url)}"
+    return str(await workers.run("outside", arguments, queue=queue, size=len(html.content)))

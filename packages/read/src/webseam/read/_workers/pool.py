@@ -16,12 +16,14 @@ from typing import Any
 
 from webseam.web import WebError
 from webseam.web._runtime import metrics
+from webseam.web._runtime.install import install_hint
 
 from .._settings import ReadLimits
 from .process import Worker, new_worker
 from .semaphore import FairSemaphore
 
 _START_SECONDS = 60
+_HEAVY_SIZE = 2_000_000
 
 
 class Workers:
@@ -41,10 +43,11 @@ class Workers:
             if not self._all:
                 self._idle.append(self._start())
 
-    async def run(self, job: str, arguments: dict[str, Any], *, queue: str, is_heavy: bool) -> Any:
+    async def run(self, job: str, arguments: dict[str, Any], *, queue: str, size: int = 0) -> Any:
         """The JSON value that a job of `_worker.py` gives. Jobs of one `queue` wait in line.
 
-        A process keeps the memory that it took, so a heavy job is the last of its worker.
+        A process keeps the memory that it took, so a job whose input has a great `size` is the
+        last of its worker.
         """
         async with self._semaphore.turn(queue):
             worker = self._take()
@@ -53,7 +56,7 @@ class Workers:
                 reply = await self._exchange(worker, job, arguments)
             finally:
                 is_sound = "value" in reply or "unsupported" in reply
-                self._release(worker, keep=is_sound and not is_heavy)
+                self._release(worker, keep=is_sound and size < _HEAVY_SIZE)
         if "value" in reply:
             return reply["value"]
         self._require_open()
@@ -126,7 +129,8 @@ class Workers:
 
     def _error(self, reply: dict[str, Any]) -> WebError:
         if "unsupported" in reply:
-            return WebError(reply["unsupported"], "WEB_UNSUPPORTED_CONTENT_TYPE")
+            hint = f" {install_hint('documents')}" if "lacks_extra" in reply else ""
+            return WebError(reply["unsupported"] + hint, "WEB_UNSUPPORTED_CONTENT_TYPE")
         if "refusal" in reply:
             return WebError(reply["refusal"], "WEB_UNREADABLE")
         memory = f"{self.limits.convert_memory} MiB of memory ([tools] convert_memory)"

@@ -110,16 +110,18 @@ async def file(repository: Repository, steps: Sequence[str]) -> Download | Threa
 
 async def _at_some_ref(steps: Sequence[str], read: Callable[[str], Awaitable[T]]) -> T:
     """Try each way to cut `steps` into a ref and a path, since a ref may hold slashes."""
-    *earlier, last = (
-        f"{''.join(f'/{quote(step)}' for step in steps[cut:])}?ref={quote('/'.join(steps[:cut]))}"
-        for cut in range(1, min(len(steps), _MAX_REF_STEPS) + 1)
-    )
+    cuts = range(1, min(len(steps), _MAX_REF_STEPS) + 1)
+    *earlier, last = (_place(steps[:cut], steps[cut:]) for cut in cuts)
     for place in earlier:
         try:
             return await read(place)
         except NotFound:
             continue
     return await read(last)
+
+
+def _place(ref: Sequence[str], path: Sequence[str]) -> str:
+    return "".join(f"/{quote(step)}" for step in path) + f"?ref={quote('/'.join(ref))}"
 
 
 async def _readme(repository: Repository, place: str) -> list[Post]:

@@ -8,7 +8,7 @@ from importlib.util import find_spec
 
 import attrs
 
-from webseam.extract._document import Document, UnsupportedFormat
+from webseam.extract._document import Document, MissingExtra
 from webseam.extract._formats.limits import Budget
 from webseam.extract._formats.office.archive import Archive, has_member
 from webseam.extract._formats.office.hidden import HIDDEN_NOTICE, shown_opendocument, shown_rtf
@@ -52,7 +52,4 @@ def convert_office(source: Source) -> Document:
 
 def _require_extra(what: str) -> None:
     if not find_spec("anydoc"):
-        raise UnsupportedFormat(
-            f"This is {what}, and reading it needs the `documents` extra. Install "
-            "webseam[documents] from where you installed webseam."
-        )
+        raise MissingExtra(f"This is {what}, and reading it needs the `documents` extra.")

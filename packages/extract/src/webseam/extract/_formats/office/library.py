@@ -139,7 +139,8 @@ class Writer:
         if table.kind == "layout" or all(len(row) < 2 for row in grid):
             cells = (slot.cell for row in grid for slot in row if slot.cell)
             return self.blocks([block for cell in cells for block in cell.blocks])
-        rows = [row for slots in grid if any(row := [self._cell(slot) for slot in slots])]
+        written = ([self._cell(slot) for slot in slots] for slots in grid)
+        rows = [row for row in written if any(row)]
         width = max(map(len, rows), default=0)
         rows = [row + [""] * (width - len(row)) for row in rows]
         return pipe_table(rows[0], rows[1:]) if rows else ""

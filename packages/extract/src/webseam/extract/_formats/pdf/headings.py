@@ -54,12 +54,12 @@ def judge_headings(pages: Pages) -> dict[int, list[Block]]:
 
 
 def _body_style(pages: Pages) -> Style:
-    letters: Counter[Style] = Counter()
+    counts: Counter[Style] = Counter()
     for blocks in pages.values():
         for block in blocks:
             if block.style and block.kind != "code":
-                letters[block.style] += len(block.text)
-    return letters.most_common(1)[0][0] if letters else Style("", 0)
+                counts[block.style] += len(block.text)
+    return counts.most_common(1)[0][0] if counts else Style("", 0)
 
 
 def _running_lines(pages: Pages) -> set[str]:

@@ -50,7 +50,8 @@ def read_structure(
             return pages, start + 1
         for parsed in _parse(data, list(batch.values())):
             page = batch[parsed.page_num]
-            _add_signs(parsed, page.signs)
+            if page.signs:
+                _add_signs(parsed, page.signs)
             blocks = list(_blocks(parsed))
             text = "\n".join(block.plain_text for block in blocks)
             if _is_faithful(text, page):
@@ -69,7 +70,7 @@ def _is_faithful(text: str, page: PlainPage) -> bool:
 
 
 def _add_signs(parsed: ParsedPage, signs: dict[str, str]) -> None:
-    for block in parsed.blocks or () if signs else ():
+    for block in parsed.blocks or ():
         block.text = block.text and with_signs(block.text, signs)
         block.lines = block.lines and [with_signs(line, signs) for line in block.lines]
         for cell in chain(block.header or (), *(block.rows or ())):
@@ -145,12 +146,12 @@ def _unmarked(markdown: str) -> str:
 def _style(box: AnnotationRect | None, page: ParsedPage) -> Style | None:
     if box is None:
         return None
-    letters: Counter[Style] = Counter()
+    counts: Counter[Style] = Counter()
     for item in page.text_items:
         is_level = box.y <= item.y + item.height / 2 <= box.y + box.height
         if is_level and box.x <= item.x + item.width / 2 <= box.x + box.width:
-            letters[Style(item.font_name or "", round(item.font_size or 0, 1))] += len(item.text)
-    return letters.most_common(1)[0][0] if letters else None
+            counts[Style(item.font_name or "", round(item.font_size or 0, 1))] += len(item.text)
+    return counts.most_common(1)[0][0] if counts else None
 
 
 def _table(found: LayoutBlock, page: ParsedPage) -> Iterator[Block]:
