@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any, Self
 
 from webseam.read import WebReader
-from webseam.web import Settings, WebError, WebFetchBody, WebService
+from webseam.web import HtmlBody, Settings, TextBody, WebError, WebFetchBody, WebService
 from webseam.web._loadable import Loadable
 from webseam.web._policy.domains import checked_rules
 from webseam.web._providers.aiming import not_indexed
@@ -141,7 +141,8 @@ class WebTools(Loadable):
         The format of bytes is told from their start and from `name`, that of their file.
         """
         content = body if isinstance(body, bytes) else body.content
-        media_type = None if isinstance(body, bytes) else body.media_type
+        usual_type = "text/html" if isinstance(body, HtmlBody) else None  # A PDF has a signature.
+        media_type = body.media_type if isinstance(body, TextBody) else usual_type
         try:
             document = await self.reader.convert(
                 content,

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from datetime import date
-from typing import ClassVar, Literal, Protocol, TypeAlias
+from typing import Literal, Protocol, TypeAlias
 
 import attrs
 
@@ -115,7 +115,6 @@ class HtmlBody:
     """A decoded HTML page."""
 
     content: str
-    media_type: ClassVar[str] = "text/html"
     kind: Literal["html"] = attrs.field(default="html", init=False, repr=False)
 
 
@@ -133,7 +132,6 @@ class PdfBody:
     """A whole PDF file."""
 
     content: bytes = attrs.field(repr=False)
-    media_type: ClassVar[str] = "application/pdf"
     kind: Literal["pdf"] = attrs.field(default="pdf", init=False, repr=False)
 
 

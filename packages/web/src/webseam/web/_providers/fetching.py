@@ -1,12 +1,15 @@
 """Asking one fetch provider, and checking what it gives."""
 
-from typing import Any
+from typing import Any, assert_never
 from urllib.parse import urljoin
 
 import attrs
 
 from .._types import (
     Download,
+    HtmlBody,
+    PdfBody,
+    TextBody,
     WebFetchBody,
     WebFetchProvider,
     WebFetchRequest,
@@ -58,7 +61,7 @@ def _as_download(page: WebFetchResult) -> Download:
         url=page.url,
         status_code=page.status_code,
         content=page.body.content,
-        content_type=page.body.media_type,
+        content_type=_media_type(page.body),
         truncated=page.truncated,
         retry_after=page.retry_after,
         provider=page.provider,
@@ -66,3 +69,15 @@ def _as_download(page: WebFetchResult) -> Download:
         problem=page.problem,
         published_at=page.published_at,
     )
+
+
+def _media_type(body: WebFetchBody) -> str:
+    match body:
+        case HtmlBody():
+            return "text/html"
+        case TextBody():
+            return body.media_type
+        case PdfBody():
+            return "application/pdf"
+        case _:
+            assert_never(body)
