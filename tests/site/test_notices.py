@@ -7,6 +7,8 @@ import pytest
 from tests.site.troubles import IN_CHINESE, LONG, catalogue, chinese, name_of, prose
 from webseam.site._keeping.notices import Text, examine, template_of
 
+pytestmark = pytest.mark.usefixtures("many_runs")
+
 FOOTER = prose("footer", 150)
 
 

@@ -154,7 +154,7 @@ async def test_trouble_changes_nothing_and_a_sound_run_mends_all(seed, tmp_path)
 
         mill.change()
         await some_run(kept, mill)
-        for _ in range(2):  # The first may only finish one that was killed before the change.
+        if (await kept.run()).resumed:  # It may only have finished one from before the change.
             await kept.run()
         pages = kept.pages()
         assert all(letters(mill.text(path)) in letters(pages[path]) for path in mill.editions)

@@ -157,13 +157,14 @@ async def test_no_new_page_is_added_that_is_only_one_more_notice(route, index, s
     assert index.pages().keys() == {*links, "/a/8"}
 
 
-@pytest.mark.parametrize("limit", [1, 2, 3])
-async def test_a_run_that_is_cut_by_a_limit_stores_no_notice(limit, kept, site):
+async def test_a_run_that_is_cut_by_a_limit_stores_no_notice(kept, site):
     before = await fill(kept, SMALL)
-    site.routes |= under("/", saying(LONG, "/a/")) if limit == 1 else but_the_start(saying(LONG))
-    with suppress(WebError):
-        await kept.run(max_pages=limit)
-    assert kept.pages() == before
+    for limit in (1, 2, 3):
+        trouble = under("/", saying(LONG, "/a/")) if limit == 1 else but_the_start(saying(LONG))
+        site.routes = routes_of(SMALL) | trouble
+        with suppress(WebError):
+            await kept.run(max_pages=limit)
+        assert kept.pages() == before, limit
 
 
 async def test_force_stores_a_notice_and_later_runs_need_none(kept, site):

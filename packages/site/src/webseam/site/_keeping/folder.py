@@ -29,6 +29,7 @@ class Folder:
         self._root = root
         self._asked = asked
         self._memory = memory
+        self._found: dict[str, Path] = {}
 
     def urls(self, scope: Scope) -> Iterator[str]:
         """The pages that have a file, less any that the patterns leave out for another crawl.
@@ -41,24 +42,25 @@ class Folder:
             if url and is_of_site and file_for(url, self._root) == file:
                 if not self._memory.note(_subject(url)):
                     self._memory.set_note(_subject(url), _digest(file.read_bytes()))
+                self._found[url] = file
                 yield url
 
     def digest_at(self, url: str) -> str | None:
-        file = file_for(url, self._root)
+        file = self._file_to_read(url)
         return _digest(file.read_bytes()) if file.is_file() else None
 
     def digest_of(self, page: WebPage) -> str:
         return _digest(_content(page))
 
     def text(self, url: str) -> Text:
-        file = file_for(url, self._root)
+        file = self._file_to_read(url)
         content = file.read_text("utf-8", errors="replace") if file.is_file() else ""
         front_matter, _, body = content.partition("\n---\n")
         title = _TITLE.search(front_matter)
         return Text(title[1].replace('\\"', '"') if title else "", body)
 
     async def store(self, page: WebPage) -> None:
-        save_page(page, self._root)
+        self._found[page.url] = save_page(page, self._root)
         self._memory.set_note(_subject(page.url), self.digest_of(page))
 
     def remove(self, urls: Collection[str], *, everywhere: Collection[str]) -> None:
@@ -67,11 +69,16 @@ class Folder:
             if self._memory.note(_subject(url)) not in (None, self.digest_at(url)):
                 continue
             file = file_for(url, self._root)
+            self._found.pop(url, None)
             file.unlink(missing_ok=True)
             self._memory.set_note(_subject(url), None)
             with suppress(OSError):  # The folder has more in it.
                 for folder in folders_to(file, self._root):
                     folder.rmdir()
+
+    def _file_to_read(self, url: str) -> Path:
+        """Finding it is slow, and need be repeated only before it is written or deleted."""
+        return self._found.get(url) or file_for(url, self._root)
 
 
 def save_page(page: WebPage, folder: str | os.PathLike[str]) -> Path:
