@@ -10,14 +10,14 @@ from webseam.web._runtime import metrics
 
 COUNTS = {
     "webseam_searches_total": (
-        lambda: metrics.count_search("acme", "ok"), {"provider": "acme", "outcome": "ok"}),
+        lambda: metrics.SEARCHES.add("acme", "ok"), {"provider": "acme", "outcome": "ok"}),
     "webseam_fetches_total": (
-        lambda: metrics.count_fetch('a"\n', "WEB_X"), {"provider": 'a"\n', "outcome": "WEB_X"}),
+        lambda: metrics.FETCHES.add('a"\n', "WEB_X"), {"provider": 'a"\n', "outcome": "WEB_X"}),
     "webseam_cache_lookups_total": (
-        lambda: metrics.count_cache("page", hit=False), {"cache": "page", "outcome": "miss"}),
+        lambda: metrics.CACHE_LOOKUPS.add("page", "miss"), {"cache": "page", "outcome": "miss"}),
     "webseam_worker_restarts_total": (
-        lambda: metrics.count_worker_restart("extract"), {"worker": "extract"}),
-    "webseam_store_failures_total": (metrics.count_store_failure, {}),
+        lambda: metrics.WORKER_RESTARTS.add("extract"), {"worker": "extract"}),
+    "webseam_store_failures_total": (metrics.STORE_FAILURES.add, {}),
 }  # fmt: skip
 
 
@@ -50,7 +50,7 @@ def test_counting_and_memory_import_neither_client():
 import sys
 from webseam.web._runtime import metrics
 from webseam.web import _store as store
-metrics.count_search("acme", "ok")
+metrics.SEARCHES.add("acme", "ok")
 store.open_store()
 assert not {"prometheus_client", "valkey"} & set(sys.modules)
 """

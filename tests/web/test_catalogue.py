@@ -17,7 +17,8 @@ from webseam.web import WebService
 from webseam.web._providers import catalogue, plugins
 from webseam.web._providers.slips import KEYS
 from webseam.web._service import TopLevel
-from webseam.web._settings.layers import keys_of, variable
+from webseam.web._settings.layers import variable
+from webseam.web._settings.tables import keys_of
 
 ENTRIES = entry_points(group="webseam")
 OFFERS = [offer for entry in ENTRIES for offer in plugins.offers_of(entry)]

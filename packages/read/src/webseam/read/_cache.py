@@ -75,7 +75,7 @@ class PageCache:
             copy = self._recent.get(key)
         if not (copy and self._may_answer(copy, allow_stale)):
             copy = await self._stored(key, allow_stale) if self.seconds else None
-        metrics.count_cache("page", hit=copy is not None)
+        metrics.CACHE_LOOKUPS.add("page", "hit" if copy else "miss")
         return copy
 
     async def keep(self, request: ReadRequest, copy: Copy) -> None:

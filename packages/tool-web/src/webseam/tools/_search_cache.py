@@ -37,7 +37,7 @@ async def cached_search(
         kept = _converter.structure(await web.store.get(key), _Kept)
     except (KeyError, TypeError, ValueError):  # Nothing is kept, or something of another shape.
         kept = None
-    metrics.count_cache("search", hit=kept is not None)
+    metrics.CACHE_LOOKUPS.add("search", "hit" if kept else "miss")
     if kept:
         return kept.found, time.time() - kept.asked_at
     found = await web.search(query, **options)

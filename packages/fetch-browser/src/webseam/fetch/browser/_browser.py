@@ -80,7 +80,7 @@ class Browser:
     async def _connection(self) -> Connection:
         async with self._starting_or_stopping:
             if self._chromium and not self._chromium.connection.is_open:
-                metrics.count_worker_restart("browser")
+                metrics.WORKER_RESTARTS.add("browser")
                 await self._chromium.stop()
                 self._chromium = None
             if not self._chromium:

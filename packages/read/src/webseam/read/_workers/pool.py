@@ -119,7 +119,7 @@ class Workers:
 
     def _end(self, worker: Worker) -> Future[None]:
         if not self._closed:
-            metrics.count_worker_restart("extract")
+            metrics.WORKER_RESTARTS.add("extract")
         self._all.discard(worker)
         return worker.kill()
 

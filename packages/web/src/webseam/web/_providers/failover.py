@@ -22,7 +22,7 @@ R = TypeVar("R")
 
 # These are the caller's will or policy, which another provider must not get round.
 _FINAL = ("WEB_ABORTED", "WEB_BLOCKED_URL", "WEB_REDIRECT_BLOCKED")
-_COUNT = {"search": metrics.count_search, "fetch": metrics.count_fetch}
+_COUNTERS = {"search": metrics.SEARCHES, "fetch": metrics.FETCHES}
 _CREDENTIALS = re.compile(r"^([^/]*//)?[^/?]*@")
 _QUERY_OF_A_URL = re.compile(r"(https?://[^\s?#]*[?#])\S+")
 _MAX_LOGGED = 500
@@ -80,7 +80,7 @@ def logged_refusal(kind: Kind) -> Iterator[None]:
 
 
 def _record(kind: Kind, name: str, request: Request, outcome: str, seconds: float) -> None:
-    _COUNT[kind](name, outcome)
+    _COUNTERS[kind].add(name, outcome)
     asked = request.query if isinstance(request, WebSearchRequest) else _shown(request.url)
     _log.info("%s %r provider=%s %s %.2f s", kind, asked[:_MAX_LOGGED], name, outcome, seconds)
 

@@ -11,7 +11,8 @@ import pluggy
 
 from .._errors import SettingsError, WebError, describe
 from .._keys import pasted_key, redact
-from .._settings.layers import Settings, Written, build, keys_of, variable, written
+from .._settings.layers import Settings, variable, written
+from .._settings.tables import Written, build, keys_of
 from .catalogue import ALL_IDS, IDS, ROUTE_HOSTS, Kind, is_our_plugin, plugin_of
 
 hookimpl = pluggy.HookimplMarker("webseam")

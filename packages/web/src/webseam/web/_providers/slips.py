@@ -3,7 +3,8 @@
 import re
 from collections.abc import Iterator, Mapping
 
-from .._settings.layers import TOP_LEVEL, Settings, keys_written, nearest, variable
+from .._settings.layers import TOP_LEVEL, Settings, keys_written, variable
+from .._settings.tables import nearest
 from .catalogue import ALL_IDS
 from .plugins import Plugins
 

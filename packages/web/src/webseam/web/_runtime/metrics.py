@@ -44,36 +44,12 @@ class _Counter:
         yield family
 
 
-_SEARCHES = _Counter("webseam_searches", "Searches put to a provider.", "provider", "outcome")
-_FETCHES = _Counter("webseam_fetches", "Fetches put to a provider.", "provider", "outcome")
-_CACHE_LOOKUPS = _Counter("webseam_cache_lookups", "Lookups in a cache.", "cache", "outcome")
-_WORKER_RESTARTS = _Counter("webseam_worker_restarts", "Worker processes lost.", "worker")
-_STORE_FAILURES = _Counter("webseam_store_failures", "Commands that the shared store failed.")
-
-
-def count_search(provider: str, outcome: str) -> None:
-    """Count a search by a registered provider's id, and `ok` or the error's code."""
-    _SEARCHES.add(provider, outcome)
-
-
-def count_fetch(provider: str, outcome: str) -> None:
-    """Count a fetch by a registered provider's id, and `ok` or the error's code."""
-    _FETCHES.add(provider, outcome)
-
-
-def count_cache(cache: str, *, hit: bool) -> None:
-    """Count a lookup in the `page` or the `search` cache."""
-    _CACHE_LOOKUPS.add(cache, "hit" if hit else "miss")
-
-
-def count_worker_restart(worker: str) -> None:
-    """Count an `extract` or a `browser` process that died or had to be killed."""
-    _WORKER_RESTARTS.add(worker)
-
-
-def count_store_failure() -> None:
-    """Count a command that the shared store refused or left unanswered."""
-    _STORE_FAILURES.add()
+# A `provider` is a registered id, and its `outcome` is `ok` or the error's code.
+SEARCHES = _Counter("webseam_searches", "Searches put to a provider.", "provider", "outcome")
+FETCHES = _Counter("webseam_fetches", "Fetches put to a provider.", "provider", "outcome")
+CACHE_LOOKUPS = _Counter("webseam_cache_lookups", "Lookups in a cache.", "cache", "outcome")
+WORKER_RESTARTS = _Counter("webseam_worker_restarts", "Worker processes lost.", "worker")
+STORE_FAILURES = _Counter("webseam_store_failures", "Commands that the shared store failed.")
 
 
 def new_registry() -> "CollectorRegistry":
@@ -82,7 +58,7 @@ def new_registry() -> "CollectorRegistry":
 
     registry = CollectorRegistry()
     ProcessCollector(registry=registry)
-    for counter in (_SEARCHES, _FETCHES, _CACHE_LOOKUPS, _WORKER_RESTARTS, _STORE_FAILURES):
+    for counter in (SEARCHES, FETCHES, CACHE_LOOKUPS, WORKER_RESTARTS, STORE_FAILURES):
         registry.register(counter)
     return registry
 

@@ -26,7 +26,7 @@ from urllib.parse import urlsplit
 import valkey
 
 from .._errors import SettingsError, describe
-from .._runtime.metrics import count_store_failure
+from .._runtime import metrics
 from ..http._transport.tls import new_tls_context
 from ._memory import MemoryStore
 from ._protocol import MAX_ENTRY_BYTES, decode, encode
@@ -188,7 +188,7 @@ class _Server:
 
     def note_refusal(self, reason: str) -> None:
         """Report a full or read-only server, or garbage in one key. Other commands may work."""
-        count_store_failure()
+        metrics.STORE_FAILURES.add()
         already_told, self._refusal_told = self._refusal_told, True
         if not already_told:
             self._warn("refused a command or holds garbage", reason, "Memory stands in for it.")
@@ -221,7 +221,7 @@ class _Server:
         return result
 
     def _went_down(self, reason: str) -> None:
-        count_store_failure()
+        metrics.STORE_FAILURES.add()
         was_up = self.is_up
         self._retry_at = time.monotonic() + _RETRY_SECONDS
         if was_up:

@@ -44,9 +44,9 @@ async def read_by(
             routed = _under_its_url(page, url, route.id, api.cache_control)
         except Exception as failure:
             error = _as_web_error(failure)
-            metrics.count_fetch(route.id, error.code)
+            metrics.FETCHES.add(route.id, error.code)
             raise WebError(api.redacted(error.message), error.code) from None
-        metrics.count_fetch(route.id, "ok")
+        metrics.FETCHES.add(route.id, "ok")
         return routed
     return None
 

@@ -1,6 +1,6 @@
 """What a PDF page is made of, and its Markdown. All text here is plain until it is rendered."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Literal, NamedTuple
 
 import attrs
@@ -13,6 +13,8 @@ from webseam.text.escaping import (
     pipe_table,
     table_cell,
 )
+
+MAX_LEVEL = 6
 
 Kind = Literal["heading", "paragraph", "item", "code", "table"]
 
@@ -43,6 +45,18 @@ class Block:
     @property
     def plain_text(self) -> str:
         return self.text or "\n".join("\t".join(row) for row in self.rows)
+
+    @property
+    def size(self) -> int:
+        return round(self.style.size) if self.style else 0
+
+    def with_marker(self, line: str) -> str:
+        """A line of it with its number, since a numbered heading may be taken for an item."""
+        return line if self.marker == "-" else f"{self.marker} {line}"
+
+
+Pages = Mapping[int, Sequence[Block]]
+"""The blocks of each page, by its number."""
 
 
 def render(blocks: Sequence[Block]) -> str:

@@ -1,20 +1,16 @@
 """Settle a PDF's headings over the whole file, where liteparse guesses within a few pages.
 
-The author's bookmarks are believed wherever their page has their words. Otherwise a heading has
-to look different from the body text, and its level comes from the size of its letters.
+A heading has to look different from the body text, and its level comes from its letters' size.
 """
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 import attrs
 
-from webseam.extract._formats.pdf.blocks import Block, Style
-from webseam.extract._formats.pdf.plain import Bookmark
-from webseam.text.words import letters
+from webseam.extract._formats.pdf.blocks import MAX_LEVEL, Block, Pages, Style
 
-MAX_LEVEL = 6
 MAX_TITLE_CHARACTERS = 120
 # Letters are larger than the body's from this ratio on.
 LARGER = 1.08
@@ -22,17 +18,8 @@ LARGER = 1.08
 RUNNING_PAGES = 3
 # A page with this many rows of dots is a table of contents.
 CONTENTS_LEADERS = 5
-# Fewer bookmarks than this are no outline.
-MIN_BOOKMARKS = 3
-# Matching costs their product with the page's lines.
-MAX_BOOKMARKS_A_PAGE = 50
-
-Pages = Mapping[int, Sequence[Block]]
 
 _NUMBERED = re.compile(r"(?:\d{1,2}|[A-Z](?=\.\d))(?:\.\d{1,2})*\.? +[^\W\d]")
-_LABEL = re.compile(
-    r"^(?:(?:chapter|appendix|part|section) ?)?(?:[\d.]+|(?:[a-z]|[ivx]+)(?:\.\d+)*[.: ])"
-)
 _LEADER = re.compile(r"(?:\. ?){5,}+")
 _PAGE_REFERENCE = re.compile(r"\D \d{1,4}$")
 _DIGITS = re.compile(r"\d+")
@@ -46,7 +33,7 @@ def judge_headings(pages: Pages) -> dict[int, list[Block]]:
     levels = _levels_by_size(block for blocks in judged.values() for block in blocks)
     return {
         number: [
-            attrs.evolve(block, level=levels[_size(block)]) if block.kind == "heading" else block
+            attrs.evolve(block, level=levels[block.size]) if block.kind == "heading" else block
             for block in blocks
         ]
         for number, blocks in judged.items()
@@ -91,7 +78,7 @@ def _demoted(block: Block) -> Block:
 
 def _promoted(block: Block) -> Block:
     """A short, numbered line in large letters is a heading."""
-    title = _with_marker(block, block.text)
+    title = block.with_marker(block.text)
     is_short = len(title) <= MAX_TITLE_CHARACTERS and not _PAGE_REFERENCE.search(title)
     if block.kind in ("paragraph", "item") and is_short and _NUMBERED.match(title):
         return Block("heading", title, style=block.style)
@@ -107,18 +94,9 @@ def _stands_out(block: Block, body: Style) -> bool:
     return style != body or block.text.isupper() or bool(_NUMBERED.match(block.text))
 
 
-def _with_marker(block: Block, line: str) -> str:
-    """A numbered heading may have been taken for an item of a list."""
-    return line if block.marker == "-" else f"{block.marker} {line}"
-
-
-def _size(block: Block) -> int:
-    return round(block.style.size) if block.style else 0
-
-
 def _levels_by_size(blocks: Iterable[Block]) -> dict[int, int]:
     """A size that is used once, as on a title page, shares the level of the next smaller one."""
-    uses = Counter(_size(block) for block in blocks if block.kind == "heading")
+    uses = Counter(block.size for block in blocks if block.kind == "heading")
     levels: dict[int, int] = {}
     level = 1
     for size in sorted(uses, reverse=True):
@@ -126,57 +104,3 @@ def _levels_by_size(blocks: Iterable[Block]) -> dict[int, int]:
         if uses[size] > 1 or len(levels) == 1 or len(uses) <= MAX_LEVEL // 2:
             level += 1
     return levels
-
-
-def follow_bookmarks(pages: Pages, bookmarks: Mapping[int, Sequence[Bookmark]]) -> Pages:
-    """Make a heading of each bookmark's line, and put the other headings below those."""
-    marked = {}
-    found: set[Block] = set()
-    for number, blocks in pages.items():
-        for bookmark in bookmarks.get(number, ())[:MAX_BOOKMARKS_A_PAGE]:
-            blocks = _with_heading(blocks, bookmark, found)
-        marked[number] = blocks
-    if len(found) < MIN_BOOKMARKS:
-        return pages
-    return dict(_subordinate(marked, found))
-
-
-def _with_heading(blocks: Sequence[Block], bookmark: Bookmark, found: set[Block]) -> list[Block]:
-    """The blocks with the bookmark's line as a heading, which is added to `found`."""
-    wanted = _key(bookmark.title)
-    candidates = [
-        (index, line_number)
-        for index, block in enumerate(blocks)
-        if block.kind != "code" and block not in found
-        for line_number, line in enumerate(block.text.split("\n"))
-        if wanted and len(line) <= 2 * len(bookmark.title) + 20 and _key(line) == wanted
-    ]
-    if not candidates:
-        return list(blocks)
-    # A running header may have the same words, in smaller letters.
-    index, line_number = max(candidates, key=lambda each: _size(blocks[each[0]]))
-    block, lines = blocks[index], blocks[index].text.split("\n")
-    heading = Block("heading", _with_marker(block, lines[line_number]), level=bookmark.level)
-    found.add(heading)
-    before = attrs.evolve(block, text="\n".join(lines[:line_number]))
-    after = attrs.evolve(block, text="\n".join(lines[line_number + 1 :]))
-    parts = [part for part in (before, heading, after) if part.text]
-    return [*blocks[:index], *parts, *blocks[index + 1 :]]
-
-
-def _key(title: str) -> str:
-    """A title's letters, less the number that either the page or the bookmark may leave out."""
-    return letters(_LABEL.sub("", title.lower()) or title)
-
-
-def _subordinate(pages: Pages, found: set[Block]) -> Iterator[tuple[int, list[Block]]]:
-    above = 0
-    for number, blocks in pages.items():
-        placed = []
-        for block in blocks:
-            if block in found:
-                above = block.level
-            elif block.kind == "heading" and above:
-                block = attrs.evolve(block, level=min(above + 1, MAX_LEVEL))
-            placed.append(block)
-        yield number, placed

@@ -18,7 +18,7 @@ import pypdfium2
 
 from webseam.extract._document import ExtractError
 from webseam.extract._formats.limits import Budget
-from webseam.extract._formats.pdf.blocks import Block
+from webseam.extract._formats.pdf.blocks import MAX_LEVEL, Block
 from webseam.extract._formats.pdf.hidden import find_hidden
 from webseam.extract._formats.pdf.signs import find_signs, has_stray_hyphen, with_signs
 from webseam.text.invisible import one_line
@@ -237,5 +237,5 @@ def _bookmarks(pdf: Any) -> dict[int, list[Bookmark]]:
         except UnicodeDecodeError:
             continue
         if title and index is not None:
-            by_page[index + 1].append(Bookmark(min(entry.level + 1, 6), title))
+            by_page[index + 1].append(Bookmark(min(entry.level + 1, MAX_LEVEL), title))
     return dict(by_page)

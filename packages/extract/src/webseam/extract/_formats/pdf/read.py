@@ -14,8 +14,9 @@ import attrs
 from webseam.extract._document import Anchor, Document, ExtractError, Scan
 from webseam.extract._formats.limits import Budget, pdf_pages
 from webseam.extract._formats.markdown import markdown_document
-from webseam.extract._formats.pdf.blocks import Block, render
-from webseam.extract._formats.pdf.headings import Pages, follow_bookmarks, judge_headings
+from webseam.extract._formats.pdf.blocks import Block, Pages, render
+from webseam.extract._formats.pdf.bookmarks import follow_bookmarks
+from webseam.extract._formats.pdf.headings import judge_headings
 from webseam.extract._formats.pdf.mending import compounds, mend_paragraphs, mend_words
 from webseam.extract._formats.pdf.plain import (
     MAX_PAGES,

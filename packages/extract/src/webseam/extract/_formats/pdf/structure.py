@@ -15,8 +15,7 @@ import liteparse
 from liteparse.types import AnnotationRect, FormField, LayoutBlock, LayoutCell, ParsedPage
 
 from webseam.extract._formats.limits import Budget
-from webseam.extract._formats.pdf.blocks import Block, Kind, Link, Style
-from webseam.extract._formats.pdf.headings import Pages
+from webseam.extract._formats.pdf.blocks import Block, Kind, Link, Pages, Style
 from webseam.extract._formats.pdf.plain import PlainPage
 from webseam.extract._formats.pdf.signs import with_signs
 from webseam.extract._urls import Resolver
