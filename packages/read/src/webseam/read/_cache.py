@@ -40,7 +40,7 @@ class Copy:
     browser: str | None = None
     """The `browser_digest`, if the page needed a browser."""
     is_lasting: bool = True
-    """False when a second try might do better."""
+    """Whether it is worth keeping, which it is not when a second try might do better."""
     has_outside: bool = False
     """Whether the page is the main content of some HTML, which may show more."""
     scans: tuple[Scan, ...] = ()

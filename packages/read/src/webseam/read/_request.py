@@ -39,7 +39,7 @@ class ReadRequest:
 
     @classmethod
     def of_file(cls, settings: ReadSettings, url: str, content: bytes, full: bool) -> Self:
-        """A cached copy answers only for this same content, and stays out of the shared store."""
+        """A read of a file, whose copy answers only for this content and stays in this process."""
         address, _ = split_fragment(url)
         private = {"cache-control": "private"}
         return cls(
@@ -102,7 +102,7 @@ class ReadRequest:
         max_age: float,
         validators: Validators | None = None,
     ) -> Download:
-        """No `providers` stands for the request's own."""
+        """Download the page through `providers`, or with none through the request's own."""
         return self.file or await web.download(
             self.url,
             provider=providers or self.providers,

@@ -44,9 +44,9 @@ class Edition:
 
 class Visited(NamedTuple):
     page: WebPage | None
-    """None if the reply is that of the edition which was given."""
+    """The page, or None if the reply is that of the edition which was given."""
     edition: Edition | None
-    """None if the same reply could make another page, as when scripts fill it in."""
+    """Its edition, or None if the same reply could make another page, as scripts do."""
 
 
 async def visit(

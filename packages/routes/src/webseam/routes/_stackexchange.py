@@ -169,7 +169,7 @@ def _question_post(question: _Question) -> Post:
 
 
 def _heading(kind: str, entry: _Entry) -> str:
-    """The author is named here too, since a passage that `find` gives has only its headings."""
+    """A post's heading. It names the author, since a passage of `find` has only its headings."""
     return f"{kind} by {unescape(entry.owner.display_name)}, score {entry.score}"
 
 

@@ -19,6 +19,8 @@ MAX_QUERIES = 4
 
 @attrs.frozen(kw_only=True)
 class Tool:
+    """One tool, in the words that a model is told of it."""
+
     name: str
     description: str
     guidance: str

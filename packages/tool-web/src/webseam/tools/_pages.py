@@ -33,7 +33,7 @@ class Pages:
     async def read(
         self, url: str, *, provider: str | Sequence[str] | None = None, **options: Any
     ) -> WebPage:
-        """`options` are those of `WebReader.read`."""
+        """Read a web page or an indexed file. `options` are those of `WebReader.read`."""
         allowed, blocked = self.terms.allowed_domains, self.terms.blocked_domains
         if _WEB_URL.match(url):
             return await self.reader.read(

@@ -33,7 +33,7 @@ class Reading:
 
     @classmethod
     def of(cls, page: WebPage, passages: tuple[Passage, ...]) -> Self:
-        """A note tells if there are no passages, or if they are old or from another site."""
+        """A page's reading, with a note if its passages are none, old or from another site."""
         if not passages:
             return cls((), "The page was read, and no passage of its main content matches.")
         notes = []

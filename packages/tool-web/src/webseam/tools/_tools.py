@@ -68,7 +68,7 @@ class WebTools(Loadable):
 
     @property
     def warnings(self) -> list[str]:
-        """Those of the service, and what is amiss with `[tools] sites`."""
+        """The service's warnings, and what is amiss with `[tools] sites`."""
         try:
             missing = self.web.reach(None, self._settings.sites).missing
         except WebError as error:

@@ -301,7 +301,7 @@ class WebService(Loadable):
         timeout: float = FETCH_SECONDS,
         abort: asyncio.Event | None = None,
     ) -> Download:
-        """As `fetch`, but for a document of any format, which is left as it came.
+        """Fetch a document of any format, and leave it as it came. Raises `WebError`.
 
         `max_age`, `prefers_html`, `may_leave_site` and `validators` are as in `WebFetchRequest`.
         """

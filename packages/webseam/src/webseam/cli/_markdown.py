@@ -49,7 +49,7 @@ def render(text: str) -> None:
 
 
 def _as_shown(inlines: list[Token]) -> Iterator[Token]:
-    """A line stays a line, an image keeps its address, and a bare address is written once."""
+    """The tokens, changed to keep line breaks and images' addresses, and give a bare URL once."""
     for token in inlines:
         if token.type == "softbreak":
             yield Token("hardbreak", "br", 0)

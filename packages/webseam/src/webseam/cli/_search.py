@@ -39,7 +39,7 @@ def search(args: Namespace) -> None:
 
 
 def _index_if_named(web: WebService, query: str, site: str | None) -> str | None:
-    """The index's owner reaches a site by its name, listed in `[tools] sites` or not."""
+    """The index, if a site of it is named: its owner need not list that in `[tools] sites`."""
     named = {each.strip().casefold() for each in (site, *split_query(query).wanted) if each}
     is_indexed = named and named & set(map(str.casefold, web.reach(INDEX, ()).urls))
     return INDEX if is_indexed else None

@@ -25,7 +25,7 @@ def _is_terminal(stream: TextIO) -> bool:
 
 
 def _takes_escapes(terminal: TextIO) -> bool:
-    """A console on Windows prints escapes as text until it is asked to obey them."""
+    """Whether a terminal obeys escapes, which a console on Windows must first be asked to do."""
     if sys.platform == "win32":
         import msvcrt
         from ctypes import byref, c_ulong, c_void_p, windll

@@ -55,7 +55,7 @@ def convert_csv(source: Source) -> Document:
 
 
 def resembles_csv(source: Source) -> bool:
-    """Several lines with the same number of fields, which are no sentences or code."""
+    """Whether several lines have the same number of fields, and are no sentences or code."""
     lines = source.head.splitlines()[:-1]  # The head may end in mid-line.
     if len(lines) + 1 < MIN_ROWS_TO_GUESS or _PROSE.search(lines[0]):
         return False
@@ -88,7 +88,7 @@ def _regularity(text: str, delimiter: str) -> float:
 
 
 def _stray_quote(text: str, delimiter: str) -> str | None:
-    """A quote that opens a field and never closes it draws the following lines into that field."""
+    """A notice of a quote that is never closed, and so draws later lines into its field."""
     reader = _reader(text, delimiter, strict=True)
     while True:
         line = reader.line_num + 1

@@ -22,6 +22,8 @@ from webseam.text import sniffing
 
 
 class Format(NamedTuple):
+    """A format, with its converter and the signs by which it is known."""
+
     module: str
     """Where its converter is. Only a body of this format makes anyone import it."""
     converter: str
@@ -146,7 +148,7 @@ def _by_opening(source: Source) -> Format | None:
 
 
 def _is_saved_page(source: Source) -> bool:
-    """A file may hold a fragment of HTML, which can start in any way."""
+    """Whether a file holds HTML, a fragment of which can start in any way."""
     if source.name is None:
         return False
     return source.suffix in _HTML_SUFFIXES or bool(re.search(_TAG, source.head))

@@ -39,7 +39,7 @@ def parse_feed(xml: str) -> Element | None:
 
 
 def _has_runaway_text(xml: str) -> bool:
-    """Character data that is never closed takes in whole items, and is still well formed."""
+    """Whether character data that is never closed takes in whole items, as XML allows."""
     unclosed = (text for text in xml.split("<![CDATA[")[1:] if "]]>" not in text)
     return any(map(_ITEM_START.search, unclosed))
 
@@ -95,7 +95,7 @@ def _salvage(xml: str, tag: str) -> Element:
 
 
 def _repair_entity(found: re.Match[str]) -> str:
-    """Feeds are full of bare ampersands and HTML's entities, which XML rejects."""
+    """A bare ampersand or an entity of HTML, of which feeds are full, as XML accepts it."""
     return found[0] if found[0][0] == "<" else html.escape(visible(html.unescape(found[0])))
 
 

@@ -52,7 +52,7 @@ class Room:
 
 
 def write_grid(rows: Sequence[Row]) -> Grid:
-    """The first row of the table is its header. Columns that hold nothing are left out."""
+    """The rows as a table, with the first as its header and no column that holds nothing."""
     count = _count_titles(rows)
     titles, body = [cell for row in rows[:count] for cell in row.values()], rows[count:]
     columns = sorted({column for row in body for column in row})

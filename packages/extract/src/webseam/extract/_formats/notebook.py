@@ -98,6 +98,6 @@ def _shortened(text: str) -> str:
 
 
 def _closed(markdown: str) -> str:
-    """A fence that a cell leaves open ends with the cell."""
+    """A cell's Markdown, with any fence that it leaves open closed."""
     unclosed = [b for b in blocks(markdown) if b.kind == "block" and b.inner[1] == len(markdown)]
     return "\n".join([markdown, *(closing_fence(markdown, block) for block in unclosed)])

@@ -32,6 +32,8 @@ _MAX_SCROLLS = 5  # Of up to ten screens each. Or a feed would never end.
 
 
 class Settling:
+    """Watches one page, and scrolls it, until it has settled."""
+
     def __init__(self, page: Page, traffic: Traffic) -> None:
         self._page = page
         self._traffic = traffic

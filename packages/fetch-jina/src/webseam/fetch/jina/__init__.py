@@ -72,7 +72,7 @@ class JinaFetch(HttpFetch):
 
 
 def _publication(time: Json) -> str | None:
-    """For a page that gives no date Jina gives its `Last-Modified`, which is no publication."""
+    """The date of publication, unless it is the `Last-Modified` that Jina gives for want of one."""
     return time if isinstance(time, str) and not time.endswith(" GMT") else None
 
 

@@ -224,7 +224,7 @@ class LocalFetch:
         return await asyncio.to_thread(decoded, download)
 
     async def _permitted(self, request: WebFetchRequest, written: str) -> str:
-        """`admit`, and then the site's robots.txt if that binds."""
+        """The URL, once `admit` has passed it and so has the site's robots.txt, if that binds."""
         url = URL(self.admit(request, written))
         if self.respect_robots:
             await self._robots.check(url, lambda: self._follow_robots(request, url.origin))

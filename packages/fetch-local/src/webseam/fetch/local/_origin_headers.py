@@ -111,12 +111,12 @@ class OriginHeaders:
 
 
 def _names_a_secret(name: str) -> bool:
-    """`X-Api-Key` and `WIKI_TOKEN` do. `X-Team` and `X-Auth-User` do not."""
+    """Whether a name is a secret's, as `X-Api-Key` is and `X-Auth-User` is not."""
     return bool(_NAMES_A_SECRET.search(name)) and not _NAMES_A_PERSON.search(name)
 
 
 def _names_a_label(name: str) -> bool:
-    """`X-Tenant` and `USER_NAME` do: their values are words that pages have for other reasons."""
+    """Whether a name is a label's, as `X-Tenant` is, whose value pages have for other reasons."""
     return bool(_NAMES_A_LABEL.search(name)) and not _names_a_secret(name)
 
 

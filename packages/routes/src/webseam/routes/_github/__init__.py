@@ -25,7 +25,7 @@ _NO_OWNER = re.compile(
 
 @attrs.frozen(kw_only=True)
 class GitHub:
-    """`GITHUB_TOKEN` is not read unasked: a token opens private repositories to every caller."""
+    """The route. It ignores `GITHUB_TOKEN`, as a token opens private repositories to any caller."""
 
     id = "github"
     hosts = ROUTE_HOSTS["github"]

@@ -18,14 +18,14 @@ _USUAL_PAUSE = 60
 
 
 class NotFound(WebError):
-    """GitHub says the same of what is private as of what does not exist."""
+    """A 404, which GitHub gives for what is private as for what does not exist."""
 
 
 @attrs.frozen
 class Repository:
     api: RouteApi
     name: str
-    """As in `owner/name`."""
+    """Its full name, as in `owner/name`."""
     token: str = attrs.field(repr=False)
 
     async def get(self, path: str) -> Json:

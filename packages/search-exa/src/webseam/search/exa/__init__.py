@@ -112,7 +112,7 @@ class ExaFetch(HttpFetch):
 
 
 def _forbidden(reply: HttpReply, asked: str) -> WebError | None:
-    """At Exa a 403 is its content policy or the plan, and never a bad key."""
+    """The error for a 403, which at Exa is its content policy or the plan, and never a bad key."""
     if reply.status != 403:
         return None
     if reply.text_at("tag") in _POLICY_TAGS:

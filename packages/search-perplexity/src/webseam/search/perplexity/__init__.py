@@ -102,7 +102,7 @@ def _date_filters(request: WebSearchRequest) -> Json:
 
 
 def _places_by_id(hits: list[_Hit]) -> dict[int, int]:
-    """The answer cites hits by id, but a reader will count the sources."""
+    """Each hit's place in the list by its id, which is how the answer cites it."""
     return {int(hit.id): place for place, hit in enumerate(hits, 1) if str(hit.id).isdecimal()}
 
 

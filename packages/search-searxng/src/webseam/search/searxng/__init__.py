@@ -118,14 +118,14 @@ class SearxngSearch(HttpSearch):
 
 
 def _as_words(found: re.Match[str]) -> str:
-    """A command in quotes is a word. Inside a phrase, which quotes would split, its sign goes."""
+    """A command as a word: in quotes or, in a phrase that they would split, without its sign."""
     if found["phrase"]:
         return _COMMAND.sub(lambda command: command[0].lstrip("!:<"), found["phrase"])
     return found[0] if '"' in found[0] else f'"{found[0]}"'
 
 
 def _answers(items: list[Json]) -> list[_Answer]:
-    """Old versions send strings. Translations and the weather have no text, and are skipped."""
+    """The answers with text, which the weather lacks. Old versions send them as bare strings."""
     tables = [{"answer": item} if isinstance(item, str) else item for item in items]
     with_text = [each for each in tables if each.get("answer") and isinstance(each["answer"], str)]
     return structure(with_text, list[_Answer])

@@ -43,14 +43,14 @@ class Access:
         self.listed_origins = "|".join(map(_origin_pattern, allowed_origins))
         """A regular expression for `allowed_origins`, as CORS middleware takes it."""
         self.origins = "|".join(filter(None, (_LOOPBACK_ORIGIN, self.listed_origins)))
-        """The same, with the origins on loopback, which may always call."""
+        """A regular expression for those and the origins on loopback, which may always call."""
 
     def allows_host(self, header: str) -> bool:
         name = _host_name(header)
         return self._takes_any_host or name in self._hosts or _is_loopback(name)
 
     def allows_origin(self, header: str | None) -> bool:
-        """A request with no `Origin` comes from no web page."""
+        """Tell whether this `Origin` may call. A request with none comes from no web page."""
         return header is None or re.fullmatch(self.origins, header.lower()) is not None
 
     def matching_key(self, sent: str) -> str | None:
@@ -87,7 +87,7 @@ def _host_name(written: str) -> str:
 
 
 def _origin_pattern(written: str) -> str:
-    """`*` stands for any port, or for any host of a scheme that is not the web's."""
+    """A pattern for an origin, whose `*` is any port, or any host of a scheme not the web's."""
     origin = written.lower().rstrip("/")
     if origin.endswith(":*"):
         return re.escape(origin[:-1]) + "[0-9]+"

@@ -184,7 +184,7 @@ def hosts_to_search(rules: Rules) -> tuple[tuple[str, ...], tuple[str, ...]] | N
 
 
 def _leaves_some_of(entry: str, rules: DomainRules) -> bool:
-    """Of `blog.a.org`, the rule `a.org/docs` leaves `blog.a.org/docs`, which neither list names."""
+    """Whether rules permit any of an entry, as `a.org/docs` does the `/docs` of `blog.a.org`."""
     folders = _Destination.of(f"http://{entry}").folders_among(rules.allowed)
     is_whole_host = "/" not in entry
     paths = ["/".join(map(quote, folder)) for folder in folders] if is_whole_host else []

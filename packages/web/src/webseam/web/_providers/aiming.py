@@ -154,7 +154,7 @@ def aim_of(site: str, query: SplitQuery, reach: Reach) -> Aim:
 
 
 def _refuse_mixture(places: Sequence[_Place], reach: Reach) -> None:
-    """One search cannot keep to either a name or an address, nor ask both an index and a vendor."""
+    """Refuse sites that mix a name with an address, or an index with a vendor."""
     kinds = {(bool(each.address), each.is_for_index or reach.has_no_vendor) for each in places}
     if len(kinds) > 1:
         raise invalid_arguments("These sites cannot be searched together. Make a query for each.")

@@ -34,11 +34,11 @@ class _Hooks:
 
     @_hookspec
     def webseam_fetch_providers(self) -> None:
-        """The same, for fetch."""
+        """Return such classes of fetch providers."""
 
     @_hookspec
     def webseam_routes(self) -> None:
-        """The same, for routes, which read a site's pages through its API."""
+        """Return such classes of routes, which read a site's pages through its API."""
 
 
 class Offer(NamedTuple):
@@ -177,13 +177,13 @@ def _configured(cls: Any, offers: Sequence[Offer], settings: Settings) -> Any:
 
 
 def _keys_in(table: str, offers: Sequence[Offer]) -> list[str]:
-    """A search and a fetch class may share an id, and so a table."""
+    """The keys of a table, which a search and a fetch class with one id share."""
     owners = (offer.cls for offer in offers if offer.cls.id == table)
     return list(dict.fromkeys(key for owner in owners for key in keys_of(owner)))
 
 
 def _settle_key(cls: Any, values: dict[str, Written]) -> None:
-    """A missing key makes a provider unusable, not broken. A garbled one cannot be sent."""
+    """Clean the key, or leave a missing one empty, so that its provider is only unusable."""
     fields = attrs.fields_dict(cls)
     if "api_key" not in fields:
         return

@@ -65,7 +65,7 @@ def _installer() -> list[str]:
 
 
 def _uv_tool_command(extra: str, tool: dict[str, Any]) -> list[str]:
-    """uv removes whatever the new command leaves out, so it repeats all of the old one."""
+    """The old `uv tool install` with the extra, since uv removes whatever a new one leaves out."""
     main, *others = tool["requirements"]
     added = []
     if main["name"] == "webseam" and not _is_wheel(_origin("webseam")):

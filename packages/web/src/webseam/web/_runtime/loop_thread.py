@@ -86,7 +86,7 @@ class LoopThread:
         runner.finish(self._aclose, cancel)
 
     def _run_from_finalizer(self, call: Callable[[], Awaitable[object]]) -> None:
-        """The collector may come on any thread and at any moment, so this takes no lock."""
+        """Run a call without the lock, since the collector may come on any thread at any moment."""
         runner = self._runner
         if self._closed or sys.is_finalizing() or not runner or runner.pid != os.getpid():
             return

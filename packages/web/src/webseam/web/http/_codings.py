@@ -79,7 +79,7 @@ def _sliced(pieces: Iterable[bytes], size: int) -> Iterator[bytes]:
 
 
 class _Inflater:
-    """gzip or deflate. When lenient it inflates the bare data, and so ignores any trailer."""
+    """Undoes gzip or deflate. When lenient it inflates the bare data, and ignores any trailer."""
 
     def __init__(self, lenient: bool = False) -> None:
         self._lenient = lenient

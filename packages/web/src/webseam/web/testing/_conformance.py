@@ -74,7 +74,7 @@ def check_search_provider(
 def check_fetch_provider(
     make: Callable[..., WebFetchProvider], *, page: object, empty: object
 ) -> None:
-    """As `check_search_provider`, with the replies for a page with text and for an empty one.
+    """Check a fetch provider likewise, with the replies for a page with text and an empty one.
 
     A reply that is a string is served as HTML. The URL to fetch lies under `base_url`, but an
     `HttpFetch` is given one that seems public.

@@ -11,7 +11,7 @@ import attrs
 
 @attrs.frozen
 class Answer:
-    """A body that is a string goes as HTML, and any other as JSON. Status 0 hangs up."""
+    """A vendor's reply. A string goes as HTML and any other body as JSON. Status 0 hangs up."""
 
     status: int = 200
     body: object = ""

@@ -37,6 +37,8 @@ _FAULTS = (
 
 
 class Relation(NamedTuple):
+    """What one member of an archive refers to."""
+
     kind: str
     """The last word of its type, as in `worksheet`."""
     target: str

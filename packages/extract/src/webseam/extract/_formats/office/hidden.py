@@ -52,7 +52,7 @@ def _may_hide(xml: bytes) -> bool:
 
 
 def _is_hidden(element: Element, styles: dict[str | None, Element], inherited: bool) -> bool:
-    """A section says so itself, and a paragraph or span by its style, or that one's parent."""
+    """Whether a section says that it is hidden, or a paragraph's or span's style does."""
     display = element.get(f"{_TEXT}display")
     if element.tag == f"{_TEXT}section" and display == "none":
         return True

@@ -50,7 +50,7 @@ def parse(data: bytes) -> anydoc.Document:
 def write_document(
     parsed: anydoc.Document, url: str | None, title: str | None = None, margins: Sequence[str] = ()
 ) -> Document:
-    """`margins` are lines that stand on every page. They are given once, under the title."""
+    """A parsed file as a document, with the `margins` of every page once, under the title."""
     writer = Writer(parsed, url)
     blocks = parsed.blocks
     if len(set(plain_text(blocks[:2]))) == 1 and [b.kind for b in blocks[:2]] == ["heading"] * 2:
@@ -165,7 +165,7 @@ class Writer:
         return [line for line in map(one_line, markdown.split("\n")) if line]
 
     def _inlines(self, inlines: Sequence[anydoc.Inline], is_styled: bool) -> str:
-        """Runs of one style are escaped together, since Word splits them in mid-word."""
+        """Inline Markdown. Runs of one style are escaped together, as Word splits them mid-word."""
         markdown = ""
         for marks, group in groupby(inlines, lambda each: _marks(each, is_styled)):
             if marks is not None:

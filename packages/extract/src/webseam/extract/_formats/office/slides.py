@@ -123,7 +123,7 @@ def _slide(number: int, blocks: list[anydoc.Block], writer: Writer) -> str:
 
 
 def _with_numbers(document: Document, numbers: list[int]) -> Iterator[Anchor]:
-    """Each slide also answers to `page=N`, as in a PDF of the deck."""
+    """The anchors, and for each slide also `page=N`, as in a PDF of the deck."""
     starts = (each.offset for each in document.outline if each.level == 2)
     number_at = dict(zip(starts, numbers, strict=False))
     for anchor in document.anchors:

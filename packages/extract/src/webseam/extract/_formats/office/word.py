@@ -56,7 +56,7 @@ def _margins(archive: Archive, mender: Mender) -> Iterator[str]:
 
 
 def _check_whole(xml: bytes) -> None:
-    """anydoc reads up to a fault, and says nothing of the rest."""
+    """Refuse XML with a fault, up to which anydoc would read and say nothing of the rest."""
     try:
         expat.ParserCreate().Parse(xml, True)
     except expat.ExpatError as error:

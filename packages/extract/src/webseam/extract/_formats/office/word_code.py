@@ -83,7 +83,7 @@ def _fonts(stretch: list[_Line], styles: Styles) -> str:
 
 
 def _is_code(lines: list[str], *, is_typed: bool) -> bool:
-    """Sentences are prose in any font. People also type letters in Courier, so that takes more."""
+    """Whether lines of fixed width are code. Sentences are not, and Courier needs signs of code."""
     lines = [line for line in lines if line.strip()]
     if sum(len(line) for line in lines if _is_sentence(line)) > sum(map(len, lines)) / 2:
         return False

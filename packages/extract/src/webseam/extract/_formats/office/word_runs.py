@@ -118,5 +118,5 @@ class Mender:
 
 
 def _without_words(text: re.Match[str]) -> str:
-    """A white space still parts the words around it."""
+    """A run's text emptied, unless it is a white space, which still parts the words around it."""
     return text[0] if text[2].isspace() else text[1]

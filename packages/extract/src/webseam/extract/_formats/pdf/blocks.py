@@ -31,6 +31,8 @@ class Link(NamedTuple):
 
 @attrs.frozen(eq=False)
 class Block:
+    """One heading, paragraph, list item, stretch of code or table."""
+
     kind: Kind
     text: str = ""
     level: int = 0

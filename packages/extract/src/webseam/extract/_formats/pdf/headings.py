@@ -77,7 +77,7 @@ def _demoted(block: Block) -> Block:
 
 
 def _promoted(block: Block) -> Block:
-    """A short, numbered line in large letters is a heading."""
+    """A block in large letters, as a heading if it is a short, numbered line."""
     title = block.with_marker(block.text)
     is_short = len(title) <= MAX_TITLE_CHARACTERS and not _PAGE_REFERENCE.search(title)
     if block.kind in ("paragraph", "item") and is_short and _NUMBERED.match(title):
@@ -95,7 +95,7 @@ def _stands_out(block: Block, body: Style) -> bool:
 
 
 def _levels_by_size(blocks: Iterable[Block]) -> dict[int, int]:
-    """A size that is used once, as on a title page, shares the level of the next smaller one."""
+    """Each size's level. One that is used once, as on a title page, shares the next one's."""
     uses = Counter(block.size for block in blocks if block.kind == "heading")
     levels: dict[int, int] = {}
     level = 1

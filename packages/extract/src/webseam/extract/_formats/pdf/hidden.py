@@ -92,7 +92,7 @@ def _ink(handle: Any) -> int | None:
 
 
 def _is_tiny(text: _Placed, least: float) -> bool:
-    """A bitmap font, which has no name, scales its letters by itself. Its size says nothing."""
+    """Whether text is too small to read. A bitmap font, which has no name, states no true size."""
     size = c_float()
     raw.FPDFTextObj_GetFontSize(text.handle, size)
     own, outer = _matrix(text.handle), text.matrix

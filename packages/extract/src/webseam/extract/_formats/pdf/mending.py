@@ -66,7 +66,7 @@ def mend_paragraphs(blocks: Iterable[Block]) -> list[Block]:
 
 
 def _is_sentence(code: Block) -> bool:
-    """A line of prose passes for code when its first word is set as code."""
+    """Whether code is a line of prose that passed for it, because its first word is code."""
     if code.style is None or "\n" in code.text:
         return False
     is_wordy = len(code.text.split()) >= MIN_SENTENCE_WORDS

@@ -47,6 +47,8 @@ class Bookmark(NamedTuple):
 
 @attrs.frozen(kw_only=True)
 class PlainPage:
+    """What PDFium tells of one page."""
+
     number: int
     text: str = ""
     split_words: tuple[tuple[str, str], ...] = ()
@@ -71,9 +73,9 @@ class PlainPdf:
     author: str | None
     page_count: int
     pages: list[PlainPage]
-    """From the first, as many as the limits allowed."""
+    """The first pages, as many as the limits allowed."""
     bookmarks: dict[int, list[Bookmark]]
-    """By the number of the page that they lead to."""
+    """The bookmarks, by the number of the page that they lead to."""
     cleaned: bytes | None = None
     """The file without its hidden text, if it had any."""
 
@@ -161,7 +163,7 @@ def _saved(pdf: Any) -> bytes:
 
 
 def _upright_text(page: Any) -> tuple[str, dict[str, str], int]:
-    """PDFium orders lines as the page is shown, so text on its side is turned upright first."""
+    """The text, its signs and its turn. PDFium orders lines as shown, so it is righted first."""
     rotation = page.get_rotation()
     with closing(page.get_textpage()) as layer:
         angle = _usual_angle(layer)

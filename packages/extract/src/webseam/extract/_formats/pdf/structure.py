@@ -154,7 +154,7 @@ def _style(box: AnnotationRect | None, page: ParsedPage) -> Style | None:
 
 
 def _table(found: LayoutBlock, page: ParsedPage) -> Iterator[Block]:
-    """Boxed examples and the text between them pass for a table too. Those become paragraphs."""
+    """A table, or paragraphs where boxed examples and the text between them passed for one."""
     all_rows = [found.header or [], *(found.rows or [])]
     rows = [row for row in all_rows if any(one_line(cell.text) for cell in row)]
     width = max(map(len, rows), default=0)

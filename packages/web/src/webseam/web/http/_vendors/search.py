@@ -32,7 +32,7 @@ class HttpSearch(HttpProvider):
     search_filters: ClassVar[tuple[str, ...]] = ()
     """The request's filters that `build` can pass on, such as `language`."""
     cites_by_number: ClassVar[bool] = False
-    """`[2]` in the answer means the second source, and has to follow it as others are dropped."""
+    """Whether `[2]` in the answer means the second source, and follows it as others are dropped."""
 
     @abstractmethod
     def build(self, request: WebSearchRequest) -> HttpCall:
@@ -64,7 +64,7 @@ class HttpSearch(HttpProvider):
 
 
 def _with_spare_results(request: WebSearchRequest) -> WebSearchRequest:
-    """Most vendors keep to a host and not to a path, so many of their results will be dropped."""
+    """The request, for more results if it has a path, since most vendors keep only to a host."""
     if not any("/" in site for site in request.sites):
         return request
     return attrs.evolve(request, max_results=max(request.max_results or 0, _RESULTS_FOR_A_PATH))
