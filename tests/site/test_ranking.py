@@ -118,14 +118,25 @@ async def test_with_nothing_on_the_subject_it_says_what_is_indexed(manuals):
     assert "bakery.example (Bakehouse guide), mill.example (Millwright doc" in found.notice
 
 
-@pytest.mark.parametrize(("uses", "found"), [(1, []), (9, ["mill/a"])])
-async def test_a_passing_mention_is_not_the_subject(uses, found, tmp_path, monkeypatch):
-    monkeypatch.setattr(corpus, "LARGE", 2_000)
+MENTIONS = {
+    "once, in a large index":  (1, 700,   [],         "Nothing in the index fits."),
+    "once, in a smaller one":  (1, 2_000, ["mill/a"], 'No page has "helm". No page fits well'),
+    "often, in a smaller one": (9, 2_000, ["mill/a"], 'No page has "helm".'),
+}  # fmt: skip
+
+
+@pytest.mark.parametrize(("uses", "large", "pages", "said"), MENTIONS.values(), ids=list(MENTIONS))
+async def test_a_passing_mention_is_not_the_subject(
+    uses, large, pages, said, tmp_path, monkeypatch
+):
+    monkeypatch.setattr(corpus, "LARGE", large)
     filler = "<p>The wheel turns the stones. " * 20
-    pages = dict.fromkeys("bcd", filler) | {"a": f"{filler}<p>{'Chart. ' * uses}"}
-    pages = {path: f"<p>Part {path}.{html}" for path, html in pages.items()}
-    file = await fill(tmp_path / "sites.db", mill=pages)
-    assert paths(await ask(file, "helm chart")) == found
+    site = {path: f"<p>Part {path}.{filler}" for path in "abcd"}
+    site["a"] += "<p>Chart." * uses
+    found = await ask(await fill(tmp_path / "sites.db", mill=site), "helm chart")
+    assert paths(found) == pages
+    assert found.notice.startswith(said)
+    assert ("fits well" in found.notice) == ("fits well" in said)
 
 
 async def test_a_question_of_one_name_with_a_digit_is_answered_in_any_language(tmp_path):

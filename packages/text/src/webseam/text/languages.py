@@ -48,5 +48,5 @@ STOP_WORDS_OF_OTHER_SCRIPTS = frozenset(
 # Chinese has no spaces to find them by, so they are cut out wherever they stand.
 CHINESE_QUESTION_WORDS = (
     "为什么|為什麼|是什么|是什麼|什么时候|什么|什麼|怎么样|怎么办|怎么|怎麼|怎样|怎樣|如何|"
-    "哪些|哪个|哪個|哪里|哪裡|多少|是否|请问|請問|[吗嗎呢]"
+    "哪一?[些个個里裡种種家位座年]|多少|何时|何時|是否|能否|有没有|有沒有|请问|請問|[吗嗎呢谁誰]"
 )

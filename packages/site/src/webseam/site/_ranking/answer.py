@@ -17,7 +17,9 @@ RERANKED = 20
 # The least cosine that shows a page to be on the subject: in any corpus, and in a large one.
 MIN_COSINE = 0.24
 MIN_COSINE_IF_LARGE = 0.37
-MIN_COSINE_AGAINST_WORDS = 0.42  # In a large one, if no page fits by its words.
+MIN_COSINE_AGAINST_WORDS = 0.42  # In a large one, if words fit faintly at best.
+
+_DOUBT = "No page fits well, so the index may have nothing on this."
 
 Search = Callable[[Asked, Meaning | None], Awaitable[Found]]
 
@@ -37,14 +39,15 @@ async def answer(asked: Asked, search: Search, ranker: Callable[[], "Ranker"]) -
         return Answer([], found.sites, [])
     hits = found.hits if found.fit > Fit.NONE else []
     notes = _on_words(found.query, found.fit) if hits else []
+    remarks = [_DOUBT] if found.fit == Fit.FAINT else []
     if not _is_lookup(found.query, hits) and ranker().is_on:
         from webseam.read._meaning import ByWords
 
         try:
             hits, remarks = await _by_meaning(asked, found.query, search, ranker())
         except ByWords as why:
-            remarks = [why.notice]
-        notes = (notes if hits else []) + remarks
+            remarks.append(why.notice)
+    notes = (notes if hits else []) + remarks
     first = [with_rivals(hit, found.query) for hit in hits[:1]]
     return Answer(first + hits[1 : asked.limit], found.sites, notes)
 
@@ -91,7 +94,7 @@ def _reordered(hits: list[Hit], scores: list[float], named: set[int]) -> list[Hi
 
 def _is_on_subject(found: Found) -> bool:
     cosines = [hit.match.cosine for hit in found.hits if hit.match.cosine is not None]
-    if_large = MIN_COSINE_IF_LARGE if found.fit else MIN_COSINE_AGAINST_WORDS
+    if_large = MIN_COSINE_IF_LARGE if found.fit >= Fit.WEAK else MIN_COSINE_AGAINST_WORDS
     is_near = max(cosines, default=0) >= max(MIN_COSINE, if_large * found.largeness)
     # Only if every page has vectors can they gainsay words that fit weakly.
-    return is_near or found.fit >= (Fit.WEAK if found.unembedded else Fit.GOOD)
+    return is_near or found.fit >= (Fit.FAINT if found.unembedded else Fit.GOOD)

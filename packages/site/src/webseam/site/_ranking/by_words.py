@@ -31,16 +31,20 @@ GOOD_COVERAGE = 0.6
 MIN_COVERAGE_OF_ONE_WORD = 0.15
 # A page's support is its share of the highest possible score, and a little for words in company.
 SUPPORT_OF_A_COMPANION = 0.09
-MIN_SUPPORT_IF_LARGE = 0.53  # A small corpus lacks many ordinary words, and a large one has all.
+MIN_SUPPORT_IF_LARGE = 0.53
+# That is lowered by these powers of largeness, since a small corpus lacks many ordinary words.
+WEAK_POWER, FAINT_POWER = 3, 7
 
 
 class Fit(enum.IntEnum):
     """Whether a page is on a query's subject."""
 
     NONE = 0
-    WEAK = 1
-    """It dwells on some of the words."""
-    GOOD = 2
+    FAINT = 1
+    """It mentions some of the words."""
+    WEAK = 2
+    """It dwells on them."""
+    GOOD = 3
     """One section has most of them."""
 
 
@@ -129,20 +133,20 @@ class _Held(NamedTuple):
 
     sought: Sought
     uses: Uses
-    score: float
-    """For the page as a whole."""
+    worth: float
+    """Of its uses in the whole page, below 1."""
 
 
 def _held(query: Query, corpus: Corpus, page: Page, tally: Tally) -> Iterator[_Held]:
     for sought in query.words + query.hints:
         if (term := sought.forms.get(page.read_as)) and (uses := tally.of(term)):
             count = uses.in_page(page.length / corpus.page_length)
-            yield _Held(sought, uses, sought.weight * saturated(count, 1))
+            yield _Held(sought, uses, saturated(count, 1))
 
 
 def _match(query: Query, corpus: Corpus, page: Page, tally: Tally) -> tuple[Evidence, Match]:
     held, lengths = list(_held(query, corpus, page, tally)), tally.lengths
-    whole = sum(each.score for each in held)
+    whole = sum(each.sought.weight * each.worth for each in held)
     title = 0.0
     sections: defaultdict[int, float] = defaultdict(float)
     for sought, uses, _ in held:
@@ -168,15 +172,16 @@ def _match(query: Query, corpus: Corpus, page: Page, tally: Tally) -> tuple[Evid
 
 
 def _fit(held: list[_Held], query: Query, corpus: Corpus) -> Fit:
-    """Some page of a large corpus mentions any word, so a weak fit takes more than a mention."""
+    """Some page of a large corpus mentions any word, so there a mention is no fit at all."""
     weight = sum(each.weight for each in query.subject) or 1
     shares: defaultdict[int, list[float]] = defaultdict(list)  # Of each section's words.
     support = 0.0
-    for sought, uses, score in held:
-        if sought in query.subject:
-            support += score / weight
+    for sought, uses, worth in held:
+        if sought in query.words:
+            share = sought.weight / weight if sought in query.subject else 0
+            support += share * worth
             for number in uses.sections:
-                shares[number].append(sought.weight / weight)
+                shares[number].append(share)
     coverage = max(map(sum, shares.values()), default=0)
     if coverage >= GOOD_COVERAGE:
         return Fit.GOOD
@@ -184,4 +189,8 @@ def _fit(held: list[_Held], query: Query, corpus: Corpus) -> Fit:
     if not companions and coverage < MIN_COVERAGE_OF_ONE_WORD:
         return Fit.NONE
     support += SUPPORT_OF_A_COMPANION * companions
-    return Fit.WEAK if support >= MIN_SUPPORT_IF_LARGE * corpus.largeness**4 else Fit.NONE
+    if support >= MIN_SUPPORT_IF_LARGE * corpus.largeness**WEAK_POWER:
+        return Fit.WEAK
+    return (
+        Fit.FAINT if support >= MIN_SUPPORT_IF_LARGE * corpus.largeness**FAINT_POWER else Fit.NONE
+    )
