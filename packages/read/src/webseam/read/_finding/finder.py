@@ -7,7 +7,6 @@ from itertools import chain
 
 import attrs
 
-from webseam.text.matching import is_name
 from webseam.web import WebError
 from webseam.web._runtime.deadline import deadline
 
@@ -117,6 +116,8 @@ class Finder:
         self, page: WebPage, query: str, room: int, links: bool
     ) -> tuple[Matches, bool]:
         """The matches in and outside the main content, and whether both could be searched."""
+        from webseam.text.matching import is_name  # Its patterns would slow every start.
+
         if is_name(query) and self.outsides.needs_converting(page):
             matches = await self._matches(page, "", query, room, links)
             if matches.is_settled:
