@@ -36,8 +36,8 @@ _NEAR_SPELLINGS = 3
 _NEARNESS = 0.8
 _SATURATION = 1.2  # BM25's k1.
 
-_WORD = re.compile(rf"[{UNSPACED}]+|[{INDIC}]+|[^\W_{UNSPACED}{INDIC}]+")
-_CHARACTER = re.compile(f"[{CJK}]")
+# This is slow to compile, so that waits for the first text which is not ASCII.
+_WORD = rf"[{UNSPACED}]+|[{INDIC}]+|[^\W_{UNSPACED}{INDIC}]+"
 _ASCII_WORD = re.compile("[a-z0-9]+")
 # Accents, and the vowel points that Hebrew and Arabic mostly leave unwritten.
 _ACCENT = re.compile("[\u0300-\u036f\u0591-\u05bd\u05c1\u05c2\u064b-\u065f\u0670]")
@@ -84,7 +84,7 @@ def compounds(query: str, language: str) -> list[str]:
 
 def characters(text: str) -> list[str]:
     """The characters that may each be a word, as Chinese ones may and Thai letters may not."""
-    return [] if text.isascii() else _CHARACTER.findall(text)
+    return [] if text.isascii() else re.findall(f"[{CJK}]", text)
 
 
 def query_characters(query: str) -> list[str]:
@@ -143,7 +143,7 @@ def _words(text: str) -> list[str]:
     if text.isascii():
         return _ASCII_WORD.findall(text.lower())
     # Composed letters keep their accents, which the stemmers go by.
-    return _WORD.findall(_ACCENT.sub("", unicodedata.normalize("NFKC", text).casefold()))
+    return re.findall(_WORD, _ACCENT.sub("", unicodedata.normalize("NFKC", text).casefold()))
 
 
 def _is_stop_word(word: str, language: str) -> bool:

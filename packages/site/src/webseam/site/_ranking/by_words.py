@@ -189,8 +189,7 @@ def _fit(held: list[_Held], query: Query, corpus: Corpus) -> Fit:
     if not companions and coverage < MIN_COVERAGE_OF_ONE_WORD:
         return Fit.NONE
     support += SUPPORT_OF_A_COMPANION * companions
-    if support >= MIN_SUPPORT_IF_LARGE * corpus.largeness**WEAK_POWER:
-        return Fit.WEAK
-    return (
-        Fit.FAINT if support >= MIN_SUPPORT_IF_LARGE * corpus.largeness**FAINT_POWER else Fit.NONE
-    )
+    weak, faint = (MIN_SUPPORT_IF_LARGE * corpus.largeness**n for n in (WEAK_POWER, FAINT_POWER))
+    if support < faint:
+        return Fit.NONE
+    return Fit.FAINT if support < weak else Fit.WEAK
