@@ -1,6 +1,6 @@
 """People's questions, as answered by webseam and by plain BM25: `make bench-answers`.
 
-    python -m tests.benchmarks.answers QUESTIONS MANUALS [PART...] [--limit 100]
+    python -m tests.benchmarks.answers QUESTIONS MANUALS [PART...] [--limit 100] [--only polic]
 
 QUESTIONS is a folder of the sets that `questions.py` describes. Debian's manual of Python is
 unpacked into MANUALS. Ranking is by meaning too if the models are downloaded.
@@ -30,5 +30,6 @@ if __name__ == "__main__":
     parser.add_argument("manuals", type=Path)
     parser.add_argument("parts", nargs="*", default=PARTS)
     parser.add_argument("--limit", type=int, default=200, help="the most questions of a set")
+    parser.add_argument("--only", default="", help="a pattern for the names of sets")
     args = parser.parse_args()
-    asyncio.run(main(Sets(args.questions, args.manuals, args.limit), args.parts))
+    asyncio.run(main(Sets(args.questions, args.manuals, args.limit, args.only), args.parts))

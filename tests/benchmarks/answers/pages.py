@@ -163,6 +163,7 @@ async def rows(sets):
     every = [("Python's library", *python(sets)), ("Policies", *policies(sets))]
     every += [(f"XQuAD, {each}", *xquad(sets, each), each) for each in LANGUAGES]
     every += [("XQuAD, zh, asked in English", *xquad(sets, "zh", asked_in="en"))]
-    for arguments in every:
-        async for row in measured(*arguments):
-            yield row
+    for name, *rest in every:
+        if sets.has(name):
+            async for row in measured(name, *rest):
+                yield row

@@ -12,6 +12,7 @@
 import gzip
 import json
 import random
+import re
 from pathlib import Path
 
 import attrs
@@ -26,6 +27,11 @@ class Sets:
     folder: Path
     manuals: Path
     limit: int
+    only: str
+    """A pattern for the names of the sets to measure."""
+
+    def has(self, name):
+        return re.search(self.only, name, re.IGNORECASE)
 
     def lines(self, name):
         with gzip.open(self.folder / f"{name}.jsonl.gz", "rt", encoding="utf-8") as file:

@@ -97,6 +97,7 @@ def every_set(sets, scratch):
 
 async def rows(sets):
     with tempfile.TemporaryDirectory() as scratch:
-        for arguments in every_set(sets, Path(scratch)):
-            async for row in measured(*arguments):
-                yield row
+        for name, *rest in every_set(sets, Path(scratch)):
+            if sets.has(name):
+                async for row in measured(name, *rest):
+                    yield row
