@@ -32,6 +32,7 @@ SIGNED_POSTS = '<div class="post"><div class="by"><a href="/u/{n}">u{n}</a></div
 
 PAGES = {
     "a ranking after the text": f"<h1>{{headline}}</h1>{TEXT}{RANKING}",
+    "a ranking after lines parted by breaks": f"<h1>{{headline}}</h1><div>{{text}}<br>{{text}}<br>{{text}}</div>{RANKING}",
     "rankings on both sides": f'{MENU}<div class="left">{RANKING}</div><div class="mid"><h1>{{headline}}</h1><div>{TEXT}</div></div><div class="right">{RANKING * 2}{ROWS * 2}</div>',
     "rows of links in the text's column": f'{MENU}<div class="left"><h1>{{headline}}</h1><div class="zw">{TEXT}</div>{ROWS * 3}</div>',
     "teasers with summaries": f'{MENU}<div class="w"><div><h1>{{headline}}</h1><div class="nr">{TEXT}</div></div>{CARDS}</div>{RANKING * 3}',
@@ -39,6 +40,7 @@ PAGES = {
     "a notice above a thread": f"{NOTICE}<h1>{{headline}}</h1>{POSTS}",
     "a notice above terse posts": f"{NOTICE}<h1>{{headline}}</h1>" + '<div class="post">{reply}</div>' * 3,
     "a nameless notice above signed posts": f"{MENU}<div class=gg>{'<p>{notice} {notice}</p>' * 4}</div><div><h1>{{headline}}</h1>{SIGNED_POSTS}</div>",
+    "house rules above terse replies": f"<div class=rules>{'<p>{notice}</p>' * 8}</div><h1>{{headline}}</h1>" + '<div class="reply">{reply}</div>' * 3,
     "a notice on a crowded forum": f"{MENU}{NOTICE}<div><h1>{{headline}}</h1>{SIGNED_POSTS}</div>{RANKING * 4}",
     "a notice below a thread": f"<div><h1>{{headline}}</h1>{POSTS}</div>{NOTICE}",
     "a cookie notice above one sentence": '<div class="cookie-banner"><p>' + "{notice} " * 5 + "</p></div><h1>{headline}</h1><p>{reply}</p>",

@@ -15,7 +15,7 @@ import attrs
 import numpy as np
 from numpy.typing import ArrayLike
 
-from webseam.extract._dom.layout import HEADINGS, Block, Box, Layout
+from webseam.extract._dom.layout import HEADINGS, Block, Box, Layout, Style
 from webseam.extract._metadata.tags import Metadata
 from webseam.extract._scoring.arrays import (
     Flags,
@@ -168,9 +168,9 @@ class Survey:
         if self.headline is not None:
             opening = slice(self.headline + 1, self.headline + 1 + OPENING_BLOCKS)
             sentences = self.is_sentence[opening]
-            found[opening] = sentences & (
-                by_group(self.flow[opening], sentences) >= LEAST_SENTENCES
-            )
+            # Old sites part their paragraphs with `br`.
+            lines = sentences * [1 + _count_breaks(block) for block in self.blocks[opening]]
+            found[opening] = sentences & (by_group(self.flow[opening], lines) >= LEAST_SENTENCES)
         return found
 
     @property
@@ -195,6 +195,10 @@ class Survey:
     @property
     def inline_names(self) -> slice:
         return slice(len(self.tree.boxes), -1)
+
+
+def _count_breaks(block: Block) -> int:
+    return sum(style == Style.BREAK for _, style, _ in block.runs)
 
 
 def take_survey(layout: Layout, headline: int | None, metadata: Metadata) -> Survey | None:

@@ -8,7 +8,13 @@ import numpy as np
 from webseam.extract._metadata.tags import Metadata
 from webseam.extract._scoring.arrays import by_group, near
 from webseam.extract._scoring.scorer import Scores
-from webseam.extract._scoring.survey import PARAGRAPH_LENGTH, TAGS, Survey, is_one_of
+from webseam.extract._scoring.survey import (
+    LEAST_SENTENCES,
+    PARAGRAPH_LENGTH,
+    TAGS,
+    Survey,
+    is_one_of,
+)
 from webseam.extract._scoring.texts import Link, Mark
 from webseam.extract._selection.offers import by_headline, offer_lines, order_form
 from webseam.extract._selection.openings import rankings
@@ -60,6 +66,8 @@ def settle_kind(survey: Survey, scores: Scores, roles: Roles, metadata: Metadata
         return Kind.THREAD
     if "NewsArticle" in stated:
         return Kind.ARTICLE
+    if _is_thread_under_notice(survey, scores):
+        return Kind.THREAD
     if backed := _kind_by_address(survey, scores, metadata):
         return backed
     if _is_text_among_links(survey, scores):
@@ -113,6 +121,18 @@ def _is_text_among_links(survey: Survey, scores: Scores) -> bool:
     mass = survey.length * scores.chance
     rest = mass[survey.flow != survey.flow[text.argmax()]].sum()
     return bool(MINOR_SHARE * mass.sum() < MOST * rest < mass[rankings(survey)].sum())
+
+
+def _is_thread_under_notice(survey: Survey, scores: Scores) -> bool:
+    """Whether posts follow a small page's title, and are outweighed by what stands above it."""
+    headline, text = survey.headline, survey.opening_text
+    if not (headline and survey.is_small and survey.blocks[headline].text in survey.title):
+        return False
+    # <div><p>Be kind to others…</p></div><h1>When?</h1><div class="reply">At six.</div>…
+    posts = text & survey.tree.has_class[survey.box] & (survey.tag != TAGS["p"])
+    mass = survey.length * scores.chance
+    has_posts = (by_group(survey.look, posts) >= LEAST_SENTENCES).any()
+    return bool(has_posts and mass[:headline].sum() > MOST * mass.sum())
 
 
 def _sells_one_thing(survey: Survey, roles: Roles, guess: Kind) -> bool:
