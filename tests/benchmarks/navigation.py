@@ -15,7 +15,7 @@ from urllib.parse import quote
 import attrs
 from selectolax.lexbor import LexborHTMLParser
 
-from tests.benchmarks.extraction.manuals import HELD_OUT, MANUALS, pages
+from tests.benchmarks.extraction.manuals import MANUALS, pages
 from tests.benchmarks.extraction.plain import plain
 from tests.support.services import service
 from webseam.tools import WebTools
@@ -129,7 +129,7 @@ async def measure(manual, folder):
 
 
 def manuals():
-    first_of_package = {manual.package: manual for manual in reversed([*MANUALS, *HELD_OUT])}
+    first_of_package = {manual.package: manual for manual in reversed(MANUALS)}
     return [first_of_package[package] for package in FINDERS]
 
 

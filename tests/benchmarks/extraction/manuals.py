@@ -63,9 +63,6 @@ MANUALS = [
     Manual("Publican, Russian", "debian-handbook", "ru-RU/*.html", "body", "#banner, #title, .docnav, .toc"),
     Manual("MkDocs", "python-markdown-doc", "docs/*/*.html", "[role=main]"),
     Manual("Doxygen", "libjsoncpp-doc", "class*[a-z].html", ".contents"),
-]  # fmt: skip
-# No rule was written or tuned with these in view.
-HELD_OUT = [
     Manual("Sphinx", "cmake-doc", "html/[cgm]*/*.html", "[role=main]"),
     Manual("Sphinx, German", "developers-reference-de", "de/*.html", "[role=main]"),
     Manual("Postfix's", "postfix-doc", "html/*.html", "body"),
@@ -85,13 +82,12 @@ class Outcome:
 def main(folder):
     print("| Manual | Generator | Pages | Losing a block | Output from the main element |")
     print("| --- | --- | ---: | ---: | ---: |")
-    for name, manuals in (("All the above", MANUALS), ("All the held-out ones", HELD_OUT)):
-        everything = []
-        for manual in manuals:
-            outcomes = [measure(html, manual) for _, html in pages(manual, Path(folder))]
-            _print_row(manual.package, manual.generator, outcomes)
-            everything += outcomes
-        _print_row(f"**{name}**", "", everything)
+    everything = []
+    for manual in MANUALS:
+        outcomes = [measure(html, manual) for _, html in pages(manual, Path(folder))]
+        _print_row(manual.package, manual.generator, outcomes)
+        everything += outcomes
+    _print_row("**All**", "", everything)
 
 
 def _print_row(name, generator, outcomes):
