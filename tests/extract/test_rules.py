@@ -132,6 +132,8 @@ CASES = {
     "long paragraph on copyright": ("service", f"<h1>Mill</h1>{TEXT}<p>© [body9.] {OPENING}</p>"),
     "button and control by a product": shop("product", f'{TEXT}<div><button>[lost9]</button></div><div><a class="btn" href="/a">[lost9]</a></div>' + CARD.format("lost9", "lost9:") * 2),
     "code far from the text": story(after="<p>a</p><p>b</p><p>c</p><pre>[lost0]</pre>"),
+    "hole in a list": story(end="<ul><li>[body9:]</li><li>[body9:]</li><li>[shown0]</li></ul>"),
+    "question that unfolds an answer": story("<details><summary>[shown0]?</summary><p>[body9.]</p></details>"),
     "heading of nothing": story('<h2>[lost0]</h2><div class="a">[lost0]</div>'),
     "linked heading of a teaser": story(f"<h2>{inward('[lost0]')}</h2>"),
     "comment within a short text": ("article", f'<meta property="og:type" content="article"><h1>Mill</h1><p>[body7:]</p><p>[body7:]</p><p>[body7:]</p><p class="comment">[lost9]</p>{FOOT}'),

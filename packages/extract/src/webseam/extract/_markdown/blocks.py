@@ -6,6 +6,7 @@ from collections.abc import Iterable
 import attrs
 
 from webseam.extract._dom.layout import CELLS, Block, Layout, Table
+from webseam.extract._dom.statements import STATEMENT
 from webseam.extract._markdown.headings import MAX_LEVEL, Title, find_titles
 from webseam.extract._markdown.inline import InlineRenderer
 from webseam.extract._markdown.lists import Indenter
@@ -87,8 +88,10 @@ class Writer:
         }
         self._labels = column_labels(layout)
         self._titles = find_titles(layout, set(chosen).difference(self._tables), headline)
-        if chosen and layout.blocks[chosen[-1]].linked > len(layout.blocks[chosen[-1]].text) / 2:
-            self._titles.pop(chosen[-1], None)  # The last card's title heads nothing.
+        if chosen and chosen[-1] in self._titles:
+            last = layout.blocks[chosen[-1]]  # The last card's title, or a price, heads nothing.
+            if last.linked > len(last.text) / 2 or STATEMENT.search(last.text):
+                del self._titles[chosen[-1]]
         self._inline = InlineRenderer(resolver, [layout.blocks[index] for index in chosen])
         self._indenter = Indenter(layout.boxes, list(self._titles))
         self._pieces = [opening]

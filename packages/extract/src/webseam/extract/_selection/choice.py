@@ -92,7 +92,7 @@ def _gather_evidence(survey: Survey, scores: Scores, metadata: Metadata) -> Evid
 def _companions(page: Evidence, body: Flags) -> Flags:
     """The blocks that an agent needs beside the body, by the kind of page."""
     if page.kind is Kind.ARTICLE:
-        found = articles.companions(page, body)
+        found = articles.companions(page, body) | headings.missed_items(page, body)
     elif page.kind is Kind.THREAD:
         found = threads.companions(page, body)
     elif page.kind is Kind.PRODUCT:
@@ -106,6 +106,6 @@ def _companions(page: Evidence, body: Flags) -> Flags:
         found |= articles.opening_sentences(page, body) | endings.signature(page, body)
     found &= ~page.ruled_out
     if page.kind is not Kind.THREAD:
-        found |= headings.announced_lists(page, body)
+        found |= headings.announced_lists(page, body) | headings.sequels(page, body)
     found &= ~(page.buttons | page.controls)
     return found if page.kind is Kind.ARTICLE else found | shops.next_page_links(page)

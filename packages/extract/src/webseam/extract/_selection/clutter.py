@@ -33,7 +33,8 @@ def unnamed_furniture(page: Evidence, body: Flags) -> Flags:
     # <div><a href="/">Home</a></div><h1>Rye</h1><p>…</p>
     # <div>© Weir Trust</div>
     is_at_foot = (survey.index >= len(body) - FOOTER_BLOCKS) & (survey.length < MAX_FOOTER_LENGTH)
-    footers = page.matching(_COPYRIGHT, is_at_foot)
+    is_section = survey.is_heading[survey.heading] & (survey.heading == survey.index - 1)
+    footers = page.matching(_COPYRIGHT, is_at_foot & ~(is_section & survey.is_sentence))
     prose = body & ~page.is_link & ~footers
     first, last = page.ends(prose if prose.any() else body)
     is_above = (survey.index < first) & (page.is_link | (survey.headline is not None))

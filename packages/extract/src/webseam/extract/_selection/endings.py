@@ -23,8 +23,10 @@ _LABELS = (
     r"|редактор|источник|теги|поделиться|źródło|tagi|πηγή|redaktion|schlagw\w+"
     r"|editors?|tags|filed under|share(?: this\b.{0,10})?"
 )
+_BUTTONS = r"[纠糾][错錯]|打印|列印|[关關][闭閉]|收藏|返回|[评評][论論]"
 _CREDIT = lazy_pattern(
-    rf"\W*(?:(?:{_LABELS})\s*[:：|｜丨/】\]]|(?:editing|reporting) by )|[【\[]\D{{2,6}}[】\]]$",
+    rf"\W*(?:(?:{_LABELS})\s*[:：|｜丨/】\]](?!\s*[$€£]?\d)|(?:editing|reporting) by )"
+    rf"|[【\[]\w{{0,2}}(?:{_BUTTONS})\w{{0,3}}[】\]]$",
     re.I,
 )
 # A notice opens as one and has a set phrase. An author's own disclaimer has only the opening, and
@@ -38,6 +40,12 @@ _SET_PHRASES = (
     r"|不代表.{0,12}(?:[观觀][点點]|立[场場])|[仅僅]代表作者|[赞贊]同其[观觀][点點]|[仅僅]提供信息"
 )
 _NOTICE = lazy_pattern(rf"\W*(?:(?:{_NOTICE_OPENINGS}).*)?(?:{_SET_PHRASES})", re.I)
+# Under such a title, the notices are the content.
+_LEGAL_TITLE = lazy_pattern(
+    r"\b(?:legal|terms|copyright|disclaimers?|licen[cs]e|imprint|impressum|правов\w+|условия"
+    r"|соглашение)\b|[声聲]明|版[权權]|[条條]款|[协協][议議]|著作権|免責|規約|저작권|약관",
+    re.I,
+)
 
 
 def colophon(layout: Layout, page: Evidence, kept: Flags) -> Flags:
@@ -47,15 +55,22 @@ def colophon(layout: Layout, page: Evidence, kept: Flags) -> Flags:
     is_quoted_or_listed = is_one_of(survey.tag, "pre li td dd blockquote")
     is_last = True
     for index in kept.nonzero()[0][:0:-1][:MAX_COLOPHON_LINES].tolist():
-        if is_quoted_or_listed[index]:
+        if is_quoted_or_listed[index] or _is_clause(survey, kept, index):
             break
         if _is_credit(page, index) or (is_last and _labels_nothing(layout, survey, index)):
             found[index] = True
-        elif survey.length[index] > PARAGRAPH_LENGTH:
-            break
+        elif survey.length[index] > PARAGRAPH_LENGTH or survey.characters.counts[Mark.COLON, index]:
+            break  # Above "Price: £30", "Editor: Ada Reed" is one more fact.
         else:
             is_last = False
     return found
+
+
+def _is_clause(survey: Survey, kept: Flags, index: int) -> bool:
+    """Whether a sentence belongs to a legal page, or to a legal section of its text."""
+    headings = {survey.headline, survey.heading[index] if kept[survey.heading[index]] else None}
+    titles = [survey.blocks[heading].text for heading in headings if heading is not None]
+    return bool(survey.is_sentence[index] and _LEGAL_TITLE.search(" ".join(titles) or survey.title))
 
 
 def _is_credit(page: Evidence, index: int) -> bool:

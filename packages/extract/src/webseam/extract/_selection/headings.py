@@ -5,9 +5,10 @@ import re
 import numpy as np
 
 from webseam.extract._dom.layout import HEADINGS, Layout
+from webseam.extract._dom.statements import STATEMENT
 from webseam.extract._patterns import lazy_pattern
-from webseam.extract._scoring.arrays import Flags, by_group, precedes
-from webseam.extract._scoring.survey import TAGS
+from webseam.extract._scoring.arrays import Flags, Indices, by_group, precedes
+from webseam.extract._scoring.survey import TAGS, Survey
 from webseam.extract._scoring.texts import Mark
 from webseam.extract._selection.evidence import MAX_LABEL_LENGTH, Evidence
 from webseam.extract._selection.kinds import Kind
@@ -33,14 +34,37 @@ PROMOTION = lazy_pattern(
 
 
 def of_shown(page: Evidence, shown: Flags) -> Flags:
-    """The headings of what is shown."""
+    """The headings of what is shown, and the questions that unfold it."""
     survey = page.survey
     # <h2>Rye</h2><p>shown</p>
     # but in an article not <h2><a href="/oats">Oats</a></h2><p>shown</p>
     is_teaser = page.is_inward_link & (page.kind is Kind.ARTICLE)
     is_above = survey.index < page.ends(shown)[0] - 1
     is_foreign: Flags = page.roles.part(Role.NOISE | Role.FRAME) | is_teaser | is_above
-    return survey.is_heading & precedes(shown) & ~is_foreign
+    # <details><summary>Why rye?</summary><p>shown</p></details>
+    is_question = page.roles.line(Role.SWITCH) & (survey.characters.last == Mark.STOP)
+    found: Flags = (survey.is_heading | is_question) & precedes(shown) & ~is_foreign
+    return found
+
+
+def missed_items(page: Evidence, body: Flags) -> Flags:
+    """The rest of each list that is mostly kept, since nobody could tell that it has holes."""
+    lists = _lists(page.survey)
+    is_mostly_kept = by_group(lists, body) > by_group(lists) / 2
+    found: Flags = (lists > 0) & is_mostly_kept & ~page.roles.part(Role.CLUTTER)
+    return found
+
+
+def sequels(page: Evidence, body: Flags) -> Flags:
+    """What goes on from a kept line, in its flow: the link that it announces, or a statement."""
+    survey, is_next = page.survey, np.zeros_like(body)
+    is_next[1:] = body[:-1] & ~body[1:] & (survey.flow[1:] == survey.flow[:-1])
+    # <p>Sign the petition here:</p><p><a href="/petition">Save the mill</a></p>
+    labels = (survey.characters.last == Mark.COLON) & precedes(is_next & page.is_link)
+    # <p>Price for each person</p><h3>£25</h3>
+    found = page.matching(STATEMENT, is_next & survey.is_heading & ~page.is_link)
+    found[1:] |= (labels & ~page.matching(PROMOTION, labels))[:-1]
+    return found
 
 
 def announced_lists(page: Evidence, body: Flags) -> Flags:
@@ -69,17 +93,26 @@ def promoted_lists(page: Evidence) -> Flags:
 def _labels_of(page: Evidence, among: Flags) -> Flags:
     """The headings, and lines that end in a colon, above lists that have any of some blocks."""
     survey, tree = page.survey, page.survey.tree
-    is_item = survey.tag == TAGS["li"]
-    is_wanted = is_item & (tree.within(among)[tree.parent[survey.box]] > 0)
+    lists = _lists(survey)
+    is_item = lists > 0
+    is_wanted = is_item & (tree.within(among)[lists] > 0)
     is_label: Flags = survey.is_heading | (survey.characters.last == Mark.COLON)
     labels: Flags = is_label & precedes(is_wanted) & ~(is_item | page.is_link)
     return labels
 
 
+def _lists(survey: Survey) -> Indices:
+    """For each block, the list of which it is an item or an item's paragraph, or else zero."""
+    tree = survey.tree
+    item = np.where(survey.tag == TAGS["p"], tree.parent[survey.box], survey.box)
+    lists: Indices = tree.parent[item] * (tree.tag[item] == TAGS["li"])
+    return lists
+
+
 def _with_lists(page: Evidence, labels: Flags) -> Flags:
     survey, tree, found = page.survey, page.survey.tree, np.zeros_like(labels)
-    for index in labels.nonzero()[0].tolist():
-        items = tree.parent[survey.box[index + 1]]
+    labelled = labels.nonzero()[0]
+    for index, items in zip(labelled, _lists(survey)[labelled + 1], strict=True):
         if tree.start[items] > index and tree.end[items] <= tree.end[survey.flow[index]]:
             found[index : tree.end[items]] = True
     return found
@@ -89,10 +122,11 @@ def without_bare_ending(layout: Layout, page: Evidence, shown: list[int]) -> lis
     """The layout's blocks that are shown, less the headings at the end with nothing under them.
 
     A heading that is a link says something by itself, as the title of a listing's last card does.
+    So does a `STATEMENT`.
     """
     for end in range(len(shown), 0, -1):
         block = layout.blocks[shown[end - 1]]
         is_card = block.linked > 0 and page.kind is not Kind.ARTICLE
-        if block.box.tag not in HEADINGS or is_card:
+        if block.box.tag not in HEADINGS or is_card or STATEMENT.search(block.text):
             return shown[:end]
     return shown

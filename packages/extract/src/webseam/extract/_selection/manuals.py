@@ -115,7 +115,10 @@ def _unmarked_main(page: Evidence, text: Flags) -> Flags:
     least_chance = np.where(page.box_linked > 0.5, GOOD_CHANCE, SLIGHT_CHANCE)
     is_own = is_title | is_typed | (is_after & (main > 0) & _continuations(page, text))
     is_foreign = is_beside & ~is_own & (page.box_chance < least_chance)
-    return tree.blocks_of(main) & ~tree.inside(is_foreign)
+    # <div><div><h1>The mill</h1><p>…</p></div><div><p>Contents</p><dl>…</dl></div></div>
+    follows = (tree.start == tree.end[main]) & survey.around_headline[tree.parent]
+    is_contents = follows & (tree.parent > 0) & (tree.size > tree.size[main]) & _chapter_lists(page)
+    return (tree.blocks_of(main) & ~tree.inside(is_foreign)) | tree.inside(is_contents)
 
 
 def _continuations(page: Evidence, text: Flags) -> Flags:
@@ -123,8 +126,16 @@ def _continuations(page: Evidence, text: Flags) -> Flags:
     survey, tree, within = page.survey, page.survey.tree, page.span(text)
     is_styled = tree.has_class & (by_group(tree.series, within[tree.start]) > 0)
     is_titled = (survey.is_heading & (by_group(survey.look, within) > 0))[tree.start]
-    is_chapter = (survey.tag == TAGS["li"]) & (survey.link == Link.NEIGHBOUR)
-    found: Flags = is_styled | is_titled | (tree.within(is_chapter) == tree.size)
+    found: Flags = is_styled | is_titled | _chapter_lists(page)
+    return found
+
+
+def _chapter_lists(page: Evidence) -> Flags:
+    """Boxes that hold only a list of links to neighbouring files, and maybe its label."""
+    survey, tree = page.survey, page.survey.tree
+    is_chapter = is_one_of(survey.tag, "li dt") & (survey.link == Link.NEIGHBOUR)
+    has_label = (tree.size > 1) & page.is_label[tree.start] & ~page.is_link[tree.start]
+    found: Flags = tree.within(is_chapter) + has_label == tree.size
     return found
 
 

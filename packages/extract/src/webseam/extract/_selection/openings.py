@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from webseam.extract._scoring.arrays import Flags, running
+from webseam.extract._scoring.arrays import Flags, by_group, running
 from webseam.extract._scoring.survey import LEAST_SENTENCES, OPENING_BLOCKS, Survey, is_one_of
 from webseam.extract._scoring.texts import Link
 from webseam.extract._selection.roles import Role, Roles
@@ -20,6 +20,10 @@ def rankings(survey: Survey) -> Flags:
     has_teasers = tree.within(is_link & (survey.length > LEAST_TEASER_LENGTH)) >= LEAST_TEASERS
     is_links = survey.held(is_link) > LINKED_SHARE * survey.box_length
     is_ranking = has_teasers & is_links & (tree.within(survey.is_sentence) == 0)
+    # but not <h1>Reports</h1><div><p>…</p><p>…</p><p>…</p><div>links</div></div>
+    text = survey.flow[survey.opening_text.argmax()]
+    if survey.opening_text.any() and not survey.around_headline[text]:
+        is_ranking &= (tree.start < tree.start[text]) | (tree.start >= tree.end[text])
     return tree.inside(is_ranking & ~is_one_of(tree.tag, "ul table tr") & ~survey.around_headline)
 
 
@@ -38,6 +42,8 @@ def notices(survey: Survey, roles: Roles) -> Flags:
     is_enough = sentences[tree.end] - sentences[headline] >= LEAST_SENTENCES
     has_text = survey.around_headline & is_enough
     is_below = tree.start >= tree.end[has_text].min(initial=len(survey.blocks))
+    # Several in a row, or one of several paragraphs, are what that text introduces.
+    is_below &= (by_group(tree.series) == 1) & (tree.within(survey.is_sentence) < LEAST_SENTENCES)
     # <body><div id="cookie-bar">We use cookies.</div><div id="root"></div></body>
     has_button = tree.within(roles.anywhere(Role.CONTROL)) > 0
     asks = roles.boxes(Role.CONSENT) & (has_button | (survey.box_length < MAX_NOTICE_LENGTH))

@@ -83,6 +83,9 @@ class Roles:
         masks = _read_names(survey.names)
         self._boxes = masks[survey.box_names]
         self._boxes[_are_sections(survey, self._boxes, mass)] &= ~Role.CLUTTER
+        # <h1>Cookie policy</h1><div class="cookie-table">
+        if subject := _subject(survey):
+            self._boxes[_has(self._boxes, subject)] &= ~(subject | Role.NOISE)
         # <body><footer>© Weir Trust</footer></body>, though that is all the text
         is_short_edge = self.boxes(Role.EDGE) & (survey.box_length < LINE_LENGTH)
         is_part = (tree.within(mass) <= MAX_PART_SHARE * mass.sum()) | is_short_edge
@@ -117,6 +120,15 @@ def _read_names(names: Names) -> Indices:
     masks = _MASKS[bags.rows]
     masks[1:][_has(masks[:-1], Role.QUALIFIER)] = 0
     return bags.union(masks)
+
+
+def _subject(survey: Survey) -> int:
+    """The roles of a site's notices that the headline names, and that are thus the page's topic."""
+    title = survey.title if survey.headline is None else survey.blocks[survey.headline].text
+    roles = 0
+    for word in title.lower().replace("-", " ").encode(errors="replace").split():
+        roles |= _BITS_BY_WORD.get(word, 0)
+    return roles & (Role.CONSENT | Role.ANNOUNCEMENT)
 
 
 def _are_sections(survey: Survey, masks: Indices, mass: Floats) -> Flags:
