@@ -3,7 +3,7 @@
 import asyncio
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.extract.composed import lines, pdf
@@ -91,7 +91,6 @@ async def test_no_query_is_taken_for_syntax(indexed, index_file):
     provider = SiteSearch(path=str(index_file))
     pieces = st.sampled_from([*"\"'*^:()+-{}\0_", " AND ", " NEAR(", "wheel", "潮", "\ud800", "ि"])
 
-    @settings(max_examples=50)
     @given(st.lists(pieces).map("".join) | st.text())
     def check(query):
         sources = asyncio.run(provider.search(WebSearchRequest(query))).sources

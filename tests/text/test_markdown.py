@@ -54,7 +54,7 @@ def scanned(markdown):
             yield mark.kind, mark.address
 
 
-@settings(max_examples=400, derandomize=True, deadline=None)
+@settings(max_examples=max(400, settings.default.max_examples))
 @given(st.lists(blocks, max_size=4).map("\n\n".join))
 def test_code_and_links_are_where_commonmark_has_them(markdown):
     assert sorted(scanned(markdown)) == sorted(parsed(PARSER.parse(markdown)))
