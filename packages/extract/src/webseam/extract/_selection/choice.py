@@ -96,7 +96,7 @@ def _companions(page: Evidence, body: Flags) -> Flags:
     elif page.kind is Kind.THREAD:
         found = threads.companions(page, body)
     elif page.kind is Kind.PRODUCT:
-        found = shops.own_offer(page) | shops.order_forms(page)
+        found = shops.own_offer(page) | shops.order_forms(page) | shops.feature_lists(page)
     else:
         cards = shops.twins_of_body(page, body) | shops.titles_and_prices(page, body)
         found = shops.own_offer(page) | shops.order_forms(page) | cards

@@ -6,7 +6,15 @@ from functools import cached_property
 import attrs
 import numpy as np
 
-from webseam.extract._scoring.arrays import Flags, Floats, by_group, first_equal, near, pairs
+from webseam.extract._scoring.arrays import (
+    Flags,
+    Floats,
+    Indices,
+    by_group,
+    first_equal,
+    near,
+    pairs,
+)
 from webseam.extract._scoring.survey import PARAGRAPH_LENGTH, TAGS, Survey
 from webseam.extract._scoring.texts import Link
 from webseam.extract._selection.kinds import Kind
@@ -46,6 +54,14 @@ class Evidence:
     @cached_property
     def is_paragraph(self) -> Flags:
         return (self.survey.length > PARAGRAPH_LENGTH) & ~self.is_link
+
+    @cached_property
+    def lists(self) -> Indices:
+        """For each block, the list of which it is an item or an item's paragraph, or else zero."""
+        survey, tree = self.survey, self.survey.tree
+        item = np.where(survey.tag == TAGS["p"], tree.parent[survey.box], survey.box)
+        lists: Indices = tree.parent[item] * (tree.tag[item] == TAGS["li"])
+        return lists
 
     @cached_property
     def offers(self) -> Flags:

@@ -7,8 +7,8 @@ import numpy as np
 from webseam.extract._dom.layout import HEADINGS, Layout
 from webseam.extract._dom.statements import STATEMENT
 from webseam.extract._patterns import lazy_pattern
-from webseam.extract._scoring.arrays import Flags, Indices, by_group, precedes
-from webseam.extract._scoring.survey import TAGS, Survey
+from webseam.extract._scoring.arrays import Flags, by_group, precedes
+from webseam.extract._scoring.survey import TAGS, is_one_of
 from webseam.extract._scoring.texts import Mark
 from webseam.extract._selection.evidence import MAX_LABEL_LENGTH, Evidence
 from webseam.extract._selection.kinds import Kind
@@ -43,13 +43,15 @@ def of_shown(page: Evidence, shown: Flags) -> Flags:
     is_foreign: Flags = page.roles.part(Role.NOISE | Role.FRAME) | is_teaser | is_above
     # <details><summary>Why rye?</summary><p>shown</p></details>
     is_question = page.roles.line(Role.SWITCH) & (survey.characters.last == Mark.STOP)
-    found: Flags = (survey.is_heading | is_question) & precedes(shown) & ~is_foreign
+    # <h2><div>Rye</div></h2><p>shown</p>
+    is_wrapped = is_one_of(survey.tree.tag, "h2 h3 h4")[survey.tree.parent[survey.box]]
+    found: Flags = (survey.is_heading | is_wrapped | is_question) & precedes(shown) & ~is_foreign
     return found
 
 
 def missed_items(page: Evidence, body: Flags) -> Flags:
     """The rest of each list that is mostly kept, since nobody could tell that it has holes."""
-    lists = _lists(page.survey)
+    lists = page.lists
     is_mostly_kept = by_group(lists, body) > by_group(lists) / 2
     found: Flags = (lists > 0) & is_mostly_kept & ~page.roles.part(Role.CLUTTER)
     return found
@@ -93,7 +95,7 @@ def promoted_lists(page: Evidence) -> Flags:
 def _labels_of(page: Evidence, among: Flags) -> Flags:
     """The headings, and lines that end in a colon, above lists that have any of some blocks."""
     survey, tree = page.survey, page.survey.tree
-    lists = _lists(survey)
+    lists = page.lists
     is_item = lists > 0
     is_wanted = is_item & (tree.within(among)[lists] > 0)
     is_label: Flags = survey.is_heading | (survey.characters.last == Mark.COLON)
@@ -101,18 +103,10 @@ def _labels_of(page: Evidence, among: Flags) -> Flags:
     return labels
 
 
-def _lists(survey: Survey) -> Indices:
-    """For each block, the list of which it is an item or an item's paragraph, or else zero."""
-    tree = survey.tree
-    item = np.where(survey.tag == TAGS["p"], tree.parent[survey.box], survey.box)
-    lists: Indices = tree.parent[item] * (tree.tag[item] == TAGS["li"])
-    return lists
-
-
 def _with_lists(page: Evidence, labels: Flags) -> Flags:
     survey, tree, found = page.survey, page.survey.tree, np.zeros_like(labels)
     labelled = labels.nonzero()[0]
-    for index, items in zip(labelled, _lists(survey)[labelled + 1], strict=True):
+    for index, items in zip(labelled, page.lists[labelled + 1], strict=True):
         if tree.start[items] > index and tree.end[items] <= tree.end[survey.flow[index]]:
             found[index : tree.end[items]] = True
     return found

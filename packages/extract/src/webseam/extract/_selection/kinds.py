@@ -34,6 +34,8 @@ class Kind(Enum):
 LEAST_MANUAL_GUESS = 0.3
 # And for a kind that the address bears out.
 LEAST_BACKED_GUESS = 0.2
+# A listing too may open with a text, and only so sure a guess tells it from a short article.
+SURE_GUESS = 0.9
 LEAST_TECHNICAL_SHARE = 0.1
 LEAST_ANCHORS, ANCHORED_SHARE = 3, 0.7
 DATE_REACH = 3
@@ -116,7 +118,7 @@ def _is_small_and_plain(survey: Survey) -> bool:
 def _is_text_among_links(survey: Survey, scores: Scores) -> bool:
     """Whether a text opens the page, and nearly all the other likely content is rankings."""
     text = survey.opening_text
-    if not text.any() or survey.is_code.any():
+    if not text.any() or survey.is_code.any() or scores.kinds["listing"] > SURE_GUESS:
         return False
     mass = survey.length * scores.chance
     rest = mass[survey.flow != survey.flow[text.argmax()]].sum()

@@ -4,10 +4,12 @@ from webseam.extract._metadata.pagination import NEXT_LABEL
 from webseam.extract._scoring.arrays import Flags, by_group, first_of, pairs
 from webseam.extract._scoring.survey import is_one_of
 from webseam.extract._selection.evidence import Evidence
+from webseam.extract._selection.kinds import Kind
 from webseam.extract._selection.offers import MAX_PRICE_LENGTH, by_headline, order_form
 from webseam.extract._selection.roles import Role
 
 MAX_OFFER_LINES = 4
+LEAST_LIST_CHANCE = 0.25
 LEAST_TWIN_SHARE = 0.4
 LEAST_CARDS, MAX_CARD_BLOCKS, LEAST_CARD_SHARE = 3, 12, 1 / 3
 
@@ -36,6 +38,14 @@ def specifications(page: Evidence, body: Flags) -> Flags:
     return is_cell & is_beside & ~is_other
 
 
+def feature_lists(page: Evidence) -> Flags:
+    """Plain lists that are likely enough to describe the product, though short of the cut."""
+    # <ul><li>Stoneground</li><li>Weight: 1 kg</li></ul>
+    is_likely = (page.box_chance > LEAST_LIST_CHANCE) & (page.box_linked < 0.5)
+    found: Flags = (page.lists > 0) & is_likely[page.lists] & page.survey.is_original
+    return found & ~page.roles.part(Role.CLUTTER)
+
+
 def twins_of_body(page: Evidence, body: Flags) -> Flags:
     """Blocks marked up just as a good share of the body is."""
     survey = page.survey
@@ -55,6 +65,9 @@ def titles_and_prices(page: Evidence, body: Flags) -> Flags:
     is_card = (by_group(tree.series) >= LEAST_CARDS) & (tree.size <= MAX_CARD_BLOCKS)
     is_kept = survey.held(body) > LEAST_CARD_SHARE * survey.box_length
     is_title = survey.is_heading & survey.is_original
+    if page.kind is Kind.LISTING and not (page.offers & body).any():
+        # The goods are what a shop's listing is for, however much prose stands around them.
+        is_kept |= (tree.within(is_title) > 0) & (tree.within(page.offers) > 0)
     return (is_title | page.offers) & tree.inside(is_card & is_kept)
 
 
