@@ -84,6 +84,23 @@ def test_a_minus_sign_never_vanishes(code, is_plain, request):
     assert document.notice is None
 
 
+AS_TEX_DRAWS_THEM = {
+    "They differ in flexible, efficient and baffling ways.":
+        lines(r"They di\033er in \035exible, e\036cient and ba\037ing ways."),
+    "That flat wheel turns.": lines(r"That \035at wheel turns."),
+    "Bäume, it´s a café.": r"BT /F 11 Tf 50 700 Td [(B) -111 (\310) 444 (aume, it\302s a caf) "
+        r"-111 (\302) 444 (e.)] TJ ET",
+}  # fmt: skip
+
+
+@pytest.mark.parametrize("is_plain", [False, True])
+@pytest.mark.parametrize("text", AS_TEX_DRAWS_THEM)
+def test_ligatures_and_accents_are_read_as_they_are_drawn(text, is_plain, request):
+    if is_plain:
+        request.getfixturevalue("plain_install")
+    assert extract_pdf(pdf(AS_TEX_DRAWS_THEM[text])).text == text
+
+
 def test_a_sign_that_cannot_be_told_is_marked(plain_install):
     document = extract_pdf(with_control_code("The slope is >0.9 here.", ">", 1))
     assert "is \ufffd0.9" in document.text

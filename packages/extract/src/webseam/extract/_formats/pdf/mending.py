@@ -1,10 +1,11 @@
-"""Undo what the ends of a PDF's lines do to its words and paragraphs."""
+"""Undo what a PDF's fonts, and the ends of its lines, do to its words and paragraphs."""
 
 import re
 from collections.abc import Iterable, Sequence
 
 import attrs
 
+from webseam.extract._formats.pdf.accents import with_accents
 from webseam.extract._formats.pdf.blocks import Block
 from webseam.extract._formats.pdf.plain import PlainPage
 
@@ -30,7 +31,7 @@ def compounds(pages: Iterable[PlainPage]) -> set[tuple[str, str]]:
 def mend_words(
     blocks: Sequence[Block], page: PlainPage, known: set[tuple[str, str]]
 ) -> list[Block]:
-    """Put back each hyphen that belongs to its word, and take out spaces that a line end made."""
+    """Put back each word's hyphen and accents, and take out spaces that a line end made."""
     spellings = {
         left + right: f"{left}-{right}"
         for left, right in page.split_words
@@ -43,7 +44,7 @@ def mend_words(
     def mended(text: str) -> str:
         if spellings:
             text = _WORD.sub(lambda word: spellings.get(word[0], word[0]), text)
-        return _SPACE_BETWEEN_UNSPACED.sub(own_space, text)
+        return with_accents(_SPACE_BETWEEN_UNSPACED.sub(own_space, text), page.accents)
 
     return [
         attrs.evolve(block, text=mended(block.text), rows=[[*map(mended, r)] for r in block.rows])

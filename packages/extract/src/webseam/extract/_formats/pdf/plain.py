@@ -18,6 +18,7 @@ import pypdfium2
 
 from webseam.extract._document import ExtractError
 from webseam.extract._formats.limits import Budget
+from webseam.extract._formats.pdf.accents import find_accents
 from webseam.extract._formats.pdf.blocks import MAX_LEVEL, Block
 from webseam.extract._formats.pdf.hidden import find_hidden
 from webseam.extract._formats.pdf.signs import find_signs, has_stray_hyphen, with_signs
@@ -54,6 +55,8 @@ class PlainPage:
     split_words: tuple[tuple[str, str], ...] = ()
     signs: dict[str, str] = attrs.Factory(dict)
     """What its control codes are drawn as."""
+    accents: dict[str, str] = attrs.Factory(dict)
+    """The letters that it draws in two parts, by those parts."""
     hidden_words: frozenset[str] = frozenset()
     """The words that only its hidden text had."""
     had_hidden_text: bool = False
@@ -124,7 +127,7 @@ def _read_page(pdf: Any, number: int) -> PlainPage:
         with closing(pdf[number - 1]) as page:
             hidden, has_ocr = find_hidden(page)
             all_text = _remove(hidden, page) if hidden else ""
-            raw_text, signs, turned_by = _upright_text(page)
+            raw_text, signs, accents, turned_by = _upright_text(page)
             raw_text = with_signs(raw_text, signs)
             text = "\n".join(filter(None, map(one_line, raw_text.splitlines())))
             is_scan = _is_scan(page, text)
@@ -136,6 +139,7 @@ def _read_page(pdf: Any, number: int) -> PlainPage:
         number=number,
         text=text,
         signs=signs,
+        accents=accents,
         hidden_words=frozenset(hidden_words),
         had_hidden_text=had_hidden_text,
         has_ocr=has_ocr,
@@ -162,19 +166,21 @@ def _saved(pdf: Any) -> bytes:
     return file.getvalue()
 
 
-def _upright_text(page: Any) -> tuple[str, dict[str, str], int]:
-    """The text, its signs and its turn. PDFium orders lines as shown, so it is righted first."""
+def _upright_text(page: Any) -> tuple[str, dict[str, str], dict[str, str], int]:
+    """The text, its signs, accents and turn. PDFium orders lines as shown, so it is righted."""
     rotation = page.get_rotation()
     with closing(page.get_textpage()) as layer:
         angle = _usual_angle(layer)
         turned_by = (rotation + angle) % 360
         if not turned_by:
-            return *_text(layer), 0
+            text, signs = _text(layer)
+            return text, signs, find_accents(layer, text), 0
     page.set_rotation(-angle % 360)
     with closing(page.get_textpage()) as layer:
         text, signs = _text(layer)
+        accents = find_accents(layer, text)
     page.set_rotation(rotation)
-    return text, signs, turned_by
+    return text, signs, accents, turned_by
 
 
 def _text(layer: Any) -> tuple[str, dict[str, str]]:

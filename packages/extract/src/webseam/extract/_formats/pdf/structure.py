@@ -7,7 +7,7 @@ page has structure only if its blocks hold nearly all the letters that PDFium fo
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 
 import attrs
@@ -35,6 +35,10 @@ _EMPHASIS = re.compile(r"\\([\\*_])|\*+")
 _NUMBER_MARKER = re.compile(r"\d{1,4}[.)]")
 _NEGATIVE = re.compile(r"(?<!\w)−([\d.]*\d)")
 _DASHED = re.compile(r"[-−–]\s?([\d.]*\d)")
+# liteparse has a table of its own for the control codes that TeX's bitmap fonts give ligatures.
+_MISREAD_AS = {"ffi": "ffi", "ffl": "fl", "ff": "ft", "fl": "Th"}
+_LIGATURE = re.compile("|".join(_MISREAD_AS))
+_WORD = re.compile(r"[^\W\d_]+")
 _PASSWORD_FLAG = 1 << 13
 
 
@@ -50,7 +54,7 @@ def read_structure(
         for parsed in _parse(data, list(batch.values())):
             page = batch[parsed.page_num]
             if page.signs:
-                _add_signs(parsed, page.signs)
+                _add_signs(parsed, page)
             blocks = list(_blocks(parsed))
             text = "\n".join(block.plain_text for block in blocks)
             if _is_faithful(text, page):
@@ -65,15 +69,35 @@ def _is_faithful(text: str, page: PlainPage) -> bool:
         return False
     if page.signs and not set(_NEGATIVE.findall(page.text)) <= set(_DASHED.findall(text)):
         return False
+    if page.signs and _has_a_misreading_that_is_a_word(text, page):
+        return False
     return not any(word in text and word not in page.text for word in page.hidden_words)
 
 
-def _add_signs(parsed: ParsedPage, signs: dict[str, str]) -> None:
+def _misreadings(words: Iterable[str]) -> dict[str, str]:
+    """Words by what liteparse may make of them, such as `differ` by `difter`."""
+    pairs = ((_LIGATURE.sub(lambda each: _MISREAD_AS[each[0]], word), word) for word in words)
+    return {wrong: word for wrong, word in pairs if wrong != word}
+
+
+def _has_a_misreading_that_is_a_word(text: str, page: PlainPage) -> bool:
+    """Whether a word such as `flat` has become one that the page also has, such as `That`."""
+    words, found = set(_WORD.findall(page.text)), set(_WORD.findall(text))
+    return any(wrong in words and word not in found for wrong, word in _misreadings(words).items())
+
+
+def _add_signs(parsed: ParsedPage, page: PlainPage) -> None:
+    words = set(_WORD.findall(page.text))
+    right = {wrong: word for wrong, word in _misreadings(words).items() if wrong not in words}
+
+    def mended(text: str) -> str:
+        return _WORD.sub(lambda word: right.get(word[0], word[0]), with_signs(text, page.signs))
+
     for block in parsed.blocks or ():
-        block.text = block.text and with_signs(block.text, signs)
-        block.lines = block.lines and [with_signs(line, signs) for line in block.lines]
+        block.text = block.text and mended(block.text)
+        block.lines = block.lines and [mended(line) for line in block.lines]
         for cell in chain(block.header or (), *(block.rows or ())):
-            cell.text = with_signs(cell.text, signs)
+            cell.text = mended(cell.text)
 
 
 def _parse(data: bytes, batch: Sequence[PlainPage]) -> list[ParsedPage]:
