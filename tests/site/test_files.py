@@ -7,9 +7,9 @@ import shutil
 import pytest
 
 from tests.site.troubles import prose
-from webseam.site import Crawler, SiteIndex
+from webseam.site import Crawler, SiteIndex, SiteSearch
 from webseam.tools import WebTools
-from webseam.web import Settings
+from webseam.web import Settings, WebSearchRequest
 
 KEY = f"-----BEGIN RSA PRIVATE KEY-----\n{'Ab+/' * 16}\n-----END RSA PRIVATE KEY-----"
 
@@ -226,3 +226,13 @@ async def test_an_index_that_is_not_offered_opens_nothing(crawler, docs, index_f
         assert not (await tools.call(*call, search_provider="site")).error
     async with WebTools.load(site={"path": str(index_file)}, search_provider="site") as tools:
         assert (await tools.call(*call, search_provider="searxng")).error.code == "WEB_INVALID_URL"
+
+
+async def test_a_folder_is_described_by_its_readme_and_by_no_other_page(crawler, docs, index_file):
+    async def notice():
+        await crawler().index(str(docs))
+        return (await SiteSearch(path=str(index_file)).search(WebSearchRequest("zebra"))).notice
+
+    assert "It holds docs." in await notice()
+    fill(docs, {"README.md": "# Mill manual"})
+    assert "It holds docs (Mill manual)." in await notice()

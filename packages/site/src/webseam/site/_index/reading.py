@@ -25,9 +25,12 @@ class IndexStore:
         self._select = database.execute
 
     def sites(self) -> list[Site]:
+        """Each has the title of its front page, which a folder may lack."""
         query = """SELECT id, name, url, coalesce(
             (SELECT title FROM pages WHERE site = sites.id AND url = sites.url || 'index.html'),
-            (SELECT title FROM pages WHERE site = sites.id ORDER BY length(pages.url) LIMIT 1)
+            (SELECT title FROM pages WHERE site = sites.id AND url = sites.url || 'README.md'),
+            (SELECT title FROM pages WHERE site = sites.id AND substr(url, 1, 5) != 'file:'
+                ORDER BY length(pages.url) LIMIT 1)
         ) FROM sites ORDER BY name"""
         return [Site(*row) for row in self._select(query)]
 
