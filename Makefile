@@ -84,7 +84,7 @@ fuzz: setup ## Run the property tests with many fresh examples
 train: setup ## Rebuild the extractor's weights: make train DATA=path/to/labelled/pages
 	$(RUN) --group train python -m packages.extract.training "$(DATA)"
 
-bench: bench-extract bench-manuals bench-reading bench-start ## All on reading: make bench DATA=path/to/wcxb/dev
+bench: bench-extract bench-manuals bench-reading bench-start ## All on reading: make bench DATA=path/to/labelled/pages
 
 bench-extract: setup ## Measure extraction beside its peers; needs DATA
 	$(RUN) --group bench python -m tests.benchmarks.extraction.bench "$(DATA)"
