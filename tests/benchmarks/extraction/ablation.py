@@ -91,6 +91,7 @@ WITHOUT = {
         "shops",
         "own_offer order_forms specifications twins_of_body titles_and_prices next_page_links",
     ),
+    "`insets`": {"choice.insets": _no_blocks},
     "`small_pages`": _finding_nothing("small_pages", "unmarked_text"),
     "`body.STRICTNESS`": {"body.STRICTNESS": dict.fromkeys(kinds.Kind, 1.0)},
 }

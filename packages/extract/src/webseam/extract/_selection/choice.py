@@ -22,6 +22,7 @@ from webseam.extract._selection.body import choose_body, whole_tables
 from webseam.extract._selection.evidence import Evidence
 from webseam.extract._selection.footnotes import footnotes
 from webseam.extract._selection.images import with_images
+from webseam.extract._selection.insets import insets
 from webseam.extract._selection.kinds import Kind, settle_kind
 from webseam.extract._selection.roles import Roles
 
@@ -107,5 +108,6 @@ def _companions(page: Evidence, body: Flags) -> Flags:
     found &= ~page.ruled_out
     if page.kind is not Kind.THREAD:
         found |= headings.announced_lists(page, body) | headings.sequels(page, body)
+        found |= insets(page, body)
     found &= ~(page.buttons | page.controls)
     return found if page.kind is Kind.ARTICLE else found | shops.next_page_links(page)
