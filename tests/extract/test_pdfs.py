@@ -164,6 +164,34 @@ def test_a_running_header_is_kept_but_is_no_heading():
     assert document.markdown.count("\nVisitor Guide\n") == 3
 
 
+def with_margins(margins, y):
+    """Pages of prose that each have one line above it or below it."""
+    drawn = [(lines(each, y=y), lines(*PROSE * 3)) for each in margins]
+    return extract_pdf(pdf(*("".join(each if y > 400 else each[::-1]) for each in drawn))).text
+
+
+@pytest.mark.parametrize("y", [800, 30])
+@pytest.mark.parametrize("is_plain", [False, True])
+def test_a_numbered_running_line_comes_once(y, is_plain, request):
+    if is_plain:
+        request.getfixturevalue("plain_install")
+    text = with_margins([f"Mill Trust {n}" if n % 2 else f"{n} On Wheels" for n in range(1, 7)], y)
+    assert " ".join(text.replace(PROSE[0], "").replace(PROSE[1], "").split()) == (
+        "Mill Trust 1 2 On Wheels"
+    )
+    text = with_margins([f"On Wheels | {n}" for n in (71, 72, 73)], y)
+    assert (text.count("On Wheels"), text.count(PROSE[0])) == (1, 9)
+    assert {"71", "72", "73"} <= set(text.split())
+
+
+@pytest.mark.parametrize("y", [800, 30])
+@pytest.mark.parametrize("line", ["Supplementary Figure {}", "Invoice 100{}", "{} Ibid."])
+def test_text_that_counts_with_the_pages_stays(line, y):
+    margins = [line.format(n) for n in range(1, 7)]
+    text = with_margins(margins, y)
+    assert [each for each in margins if each not in text] == []
+
+
 @pytest.mark.parametrize("rotation", [0, 90, 180, 270])
 @pytest.mark.parametrize("turn", ["1 0 0 1 0 0", "0 1 -1 0 800 100", "-1 0 0 -1 595 842"])
 @pytest.mark.parametrize("has_extra", [True, False])

@@ -25,6 +25,7 @@ from webseam.extract._formats.pdf.plain import (
     plain_blocks,
     read_plain,
 )
+from webseam.extract._formats.pdf.running import without_running_lines
 from webseam.extract._formats.pdf.signs import UNKNOWN
 from webseam.extract._formats.source import Source
 from webseam.extract._markdown.blocks import with_title
@@ -74,7 +75,7 @@ def _blocks_by_page(data: bytes, pdf: PlainPdf, budget: Budget) -> tuple[Pages, 
     for page in pdf.pages:
         blocks = mend_paragraphs(structured.get(page.number, ())) or plain_blocks(page)
         pages[page.number] = mend_words(blocks, page, known)
-    return follow_bookmarks(pages, pdf.bookmarks), plain_from
+    return follow_bookmarks(without_running_lines(pages, pdf.pages), pdf.bookmarks), plain_from
 
 
 def _scans(source: Source, pdf: PlainPdf, budget: Budget) -> tuple[tuple[Scan, ...], list[str]]:
