@@ -112,6 +112,13 @@ async def test_a_word_that_no_page_has_is_told_of(query, notice, manuals):
     assert (paths(found), found.notice) == (["mill/wheel"], notice)
 
 
+async def test_a_word_that_pages_hyphenate_is_found_without_its_hyphen(tmp_path):
+    pages = {"a": "<p>Clear the tail-race yearly.", "b": "<p>Dogs race, and wag a tail."}
+    found = await ask(await fill(tmp_path / "sites.db", mill=pages), "tailrace")
+    assert paths(found)[0] == "mill/a"
+    assert found.notice == 'No page has "tailrace", so "tail-race" was sought.'
+
+
 async def test_with_nothing_on_the_subject_it_says_what_is_indexed(manuals):
     found = await ask(manuals, "kubernetes helm chart ingress values for the night")
     assert found.sources == ()
@@ -156,11 +163,12 @@ async def test_a_listing_of_code_comes_after_the_page_that_explains_it(tmp_path)
 
 
 @pytest.mark.parametrize("query", ["sourdough", "sourdoguh", "bakehouse"])
-async def test_a_site_that_was_not_named_leaves_no_trace(query, manuals):
+async def test_a_site_that_was_not_named_leaves_no_trace(query, manuals, tmp_path):
     found = await ask(manuals, query, indexes=("MILL.example",))
     assert found.sources == ()
-    assert "bake" not in found.notice.lower()
-    assert "sourdough" not in found.notice
+    alone = await fill(tmp_path / "sites.db", mill=MILL)
+    assert found.notice == (await ask(alone, query, indexes=("MILL.example",))).notice
+    assert found.notice.endswith(f'No page has "{query}".')
 
 
 async def test_of_pages_that_match_alike_the_one_that_others_link_to_is_first(tmp_path):

@@ -47,16 +47,18 @@ async def answer(asked: Asked, search: Search, ranker: Callable[[], "Ranker"]) -
             hits, remarks = await _by_meaning(asked, found.query, search, ranker())
         except ByWords as why:
             remarks.append(why.notice)
-    notes = (notes if hits else []) + remarks
+    notes = (notes if hits else _on_unknown(found.query)) + remarks
     first = [with_rivals(hit, found.query) for hit in hits[:1]]
     return Answer(first + hits[1 : asked.limit], found.sites, notes)
 
 
 def _on_words(query: Query, fit: Fit) -> list[str]:
     notes = [f'No page has "{a}", so "{b}" was sought.' for a, b in query.spellings.items()]
-    if query.unknown and fit < Fit.GOOD:
-        notes.append(f"""No page has "{'" or "'.join(query.unknown)}".""")
-    return notes
+    return notes + (_on_unknown(query) if fit < Fit.GOOD else [])
+
+
+def _on_unknown(query: Query) -> list[str]:
+    return [f"""No page has "{'" or "'.join(query.unknown)}"."""] if query.unknown else []
 
 
 def _is_lookup(query: Query, hits: list[Hit]) -> bool:

@@ -5,7 +5,7 @@ import re
 from webseam.text.matching import near_spellings, query_terms, terms
 
 from .corpus import Corpus
-from .terms import spelt_words
+from .terms import joints, spelt_words
 
 MAX_UNKNOWN = 3
 MAX_VOCABULARY = 8_000  # Of the words of one site that a misspelling is compared with.
@@ -22,6 +22,8 @@ def unknown_words(text: str, corpus: Corpus) -> list[str]:
 
 def respelling(word: str, corpus: Corpus, *, is_alone: bool) -> str | None:
     """The near spelling that most pages have. Only a word that `is_alone` is completed."""
+    if hyphenated := _hyphenated(word, corpus):
+        return hyphenated
     if not is_alone and len(word) < MIN_LETTERS_IN_A_PHRASE:
         return None
     known = sorted({each for site in corpus.sites for each in _alike(word, site, corpus)})
@@ -35,6 +37,17 @@ def respelt(text: str, spellings: dict[str, str]) -> str:
     for wrong, right in spellings.items():
         text = re.sub(rf"(?<![a-z]){wrong}(?![a-z])", right, text, flags=re.IGNORECASE)
     return text
+
+
+def _hyphenated(word: str, corpus: Corpus) -> str | None:
+    """The word in two parts, if pages join those as a name: `cherry-pick` for `cherrypick`."""
+    splits = (f"{word[:at]}-{word[at:]}" for at in range(2, len(word) - 1))
+    joined = {
+        split: [joint for language in corpus.languages for joint in joints(split, language)]
+        for split in splits
+    }
+    corpus.keys(joint for each in joined.values() for joint in each)
+    return next((split for split, each in joined.items() if corpus.holders(each)), None)
 
 
 def _holders(word: str, corpus: Corpus) -> int:
