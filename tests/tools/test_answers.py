@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from tests.support.servers import reply
+from tests.support.servers import redirect, reply
 from tests.tools.test_search import finding
 from webseam.extract import Anchor
 from webseam.read import WebPage
@@ -122,6 +122,9 @@ VARIANTS = [
     ("1.5",              "It weighs 15 kg.",        False),
     ("\u093e",           "A vowel sign alone.",     False),
     ("cat",              "The location.",           False),
+    ("themes",           "It is the mean.",         False),
+    ("assess",           "There are two classes.",  False),
+    ("stable",           "See this table.",         False),
     ("what is the rate", "They are separate.",      False),
 ]  # fmt: skip
 
@@ -173,11 +176,13 @@ async def test_what_lies_outside_the_main_content_is_found_and_marked(tools, sit
     assert len(site.heard) == 1
 
 
-async def test_a_page_whose_html_cannot_be_had_again_says_what_was_not_searched(tools, site):
+@pytest.mark.parametrize("now", [reply("<p>Ring later.", status=404), redirect("/login")])
+async def test_a_page_whose_html_cannot_be_had_again_says_what_was_not_searched(now, tools, site):
     url = site.add("/", reply(MANUAL))
     await tools.call("web_fetch", {"url": url})
     tools.reader.finder.outsides._held.clear()
-    site.add("/", reply("<p>Ring the harbour master later.", status=404))
+    site.add("/", now)
+    site.add("/login", reply("<p>Ring the harbour master for a password."))
     result = await tools.call("web_fetch", {"url": url, "find": "ring the harbour master"})
     assert result.data["content"]
     assert "For its menus and footer, pass full=true" in result.data["hint"]
@@ -280,3 +285,15 @@ async def test_without_the_models_words_answer_and_say_so(models, read, tools, s
     for result in (found, await search({"query": "late berth cost", "read": 1})):
         assert "14 crowns" in result.text
         assert result.text.count("Ranked by words alone.") == 1
+
+
+async def test_a_page_is_downloaded_again_under_the_rules_of_its_latest_reader(reader, site):
+    url = site.add("/", reply(MANUAL))
+    short = site.add("/short", redirect(url))
+    for each in (url, short):
+        await reader.read(each)
+    reader.finder.outsides._held.clear()
+    await reader.read(short)
+    page, heard = await reader.read(url), len(site.heard)
+    assert (await reader.find(page, "ring the harbour master"))[-1].is_outside
+    assert [each.path for each in site.heard[heard:]] == ["/"]

@@ -43,8 +43,8 @@ class Outsides:
                 self._held[_key(page)] = source
 
     def offer(self, page: WebPage, source: Source) -> None:
-        """Keep a source unless the page has one."""
-        if self._get(page) is None:
+        """Keep a source unless the text is in hand, so a download has the latest reader's rules."""
+        if not isinstance(self._get(page), str | Download):
             self.keep(page, source)
 
     def needs_converting(self, page: WebPage) -> bool:
@@ -57,8 +57,8 @@ class Outsides:
             return source
         try:
             html = source if isinstance(source, Download) else await source()
-            if html.status_code != page.status_code:
-                return None
+            if (html.url, html.status_code) != (page.url, page.status_code):
+                return None  # It is another page, such as one to sign in.
             outside = await jobs.outside(self._workers, page, html)
         except WebError:  # The main content can still be searched.
             return None

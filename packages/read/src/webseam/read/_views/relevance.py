@@ -145,16 +145,28 @@ def _variants_of(word: str, may_be_buried: bool) -> re.Pattern[str]:
     if re.search(r"\d\W\d", re.sub(r",(?=\d{3}(?!\d))", "", word)):  # `1.5` is not `15`.
         return re.compile(re.escape(word))
     bare = letters(word)[:_MAX_RESPELT_CHARS]
-    pattern, is_long = bare[0], len(bare) >= _MIN_COMPOUND_CHARS
+    pattern = _apart(_joined_by("-?", bare), bare, may_be_buried and len(bare) >= _MIN_BURIED_CHARS)
+    if len(bare) >= _MIN_COMPOUND_CHARS:  # Only as whole words: `this table` has no `stable`.
+        singular = bare.removesuffix("s") if bare.isalpha() else bare
+        plural = "s?" if bare.isalpha() else ""
+        pattern += "|" + _apart(_joined_by("[- ]?", singular) + plural, bare, is_buried=False)
+    return re.compile(pattern)
+
+
+def _joined_by(joint: str, bare: str) -> str:
+    """A pattern for a word's characters, with `joint` between two letters."""
+    pattern = bare[0]
     for before, character in pairwise(bare):
         digits = before.isdigit() + character.isdigit()
-        pattern += ("[- ]?" if is_long else "-?", "[- ]?", r"(?:,(?=\d{3}))?")[digits] + character
-    if is_long and bare.isalpha():
-        pattern = pattern.removesuffix("[- ]?s") + "s?"
-    is_buried = may_be_buried and len(bare) >= _MIN_BURIED_CHARS
+        pattern += (joint, "[- ]?", r"(?:,(?=\d{3}))?")[digits] + character
+    return pattern
+
+
+def _apart(pattern: str, bare: str, is_buried: bool) -> str:
+    """A word's pattern where it is no part of a longer number, nor of a word unless `is_buried`."""
     letter = "(?!)" if is_buried else r"[^\W\d_]"
     first, last = (r"\d" if each.isdigit() else letter for each in (bare[0], bare[-1]))
-    return re.compile(f"(?<!{first}){pattern}(?!{last}|,\\d{{3}})")
+    return f"(?<!{first}){pattern}(?!{last}|,\\d{{3}})"
 
 
 class _Query:
