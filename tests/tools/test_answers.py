@@ -135,6 +135,13 @@ async def test_a_word_is_found_however_the_page_joins_it(query, text, is_found, 
     assert bool(await reader.find(page, query)) == is_found
 
 
+async def test_a_compound_is_found_in_both_ways_that_a_page_writes_it(reader):
+    markdown = "# Old\n\nSome datasets are lost.\n\n# New\n\nOur data set is of tides."
+    page = WebPage(url="https://a.org/", status_code=200, markdown=markdown)
+    text = "".join(each.text for each in await reader.find(page, "dataset"))
+    assert ("are lost" in text, "of tides" in text) == (True, True)
+
+
 PAPER = f"""<h2>Method</h2><p>This is a study of the tides in the harbour, which took nine years
 of work, and rests on<p>gauges of brass.<h2>Thanks</h2>{FILLER}<h2>References</h2>
 {"".join(f"<p>Moon A ({1900 + n}). A Study of Tides. Sea Letters 4, 1-9." for n in range(200))}"""
@@ -143,6 +150,13 @@ of work, and rests on<p>gauges of brass.<h2>Thanks</h2>{FILLER}<h2>References</h
 async def test_a_bibliography_does_not_crowd_out_the_text(read):
     result = await read(reply(PAPER), find="how were the tides studied", full=True)
     assert "rests on\n\ngauges of brass." in result.text
+
+
+async def test_a_section_on_references_is_no_bibliography(read):
+    loan = "<h2>Loan {0}</h2><p>You may borrow a value or {0} books, as the house allows."
+    loans = "".join(map(loan.format, range(99)))
+    page = f"{loans}<h2>References</h2><p>To borrow a value, write an ampersand."
+    assert "ampersand" in (await read(reply(page), find="how do I borrow a value", full=True)).text
 
 
 async def test_a_row_is_found_under_a_header_that_is_too_wide_to_come_with_it(read):

@@ -39,13 +39,14 @@ _MAX_RESPELT_TERMS = 8
 _MAX_UNSPACED_NAME = 4
 _MAX_RESPELT_CHARS = 64
 _MIN_BURIED_CHARS = 4
-_MIN_COMPOUND_CHARS = 6
+_MIN_PART_CHARS = 3  # Of each word of a compound.
 # An answer often stands beside the words that ask for it, and mostly after them.
 _SHARE_FOR_NEIGHBOUR = 0.2
 _HALVING_CHARS = 300
 
 _ASKS = re.compile(r"^(?:how|what|when|where|which|who|why) |[?؟]$")
 _BIBLIOGRAPHY = re.compile(r"(?i)[\d.\s]*(?:references|bibliography|works cited|参考文献)\W*")
+_YEAR = re.compile(r"(?<!\d)(?:19|20)\d\d(?!\d)")
 _ADDRESS = re.compile(r"\w[./]\w")
 # What terms do not capture: `os.path.join`, `max_size`, `C++`, `@>`.
 _LITERAL = re.compile(r"\w[\W_]+\w|\w[+#]|^\W\W")
@@ -70,6 +71,7 @@ class Relevance:
             for (_, markdown), text, found in zip(texts, bare, read, strict=True)
         ]
         self.is_lookup = self._query.is_lookup(self._counts)
+        self._citing = set() if self.is_lookup else _bibliographies(texts)
         for unit, count in zip(self._units, self._counts, strict=True):
             count.update(self._above(unit.topic) | self._in_label(unit.header))
         self._lengths = [found.total() for found in read]
@@ -88,7 +90,7 @@ class Relevance:
         for unit, count, length in zip(self._units, self._counts, self._lengths, strict=True):
             relative = 1 if unit.header else length / mean  # Rows that match alike stay in order.
             uses = (weights[t] * saturated(n, relative, _LENGTH_WEIGHT) for t, n in count.items())
-            scores.append(math.fsum(uses) * (1 if self.is_lookup else _weight_as_answer(unit)))
+            scores.append(math.fsum(uses) * (_CITATION_WEIGHT if unit.topic in self._citing else 1))
         if self.is_lookup:  # Beside the very words, a text with only some of them is of little use.
             scores = list(map(operator.mul, scores, self.coverages()))
         best = max(scores)
@@ -115,9 +117,16 @@ class Relevance:
         )
 
 
-def _weight_as_answer(unit: Unit) -> float:
-    """The titles in a bibliography are full of a paper's words, and answer nothing."""
-    return _CITATION_WEIGHT if unit.topic and _BIBLIOGRAPHY.fullmatch(unit.topic.title) else 1
+def _bibliographies(texts: Sequence[tuple[Unit, str]]) -> set[Topic]:
+    """The sections that cite works, whose titles are full of a paper's words and answer nothing.
+
+    Years tell them from a manual's section on references.
+    """
+    return {
+        unit.topic
+        for unit, text in texts
+        if unit.topic and _BIBLIOGRAPHY.fullmatch(unit.topic.title) and _YEAR.search(text)
+    }
 
 
 def with_context(units: Sequence[Unit], scores: Sequence[float]) -> list[float]:
@@ -146,7 +155,7 @@ def _variants_of(word: str, may_be_buried: bool) -> re.Pattern[str]:
         return re.compile(re.escape(word))
     bare = letters(word)[:_MAX_RESPELT_CHARS]
     pattern = _apart(_joined_by("-?", bare), bare, may_be_buried and len(bare) >= _MIN_BURIED_CHARS)
-    if len(bare) >= _MIN_COMPOUND_CHARS:  # Only as whole words: `this table` has no `stable`.
+    if len(bare) >= 2 * _MIN_PART_CHARS:  # Only as whole words: `this table` has no `stable`.
         singular = bare.removesuffix("s") if bare.isalpha() else bare
         plural = "s?" if bare.isalpha() else ""
         pattern += "|" + _apart(_joined_by("[- ]?", singular) + plural, bare, is_buried=False)
@@ -206,9 +215,21 @@ class _Query:
                 if any(variant.search(folded(text)) for text in texts):
                     self._variants |= dict.fromkeys(own, variant)
                 missing -= own & self._variants.keys()
+            elif len(self._variants) < _MAX_RESPELT_TERMS and self._has_two_parts(word, known):
+                # A page may write it in both ways.
+                self._variants |= dict.fromkeys(own, _variants_of(word, may_be_buried=False))
         near = {each for term in missing for each in near_spellings(term, known)}
         self.weights = dict.fromkeys(near, _NEAR_SPELLING_WEIGHT) | self.weights
         return bool(near)
+
+    def _has_two_parts(self, word: str, known: set[str]) -> bool:
+        """Whether a word is made of two that are `known`, as `dataset` may be."""
+        word = word.strip(",.;?")
+        if not (word.isascii() and word.isalpha()) or len(word) > _MAX_RESPELT_CHARS:
+            return False
+        cuts = range(_MIN_PART_CHARS, len(word) - _MIN_PART_CHARS + 1)
+        splits = (query_terms(f"{word[:at]} {word[at:]}", self.language) for at in cuts)
+        return any(len(parts) == 2 and known.issuperset(parts) for parts in splits)
 
     def count_in(self, markdown: str, text: str, found: Counter[str]) -> Counter[str]:
         """The uses in some Markdown, which is `text` without addresses and has these terms."""
@@ -217,7 +238,7 @@ class _Query:
         if self.literals or self._variants:
             text = folded(text)
             count |= {each: 1 for each in self.literals if each[1:-1] in text}
-            count |= {term: 1 for term, variant in self._variants.items() if variant.search(text)}
+            count = {term: 1 for term, each in self._variants.items() if each.search(text)} | count
         if self._is_address and self._phrase in markdown.casefold():
             count[f'"{self._phrase}"'] = 1
         return Counter(count)
