@@ -162,6 +162,17 @@ async def test_a_listing_of_code_comes_after_the_page_that_explains_it(tmp_path)
     assert paths(await ask(file, "how do I grind flour")) == ["mill/guide", "mill/source"]
 
 
+async def test_long_declarations_with_a_paragraph_on_them_are_no_listing(tmp_path):
+    code = "".join(f"#define MILL_FAULT_{n} {n}\n" for n in range(120)) + "#define MILL_JAMMED 200"
+    about = "Each call gives one of these codes, and later versions may add more of them. " * 3
+    pages = {
+        "codes": f"<h1>Result codes</h1><pre>{code}</pre><p>{about}",
+        "notes": f"<h1>Notes</h1><p>{'The wheel turns daily. ' * 200}Once it gave MILL_JAMMED.",
+    }
+    file = await fill(tmp_path / "sites.db", mill=pages)
+    assert paths(await ask(file, "MILL_JAMMED"))[0] == "mill/codes"
+
+
 @pytest.mark.parametrize("query", ["sourdough", "sourdoguh", "bakehouse"])
 async def test_a_site_that_was_not_named_leaves_no_trace(query, manuals, tmp_path):
     found = await ask(manuals, query, indexes=("MILL.example",))

@@ -20,6 +20,7 @@ MIN_PIECE_CHARACTERS = 100
 # An anchor around this much of a page is on a wrapper, and leads nowhere in particular.
 WRAPPER_SHARE = 0.9
 LISTING_SHARE = 0.85  # Of a page, in one block of code.
+MAX_BESIDE_LISTING = 200  # More characters than a title and a caption explain the code.
 LISTING_WEIGHT = 0.5
 MAX_NAME_CHARACTERS = 200
 MAX_TRAIL_NAMES = 3
@@ -50,7 +51,7 @@ def weight_of(page: WebPage) -> float:
     addresses = sum(link.end - link.inner[1] for link in links)
     length = max(len(page.markdown) - addresses, 1)
     code = (block.end - block.start for block in blocks(page.markdown) if block.kind == "block")
-    is_listing = max(code, default=0) > LISTING_SHARE * length
+    is_listing = max(code, default=0) > max(LISTING_SHARE * length, length - MAX_BESIDE_LISTING)
     return min(LISTING_WEIGHT if is_listing else 1, 1.2 - linked / length)
 
 
