@@ -26,7 +26,7 @@ demo: setup ## Search and read a sample site on loopback
 
 test: setup ## Run the tests; no key and no network needed
 	@# Many tests wait on a server, so one more process than cores keeps them all busy.
-	$(RUN) pytest -q -rs -n $$(($$(getconf _NPROCESSORS_ONLN) + 1)) --maxprocesses 8
+	$(RUN) pytest -q -rs -n $$(($$(getconf _NPROCESSORS_ONLN) + 1)) --maxprocesses 8 --dist worksteal
 
 lint: setup ## Check style, types and imports
 	$(RUN) ruff check
