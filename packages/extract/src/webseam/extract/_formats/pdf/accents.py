@@ -9,7 +9,7 @@ import unicodedata
 from collections.abc import Mapping
 from typing import Any
 
-from pypdfium2 import raw
+from webseam.extract._formats.pdf.signs import drawn_characters
 
 _COMBINING = {
     "`": "\u0300", "´": "\u0301", "ˆ": "\u0302", "˜": "\u0303", "¯": "\u0304", "˘": "\u0306",
@@ -22,12 +22,8 @@ def find_accents(layer: Any, text: str) -> dict[str, str]:
     """The letter that each pair such as `¨o` is drawn as, if it always is on this page."""
     if not _BEFORE_A_LETTER.search(text):
         return {}
-    drawn = "".join(
-        chr(min(raw.FPDFText_GetUnicode(layer, index), 0xFFFF))
-        for index in range(layer.count_chars())
-    )
     stacked, side_by_side = set[str](), set[str]()
-    for pair in _BEFORE_A_LETTER.finditer(drawn):
+    for pair in _BEFORE_A_LETTER.finditer(drawn_characters(layer)):
         (stacked if _is_over_the_next(layer, pair.start()) else side_by_side).add(pair[0])
     return {pair: _joined(pair[0], pair[1]) for pair in stacked - side_by_side}
 

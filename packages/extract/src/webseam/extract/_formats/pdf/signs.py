@@ -27,13 +27,18 @@ _IN_WORD = re.compile(
 )
 
 
+def drawn_characters(layer: Any) -> str:
+    """A page's characters, each at the index by which PDFium gives its box."""
+    codes = (raw.FPDFText_GetUnicode(layer, index) for index in range(layer.count_chars()))
+    return "".join(chr(min(code, 0xFFFF)) for code in codes)
+
+
 def find_signs(layer: Any, text: str) -> dict[str, str]:
     """What each control code in a page's text is drawn as."""
     if not _CONTROL.search(text.replace("\x02", "")) and not _NO_HYPHEN.search(text):
         return {}
     shapes = defaultdict(set)
-    for index in range(layer.count_chars()):
-        code = chr(min(raw.FPDFText_GetUnicode(layer, index), 0xFFFF))
+    for index, code in enumerate(drawn_characters(layer)):
         if _CONTROL.match(code) and not raw.FPDFText_IsHyphen(layer, index):
             shapes[code].add(_by_shape(code, *layer.get_charbox(index)))
     return {code: found.pop() if len(found) == 1 else UNKNOWN for code, found in shapes.items()}
