@@ -79,7 +79,7 @@ soak: setup ## Run 100,000 faulty fetches, then gateway requests; needs Chromium
 	$(RUN) python -m tests.benchmarks.soak_gateway
 
 fuzz: setup ## Run the property tests with many fresh examples
-	$(RUN) pytest -q -m hypothesis --hypothesis-profile=fuzz --timeout=0
+	$(RUN) pytest -q -m hypothesis --hypothesis-profile=fuzz --timeout=0 -n auto --dist worksteal
 
 train: setup ## Rebuild the extractor's weights: make train DATA=path/to/labelled/pages
 	$(RUN) --group train python -m packages.extract.training "$(DATA)"
