@@ -6,6 +6,7 @@
 import itertools
 import json
 import re
+from functools import partial
 
 import pytest
 
@@ -316,6 +317,32 @@ async def test_a_template_that_ignores_tools_is_told_of_them_in_text(model, conn
     tool_mode, gets_tools = TOOL_MODES[model]
     await (await connect(Chat, upstream_model=model, tool_mode=tool_mode)).ask("Hi")
     assert ("tools" in upstream.bodies[0]) == gets_tools and "websearch" in upstream.prompt()
+
+
+LLAMA_CPP = {
+    "no tools":      ({"chat_template_caps": {"supports_tools": False}}, None,     False),
+    "tools":         ({"chat_template_caps": {"supports_tools": True}},  None,     True),
+    "an old server": ({"total_slots": 1},                                None,     True),
+    "no JSON":       ("Not found",                                       None,     True),
+    "told":          ({"chat_template_caps": {"supports_tools": False}}, "native", True),
+}  # fmt: skip
+
+
+@pytest.mark.parametrize(("props", "mode", "gets_tools"), LLAMA_CPP.values(), ids=list(LLAMA_CPP))
+async def test_llama_cpp_is_asked_whether_its_template_has_tools(
+    props, mode, gets_tools, connect, upstream
+):
+    async def as_llama_cpp(exchange):
+        exchange.start = partial(exchange.start, server="llama.cpp")
+        await Say("With tools." if exchange.tools else "In text.")(exchange)
+
+    upstream.play(as_llama_cpp)
+    upstream.listing = props
+    client = await connect(Chat, streamed=True, upstream_model="a/b&c", tool_mode=mode)
+    assert (await client.ask("Hi")).text == ("With tools." if gets_tools else "In text.")
+    assert "websearch" in upstream.prompt()
+    asked = [exchange.path for exchange in upstream.listings]
+    assert asked == ([] if mode else ["/props?model=a%2Fb%26c"])
 
 
 async def test_the_client_gets_its_own_long_name_back(post, upstream):

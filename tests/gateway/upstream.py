@@ -220,6 +220,7 @@ class Upstream(Loopback):
         self.script = [Say("Hello.")]
         self.seen = []
         self.listings = []
+        self.listing = {"data": [{"id": "qwen3"}, {"id": "llama4"}]}
 
     def play(self, *steps):
         self.script = list(steps)
@@ -234,7 +235,7 @@ class Upstream(Loopback):
     async def handle(self, exchange):
         if exchange.method == "GET":
             self.listings.append(exchange)
-            return exchange.reply({"data": [{"id": "qwen3"}, {"id": "llama4"}]})
+            return exchange.reply(self.listing)
         self.seen.append(exchange)
         try:
             exchange.tools = tool_names(exchange)

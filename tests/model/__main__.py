@@ -15,13 +15,7 @@ from tests.gateway.running import as_command
 from tests.model.llama import MODEL, llama_server
 from tests.model.questions import MEASURED, PRACTICE, SearchEngine
 
-# Each setup is a tool mode, and how many of the top pages a search reads.
-SETUPS = {
-    "native": ("native", 0),
-    "native+read": ("native", 1),
-    "text": ("text", 0),
-    "text+read": ("text", 1),
-}
+SETUPS = {"defaults": {}, "read": {"WEBSEAM_GATEWAY_READ": "1"}}
 COUNTS = ("searched", "right", "leaked", "failed")
 MARKUP = re.compile(
     r"<<|RCC|_JSON|tool_call|tool_result|</?system>|<\||\"(?:name|input)\":", re.IGNORECASE
@@ -55,13 +49,11 @@ async def judge(client, engine, question, options):
 
 
 async def measure(upstream, setup, questions, options):
-    mode, read = SETUPS[setup]
-    flags = "--upstream", upstream, "--tool-mode", mode
-    settings = {"WEBSEAM_GATEWAY_READ": str(read), "WEBSEAM_LOCAL_ALLOW_PRIVATE": "true"}
+    settings = SETUPS[setup] | {"WEBSEAM_LOCAL_ALLOW_PRIVATE": "true"}
     counts = Counter()
     async with (
         SearchEngine(questions) as engine,
-        as_command(engine.url, *flags, **settings) as served,
+        as_command(engine.url, "--upstream", upstream, **settings) as served,
         openai.AsyncOpenAI(
             base_url=f"{served.url}/v1",
             api_key="made-up",

@@ -6,6 +6,7 @@ Whatever goes wrong leaves as a `GatewayError` that does not show the key.
 import asyncio
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
+from urllib.parse import urlencode
 
 import attrs
 
@@ -16,7 +17,7 @@ from .._caller import Caller
 from .._conversation.events import Emit, Turn
 from .._conversation.values import Conversation
 from .._errors import GatewayError, bad_request
-from .._json import Json, Malformed, children, dumps, load_object, loads, only
+from .._json import Json, Malformed, children, dumps, load_object, loads, nested, only
 from .._protocols.sse import EventParser
 from .._protocols.upstream_errors import upstream_error
 from .._protocols.upstreams import WIRES, Wire
@@ -50,7 +51,10 @@ class Upstream:
 
     async def __call__(self, conversation: Conversation, emit: Emit) -> Turn:
         decoder, body = self._wire.decoder(emit), self.body(conversation)
-        async with self._open("POST", self._wire.path, dumps(body)) as (response, silence):
+        call = self._call("POST", self._api_root + self._wire.path, dumps(body))
+        async with self._open(call) as (response, silence):
+            if conversation.tools and await self._has_dropped_tools(response):
+                raise GatewayError(400, "This model's chat template does not support tools.")
             kind = response.headers.get("content-type", "").partition(";")[0]
             if "html" in kind:
                 raise Malformed("it is a web page")
@@ -61,7 +65,7 @@ class Upstream:
             return decoder.turn()
 
     async def models(self) -> list[Json]:
-        async with self._open("GET", "/models", None) as (response, _):
+        async with self._open(self._call("GET", f"{self._api_root}/models")) as (response, _):
             return children(await _read_object(response), "data")
 
     def body(self, conversation: Conversation) -> Json:
@@ -84,24 +88,39 @@ class Upstream:
         own = self.caller.key
         return None if self.target.withholds(own) else self.target.key or own
 
-    def _call(self, method: str, path: str, body: bytes | None) -> HttpCall:
+    @property
+    def _api_root(self) -> str:
+        base = self.target.route.base_url.partition("?")[0]
+        return self._wire.api_root(base.rstrip("/").removesuffix(self._wire.path))
+
+    async def _has_dropped_tools(self, response: HttpResponse) -> bool:
+        """Whether this is llama.cpp with a template that leaves tools out. It refuses none."""
+        if response.headers.get("server") != "llama.cpp" or self.target.route.tool_mode:
+            return False
+        url = f"{self._api_root.removesuffix('/v1')}/props"
+        call = self._call("GET", url, query=urlencode({"model": self.model}, errors="replace"))
+        with suppress(GatewayError):
+            async with self._open(call) as (properties, _):
+                stated = await _read_object(properties)
+                return nested(stated, "chat_template_caps", "supports_tools") is False
+        return False
+
+    def _call(self, method: str, url: str, body: bytes | None = None, query: str = "") -> HttpCall:
         route, wire = self.target.route, self._wire
-        base, mark, query = route.base_url.partition("?")
-        url = wire.api_root(base.rstrip("/").removesuffix(wire.path)) + path + mark + query
+        if queries := "&".join(filter(None, (route.base_url.partition("?")[2], query))):
+            url += f"?{queries}"
         forwarded = (*wire.client_headers, *map(str.lower, route.forward_headers))
         headers = wire.headers(self._key) | only(self.caller.headers, *forwarded)
         headers["content-type"] = "application/json"
         return HttpCall(method, url, content=body, headers=headers, repeatable=True)
 
     @asynccontextmanager
-    async def _open(
-        self, method: str, path: str, body: bytes | None
-    ) -> AsyncIterator[tuple[HttpResponse, asyncio.Timeout]]:
+    async def _open(self, call: HttpCall) -> AsyncIterator[tuple[HttpResponse, asyncio.Timeout]]:
         """Yield a successful response, and the deadline that ends a silence of `timeout`."""
         try:
             async with (
                 asyncio.timeout(self.timeout) as silence,
-                self.client.open(self._call(method, path, body)) as response,
+                self.client.open(call) as response,
             ):
                 if response.status == 200:
                     yield response, silence
