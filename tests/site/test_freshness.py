@@ -174,6 +174,20 @@ async def test_a_mirror_touches_only_its_own_files_that_have_changed(crawler, si
     assert report.notes == [f"{site.url}/a/1 is gone, but its file was edited, and stays."]
 
 
+async def test_a_mirror_keeps_a_copy_of_each_edit_that_it_overwrites(crawler, site, tmp_path):
+    site.routes, file = routes_of(layout("ab", 9)), tmp_path / "out/a/1.md"
+    await crawler().save(site.url, tmp_path / "out")
+    as_written = file.read_text()
+    for edit in ("My note", "Another note"):
+        file.write_text(as_written + edit)
+        [note] = (await crawler().save(site.url, tmp_path / "out")).notes
+        assert (file.read_text(), f"{file}." in note) == (as_written, True)
+    site.routes["/a/1"] = saying(LONG)
+    assert (await crawler().save(site.url, tmp_path / "out")).notes == []
+    copies = {copy.read_text() for copy in tmp_path.rglob("*~")}
+    assert copies == {f"{as_written}My note", f"{as_written}Another note"}
+
+
 async def test_a_file_keeps_its_name_when_a_shorter_one_becomes_free(crawler, site, tmp_path):
     site.routes = {"/": page("Home", "a", "A", "b"), "/a": page("Small"), "*": page("Other")}
     await crawler(concurrency=1).save(site.url, tmp_path / "out")

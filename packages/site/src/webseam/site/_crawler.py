@@ -121,6 +121,10 @@ class Crawler:
                     f"Pages cannot be written to {folder}: {error.strerror}. Use another folder.",
                     "WEB_INVALID_ARGUMENTS",
                 ) from None
+        crawl.report.notes += (
+            f"A file that was edited has its page's text again. The edited one is now {backup}."
+            for backup in files.backups
+        )
         return crawl.report
 
     async def index(

@@ -30,6 +30,8 @@ class Folder:
         self._asked = asked
         self._memory = memory
         self._found: dict[str, Path] = {}
+        self.backups: list[Path] = []
+        """The copies that this run made of files that the user had edited."""
 
     def urls(self, scope: Scope) -> Iterator[str]:
         """The pages that have a file, less any that the patterns leave out for another crawl.
@@ -60,13 +62,15 @@ class Folder:
         return Text(title[1].replace('\\"', '"') if title else "", body)
 
     async def store(self, page: WebPage) -> None:
+        if self._is_edited(page.url):
+            self._back_up(page.url)
         self._found[page.url] = save_page(page, self._root)
         self._memory.set_note(_subject(page.url), self.digest_of(page))
 
     def remove(self, urls: Collection[str], *, everywhere: Collection[str]) -> None:
         """Delete the files, and the folders that this empties, but none that the user edited."""
         for url in urls:
-            if self._memory.note(_subject(url)) not in (None, self.digest_at(url)):
+            if self._is_edited(url):
                 continue
             file = file_for(url, self._root)
             self._found.pop(url, None)
@@ -75,6 +79,19 @@ class Folder:
             with suppress(OSError):  # The folder has more in it.
                 for folder in folders_to(file, self._root):
                     folder.rmdir()
+
+    def _is_edited(self, url: str) -> bool:
+        as_left = self._memory.note(_subject(url))
+        return as_left is not None and self.digest_at(url) not in (None, as_left)
+
+    def _back_up(self, url: str) -> None:
+        """Copy a page's file to a name of this version's own, which ends as editors' backups do."""
+        file = self._file_to_read(url)
+        content = file.read_bytes()
+        backup = file.with_name(f"{file.name}.{_digest(content)[:8]}~")
+        with replacing(backup) as draft:
+            draft.write_bytes(content)
+        self.backups.append(backup)
 
     def _file_to_read(self, url: str) -> Path:
         """Finding it is slow, and need be repeated only before it is written or deleted."""
