@@ -124,6 +124,7 @@ class Survey:
     address_path: str  # The page's address after its host, without a last slash.
     index: Indices
     in_layout: Indices  # Its index among the layout's blocks, where pictures count too.
+    rank: Indices  # For each of the layout's blocks, and for its end, the text blocks before.
     box: Indices
     innermost: Indices  # For each box, the innermost one around the same blocks.
     ancestors: Indices  # Row k is the kth box outwards that holds more than the one before.
@@ -234,6 +235,7 @@ def take_survey(layout: Layout, headline: int | None, metadata: Metadata) -> Sur
         address_path="/".join(["", *(metadata.base or "").split("/")[3:]]).rstrip("/")[:200],
         index=index,
         in_layout=has_text.nonzero()[0],
+        rank=rank,
         box=box,
         innermost=_innermost(tree),
         ancestors=_ancestors(tree, box),

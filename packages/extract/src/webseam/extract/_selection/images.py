@@ -1,7 +1,5 @@
 """Choose the images that go with the chosen text."""
 
-import numpy as np
-
 from webseam.extract._dom.layout import Attributes, Block, Box, Layout
 from webseam.extract._scoring.arrays import Flags, running
 from webseam.extract._selection.evidence import Evidence
@@ -17,10 +15,8 @@ def with_images(layout: Layout, page: Evidence, shown: Flags) -> list[int]:
     chosen: list[int] = survey.in_layout[shown].tolist()
     if len(survey.blocks) == len(layout.blocks):
         return chosen
-    has_text = np.zeros(len(layout.blocks), np.bool_)
-    has_text[survey.in_layout] = True
-    # For each block of the layout, the text blocks before it; for each of those, the shown ones.
-    rank = running(has_text).astype(np.intp)
+    rank = survey.rank
+    has_text = rank[1:] > rank[:-1]
     totals = running(shown | (survey.index == survey.headline))
     is_by_shown = totals.take(rank[:-1] + 1, mode="clip") > totals.take(rank[:-1] - 1, mode="clip")
     ranks, shown_before = rank.tolist(), totals.tolist()
