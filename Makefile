@@ -10,8 +10,8 @@ unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: help setup demo test lint format test-live test-clients test-templates test-recipes \
 	test-semantic test-model test-windows dist-test soak fuzz train bench bench-extract bench-manuals \
-	bench-reading bench-rules bench-start bench-browser bench-site bench-scans bench-answers bench-gateway \
-	test-postgres bench-stores
+	bench-reading bench-rules bench-start bench-browser bench-site bench-pdfs bench-scans bench-answers \
+	bench-gateway test-postgres bench-stores
 
 help: ## List these targets
 	@sed -n 's/^\([a-z-]*\):.*## /\1|/p' Makefile | awk -F'|' '{printf "%-15s %s\n", $$1, $$2}'
@@ -109,6 +109,9 @@ bench-browser: setup ## Measure rendering beside Playwright; needs Chromium and 
 bench-site: setup ## Measure a site's index on real manuals; needs apt-get
 	$(RUN) python -m tests.benchmarks.sites "$(MANUALS)"
 	$(RUN) python -m tests.benchmarks.sites "$(MANUALS)" python-django-doc --times 10
+
+bench-pdfs: setup ## Measure the structure found in PDFs; needs apt-get and Chromium
+	$(RUN) python -m tests.benchmarks.pdfs "$(MANUALS)"
 
 bench-scans: setup ## Measure OCR on real pages; needs apt-get, and tesseract with chi_sim
 	$(RUN) python -m tests.benchmarks.scans "$(MANUALS)"

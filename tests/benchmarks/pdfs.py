@@ -2,33 +2,64 @@
 
     python -m tests.benchmarks.pdfs FOLDER
 
-Each figure is a mean over the PDFs in FOLDER, of which the first 40 pages are read.
+The files are the PDFs in some of Debian's packages, which are fetched into FOLDER, and pages of
+Python's manual that Chromium prints. Each figure is a mean over them, on their first 40 pages.
 
 - headings: F1 against the file's bookmarks, which are removed first.
-- tables: F1 of neighbouring cells, against the HTML file of the same name that it was made from.
+- tables: F1 of neighbouring cells, against the HTML that the file was printed from.
 - order: the share of PDFium's pairs of successive words that are still successive.
 - kept: the share of PDFium's words.
 """
 
 import io
 import re
+import subprocess
 import sys
 import time
 from collections import Counter, defaultdict
 from itertools import pairwise
 from pathlib import Path
 from statistics import mean
+from tempfile import TemporaryDirectory
 
 import liteparse
 import pypdfium2
 from selectolax.lexbor import LexborHTMLParser
 
+from tests.benchmarks.debian import unpacked
 from webseam.extract import extract_pdf
 
+PACKAGES = (
+    "r-doc-pdf", "r-cran-lme4", "r-cran-sandwich", "r-cran-survival", "r-cran-zoo", "gnuplot-doc",
+    "libtasn1-doc", "debian-reference-en", "debian-reference-zh-cn", "maint-guide",
+)  # fmt: skip
+PRINTED = (
+    "asyncio-api-index", "codecs", "dbm", "http", "locale", "select", "string", "struct", "time",
+)  # fmt: skip
 PAGES = 40
 NUMBER = re.compile(r"^((chapter|appendix) ?)?([\d.]+|[a-z](\.\d+)*[. ])")
 CODE = re.compile(r"^```.*?^```", re.MULTILINE | re.DOTALL)
 ADDRESS = re.compile(r"\]\([^)]*\)")
+
+
+def files(folder):
+    """Yield each PDF, with the HTML that it was printed from or None."""
+    for package in PACKAGES:
+        found = sorted(unpacked(package, folder).rglob("*.pdf"))
+        yield from ((file.read_bytes(), None) for file in found if not file.is_symlink())
+    library = unpacked("python3.11-doc", folder) / "usr/share/doc/python3.11/html/library"
+    for name in PRINTED:
+        page = library / f"{name}.html"
+        yield printed(page), page
+
+
+def printed(page):
+    with TemporaryDirectory() as scratch:
+        flags = "--headless", "--no-sandbox", "--host-resolver-rules=MAP * ~NOTFOUND"
+        places = f"--user-data-dir={scratch}", f"--print-to-pdf={scratch}/page.pdf"
+        command = "chromium", *flags, *places, "--no-pdf-header-footer", page.absolute().as_uri()
+        subprocess.run(command, check=True, capture_output=True)
+        return Path(scratch, "page.pdf").read_bytes()
 
 
 def ours(data):
@@ -91,7 +122,7 @@ def prepare(file):
     return data.getvalue(), Counter(map(title_key, titles)), words(text)
 
 
-def score(markdown, file, titles, wanted):
+def score(markdown, source, titles, wanted):
     markdown = ADDRESS.sub("]", markdown)
     found, prose = words(markdown), CODE.sub("", markdown)
     yield "kept", (Counter(found) & Counter(wanted)).total() / len(wanted)
@@ -99,22 +130,20 @@ def score(markdown, file, titles, wanted):
     if titles:
         headings = re.findall(r"^#{1,6} (?!Page \d+$)(.*)", prose, re.MULTILINE)
         yield "headings", f1(Counter(map(title_key, headings)), titles)
-    if (source := file.with_suffix(".html")).exists() and (
-        cells := neighbours(html_tables(source))
-    ):
+    if source and (cells := neighbours(html_tables(source))):
         yield "tables", f1(neighbours(markdown_tables(prose)), cells)
 
 
 def main(folder):
     readers = {"webseam": ours, "liteparse": liteparse_alone}
     scores = {name: defaultdict(list) for name in readers}
-    for file in sorted(Path(folder).glob("*.pdf")):
+    for file, source in files(Path(folder)):
         data, titles, wanted = prepare(file)
         for name, read in readers.items() if wanted else ():
             started = time.process_time()
             markdown = read(data)
             scores[name]["CPU seconds"].append(time.process_time() - started)
-            for measure, value in score(markdown, file, titles, wanted):
+            for measure, value in score(markdown, source, titles, wanted):
                 scores[name][measure].append(value)
     for name, measures in scores.items():
         figures = (f"{key} {mean(values):.3f} ({len(values)})" for key, values in measures.items())

@@ -19,7 +19,7 @@ from statistics import median
 import pypdfium2
 from PIL import ImageFilter
 
-from tests.benchmarks.extraction.manuals import _unpacked
+from tests.benchmarks.debian import unpacked
 from webseam.extract import extract_pdf
 
 MANUALS = {
@@ -50,7 +50,7 @@ def mistakes(wanted, found):
 
 def pages(manuals, folder):
     for package, pattern in manuals.items():
-        pdf = pypdfium2.PdfDocument(min(_unpacked(package, folder).rglob(pattern)))
+        pdf = pypdfium2.PdfDocument(min(unpacked(package, folder).rglob(pattern)))
         yield from (pdf[int(place * len(pdf))] for place in PLACES)
 
 

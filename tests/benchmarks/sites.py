@@ -29,7 +29,7 @@ from pathlib import Path
 import psutil
 from selectolax.lexbor import LexborHTMLParser
 
-from tests.benchmarks.extraction.manuals import _unpacked
+from tests.benchmarks.debian import unpacked
 from webseam.site import SiteIndex, SiteSearch
 from webseam.web import WebSearchRequest
 
@@ -167,7 +167,7 @@ async def measure(search, queries):
 
 
 def report(package, folder, times):
-    back_of_book = _unpacked(package, folder) / "usr/share/doc" / INDEXES[package]
+    back_of_book = unpacked(package, folder) / "usr/share/doc" / INDEXES[package]
     queries = entries(back_of_book)
     with tempfile.TemporaryDirectory() as scratch, serving(back_of_book.parent, times) as url:
         file = Path(scratch, "sites.db")

@@ -23,7 +23,7 @@ from pathlib import Path
 
 import psutil
 
-from tests.benchmarks.extraction.manuals import _unpacked
+from tests.benchmarks.debian import unpacked
 from tests.benchmarks.sites import INDEXES, LEFT_OUT, entries, page_of
 from tests.support.postgres import PostgresServer
 from webseam.site import SiteSearch
@@ -156,7 +156,7 @@ def side_by_side(function, *arguments):
 
 
 def main(manuals, sizes, count):
-    back_of_book = _unpacked(MANUAL, manuals) / "usr/share/doc" / INDEXES[MANUAL]
+    back_of_book = unpacked(MANUAL, manuals) / "usr/share/doc" / INDEXES[MANUAL]
     stored = list(entries_of(back_of_book.parent))
     held = {page_of(entry.page.url) for entry in stored}
     terms = [(query, pages) for query, pages in entries(back_of_book).items() if pages & held]

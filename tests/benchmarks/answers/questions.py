@@ -17,7 +17,7 @@ from pathlib import Path
 
 import attrs
 
-from tests.benchmarks.extraction.manuals import _unpacked
+from tests.benchmarks.debian import unpacked
 
 LANGUAGES = ("en", "de", "ru", "ar", "tr", "zh")
 
@@ -42,4 +42,4 @@ class Sets:
 
     @property
     def python_manual(self):
-        return _unpacked("python3.11-doc", self.manuals) / "usr/share/doc/python3.11/html"
+        return unpacked("python3.11-doc", self.manuals) / "usr/share/doc/python3.11/html"

@@ -8,7 +8,6 @@ fetched with `apt-get download` into the folder given, unless they are there alr
 # ruff: noqa: E501 - a manual is one row
 
 import re
-import subprocess
 import sys
 from pathlib import Path
 from statistics import mean
@@ -16,6 +15,7 @@ from statistics import mean
 import attrs
 from selectolax.lexbor import LexborHTMLParser
 
+from tests.benchmarks.debian import unpacked
 from tests.benchmarks.extraction.plain import plain
 from tests.benchmarks.extraction.scores import score
 from webseam.extract import extract
@@ -100,20 +100,11 @@ def _print_row(name, generator, outcomes):
 
 def pages(manual, folder, count=PAGES_PER_MANUAL):
     """Pages that have the main element, spread evenly through the manual, with their paths."""
-    paths = sorted(_unpacked(manual.package, folder).rglob(manual.pattern))
+    paths = sorted(unpacked(manual.package, folder).rglob(manual.pattern))
     paths = [path for path in paths if path.is_file() and path.stat().st_size < MAX_PAGE_BYTES]
     found = [path for path in paths if LexborHTMLParser(path.read_bytes()).css_first(manual.main)]
     picks = sorted({len(found) * number // count for number in range(count)})
     return [(found[pick], found[pick].read_text("utf-8", "replace")) for pick in picks]
-
-
-def _unpacked(package, folder):
-    root = folder / package
-    if not root.exists():
-        folder.mkdir(parents=True, exist_ok=True)
-        subprocess.run(["apt-get", "download", "-qq", package], cwd=folder, check=True)
-        subprocess.run(["dpkg", "-x", max(folder.glob(f"{package}_*.deb")), root], check=True)
-    return root
 
 
 def measure(html, manual):
