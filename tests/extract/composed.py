@@ -5,7 +5,7 @@ import zipfile
 
 OOXML = "http://schemas.openxmlformats.org"
 RELATION = f"{OOXML}/officeDocument/2006/relationships"
-FONTS = {"F": "Helvetica", "B": "Helvetica-Bold"}
+FONTS = {"F": "Helvetica", "B": "Helvetica-Bold", "C": "Courier"}
 
 
 def lines(*texts, x=50, y=700, size=11, font="F"):

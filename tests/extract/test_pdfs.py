@@ -203,7 +203,7 @@ def test_a_page_is_read_whichever_way_it_lies(rotation, turn, has_extra, request
 
 
 def test_a_page_that_loses_its_words_to_structure_stays_plain(monkeypatch):
-    monkeypatch.setattr(structure, "_blocks", lambda page: [])
+    monkeypatch.setattr(structure, "_blocks", lambda *_: [])
     assert extract_pdf(pdf(lines(*PROSE))).text == "\n".join(PROSE)
 
 
@@ -225,6 +225,15 @@ def test_text_that_looks_like_markup_stays_text_and_real_links_are_kept():
     assert "\\> \\<b>a\\*b\\</b> \\[c\\](https://f.org/)" in document.markdown
     assert "[Book a tour](https://e.org/)" in document.markdown
     assert document.links == ("https://e.org/",)
+
+
+@pytest.mark.parametrize("code", ["char *name", "'*'", "f(**keys)", "a_b * c", "x`y", "`date`"])
+@pytest.mark.parametrize("opening", ["The miller", "The `old' miller", "The `old` miller"])
+def test_code_that_stands_apart_in_a_paragraph_gains_and_loses_nothing(opening, code):
+    before, after = f"{opening} writes down what he means, which is", "and then goes back to work."
+    page = lines(before) + lines(code, x=400, font="C") + lines(after, y=686)
+    page = page.replace("'", "\\251").replace("`", "\\301")  # The standard encoding's codes.
+    assert f"{before} {code} {after}" in " ".join(extract_pdf(pdf(page)).text.split())
 
 
 def test_an_address_printed_in_angle_brackets_is_among_the_links():

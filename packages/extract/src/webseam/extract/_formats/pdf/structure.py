@@ -32,6 +32,11 @@ MIN_LETTERS_KEPT_WITH_OCR = 0.99  # It drops unpainted text from a page that has
 
 _KINDS: dict[str, Kind] = {"heading": "heading", "list_item": "item"}
 _EMPHASIS = re.compile(r"\\([\\*_])|\*+")
+_ESCAPED = re.compile(r"[\\*_]")
+_CODE = re.compile(r"(?<!`)(`++)(.+?)(?<!`)\1(?!`)")
+_BUT_WORDS_AND_BACKTICKS = re.compile(r"[^\w`]")
+# So many characters from a backtick on tell whether the page itself shows it.
+_TELLING_CHARACTERS = 5
 _NUMBER_MARKER = re.compile(r"\d{1,4}[.)]")
 _NEGATIVE = re.compile(r"(?<!\w)−([\d.]*\d)")
 _DASHED = re.compile(r"[-−–]\s?([\d.]*\d)")
@@ -55,7 +60,7 @@ def read_structure(
             page = batch[parsed.page_num]
             if page.signs:
                 _add_signs(parsed, page)
-            blocks = list(_blocks(parsed))
+            blocks = list(_blocks(parsed, page.text))
             text = "\n".join(block.plain_text for block in blocks)
             if _is_faithful(text, page):
                 pages[parsed.page_num] = [*blocks, *_form_values(parsed.form_fields or [], text)]
@@ -122,20 +127,21 @@ def _parse(data: bytes, batch: Sequence[PlainPage]) -> list[ParsedPage]:
         return []
 
 
-def _blocks(page: ParsedPage) -> Iterator[Block]:
+def _blocks(page: ParsedPage, shown: str) -> Iterator[Block]:
     linked = {annotation.uri for annotation in page.annotations or () if annotation.uri}
     for found in page.blocks or ():
         if found.kind == "table":
             yield from _table(found, page)
         elif code := visible("\n".join(found.lines or ())).strip("\n"):
             yield Block("code", code, style=_style(found.bbox, page))
-        elif (block := _text_block(found, linked)).text:
+        elif (block := _text_block(found, linked, shown)).text:
             yield attrs.evolve(block, style=_style(found.bbox, page))
 
 
-def _text_block(found: LayoutBlock, linked: set[str]) -> Block:
+def _text_block(found: LayoutBlock, linked: set[str], shown: str) -> Block:
     kind = _KINDS.get(found.kind, "paragraph")
-    text, links = _unlinked(found.text or "", linked)
+    text = found.text or ""
+    text, links = _unlinked(text if kind == "heading" else _without_code(text, shown), linked)
     text = one_line(text) if kind == "heading" else _unmarked(text)
     marker = found.marker or ""
     if found.ordered and not _NUMBER_MARKER.fullmatch(marker):  # Markdown has no `(a)` or `iv.`
@@ -147,6 +153,21 @@ def _text_block(found: LayoutBlock, linked: set[str]) -> Block:
         marker=marker if _NUMBER_MARKER.fullmatch(marker) else "-",
         links=tuple(links),
     )
+
+
+def _without_code(markdown: str, shown: str) -> str:
+    """Turn liteparse's inline code into text like the rest. A backtick that is `shown` stays."""
+    if "`" not in markdown:
+        return markdown
+    shown = _BUT_WORDS_AND_BACKTICKS.sub("", shown)
+    texts, position = [], 0
+    while code := _CODE.search(markdown, position):
+        if _BUT_WORDS_AND_BACKTICKS.sub("", code[0])[:_TELLING_CHARACTERS] in shown:
+            position = code.end(1)
+        else:
+            texts.append((*code.span(), _ESCAPED.sub(r"\\\g<0>", code[2])))
+            position = code.end()
+    return replaced(markdown, texts)
 
 
 def _unlinked(text: str, linked: set[str]) -> tuple[str, list[Link]]:
