@@ -28,7 +28,7 @@ INLINES = {"span": "", "b": "strong", "i": "em", "del": "s", "code": "", 'a href
 BLOCKS = {
     "<p>{}</p>": {"paragraph"},
     "<p>x<br>{}</p>": {"paragraph"},
-    "<h3>{}</h3>": {"heading"},
+    "<h3>{}</h3><pre>x</pre>": {"heading", "fence"},  # One that heads nothing may be a paragraph.
     "<ul><li>{}</li></ul>": {"bullet_list", "list_item", "paragraph"},
     "<blockquote>{}</blockquote>": {"blockquote", "paragraph"},
     "<table><tr><th>x<th>x<tr><td>{}<td>x</table>": {"table", "thead", "tbody", "tr", "th", "td"},

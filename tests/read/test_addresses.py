@@ -39,4 +39,4 @@ def test_parts_without_addresses_lose_nothing(markdown, size):
         texts.append(found.text)
         offset = found.end
     assert "".join(texts).replace("`", "").replace("\n", "").count("word") == whole.count("word")
-    assert "```" in markdown or "".join(texts) == whole
+    assert "```" in whole or "".join(texts) == whole  # Each part of a fence opens it again.
