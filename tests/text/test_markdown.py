@@ -1,7 +1,7 @@
 """The scanner finds code and links where a full CommonMark parser does."""
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
@@ -56,6 +56,8 @@ def scanned(markdown):
 
 @settings(max_examples=max(400, settings.default.max_examples))
 @given(st.lists(blocks, max_size=4).map("\n\n".join))
+@example("word ]([k](/l))")
+@example("[a [b](/c)]([k](/l))")
 def test_code_and_links_are_where_commonmark_has_them(markdown):
     assert sorted(scanned(markdown)) == sorted(parsed(PARSER.parse(markdown)))
 

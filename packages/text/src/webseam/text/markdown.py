@@ -118,8 +118,9 @@ def marks(markdown: str) -> Iterator[Mark]:
 def _inline_marks(markdown: str, start: int, end: int) -> Iterator[Mark]:
     openings: list[tuple[int, int]] = []
     last_link = -1  # Where it starts. The brackets around a link make no second one.
-    for token in re.compile(_INLINE).finditer(markdown, start, end):
-        kind = token.lastgroup
+    pattern, position = re.compile(_INLINE), start
+    while token := pattern.search(markdown, position, end):
+        kind, position = token.lastgroup, token.end()
         if kind == "code":
             yield Mark("code", *token.span(), token.span("code"))
         elif kind == "autolink":
@@ -130,14 +131,22 @@ def _inline_marks(markdown: str, start: int, end: int) -> Iterator[Mark]:
             openings.append(token.span())
         elif token[0] == "\n":
             openings.clear()
-        elif token[0][0] == "]" and openings:
-            opening, label = openings.pop()
-            is_image = markdown[opening] == "!"
-            if kind == "target" and (is_image or opening > last_link):
-                last_link = last_link if is_image else opening
-                inner = label, token.start()
-                address = _unescaped(token["bare"] or token["wrapped"])
-                yield Mark("image" if is_image else "link", opening, token.end(), inner, address)
+        elif token[0][0] == "]":
+            link = _link(token, *openings.pop()) if openings else None
+            if link and (link.kind == "image" or link.start > last_link):
+                last_link = link.start if link.kind == "link" else last_link
+                yield link
+            else:  # What looked like its address is text, which may hold marks of its own.
+                position = token.start() + 1
+
+
+def _link(closing: re.Match[str], start: int, label: int) -> Mark | None:
+    """The link or image from `start` on, if an address follows its closing bracket."""
+    if not closing["target"]:
+        return None
+    kind: Literal["image", "link"] = "image" if closing.string[start] == "!" else "link"
+    address = _unescaped(closing["bare"] or closing["wrapped"])
+    return Mark(kind, start, closing.end(), (label, closing.start()), address)
 
 
 def _unescaped(text: str | None) -> str:
