@@ -1,13 +1,14 @@
 """Whatever the page and the query, passages fit their budget and hold the page's own text."""
 
 import attrs
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from webseam.extract import extract
 from webseam.read import WebPage
 from webseam.read._finding.selection import Selection
 from webseam.read._views import matches
+from webseam.text.markdown import without_addresses
 from webseam.tools._page_text import passage_texts
 
 BLOCKS = [
@@ -30,13 +31,16 @@ BLOCKS = [
     st.integers(100, 1500),
     st.booleans(),
 )
+@example([BLOCKS[0], BLOCKS[8], BLOCKS[6], BLOCKS[9], BLOCKS[0]], "tide", 183, False)
 def test_passages_fit_never_overlap_and_close_their_code(blocks, query, size, links):
     document = extract("".join(blocks), url="https://a.org/", full=True)
     shared = {name: getattr(document, name) for name in ("markdown", "outline", "definitions")}
     page = WebPage(url="https://a.org/", status_code=200, **shared)
     selection = Selection(len(page.markdown))
     for piece in matches(page, "", query, size, links, by_meaning=False).pieces:
-        assert not links or piece.text == page.markdown[piece.start : piece.end]
+        text = page.markdown[piece.start : piece.end]
+        # An entry's addresses make way if it then fits whole.
+        assert not links or piece.text in (text, without_addresses(text))
         selection.add(piece, size)
 
     passages = [attrs.evolve(each, is_cut=False) for each in selection.passages()]

@@ -55,7 +55,7 @@ class Cutter:
         above = topic
         while above and above.start == unit.start:
             above = above.parent
-        opener = begun.opener if begun else ""
+        opener = self._pager.opener_at(unit.start)
         wording = f"{self._trail(above)}\n{without_addresses(opener + text)}" if has_wording else ""
         return Piece(
             start=unit.start,

@@ -30,8 +30,8 @@ class Pager:
     def part(self, start: int, size: int, stop: int | None = None) -> Part:
         """At most `size` characters from `start`, ending between paragraphs where it can."""
         stop = len(self.text) if stop is None else stop
-        begun = self.span_at(start)
-        opener = begun.opener if begun and len(begun.opener) < size // 2 else ""
+        opener = self.opener_at(start)
+        opener = opener if len(opener) < size // 2 else ""
         limit = start + size - len(opener)
         end = stop if stop <= limit else self._cut(start, limit, size)
         text = opener + self.text[start:end]
@@ -57,12 +57,20 @@ class Pager:
         index = bisect_right(self.spans, offset - 1, key=lambda span: span.start) - 1
         return self.spans[index] if index >= 0 and offset < self.spans[index].end else None
 
+    def opener_at(self, offset: int) -> str:
+        """The fence or the table's header that a part needs if it starts at `offset`."""
+        span = self._open_at(offset)
+        return span.opener if span else ""
+
     def closer_at(self, offset: int) -> str:
         """The fence that a part needs if it ends at `offset`."""
+        span = self._open_at(offset)
+        return span.closer if span else ""
+
+    def _open_at(self, offset: int) -> Span | None:
         span = self.span_at(offset)
         # A definition may end with its code's own fence, and leave only that line's newline.
-        is_open = span and self.text[offset : span.end].strip()
-        return span.closer if span and is_open else ""
+        return span if span and self.text[offset : span.end].strip() else None
 
     def _cut(self, start: int, limit: int, size: int) -> int:
         if between := self._between_paragraphs(start, limit, size):
