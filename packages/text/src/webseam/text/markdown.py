@@ -27,7 +27,8 @@ _LINE_LIKE_A_FENCE = r"\n(?P<margin>[ \t>]*+)(?P<rest>[`~].*)"
 _NEW_BLOCK = rf"[ \t\r>]*+(?:\n|\||{_BULLET}|\#{{1,6}}[ ])"
 _SOFT_BREAK = rf"\n(?!{_NEW_BLOCK})"
 _CODE = rf"(?: [^`\n]++ | (?!`(?P=ticks)(?!`))`++ | {_SOFT_BREAK} ){{1,200}}+"
-_ADDRESS = r"(?: \\. | [^\s()\\]++ | \( (?:[^\s()]++|\([^\s()]*+\))*+ \) )*+"
+_IN_ADDRESS = r"\\. | [^\s()\\]++"
+_ADDRESS = rf"(?: {_IN_ADDRESS} | \( (?: {_IN_ADDRESS} | \( (?:{_IN_ADDRESS})*+ \) )*+ \) )*+"
 _TITLE = r"""(?: "(?:\\.|[^"\\\n])*+" | '[^'\n]*+' | \([^()\n]*+\) )"""
 _ATTRIBUTE = r"""\s*+ [a-zA-Z_:][\w.:-]*+ (?: \s*+=\s*+ (?:"[^"]*+"|'[^']*+'|[^\s"'=<>`]++) )?"""
 _IN_COMMENT = rf"(?: (?!-->|<!--) (?:.|{_SOFT_BREAK}) )*+"
@@ -35,7 +36,7 @@ _INLINE = rf"""(?x)
       \\[^\w\s]
     | `(?P<ticks>`*+) (?: (?P<code>{_CODE}) `(?P=ticks)(?!`) )?
     | !\[ | \[
-    | \] (?P<target> \( [ ]*+ (?: <(?P<wrapped>[^<>\n]*+)> | (?P<bare>{_ADDRESS}) )
+    | \] (?P<target> \( [ ]*+ (?: <(?P<wrapped>[^<>\n]*+)> | (?!<)(?P<bare>{_ADDRESS}) )
                         (?:[ ]++{_TITLE})? [ ]*+ \) )?
     | <(?P<autolink> [a-zA-Z][\w+.-]{{1,31}}+ : [^\s<>]*+ )>
     | <(?P<tag> /?[a-zA-Z][a-zA-Z\d-]*+ (?=[\s/>]) (?:{_ATTRIBUTE}){{0,100}}+ \s*+ /? )>
