@@ -59,6 +59,7 @@ def scanned(markdown):
 @settings(max_examples=max(400, settings.default.max_examples))
 @given(st.lists(blocks, max_size=4).map("\n\n".join))
 @example("word ]([k](/l))")
+@example('> [a](\n> /b\n> "c") [d](/e\n>\n> )')
 @example("[a](<b>[c](/d))")
 @example(r"[a](b(c\)) [d](e(f\)))")
 @example("[a [b](/c)]([k](/l))")

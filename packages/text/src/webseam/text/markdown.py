@@ -27,6 +27,7 @@ _LINE_LIKE_A_FENCE = r"\n(?P<margin>[ \t>]*+)(?P<rest>[`~].*)"
 _NEW_BLOCK = rf"[ \t\r>]*+(?:\n|\||{_BULLET}|\#{{1,6}}[ ])"
 _SOFT_BREAK = rf"\n(?!{_NEW_BLOCK})"
 _CODE = rf"(?: [^`\n]++ | (?!`(?P=ticks)(?!`))`++ | {_SOFT_BREAK} ){{1,200}}+"
+_GAP = rf"[ ]*+ (?: {_SOFT_BREAK} [ \t>]*+ )?+"
 _IN_ADDRESS = r"\\. | [^\s()\\]++"
 _ADDRESS = rf"(?: {_IN_ADDRESS} | \( (?: {_IN_ADDRESS} | \( (?:{_IN_ADDRESS})*+ \) )*+ \) )*+"
 _TITLE = r"""(?: "(?:\\.|[^"\\\n])*+" | '[^'\n]*+' | \([^()\n]*+\) )"""
@@ -36,8 +37,8 @@ _INLINE = rf"""(?x)
       \\[^\w\s]
     | `(?P<ticks>`*+) (?: (?P<code>{_CODE}) `(?P=ticks)(?!`) )?
     | !\[ | \[
-    | \] (?P<target> \( [ ]*+ (?: <(?P<wrapped>[^<>\n]*+)> | (?!<)(?P<bare>{_ADDRESS}) )
-                        (?:[ ]++{_TITLE})? [ ]*+ \) )?
+    | \] (?P<target> \( {_GAP} (?: <(?P<wrapped>[^<>\n]*+)> | (?!<)(?P<bare>{_ADDRESS}) )
+                        (?: (?=\s){_GAP}{_TITLE} )? {_GAP} \) )?
     | <(?P<autolink> [a-zA-Z][\w+.-]{{1,31}}+ : [^\s<>]*+ )>
     | <(?P<tag> /?[a-zA-Z][a-zA-Z\d-]*+ (?=[\s/>]) (?:{_ATTRIBUTE}){{0,100}}+ \s*+ /? )>
     | <!(?P<comment> (?=--){_IN_COMMENT} (?:<!--{_IN_COMMENT}){{0,8}}+ )-->
