@@ -95,6 +95,14 @@ BACK = f"""{REDRAW}; clearTimeout(window.t);
     window.t = setTimeout(() => first > 1 && (list.innerHTML += row(first - 2)), 99)"""
 WIDE = """list.innerHTML = [...Array(40).keys()]
     .filter((n) => n > first - 25 && n < first + 30).map(row).join('')"""
+TOTAL = "list.innerHTML = [...new Set([...numbers, 40])].map(row).join('')"
+TALL_ROWS = """list.innerHTML = [...Array(8).keys()].filter((n) => first ? n >= first - 2 : n < 3)
+    .filter((n) => n < 3 || n * 700 < box.scrollTop + 500).map(row).join('');
+    for (const each of list.children) each.style.height = '700px'"""
+PUSHED_DOWN = f"""if (first > 1) numbers.unshift(first - 2, first - 1);
+    if (first) box.style.paddingTop = '200px'; {REDRAW}"""
+COMPONENTS = f"""{REDRAW};
+    for (const it of list.children) it.attachShadow({{mode: 'open'}}).append(...it.childNodes)"""
 VIRTUAL_LISTS = {
     "mostly drawn":     (40, 100, BOX, WIDE),
     "with a margin":    (30, 100, BOX, BACK),
@@ -103,6 +111,10 @@ VIRTUAL_LISTS = {
     "recycled":         (40, 100, BOX, RECYCLE),
     "drawn late":       (30, 100, BOX, LATE),
     "in a new wrapper": (40, 100, BOX, "list.innerHTML = `<div>${numbers.map(row).join('')}`"),
+    "above a total":    (41, 100, BOX, TOTAL),
+    "taller than view": (8,  700, BOX, TALL_ROWS),
+    "pushed down":      (40, 100, BOX, PUSHED_DOWN),
+    "of components":    (40, 100, BOX, COMPONENTS),
 }  # fmt: skip
 
 
@@ -111,6 +123,33 @@ async def test_a_virtual_list_comes_whole(render, site, kind):
     rendered = await render(site.add("/", virtual_list(*kind)))
     assert re.findall(r"Row (\d+)", rendered.content) == [str(n) for n in range(kind[0])]
     assert (rendered.truncated, rendered.notice) == (False, None)
+
+
+FADING = f"{REDRAW}; for (const each of list.children) each.animate({{opacity: [0, 0, 1]}}, 900)"
+IN_A_COMPONENT = f"""if (!box.shadowRoot) {{
+        window.list = list;
+        const host = box.appendChild(document.createElement('div'));
+        host.attachShadow({{mode: 'open'}}).append(list);
+        box.attachShadow({{mode: 'open'}}).innerHTML = '<slot></slot>';
+    }}
+    {REDRAW} + '<p style="position: absolute; color: black">Planted.</p>'"""
+SIDE_BY_SIDE = f"""{REDRAW};
+    window.twin ??= box.appendChild(document.createElement('div'));
+    twin.style = 'position: absolute; top: 80px; left: 50%; width: 40%';
+    twin.innerHTML = list.innerHTML"""
+DARK = f"{BOX}; background: black; color: white"
+LOOKS = {
+    "fading in":      (BOX,  FADING,         1),
+    "in a component": (DARK, IN_A_COMPONENT, 1),
+    "side by side":   ("",   SIDE_BY_SIDE,   2),
+}  # fmt: skip
+
+
+@pytest.mark.parametrize(("style", "draw", "lists"), LOOKS.values(), ids=list(LOOKS))
+async def test_virtual_rows_are_read_as_a_person_sees_them(render, site, style, draw, lists):
+    text = text_of(await render(site.add("/", virtual_list(40, 100, style, draw))))
+    assert re.findall(r"Row (\d+)", text) == [str(n) for n in range(40)] * lists
+    assert "Planted" not in text
 
 
 async def test_a_virtual_list_that_is_cut_short_says_so(render, site):

@@ -18,13 +18,11 @@ const KEPT_SCRIPT = /^(application\/ld\+json|math\/)/i;
 const ESCAPES = { "&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;" };
 
 const animationsOf = method(Document, "getAnimations");
-const attributeOf = method(Element, "getAttribute");
 const firstElementOf = getter(Element, "firstElementChild");
 
 async function snapshot(maxChars) {
   await scrollBack();
-  finishAnimations();
-  paintedBoxes = null;
+  prepareToWrite();
   const writer = new Writer(maxChars, gatheredRows());
   const root = rootOf(document);
   if (root) writer.element(root, { depth: 0, backdrop: WHITE, isJudged: true });
@@ -35,8 +33,9 @@ async function snapshot(maxChars) {
   };
 }
 
-// What is fading in counts as there.
-function finishAnimations() {
+// What is fading in counts as there, and what was measured earlier may have moved.
+function prepareToWrite() {
+  paintedBoxes = null;
   for (const animation of animationsOf(document)) {
     const ends = Number.isFinite(animation.effect?.getComputedTiming().endTime);
     if (ends && animation.playbackRate) animation.finish();

@@ -16,10 +16,13 @@ const childrenOf = getter(Node, "childNodes");
 const textOf = getter(Node, "textContent");
 const documentOf = getter(Node, "ownerDocument");
 const parentOf = getter(Node, "parentElement");
+const parentNodeOf = getter(Node, "parentNode");
 const contains = method(Node, "contains");
 const tagOf = getter(Element, "localName");
 const attributesOf = getter(Element, "attributes");
 const shadowOf = getter(Element, "shadowRoot");
+const slotOf = getter(Element, "assignedSlot");
+const attributeOf = method(Element, "getAttribute");
 const boxOf = method(Element, "getBoundingClientRect");
 const rootOf = getter(Document, "documentElement");
 const bodyOf = getter(Document, "body");
@@ -43,6 +46,16 @@ function shownChildren(element) {
   }
   const assigned = tag === "slot" ? element.assignedNodes?.() : null;
   return assigned?.length ? assigned : childrenOf(shadowOf(element) ?? element);
+}
+
+// The element among whose `shownChildren` this one is, or null.
+function shownParent(element) {
+  if (element === bodyOf(documentOf(element)) && documentOf(element) !== document) {
+    return documentOf(element).defaultView?.frameElement ?? null;
+  }
+  const parent = parentNodeOf(element);
+  const isShadowRoot = parent && typeOf(parent) === Node.DOCUMENT_FRAGMENT_NODE;
+  return slotOf(element) ?? (isShadowRoot ? parent.host : parentOf(element)) ?? null;
 }
 
 // Each displayed element and text node, in order.
