@@ -227,8 +227,12 @@ def test_text_that_looks_like_markup_stays_text_and_real_links_are_kept():
     assert document.links == ("https://e.org/",)
 
 
-@pytest.mark.parametrize("code", ["char *name", "'*'", "f(**keys)", "a_b * c", "x`y", "`date`"])
-@pytest.mark.parametrize("opening", ["The miller", "The `old' miller", "The `old` miller"])
+@pytest.mark.parametrize(
+    "code", ["char *name", "'*'", "*", "f(**keys)", "a_b * c", "x`y", "`date`"]
+)
+@pytest.mark.parametrize(
+    "opening", ["The miller", "The `old' miller", "The `old` miller", "A ``new'' one"]
+)
 def test_code_that_stands_apart_in_a_paragraph_gains_and_loses_nothing(opening, code):
     before, after = f"{opening} writes down what he means, which is", "and then goes back to work."
     page = lines(before) + lines(code, x=400, font="C") + lines(after, y=686)

@@ -35,6 +35,7 @@ _EMPHASIS = re.compile(r"\\([\\*_])|\*+")
 _ESCAPED = re.compile(r"[\\*_]")
 _CODE = re.compile(r"(?<!`)(`++)(.+?)(?<!`)\1(?!`)")
 _BUT_WORDS_AND_BACKTICKS = re.compile(r"[^\w`]")
+_SPACING = re.compile(r"[\s\\]")  # With the backslashes that may be escapes.
 # So many characters from a backtick on tell whether the page itself shows it.
 _TELLING_CHARACTERS = 5
 _NUMBER_MARKER = re.compile(r"\d{1,4}[.)]")
@@ -159,10 +160,12 @@ def _without_code(markdown: str, shown: str) -> str:
     """Turn liteparse's inline code into text like the rest. A backtick that is `shown` stays."""
     if "`" not in markdown:
         return markdown
-    shown = _BUT_WORDS_AND_BACKTICKS.sub("", shown)
+    reduced = {each: each.sub("", shown) for each in (_BUT_WORDS_AND_BACKTICKS, _SPACING)}
     texts, position = [], 0
     while code := _CODE.search(markdown, position):
-        if _BUT_WORDS_AND_BACKTICKS.sub("", code[0])[:_TELLING_CHARACTERS] in shown:
+        # Its words tell where it is on the page, or its signs if it has none.
+        ignored = _BUT_WORDS_AND_BACKTICKS if re.search(r"\w", code[0]) else _SPACING
+        if ignored.sub("", code[0])[:_TELLING_CHARACTERS] in reduced[ignored]:
             position = code.end(1)
         else:
             texts.append((*code.span(), _ESCAPED.sub(r"\\\g<0>", code[2])))
