@@ -3,6 +3,7 @@
 Python and Wine's prefix are kept in `.tools/windows`, and the rest is made anew for each run.
 """
 
+import ctypes
 import os
 import subprocess
 import sys
@@ -20,6 +21,7 @@ def windows_path(path):
     return "Z:" + str(path).replace("/", "\\")
 
 
+ADDR_NO_RANDOMIZE = 0x40000  # Of Linux's personality(2), which child processes inherit.
 ENVIRONMENT = {
     "WINEPREFIX": str(HOME / "prefix"),
     "WINEDEBUG": "-all",
@@ -39,6 +41,8 @@ def _run(*command):
 
 def start():
     """Set up what is missing, and keep Wine's server running, which saves seconds a command."""
+    # Or one start in several hundred finds the heap where Wine needs room, and exits in silence.
+    ctypes.CDLL(None).personality(ADDR_NO_RANDOMIZE)
     library = PYTHON / "bcryptprimitives.dll"
     if not library.exists():
         channel = ("--override-channels", "-c", "conda-forge", "--platform", "win-64")
