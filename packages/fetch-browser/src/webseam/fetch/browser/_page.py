@@ -17,6 +17,7 @@ from ._devtools import Refused, Tab
 
 _ATTEMPTS = 20  # A navigation ends the world, and refuses commands until the next is there.
 _RETRY_SECONDS = 0.05
+_ISOLATED_SCRIPTS = ("tree", "glance", "scroll", "hiding", "snapshot", "rows")
 
 
 @attrs.frozen(kw_only=True)
@@ -111,8 +112,7 @@ class Page:
             return self._world
         made = await self._session.send("Page.createIsolatedWorld", frameId=self._frame)
         world = self._world = int(made["executionContextId"])
-        source = "\n".join(map(_script, ("tree", "settle", "hiding", "snapshot", "rows")))
-        await self._evaluate(source, world)
+        await self._evaluate("\n".join(map(_script, _ISOLATED_SCRIPTS)), world)
         return world
 
     async def _evaluate(self, expression: str, world: int | None) -> Any:
