@@ -80,13 +80,22 @@ async def test_its_pages_are_guarded_and_refreshed(shelf, name, released, crawle
     assert [text != before[path] for path, text in kept.pages().items()] == [True] * 7
 
 
-async def test_its_file_that_is_edited_later_outlives_its_page(released, crawler, site):
-    await crawler().save(site.url, released / "out")
-    edited, unedited = released / "out/a/1.md", released / "out/b/1.md"
-    edited.write_bytes(edited.read_bytes() + b"My note")
-    del site.routes["/a/1"], site.routes["/b/1"]
-    await crawler().save(site.url, released / "out")
-    assert (edited.exists(), unedited.exists()) == (True, False)
+@pytest.mark.parametrize("has_cache", [True, False])
+async def test_its_files_may_have_been_edited_so_none_goes_without_a_copy(
+    has_cache, released, crawler, site, monkeypatch
+):
+    cache, out = released / ("cache" if has_cache else "sites.db"), released / "out"
+    monkeypatch.setenv("XDG_CACHE_HOME", str(cache))
+    gone, rewritten = out / "a/1.md", out / "b/1.md"
+    for file in (gone, rewritten):
+        file.write_bytes(file.read_bytes() + b"My note")
+    edited = {gone.read_bytes(), rewritten.read_bytes()}
+    del site.routes["/a/1"]
+    [note] = (await crawler().save(site.url, out)).notes
+    copies = cache / "webseam/replaced" if has_cache else out
+    assert note.endswith(f"Their copies are in {copies}.")
+    assert {copy.read_bytes() for copy in copies.glob("*~")} == edited
+    assert (gone.exists(), b"My note" in rewritten.read_bytes()) == (False, False)
 
 
 async def test_its_index_is_migrated_once_if_it_cannot_be_written(

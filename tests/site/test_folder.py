@@ -1,5 +1,7 @@
 """Each page gets a file of its own, inside the folder."""
 
+import re
+
 from webseam.read import WebPage
 from webseam.site import save_page
 
@@ -28,7 +30,7 @@ def test_no_url_names_a_file_outside_the_folder_or_that_of_another(tmp_path):
 def test_a_file_has_its_pages_path_and_front_matter(tmp_path):
     file = save_page(page("/docs/Tides.html", title='Tides: "high"\n---', language="en"), tmp_path)
     assert file == tmp_path / "docs/tides.md"
-    assert file.read_text() == (
+    assert re.sub('digest: "[0-9a-f]{16}"', "digest", file.read_text()) == (
         '---\nurl: "https://e.org/docs/Tides.html"\ntitle: "Tides: \\"high\\"\\n---"\n'
-        'language: "en"\n---\n\n/docs/Tides.html\n'
+        'language: "en"\ndigest\n---\n\n/docs/Tides.html\n'
     )

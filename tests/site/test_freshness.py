@@ -188,6 +188,31 @@ async def test_a_mirror_keeps_a_copy_of_each_edit_that_it_overwrites(crawler, si
     assert copies == {f"{as_written}My note", f"{as_written}Another note"}
 
 
+async def test_a_mirror_knows_its_edits_with_no_memory_of_the_folder(crawler, site, tmp_path):
+    site.routes = routes_of(layout("ab", 9))
+    await crawler().save(site.url, tmp_path / "first")
+    out = (tmp_path / "first").rename(tmp_path / "moved")
+    for name in ("a/1.md", "a/2.md"):
+        (out / name).write_bytes((out / name).read_bytes().replace(b'title: "', b'title: "My ', 1))
+    site.routes |= dict.fromkeys(["/a/1", "/b/1"], reply("", 404))
+    report = await crawler().save(site.url, out)
+    assert changes(report, site) == {"changed": ["/a/2"], "removed": ["/b/1"]}
+    mine = [file.name[:4] for file in out.rglob("?.md*") if b'"My ' in file.read_bytes()]
+    assert (sorted(mine), len(list(out.rglob("*~")))) == (["1.md", "2.md"], 1)
+
+
+async def test_a_file_as_windows_saves_it_is_the_same_file(crawler, site, tmp_path):
+    site.routes, out = routes_of(layout("ab", 9)), tmp_path / "out"
+    await crawler().save(site.url, out)
+    files = set(out.rglob("*.md"))
+    for file in files:
+        file.write_text(file.read_text("utf-8").rstrip(), "utf-8-sig", newline="\r\n")
+    site.routes |= {"/a/1": reply("", 404), "/b/1": saying(LONG)}
+    report = await crawler().save(site.url, out)
+    assert changes(report, site) == {"changed": ["/b/1"], "removed": ["/a/1"]}
+    assert (set(out.rglob("*.md*")), report.notes) == (files - {out / "a/1.md"}, [])
+
+
 async def test_a_file_keeps_its_name_when_a_shorter_one_becomes_free(crawler, site, tmp_path):
     site.routes = {"/": page("Home", "a", "A", "b"), "/a": page("Small"), "*": page("Other")}
     await crawler(concurrency=1).save(site.url, tmp_path / "out")

@@ -106,8 +106,9 @@ class Crawler:
     ) -> CrawlReport:
         """Mirror the site in a folder, with a Markdown file a page. `force` is as in `index`."""
         scope, root = Scope.of(url, Patterns(include, exclude)), Path(folder)
+        report = report or CrawlReport()
         with temporary_database() as database, memory_of(root, scope.url) as memory:
-            files = Folder(root, scope, memory)
+            files = Folder(root, scope, report.notes)
             past = Past(memory, files, self._means.reader_name, starts_afresh=force)
             crawl = self._means.crawl(scope, Frontier(database, 0), past, Crew(), max_pages, report)
             refresh = Refresh(crawl, files, HeldPages(database, 0), force=force)
@@ -121,11 +122,7 @@ class Crawler:
                     f"Pages cannot be written to {folder}: {error.strerror}. Use another folder.",
                     "WEB_INVALID_ARGUMENTS",
                 ) from None
-        crawl.report.notes += (
-            f"A file that was edited has its page's text again. The edited one is now {backup}."
-            for backup in files.backups
-        )
-        return crawl.report
+        return report
 
     async def index(
         self,

@@ -6,35 +6,23 @@ across sites, and on a disk that ignores case.
 """
 
 import hashlib
-import json
 import re
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from itertools import count, islice
 from pathlib import Path
 from urllib.parse import unquote
 
 from .._addresses import parse
+from .page_file import url_in
 
 MAX_FOLDERS = 8
 MAX_NAME_BYTES = 80
-# Enough for the first two lines of a file, with the longest address.
-OPENING_BYTES = 20_000
 # A page keeps the name that it has, though an earlier one of these may have become free.
 NAMES_TRIED = 4
 
-_OPENING = re.compile(rb'---\nurl: ("https?://.*")\n')
 _UNSAFE = re.compile(r"[^\w.-]+")
 _PAGE_SUFFIX = re.compile(r"\.(html?|md)$")
 _WINDOWS_DEVICE = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\.|$)")
-
-
-def url_in(file: Path) -> str | None:
-    """The address in a file's front matter, if it opens as ours do."""
-    with suppress(OSError, ValueError), file.open("rb") as opened:
-        if opening := _OPENING.match(opened.read(OPENING_BYTES)):
-            return str(json.loads(opening[1]))
-    return None
 
 
 def file_for(url: str, root: Path) -> Path:

@@ -1,7 +1,6 @@
-"""Where the memory of a site lies that is kept in a folder.
+"""What a mirror keeps in the user's cache, so that its own folder has nothing but pages.
 
-It is in the user's cache, so that the folder has nothing but pages. Without it a run downloads
-everything, and errs towards keeping files.
+Without its memory of the site, a run downloads everything, and errs towards keeping files.
 """
 
 import hashlib
@@ -13,7 +12,7 @@ from pathlib import Path
 from webseam.web._settings.folders import user_folder
 
 from .._crawling.memory import SCHEMA, Memory
-from .folder import replacing
+from .writing import replacing
 
 
 @contextmanager
@@ -32,6 +31,16 @@ def memory_of(folder: Path, site: str) -> Iterator[Memory]:
             if file and database.total_changes:
                 with suppress(sqlite3.Error, OSError):
                     _save(database, file)
+
+
+def folder_of_copies() -> Path | None:
+    """Where a mirror's old files can be put, if the user has a cache that can be written."""
+    cache = user_folder("cache")
+    if cache.is_absolute():
+        with suppress(OSError):
+            (folder := cache / "replaced").mkdir(mode=0o700, parents=True, exist_ok=True)
+            return folder
+    return None
 
 
 def _file_for(folder: Path, site: str) -> Path | None:
