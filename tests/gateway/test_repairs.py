@@ -345,6 +345,17 @@ async def test_llama_cpp_is_asked_whether_its_template_has_tools(
     assert asked == ([] if mode else ["/props?model=a%2Fb%26c"])
 
 
+@pytest.mark.parametrize(("build", "said"), [("b6412-3c585b3", "In text."), ("fp_1a", "Untold.")])
+async def test_llama_cpp_is_known_behind_a_proxy(build, said, connect, upstream):
+    async def by_proxy(exchange):
+        text = "Untold." if exchange.tools else "In text."
+        await stream(chunk("stop", content=text) | {"system_fingerprint": build})(exchange)
+
+    upstream.play(by_proxy)
+    upstream.listing = {"chat_template_caps": {"supports_tools": False}}
+    assert (await (await connect(Chat, streamed=True, tool_mode=None)).ask("Hi")).text == said
+
+
 async def test_the_client_gets_its_own_long_name_back(post, upstream):
     async def call_the_chosen(exchange):
         await Say(calls=[(exchange.body["tool_choice"]["function"]["name"], {})])(exchange)
@@ -490,6 +501,25 @@ async def test_a_prompt_that_was_cut_in_silence_is_logged(
     upstream.play(stream(chunk("stop", content="So.") | {"usage": {"prompt_tokens": counted}}))
     await (await connect(Chat)).ask(text)
     assert ("OLLAMA_CONTEXT_LENGTH" in caplog.text) == warns
+
+
+COUNTS = {
+    "the question alone": (35,  None,     1),
+    "with the tools":     (300, None,     0),
+    "no count":           (0,   None,     0),
+    "told":               (35,  "native", 0),
+}  # fmt: skip
+
+
+@pytest.mark.parametrize(("counted", "mode", "warnings"), COUNTS.values(), ids=list(COUNTS))
+async def test_tools_that_were_dropped_in_silence_are_logged_once(
+    counted, mode, warnings, connect, upstream, caplog
+):
+    upstream.play(stream(chunk("stop", content="So.") | {"usage": {"prompt_tokens": counted}}))
+    client = await connect(Chat, streamed=True, tool_mode=mode)
+    for _ in range(2):
+        await client.ask("When is high water?")
+    assert caplog.text.count("--tool-mode text") == warnings
 
 
 def test_every_repair_is_documented():

@@ -22,3 +22,5 @@ class Tally:
     """The model that stood in for the one that was asked for."""
     cut_prompt: tuple[int, int] | None = None
     """The tokens that an upstream read and those that we sent, if it seems to have dropped some."""
+    unread_tools: bool = False
+    """Whether an upstream read too few tokens to have shown the model its tools."""

@@ -13,6 +13,7 @@ from .values import (
     Reasoning,
     Result,
     Text,
+    Tool,
     all_content,
     all_parts,
 )
@@ -24,15 +25,27 @@ _PER_MEDIA = 1_600
 
 
 def estimate_tokens(conversation: Conversation) -> int:
-    tools = (readable([t.name, t.description, t.parameters]) for t in conversation.tools)
+    tools = map(_declaration, conversation.tools)
     overhead = _PER_MESSAGE * len(conversation.messages)
     return overhead + sum(map(_in_text, tools)) + _in_parts(all_parts(conversation.messages))
 
 
 def least_tokens(conversation: Conversation) -> int:
     """Return about half of what the messages' text usually takes. No whole prompt counts less."""
-    texts = all_content(Text, conversation.messages)
-    return sum(len(part.text.encode(errors="replace")) for part in texts) // _MOST_BYTES_PER_TOKEN
+    return _least_in(part.text for part in all_content(Text, conversation.messages))
+
+
+def least_tokens_of_tools(conversation: Conversation) -> int:
+    """Return what the tools add to `least_tokens`, however a template writes them."""
+    return _least_in(_declaration(tool) for tool in conversation.tools if tool.parameters)
+
+
+def _declaration(tool: Tool) -> str:
+    return readable([tool.name, tool.description, tool.parameters])
+
+
+def _least_in(texts: Iterable[str]) -> int:
+    return sum(len(text.encode(errors="replace")) for text in texts) // _MOST_BYTES_PER_TOKEN
 
 
 def _in_parts(parts: Iterable[Part]) -> int:

@@ -22,6 +22,10 @@ _CUT_PROMPT = (
     "The server of the model %s read only %d tokens of about %d, so it has probably dropped the "
     "oldest messages. Raise its context length; for Ollama, set OLLAMA_CONTEXT_LENGTH."
 )
+_UNREAD_TOOLS = (
+    "The server of the model %s read too few tokens to have shown it the tools, so it will "
+    'probably never search. Use --tool-mode text, or tool_mode = "text" on its route.'
+)
 _PLAIN = re.compile(r"[!#-\[\]-~]+")  # Printable ASCII, less the space, quote and backslash.
 
 
@@ -74,6 +78,8 @@ class Record:
         logger.info("%s %s %s", _shown(self.method), _shown(self.path), " ".join(pairs))
         if self.tally.cut_prompt:
             logger.warning(_CUT_PROMPT, _shown(self.model or ""), *self.tally.cut_prompt)
+        if self.tally.unread_tools:
+            logger.warning(_UNREAD_TOOLS, _shown(self.model or ""))
 
 
 def _work(tally: Tally) -> dict[str, int | str | None]:

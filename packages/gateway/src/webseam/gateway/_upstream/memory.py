@@ -26,6 +26,8 @@ class LearnedRepairs:
     """The repairs that one model on one route needs, and whether it answers quickly."""
 
     lessons: Sequence[Lesson] = ()
+    may_ignore_tools: bool = True
+    """So it may until the model has called one, or the log has warned that it seems to."""
     _has_answered: bool = False
     _was_slow: bool = False
 

@@ -4,8 +4,10 @@ Whatever goes wrong leaves as a `GatewayError` that does not show the key.
 """
 
 import asyncio
-from collections.abc import AsyncIterator
+import re
+from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager, suppress
+from functools import partial
 from urllib.parse import urlencode
 
 import attrs
@@ -28,8 +30,10 @@ MAX_REPLY_BYTES = 128 * 1024 * 1024
 MAX_BODY_BYTES = 16 * 1024 * 1024
 MAX_ERROR_BYTES = 64 * 1024
 
+_DONE = b"[DONE]"
 _LINGER_SECONDS = 0.25
 _LEAST_KEY_LENGTH = 6  # A shorter one is a placeholder, such as `x`.
+_LLAMA_CPP_BUILD = re.compile(r"b\d+-\w+")
 _WITHHELD = (
     " (The gateway did not pass your key on, as it is one for {}. Send this upstream's key, or set "
     "api_key_env or forward_any_key on the route.)"
@@ -53,15 +57,16 @@ class Upstream:
         decoder, body = self._wire.decoder(emit), self.body(conversation)
         call = self._call("POST", self._api_root + self._wire.path, dumps(body))
         async with self._open(call) as (response, silence):
-            if conversation.tools and await self._has_dropped_tools(response):
-                raise GatewayError(400, "This model's chat template does not support tools.")
+            check = partial(self._refuse_if_tools_were_dropped, conversation, response)
             kind = response.headers.get("content-type", "").partition(";")[0]
             if "html" in kind:
                 raise Malformed("it is a web page")
             if "json" in kind or not (body["stream"] or "event-stream" in kind):
-                decoder.whole(await _read_object(response))
+                reply = await _read_object(response)
+                await check(reply)
+                decoder.whole(reply)
             else:
-                await self._stream(response, decoder, silence)
+                await self._stream(response, decoder, silence, check)
             return decoder.turn()
 
     async def models(self) -> list[Json]:
@@ -93,10 +98,16 @@ class Upstream:
         base = self.target.route.base_url.partition("?")[0]
         return self._wire.api_root(base.rstrip("/").removesuffix(self._wire.path))
 
-    async def _has_dropped_tools(self, response: HttpResponse) -> bool:
-        """Whether this is llama.cpp with a template that leaves tools out. It refuses none."""
-        if response.headers.get("server") != "llama.cpp" or self.target.route.tool_mode:
-            return False
+    async def _refuse_if_tools_were_dropped(
+        self, conversation: Conversation, response: HttpResponse, opening: Json
+    ) -> None:
+        """Refuse in llama.cpp's place, as it takes tools though its template leaves them out."""
+        may_need_text_mode = conversation.tools and not self.target.route.tool_mode
+        if may_need_text_mode and _is_llama_cpp(response, opening) and await self._lacks_tools():
+            raise GatewayError(400, "This model's chat template does not support tools.")
+
+    async def _lacks_tools(self) -> bool:
+        """Whether llama.cpp says so of the model's template."""
         url = f"{self._api_root.removesuffix('/v1')}/props"
         call = self._call("GET", url, query=urlencode({"model": self.model}, errors="replace"))
         with suppress(GatewayError):
@@ -133,9 +144,13 @@ class Upstream:
             raise self._redacted(_translated(failure, self.timeout)) from None
 
     async def _stream(
-        self, response: HttpResponse, decoder: Decoder, silence: asyncio.Timeout
+        self,
+        response: HttpResponse,
+        decoder: Decoder,
+        silence: asyncio.Timeout,
+        check_opening: Callable[[Json], Awaitable[None]],
     ) -> None:
-        events, size = EventParser(), 0
+        events, size, is_first = EventParser(), 0, True
         now = asyncio.get_running_loop().time
         # A new timer for every token would cost more than the token, so it moves in steps.
         step, next_move = self.timeout / 100, 0.0
@@ -144,6 +159,9 @@ class Upstream:
             if size > MAX_REPLY_BYTES:
                 raise Malformed(f"it is over {MAX_REPLY_BYTES >> 20} MB")
             for data in events.feed(chunk):
+                if is_first and data != _DONE:
+                    is_first = False
+                    await check_opening(load_object(data))
                 _take(data, decoder)
             if decoder.done:
                 await _linger(response)
@@ -183,8 +201,14 @@ def _translated(failure: Exception, seconds: float) -> GatewayError:
     return GatewayError(502, message, code="upstream_unreachable", passing=True)
 
 
+def _is_llama_cpp(response: HttpResponse, opening: Json) -> bool:
+    """A proxy may replace the server's name, but leaves the build that a reply opens with."""
+    has_its_build = _LLAMA_CPP_BUILD.fullmatch(str(opening.get("system_fingerprint")))
+    return bool(has_its_build) or response.headers.get("server") == "llama.cpp"
+
+
 def _take(data: bytes, decoder: Decoder) -> None:
-    if data == b"[DONE]":
+    if data == _DONE:
         decoder.done = True
     elif not decoder.done:
         decoder.event(load_object(data))
