@@ -198,7 +198,9 @@ class SiteWriter:
 def _entry(page: WebPage) -> Entry:
     """Making it is slow, so that precedes the transaction."""
     stated = (page.title, page.published_at, page.modified_at, page.language)
-    return entry_of(Page(0, page.url, *stated, weight_of(page)), sections_of(page), links_of(page))
+    links = links_of(page)
+    linked = [link.address for link in links if link.kind == "link"]
+    return entry_of(Page(0, page.url, *stated, weight_of(page, links)), sections_of(page), linked)
 
 
 def _digest(page: WebPage) -> str:

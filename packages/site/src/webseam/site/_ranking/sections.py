@@ -43,9 +43,13 @@ def sections_of(page: WebPage) -> list[Section]:
     return list(islice(_sections(page), MAX_SECTIONS))
 
 
-def weight_of(page: WebPage) -> float:
+def links_of(page: WebPage) -> list[Mark]:
+    """The content's links and images. A menu's would make every page look a chief one."""
+    return [mark for mark in marks(page.markdown) if mark.kind in ("link", "image")]
+
+
+def weight_of(page: WebPage, links: Sequence[Mark]) -> float:
     """A list of links or a listing of code has words and explains none, so it weighs below 1."""
-    links = [mark for mark in marks(page.markdown) if mark.kind in ("link", "image")]
     labels = (page.markdown[slice(*link.inner)] for link in links)
     linked = sum(len(label) for label in labels if "](" not in label)  # An image counts once.
     addresses = sum(link.end - link.inner[1] for link in links)
@@ -53,11 +57,6 @@ def weight_of(page: WebPage) -> float:
     code = (block.end - block.start for block in blocks(page.markdown) if block.kind == "block")
     is_listing = max(code, default=0) > max(LISTING_SHARE * length, length - MAX_BESIDE_LISTING)
     return min(LISTING_WEIGHT if is_listing else 1, 1.2 - linked / length)
-
-
-def links_of(page: WebPage) -> list[str]:
-    """The addresses that the content links to. A menu's would make every page look a chief one."""
-    return [mark.address for mark in marks(page.markdown) if mark.kind == "link"]
 
 
 def _sections(page: WebPage) -> Iterator[Section]:
