@@ -36,6 +36,7 @@ _ESCAPED = re.compile(r"[\\*_]")
 _CODE = re.compile(r"(?<!`)(`++)(.+?)(?<!`)\1(?!`)")
 _BUT_WORDS_AND_BACKTICKS = re.compile(r"[^\w`]")
 _SPACING = re.compile(r"[\s\\]")  # With the backslashes that may be escapes.
+_IGNORED = (_BUT_WORDS_AND_BACKTICKS, _SPACING)
 # So many characters from a backtick on tell whether the page itself shows it.
 _TELLING_CHARACTERS = 5
 _NUMBER_MARKER = re.compile(r"\d{1,4}[.)]")
@@ -46,6 +47,9 @@ _MISREAD_AS = {"ffi": "ffi", "ffl": "fl", "ff": "ft", "fl": "Th"}
 _LIGATURE = re.compile("|".join(_MISREAD_AS))
 _WORD = re.compile(r"[^\W\d_]+")
 _PASSWORD_FLAG = 1 << 13
+
+_Shown = dict[re.Pattern[str], str]
+"""The text of a page that shows a backtick, less what each pattern of `_IGNORED` matches."""
 
 
 def read_structure(
@@ -128,7 +132,8 @@ def _parse(data: bytes, batch: Sequence[PlainPage]) -> list[ParsedPage]:
         return []
 
 
-def _blocks(page: ParsedPage, shown: str) -> Iterator[Block]:
+def _blocks(page: ParsedPage, text: str) -> Iterator[Block]:
+    shown = {each: each.sub("", text) if "`" in text else "" for each in _IGNORED}
     linked = {annotation.uri for annotation in page.annotations or () if annotation.uri}
     for found in page.blocks or ():
         if found.kind == "table":
@@ -139,7 +144,7 @@ def _blocks(page: ParsedPage, shown: str) -> Iterator[Block]:
             yield attrs.evolve(block, style=_style(found.bbox, page))
 
 
-def _text_block(found: LayoutBlock, linked: set[str], shown: str) -> Block:
+def _text_block(found: LayoutBlock, linked: set[str], shown: _Shown) -> Block:
     kind = _KINDS.get(found.kind, "paragraph")
     text = found.text or ""
     text, links = _unlinked(text if kind == "heading" else _without_code(text, shown), linked)
@@ -156,16 +161,13 @@ def _text_block(found: LayoutBlock, linked: set[str], shown: str) -> Block:
     )
 
 
-def _without_code(markdown: str, shown: str) -> str:
+def _without_code(markdown: str, shown: _Shown) -> str:
     """Turn liteparse's inline code into text like the rest. A backtick that is `shown` stays."""
-    if "`" not in markdown:
-        return markdown
-    reduced = {each: each.sub("", shown) for each in (_BUT_WORDS_AND_BACKTICKS, _SPACING)}
     texts, position = [], 0
     while code := _CODE.search(markdown, position):
         # Its words tell where it is on the page, or its signs if it has none.
         ignored = _BUT_WORDS_AND_BACKTICKS if re.search(r"\w", code[0]) else _SPACING
-        if ignored.sub("", code[0])[:_TELLING_CHARACTERS] in reduced[ignored]:
+        if ignored.sub("", code[0])[:_TELLING_CHARACTERS] in shown[ignored]:
             position = code.end(1)
         else:
             texts.append((*code.span(), _ESCAPED.sub(r"\\\g<0>", code[2])))
