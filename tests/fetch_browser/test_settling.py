@@ -1,5 +1,6 @@
 """A page is read once its content is there, and no later than it must be."""
 
+import asyncio
 import itertools
 import re
 
@@ -152,6 +153,74 @@ async def test_virtual_rows_are_read_as_a_person_sees_them(render, site, style, 
     assert "Planted" not in text
 
 
+AT_END = "if (!window.opened) opened = box.scrollTop = 1e6;"
+REVERSED = f"{BOX}; display: flex; flex-direction: column-reverse"
+FROM_BELOW = """list.style.flex = 'none'; const top = 15 + Math.floor(box.scrollTop / 100);
+    list.innerHTML = [...Array(20).keys()].slice(top, top + 6).map(row).join('')"""
+FLIPPED = """list.innerHTML = numbers.map(row).join('').replace(/(?<=Row )\\d+/g, (n) => 19 - n);
+    for (const each of [box, ...list.children]) each.style.transform = 'scaleY(-1)'"""
+NO_BOXES = "list.innerHTML = numbers.map((n) => `<div style='display: contents'>${row(n)}</div>`)"
+# After a long step it is further on than one would think.
+GUESSED = f"""if (first === 5 && window.before === 0) numbers.splice(0, 3);
+    before = first; {REDRAW}"""
+ALL_ALIKE = RECYCLE.replace("`Row ${n}.`", "'Row 7.'")
+IN_TURN = f"{REDRAW}.replace(/(?<=Row )\\d+/g, (n) => n % 3)"
+STICKY = f"<ul style='position: sticky; top: 0'>{'<li>Row 7.' * 9}</ul>{TALL}"
+
+
+def chat(style, oldest):
+    """A box that opens at its end, and at its top loads ten earlier rows, as far as `oldest`."""
+    load = f"""let next = 19;
+        function load() {{
+            const [top, height] = [box.scrollTop, box.scrollHeight];
+            const isReversed = box.style.flexDirection;
+            for (const end = next - 10; next > end && next >= {oldest}; next--) {{
+                const row = `<p style="flex: none; height: 99px">Row ${{next}}.</p>`;
+                box.insertAdjacentHTML(isReversed ? 'beforeend' : 'afterbegin', row);
+            }}
+            if (!isReversed) box.scrollTop = top + box.scrollHeight - height;
+        }}
+        const isAtTop = () => [0, 500 - box.scrollHeight][+!!box.style.display] == box.scrollTop;
+        load(); box.onscroll = () => isAtTop() && fetch('/earlier').then(load)"""
+    return page(f"<div id=box style='{style}'></div>", load)
+
+
+ODD_LISTS = {
+    "opened at its end": (virtual_list(20, 100, BOX, AT_END + REDRAW), range(20)),
+    "reversed":          (virtual_list(20, 100, REVERSED, FROM_BELOW), range(20)),
+    "flipped":           (virtual_list(20, 100, BOX, FLIPPED),         range(20)),
+    "without boxes":     (virtual_list(20, 100, BOX, NO_BOXES),        range(20)),
+    "guessed heights":   (virtual_list(20, 100, BOX, GUESSED),         range(20)),
+    "all alike":         (virtual_list(20, 100, BOX, ALL_ALIKE),       [7] * 20),
+    "repeating":         (virtual_list(21, 100, BOX, IN_TURN),         [0, 1, 2] * 7),
+    "alike and sticky":  (page(STICKY),                                [7] * 9),
+    "a chat":            (chat(BOX, oldest=0),                         range(20)),
+    "a reversed chat":   (chat(REVERSED, oldest=0),                    range(20)),
+}  # fmt: skip
+
+
+async def test_lists_come_whole_however_they_open_and_whatever_their_rows(render, site):
+    async def read(number, route):
+        rendered = await render(site.add(f"/{number}", route))
+        return [int(n) for n in re.findall(r"Row (\d+)", rendered.content)], rendered.notice
+
+    # Together, since each mostly waits.
+    routes = [route for route, _ in ODD_LISTS.values()]
+    found = await asyncio.gather(*itertools.starmap(read, enumerate(routes)))
+    expected = {name: (list(rows), None) for name, (_, rows) in ODD_LISTS.items()}
+    assert dict(zip(ODD_LISTS, found, strict=True)) == expected
+
+
+async def test_what_is_out_of_reach_is_told(render, site):
+    leaping = virtual_list(20, 100, BOX, f"if (first && first < 9) numbers.splice(0, 5); {REDRAW}")
+    stuck = virtual_list(20, 100, BOX, f"if (first < 7 || first > 12) {REDRAW}")
+    far_down = page(TALL.replace("9000", "90000"), WHEN_SEEN)
+    site.add("/late", reply("High water.", type="text/plain"))
+    routes = enumerate([chat(BOX, oldest=-999), leaping, stuck, far_down])
+    pages = await asyncio.gather(*(render(site.add(f"/{n}", route)) for n, route in routes))
+    assert ["not scrolled to its end" in (each.notice or "") for each in pages] == [True] * 4
+
+
 async def test_a_virtual_list_that_is_cut_short_says_so(render, site):
     rendered = await render(site.add("/", virtual_list(20_000, 100, BOX, REDRAW)), max_wait=2)
     numbers = re.findall(r"Row (\d+)", rendered.content)
@@ -160,9 +229,11 @@ async def test_a_virtual_list_that_is_cut_short_says_so(render, site):
     assert "not scrolled to its end" in rendered.notice
 
 
-async def test_a_page_that_never_settles_gives_what_it_has(render, site):
+async def test_a_page_that_never_settles_gives_what_it_has_and_says_so(render, site):
     growing = page(script="setInterval(() => say('More.'), 10)")
-    assert PROSE in text_of(await render(site.add("/", growing), max_wait=0.5))
+    rendered = await render(site.add("/", growing), max_wait=0.5)
+    assert PROSE in text_of(rendered)
+    assert "still loading" in rendered.notice
 
 
 async def test_a_long_page_that_forbids_scripts_settles(render, site):

@@ -17,7 +17,7 @@ from ._devtools import Refused, Tab
 
 _ATTEMPTS = 20  # A navigation ends the world, and refuses commands until the next is there.
 _RETRY_SECONDS = 0.05
-_ISOLATED_SCRIPTS = ("tree", "glance", "scroll", "hiding", "snapshot", "rows")
+_ISOLATED_SCRIPTS = ("tree", "glance", "scroll", "hiding", "snapshot", "rows", "lists", "gather")
 
 
 @attrs.frozen(kw_only=True)
@@ -79,17 +79,25 @@ class Page:
             return math.inf
         return float(seconds) if isinstance(seconds, int | float) else math.inf
 
-    async def scroll(self) -> bool:
+    async def scroll(self, *, to_the_end: bool) -> bool:
         """Scroll on by some screens, and tell whether there was anywhere to go."""
-        return bool(await self._call("scrollOn()"))
+        return bool(await self._call(f"scrollOn({json.dumps(to_the_end)})"))
 
-    async def rewind_lists(self) -> int:
-        """Go back to the top of each list that holds only the rows in view, and count those."""
-        return int(await self._call("rewindLists()"))
+    async def rewind_lists(self) -> list[bool]:
+        """Go to the top of each virtual list, and tell of each whether it opened lower."""
+        return list(await self._call("rewindLists()"))
+
+    async def climb_list(self, index: int) -> bool:
+        """Go to the top of a list again, and tell whether earlier rows had come above."""
+        return bool(await self._call(f"climbList({index})"))
 
     async def gather_rows(self, index: int, max_chars: int) -> bool:
         """Keep a list's rows for the snapshot and scroll on, and tell whether any was new."""
         return bool(await self._call(f"gatherRows({index}, {max_chars})"))
+
+    async def have_lists_gaps(self) -> bool:
+        """Whether a list leapt over some of its rows, or never drew them."""
+        return bool(await self._call("haveListsGaps()"))
 
     async def snapshot(self, max_chars: int) -> Snapshot:
         return Snapshot(**await self._call(f"snapshot({max_chars})"))

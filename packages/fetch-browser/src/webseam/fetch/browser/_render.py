@@ -14,6 +14,7 @@ from ._settling import Settling
 from ._traffic import Traffic
 
 _GOES_ON = "The page shows more as one scrolls, and was not scrolled to its end."
+_STILL_LOADING = "The page was still loading when it was read, so some of it may be missing."
 
 
 async def render(
@@ -32,12 +33,14 @@ async def render(
         if problem or traffic.page is None:
             return _diverted(traffic.diversion or _not_shown(problem))
         settling = Settling(page, traffic)
-        await settling.wait(until=min(time.monotonic() + max_wait, settle_by))
+        has_loaded = await settling.wait(until=min(time.monotonic() + max_wait, settle_by))
         if traffic.diversion and settling.is_all_but_empty:
             return _diverted(traffic.diversion)
         until = min(time.monotonic() + max_wait, settle_by)
         is_whole = await gather_lists(page, traffic, max_chars=max_chars, until=until)
-        is_cut = not is_whole or settling.is_endless
+        cut = None if has_loaded else _STILL_LOADING
+        if not is_whole or settling.is_endless:
+            cut = _GOES_ON
         snapshot = await page.snapshot(max_chars)
     if snapshot.url.startswith("chrome-error:"):
         raise _not_shown("it led to an error page")
@@ -49,8 +52,8 @@ async def render(
         url=snapshot.url if is_in_origin else reply.url,
         content=snapshot.html,
         content_type="text/html; charset=utf-8",
-        truncated=is_cut or reply.truncated or snapshot.truncated or traffic.budget.is_overdrawn,
-        notice=_GOES_ON if is_cut else reply.notice,
+        truncated=bool(cut) or reply.truncated or snapshot.truncated or traffic.budget.is_overdrawn,
+        notice=cut or reply.notice,
     )
 
 

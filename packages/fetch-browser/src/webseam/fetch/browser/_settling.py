@@ -55,9 +55,13 @@ class Settling:
         """Whether the last scroll that is allowed still brought more."""
         return self._scrolls == _MAX_SCROLLS and self._grew_at > self._scrolled_at
 
-    async def wait(self, *, until: float) -> None:
-        while not await self._has_settled() and time.monotonic() < until:
+    async def wait(self, *, until: float) -> bool:
+        """False if time ran out on a page that was still growing, or still a placeholder."""
+        while not await self._has_settled():
+            if (now := time.monotonic()) >= until:
+                return not self._is_placeholder and now - self._grew_at >= _USUAL.stall
             await asyncio.sleep(_GLANCE_SECONDS)
+        return True
 
     async def _has_settled(self) -> bool:
         # Quiet is measured up to here, so a script that holds our questions up adds none.
@@ -100,7 +104,8 @@ class Settling:
         """Scroll on if that is still to do, and tell whether anything moved."""
         if self._is_scrolled_through or self._scrolls == _MAX_SCROLLS:
             return False
-        self._is_scrolled_through = not await self._page.scroll()
+        is_last = self._scrolls == _MAX_SCROLLS - 1
+        self._is_scrolled_through = not await self._page.scroll(to_the_end=is_last)
         if self._is_scrolled_through:
             return False
         self._scrolls += 1

@@ -96,9 +96,11 @@ class Writer {
   }
 
   children(element, style, inner) {
-    if (this.rowsByList.has(element)) return this.write(this.rowsByList.get(element).join(""));
+    if (this.rowsByList.has(element)) return this.write(this.rowsByList.get(element));
     let hiding;
-    for (const child of shownChildren(element)) {
+    const children = [...shownChildren(element)];
+    if (hasLastRowFirst(element, style)) children.reverse();
+    for (const child of children) {
       if (this.room < 0) return;
       if (typeOf(child) === Node.ELEMENT_NODE) this.element(child, inner);
       if (typeOf(child) !== Node.TEXT_NODE) continue;
