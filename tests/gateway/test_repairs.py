@@ -522,6 +522,46 @@ async def test_tools_that_were_dropped_in_silence_are_logged_once(
     assert caplog.text.count("--tool-mode text") == warnings
 
 
+async def test_tools_that_a_server_need_not_show_bring_no_warning(post, upstream, caplog):
+    """Templates leave out a schema's depths, and a repair or the client may take ours away."""
+    schema = {"type": "object", "$defs": {"port": {"enum": ["Brest"] * 1_000}}}
+    tools = [{"type": "function", "function": {"name": "tide", "parameters": schema}}]
+    asked = {"messages": [{"role": "user", "content": "When is high water?"}]}
+    upstream.play(stream(chunk("stop", content="So.") | {"usage": {"prompt_tokens": 300}}))
+    assert "So." in (await post(CHAT, asked | {"tools": tools}, tool_mode=None)).text
+    upstream.play(
+        refuse(400, "Cannot use custom grammar constraints with tools."),
+        stream(chunk("stop", content="So.") | {"usage": {"prompt_tokens": 35}}),
+    )
+    assert "So." in (await post(CHAT, asked, tool_mode=None)).text
+    upstream.play(stream(chunk("stop", content="So.") | {"usage": {"prompt_tokens": 35}}))
+    assert "So." in (await post(CHAT, asked | {"tool_choice": "none"}, tool_mode=None)).text
+    assert "--tool-mode text" not in caplog.text
+
+
+@pytest.mark.parametrize("odd", ["n/a", [], [1], 7, {"prompt_tokens": "35", "input_tokens": [1]}])
+@pytest.mark.parametrize("protocol", ["chat", "messages"])
+@pytest.mark.parametrize("is_whole", [False, True])
+async def test_no_reply_is_failed_over_its_usage_or_build(odd, protocol, is_whole, post, upstream):
+    odds, text = {"usage": odd, "system_fingerprint": odd}, {"type": "text", "text": "So."}
+    said = {"content": "So."}
+    choices = [{"message": said, "delta": said, "finish_reason": "stop"} | odds]
+    whole = {"choices": choices, "content": [text], "stop_reason": "end_turn"} | odds
+    events = [
+        {"type": "message_start", "message": odds},
+        {"type": "content_block_start", "index": 0, "content_block": text},
+        {"type": "message_delta", "delta": {"stop_reason": "end_turn"}} | odds,
+    ]
+
+    async def reply(exchange):
+        exchange.reply(whole)
+
+    upstream.play(reply if is_whole else stream(*([whole] if protocol == "chat" else events)))
+    asked = {"model": f"{protocol}-native", "messages": [{"role": "user", "content": "Hi"}]}
+    answer = await post(CHAT, asked, tool_mode=None)
+    assert answer.json()["choices"][0]["message"]["content"] == "So."
+
+
 def test_every_repair_is_documented():
     first_cells = re.findall(r"^\| (`.*?) \|", sections("gateway-upstreams.md")["Refusals"], re.M)
     assert set(re.findall(r"\w+", " ".join(first_cells))) == {repair.name for repair in REPAIRS}

@@ -35,9 +35,9 @@ def least_tokens(conversation: Conversation) -> int:
     return _least_in(part.text for part in all_content(Text, conversation.messages))
 
 
-def least_tokens_of_tools(conversation: Conversation) -> int:
-    """Return what the tools add to `least_tokens`, however a template writes them."""
-    return _least_in(_declaration(tool) for tool in conversation.tools if tool.parameters)
+def least_tokens_of_our_tools(conversation: Conversation) -> int:
+    """Return what they add to `least_tokens`. A client's may be deferred, or shown only in part."""
+    return _least_in(_declaration(t) for t in conversation.tools if t.name in conversation.hosted)
 
 
 def _declaration(tool: Tool) -> str:

@@ -75,6 +75,12 @@ def note_for(part: Opaque) -> str:
     return part.gist or missing
 
 
+def usage_in(source: Json) -> Json:
+    """Return the usage, or nothing if it has another shape."""
+    usage = source.get("usage")
+    return usage if isinstance(usage, dict) else {}
+
+
 def count(source: Json, *path: str) -> int:
     """Return a token count, or 0. A reply is never failed over its usage."""
     value = nested(source, *path)

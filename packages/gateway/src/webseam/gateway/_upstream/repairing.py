@@ -18,7 +18,7 @@ import attrs
 from .._conversation.events import Emit, Event, Turn, Watched
 from .._conversation.mend import mended
 from .._conversation.tally import Tally
-from .._conversation.tokens import estimate_tokens, least_tokens, least_tokens_of_tools
+from .._conversation.tokens import estimate_tokens, least_tokens, least_tokens_of_our_tools
 from .._conversation.values import Call, Conversation, each
 from .._errors import GatewayError
 from .._text_mode import TextCallModel
@@ -69,27 +69,26 @@ class RepairingModel:
             else:
                 if any(lesson.repair.lasting for lesson in new):
                     self.learned.learn(lessons)
-                self._check_prompt_size(turn)
+                self._check_prompt_size(_rewritten(self._last_prompt, lessons), turn)
                 return turn
 
-    def _check_prompt_size(self, turn: Turn) -> None:
+    def _check_prompt_size(self, prompt: Conversation, turn: Turn) -> None:
         """Note a count far below the prompt's size: servers drop messages or tools in silence.
 
         No repair follows from it, since some proxies count only the messages, or nothing truly.
         """
-        prompt, read = self._last_prompt, (turn.last_usage or turn.usage).input
-        least = least_tokens(prompt)
+        read, least = (turn.last_usage or turn.usage).input, least_tokens(prompt)
         if least > _SMALLEST_WINDOW and 0 < read < least:
             self.tally.cut_prompt = read, estimate_tokens(prompt)
         if each(Call, turn.parts):
             self.learned.may_ignore_tools = False
-        elif self._is_in_doubt(prompt) and least < read < least + least_tokens_of_tools(prompt):
+        elif self._is_in_doubt and least < read < least + least_tokens_of_our_tools(prompt):
             self.tally.unread_tools, self.learned.may_ignore_tools = True, False
 
-    def _is_in_doubt(self, prompt: Conversation) -> bool:
-        """Whether the model was to be shown its tools, by a server that may not do so."""
-        is_told = self.upstream.target.route.tool_mode is not None
-        return self.learned.may_ignore_tools and not is_told and not prompt.forbids_calls
+    @property
+    def _is_in_doubt(self) -> bool:
+        """Whether neither the route nor an earlier turn has settled that tools are shown."""
+        return self.learned.may_ignore_tools and not self.upstream.target.route.tool_mode
 
     async def _ask(self, conversation: Conversation, lessons: list[Lesson], emit: Emit) -> Turn:
         async def send(prompt: Conversation, emit: Emit) -> Turn:

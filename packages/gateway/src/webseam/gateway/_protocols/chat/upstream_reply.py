@@ -7,7 +7,7 @@ from ..._conversation.values import Call, Reasoning, each
 from ..._errors import GatewayError
 from ..._json import Json, child, children, get, present, readable, string, try_object, without
 from ..upstream_errors import broke_off, upstream_error
-from ..wire import Decoder, count
+from ..wire import Decoder, count, usage_in
 from .deltas import REASONING_FIELDS, accumulate
 
 _STOPS: dict[str, Stop] = {
@@ -50,8 +50,7 @@ class ChatDecoder(Decoder):
         is_bare_error = "choices" not in payload and any(map(payload.get, _ERROR_FIELDS))
         if payload.get("error") or is_bare_error:
             raise upstream_error(payload)
-        if payload.get("usage"):
-            self._usage = child(payload, "usage")
+        self._usage = usage_in(payload) or self._usage
         self._envelope |= payload
         for choice in children(payload, "choices")[:1]:
             if (text := _only_text(choice)) is None:
@@ -95,7 +94,7 @@ class ChatDecoder(Decoder):
     def _choice(self, choice: Json) -> None:
         if choice.get("error"):
             raise upstream_error(choice)
-        self._usage = child(choice, "usage") or self._usage
+        self._usage = usage_in(choice) or self._usage
         self._finish = string(choice, "finish_reason") or self._finish
         if self._finish in _FAILURES:
             message = f"The upstream stopped early, for the reason {self._finish}. Try again."

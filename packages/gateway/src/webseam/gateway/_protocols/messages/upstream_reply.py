@@ -21,7 +21,7 @@ from ..._json import (
     without,
 )
 from ..upstream_errors import broke_off, upstream_error
-from ..wire import Decoder, count
+from ..wire import Decoder, count, usage_in
 
 _STOPS: dict[str, Stop] = {
     "max_tokens": "length",
@@ -51,7 +51,7 @@ class MessagesDecoder(Decoder):
         index = get(payload, "index", int)
         match payload.get("type"):
             case "message_start":
-                self._usage = child(child(payload, "message"), "usage")
+                self._usage = usage_in(child(payload, "message"))
             case "content_block_start":
                 self._start(index, child(payload, "content_block"))
             case "content_block_delta":
@@ -60,7 +60,7 @@ class MessagesDecoder(Decoder):
                 self._end_block(index)
             case "message_delta":
                 self._stop |= only(child(payload, "delta"), "stop_reason", "stop_sequence")
-                self._usage |= {k: v for k, v in child(payload, "usage").items() if v}
+                self._usage |= {k: v for k, v in usage_in(payload).items() if v}
             case "message_stop":
                 self.done = True
             case kind if kind == "error" or payload.get("error"):
@@ -72,7 +72,7 @@ class MessagesDecoder(Decoder):
         for block in children(payload, "content"):
             self._start(None, block)
         self._stop = only(payload, "stop_reason", "stop_sequence")
-        self._usage = child(payload, "usage")
+        self._usage = usage_in(payload)
         self.done = True
 
     def turn(self) -> Turn:
