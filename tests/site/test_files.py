@@ -7,7 +7,8 @@ import shutil
 import pytest
 
 from tests.site.troubles import prose
-from webseam.site import Crawler, SiteIndex, SiteSearch
+from webseam.read import WebPage
+from webseam.site import Crawler, SiteIndex, SiteSearch, save_page
 from webseam.tools import WebTools
 from webseam.web import Settings, WebSearchRequest
 
@@ -179,6 +180,22 @@ async def test_a_model_opens_a_result_as_the_file_is_now(tools, docs):
         fill(docs, {"sub/潮 汐.md": f"# Tides\n\n## Neap\n\n{words}"})
         assert words in (await tools.call("web_fetch", {"url": source["url"]})).text
     assert "Edited" in (await tools.call("web_fetch", {"url": f"file://{docs}/sub/潮 汐.md"})).text
+
+
+@pytest.mark.parametrize(("encoding", "newline"), [("utf-8", "\n"), ("utf-8-sig", "\r\n")])
+async def test_a_mirrors_digest_is_neither_found_nor_read(
+    encoding, newline, crawler, tools, docs, search
+):
+    own = 'checksum\ndigest: "0123456789abcdef"'
+    for name, text in (("weir", "It holds the river back."), ("sums", own)):
+        page = WebPage(url=f"https://e.org/{name}", status_code=200, markdown=f"# Mill\n\n{text}")
+        file = save_page(page, docs)
+        tagged = file.read_text().replace("url:", "tags: [mine]\nurl:")
+        file.write_text(tagged, encoding, newline=newline)
+    await crawler().index(docs)
+    assert names(await search("digest"), docs) == ["sums.md#mill"]
+    opened = await tools.call("web_fetch", {"url": (docs / "weir.md").as_uri()})
+    assert ("river back" in opened.text, "digest:" in opened.text) == (True, False)
 
 
 async def test_a_model_opens_no_other_file(tools, docs, index_file):

@@ -2,6 +2,8 @@
 
 import re
 
+import pytest
+
 from webseam.read import WebPage
 from webseam.site import save_page
 
@@ -34,3 +36,19 @@ def test_a_file_has_its_pages_path_and_front_matter(tmp_path):
         '---\nurl: "https://e.org/docs/Tides.html"\ntitle: "Tides: \\"high\\"\\n---"\n'
         'language: "en"\ndigest\n---\n\n/docs/Tides.html\n'
     )
+
+
+EDITS = {
+    "other quotes":         ('digest: "(.*)"', r"digest: '\1'",      False),
+    "a note":               (r"\Z",            "Mine",               True),
+    "a note by the digest": ('(digest: ".*")', r"\1 # Checked",      True),
+    "a second digest":      ('(digest: ".*")', r"digest: Tides\n\1", True),
+}  # fmt: skip
+
+
+@pytest.mark.parametrize(("old", "new", "is_edit"), EDITS.values(), ids=list(EDITS))
+def test_a_page_that_is_saved_again_loses_no_edit(old, new, is_edit, tmp_path):
+    file = save_page(page("/a"), tmp_path)
+    file.write_text(edited := re.sub(old, new, file.read_text()))
+    assert save_page(page("/a"), tmp_path) == file
+    assert [copy.read_text() for copy in tmp_path.glob("*~")] == [edited] * is_edit

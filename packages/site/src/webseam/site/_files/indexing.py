@@ -22,6 +22,7 @@ from .._crawling.memory import Memory
 from .._crawling.outcomes import NoPage
 from .._crawling.report import CrawlReport
 from .._keeping.losses import TOO_NARROW, Losses
+from .._keeping.page_file import without_digest
 from .._keeping.shelf import Shelf
 from .._means import Means
 from .._patterns import Patterns
@@ -194,7 +195,7 @@ def _reason_for(url: str, left_out: dict[str, NoPage]) -> NoPage | None:
 
 
 def _content_at(url: str) -> tuple[bytes, str]:
-    content = read_file(path_of(url))
+    content = without_digest(read_file(path_of(url)))
     return content, hashlib.sha256(content).hexdigest()[:32]
 
 

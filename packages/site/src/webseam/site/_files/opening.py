@@ -10,6 +10,8 @@ from urllib.parse import unquote_to_bytes, urlsplit
 
 from webseam.web import WebError
 
+from .._keeping.page_file import without_digest
+
 MAX_FILE_BYTES = 50_000_000
 MAX_KEY_FILE_BYTES = 20_000  # A longer file with a key in it is a manual with an example.
 
@@ -58,7 +60,7 @@ def open_held(url: str, is_held: Callable[[str], bool]) -> bytes | None:
             "Use what the search gave, or another source.",
             "WEB_UNREADABLE",
         ) from None
-    return None if is_private_key(content) else content
+    return None if is_private_key(content) else without_digest(content)
 
 
 def is_private_key(content: bytes) -> bool:

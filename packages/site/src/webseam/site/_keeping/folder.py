@@ -74,16 +74,15 @@ class Folder:
     def _keep_edits(self, file: Path) -> None:
         """Copy a file that is about to go, unless its digest shows that it is as we wrote it."""
         stored = PageFile.read(file)
-        name = f"{file.name}.{stored.digest[:8]}~"  # It ends as editors' backups do.
         if stored.is_edited:
-            write(backup := file.with_name(name), file.read_bytes())
+            backup = _back_up(file, file.parent)
             self._notes.append(
                 f"A file that was edited has its page's text again. The edited one is now {backup}."
             )
         elif stored.stated_digest is None:
             # These may be all of the files, and few are edited, so their copies go out of the way.
             copies = folder_of_copies() or self._root
-            write(copies / name, file.read_bytes())
+            _back_up(file, copies)
             note = (
                 "Files that had no digest, and so may have been edited, were replaced or deleted. "
                 f"Their copies are in {copies}."
@@ -95,5 +94,13 @@ class Folder:
 def save_page(page: WebPage, folder: str | os.PathLike[str]) -> Path:
     """Write the page under `folder`, with its URL and metadata in front matter, and say where."""
     file = file_for(page.url, Path(folder))
+    if file.is_file() and PageFile.read(file).is_edited:
+        _back_up(file, file.parent)
     write(file, PageFile.of(page).content)
     return file
+
+
+def _back_up(file: Path, folder: Path) -> Path:
+    """Copy a file to a name of this version's own, which ends as editors' backups do."""
+    write(backup := folder / f"{file.name}.{PageFile.read(file).digest[:8]}~", file.read_bytes())
+    return backup

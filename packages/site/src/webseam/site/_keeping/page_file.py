@@ -28,7 +28,9 @@ _FIELDS = (
 _FENCE = b"\n---\n"
 _OPENING = re.compile(rb'---\nurl: ("https?://.*")\n')
 _TITLE = re.compile(rb'^title: "(.*)"$', re.MULTILINE)
-_DIGEST = re.compile(rb"\ndigest: (.*)")
+# An editor of front matter may change the quotes. Anything more on the line is the user's.
+_DIGEST = re.compile(rb"""\r?\ndigest: ["']?([0-9a-f]{16})\b["']?""")
+_FRONT_MATTER = re.compile(rb"\A(?:\xef\xbb\xbf)?---\r?\n(?s:.*?)\n---")
 
 
 @attrs.frozen
@@ -61,7 +63,7 @@ class PageFile:
 
     @property
     def is_edited(self) -> bool:
-        return self.stated_digest is not None and self.digest.encode() not in self.stated_digest
+        return self.stated_digest not in (None, self.digest.encode())
 
     @property
     def content(self) -> bytes:
@@ -80,6 +82,11 @@ def url_in(file: Path) -> str | None:
         if opening := _OPENING.match(_plain(opened.read(OPENING_BYTES))):
             return str(json.loads(opening[1]))
     return None
+
+
+def without_digest(content: bytes) -> bytes:
+    """Any file's content, as it is searched and read. The digest is none of a page's text."""
+    return _FRONT_MATTER.sub(lambda found: _DIGEST.sub(b"", found[0]), content)
 
 
 def _plain(content: bytes) -> bytes:
