@@ -165,6 +165,20 @@ GUESSED = f"""if (first === 5 && window.before === 0) numbers.splice(0, 3);
     before = first; {REDRAW}"""
 ALL_ALIKE = RECYCLE.replace("`Row ${n}.`", "'Row 7.'")
 IN_TURN = f"{REDRAW}.replace(/(?<=Row )\\d+/g, (n) => n % 3)"
+IN_LONG_TURN = f"{REDRAW}.replace(/(?<=Row )\\d+/g, (n) => n % 5)"
+KEEPS_FIRST = f"numbers.unshift(...[0, 1, 2].filter((n) => n < first)); {LATE}"
+KEEPS_ONE = "list.innerHTML = [...new Set([...numbers, 17])].map(row).join('')"
+ALL_BUT_ONE = "list.innerHTML = [...Array(first ? 8 : 7).keys()].map(row).join('')"
+UNDER_A_HEADER = f"""{REDRAW}; window.bar ??= document.querySelector('h1');
+    bar.style = 'position: sticky; top: 0; height: 130px'; bar.nextSibling.after(window.foot ??=
+        Object.assign(document.createElement('p'), {{textContent: 'Foot'}}))"""
+PICTURE = """list.innerHTML = [...Array(20).keys()].filter((n) => n >= first && n < first + 12)
+    .filter((n) => n < 8 || n > 14).map(row).join('')
+    + (first < 15 ? '<img src=a.png style="position: absolute; top: 800px; height: 700px">' : '')"""
+FOLLOWING = page(
+    f"<ul id=bar style='position: absolute; top: 0'>{'<li>Row 7.' * 4}</ul>{TALL}",
+    "onscroll = () => bar.style.top = `${scrollY}px`",
+)
 STICKY = f"<ul style='position: sticky; top: 0'>{'<li>Row 7.' * 9}</ul>{TALL}"
 
 
@@ -193,6 +207,13 @@ ODD_LISTS = {
     "guessed heights":   (virtual_list(20, 100, BOX, GUESSED),         range(20)),
     "all alike":         (virtual_list(20, 100, BOX, ALL_ALIKE),       [7] * 20),
     "repeating":         (virtual_list(21, 100, BOX, IN_TURN),         [0, 1, 2] * 7),
+    "repeating slowly":  (virtual_list(20, 100, BOX, IN_LONG_TURN),    [0, 1, 2, 3, 4] * 4),
+    "keeping its first": (virtual_list(20, 100, BOX, KEEPS_FIRST),     range(20)),
+    "keeping a far row": (virtual_list(20, 100, BOX, KEEPS_ONE),       range(20)),
+    "all but one drawn": (virtual_list(8,  100, BOX, ALL_BUT_ONE),     range(8)),
+    "under a header":    (virtual_list(20, 200, "", UNDER_A_HEADER),   range(20)),
+    "around a picture":  (virtual_list(20, 100, BOX, PICTURE),         [*range(8), *range(15, 20)]),
+    "alike, following":  (FOLLOWING,                                   [7] * 4),
     "alike and sticky":  (page(STICKY),                                [7] * 9),
     "a chat":            (chat(BOX, oldest=0),                         range(20)),
     "a reversed chat":   (chat(REVERSED, oldest=0),                    range(20)),
@@ -211,14 +232,22 @@ async def test_lists_come_whole_however_they_open_and_whatever_their_rows(render
     assert dict(zip(ODD_LISTS, found, strict=True)) == expected
 
 
+async def test_a_long_list_that_is_read_whole_has_no_notice(render, site):
+    wordy_end = f"{REDRAW}.replace('Row 239.', 'Row 239, which has more to say than the rest.')"
+    rendered = await render(site.add("/", virtual_list(240, 100, BOX, wordy_end)))
+    assert re.findall(r"Row (\d+)", rendered.content) == [str(n) for n in range(240)]
+    assert (rendered.truncated, rendered.notice) == (False, None)
+
+
 async def test_what_is_out_of_reach_is_told(render, site):
     leaping = virtual_list(20, 100, BOX, f"if (first && first < 9) numbers.splice(0, 5); {REDRAW}")
     stuck = virtual_list(20, 100, BOX, f"if (first < 7 || first > 12) {REDRAW}")
+    blank = virtual_list(20, 100, BOX, PICTURE.replace("<img src=a.png", "<video"))
     far_down = page(TALL.replace("9000", "90000"), WHEN_SEEN)
     site.add("/late", reply("High water.", type="text/plain"))
-    routes = enumerate([chat(BOX, oldest=-999), leaping, stuck, far_down])
+    routes = enumerate([chat(BOX, oldest=-999), leaping, stuck, blank, far_down])
     pages = await asyncio.gather(*(render(site.add(f"/{n}", route)) for n, route in routes))
-    assert ["not scrolled to its end" in (each.notice or "") for each in pages] == [True] * 4
+    assert ["not scrolled to its end" in (each.notice or "") for each in pages] == [True] * 5
 
 
 async def test_a_virtual_list_that_is_cut_short_says_so(render, site):

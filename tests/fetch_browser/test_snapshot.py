@@ -1,6 +1,7 @@
 """What is read from a rendered page, and what comes back for other replies."""
 
 import gzip
+import re
 
 import pytest
 
@@ -28,6 +29,17 @@ async def test_shadow_roots_slots_and_frames_are_read_in_their_places(render, si
         f"Five, [six]({site.url}/inner/next).",
         "Seven.",
     ]
+
+
+async def test_a_reversed_column_is_read_as_shown_only_if_it_is_a_list(render, site):
+    body = """<style>.up { display: flex; flex-direction: column-reverse }</style>
+        <div class=up><p>#3<p>#2<p>#1</div>
+        <div class=up style="overflow: auto"><p>#5<p>#4</div>
+        <div class=up><h2>#6</h2><p>#7</p><div>#8</div></div>
+        <div class=up><p style="order: 2">#9<p style="order: 1">#10<p>#11</div>
+        <ol class=up><li>#12<li>#13<li>#14</ol>"""
+    rendered = await render(site.add("/", page(body)))
+    assert re.findall(r"#(\d+)", rendered.content) == [str(n) for n in range(1, 15)]
 
 
 # The style is in a linked sheet, under class names that say nothing.

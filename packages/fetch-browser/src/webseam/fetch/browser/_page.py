@@ -99,6 +99,10 @@ class Page:
         """Whether a list leapt over some of its rows, or never drew them."""
         return bool(await self._call("haveListsGaps()"))
 
+    async def were_only_lists_scrolled(self) -> bool:
+        """Whether the last scroll moved nothing but virtual lists."""
+        return bool(await self._call("wereOnlyListsScrolled()"))
+
     async def snapshot(self, max_chars: int) -> Snapshot:
         return Snapshot(**await self._call(f"snapshot({max_chars})"))
 

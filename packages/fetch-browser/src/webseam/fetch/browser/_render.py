@@ -39,7 +39,8 @@ async def render(
         until = min(time.monotonic() + max_wait, settle_by)
         is_whole = await gather_lists(page, traffic, max_chars=max_chars, until=until)
         cut = None if has_loaded else _STILL_LOADING
-        if not is_whole or settling.is_endless:
+        # A virtual list's text grows and shrinks as it is scrolled, which says nothing of its end.
+        if not is_whole or (settling.is_endless and not await page.were_only_lists_scrolled()):
             cut = _GOES_ON
         snapshot = await page.snapshot(max_chars)
     if snapshot.url.startswith("chrome-error:"):

@@ -1,6 +1,5 @@
 // Reads each virtual list whole: it is rewound, and its rows are written down as they show.
 
-const SAME_PLACE_PIXELS = 2;
 const STEPS_BACK = 6;
 const FRAMES_TO_MEASURE = 3;
 
@@ -8,8 +7,9 @@ let transcripts = [];
 
 class Transcript {
   rows = []; // All that were seen, each with its `html` and the scroll position it was `seenAt`.
-  footer = []; // The HTML of the rows that end the list wherever it is scrolled to.
+  footer = []; // The HTML of the rows that end the list wherever it is, or lie beyond a hole.
   textsInView = new Map(); // By node, as they were last time.
+  textBeyondHole; // Of the first row that lay beyond one, last time.
   length = 0;
   hasGap = false;
   isStuck = false; // Whether, when last seen, it kept room for rows that it did not draw.
@@ -25,7 +25,7 @@ class Transcript {
     const rows = this.list.currentRows();
     this.isStuck = this.rows.length > 0 && this.list.isBlankBeyond(rows.at(-1), "bottom");
     // Another list may have had its turn with the same scroller.
-    if (!this.rows.length && this.list.shiftOf(rows) > 0) moveToTop(this.scroller);
+    if (!this.rows.length && this.list.isPastItsStart(rows)) moveToTop(this.scroller);
     else if (this.hasOvershot(rows)) this.stepBack();
     else if (rows.length && this.length <= maxChars) return this.writeDown(rows, maxChars);
     return false;
@@ -50,7 +50,10 @@ class Transcript {
       return writer.pieces.join("");
     };
     const coming = this.afterLast(rows);
-    const footerLength = commonEnd(textsOf(coming), this.list.footerTexts).length;
+    const beyondHole = this.countBeyondHole(coming, rows);
+    this.isStuck ||= beyondHole > 0;
+    const ending = commonEnd(textsOf(coming), this.list.footerTexts);
+    const footerLength = Math.max(ending.length, beyondHole);
     this.footer = coming.splice(coming.length - footerLength).map(htmlOf);
     const added = coming.filter((row) => !this.hasFollowedUs(row));
     for (const row of added) {
@@ -74,6 +77,20 @@ class Transcript {
     const isReplaced = rows.some(({ top }) => Math.abs(top - last.top) <= SAME_PLACE_PIXELS);
     this.hasGap ||= !isReplaced && !isPinned(this.list.element, this.scroller);
     return rows.filter(({ top }) => top > last.top + SAME_PLACE_PIXELS);
+  }
+
+  // A list may keep some rows, such as its first, however far it is scrolled from them.
+  countBeyondHole(coming, rows) {
+    const last = this.rows.length ? this.lastAmong(rows) : null;
+    const least = Math.min(...rows.map((row) => row.bottom - row.top)) - SAME_PLACE_PIXELS;
+    const index = coming.findIndex((row, at) => {
+      const above = at ? coming[at - 1] : last;
+      if (!above) return false;
+      const isStillApart = row.text === this.textBeyondHole && row.top - above.bottom > least;
+      return isStillApart || this.list.hasHoleBetween(above, row);
+    });
+    this.textBeyondHole = coming[index]?.text;
+    return index < 0 ? 0 : coming.length - index;
   }
 
   // Rows move when they are measured, and may share a text or change it. So all help to find one.
@@ -115,7 +132,9 @@ function contextOf(element) {
 
 // Goes to the top of each virtual list, and tells of each whether it opened lower.
 async function rewindLists() {
-  transcripts = spotVirtualLists().map((list) => new Transcript(list));
+  spotVirtualLists();
+  await spotTrimmedLists();
+  transcripts = virtualLists().map((list) => new Transcript(list));
   for (const { scroller } of transcripts) moveToTop(scroller);
   if (transcripts.length) await nextFrame();
   return transcripts.map(({ scroller }) => openedLower.has(scroller));
@@ -138,7 +157,12 @@ async function gatherRows(index, maxChars) {
 }
 
 function haveListsGaps() {
-  return transcripts.some(({ hasGap, isStuck }) => hasGap || isStuck);
+  return transcripts.some(({ rows, hasGap, isStuck }) => !rows.length || hasGap || isStuck);
+}
+
+function wereOnlyListsScrolled() {
+  const isOfAList = (element) => transcripts.some(({ scroller }) => scroller === element);
+  return transcripts.length > 0 && [...lastScrolled].every(isOfAList);
 }
 
 // The HTML of all the rows of each list, by its element.

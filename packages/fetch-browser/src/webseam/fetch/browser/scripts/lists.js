@@ -1,7 +1,8 @@
 // Spots virtual lists. Such a list holds only the rows in view, and redraws as one scrolls.
 //
-// Before the page is scrolled, every element with several rows is noted. One whose rows are then
-// others, and elsewhere, is virtual.
+// Before the page is scrolled, every element with several rows is noted. One that then leaves the
+// places of some rows empty, and has rows elsewhere, is virtual. So is one that loses rows when the
+// page is scrolled back.
 
 const MIN_SHIFT_PIXELS = 100;
 
@@ -38,39 +39,69 @@ class List {
     return isMeasurable && blank > clientHeightOf(this.scroller);
   }
 
+  // Whether rows are missing between two that are drawn.
+  hasHoleBetween(above, below) {
+    const height = below.top - above.bottom;
+    if (height <= SAME_PLACE_PIXELS) return false;
+    const wasThere = (row) => row.top >= above.bottom - 1 && row.bottom <= below.top + 1;
+    return height > clientHeightOf(this.scroller) || this.firstRows.some(wasThere);
+  }
+
   compareWithFirstSight() {
     const rows = this.currentRows();
-    this.isVirtual = this.hasLostRows(rows) && this.shiftOf(rows) !== 0;
+    this.isVirtual = Math.abs(this.shiftOf(rows)) > MIN_SHIFT_PIXELS && this.hasLostRows(rows);
     if (!this.isVirtual) return;
     const texts = textsOf(rows);
     const isUnique = (text) => texts.indexOf(text) === texts.lastIndexOf(text);
     this.footerTexts = commonEnd(texts, textsOf(this.firstRows)).filter(isUnique);
   }
 
-  hasLostRows(rows) {
-    const texts = new Set(textsOf(rows));
-    const gone = this.firstRows.filter((row) => !texts.has(row.text));
-    if (gone.length > this.firstRows.length / 2) return true;
-    // A list that draws far beyond the view loses only a few rows, from one end.
-    const startsLower = rows[0]?.top > this.firstRows[0].top + MIN_SHIFT_PIXELS;
-    const endsHigher = rows.at(-1)?.top < this.firstRows.at(-1).top - MIN_SHIFT_PIXELS;
-    // Where lines repeat, those that went may read like those that came.
-    const repeats = new Set(textsOf(this.firstRows)).size <= this.firstRows.length / 2;
-    return repeats || (gone.length > 0 && (startsLower || endsHigher));
+  // How much further down than at first the list draws its rows.
+  shiftOf(rows) {
+    return rows.length ? middleOf(rows).top - middleOf(this.firstRows).top : 0;
   }
 
-  // How much further down than at first the list draws its rows, or 0 if it has not moved on.
-  shiftOf(rows) {
+  hasLostRows(rows) {
+    const texts = new Set(textsOf(rows));
+    const isVacant = ({ node, top, bottom }) =>
+      !rows.some((row) => row.top < bottom && row.bottom > top) && !isPinned(node, this.element);
+    if (this.firstRows.some((row) => !texts.has(row.text) && isVacant(row))) return true;
+
+    // Where lines repeat, those that went may read like those that came.
+    const textsByNode = new Map(rows.map((row) => [row.node, row.text]));
+    const isRedrawn = (row) => textsByNode.get(row.node) !== row.text;
+    const fillsView = rows.at(-1).bottom - rows[0].top > clientHeightOf(this.scroller) / 2;
+    const isMostlyAlike = fillsView && texts.size <= rows.length / 2;
+    const suspects = isMostlyAlike ? this.firstRows : this.firstRows.filter(isRedrawn);
+    return !this.isCarried(rows) && suspects.some(isVacant);
+  }
+
+  // Rows that begin as they did may be the same ones, kept in view or pushed by what grew above.
+  isCarried(rows) {
     const opening = (each) => textsOf(each.slice(0, MIN_ROWS));
-    const middle = (each) => each[each.length >> 1];
-    const [now, first] = [middle(rows), middle(this.firstRows)];
-    const shift = now ? now.top - first.top : 0;
-    if (Math.abs(shift) <= MIN_SHIFT_PIXELS) return 0;
-    if (commonEnd(opening(rows), opening(this.firstRows)).length < MIN_ROWS) return shift;
-    // Rows that begin as they did may be the same ones, kept in view or pushed by what grew above.
+    if (commonEnd(opening(rows), opening(this.firstRows)).length < MIN_ROWS) return false;
+    const shift = this.shiftOf(rows);
     const growth = scrollHeightOf(this.scroller) - this.firstHeight;
     const isPushed = shift * growth > 0 && Math.abs(shift) <= Math.abs(growth) + MIN_SHIFT_PIXELS;
-    return isPushed || isPinned(now.node, this.scroller) ? 0 : shift;
+    return isPushed || isPinned(middleOf(rows).node, this.scroller);
+  }
+
+  isPastItsStart(rows) {
+    return this.shiftOf(rows) > MIN_SHIFT_PIXELS && !this.isCarried(rows);
+  }
+
+  // Whether it has dropped rows from an end, and left the others where they were.
+  isTrimmedFrom(earlierRows) {
+    const earlier = earlierRows.filter((row) => !isPinned(row.node, this.element));
+    const rows = this.currentRows().filter((row) => !isPinned(row.node, this.element));
+    const isAmong = (others, { text, top }) =>
+      others.some((row) => row.text === text && Math.abs(row.top - top) <= SAME_PLACE_PIXELS);
+    if (rows.length < MIN_ROWS || earlier.length < MIN_ROWS) return false;
+    const [first, last] = [rows[0], rows.at(-1)];
+    return (
+      (earlier[0].bottom <= first.top + 1 && isAmong(earlier, first)) ||
+      (earlier.at(-1).top >= last.bottom - 1 && isAmong(earlier, last))
+    );
   }
 }
 
@@ -103,9 +134,20 @@ function noteLists(scrollers) {
   }
 }
 
-// All the lists that have shown themselves to be virtual, but for those within another.
 function spotVirtualLists() {
   for (const list of noted.values()) if (!list.isVirtual) list.compareWithFirstSight();
+}
+
+// A list that draws nearly all its rows may only show what it is when the page is scrolled back.
+async function spotTrimmedLists() {
+  const others = [...noted.values()].filter((list) => !list.isVirtual);
+  const earlier = others.map((list) => list.currentRows());
+  await scrollBack();
+  others.forEach((list, index) => (list.isVirtual = list.isTrimmedFrom(earlier[index])));
+}
+
+// All the lists that have shown themselves to be virtual, but for those within another.
+function virtualLists() {
   const found = [...noted.values()].filter((list) => list.isVirtual && list.element);
   const isWithin = (list, other) =>
     list.element === other.element

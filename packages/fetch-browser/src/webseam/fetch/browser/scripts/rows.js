@@ -1,6 +1,8 @@
 // The rows that an element holds: their texts, and their places in what scrolls them.
 
 const MIN_ROWS = 3;
+const SAME_PLACE_PIXELS = 2;
+const MIN_PICTURE_PIXELS = 200; // A smaller one without words may stand in for a row to come.
 const SKELETON = /^(loading\W*|\.\.\.|…)$/i;
 
 const childCountOf = getter(Element, "childElementCount");
@@ -31,7 +33,9 @@ function textOfRow(node) {
   if (typeOf(node) === Node.TEXT_NODE) return node.data.trim();
   if (typeOf(node) !== Node.ELEMENT_NODE || UNSHOWN.has(tagOf(node))) return "";
   const own = textOf(node).trim() || attributeOf(node, "alt");
-  return own || [...shownChildren(node)].map(textOfRow).join("");
+  if (own) return own;
+  const source = boxOf(node).height >= MIN_PICTURE_PIXELS && attributeOf(node, "src");
+  return source || [...shownChildren(node)].map(textOfRow).join("");
 }
 
 function boxOfRow(row) {
@@ -56,10 +60,19 @@ function isPinned(element, scroller) {
 
 // A chat keeps its last row in view by a reversed column, or by flipping itself and each row.
 function hasLastRowFirst(element, style) {
-  if (childCountOf(element) < MIN_ROWS) return false;
-  if (isReversedColumn(style)) return true;
+  if (childCountOf(element) < 2) return false;
+  if (isReversedColumn(style)) return isReversedList(element, style);
   const isFlipped = isUpsideDown(element) || isUpsideDown(parentOf(element) ?? element);
-  return isFlipped && elementsIn(element).filter(isUpsideDown).length >= MIN_ROWS;
+  return isFlipped && elementsIn(element).filter(isUpsideDown).length >= 2;
+}
+
+// A layout is best read as it is written, and numbers and terms would go to the wrong rows.
+function isReversedList(element, style) {
+  const rows = elementsIn(element);
+  if (rows.some((row) => getComputedStyle(row).order !== "0")) return false;
+  if (mayScroll(style)) return true;
+  const alike = rows.filter((row) => tagOf(row) === tagOf(middleOf(rows)));
+  return alike.length >= MIN_ROWS && !["ol", "dl"].includes(tagOf(element));
 }
 
 function isReversedColumn(style) {
@@ -68,6 +81,10 @@ function isReversedColumn(style) {
 
 function isUpsideDown(element) {
   return /^matrix\(-?1, 0, 0, -1,/.test(getComputedStyle(element).transform);
+}
+
+function middleOf(rows) {
+  return rows[rows.length >> 1];
 }
 
 function textsOf(rows) {

@@ -15,6 +15,7 @@ const closest = method(Element, "closest");
 
 const firstPositions = new Map(); // By scrolled element.
 const heightsAtTop = new Map(); // By element: its height when it was last taken to its top.
+const lastScrolled = new Set(); // The elements that the last `scrollOn` moved.
 let addressBeforeScrolling = null; // Menus and feeds rewrite the address as one scrolls.
 
 // Scrolls on, and tells whether there was anywhere to go. The last time it leaps to the end.
@@ -24,6 +25,7 @@ async function scrollOn(isLast) {
   if (elements.length) noteLists(elements);
   const upward = elements.filter(mayHaveMoreAbove);
   const downward = elements.filter((element) => !upward.includes(element));
+  lastScrolled.clear();
   const wentUp = await visitTops(upward);
   const wentDown = await scrollDown(downward, isLast);
   return wentUp || wentDown;
@@ -35,8 +37,8 @@ function scrollers() {
   for (const node of displayedNodes()) {
     if (typeOf(node) !== Node.ELEMENT_NODE) continue;
     if (tagOf(node) === "body") found.add(documentOf(node).scrollingElement);
-    const scrolls = /auto|scroll/.test(getComputedStyle(node).overflowY);
-    if (scrolls && clientHeightOf(node) >= MIN_SCROLLER_PIXELS) found.add(node);
+    const isPane = mayScroll(getComputedStyle(node));
+    if (isPane && clientHeightOf(node) >= MIN_SCROLLER_PIXELS) found.add(node);
   }
   return [...found].filter((element) => element && rangeOf(element) > 0);
 }
@@ -48,6 +50,7 @@ async function scrollDown(elements, isLast) {
       return moveTo(element, scrollTopOf(element) + Math.max(leap, clientHeightOf(element)));
     });
     if (!moved.length) return screens > 0;
+    for (const element of moved) lastScrolled.add(element);
     await nextFrame();
   }
   return true;
@@ -70,6 +73,7 @@ async function visitTops(elements) {
   for (const element of grown) moveTo(element, scrollHeightOf(element));
   await nextFrame();
   for (const element of grown) {
+    lastScrolled.add(element);
     heightsAtTop.set(element, scrollHeightOf(element));
     moveToTop(element);
   }
@@ -96,6 +100,10 @@ function moveTo(element, top) {
 
 function moveToTop(element) {
   return moveTo(element, -rangeOf(element));
+}
+
+function mayScroll(style) {
+  return /auto|scroll/.test(style.overflowY);
 }
 
 function isWindow(element) {
