@@ -19,7 +19,7 @@ from ._urls import page_number, split_fragment
 
 Problem = Literal["script-shell", "bot-challenge", "scanned-pdf"]
 
-TRUNCATION_NOTICE = "The page was truncated at the size limit, so its end is missing."
+TRUNCATION_NOTICE = "The page was truncated, so some of it is missing."
 
 
 @attrs.frozen(kw_only=True)
@@ -27,7 +27,7 @@ class WebPage:
     """What one URL gave, whatever its status, with the whole of its main content in `markdown`.
 
     `url` is the address after redirects, and `requested_url` the one that was asked for.
-    `truncated` tells that the body was cut at a size limit, and `retry_after` is the wait that the
+    `truncated` tells that the body was cut at a limit, and `retry_after` is the wait that the
     server asked for, in seconds. `age` is how many seconds the page had spent in caches when it was
     read, and `is_stale` tells that this was longer than its server allows; these two describe one
     read, so JSON and `==` leave them out. The rest is as in `webseam.extract.Document`.
