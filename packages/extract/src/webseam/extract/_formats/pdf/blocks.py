@@ -1,6 +1,8 @@
 """What a PDF page is made of, and its Markdown. All text here is plain until it is rendered."""
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import pairwise
 from typing import Literal, NamedTuple
 
 import attrs
@@ -11,7 +13,6 @@ from webseam.text.escaping import (
     escape_start,
     heading,
     pipe_table,
-    table_cell,
 )
 
 MAX_LEVEL = 6
@@ -25,7 +26,10 @@ class Style(NamedTuple):
 
 
 class Link(NamedTuple):
-    label: str
+    """The address that a block's `plain_text` leads to, from `start` to `end`."""
+
+    start: int
+    end: int
     address: str
 
 
@@ -43,6 +47,8 @@ class Block:
     links: tuple[Link, ...] = ()
     style: Style | None = None
     """The style of most of its letters."""
+    struck: frozenset[int] = frozenset()
+    """Where in `plain_text` the characters are that are struck out."""
 
     @property
     def plain_text(self) -> str:
@@ -80,23 +86,50 @@ def _pieces(blocks: Sequence[Block]) -> Iterator[str]:
 
 def _markdown(block: Block) -> str:
     if block.kind == "heading":
-        return heading(block.level, escape(block.text))
+        return heading(block.level, _escaped(block.text, 0, block.struck))
     if block.kind == "code":
         return code_block(block.text, "")
     if block.kind == "table":
-        header, *rows = ([table_cell(cell) for cell in row] for row in block.rows)
+        header, *rows = _rows(block)
         return pipe_table(header, rows)
     return _lines(block)
 
 
+def _rows(table: Block) -> Iterator[list[str]]:
+    start = 0
+    for row in table.rows:
+        cells = []
+        for cell in row:
+            cells.append(_linked(cell, start, table))
+            start += len(cell) + 1
+        yield cells
+
+
 def _lines(block: Block) -> str:
-    pieces, rest = [], block.text
+    return "\n".join(map(escape_start, _linked(block.text, 0, block).split("\n")))
+
+
+def _linked(text: str, start: int, block: Block) -> str:
+    """The Markdown of the part of a block's `plain_text` that begins at `start`."""
+    pieces, done = [], 0
     for link in block.links:
-        before, label, after = rest.partition(link.label)
-        if label:
-            lead = escape(before)
+        first, end = max(link.start - start, 0), min(link.end - start, len(text))
+        if first < end:
+            lead = _escaped(text[done:first], start + done, block.struck)
             lead = f"{lead[:-1]}\\!" if lead.endswith("!") else lead  # Or it would be an image.
-            pieces.append(f"{lead}[{escape(label)}]({link.address})")
-            rest = after
-    markdown = "".join(pieces) + escape(rest)
-    return "\n".join(map(escape_start, markdown.split("\n")))
+            label = _escaped(text[first:end], start + first, block.struck)
+            pieces.append(f"{lead}[{label}]({link.address})")
+            done = end
+    return "".join(pieces) + _escaped(text[done:], start + done, block.struck)
+
+
+def _escaped(text: str, start: int, struck: frozenset[int]) -> str:
+    """Such a part, with `~~` around what is struck and without its links."""
+    if not struck:
+        return escape(text)
+    pattern = "".join(
+        " " if character.isspace() else "x" if offset in struck else "."
+        for offset, character in enumerate(text, start)
+    )
+    edges = (edge for run in re.finditer("x(?: *x)*", pattern) for edge in run.span())
+    return "~~".join(escape(text[a:b]) for a, b in pairwise([0, *edges, len(text)]))

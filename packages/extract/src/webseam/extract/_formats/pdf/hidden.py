@@ -5,39 +5,24 @@ a drawing is that one's OCR, and stays.
 """
 
 import math
-from collections.abc import Iterator
+from collections.abc import Sequence
 from contextlib import closing
 from ctypes import c_float, c_uint
-from typing import Any, NamedTuple
+from typing import Any
 
-from pypdfium2 import PdfMatrix, raw
+from pypdfium2 import raw
+
+from webseam.extract._formats.pdf.objects import Box, Placed, own_matrix
 
 LEAST_POINTS = 1.5  # On a page of at least the usual height.
 USUAL_HEIGHT = 792
 # Of 255.
 WHITE, FAINTEST_ALPHA, LEAST_CONTRAST = 245, 12, 10
 BACKDROP_PIXELS = 800
-MAX_FORM_DEPTH = 15
 
 
-class _Placed(NamedTuple):
-    """An object, and the matrix from the form that holds it to the page."""
-
-    handle: Any
-    kind: int
-    matrix: Any
-
-    @property
-    def bounds(self) -> tuple[float, float, float, float]:
-        own = [c_float() for _ in range(4)]
-        raw.FPDFPageObj_GetBounds(self.handle, *own)
-        left, bottom, right, top = self.matrix.on_rect(*(edge.value for edge in own))
-        return left, bottom, right, top
-
-
-def find_hidden(page: Any) -> tuple[list[Any], bool]:
+def find_hidden(page: Any, objects: Sequence[Placed]) -> tuple[list[Any], bool]:
     """PDFium's handles on the page's hidden text, and whether it has OCR."""
-    objects = list(_objects(page, raw.FPDFPage_CountObjects, raw.FPDFPage_GetObject, PdfMatrix()))
     texts = [each for each in objects if each.kind == raw.FPDF_PAGEOBJ_TEXT]
     least = LEAST_POINTS * min(1, max(page.get_size()) / USUAL_HEIGHT)
     pictures = [each.bounds for each in objects if each.kind == raw.FPDF_PAGEOBJ_IMAGE]
@@ -60,25 +45,6 @@ def find_hidden(page: Any) -> tuple[list[Any], bool]:
     return [text.handle for text in hidden], has_ocr
 
 
-def _objects(holder: Any, count: Any, get: Any, matrix: Any, depth: int = 0) -> Iterator[_Placed]:
-    for index in range(count(holder)):
-        handle = get(holder, index)
-        kind = raw.FPDFPageObj_GetType(handle)
-        if kind == raw.FPDF_PAGEOBJ_FORM and depth < MAX_FORM_DEPTH:
-            inner = _matrix(handle).multiply(matrix)
-            yield from _objects(
-                handle, raw.FPDFFormObj_CountObjects, raw.FPDFFormObj_GetObject, inner, depth + 1
-            )
-        elif kind != raw.FPDF_PAGEOBJ_PATH:
-            yield _Placed(handle, kind, matrix)
-
-
-def _matrix(handle: Any) -> Any:
-    matrix = raw.FS_MATRIX()
-    raw.FPDFPageObj_GetMatrix(handle, matrix)
-    return PdfMatrix.from_raw(matrix)
-
-
 def _ink(handle: Any) -> int | None:
     """The darkest channel of a text's colour, or None if it paints nothing."""
     mode = raw.FPDFTextObj_GetTextRenderMode(handle)
@@ -91,19 +57,18 @@ def _ink(handle: Any) -> int | None:
     return min(red.value, green.value, blue.value) if alpha.value > FAINTEST_ALPHA else None
 
 
-def _is_tiny(text: _Placed, least: float) -> bool:
-    """Whether text is too small to read. A bitmap font, which has no name, states no true size."""
+def _is_tiny(text: Placed, least: float) -> bool:
+    """Whether text is too small to read. A file's own font states no true size."""
     size = c_float()
     raw.FPDFTextObj_GetFontSize(text.handle, size)
-    own, outer = _matrix(text.handle), text.matrix
+    own, outer = own_matrix(text.handle), text.matrix
     if abs(size.value) * math.hypot(own.c, own.d) * math.hypot(outer.c, outer.d) >= least:
         return False
     left, bottom, right, top = text.bounds
-    is_bitmap = raw.FPDFFont_GetBaseFontName(raw.FPDFTextObj_GetFont(text.handle), None, 0) <= 1
-    return not is_bitmap and min(right - left, top - bottom) < least
+    return not text.is_in_own_font and min(right - left, top - bottom) < least
 
 
-def _is_over(text: _Placed, pictures: list[tuple[float, float, float, float]]) -> bool:
+def _is_over(text: Placed, pictures: list[Box]) -> bool:
     left, bottom, right, top = text.bounds
     x, y = (left + right) / 2, (bottom + top) / 2
     return any(box[0] <= x <= box[2] and box[1] <= y <= box[3] for box in pictures)
@@ -116,7 +81,7 @@ def _is_even(greys: bytes) -> bool:
 class _Backdrop:
     """A page drawn in grey, without its text."""
 
-    def __init__(self, page: Any, texts: list[_Placed]) -> None:
+    def __init__(self, page: Any, texts: list[Placed]) -> None:
         for text in texts:
             raw.FPDFPageObj_SetIsActive(text.handle, False)
         scale = BACKDROP_PIXELS / max(*page.get_size(), 1)
@@ -127,7 +92,7 @@ class _Backdrop:
         for text in texts:
             raw.FPDFPageObj_SetIsActive(text.handle, True)
 
-    def behind(self, text: _Placed) -> bytes:
+    def behind(self, text: Placed) -> bytes:
         """The pixels under a text. Off the page, that is white."""
         left, bottom, right, top = text.bounds
         xs, ys = zip(self._to_pixel(left, bottom), self._to_pixel(right, top), strict=True)

@@ -60,8 +60,7 @@ def mend_paragraphs(blocks: Iterable[Block]) -> list[Block]:
             block = attrs.evolve(block, kind="paragraph")
         if mended and _continues(mended[-1], block):
             start = mended.pop()
-            text, links = f"{start.text} {block.text}", start.links + block.links
-            block = attrs.evolve(start, text=text, links=links)
+            block = attrs.evolve(start, text=f"{start.text} {block.text}")
         mended.append(block)
     return mended
 

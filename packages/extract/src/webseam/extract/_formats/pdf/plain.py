@@ -5,7 +5,6 @@ structure, and what a page falls back to.
 """
 
 import io
-import math
 import re
 import time
 from collections import Counter, defaultdict
@@ -18,10 +17,12 @@ import pypdfium2
 
 from webseam.extract._document import ExtractError
 from webseam.extract._formats.limits import Budget
-from webseam.extract._formats.pdf.accents import find_accents
 from webseam.extract._formats.pdf.blocks import MAX_LEVEL, Block
 from webseam.extract._formats.pdf.hidden import find_hidden
-from webseam.extract._formats.pdf.signs import find_signs, has_stray_hyphen, with_signs
+from webseam.extract._formats.pdf.layer import Excerpt, all_text, upright_layer
+from webseam.extract._formats.pdf.links import find_links
+from webseam.extract._formats.pdf.objects import objects_on
+from webseam.extract._formats.pdf.strokes import find_struck
 from webseam.text.invisible import one_line
 
 MAX_PAGES = 2_000
@@ -32,7 +33,6 @@ SCAN_CHARACTERS = 20
 MARGIN, MOST_OF_PAGE = 0.1, 0.6
 AN_ORNAMENT = 0.01  # A picture that covers no more of a page has nothing to read.
 MAX_STAMP_CHARACTERS = 300
-ANGLE_SAMPLES = 25
 # A line that ends a sentence within this share of the longest one also ends a paragraph.
 SHORT_LINE = 0.8
 
@@ -57,9 +57,14 @@ class PlainPage:
     """What its control codes are drawn as."""
     accents: dict[str, str] = attrs.Factory(dict)
     """The letters that it draws in two parts, by those parts."""
+    struck: tuple[Excerpt, ...] = ()
+    links: tuple[tuple[Excerpt, str], ...] = ()
+    """Each line of a link's label, and its address."""
     hidden_words: frozenset[str] = frozenset()
     """The words that only its hidden text had."""
     had_hidden_text: bool = False
+    is_spoilt: bool = False
+    """Whether it lacks some of its text in the cleaned file."""
     has_ocr: bool = False
     """Whether it has unpainted text over a picture."""
     turned_by: int = 0
@@ -80,7 +85,7 @@ class PlainPdf:
     bookmarks: dict[int, list[Bookmark]]
     """The bookmarks, by the number of the page that they lead to."""
     cleaned: bytes | None = None
-    """The file without its hidden text, if it had any."""
+    """The file without its hidden text and the strokes of its struck text, if it had any."""
 
 
 def read_plain(data: bytes, budget: Budget) -> PlainPdf:
@@ -88,13 +93,14 @@ def read_plain(data: bytes, budget: Budget) -> PlainPdf:
         pages: list[PlainPage] = []
         while len(pages) < min(len(pdf), MAX_PAGES) and (not pages or budget.allows()):
             pages.append(_read_page(pdf, len(pages) + 1))
+        is_changed = any(page.had_hidden_text or page.struck for page in pages)
         return PlainPdf(
             title=_property(pdf, "Title"),
             author=_property(pdf, "Author"),
             page_count=len(pdf),
             pages=pages,
             bookmarks=_bookmarks(pdf),
-            cleaned=_saved(pdf) if any(page.had_hidden_text for page in pages) else None,
+            cleaned=_saved(pdf) if is_changed else None,
         )
 
 
@@ -125,87 +131,61 @@ def _read_page(pdf: Any, number: int) -> PlainPage:
     started = time.monotonic()
     try:
         with closing(pdf[number - 1]) as page:
-            hidden, has_ocr = find_hidden(page)
-            all_text = _remove(hidden, page) if hidden else ""
-            raw_text, signs, accents, turned_by = _upright_text(page)
-            raw_text = with_signs(raw_text, signs)
-            text = "\n".join(filter(None, map(one_line, raw_text.splitlines())))
+            objects = objects_on(page)
+            hidden, has_ocr = find_hidden(page, objects)
+            with_hidden = all_text(page) if hidden else ""
+            _remove(hidden, page)
+            with upright_layer(page) as layer:
+                struck, strokes = find_struck(page, layer, objects)
+                links = find_links(page, layer)
+            # liteparse takes strokes for fraction bars and table rules, so they go if they can.
+            if strokes and not any(each.is_in_own_font for each in objects):
+                _remove(strokes, page)
+            turned_by = (page.get_rotation() + layer.angle) % 360
+            text = "\n".join(filter(None, map(one_line, layer.text.splitlines())))
             is_scan = _is_scan(page, text)
+        is_spoilt = bool(hidden or strokes) and _has_lost_text(pdf, number, layer.text)
     except pypdfium2.PdfiumError:
         return PlainPage(number=number, is_broken=True)
-    had_hidden_text = len("".join(all_text.split())) > len("".join(raw_text.split()))
-    hidden_words = set(all_text.split()).difference(raw_text.split()) if had_hidden_text else ()
+    words, shown_words = with_hidden.split(), layer.text.split()
+    had_hidden_text = len("".join(words)) > len("".join(shown_words))
     return PlainPage(
         number=number,
         text=text,
-        signs=signs,
-        accents=accents,
-        hidden_words=frozenset(hidden_words),
+        signs=layer.signs,
+        accents=layer.accents,
+        struck=struck,
+        links=links,
+        hidden_words=frozenset(words if had_hidden_text else ()).difference(shown_words),
         had_hidden_text=had_hidden_text,
+        is_spoilt=is_spoilt,
         has_ocr=has_ocr,
-        split_words=tuple(_SPLIT_WORD.findall(raw_text)),
+        split_words=tuple(_SPLIT_WORD.findall(layer.text)),
         turned_by=turned_by,
         is_scan=is_scan,
         seconds=time.monotonic() - started,
     )
 
 
-def _remove(hidden: list[Any], page: Any) -> str:
-    """Take a page's hidden text out of the open file, and give all the text that it had."""
-    with closing(page.get_textpage()) as layer:
-        all_text = with_signs(*_text(layer))
-    for handle in hidden:
+def _remove(handles: list[Any], page: Any) -> None:
+    """Take some of a page's objects out of the open file."""
+    for handle in handles:
         pypdfium2.raw.FPDFPageObj_SetIsActive(handle, False)
-    page.gen_content()
-    return all_text
+    if handles:
+        page.gen_content()
+
+
+def _has_lost_text(pdf: Any, number: int, text: str) -> bool:
+    """When PDFium writes a page anew, it drops what is in the file's own fonts, and some more."""
+    with closing(pdf[number - 1]) as page:
+        lost = Counter(text) - Counter(all_text(page))
+    return any(not character.isspace() for character in lost)
 
 
 def _saved(pdf: Any) -> bytes:
     file = io.BytesIO()
     pdf.save(file)
     return file.getvalue()
-
-
-def _upright_text(page: Any) -> tuple[str, dict[str, str], dict[str, str], int]:
-    """The text, its signs, accents and turn. PDFium orders lines as shown, so it is righted."""
-    rotation = page.get_rotation()
-    with closing(page.get_textpage()) as layer:
-        angle = _usual_angle(layer)
-        turned_by = (rotation + angle) % 360
-        if not turned_by:
-            text, signs = _text(layer)
-            return text, signs, find_accents(layer, text), 0
-    page.set_rotation(-angle % 360)
-    with closing(page.get_textpage()) as layer:
-        text, signs = _text(layer)
-        accents = find_accents(layer, text)
-    page.set_rotation(rotation)
-    return text, signs, accents, turned_by
-
-
-def _text(layer: Any) -> tuple[str, dict[str, str]]:
-    """The text, and its signs.
-
-    Bounds keep out what lies off the page, but can run the cells of a table together. And each
-    way of reading drops one control code.
-    """
-    whole, bounded = str(layer.get_text_range()), str(layer.get_text_bounded())
-    signs = find_signs(layer, whole + bounded)
-    is_on_page = len("".join(whole.split())) <= len("".join(bounded.split()))
-    if "\x00" in signs or "\x02" in signs:
-        is_on_page = has_stray_hyphen(whole)
-    return whole if is_on_page else bounded, signs
-
-
-def _usual_angle(layer: Any) -> int:
-    """The right angle at which most of the letters are drawn."""
-    count = layer.count_chars()
-    angles = Counter(
-        round(pypdfium2.raw.FPDFText_GetCharAngle(layer, index) / (math.pi / 2)) * 90 % 360
-        for index in range(0, count, count // ANGLE_SAMPLES + 1)
-        if not pypdfium2.raw.FPDFText_IsGenerated(layer, index)
-    )
-    return int(angles.most_common(1)[0][0]) if angles else 0
 
 
 def _is_scan(page: Any, text: str) -> bool:

@@ -17,6 +17,7 @@ from webseam.extract._formats.markdown import markdown_document
 from webseam.extract._formats.pdf.blocks import Block, Pages, render
 from webseam.extract._formats.pdf.bookmarks import follow_bookmarks
 from webseam.extract._formats.pdf.headings import judge_headings
+from webseam.extract._formats.pdf.marking import with_marks
 from webseam.extract._formats.pdf.mending import compounds, mend_paragraphs, mend_words
 from webseam.extract._formats.pdf.plain import (
     MAX_PAGES,
@@ -39,6 +40,7 @@ def convert_pdf(source: Source) -> Document:
     if all(page.is_broken for page in pdf.pages):
         raise ExtractError("No page of this PDF can be read. Look for an undamaged copy.")
     pages, plain_from = _blocks_by_page(data, pdf, budget)
+    pages, about_strikes = _marked(pdf, pages)
     scans, about_scans = _scans(source, pdf, budget)
     recognised = {
         scan.page: _recognised(scan.text, pages[scan.page]) for scan in scans if scan.text
@@ -48,6 +50,7 @@ def convert_pdf(source: Source) -> Document:
     text = "\n\n".join(block.plain_text for blocks in pages.values() for block in blocks)
     document = markdown_document(markdown, text=text)
     is_scan = not recognised and _is_scan(pdf, text)
+    notices = [*_notices(pdf, plain_from, is_scan or bool(scans)), *about_strikes, *about_scans]
     return attrs.evolve(
         document,
         title=pdf.title,
@@ -56,7 +59,7 @@ def convert_pdf(source: Source) -> Document:
         page_count=pdf.page_count,
         problem="scanned-pdf" if is_scan else None,
         scans=scans,
-        notice=" ".join([*_notices(pdf, plain_from, is_scan or bool(scans)), *about_scans]) or None,
+        notice=" ".join(notices) or None,
         truncated=len(pdf.pages) < pdf.page_count or any(scan.text is None for scan in scans),
     )
 
@@ -76,6 +79,18 @@ def _blocks_by_page(data: bytes, pdf: PlainPdf, budget: Budget) -> tuple[Pages, 
         blocks = mend_paragraphs(structured.get(page.number, ())) or plain_blocks(page)
         pages[page.number] = mend_words(blocks, page, known)
     return follow_bookmarks(without_running_lines(pages, pdf.pages), pdf.bookmarks), plain_from
+
+
+def _marked(pdf: PlainPdf, pages: Pages) -> tuple[Pages, list[str]]:
+    """The pages with their links and struck text, and a notice of any strikes that are missing."""
+    marked, unsure = {}, []
+    for page in pdf.pages:
+        marked[page.number], is_all_marked = with_marks(pages[page.number], page)
+        if not is_all_marked:
+            unsure.append(page.number)
+    if not unsure:
+        return marked, []
+    return marked, [f"Some text on {pdf_pages(unsure)} is struck out, but is not marked so here."]
 
 
 def _scans(source: Source, pdf: PlainPdf, budget: Budget) -> tuple[tuple[Scan, ...], list[str]]:

@@ -15,12 +15,11 @@ import liteparse
 from liteparse.types import AnnotationRect, FormField, LayoutBlock, LayoutCell, ParsedPage
 
 from webseam.extract._formats.limits import Budget
-from webseam.extract._formats.pdf.blocks import Block, Kind, Link, Pages, Style
+from webseam.extract._formats.pdf.blocks import Block, Kind, Pages, Style
 from webseam.extract._formats.pdf.plain import PlainPage
 from webseam.extract._formats.pdf.signs import with_signs
-from webseam.extract._urls import Resolver
 from webseam.text.invisible import one_line, visible
-from webseam.text.markdown import marks, replaced
+from webseam.text.markdown import replaced
 from webseam.text.words import letters
 
 # Reading 2,000 pages at once takes 800 MB.
@@ -34,10 +33,11 @@ _KINDS: dict[str, Kind] = {"heading": "heading", "list_item": "item"}
 _EMPHASIS = re.compile(r"\\([\\*_])|\*+")
 _ESCAPED = re.compile(r"[\\*_]")
 _CODE = re.compile(r"(?<!`)(`++)(.+?)(?<!`)\1(?!`)")
+_STRUCK = re.compile(r"~~(.+?)~~(?!~)")
 _BUT_WORDS_AND_BACKTICKS = re.compile(r"[^\w`]")
 _SPACING = re.compile(r"[\s\\]")  # With the backslashes that may be escapes.
 _IGNORED = (_BUT_WORDS_AND_BACKTICKS, _SPACING)
-# So many characters from a backtick on tell whether the page itself shows it.
+# So many characters from a backtick or a tilde on tell whether the page itself shows it.
 _TELLING_CHARACTERS = 5
 _NUMBER_MARKER = re.compile(r"\d{1,4}[.)]")
 _NEGATIVE = re.compile(r"(?<!\w)−([\d.]*\d)")
@@ -46,6 +46,8 @@ _DASHED = re.compile(r"[-−–]\s?([\d.]*\d)")
 _MISREAD_AS = {"ffi": "ffi", "ffl": "fl", "ff": "ft", "fl": "Th"}
 _LIGATURE = re.compile("|".join(_MISREAD_AS))
 _WORD = re.compile(r"[^\W\d_]+")
+_FRACTION_OF_SCRAPS = re.compile(r"\\frac\{\w\w?\}\{\w\w?\}")
+_PROSE_WORD = re.compile(r"(?<!\S)[a-z]{3,}(?=[\s.,])")
 _PASSWORD_FLAG = 1 << 13
 
 _Shown = dict[re.Pattern[str], str]
@@ -75,13 +77,23 @@ def read_structure(
 def _is_faithful(text: str, page: PlainPage) -> bool:
     """Whether a page's structure has its letters and minus signs, and none of its hidden words."""
     share = MIN_LETTERS_KEPT_WITH_OCR if page.has_ocr else MIN_LETTERS_KEPT
-    if len(letters(text)) < share * len(letters(page.text)):
+    if page.is_spoilt or len(letters(text)) < share * len(letters(page.text)):
+        return False
+    if _has_prose_in_a_fraction(text, page):
         return False
     if page.signs and not set(_NEGATIVE.findall(page.text)) <= set(_DASHED.findall(text)):
         return False
     if page.signs and _has_a_misreading_that_is_a_word(text, page):
         return False
     return not any(word in text and word not in page.text for word in page.hidden_words)
+
+
+def _has_prose_in_a_fraction(text: str, page: PlainPage) -> bool:
+    """Whether an underline has passed for a fraction's bar, which tears the words around it."""
+    if "\\frac" not in text:
+        return False
+    found = letters(_FRACTION_OF_SCRAPS.sub("0", text))  # Its letters mend no word beside it.
+    return any(word not in found for word in _PROSE_WORD.findall(page.text))
 
 
 def _misreadings(words: Iterable[str]) -> dict[str, str]:
@@ -117,7 +129,7 @@ def _parse(data: bytes, batch: Sequence[PlainPage]) -> list[ParsedPage]:
         page_orientation_corrections=[(p.number, p.turned_by) for p in batch if p.turned_by],
         output_format="markdown",
         extract_blocks=True,
-        extract_annotations=True,
+        extract_links=False,  # It links all the text that is drawn along with a label.
         extract_form_fields=True,
         image_mode="off",
         ocr_enabled=False,
@@ -134,21 +146,20 @@ def _parse(data: bytes, batch: Sequence[PlainPage]) -> list[ParsedPage]:
 
 def _blocks(page: ParsedPage, text: str) -> Iterator[Block]:
     shown = {each: each.sub("", text) if "`" in text else "" for each in _IGNORED}
-    linked = {annotation.uri for annotation in page.annotations or () if annotation.uri}
     for found in page.blocks or ():
+        found.text = found.text and _without_strikes(found.text, text)
         if found.kind == "table":
             yield from _table(found, page)
         elif code := visible("\n".join(found.lines or ())).strip("\n"):
             yield Block("code", code, style=_style(found.bbox, page))
-        elif (block := _text_block(found, linked, shown)).text:
+        elif (block := _text_block(found, shown)).text:
             yield attrs.evolve(block, style=_style(found.bbox, page))
 
 
-def _text_block(found: LayoutBlock, linked: set[str], shown: _Shown) -> Block:
+def _text_block(found: LayoutBlock, shown: _Shown) -> Block:
     kind = _KINDS.get(found.kind, "paragraph")
     text = found.text or ""
-    text, links = _unlinked(text if kind == "heading" else _without_code(text, shown), linked)
-    text = one_line(text) if kind == "heading" else _unmarked(text)
+    text = one_line(text) if kind == "heading" else _unmarked(_without_code(text, shown))
     marker = found.marker or ""
     if found.ordered and not _NUMBER_MARKER.fullmatch(marker):  # Markdown has no `(a)` or `iv.`
         text = f"{marker} {text}"
@@ -157,8 +168,16 @@ def _text_block(found: LayoutBlock, linked: set[str], shown: _Shown) -> Block:
         text,
         level=found.level or 0,
         marker=marker if _NUMBER_MARKER.fullmatch(marker) else "-",
-        links=tuple(links),
     )
+
+
+def _without_strikes(markdown: str, shown: str) -> str:
+    """Take off liteparse's marks, which it puts around any whole line that a path crosses."""
+
+    def unmarked(line: re.Match[str]) -> str:
+        return line[0] if line[0][:_TELLING_CHARACTERS] in shown else line[1]
+
+    return _STRUCK.sub(unmarked, markdown)
 
 
 def _without_code(markdown: str, shown: _Shown) -> str:
@@ -173,19 +192,6 @@ def _without_code(markdown: str, shown: _Shown) -> str:
             texts.append((*code.span(), _ESCAPED.sub(r"\\\g<0>", code[2])))
             position = code.end()
     return replaced(markdown, texts)
-
-
-def _unlinked(text: str, linked: set[str]) -> tuple[str, list[Link]]:
-    """The text with only the label of each link whose address is in `linked`, and those links."""
-    labels, links = [], []
-    # liteparse escapes none of these, so they open no code and no image.
-    for mark in marks(re.sub("[`~!]", "_", text)) if linked else ():
-        label, target = text[slice(*mark.inner)], text[mark.inner[1] + 2 : mark.end - 1].strip("<>")
-        if mark.kind == "link" and target in linked:  # Or else the page shows these brackets.
-            labels.append((mark.start, mark.end, label))
-            if (address := Resolver(None).link(target)) and _unmarked(label):
-                links.append(Link(_unmarked(label), address))
-    return replaced(text, labels), links
 
 
 def _unmarked(markdown: str) -> str:
