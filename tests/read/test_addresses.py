@@ -17,6 +17,7 @@ def page(markdown):
         ('[a](</x y> "Title") ![A buoy](b.png)![](c.png)', "a A buoy"),
         ("[![A buoy](b.png)](/buoys)", "A buoy"),
         ("[`a[0]`](/a) and [[1]](/notes)", "`a[0]` and [1]"),
+        ("[`a`](/a)[`b`](/b) `c`![](d)`e`", "`a` `b` `c` `e`"),
         ("`f[0](x)` \\[a\\](b) [c] <https://a.org/>", None),
         ("```\ncalls[0](x)\n```\n", None),
         ("[a\n\nb](c)", None),
@@ -39,4 +40,4 @@ def test_parts_without_addresses_lose_nothing(markdown, size):
         texts.append(found.text)
         offset = found.end
     assert "".join(texts).replace("`", "").replace("\n", "").count("word") == whole.count("word")
-    assert "```" in whole or "".join(texts) == whole  # Each part of a fence opens it again.
+    assert "```" in markdown or "".join(texts) == whole  # Each part of a fence opens it again.

@@ -22,13 +22,13 @@ class Unlinked:
 
     def __init__(self, page: WebPage) -> None:
         self._length = len(page.markdown)
-        self._cuts = link_syntax(page.markdown) if page.is_markdown else []
+        self._cuts = _cuts(page.markdown) if page.is_markdown else []
         self._removed = [0]  # The characters removed by the first 0, 1, 2… cuts.
         self._seams: list[int] = []  # Where each cut lies in the shorter page.
-        for start, end in self._cuts:
+        for start, end, filler in self._cuts:
             self._seams.append(start - self._removed[-1])
-            self._removed.append(self._removed[-1] + end - start)
-        self.page = self._moved(page, replaced(page.markdown, ((*cut, "") for cut in self._cuts)))
+            self._removed.append(self._removed[-1] + end - start - len(filler))
+        self.page = self._moved(page, replaced(page.markdown, self._cuts))
 
     def inward(self, offset: int) -> int:
         passed = bisect_right(self._cuts, offset, key=lambda cut: cut[1])
@@ -55,3 +55,15 @@ class Unlinked:
             anchors=tuple(attrs.evolve(a, **ends(a.start, a.end)) for a in page.anchors),
             definitions=tuple(attrs.evolve(d, **ends(d.start, d.end)) for d in page.definitions),
         )
+
+
+def _cuts(markdown: str) -> list[tuple[int, int, str]]:
+    """Each stretch of link syntax, and what takes its place: a space keeps backticks apart."""
+    stretches: list[tuple[int, int]] = []
+    for start, end in link_syntax(markdown):
+        touches = bool(stretches) and stretches[-1][1] == start
+        stretches.append((stretches.pop()[0] if touches else start, end))
+    return [
+        (start, end, " " if markdown[start - 1 : start] == markdown[end : end + 1] == "`" else "")
+        for start, end in stretches
+    ]
