@@ -192,8 +192,9 @@ async def test_a_mirrors_digest_is_neither_found_nor_read(
         file = save_page(page, docs)
         tagged = file.read_text().replace("url:", "tags: [mine]\nurl:")
         file.write_text(tagged, encoding, newline=newline)
+    (docs / "mine.md").write_text('---\ndigest: "0123456789abcdef"\n---\nMy own file.')
     await crawler().index(docs)
-    assert names(await search("digest"), docs) == ["sums.md#mill"]
+    assert sorted(names(await search("digest"), docs)) == ["mine.md", "sums.md#mill"]
     opened = await tools.call("web_fetch", {"url": (docs / "weir.md").as_uri()})
     assert ("river back" in opened.text, "digest:" in opened.text) == (True, False)
 

@@ -31,6 +31,7 @@ _TITLE = re.compile(rb'^title: "(.*)"$', re.MULTILINE)
 # An editor of front matter may change the quotes. Anything more on the line is the user's.
 _DIGEST = re.compile(rb"""\r?\ndigest: ["']?([0-9a-f]{16})\b["']?""")
 _FRONT_MATTER = re.compile(rb"\A(?:\xef\xbb\xbf)?---\r?\n(?s:.*?)\n---")
+_OUR_URL = re.compile(rb"""^url: ["']?https?://""", re.MULTILINE)
 
 
 @attrs.frozen
@@ -85,8 +86,11 @@ def url_in(file: Path) -> str | None:
 
 
 def without_digest(content: bytes) -> bytes:
-    """Any file's content, as it is searched and read. The digest is none of a page's text."""
-    return _FRONT_MATTER.sub(lambda found: _DIGEST.sub(b"", found[0]), content)
+    """Any file's content, as it is searched and read. A mirror's digest is none of its text."""
+    found = _FRONT_MATTER.match(content)
+    if not (found and _OUR_URL.search(found[0])):
+        return content
+    return _DIGEST.sub(b"", found[0]) + content[found.end() :]
 
 
 def _plain(content: bytes) -> bytes:
