@@ -11,6 +11,7 @@ from webseam.extract import extract_pdf
 FEES = lines("100 200 200 300 pounds are due.", size=10)
 STARTS = [50 + 19.46 * number for number in range(4)]
 WIDTH = 16.68
+UNMARKED = "Some text on PDF page 1 is struck out, but is not marked so here."
 
 
 def stroke(left, width=WIDTH, y=703, thickness=0.6):
@@ -50,6 +51,8 @@ STRIKES = {
     "an underline":     (stroke(STARTS[1], y=698.5),               "100 200 200 300"),
     "a highlight":      (f"q 1 1 0 rg {stroke(50, y=699, thickness=8)} Q ", "100 200 200 300"),
     "a rule":           (stroke(20, 500),                          "100 200 200 300"),
+    "under a label":    (f"{stroke(50)} q 1 g {stroke(49, 19, 698, 11)} Q ", "100 200 200 300"),
+    "on a tint":        (f"q .9 g {stroke(49, 19, 698, 11)} Q {stroke(50)}", "~~100~~ 200 200 300"),
     "an icon":          (stroke(45, 16),                           "100 200 200 300"),
 }  # fmt: skip
 
@@ -65,10 +68,38 @@ def test_struck_text_may_lie_on_its_side(turn, either_install):
     assert body(page) == "100 ~~200~~ 200 300 pounds are due."
 
 
-def test_a_reviewer_strikes_text_with_an_annotation(either_install):
-    corners = "50 709 66.7 709 50 698 66.7 698"
-    entry = f"/Subtype /StrikeOut /Rect [50 698 67 709] /QuadPoints [{corners}]"
-    assert body(FEES, page_keys=annotations(entry)).startswith("~~100~~ 200")
+def test_a_stroke_takes_in_a_superscript(either_install):
+    power = lines("100") + lines("2", x=68.4, y=704, size=7) + lines("200 are due.", x=75.4)
+    marked = body(power + stroke(50, 43.7))
+    assert "".join(marked.split()) == "~~1002200~~aredue."
+
+
+def test_a_bar_must_touch_a_sign_but_may_pass_over_a_comma(either_install):
+    accent, comma = lines("\\307", x=300, size=10), lines(",", x=400, size=10)
+    assert "~" not in body(FEES + accent + stroke(300, 3.3))
+    assert "~~,~~" in body(FEES + comma + stroke(400, 2.8))
+
+
+def test_a_struck_word_may_be_split_at_its_own_hyphen(either_install):
+    page = lines("A well-known fee, and a well-", "known fine.", size=10)
+    strokes = stroke(158.4, 20.5) + stroke(50, 28.9, y=690)
+    assert "and a ~~well-known~~ fine." in body(page + strokes)
+
+
+ANNOTATED = {
+    "a word":    ("/QuadPoints [50 709 66.7 709 50 698 66.7 698]", "~~100~~ 200 are due. 300"),
+    "set low":   ("/Rect [50 694 67 707]",                         "~~100~~ 200 are due. 300"),
+    "two lines": ("/Rect [50 685 140 709]",                        "~~100 200 are due. 300~~"),
+    "hidden":    ("/Rect [50 698 67 709] /F 2",                    "100 200 are due. 300"),
+    "no place":  ("/QuadPoints [1 2 3] >> null << ",               "100 200 are due. 300"),
+}  # fmt: skip
+
+
+@pytest.mark.parametrize(("keys", "expected"), ANNOTATED.values(), ids=list(ANNOTATED))
+def test_an_annotation_strikes_all_that_it_covers(keys, expected, either_install):
+    page = lines("100 200 are due.", "300", size=10)
+    marked = body(page, page_keys=annotations(f"/Subtype /StrikeOut {keys}"))
+    assert marked.split() == expected.split()
 
 
 def test_cells_keep_their_strikes_and_links():
@@ -89,9 +120,24 @@ def test_cells_keep_their_strikes_and_links():
 
 def test_a_strike_that_cannot_be_marked_is_told():
     code = lines("keep = 1", "drop = 2", "last = 3", font="C", size=10)
-    document = extract_pdf(pdf(lines("Set them so:", y=750) + code + stroke(50, 48, y=690)))
-    assert "```\nkeep = 1\ndrop = 2" in document.markdown
-    assert document.notice == "Some text on PDF page 1 is struck out, but is not marked so here."
+    document = extract_pdf(pdf(lines("Set drop = 2 so:", y=750) + code + stroke(50, 48, y=690)))
+    assert "Set drop = 2 so:\n\n```\nkeep = 1\ndrop = 2" in document.markdown
+    assert document.notice == UNMARKED
+
+
+def test_a_page_of_like_strikes_is_told_and_not_searched_for_each(monkeypatch):
+    monkeypatch.setattr("webseam.extract._formats.pdf.marking.MAX_COMPARISONS", 1)
+    assert extract_pdf(pdf(FEES + stroke(STARTS[1]))).notice == UNMARKED
+
+
+def test_a_link_in_a_running_footer_does_not_move_into_the_text(either_install):
+    pages = (
+        lines("Ask at the 100 club.") + lines(f"100 | Page {number}", y=40, size=10)
+        for number in range(1, 6)
+    )
+    file = pdf(*pages, page_keys=annotations(link(50, "https://e.org/", y=40)))
+    markdown = extract_pdf(file).markdown
+    assert (markdown.count("the 100 club"), markdown.count("[100](")) == (5, 1)
 
 
 def test_tildes_on_the_page_stay_text(either_install):
@@ -111,6 +157,15 @@ def test_a_label_on_two_lines_is_one_link_and_a_script_is_none():
     linked = link(264, address), link(50, address, y=687), link(50, "javascript:go")
     assert body(page, page_keys=annotations(*linked)) == (
         f"100 200 300 400 500 600 700 800 900 100 200 [300 400]({address}) pounds."
+    )
+
+
+def test_a_tall_link_has_all_its_lines_but_for_a_link_within_it(either_install):
+    address = "https://e.org/".encode("utf-16-be").hex()
+    card = f"/Subtype /Link /Rect [20 600 400 730] /A << /S /URI /URI <FEFF{address}> >>"
+    linked = annotations(card, link(STARTS[1], "https://e.org/b", y=687))
+    assert body(lines("The fees are", "100 200", size=10), page_keys=linked) == (
+        "[The fees are 100](https://e.org/) [200](https://e.org/b)"
     )
 
 

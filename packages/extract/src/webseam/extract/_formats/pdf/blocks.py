@@ -1,6 +1,7 @@
 """What a PDF page is made of, and its Markdown. All text here is plain until it is rendered."""
 
 import re
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import pairwise
 from typing import Literal, NamedTuple
@@ -31,6 +32,16 @@ class Link(NamedTuple):
     start: int
     end: int
     address: str
+
+
+def links_within(links: Sequence[Link], part: range) -> tuple[Link, ...]:
+    """Of links that are in order, what lies in a part of the text, counted from its start."""
+    first = bisect_right(links, part.start, key=lambda link: link.end)
+    last = bisect_left(links, part.stop, key=lambda link: link.start)
+    return tuple(
+        Link(max(start - part.start, 0), min(end - part.start, len(part)), address)
+        for start, end, address in (links[first:last] if part else ())
+    )
 
 
 @attrs.frozen(eq=False)
@@ -112,14 +123,12 @@ def _lines(block: Block) -> str:
 def _linked(text: str, start: int, block: Block) -> str:
     """The Markdown of the part of a block's `plain_text` that begins at `start`."""
     pieces, done = [], 0
-    for link in block.links:
-        first, end = max(link.start - start, 0), min(link.end - start, len(text))
-        if first < end:
-            lead = _escaped(text[done:first], start + done, block.struck)
-            lead = f"{lead[:-1]}\\!" if lead.endswith("!") else lead  # Or it would be an image.
-            label = _escaped(text[first:end], start + first, block.struck)
-            pieces.append(f"{lead}[{label}]({link.address})")
-            done = end
+    for first, end, address in links_within(block.links, range(start, start + len(text))):
+        lead = _escaped(text[done:first], start + done, block.struck)
+        lead = f"{lead[:-1]}\\!" if lead.endswith("!") else lead  # Or it would be an image.
+        label = _escaped(text[first:end].replace("\n", " "), start + first, block.struck)
+        pieces.append(f"{lead}[{label}]({address})")
+        done = end
     return "".join(pieces) + _escaped(text[done:], start + done, block.struck)
 
 

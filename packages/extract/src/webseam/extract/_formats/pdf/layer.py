@@ -1,21 +1,31 @@
 """A PDF page's text layer: its characters, and where they are drawn."""
 
 import math
-from collections import Counter
-from collections.abc import Callable, Iterator
+import re
+from bisect import bisect_left, bisect_right
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
 from ctypes import c_double
+from functools import cached_property
+from operator import itemgetter
 from typing import Any, NamedTuple
 
 from pypdfium2 import PdfMatrix, raw
 
 from webseam.extract._formats.pdf.accents import find_accents, with_accents
 from webseam.extract._formats.pdf.objects import Box
-from webseam.extract._formats.pdf.signs import find_signs, has_stray_hyphen, with_signs
+from webseam.extract._formats.pdf.signs import (
+    drawn_characters,
+    find_signs,
+    has_stray_hyphen,
+    with_signs,
+)
 
 ANGLE_SAMPLES = 25
 CONTEXT_CHARACTERS = 80
-SEARCH_POINTS = 10  # The side of the square in which a character is looked for.
+
+_WITHIN_LINE = re.compile("[^\x02] *")  # A character and spaces, unless it splits a word.
 
 
 class Excerpt(NamedTuple):
@@ -31,14 +41,8 @@ class Glyph(NamedTuple):
 
     left: float
     right: float
-    middle: float
-    """The height of the middle of its line."""
     baseline: float
     size: float
-
-    @property
-    def centre(self) -> float:
-        return (self.left + self.right) / 2
 
 
 class Layer:
@@ -52,40 +56,63 @@ class Layer:
         self._handle = handle
         self._count: int = handle.count_chars()
         self._turn = PdfMatrix().rotate(angle, ccw=True)
-        self._turn_back = PdfMatrix().rotate(angle)
+        self._glyphs: dict[int, Glyph] = {}
+
+    @cached_property
+    def characters(self) -> str:
+        return drawn_characters(self._handle)
 
     def upright(self, box: Box) -> Box:
         left, bottom, right, top = self._turn.on_rect(*box)
         return left, bottom, right, top
 
-    def run_along(
-        self, height: float, left: float, right: float, belongs: Callable[[Glyph], bool]
-    ) -> range:
-        """The successive characters that belong, if one of them is near this level line."""
-        for share in (0.5, 0.25, 0.75, 0):  # Any one place may fall between two words.
-            x, y = self._turn_back.on_point(left + share * (right - left), height)
-            seed = raw.FPDFText_GetCharIndexAtPos(self._handle, x, y, SEARCH_POINTS, SEARCH_POINTS)
-            if self.character(seed).strip() and belongs(self.glyph(seed)):
-                first = self._last_that(belongs, range(seed, -1, -1))
-                return range(first, self._last_that(belongs, range(seed, self._count)) + 1)
-        return range(0)
-
-    def character(self, index: int) -> str:
-        """The character at an index, or none beyond the ends of the page."""
-        if not 0 <= index < self._count:
-            return ""
-        return chr(min(raw.FPDFText_GetUnicode(self._handle, index), 0xFFFF))
+    def within(self, box: Box) -> list[int]:
+        """The characters whose centres are in an upright box, less any spaces."""
+        left, bottom, right, top = box
+        rows = _from_to(self._rows, bottom, top)
+        return [index for _, row in rows for _, index in _from_to(row, left, right)]
 
     def glyph(self, index: int) -> Glyph:
-        left, bottom, right, top = self.upright(self._handle.get_charbox(index, loose=True))
+        if index not in self._glyphs:
+            self._glyphs[index] = self._measured(index)
+        return self._glyphs[index]
+
+    def ink(self, index: int) -> Box:
+        return self.upright(self._handle.get_charbox(index))
+
+    def drawn_by(self, index: int) -> Any:
+        """PDFium's handle on the object that draws a character."""
+        return raw.FPDFText_GetTextObject(self._handle, index)
+
+    def excerpts(self, indexes: Iterable[int]) -> list[Excerpt]:
+        """An excerpt for each run of these characters within a line."""
+        runs: list[range] = []
+        for index in sorted(indexes):
+            joins = runs and _WITHIN_LINE.fullmatch(self.characters, runs[-1].stop - 1, index)
+            runs.append(range(runs.pop().start if joins else index, index + 1))
+        return [self._excerpt(run) for run in runs]
+
+    @cached_property
+    def _rows(self) -> list[tuple[float, list[tuple[float, int]]]]:
+        """The characters by height and then across. PDFium's own search reads the whole page."""
+        rows, box = defaultdict(list), raw.FS_RECTF()
+        for index, character in enumerate(self.characters):
+            if character not in " \r\n\t\xa0":
+                raw.FPDFText_GetLooseCharBox(self._handle, index, box)
+                x, y = self._turn.on_point((box.left + box.right) / 2, (box.bottom + box.top) / 2)
+                rows[y // 1].append((x, index))
+        return sorted((height + 0.5, sorted(row)) for height, row in rows.items())
+
+    def _measured(self, index: int) -> Glyph:
+        left, _, right, _ = self.upright(self._handle.get_charbox(index, loose=True))
         x, y, matrix = c_double(), c_double(), raw.FS_MATRIX()
         raw.FPDFText_GetCharOrigin(self._handle, index, x, y)
         raw.FPDFText_GetMatrix(self._handle, index, matrix)
         size = abs(raw.FPDFText_GetFontSize(self._handle, index)) * math.hypot(matrix.c, matrix.d)
         _, baseline = self._turn.on_point(x.value, y.value)
-        return Glyph(left, right, (bottom + top) / 2, baseline, size)
+        return Glyph(left, right, baseline, size)
 
-    def excerpt(self, run: range) -> Excerpt:
+    def _excerpt(self, run: range) -> Excerpt:
         return Excerpt(
             self._between(max(run.start - CONTEXT_CHARACTERS, 0), run.start),
             self._between(run.start, run.stop),
@@ -96,15 +123,10 @@ class Layer:
         text = self._handle.get_text_range(start, end - start) if end > start else ""
         return with_accents(with_signs(text, self.signs), self.accents)
 
-    def _last_that(self, belongs: Callable[[Glyph], bool], indexes: range) -> int:
-        last = indexes.start
-        for index in indexes:
-            if self.character(index).isspace():
-                continue
-            if not belongs(self.glyph(index)):
-                break
-            last = index
-        return last
+
+def _from_to(entries: list[Any], least: float, most: float) -> list[Any]:
+    key = itemgetter(0)
+    return entries[bisect_left(entries, least, key=key) : bisect_right(entries, most, key=key)]
 
 
 @contextmanager

@@ -1,15 +1,19 @@
 """Mark a page's links and struck text in its blocks, which know words but not their places."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
+from itertools import islice
 
 import attrs
 
-from webseam.extract._formats.pdf.blocks import Block, Link
+from webseam.extract._formats.pdf.blocks import Block, Link, links_within
 from webseam.extract._formats.pdf.layer import CONTEXT_CHARACTERS, Excerpt
 from webseam.extract._formats.pdf.plain import PlainPage
 from webseam.text.invisible import visible
 from webseam.text.words import letters
+
+MAX_COMPARISONS = 100_000  # For a page, whose excerpts share them equally.
+LEAST_AGREEING = 8  # Letters around a place, if the page has the same text elsewhere.
 
 _ANY_SIGN = r"[^\w\s]"  # liteparse gives plain quotes and dashes for curly and long ones.
 
@@ -18,24 +22,21 @@ def with_marks(blocks: Sequence[Block], page: PlainPage) -> tuple[Sequence[Block
     """The blocks with their marks, and whether all the struck text was found in them."""
     if not (page.struck or page.links):
         return blocks, True
-    # A stroke may run through an item's number too. Code can hold no marks.
-    parts = ["" if each.kind == "code" else f"{each.marker} {each.plain_text}\n" for each in blocks]
-    text = "".join(parts)
-    strikes = [_place(excerpt, text) for excerpt in page.struck]
+    # A stroke may run through an item's number too.
+    parts = [f"{each.marker} {each.plain_text}\n" for each in blocks]
+    text, most = "".join(parts), MAX_COMPARISONS // (len(page.struck) + len(page.links))
+    strikes = [_place(excerpt, text, page, most) for excerpt in page.struck]
     struck = {offset for place in strikes for offset in place}
-    links = _joined(((_place(label, text), address) for label, address in page.links), text)
+    labels = ((_place(label, text, page, most), address) for label, address in page.links)
+    links = _joined(labels, text)
     marked, end = [], 0
     for block, part in zip(blocks, parts, strict=True):
         own = range(end + len(block.marker) + 1, end + len(part))
         own_struck = frozenset(offset - own.start for offset in struck.intersection(own))
-        own_links = tuple(
-            Link(link.start - own.start, link.end - own.start, link.address)
-            for link in links
-            if link.start < own.stop and link.end > own.start
-        )
-        marked.append(attrs.evolve(block, struck=own_struck, links=own_links))
+        marked.append(attrs.evolve(block, struck=own_struck, links=links_within(links, own)))
         end += len(part)
-    return marked, all(strikes)
+    is_code_struck = any(block.kind == "code" and block.struck for block in marked)
+    return marked, all(strikes) and not is_code_struck
 
 
 def _joined(labels: Iterable[tuple[range, str]], text: str) -> list[Link]:
@@ -50,24 +51,33 @@ def _joined(labels: Iterable[tuple[range, str]], text: str) -> list[Link]:
     return links
 
 
-def _place(excerpt: Excerpt, text: str) -> range:
-    """Where an excerpt is in a page's text, by the words around it. It is empty if in doubt."""
-    ranked = sorted(_candidates(excerpt, text), key=lambda each: -each[0])
-    if not ranked or (ranked[1:] and ranked[1][0] == ranked[0][0]):
+def _place(excerpt: Excerpt, text: str, page: PlainPage, most: int) -> range:
+    """Where an excerpt is, of at most so many places that read like it. It is empty if in doubt."""
+    pattern = r"\s*+".join(
+        re.escape(each) if each.isascii() or each.isalnum() else _ANY_SIGN
+        for each in "".join(visible(excerpt.text).split())
+    )
+    if pattern and excerpt.text.endswith("\ufffe"):  # The hyphen of a split word may be put back.
+        pattern += "-?"
+    places = list(islice(re.finditer(pattern, text), most + 1)) if pattern else []
+    if not 0 < len(places) <= most:
         return range(0)
-    return ranked[0][1]
-
-
-def _candidates(excerpt: Excerpt, text: str) -> Iterator[tuple[int, range]]:
-    """Each place that reads like an excerpt, after how many letters around it agree."""
-    characters = "".join(visible(excerpt.text).split())
-    pattern = r"\s*+".join(each if re.match(r"\w", each) else _ANY_SIGN for each in characters)
     before, after = letters(excerpt.before)[::-1], letters(excerpt.after)
-    for found in re.finditer(pattern, text) if pattern else ():
-        start, end = found.span()
-        lead = letters(text[max(start - CONTEXT_CHARACTERS, 0) : start])[::-1]
-        trail = letters(text[end : end + CONTEXT_CHARACTERS])
-        yield _agreeing(before, lead) + _agreeing(after, trail), range(start, end)
+    scores = [_score(place, before, after) for place in places]
+    best = max(scores)
+    # The blocks may lack the right place, as in a running footer, and have another.
+    is_weak = best < min(LEAST_AGREEING, len(before + after))
+    if scores.count(best) > 1 or (is_weak and re.findall(pattern, page.text)[1:]):
+        return range(0)
+    return range(*places[scores.index(best)].span())
+
+
+def _score(place: re.Match[str], before: str, after: str) -> int:
+    """How many letters agree on the two sides of a place. Those `before` it run backwards."""
+    text, (start, end) = place.string, place.span()
+    lead = letters(text[max(start - CONTEXT_CHARACTERS, 0) : start])[::-1]
+    trail = letters(text[end : end + CONTEXT_CHARACTERS])
+    return _agreeing(before, lead) + _agreeing(after, trail)
 
 
 def _agreeing(one: str, other: str) -> int:

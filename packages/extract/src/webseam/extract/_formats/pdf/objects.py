@@ -60,7 +60,8 @@ def annotations_on(page: Any, subtype: int) -> Iterator[tuple[Any, list[Box]]]:
     """Each annotation of a kind, with a box for each line that it covers, or one for them all."""
     for index in range(raw.FPDFPage_GetAnnotCount(page)):
         handle = raw.FPDFPage_GetAnnot(page, index)
-        if raw.FPDFAnnot_GetSubtype(handle) == subtype:
+        is_hidden = raw.FPDFAnnot_GetFlags(handle) & raw.FPDF_ANNOT_FLAG_HIDDEN
+        if raw.FPDFAnnot_GetSubtype(handle) == subtype and not is_hidden:
             lines = range(raw.FPDFAnnot_CountAttachmentPoints(handle))
             yield handle, [_line_box(handle, line) for line in lines] or [_whole_box(handle)]
         raw.FPDFPage_CloseAnnot(handle)
