@@ -23,6 +23,7 @@ import time
 import psutil
 
 from tests.extract import composed
+from tests.support.processes import children_running
 from tests.support.valkey import ValkeyServer
 from webseam.tools import WebTools
 
@@ -124,11 +125,7 @@ def serve(listener):
 
 
 def workers():
-    found = []
-    for child in psutil.Process().children():
-        with contextlib.suppress(psutil.Error):
-            found += [child] if "_worker.py" in " ".join(child.cmdline()) else []
-    return found
+    return children_running("_worker.py")
 
 
 def empty_cache(tools):

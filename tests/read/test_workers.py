@@ -9,6 +9,7 @@ import psutil
 import pytest
 
 from tests.extract import composed
+from tests.support.processes import children_running
 from tests.support.servers import eventually, reply
 from webseam.read import WebPage
 from webseam.read._workers import _worker
@@ -29,11 +30,7 @@ def _note_earlier_processes():
 
 
 def workers(parent=None):
-    found = []
-    for child in set(psutil.Process(parent).children()) - _EARLIER:
-        if child.status() != psutil.STATUS_ZOMBIE and "_worker.py" in " ".join(child.cmdline()):
-            found.append(child)
-    return found
+    return [child for child in children_running("_worker.py", parent) if child not in _EARLIER]
 
 
 def is_busy(worker):

@@ -3,10 +3,10 @@
 import asyncio
 import sys
 
-import psutil
 import pytest
 
 from tests.semantic.tiny import WIDTH
+from tests.support.processes import children_running
 from webseam.read._meaning import ByWords, Candidate, host
 from webseam.web import WebError
 from webseam.web._runtime.deadline import deadline
@@ -16,9 +16,7 @@ CANDIDATES = [Candidate("Cats purr \ud83d", 0.1), Candidate("High tide is at noo
 
 
 def holders():
-    children = psutil.Process().children()
-    living = (child for child in children if child.status() != psutil.STATUS_ZOMBIE)
-    return [child for child in living if "_meaning" in child.cmdline()[-1]]
+    return children_running("_meaning")
 
 
 @pytest.mark.parametrize(
