@@ -114,3 +114,4 @@ def test_markup_that_never_closes_is_passed_in_one_go(piece):
 
 def test_a_link_loses_its_address_and_code_loses_nothing():
     assert without_addresses("[Tide](/Tide_(sea)) `a[i](x)`") == "Tide `a[i](x)`"
+    assert without_addresses("[`a`](/a)[`b`](/b)") == "`a` `b`"

@@ -158,16 +158,22 @@ def _unescaped(text: str | None) -> str:
     return re.sub(r"\\([!-/:-@\[-`{-~])|&#?\w{1,32};", lambda m: m[1] or html.unescape(m[0]), text)
 
 
-def link_syntax(markdown: str) -> list[tuple[int, int]]:
-    """Where each `[` and `](address)` of a link or image stands, in order."""
+def address_cuts(markdown: str) -> list[tuple[int, int, str]]:
+    """The edits that take out each `[` and `](address)`. A space keeps backticks apart."""
     links = (mark for mark in marks(markdown) if mark.kind in ("link", "image"))
-    return sorted(span for link in links for span in _around_inner(link))
+    stretches: list[tuple[int, int]] = []
+    for start, end in sorted(span for link in links for span in _around_inner(link)):
+        touches = bool(stretches) and stretches[-1][1] == start
+        stretches.append((stretches.pop()[0] if touches else start, end))
+    return [
+        (start, end, " " if markdown[start - 1 : start] == markdown[end : end + 1] == "`" else "")
+        for start, end in stretches
+    ]
 
 
 def without_addresses(markdown: str) -> str:
     """`markdown` with only the label of each link and image."""
-    cuts = link_syntax(markdown) if "](" in markdown else []
-    return replaced(markdown, ((*cut, "") for cut in cuts))
+    return replaced(markdown, address_cuts(markdown)) if "](" in markdown else markdown
 
 
 def _around_inner(mark: Mark) -> tuple[tuple[int, int], tuple[int, int]]:

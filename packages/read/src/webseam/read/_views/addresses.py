@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 
 import attrs
 
-from webseam.text.markdown import link_syntax, replaced
+from webseam.text.markdown import address_cuts, replaced
 
 from .._finding.pieces import Piece
 from .._page import Part, WebPage
@@ -22,7 +22,7 @@ class Unlinked:
 
     def __init__(self, page: WebPage) -> None:
         self._length = len(page.markdown)
-        self._cuts = _cuts(page.markdown) if page.is_markdown else []
+        self._cuts = address_cuts(page.markdown) if page.is_markdown else []
         self._removed = [0]  # The characters removed by the first 0, 1, 2… cuts.
         self._seams: list[int] = []  # Where each cut lies in the shorter page.
         for start, end, filler in self._cuts:
@@ -55,15 +55,3 @@ class Unlinked:
             anchors=tuple(attrs.evolve(a, **ends(a.start, a.end)) for a in page.anchors),
             definitions=tuple(attrs.evolve(d, **ends(d.start, d.end)) for d in page.definitions),
         )
-
-
-def _cuts(markdown: str) -> list[tuple[int, int, str]]:
-    """Each stretch of link syntax, and what takes its place: a space keeps backticks apart."""
-    stretches: list[tuple[int, int]] = []
-    for start, end in link_syntax(markdown):
-        touches = bool(stretches) and stretches[-1][1] == start
-        stretches.append((stretches.pop()[0] if touches else start, end))
-    return [
-        (start, end, " " if markdown[start - 1 : start] == markdown[end : end + 1] == "`" else "")
-        for start, end in stretches
-    ]
