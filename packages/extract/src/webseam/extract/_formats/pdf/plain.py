@@ -139,8 +139,9 @@ def _read_page(pdf: Any, number: int) -> PlainPage:
                 struck, strokes = find_struck(page, layer, objects)
                 links = find_links(page, layer)
             # liteparse takes strokes for fraction bars and table rules, so they go if they can.
-            if strokes and not any(each.is_in_own_font for each in objects):
-                _remove(strokes, page)
+            if strokes and any(each.is_in_own_font for each in objects):
+                strokes = []
+            _remove(strokes, page)
             turned_by = (page.get_rotation() + layer.angle) % 360
             text = "\n".join(filter(None, map(one_line, layer.text.splitlines())))
             is_scan = _is_scan(page, text)

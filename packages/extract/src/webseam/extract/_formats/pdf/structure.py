@@ -75,7 +75,7 @@ def read_structure(
 
 
 def _is_faithful(text: str, page: PlainPage) -> bool:
-    """Whether a page's structure has its letters and minus signs, and none of its hidden words."""
+    """Whether a page's structure has its words and minus signs, and none of its hidden words."""
     share = MIN_LETTERS_KEPT_WITH_OCR if page.has_ocr else MIN_LETTERS_KEPT
     if page.is_spoilt or len(letters(text)) < share * len(letters(page.text)):
         return False
