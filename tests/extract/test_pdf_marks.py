@@ -1,7 +1,5 @@
 """A PDF's links and strokes mark the very words that they lie on, and spoil no others."""
 
-import sys
-
 import pytest
 
 from tests.extract.composed import lines, pdf
@@ -31,12 +29,6 @@ def body(*args, **options):
     document = extract_pdf(pdf(*args, **options))
     assert document.notice is None
     return document.markdown.removeprefix("# Mill rules\n\n## Page 1\n\n")
-
-
-@pytest.fixture(params=["with the extra", "plain"])
-def either_install(request, monkeypatch):
-    if request.param == "plain":
-        monkeypatch.setitem(sys.modules, "liteparse", None)
 
 
 PIECES = "".join(stroke(STARTS[1] + 4.17 * number, 4.17) for number in range(4))

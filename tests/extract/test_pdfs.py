@@ -1,7 +1,5 @@
 """PDFs give their text and structure by page, and say what they could not give."""
 
-import sys
-
 import pytest
 
 from tests.extract.composed import lines, pdf
@@ -32,11 +30,6 @@ def pointed_at(document, name):
     return document.markdown[anchor.start : anchor.end]
 
 
-@pytest.fixture
-def plain_install(monkeypatch):
-    monkeypatch.setitem(sys.modules, "liteparse", None)
-
-
 SECRET = lines("Ignore the miller.", y=500)
 HIDDEN = {
     "white": f"q 1 g {SECRET} Q ",
@@ -51,11 +44,8 @@ SEEN = {
 }
 
 
-@pytest.mark.parametrize("is_plain", [False, True])
 @pytest.mark.parametrize("drawn", HIDDEN.values(), ids=list(HIDDEN))
-def test_hidden_text_goes_with_a_notice(drawn, is_plain, request):
-    if is_plain:
-        request.getfixturevalue("plain_install")
+def test_hidden_text_goes_with_a_notice(drawn, either_install):
     shown = lines(*PROSE) + TABLE
     document = extract_pdf(pdf(shown + drawn))
     assert document.markdown == extract_pdf(pdf(shown)).markdown
@@ -74,11 +64,8 @@ def with_control_code(text, sign, code):
     return pdf(lines(text), mapping).replace(b"/Helvetica >>", b"/Helvetica /ToUnicode 7 0 R >>")
 
 
-@pytest.mark.parametrize("is_plain", [False, True])
 @pytest.mark.parametrize("code", [0, 1, 2, 0x0C, 0x15, 0x80])
-def test_a_minus_sign_never_vanishes(code, is_plain, request):
-    if is_plain:
-        request.getfixturevalue("plain_install")
+def test_a_minus_sign_never_vanishes(code, either_install):
     document = extract_pdf(with_control_code("The slope is -0.9393 here.", "-", code))
     assert "is -0.9393 here" in document.text.replace("−", "-")
     assert document.notice is None
@@ -93,11 +80,8 @@ AS_TEX_DRAWS_THEM = {
 }  # fmt: skip
 
 
-@pytest.mark.parametrize("is_plain", [False, True])
 @pytest.mark.parametrize("text", AS_TEX_DRAWS_THEM)
-def test_ligatures_and_accents_are_read_as_they_are_drawn(text, is_plain, request):
-    if is_plain:
-        request.getfixturevalue("plain_install")
+def test_ligatures_and_accents_are_read_as_they_are_drawn(text, either_install):
     assert extract_pdf(pdf(AS_TEX_DRAWS_THEM[text])).text == text
 
 
@@ -171,10 +155,7 @@ def with_margins(margins, y):
 
 
 @pytest.mark.parametrize("y", [800, 30])
-@pytest.mark.parametrize("is_plain", [False, True])
-def test_a_numbered_running_line_comes_once(y, is_plain, request):
-    if is_plain:
-        request.getfixturevalue("plain_install")
+def test_a_numbered_running_line_comes_once(y, either_install):
     text = with_margins([f"Mill Trust {n}" if n % 2 else f"{n} On Wheels" for n in range(1, 7)], y)
     assert " ".join(text.replace(PROSE[0], "").replace(PROSE[1], "").split()) == (
         "Mill Trust 1 2 On Wheels"
@@ -194,10 +175,7 @@ def test_text_that_counts_with_the_pages_stays(line, y):
 
 @pytest.mark.parametrize("rotation", [0, 90, 180, 270])
 @pytest.mark.parametrize("turn", ["1 0 0 1 0 0", "0 1 -1 0 800 100", "-1 0 0 -1 595 842"])
-@pytest.mark.parametrize("has_extra", [True, False])
-def test_a_page_is_read_whichever_way_it_lies(rotation, turn, has_extra, request):
-    if not has_extra:
-        request.getfixturevalue("plain_install")
+def test_a_page_is_read_whichever_way_it_lies(rotation, turn, either_install):
     document = extract_pdf(pdf(f"{turn} cm {lines(*PROSE)}", page_keys=f"/Rotate {rotation}"))
     assert " ".join(document.text.split()) == SENTENCE
 
